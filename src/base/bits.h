@@ -1,0 +1,76 @@
+/* Counting and finding bits, and copying small rows. */
+#ifndef SQE_BITS_H
+#define SQE_BITS_H
+
+#include "base/compiler.h"
+
+#include <stdint.h>
+#include <string.h>
+
+SQE_INLINE uint32_t sqe_popcount(uint64_t word)
+{
+#if defined(__POPCNT__) || defined(__aarch64__)
+    return (uint32_t)__builtin_popcountll(word);
+#else
+    word -= (word >> 1) & 0x5555555555555555U;
+    word = (word & 0x3333333333333333U) + ((word >> 2) & 0x3333333333333333U);
+    return (uint32_t)((((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U) >> 56);
+#endif
+}
+
+/* `word` is not 0. */
+SQE_INLINE uint32_t sqe_lowest_bit(uint64_t word)
+{
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(word);
+#else
+    return sqe_popcount(~word & (word - 1));
+#endif
+}
+
+/* `word` is not 0. */
+SQE_INLINE uint32_t sqe_highest_bit(uint64_t word)
+{
+#if defined(__GNUC__)
+    return 63U - (uint32_t)__builtin_clzll(word);
+#else
+    for (uint32_t shift = 1; shift < 64; shift *= 2)
+        word |= word >> shift;
+    return sqe_popcount(word) - 1;
+#endif
+}
+
+/* The bit for `position`, taken modulo 64. */
+SQE_INLINE uint64_t sqe_bit(uint32_t position)
+{
+    return (uint64_t)1 << (position & 63);
+}
+
+SQE_INLINE uint64_t sqe_bits_below(uint32_t position)
+{
+    return sqe_bit(position) - 1;
+}
+
+/* `alignment` is a power of two. */
+SQE_INLINE size_t sqe_align_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* memcpy, without the call for the sizes that most components have. */
+SQE_INLINE void sqe_copy_small(void *target, const void *source, size_t size)
+{
+    unsigned char *to = target;
+    const unsigned char *from = source;
+    if (size >= 8 && size <= 16) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4 && size < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        memcpy(to, from, size);
+    }
+}
+
+#endif

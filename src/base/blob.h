@@ -1,0 +1,34 @@
+/* Immutable, counted bytes: the value of a TEXT or BLOB field. Only the world's thread counts. */
+#ifndef SQE_BLOB_H
+#define SQE_BLOB_H
+
+#include "base/memory.h"
+
+enum {
+    SQE_MAX_BLOB_SIZE = 1000000000
+};
+
+struct sqecs_blob {
+    sqe_memory *owner;
+    uint64_t references;
+    uint32_t size;
+    char bytes[]; /* followed by a NUL */
+};
+
+sqecs_status sqe_blob_create(sqe_memory *memory, const void *bytes, size_t size,
+                             const sqecs_blob **blob);
+
+/* NULL text gives a NULL blob. */
+sqecs_status sqe_blob_from_text(sqe_memory *memory, const char *text, const sqecs_blob **blob);
+
+static inline const sqecs_blob *sqe_blob_retain(const sqecs_blob *blob)
+{
+    if (blob)
+        ((sqecs_blob *)blob)->references++;
+    return blob;
+}
+
+/* NULL equals NULL. */
+bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b);
+
+#endif

@@ -1,0 +1,26 @@
+/* The message that goes with a failed status. */
+#ifndef SQE_ERROR_H
+#define SQE_ERROR_H
+
+#include "base/compiler.h"
+#include "sqecs.h"
+
+typedef struct sqe_error {
+    char message[1024];
+} sqe_error;
+
+/* Returns from the calling function if `call` fails. */
+#define SQE_TRY(call)                        \
+    do {                                     \
+        sqecs_status tried_ = (call);        \
+        if (SQE_UNLIKELY(tried_ != SQECS_OK)) \
+            return tried_;                   \
+    } while (0)
+
+/* Sets the message and gives `status`. The arguments may point into the old message, which is how
+ * a caller adds what it knows in front. */
+#define SQE_FAIL(error, status, ...) (sqe_error_set((error), __VA_ARGS__), (status))
+
+void sqe_error_set(sqe_error *error, const char *format, ...) SQE_PRINTF(2, 3);
+
+#endif

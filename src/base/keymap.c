@@ -1,0 +1,73 @@
+#include "base/keymap.h"
+
+#include "base/hash.h"
+
+static size_t home_of(const sqe_keymap *map, uint64_t key)
+{
+    return (size_t)sqe_hash_word(0, key) & (map->capacity - 1);
+}
+
+/* Where the key is, or where it would go. */
+static size_t place_of(const sqe_keymap *map, uint64_t key)
+{
+    size_t place = home_of(map, key);
+    while (map->entries[place].value && map->entries[place].key != key)
+        place = (place + 1) & (map->capacity - 1);
+    return place;
+}
+
+uint64_t sqe_keymap_get(const sqe_keymap *map, uint64_t key)
+{
+    return map->count ? map->entries[place_of(map, key)].value : 0;
+}
+
+sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory)
+{
+    if ((map->count + 1) * 3 <= map->capacity * 2)
+        return SQECS_OK;
+    sqe_keymap grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+    grown.entries = sqe_alloc_zeroed(memory, grown.capacity, sizeof *grown.entries);
+    if (!grown.entries)
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].value)
+            grown.entries[place_of(&grown, map->entries[i].key)] = map->entries[i];
+    sqe_free(memory, map->entries);
+    *map = grown;
+    return SQECS_OK;
+}
+
+/* Moves later entries back over the hole, so that no probe stops short of its key. */
+static void close_hole(sqe_keymap *map, size_t hole)
+{
+    size_t wrap = map->capacity - 1;
+    for (size_t next = (hole + 1) & wrap; map->entries[next].value; next = (next + 1) & wrap) {
+        size_t home = home_of(map, map->entries[next].key);
+        if (((next - home) & wrap) >= ((next - hole) & wrap)) {
+            map->entries[hole] = map->entries[next];
+            hole = next;
+        }
+    }
+    map->entries[hole].value = 0;
+}
+
+void sqe_keymap_set(sqe_keymap *map, uint64_t key, uint64_t value)
+{
+    if (!map->capacity)
+        return;
+    size_t place = place_of(map, key);
+    bool present = map->entries[place].value != 0;
+    if (value) {
+        map->entries[place] = (sqe_keymap_entry){key, value};
+        map->count += !present;
+    } else if (present) {
+        close_hole(map, place);
+        map->count--;
+    }
+}
+
+void sqe_keymap_free(sqe_keymap *map, sqe_memory *memory)
+{
+    sqe_free(memory, map->entries);
+    *map = (sqe_keymap){0};
+}

@@ -1,0 +1,132 @@
+/* Systems and phases. Both are rows of journalled tables, indexed in order of creation. The
+ * scheduler sees a system as a program, and doesn't know which are SQL. */
+#ifndef SQE_SCHEDULE_H
+#define SQE_SCHEDULE_H
+
+#include "world/component.h"
+
+/* A system's code. */
+struct sqe_program {
+    /* Brings `engine` and `events` up to date. Comes before each run. May be NULL. */
+    sqecs_status (*prepare)(sqecs_world *world, sqe_program *program);
+    /* Adds the rows that it changed to `*rows`. */
+    sqecs_status (*run)(sqecs_world *world, sqe_program *program, int64_t *rows);
+    void (*destroy)(sqecs_world *world, sqe_program *program);
+    const char *engine;
+    SQE_ARRAY(sqecs_component) events; /* that it reads; `destroy` frees the list */
+};
+
+/* What a system has beyond its state. It is not rolled back, saved or hashed. */
+typedef struct sqe_runner {
+    sqe_program *program;  /* NULL until SQL is compiled, and for a C system known only by name */
+    const sqecs_blob *sql; /* what `program` was compiled from */
+    bool trusted;          /* and how */
+    bool active;
+    uint32_t holders;
+    int64_t runs;
+    int64_t rows;
+    double seconds;
+} sqe_runner;
+
+typedef struct sqe_system {
+    const sqecs_blob *name;
+    const sqecs_blob *sql; /* NULL for a C system */
+    const sqecs_blob *phase;
+    int64_t priority;
+    double interval; /* 0: none */
+    int64_t every;
+    bool enabled;
+    bool include_disabled;
+    int64_t elapsed; /* time units not yet spent on a run */
+    int64_t waited;  /* ticks since the last run, for `every` */
+    int64_t seen;    /* the run in which it last started */
+
+    /* The rest is not state. */
+    uint64_t seen_stamp; /* the store's clock at `seen`, or 0 */
+    bool trusted;        /* the host wrote `sql` on this connection */
+    sqe_runner *runner;
+} sqe_system;
+
+typedef struct sqe_phase {
+    const sqecs_blob *name;
+    int64_t priority;
+    double interval; /* 0: none */
+    int64_t elapsed;
+} sqe_phase;
+
+/* A system's place in the order of a tick. */
+typedef struct sqe_turn {
+    int64_t phase_priority;
+    uint32_t phase;
+    int64_t priority;
+    uint32_t system;
+    const sqe_runner *runner; /* tells the system from a later one at the same index */
+} sqe_turn;
+
+struct sqe_schedule {
+    sqe_table systems;
+    sqe_table phases;
+    SQE_ARRAY(sqe_turn) order;
+    uint64_t order_stamp; /* the store's clock when `order` was made, or 0 if it is out of date */
+    bool ticking;
+};
+
+sqecs_status sqe_schedule_create(sqecs_world *world);
+void sqe_schedule_free(sqecs_world *world);
+
+/* Rounds seconds to time units. Refuses, naming `what`, a value that is negative or too large. */
+sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds, int64_t *units);
+
+/* ---- phases.c ---- */
+
+#define SQE_DEFAULT_PHASE "update"
+
+extern const sqe_layout sqe_phase_layout;
+
+/* Names match in any letter case. Gives the index, or SQE_NO_INDEX. */
+uint64_t sqe_phase_find(const sqecs_world *world, const char *name);
+
+/* Replaces the phase at `index`, or adds one for SQE_NO_INDEX. A new name carries over to its
+ * systems. `stored` may be NULL. */
+sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *phase,
+                           uint32_t *stored);
+
+/* Refuses a phase that has systems. */
+sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);
+
+/* ---- systems.c ---- */
+
+extern const sqe_layout sqe_system_layout;
+
+static inline const sqe_system *sqe_system_at(const sqecs_world *world, uint32_t index)
+{
+    return sqe_table_row(&world->schedule->systems, index);
+}
+
+uint64_t sqe_system_find(const sqecs_world *world, const char *name);
+sqecs_status sqe_system_require(sqecs_world *world, const char *name, uint32_t *index);
+
+/* Replaces the system at `index`, or adds one for SQE_NO_INDEX. Its `runner` is ignored, a NULL
+ * `phase` means the default, and SQL is not compiled yet. `stored` may be NULL. */
+sqecs_status sqe_system_put(sqecs_world *world, uint64_t index, const sqe_system *system,
+                            uint32_t *stored);
+
+sqecs_status sqe_system_remove(sqecs_world *world, uint32_t index);
+
+/* Gives the system a new runner with `program`, which it takes over, also on failure. */
+sqecs_status sqe_system_set_program(sqecs_world *world, uint32_t index, sqe_program *program);
+
+/* Compiles the system's SQL if it changed, and prepares its program. Failures name the system. */
+sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index);
+
+/* As the `engine` column shows it; NULL for SQL that doesn't compile now. */
+const char *sqe_system_engine(sqecs_world *world, uint32_t index);
+
+void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
+
+/* ---- tick.c: on failure these leave part done, so call them under a mark ---- */
+
+sqecs_status sqe_tick(sqecs_world *world, double dt, int64_t count);
+sqecs_status sqe_run(sqecs_world *world, const char *name, double dt, int64_t *rows);
+
+#endif

@@ -1,0 +1,305 @@
+#include "store/page.h"
+
+enum {
+    MIN_CAPACITY = 2,
+    CACHE_LINE = 64
+};
+
+static uint32_t group_count(const sqe_page *page, uint32_t group)
+{
+    return sqe_popcount(page->mask.group[group]);
+}
+
+static uint32_t capacity_for(uint32_t rows)
+{
+    uint32_t capacity = MIN_CAPACITY;
+    while (capacity < rows && capacity < SQE_PAGE_SLOTS)
+        capacity *= 2;
+    return capacity;
+}
+
+/* Only `rows`, `capacity` and `references` are set. */
+static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
+{
+    sqe_page **spare = &pool->spare[sqe_lowest_bit(capacity)];
+    sqe_page *page = *spare;
+    if (page) {
+        *spare = page->next_spare;
+        pool->spare_count--;
+        pool->reused = true;
+    } else {
+        size_t bytes = (size_t)capacity * pool->layout->size;
+        size_t alignment = SQE_MAX(pool->layout->alignment, bytes >= 1024 ? CACHE_LINE : 1U);
+        page = sqe_alloc(pool->memory, sizeof *page + alignment - 1 + bytes);
+        if (!page)
+            return NULL;
+        unsigned char *end = (unsigned char *)(page + 1);
+        page->rows = end + (sqe_align_up((uintptr_t)end, alignment) - (uintptr_t)end);
+        page->capacity = (uint16_t)capacity;
+    }
+    page->references = 1;
+    return page;
+}
+
+/* The caller has given up, or moved, the rows' text and blobs. */
+static void return_page(sqe_page_pool *pool, sqe_page *page)
+{
+    if (pool->spare_count >= pool->spare_limit) {
+        sqe_free(pool->memory, page);
+        return;
+    }
+    sqe_page **spare = &pool->spare[sqe_lowest_bit(page->capacity)];
+    page->next_spare = *spare;
+    *spare = page;
+    pool->spare_count++;
+}
+
+void sqe_pool_drain(sqe_page_pool *pool)
+{
+    for (size_t i = 0; pool->spare_count && i < SQE_CAPACITY_CLASSES; i++) {
+        while (pool->spare[i]) {
+            sqe_page *page = pool->spare[i];
+            pool->spare[i] = page->next_spare;
+            pool->spare_count--;
+            sqe_free(pool->memory, page);
+        }
+    }
+}
+
+sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows)
+{
+    bool tag = pool->layout->size == 0;
+    sqe_page *page = take_page(pool, tag ? SQE_PAGE_SLOTS : capacity_for(rows));
+    if (!page)
+        return NULL;
+    page->count = 0;
+    page->packed = page->settled = false;
+    page->mask = (sqe_mask){0};
+    for (uint32_t g = 0; g <= SQE_PAGE_GROUPS; g++)
+        page->start[g] = (uint16_t)(tag ? g * SQE_GROUP_SLOTS : 0);
+    return page;
+}
+
+static void each_group(const sqe_layout *layout, const sqe_page *page,
+                       void (*visit)(const sqe_layout *, const void *, size_t))
+{
+    for (uint32_t g = 0; layout->blob_count && g < SQE_PAGE_GROUPS; g++)
+        visit(layout, page->rows + (size_t)page->start[g] * layout->size, group_count(page, g));
+}
+
+static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
+{
+    copy->count = page->count;
+    copy->packed = page->packed;
+    copy->settled = page->settled;
+    copy->mask = page->mask;
+    memcpy(copy->start, page->start, sizeof copy->start);
+    memcpy(copy->rows, page->rows, page->start[SQE_PAGE_GROUPS] * row_size);
+}
+
+sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page)
+{
+    sqe_page *copy = take_page(pool, page->capacity);
+    if (!copy)
+        return NULL;
+    copy_contents(copy, page, pool->layout->size);
+    each_group(pool->layout, copy, sqe_rows_retain);
+    return copy;
+}
+
+void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
+{
+    if (!page || --page->references > 0)
+        return;
+    each_group(pool->layout, page, sqe_rows_release);
+    return_page(pool, page);
+}
+
+static void move_group(sqe_page *page, uint32_t group, uint32_t start, size_t row_size)
+{
+    if (start != page->start[group] && page->mask.group[group])
+        memmove(page->rows + start * row_size, page->rows + page->start[group] * row_size,
+                group_count(page, group) * row_size);
+    page->start[group] = (uint16_t)start;
+}
+
+static void pack(sqe_page *page, size_t row_size)
+{
+    uint32_t end = 0;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        move_group(page, g, end, row_size);
+        end += group_count(page, g);
+    }
+    page->start[SQE_PAGE_GROUPS] = (uint16_t)end;
+    page->packed = true;
+}
+
+void sqe_page_tidy(sqe_page *page, size_t row_size)
+{
+    if (page->packed || page->references > 1 || row_size == 0)
+        return;
+    if (page->settled)
+        pack(page, row_size);
+    page->settled = true;
+}
+
+/* Shares a packed page's free rows among its groups, `wanting` first. */
+static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
+{
+    uint32_t free_rows = (uint32_t)(page->capacity - page->count);
+    uint32_t share = page->capacity == SQE_PAGE_SLOTS ? SQE_GROUP_SLOTS
+                                                      : (free_rows - 1) / SQE_PAGE_GROUPS;
+    uint32_t room[SQE_PAGE_GROUPS];
+    uint32_t end = 0;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        room[g] = SQE_MIN(group_count(page, g) + share, (uint32_t)SQE_GROUP_SLOTS);
+        end += room[g];
+    }
+    uint32_t more = SQE_MIN(page->capacity - end, SQE_GROUP_SLOTS - room[wanting]);
+    room[wanting] += more;
+    end += more;
+
+    page->start[SQE_PAGE_GROUPS] = (uint16_t)end;
+    for (uint32_t g = SQE_PAGE_GROUPS; g-- > 0;) {
+        end -= room[g];
+        move_group(page, g, end, row_size);
+    }
+    page->packed = false;
+}
+
+/* Gives room to a group that no other with rows follows, right after the last row, so that a page
+ * filled in order stays one array. False if the page ends there. */
+static bool extend_tail(sqe_page *page, uint32_t group, size_t row_size)
+{
+    uint32_t last = sqe_mask_last(&page->mask);
+    uint32_t end = page->count ? sqe_page_position(page, last) + 1 : 0;
+    if (end == page->capacity)
+        return false;
+    for (uint32_t g = page->count ? last / SQE_GROUP_SLOTS + 1 : 0; g <= group; g++)
+        move_group(page, g, end, row_size);
+    uint32_t limit = page->start[group] + (uint32_t)SQE_GROUP_SLOTS;
+    for (uint32_t g = group + 1; g <= SQE_PAGE_GROUPS; g++)
+        page->start[g] = (uint16_t)SQE_MIN(limit, page->capacity);
+    return true;
+}
+
+sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot)
+{
+    size_t row_size = pool->layout->size;
+    uint32_t group = slot / SQE_GROUP_SLOTS;
+    bool at_tail = sqe_mask_next(&(*page)->mask, (group + 1) * SQE_GROUP_SLOTS) == SQE_PAGE_SLOTS;
+    if (at_tail && extend_tail(*page, group, row_size))
+        return SQECS_OK;
+
+    uint32_t capacity = capacity_for((*page)->count + (*page)->count / 8U + 1);
+    if (capacity > (*page)->capacity) {
+        sqe_page *grown = take_page(pool, capacity);
+        if (!grown)
+            return SQECS_NOMEM;
+        copy_contents(grown, *page, row_size);
+        return_page(pool, *page);
+        *page = grown;
+    }
+    pack(*page, row_size);
+    if (at_tail)
+        extend_tail(*page, group, row_size);
+    else
+        spread(*page, group, row_size);
+    return SQECS_OK;
+}
+
+/* Doubles what is written until `count` copies stand. */
+static void repeat_row(unsigned char *rows, const void *row, size_t row_size, size_t count)
+{
+    size_t bytes = row_size * count;
+    memcpy(rows, row, row_size);
+    for (size_t done = row_size; done < bytes; done *= 2)
+        memcpy(rows + done, rows, SQE_MIN(done, bytes - done));
+}
+
+sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
+                          const void *row)
+{
+    size_t row_size = pool->layout->size;
+    sqe_mask mask = *added;
+    if (page)
+        sqe_mask_unite(&mask, &page->mask);
+    uint32_t count = sqe_mask_count(&mask);
+    sqe_page *filled = sqe_page_create(pool, count);
+    if (!filled)
+        return NULL;
+    filled->mask = mask;
+    filled->count = (uint16_t)count;
+    if (row_size == 0 || count == 0)
+        return filled;
+
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        filled->start[g + 1] = (uint16_t)(filled->start[g] + group_count(filled, g));
+    filled->packed = true;
+    repeat_row(filled->rows, row, row_size, count);
+    for (uint32_t g = 0; page && g < SQE_PAGE_GROUPS; g++) {
+        const unsigned char *old = page->rows + page->start[g] * row_size;
+        if (!added->group[g]) {
+            memcpy(filled->rows + filled->start[g] * row_size, old,
+                   group_count(page, g) * row_size);
+            continue;
+        }
+        for (uint64_t bits = page->mask.group[g]; bits; bits &= bits - 1, old += row_size)
+            memcpy(sqe_page_row(filled, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), row_size), old,
+                   row_size);
+    }
+    each_group(pool->layout, filled, sqe_rows_retain);
+    return filled;
+}
+
+SQE_INLINE void transfer_rows(const sqe_page *page, const sqe_mask *slots, size_t row_size,
+                              unsigned char *array, bool to_page)
+{
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        unsigned char *rows = page->rows + page->start[g] * row_size;
+        uint64_t present = page->mask.group[g];
+        uint64_t bits = slots->group[g];
+        if (bits && bits == present) {
+            size_t bytes = sqe_popcount(bits) * row_size;
+            memcpy(to_page ? rows : array, to_page ? array : rows, bytes);
+            array += bytes;
+            continue;
+        }
+        for (; bits; bits &= bits - 1, array += row_size) {
+            unsigned char *row = rows + sqe_popcount(present & ~bits & (bits - 1)) * row_size;
+            memcpy(to_page ? row : array, to_page ? array : row, row_size);
+        }
+    }
+}
+
+/* The common sizes get a loop of their own, in which a row is one or two moves. */
+SQE_INLINE void transfer(const sqe_page *page, const sqe_mask *slots, size_t row_size,
+                         unsigned char *array, bool to_page)
+{
+    switch (row_size) {
+    case 4:
+        transfer_rows(page, slots, 4, array, to_page);
+        break;
+    case 8:
+        transfer_rows(page, slots, 8, array, to_page);
+        break;
+    case 12:
+        transfer_rows(page, slots, 12, array, to_page);
+        break;
+    case 16:
+        transfer_rows(page, slots, 16, array, to_page);
+        break;
+    default:
+        transfer_rows(page, slots, row_size, array, to_page);
+    }
+}
+
+void sqe_page_gather(const sqe_page *page, const sqe_mask *slots, size_t row_size, void *array)
+{
+    transfer(page, slots, row_size, array, false);
+}
+
+void sqe_page_scatter(sqe_page *page, const sqe_mask *slots, size_t row_size, const void *array)
+{
+    transfer(page, slots, row_size, (unsigned char *)array, true);
+}

@@ -1,0 +1,117 @@
+/* A page holds the rows of 1,024 slots, in slot order. Its 16 groups of 64 slots are each packed,
+ * with spare room between them so that adding or removing a row moves at most 63 others. A page
+ * with more than one reference is never changed. */
+#ifndef SQE_PAGE_H
+#define SQE_PAGE_H
+
+#include "store/layout.h"
+#include "store/mask.h"
+
+typedef struct sqe_page {
+    unsigned char *rows;
+    uint32_t references;
+    uint16_t count;
+    uint16_t capacity; /* in rows; a power of two */
+    bool packed;       /* no room is left between groups, so the rows are one array */
+    bool settled;      /* no row came or went since the page was last iterated */
+    /* Each group's first row. A group has room up to the next one's start. */
+    uint16_t start[SQE_PAGE_GROUPS + 1];
+    struct sqe_page *next_spare;
+    sqe_mask mask;
+} sqe_page;
+
+enum {
+    SQE_CAPACITY_CLASSES = 11
+};
+
+/* Makes the pages of one table, and keeps freed ones: a tick replaces each page that it writes. */
+typedef struct sqe_page_pool {
+    sqe_memory *memory;
+    const sqe_layout *layout;
+    sqe_page *spare[SQE_CAPACITY_CLASSES];
+    size_t spare_count;
+    size_t spare_limit;
+    bool reused; /* since the last sweep */
+} sqe_page_pool;
+
+/* The place among the page's rows of the row that `slot` has, or would get. */
+SQE_INLINE uint32_t sqe_page_position(const sqe_page *page, uint32_t slot)
+{
+    uint32_t group = slot / SQE_GROUP_SLOTS;
+    return page->start[group] + sqe_popcount(page->mask.group[group] & sqe_bits_below(slot));
+}
+
+/* The slot has a row. */
+SQE_INLINE unsigned char *sqe_page_row(const sqe_page *page, uint32_t slot, size_t row_size)
+{
+    return page->rows + sqe_page_position(page, slot) * row_size;
+}
+
+/* NULL if there is no page, or no row. */
+SQE_INLINE unsigned char *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_size)
+{
+    return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
+}
+
+SQE_INLINE bool sqe_page_has_room(const sqe_page *page, uint32_t slot)
+{
+    uint32_t group = slot / SQE_GROUP_SLOTS;
+    return page->start[group] + sqe_popcount(page->mask.group[group]) < page->start[group + 1];
+}
+
+/* Gives the slot a row, not yet initialised. Its group has room. */
+SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t row_size)
+{
+    uint64_t *group = &page->mask.group[slot / SQE_GROUP_SLOTS];
+    unsigned char *row = sqe_page_row(page, slot, row_size);
+    uint64_t later = *group & ~sqe_bits_below(slot);
+    if (later && row_size)
+        memmove(row + row_size, row, sqe_popcount(later) * row_size);
+    *group |= sqe_bit(slot);
+    page->count++;
+    page->packed = page->settled = false;
+    return row;
+}
+
+/* The caller has given up the row's text and blobs. */
+SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
+{
+    uint64_t *group = &page->mask.group[slot / SQE_GROUP_SLOTS];
+    unsigned char *row = sqe_page_row(page, slot, row_size);
+    *group &= ~sqe_bit(slot);
+    uint64_t later = *group & ~sqe_bits_below(slot);
+    if (later && row_size)
+        memmove(row, row + row_size, sqe_popcount(later) * row_size);
+    page->count--;
+    page->packed = page->settled = false;
+}
+
+/* An empty page with room for at least `rows`. */
+sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows);
+
+/* A copy with one reference, and each row in the same place. */
+sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page);
+
+/* A packed page with the rows of `page`, which may be NULL, and a copy of `row` in each of the
+ * slots `added`. */
+sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
+                          const void *row);
+
+/* Makes room in the group of `slot`, in a larger page if need be. On failure nothing changed. */
+sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot);
+
+/* Call before iterating a page to which no row pointer is held. Closes the gaps between groups
+ * once rows have stopped coming and going, unless the page is shared. */
+void sqe_page_tidy(sqe_page *page, size_t row_size);
+
+/* Ignores NULL. */
+void sqe_page_release(sqe_page_pool *pool, sqe_page *page);
+
+/* Frees the spare pages. */
+void sqe_pool_drain(sqe_page_pool *pool);
+
+/* Copies the rows of `slots`, which all have one, to or from a plain array. */
+void sqe_page_gather(const sqe_page *page, const sqe_mask *slots, size_t row_size, void *array);
+void sqe_page_scatter(sqe_page *page, const sqe_mask *slots, size_t row_size, const void *array);
+
+#endif

@@ -1,0 +1,116 @@
+#include "store/store.h"
+
+#include "store/table.h"
+
+/* Spare pages that went unused for this many commits are freed. */
+enum {
+    SWEEP_INTERVAL = 256
+};
+
+void sqe_store_init(sqe_store *store, sqe_memory *memory)
+{
+    *store = (sqe_store){.clock = 1, .memory = memory, .commits_until_sweep = SWEEP_INTERVAL};
+}
+
+void sqe_store_free(sqe_store *store)
+{
+    sqe_free(store->memory, store->levels.items);
+    sqe_free(store->memory, store->records.items);
+}
+
+void sqe_store_trim(sqe_store *store)
+{
+    for (sqe_table *table = store->tables; table; table = table->next)
+        sqe_pool_drain(&table->pool);
+}
+
+static void sweep_spare_pages(sqe_store *store)
+{
+    store->commits_until_sweep = SWEEP_INTERVAL;
+    for (sqe_table *table = store->tables; table; table = table->next) {
+        if (!table->pool.reused)
+            sqe_pool_drain(&table->pool);
+        table->pool.reused = false;
+    }
+}
+
+sqecs_status sqe_journal_mark(sqe_store *store, sqe_mark *mark)
+{
+    sqe_level level = {sqe_store_now(store), store->records.count};
+    *mark = (sqe_mark){store->levels.count, level.serial};
+    return SQE_PUSH(store->memory, &store->levels, level) ? SQECS_OK : SQECS_NOMEM;
+}
+
+bool sqe_mark_is_open(const sqe_store *store, sqe_mark mark)
+{
+    return mark.depth < store->levels.count &&
+           store->levels.items[mark.depth].serial == mark.serial;
+}
+
+sqecs_status sqe_journal_reserve(sqe_store *store)
+{
+    return SQE_RESERVE(store->memory, &store->records, 1) ? SQECS_OK : SQECS_NOMEM;
+}
+
+static void commit_record(const sqe_record *record)
+{
+    if (!record->action)
+        sqe_page_release(&((sqe_table *)record->subject)->pool, record->detail);
+    else if (record->action->commit)
+        record->action->commit(record->subject, record->detail);
+}
+
+void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subject, void *detail)
+{
+    sqe_record record = {.action = action, .subject = subject, .detail = detail};
+    if (sqe_journal_is_open(store))
+        store->records.items[store->records.count++] = record;
+    else
+        commit_record(&record);
+}
+
+void sqe_journal_release(sqe_store *store, sqe_mark mark)
+{
+    if (!sqe_mark_is_open(store, mark))
+        return;
+    size_t remaining = store->levels.items[mark.depth].first_record;
+    store->levels.count = mark.depth;
+    for (size_t i = remaining; i < store->records.count; i++) {
+        const sqe_record *record = &store->records.items[i];
+        /* The enclosing mark needs only a page's oldest copy, so long transactions don't grow. */
+        bool needed = mark.depth > 0 &&
+                      (record->action || record->kept < store->levels.items[mark.depth - 1].serial);
+        if (needed)
+            store->records.items[remaining++] = *record;
+        else
+            commit_record(record);
+    }
+    store->records.count = remaining;
+    if (mark.depth == 0 && --store->commits_until_sweep == 0)
+        sweep_spare_pages(store);
+}
+
+void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
+{
+    if (!sqe_mark_is_open(store, mark))
+        return;
+    size_t first = store->levels.items[mark.depth].first_record;
+    store->levels.count = mark.depth + 1;
+    store->rollbacks += store->records.count > first;
+    while (store->records.count > first) {
+        const sqe_record *record = &store->records.items[--store->records.count];
+        if (record->action)
+            record->action->undo(record->subject, record->detail);
+        else
+            sqe_table_restore(record->subject, record->page_number, record->detail, record->kept);
+    }
+    sqe_store_now(store);
+}
+
+sqecs_status sqe_journal_finish(sqe_store *store, sqe_mark mark, sqecs_status status)
+{
+    if (status != SQECS_OK)
+        sqe_journal_rollback(store, mark);
+    sqe_journal_release(store, mark);
+    return status;
+}

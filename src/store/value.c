@@ -1,0 +1,226 @@
+#include "store/value.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LOAD(type, address) (*(const type *)(address))
+#define STORE(type, address, value) (*(type *)(address) = (type)(value))
+
+enum {
+    SHOWN_TEXT_BYTES = 60
+};
+
+sqe_value sqe_text(const char *text)
+{
+    return text ? (sqe_value){.type = SQE_VALUE_TEXT, .bytes = text, .size = strlen(text)}
+                : sqe_null();
+}
+
+bool sqe_value_as_integer(sqe_value value, int64_t *integer)
+{
+    if (value.type == SQE_VALUE_INTEGER) {
+        *integer = value.integer;
+        return true;
+    }
+    /* Both ends are left out, as SQLite leaves them: a real there may be an overflowed integer. */
+    if (value.type != SQE_VALUE_REAL || !(value.real > -0x1p63 && value.real < 0x1p63))
+        return false;
+    *integer = (int64_t)value.real;
+    return (double)*integer == value.real;
+}
+
+static sqe_value blob_value(sqe_value_type type, const sqecs_blob *blob)
+{
+    return blob ? (sqe_value){.type = type, .bytes = blob->bytes, .size = blob->size} : sqe_null();
+}
+
+sqe_value sqe_field_read(const sqecs_field *field, const void *row)
+{
+    const void *member = (const char *)row + field->offset;
+    switch (field->type) {
+    case SQECS_INT64:
+        return sqe_integer(LOAD(int64_t, member));
+    case SQECS_INT32:
+        return sqe_integer(LOAD(int32_t, member));
+    case SQECS_INT16:
+        return sqe_integer(LOAD(int16_t, member));
+    case SQECS_INT8:
+        return sqe_integer(LOAD(int8_t, member));
+    case SQECS_UINT32:
+        return sqe_integer(LOAD(uint32_t, member));
+    case SQECS_UINT16:
+        return sqe_integer(LOAD(uint16_t, member));
+    case SQECS_UINT8:
+        return sqe_integer(LOAD(uint8_t, member));
+    case SQECS_BOOL:
+        return sqe_integer(LOAD(uint8_t, member) != 0);
+    case SQECS_FLOAT64:
+        return sqe_real(LOAD(double, member));
+    case SQECS_FLOAT32:
+        return sqe_real(LOAD(float, member));
+    case SQECS_TEXT:
+        return blob_value(SQE_VALUE_TEXT, sqe_row_blob(row, field));
+    case SQECS_BLOB:
+        return blob_value(SQE_VALUE_BLOB, sqe_row_blob(row, field));
+    case SQECS_BYTES:
+        return (sqe_value){.type = SQE_VALUE_BLOB, .bytes = member, .size = field->size};
+    case SQECS_ENTITY:
+        break;
+    }
+    return LOAD(int64_t, member) ? sqe_integer(LOAD(int64_t, member)) : sqe_null();
+}
+
+static sqecs_status refuse_value(sqe_error *error, const sqecs_field *field, sqe_value value)
+{
+    char shown[SHOWN_TEXT_BYTES + 32] = "NULL";
+    if (value.type == SQE_VALUE_INTEGER)
+        (void)snprintf(shown, sizeof shown, "%" PRId64, value.integer);
+    else if (value.type == SQE_VALUE_REAL)
+        (void)snprintf(shown, sizeof shown, "%.15g", value.real);
+    else if (value.type == SQE_VALUE_TEXT)
+        (void)snprintf(shown, sizeof shown, "'%.*s%s'",
+                       (int)sqe_utf8_prefix(value.bytes, value.size, SHOWN_TEXT_BYTES),
+                       (const char *)value.bytes, value.size > SHOWN_TEXT_BYTES ? "..." : "");
+    else if (value.type == SQE_VALUE_BLOB)
+        (void)snprintf(shown, sizeof shown, "a blob of %zu bytes", value.size);
+
+    const sqe_type_info *type = sqe_type_describe(field->type);
+    if (field->type == SQECS_BYTES)
+        return SQE_FAIL(error, SQECS_CONSTRAINT, "cannot store %s in BYTES(%zu)", shown,
+                        field->size);
+    if (value.type == SQE_VALUE_NULL && !sqe_type_is_nullable(field->type))
+        return SQE_FAIL(error, SQECS_CONSTRAINT,
+                        "cannot store NULL in %s (a division by zero gives NULL)", type->name);
+    if (value.type == SQE_VALUE_INTEGER && type->max)
+        return SQE_FAIL(error, SQECS_CONSTRAINT,
+                        "cannot store %s in %s, which holds %" PRId64 " to %" PRId64, shown,
+                        type->name, type->min, type->max);
+    return SQE_FAIL(error, SQECS_CONSTRAINT, "cannot store %s in %s", shown, type->name);
+}
+
+static bool store_integer(const sqecs_field *field, void *member, sqe_value value)
+{
+    const sqe_type_info *type = sqe_type_describe(field->type);
+    int64_t integer = 0;
+    bool no_entity = field->type == SQECS_ENTITY && value.type == SQE_VALUE_NULL;
+    if (!no_entity &&
+        (!sqe_value_as_integer(value, &integer) || integer < type->min || integer > type->max))
+        return false;
+    if (type->size == 8)
+        STORE(int64_t, member, integer);
+    else if (type->size == 4)
+        STORE(uint32_t, member, integer);
+    else if (type->size == 2)
+        STORE(uint16_t, member, integer);
+    else
+        STORE(uint8_t, member, integer);
+    return true;
+}
+
+/* Adding 0 turns -0.0 into 0.0. */
+static bool store_real(const sqecs_field *field, void *member, sqe_value value)
+{
+    if (value.type != SQE_VALUE_INTEGER && value.type != SQE_VALUE_REAL)
+        return false;
+    double real = value.type == SQE_VALUE_REAL ? value.real : (double)value.integer;
+    if (field->type == SQECS_FLOAT64)
+        STORE(double, member, real + 0.0);
+    else if (isinf((float)real) && !isinf(real))
+        return false;
+    else
+        STORE(float, member, (float)real + 0.0F);
+    return true;
+}
+
+static sqecs_status store_blob(sqe_memory *memory, const sqecs_field *field, void *member,
+                               sqe_value value)
+{
+    const sqecs_blob **held = member;
+    const sqecs_blob *blob = NULL;
+    sqe_value_type wanted = field->type == SQECS_TEXT ? SQE_VALUE_TEXT : SQE_VALUE_BLOB;
+    if (value.type != wanted && value.type != SQE_VALUE_NULL)
+        return refuse_value(memory->error, field, value);
+    if (sqe_value_equals(value, blob_value(wanted, *held)))
+        return SQECS_OK;
+    if (value.type == wanted)
+        SQE_TRY(sqe_blob_create(memory, value.bytes, value.size, &blob));
+    sqecs_blob_release(*held);
+    *held = blob;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void *row,
+                             sqe_value value)
+{
+    void *member = (char *)row + field->offset;
+    bool stored = false;
+    if (sqe_type_is_blob(field->type))
+        return store_blob(memory, field, member, value);
+    if (sqe_type_is_real(field->type)) {
+        stored = store_real(field, member, value);
+    } else if (field->type != SQECS_BYTES) {
+        stored = store_integer(field, member, value);
+    } else if (value.type == SQE_VALUE_BLOB && value.size == field->size) {
+        memmove(member, value.bytes, value.size);
+        stored = true;
+    }
+    return stored ? SQECS_OK : refuse_value(memory->error, field, value);
+}
+
+void sqe_field_copy(const sqecs_field *field, void *row, const void *source)
+{
+    if (sqe_type_is_blob(field->type)) {
+        sqe_blob_retain(sqe_row_blob(source, field));
+        sqecs_blob_release(sqe_row_blob(row, field));
+    }
+    memmove((char *)row + field->offset, (const char *)source + field->offset, field->size);
+}
+
+uint64_t sqe_value_hash(uint64_t hash, sqe_value value)
+{
+    int64_t integer = 0;
+    if (sqe_value_as_integer(value, &integer))
+        return sqe_hash_word(hash, (uint64_t)integer);
+    hash = sqe_hash_word(hash, 0x5bd1e995U + (uint64_t)value.type);
+    if (value.type == SQE_VALUE_REAL) {
+        uint64_t bits = 0;
+        memcpy(&bits, &value.real, sizeof bits);
+        return sqe_hash_word(hash, bits);
+    }
+    return value.type == SQE_VALUE_NULL ? hash : sqe_hash_bytes(hash, value.bytes, value.size);
+}
+
+bool sqe_value_equals(sqe_value a, sqe_value b)
+{
+    int64_t left = 0;
+    int64_t right = 0;
+    if (sqe_value_as_integer(a, &left))
+        return sqe_value_as_integer(b, &right) && left == right;
+    if (a.type != b.type)
+        return false;
+    if (a.type == SQE_VALUE_REAL)
+        return a.real == b.real;
+    return a.type == SQE_VALUE_NULL ||
+           (a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0));
+}
+
+uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        hash = sqe_value_hash(hash, sqe_field_read(&layout->fields[i], row));
+    return hash;
+}
+
+bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (!sqe_value_equals(sqe_field_read(&layout->fields[i], a),
+                              sqe_field_read(&layout->fields[i], b)))
+            return false;
+    return true;
+}

@@ -1,0 +1,68 @@
+/* A field's value as SQL sees it, and the rules for storing one. */
+#ifndef SQE_VALUE_H
+#define SQE_VALUE_H
+
+#include "store/layout.h"
+
+typedef enum sqe_value_type {
+    SQE_VALUE_NULL,
+    SQE_VALUE_INTEGER,
+    SQE_VALUE_REAL,
+    SQE_VALUE_TEXT,
+    SQE_VALUE_BLOB
+} sqe_value_type;
+
+/* Text and blobs are borrowed. */
+typedef struct sqe_value {
+    sqe_value_type type;
+    union {
+        int64_t integer;
+        double real;
+        const void *bytes;
+    };
+    size_t size;
+} sqe_value;
+
+static inline sqe_value sqe_null(void)
+{
+    return (sqe_value){.type = SQE_VALUE_NULL};
+}
+
+static inline sqe_value sqe_integer(int64_t integer)
+{
+    return (sqe_value){.type = SQE_VALUE_INTEGER, .integer = integer};
+}
+
+/* NaN becomes NULL, as in SQLite. */
+static inline sqe_value sqe_real(double real)
+{
+    return real == real ? (sqe_value){.type = SQE_VALUE_REAL, .real = real} : sqe_null();
+}
+
+/* NULL text becomes NULL. */
+sqe_value sqe_text(const char *text);
+
+/* True for an integer, and for a real that is exactly one. */
+bool sqe_value_as_integer(sqe_value value, int64_t *integer);
+
+sqe_value sqe_field_read(const sqecs_field *field, const void *row);
+
+/* Stores as a STRICT table would, but text is never taken for a number nor a number for text: the
+ * caller converts. -0.0 is stored as 0.0, and a finite value too large for FLOAT32 is refused.
+ * Gives up the row's old text or blob. On failure the row is unchanged, and the message says what
+ * is wrong with the value. */
+sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void *row,
+                             sqe_value value);
+
+/* Copies one field between rows of the same layout. */
+void sqe_field_copy(const sqecs_field *field, void *row, const void *source);
+
+/* Equal values hash alike, 1 and 1.0 included, on every platform. */
+uint64_t sqe_value_hash(uint64_t hash, sqe_value value);
+bool sqe_value_equals(sqe_value a, sqe_value b);
+
+/* Over the fields, so padding doesn't count. */
+uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row);
+bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b);
+
+#endif

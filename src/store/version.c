@@ -1,0 +1,82 @@
+#include "store/version.h"
+
+sqecs_status sqe_version_capture(sqe_version *version, sqe_table *table)
+{
+    size_t count = 0;
+    SQE_EACH_PAGE (number, table)
+        count++;
+    *version = (sqe_version){.table = table};
+    if (count == 0)
+        return SQECS_OK;
+    version->pages = sqe_alloc(table->store->memory, count * sizeof *version->pages);
+    if (!version->pages)
+        return SQECS_NOMEM;
+    SQE_EACH_PAGE (number, table) {
+        sqe_page *page = sqe_table_page(table, number);
+        page->references++;
+        version->pages[version->page_count++] = (sqe_version_page){number, page};
+    }
+    sqe_store_now(table->store);
+    return SQECS_OK;
+}
+
+void sqe_version_release(sqe_version *version)
+{
+    for (size_t i = 0; i < version->page_count; i++)
+        sqe_page_release(&version->table->pool, version->pages[i].page);
+    if (version->pages)
+        sqe_free(version->table->store->memory, version->pages);
+    *version = (sqe_version){0};
+}
+
+/* The place of the first page at or after `page_number`. */
+static size_t lower_bound(const sqe_version *version, uint32_t page_number)
+{
+    size_t low = 0;
+    size_t high = version->page_count;
+    if (page_number < high && version->pages[page_number].number == page_number)
+        return page_number;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (version->pages[middle].number < page_number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const sqe_page *sqe_version_page_at(const sqe_version *version, uint32_t page_number)
+{
+    size_t place = lower_bound(version, page_number);
+    bool found = place < version->page_count && version->pages[place].number == page_number;
+    return found ? version->pages[place].page : NULL;
+}
+
+const void *sqe_version_row(const sqe_version *version, uint32_t index)
+{
+    return sqe_page_find(sqe_version_page_at(version, sqe_page_of(index)), sqe_slot_of(index),
+                         version->table->row_size);
+}
+
+uint32_t sqe_version_next_difference(const sqe_version *version, uint32_t page_number)
+{
+    for (size_t place = lower_bound(version, page_number);; place++) {
+        uint32_t live = sqe_table_next_page(version->table, page_number);
+        if (place == version->page_count)
+            return live;
+        const sqe_version_page *old = &version->pages[place];
+        if (live != old->number || sqe_table_page(version->table, live) != old->page)
+            return SQE_MIN(live, old->number);
+        page_number = live + 1;
+    }
+}
+
+sqecs_status sqe_version_restore(const sqe_version *version)
+{
+    for (uint32_t number = sqe_version_next_difference(version, 0); number < SQE_PAGE_LIMIT;
+         number = sqe_version_next_difference(version, number + 1))
+        SQE_TRY(sqe_table_install(version->table, number,
+                                  (sqe_page *)sqe_version_page_at(version, number)));
+    return SQECS_OK;
+}

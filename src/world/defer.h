@@ -1,0 +1,42 @@
+/* Changes that wait until the running callbacks end. */
+#ifndef SQE_DEFER_H
+#define SQE_DEFER_H
+
+#include "world/component.h"
+
+typedef enum sqe_command_kind {
+    SQE_COMMAND_ADD,
+    SQE_COMMAND_SET,
+    SQE_COMMAND_SET_FIELD, /* copies the field numbered `argument` from the row */
+    SQE_COMMAND_REMOVE,
+    SQE_COMMAND_EMIT,
+    SQE_COMMAND_DRESS,
+    SQE_COMMAND_CLONE, /* of the entity `argument` */
+    SQE_COMMAND_DESTROY
+} sqe_command_kind;
+
+struct sqe_command {
+    sqe_command_kind kind;
+    sqecs_entity entity;
+    sqe_component *component; /* may be NULL */
+    uint64_t argument;
+    size_t row; /* its place in command_rows + 1, or 0 */
+};
+
+/* Queues a command with a copy of `row`, which may be NULL. */
+sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row);
+
+static inline void sqe_defer_begin(sqecs_world *world)
+{
+    world->deferring++;
+}
+
+/* The outermost end carries out the commands, whether or not `status`, that of the work in
+ * between, is a failure. Returns the first failure. */
+sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status);
+
+/* Calls `visit` for each entity with changes deferred, and frees the list. */
+sqecs_status sqe_visit_entities(sqecs_world *world, sqecs_status status, sqe_ids *entities,
+                                sqecs_entity_fn visit, void *context);
+
+#endif

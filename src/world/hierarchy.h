@@ -1,0 +1,47 @@
+/* Names, parents and copies of entities. */
+#ifndef SQE_HIERARCHY_H
+#define SQE_HIERARCHY_H
+
+#include "world/rows.h"
+
+typedef struct sqe_tree_node {
+    sqecs_entity entity;
+    sqecs_entity parent;
+    uint32_t depth;
+} sqe_tree_node;
+
+typedef SQE_ARRAY(sqe_tree_node) sqe_tree;
+
+/* 0 if the entity at `index` has none. */
+static inline sqecs_entity sqe_parent_at(const sqecs_world *world, uint32_t index)
+{
+    const sqecs_entity *parent = sqe_table_row(&world->parents->rows, index);
+    return parent ? *parent : 0;
+}
+
+/* The entity with that name, or 0. */
+sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *entity);
+
+/* For a row about to be stored in `names` or `parents`: refuses a name in use, or a cycle. */
+sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *component,
+                                     sqecs_entity entity, const void *row);
+
+/* Appends the descendants of the tree's nodes, breadth first, siblings in order of index. */
+sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree);
+
+/* Fills an empty tree with `root` and its descendants; with every entity for 0, and with none for
+ * a dead id. */
+sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree);
+
+/* Refuses a cycle, in time linear in the number of entities. */
+sqecs_status sqe_hierarchy_check(sqecs_world *world);
+
+/* ---- clone.c ---- */
+
+/* Gives `copy`, which was spawned bare, the components of `source` and copies of its descendants.
+ * Call it under a mark. */
+sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy);
+
+sqecs_status sqe_clone(sqecs_world *world, sqecs_entity source, sqecs_entity *copy);
+
+#endif

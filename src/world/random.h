@@ -1,0 +1,39 @@
+/* ecs_random and ecs_wrap, as both executors and C compute them. */
+#ifndef SQE_RANDOM_H
+#define SQE_RANDOM_H
+
+#include "base/hash.h"
+#include "world/world.h"
+
+#include <math.h>
+
+/* From the seed, the tick, and the running system's name and step. Fold each argument into it with
+ * sqe_value_hash, which for an integer is sqe_hash_word. */
+static inline uint64_t sqe_random_base(const sqecs_world *world)
+{
+    const sqe_counters *counters = sqe_counters_of(world);
+    uint64_t hash = sqe_hash_word(0, (uint64_t)counters->seed);
+    hash = sqe_hash_word(hash, (uint64_t)counters->tick);
+    hash = sqe_hash_word(hash, world->running.name_hash);
+    return sqe_hash_word(hash, (uint64_t)world->running.step);
+}
+
+SQE_INLINE double sqe_random_fraction(uint64_t hash)
+{
+    return (double)(int64_t)(hash >> 11) * 0x1p-53;
+}
+
+/* As sqecs_wrap. A value in the range comes back as it is. */
+static inline double sqe_wrap(double x, double low, double high)
+{
+    double span = high - low;
+    if (!(span > 0) || isinf(span))
+        return NAN;
+    if (x >= low && x < high)
+        return x;
+    double offset = fmod(x - low, span);
+    double wrapped = low + (offset < 0 ? offset + span : offset);
+    return wrapped >= high ? low : wrapped;
+}
+
+#endif

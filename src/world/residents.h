@@ -1,0 +1,90 @@
+/* Which components have rows in a group of 64 entities, and which refer to one of them, so that
+ * destroying an entity need not look at every table. Ids are only ever added, so the sets survive
+ * a rollback as they are. */
+#ifndef SQE_RESIDENTS_H
+#define SQE_RESIDENTS_H
+
+#include "world/component.h"
+
+/* A superset of some component ids: all those whose two halves are both marked. */
+typedef struct sqe_id_set {
+    uint64_t high;
+    uint64_t low;
+} sqe_id_set;
+
+typedef struct sqe_residents {
+    sqe_id_set holding;
+    sqe_id_set referring;
+} sqe_residents;
+
+/* NULL only if no entity ever lived in the group. */
+SQE_INLINE sqe_residents *sqe_residents_at(const sqecs_world *world, uint32_t index)
+{
+    return (sqe_residents *)sqe_table_row(&world->residents, index / SQE_GROUP_SLOTS);
+}
+
+/* Comes before the group's first spawn, so that noting a component later cannot fail. */
+static inline sqecs_status sqe_residents_reserve(sqecs_world *world, uint32_t index)
+{
+    if (sqe_residents_at(world, index))
+        return SQECS_OK;
+    return sqe_table_put(&world->residents, index / SQE_GROUP_SLOTS, &(sqe_residents){0});
+}
+
+SQE_INLINE void sqe_id_set_add(sqe_id_set *set, uint32_t id)
+{
+    set->high |= sqe_bit(id / 64);
+    set->low |= sqe_bit(id);
+}
+
+/* Notes that `component` has a row for the live entity at `index`. */
+SQE_INLINE void sqe_residents_note(sqecs_world *world, const sqe_component *component,
+                                   uint32_t index)
+{
+    sqe_id_set_add(&sqe_residents_at(world, index)->holding, component->id);
+}
+
+typedef struct sqe_id_cursor {
+    sqe_id_set set;
+    uint64_t low;
+} sqe_id_cursor;
+
+SQE_INLINE sqe_id_cursor sqe_id_cursor_over(sqe_id_set set)
+{
+    return (sqe_id_cursor){set, set.low};
+}
+
+/* The set's next component, by id, or NULL. */
+SQE_INLINE sqe_component *sqe_id_cursor_next(sqe_id_cursor *cursor, const sqecs_world *world)
+{
+    while (cursor->set.high) {
+        uint32_t id = sqe_lowest_bit(cursor->set.high) * 64 + sqe_lowest_bit(cursor->low);
+        cursor->low &= cursor->low - 1;
+        if (!cursor->low) {
+            cursor->set.high &= cursor->set.high - 1;
+            cursor->low = cursor->set.low;
+        }
+        if (id < world->component_end && world->components[id])
+            return world->components[id];
+    }
+    return NULL;
+}
+
+/* The next component, builtins included, that the entity at `index` has, or NULL. Start with
+ * sqe_components_of. */
+SQE_INLINE sqe_component *sqe_components_next(sqe_id_cursor *cursor, const sqecs_world *world,
+                                              uint32_t index)
+{
+    for (sqe_component *component; (component = sqe_id_cursor_next(cursor, world));)
+        if (sqe_table_has(&component->rows, index) && sqe_component_is_keyed(component))
+            return component;
+    return NULL;
+}
+
+/* The entity at `index` is alive. */
+SQE_INLINE sqe_id_cursor sqe_components_of(const sqecs_world *world, uint32_t index)
+{
+    return sqe_id_cursor_over(sqe_residents_at(world, index)->holding);
+}
+
+#endif
