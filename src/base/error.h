@@ -10,16 +10,16 @@ typedef struct sqe_error {
 } sqe_error;
 
 /* Returns from the calling function if `call` fails. */
-#define SQE_TRY(call)                        \
-    do {                                     \
-        sqecs_status tried_ = (call);        \
+#define SQE_TRY(call)                         \
+    do {                                      \
+        sqecs_status tried_ = (call);         \
         if (SQE_UNLIKELY(tried_ != SQECS_OK)) \
-            return tried_;                   \
+            return tried_;                    \
     } while (0)
 
 /* Sets the message and gives `status`. The arguments may point into the old message, which is how
  * a caller adds what it knows in front. */
-#define SQE_FAIL(error, status, ...) (sqe_error_set((error), __VA_ARGS__), (status))
+#define SQE_FAIL(error, status, ...) (sqe_error_set((error), __VA_ARGS__), (sqecs_status)(status))
 
 void sqe_error_set(sqe_error *error, const char *format, ...) SQE_PRINTF(2, 3);
 

@@ -34,8 +34,8 @@ size_t sqe_block_bytes(const void *block);
     }
 
 /* Makes room for `extra` more items, or gives false and leaves the array as it was. */
-#define SQE_RESERVE(memory, array, extra)                                                  \
-    ((array)->capacity - (array)->count >= (extra) ||                                      \
+#define SQE_RESERVE(memory, array, extra)                                             \
+    ((array)->capacity - (array)->count >= (extra) ||                                 \
      sqe_grow((memory), &(array)->items, &(array)->capacity, (array)->count, (extra), \
               sizeof((array)->items[0])))
 

@@ -160,7 +160,7 @@ typedef struct sqecs_field {
 #define SQECS_FIELD(owner, member, type) SQECS_FIELD_WITH(owner, member, type, 0)
 #define SQECS_FIELD_WITH(owner, member, type, flags)                                \
     {                                                                               \
-        #member, type, offsetof(owner, member), sizeof(((owner *)0)->member), flags \
+#member, type, offsetof(owner, member), sizeof(((owner *)0)->member), flags \
     }
 
 typedef enum sqecs_kind {
@@ -452,6 +452,98 @@ SQECS_API double sqecs_random2(const sqecs_world *world, int64_t a, int64_t b);
 
 /* `x` wrapped into [low, high); NaN unless `low < high` and all three are finite. */
 SQECS_API double sqecs_wrap(double x, double low, double high);
+
+/* ---- Space ---- */
+
+/* An index holds the entities that have `position`, `body` and each of `required`. */
+typedef struct sqecs_spatial_desc {
+    size_t struct_size;
+    const char *name;
+    sqecs_component position;
+    const char *axes[3];  /* fields of `position`; the third is NULL in two dimensions */
+    sqecs_component body; /* has the field `radius`, and may be `position`; 0 for points */
+    const char *radius;
+    const sqecs_component *required;
+    size_t required_count;
+} sqecs_spatial_desc;
+
+typedef struct sqecs_neighbour {
+    sqecs_entity entity;
+    double distance;
+} sqecs_neighbour;
+
+typedef struct sqecs_overlap {
+    sqecs_entity a, b;
+    double distance;
+} sqecs_overlap;
+
+/* Called once with all that was found, unless that is nothing. Changes wait until it ends. */
+typedef sqecs_status (*sqecs_neighbours_fn)(sqecs_world *world, size_t count,
+                                            const sqecs_neighbour *found, void *context);
+typedef sqecs_status (*sqecs_overlaps_fn)(sqecs_world *world, size_t count,
+                                          const sqecs_overlap *found, void *context);
+
+/* If an index has the name already, binds to it, and refuses another definition. */
+SQECS_API sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                            sqecs_component *index);
+
+/* `point` has a coordinate for each of the index's axes. */
+SQECS_API sqecs_status sqecs_within(sqecs_world *world, sqecs_component index, double radius,
+                                    const double *point, sqecs_neighbours_fn visit, void *context);
+
+/* Nearest first; ties go to the lower id. */
+SQECS_API sqecs_status sqecs_nearest(sqecs_world *world, sqecs_component index, size_t k,
+                                     const double *point, sqecs_neighbours_fn visit, void *context);
+
+/* With 0 for `other`, each pair within `index` once, `a < b`. */
+SQECS_API sqecs_status sqecs_overlaps(sqecs_world *world, sqecs_component index,
+                                      sqecs_component other, sqecs_overlaps_fn visit,
+                                      void *context);
+
+/* ---- History ---- */
+
+/* Equal for equal states on any machine. ecs_hash() gives it as 16 hexadecimal digits. */
+SQECS_API sqecs_status sqecs_hash(sqecs_world *world, uint64_t *hash);
+
+/* Keeps the state under a name, in place of a checkpoint that had it. */
+SQECS_API sqecs_status sqecs_checkpoint(sqecs_world *world, const char *name);
+SQECS_API sqecs_status sqecs_rewind(sqecs_world *world, const char *name);
+SQECS_API sqecs_status sqecs_forget(sqecs_world *world, const char *name);
+
+/* What changed since the checkpoint, as portable bytes. Release the blob. */
+SQECS_API sqecs_status sqecs_diff(sqecs_world *world, const char *checkpoint,
+                                  const sqecs_blob **diff);
+
+/* Refuses a diff that is damaged, or was not taken from the state that the world is in. */
+SQECS_API sqecs_status sqecs_apply(sqecs_world *world, const void *diff, size_t size);
+
+/* Copies `entity` of `source` and its descendants into `world`, unnamed. Components and fields
+ * match by name. References among the copies are redirected, and others become NULL. */
+SQECS_API sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
+                                  sqecs_entity *copy);
+
+/* A state that any thread may read while the world goes on. Only the world's thread opens and
+ * closes one, and closes it before the world is destroyed. */
+typedef struct sqecs_view sqecs_view;
+
+/* Of a checkpoint, which may then be forgotten; of the present state for NULL. */
+SQECS_API sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint,
+                                       sqecs_view **view);
+SQECS_API void sqecs_view_close(sqecs_view *view);
+
+SQECS_API int64_t sqecs_view_tick(const sqecs_view *view);
+SQECS_API bool sqecs_view_alive(const sqecs_view *view, sqecs_entity entity);
+
+/* The row, or NULL. The pointer lasts until the view is closed. */
+SQECS_API const void *sqecs_view_get(const sqecs_view *view, sqecs_entity entity,
+                                     sqecs_component component);
+
+typedef sqecs_status (*sqecs_rows_fn)(size_t count, const sqecs_entity *entities, const void *rows,
+                                      void *context);
+
+/* Gives a component's rows as plain arrays, in order of index. Sets no message. */
+SQECS_API sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component,
+                                       sqecs_rows_fn visit, void *context);
 
 #ifdef __cplusplus
 }

@@ -98,7 +98,8 @@ static const char *skip_symbol(const char *at, const char *end)
 static sqe_token token_between(sqe_token_kind kind, const char *at, const char *after,
                                const char *end)
 {
-    return (sqe_token){after ? kind : SQE_TOKEN_UNFINISHED, at, (size_t)((after ? after : end) - at)};
+    return (sqe_token){after ? kind : SQE_TOKEN_UNFINISHED, at,
+                       (size_t)((after ? after : end) - at)};
 }
 
 static sqe_token read_token(const char *at, const char *end)

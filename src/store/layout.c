@@ -217,7 +217,8 @@ void sqe_rows_retain(const sqe_layout *layout, const void *rows, size_t count)
 {
     for (uint32_t f = 0; layout->blob_count && f < layout->field_count; f++)
         for (size_t i = 0; sqe_type_is_blob(layout->fields[f].type) && i < count; i++)
-            sqe_blob_retain(sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
+            sqe_blob_retain(
+                sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
 }
 
 void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count)

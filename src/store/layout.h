@@ -15,14 +15,14 @@ typedef struct sqe_layout {
 } sqe_layout;
 
 /* The layout of a struct of the library's own, from a static array of its fields. */
-#define SQE_LAYOUT(type, field_array, blobs)                                               \
-    {                                                                                      \
+#define SQE_LAYOUT(type, field_array, blobs)                                              \
+    {                                                                                     \
         sizeof(type), _Alignof(type), SQE_COUNT_OF(field_array), blobs, field_array, NULL \
     }
 
 /* The layout of a struct that is never saved or hashed. */
-#define SQE_OPAQUE_LAYOUT(type)                         \
-    {                                                   \
+#define SQE_OPAQUE_LAYOUT(type)                        \
+    {                                                  \
         sizeof(type), _Alignof(type), 0, 0, NULL, NULL \
     }
 

@@ -119,7 +119,7 @@ SQE_INLINE uint32_t sqe_mask_rank(const sqe_mask *mask, uint32_t slot)
     return rank;
 }
 
-#define SQE_EACH_SLOT(slot, mask)                                          \
+#define SQE_EACH_SLOT(slot, mask)                                         \
     for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \
          (slot) = sqe_mask_next(mask, (slot) + 1))
 

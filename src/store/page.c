@@ -147,8 +147,8 @@ void sqe_page_tidy(sqe_page *page, size_t row_size)
 static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
 {
     uint32_t free_rows = (uint32_t)(page->capacity - page->count);
-    uint32_t share = page->capacity == SQE_PAGE_SLOTS ? SQE_GROUP_SLOTS
-                                                      : (free_rows - 1) / SQE_PAGE_GROUPS;
+    uint32_t share =
+        page->capacity == SQE_PAGE_SLOTS ? SQE_GROUP_SLOTS : (free_rows - 1) / SQE_PAGE_GROUPS;
     uint32_t room[SQE_PAGE_GROUPS];
     uint32_t end = 0;
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {

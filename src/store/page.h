@@ -48,7 +48,7 @@ SQE_INLINE unsigned char *sqe_page_row(const sqe_page *page, uint32_t slot, size
 }
 
 /* NULL if there is no page, or no row. */
-SQE_INLINE unsigned char *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_size)
+SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
 }

@@ -127,10 +127,10 @@ uint64_t sqe_table_end(const sqe_table *table);
 size_t sqe_table_bytes(const sqe_table *table);
 
 /* The table may change under these loops. SQE_EACH_ROW's `index` is a uint64_t. */
-#define SQE_EACH_PAGE(number, table)                                                  \
+#define SQE_EACH_PAGE(number, table)                                                 \
     for (uint32_t number = sqe_table_next_page(table, 0); (number) < SQE_PAGE_LIMIT; \
          (number) = sqe_table_next_page(table, (number) + 1))
-#define SQE_EACH_ROW(index, table)                                           \
+#define SQE_EACH_ROW(index, table)                                          \
     for (uint64_t index = sqe_table_next(table, 0); (index) < SQE_NO_INDEX; \
          (index) = sqe_table_next(table, (index) + 1))
 

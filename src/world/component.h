@@ -125,8 +125,8 @@ sqe_component *sqe_catalog_find(const sqecs_world *world, const char *name);
 /* The first user's component whose id is at least `id`, or NULL. */
 sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id);
 
-#define SQE_EACH_COMPONENT(component, world)                                   \
-    for (sqe_component *(component) = sqe_catalog_next(world, 0); (component); \
+#define SQE_EACH_COMPONENT(component, world)                                    \
+    for (sqe_component * (component) = sqe_catalog_next(world, 0); (component); \
          (component) = sqe_catalog_next(world, (component)->id + 1))
 
 /* NULL for a handle that is stale or foreign. */

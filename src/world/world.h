@@ -12,6 +12,7 @@ typedef struct sqe_component sqe_component;
 typedef struct sqe_program sqe_program;
 typedef struct sqe_schedule sqe_schedule;
 typedef struct sqe_command sqe_command;
+typedef struct sqe_history sqe_history;
 
 #define SQE_TIME_UNITS_PER_SECOND 705600000
 
@@ -118,6 +119,7 @@ struct sqecs_world {
 
     sqe_running running;
     sqe_schedule *schedule;
+    sqe_history *history; /* the checkpoints; NULL until there is one */
     sqe_settings settings;
     const sqe_host *host;
     void *host_context;

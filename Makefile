@@ -1,0 +1,81 @@
+# sqlite-ecs. `make help` lists the targets.
+#
+# Each build has a folder of its own under $(BUILD)/obj:
+#   loadable  for ecs.so, which reaches SQLite through the host's table of functions
+#   static    for libsqecs.a, which calls SQLite directly
+#   checked   the same under AddressSanitizer and UBSan, for the tests
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+SQLITE3 ?= sqlite3
+SQLITE_CFLAGS ?=
+SQLITE_LIBS ?= -lsqlite3
+
+WARNINGS := -Wall -Wextra -Wconversion
+INCLUDES := -Isrc -Isrc/include -Iext -Iext/include $(SQLITE_CFLAGS)
+# Fused multiply-adds would make results differ between machines.
+BASE_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread \
+	$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) $(INCLUDES) $(CPPFLAGS) -MMD -MP
+SYSTEM_LIBS := -lm -pthread
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+TARGET := $(shell $(CC) -dumpmachine)
+# Every row lookup counts bits. x86-64 processors have had the instruction since 2008.
+MACHINE_CFLAGS ?= $(if $(findstring x86_64,$(TARGET)),-mpopcnt)
+
+CORE_SOURCES := $(sort $(wildcard src/*/*.c))
+EXT_SOURCES := $(sort $(wildcard ext/*.c ext/*/*.c))
+
+# $(call objects,BUILD_NAME,SOURCES)
+objects = $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(2))
+
+# $(eval $(call build_rule,BUILD_NAME,FLAGS)) says how a build compiles any C file.
+define build_rule
+$$(BUILD)/obj/$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(QUIET)$$(CC) $$(BASE_CFLAGS) $(2) -c $$< -o $$@
+endef
+
+# `make V=1` shows each command.
+QUIET = $(if $(V),,@echo "  $@";)
+
+.PHONY: all help shell demo deps clean test soak
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/ecs.so $(BUILD)/libsqecs.a ## build/ecs.so and build/libsqecs.a
+
+$(eval $(call build_rule,loadable,$$(CFLAGS)))
+$(eval $(call build_rule,static,$$(CFLAGS) -DSQLITE_CORE))
+$(eval $(call build_rule,checked,$$(SANITIZE) -DSQLITE_CORE -Itests))
+
+# The core knows no SQLite, so both libraries share its objects.
+CORE_OBJECTS := $(call objects,static,$(CORE_SOURCES))
+CHECKED_CORE := $(call objects,checked,$(CORE_SOURCES))
+CHECKED_LIBRARY := $(CHECKED_CORE) $(call objects,checked,$(EXT_SOURCES))
+
+$(BUILD)/ecs.so: $(CORE_OBJECTS) $(call objects,loadable,$(EXT_SOURCES))
+	$(QUIET)$(CC) -shared $(LDFLAGS) $^ $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/libsqecs.a: $(CORE_OBJECTS) $(call objects,static,$(EXT_SOURCES))
+	@rm -f $@
+	$(QUIET)$(AR) qcs $@ $^
+
+shell: $(BUILD)/ecs.so ## the sqlite3 shell with the extension loaded
+	$(SQLITE3) -cmd ".load $(BUILD)/ecs"
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | \
+		awk -F'|' '{ printf "  make %-12s %s\n", $$1, $$2 }'
+
+# Each folder of tests adds its own targets to `test` and `soak`.
+export ASAN_OPTIONS := abort_on_error=1
+export UBSAN_OPTIONS := print_stacktrace=1
+test: ## every test, under AddressSanitizer and UBSan
+soak: ## the long rounds of the random tests
+
+include $(sort $(wildcard tests/*/rules.mk ext/*/rules.mk docs/*/rules.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

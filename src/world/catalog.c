@@ -1,0 +1,237 @@
+/* Adding components to the world, finding them, and taking them out again. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "world/entity.h"
+
+static uint64_t name_key(const char *name)
+{
+    return sqe_hash_name(0, name);
+}
+
+sqe_component *sqe_catalog_find(const sqecs_world *world, const char *name)
+{
+    uint64_t found = name ? sqe_keymap_get(&world->component_ids, name_key(name)) : 0;
+    sqe_component *component = found ? world->components[found - 1] : NULL;
+    return component && !component->builtin && sqe_name_equals(component->name, name) ? component
+                                                                                      : NULL;
+}
+
+sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id)
+{
+    for (; id < world->component_end; id++)
+        if (world->components[id] && !world->components[id]->builtin)
+            return world->components[id];
+    return NULL;
+}
+
+/* Keeps the lists that ticks and destroys walk, so that they need not look at every component. */
+static void relink(sqecs_world *world)
+{
+    world->first_event = world->first_tracked = world->first_referring = NULL;
+    world->observer_count = 0;
+    world->references_caught_up = 0;
+    world->catalog_version++;
+    for (uint32_t id = world->component_end; id-- > 0;) {
+        sqe_component *component = world->components[id];
+        if (!component)
+            continue;
+        world->observer_count += component->observers.count;
+        if (component->kind == SQECS_KIND_EVENT) {
+            component->next_event = world->first_event;
+            world->first_event = component;
+        }
+        if (component->tracked) {
+            component->next_tracked = world->first_tracked;
+            world->first_tracked = component;
+        }
+        if (component->has_references) {
+            component->next_referring = world->first_referring;
+            world->first_referring = component;
+        }
+    }
+}
+
+/* Undo runs in reverse order, so the id, the name and room for it are free again by then. */
+static void enter_catalog(void *world_pointer, void *component_pointer)
+{
+    sqecs_world *world = world_pointer;
+    sqe_component *component = component_pointer;
+    component->dropped = false;
+    world->components[component->id] = component;
+    sqe_keymap_set(&world->component_ids, name_key(component->name), component->id + 1);
+    for (size_t i = 0; i < component->parts.count; i++)
+        component->parts.items[i].component->dependents++;
+    relink(world);
+}
+
+static void leave_catalog(sqecs_world *world, sqe_component *component)
+{
+    component->dropped = true;
+    world->components[component->id] = NULL;
+    sqe_keymap_set(&world->component_ids, name_key(component->name), 0);
+    for (size_t i = 0; i < component->parts.count; i++)
+        component->parts.items[i].component->dependents--;
+    relink(world);
+}
+
+static void undo_register(void *world, void *component)
+{
+    leave_catalog(world, component);
+    sqe_component_release(world, component);
+}
+
+static void commit_drop(void *world, void *component)
+{
+    sqe_component_release(world, component);
+}
+
+static sqecs_status require_free_name(sqecs_world *world, const char *name,
+                                      const sqe_component *renamed)
+{
+    uint64_t found = sqe_keymap_get(&world->component_ids, name_key(name));
+    if (found && world->components[found - 1] != renamed)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "the world has a table %s already", name);
+    return sqe_keymap_reserve(&world->component_ids, &world->memory);
+}
+
+static sqecs_status reserve_id(sqecs_world *world, uint32_t *id)
+{
+    for (*id = 0; *id < world->component_end; ++*id)
+        if (!world->components[*id])
+            return SQECS_OK;
+    if (*id == SQECS_MAX_COMPONENTS)
+        return SQE_REFUSE(world, SQECS_LIMIT,
+                          "a world has at most %d tables, three of them its own",
+                          SQECS_MAX_COMPONENTS);
+    if (*id == world->component_capacity &&
+        !sqe_grow(&world->memory, &world->components, &world->component_capacity, *id, 1,
+                  sizeof(sqe_component *)))
+        return SQECS_NOMEM;
+    world->components[world->component_end++] = NULL;
+    return SQECS_OK;
+}
+
+static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component)
+{
+    SQE_TRY(require_free_name(world, component->name, NULL));
+    SQE_TRY(reserve_id(world, &component->id));
+    if (component->kind == SQECS_KIND_SINGLETON) {
+        /* The journal must not hold pages of a table that undoing its definition frees. */
+        component->rows.journalled = false;
+        SQE_TRY(sqe_table_put(&component->rows, 0, component->layout.defaults));
+        component->rows.journalled = true;
+        sqe_store_now(&world->store);
+    }
+    return sqe_journal_reserve(&world->store);
+}
+
+sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component)
+{
+    static const sqe_action registering = {undo_register, NULL};
+    sqecs_status status = prepare_entry(world, component);
+    if (status != SQECS_OK) {
+        sqe_component_release(world, component);
+        return status;
+    }
+    component->handle = ++world->next_handle * SQECS_MAX_COMPONENTS + component->id;
+    enter_catalog(world, component);
+    sqe_journal_record(&world->store, &registering, world, component);
+    return SQECS_OK;
+}
+
+static sqecs_status require_unused(sqecs_world *world, const sqe_component *component)
+{
+    SQE_TRY(sqe_world_require_unborrowed(world));
+    if (!component->dependents)
+        return SQECS_OK;
+    const char *user_name = "";
+    SQE_EACH_COMPONENT (user, world)
+        if (sqe_component_find_part(user, component))
+            user_name = user->name;
+    return SQE_REFUSE(world, SQECS_BUSY, "%s is used by %s: drop that first", component->name,
+                      user_name);
+}
+
+static sqecs_status drop_under_mark(sqecs_world *world, void *component_pointer)
+{
+    static const sqe_action dropping = {enter_catalog, commit_drop};
+    sqe_component *component = component_pointer;
+    if (component->spawner)
+        SQE_EACH_ROW (number, &component->spawner->pages)
+            SQE_TRY(sqe_table_erase(&world->owners, (uint32_t)number));
+    SQE_TRY(sqe_journal_reserve(&world->store));
+    leave_catalog(world, component);
+    sqe_journal_record(&world->store, &dropping, world, component);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component)
+{
+    SQE_TRY(require_unused(world, component));
+    return sqe_world_attempt(world, drop_under_mark, component);
+}
+
+typedef struct renaming {
+    sqe_component *component;
+    char *other_name;
+} renaming;
+
+static void swap_names(sqecs_world *world, renaming *change)
+{
+    char *name = change->other_name;
+    leave_catalog(world, change->component);
+    change->other_name = change->component->name;
+    change->component->name = name;
+    enter_catalog(world, change->component);
+}
+
+static void forget_renaming(void *world, void *change)
+{
+    sqe_memory *memory = &((sqecs_world *)world)->memory;
+    sqe_free(memory, ((renaming *)change)->other_name);
+    sqe_free(memory, change);
+}
+
+static void undo_renaming(void *world, void *change)
+{
+    swap_names(world, change);
+    forget_renaming(world, change);
+}
+
+sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name)
+{
+    static const sqe_action action = {undo_renaming, forget_renaming};
+    SQE_TRY(sqe_component_check_name(world, name));
+    SQE_TRY(require_unused(world, component));
+    SQE_TRY(require_free_name(world, name, component));
+    SQE_TRY(sqe_journal_reserve(&world->store));
+    renaming *change = sqe_alloc(&world->memory, sizeof *change);
+    if (!change)
+        return SQECS_NOMEM;
+    *change = (renaming){component, sqe_strdup(&world->memory, name)};
+    if (!change->other_name) {
+        forget_renaming(world, change);
+        return SQECS_NOMEM;
+    }
+    swap_names(world, change);
+    sqe_journal_record(&world->store, &action, world, change);
+    return SQECS_OK;
+}
+
+static sqecs_status register_and_declare(sqecs_world *world, void *component)
+{
+    SQE_TRY(sqe_catalog_register(world, sqe_component_hold(component)));
+    return world->host ? world->host->declare(world, component) : SQECS_OK;
+}
+
+sqecs_status sqe_catalog_publish(sqecs_world *world, sqe_component *component,
+                                 sqecs_component *handle)
+{
+    sqecs_status status = sqe_world_require_unborrowed(world);
+    if (status == SQECS_OK)
+        status = sqe_world_atomically(world, register_and_declare, component);
+    if (status == SQECS_OK && handle)
+        *handle = component->handle;
+    sqe_component_release(world, component);
+    return status;
+}

@@ -1,0 +1,194 @@
+#include "world/changes.h"
+
+#include "world/entity.h"
+
+#include <stdlib.h>
+
+static const sqecs_field change_stamp_fields[] = {
+    SQECS_FIELD(sqe_change_stamp, entity, SQECS_INT64),
+    SQECS_FIELD(sqe_change_stamp, hash, SQECS_INT64),
+    SQECS_FIELD(sqe_change_stamp, added, SQECS_INT64),
+    SQECS_FIELD(sqe_change_stamp, changed, SQECS_INT64),
+};
+static const sqecs_field removal_fields[] = {
+    SQECS_FIELD(sqe_removal, entity, SQECS_INT64),
+    SQECS_FIELD(sqe_removal, added, SQECS_INT64),
+    SQECS_FIELD(sqe_removal, removed, SQECS_INT64),
+};
+
+const sqe_layout sqe_change_stamp_layout = SQE_LAYOUT(sqe_change_stamp, change_stamp_fields, 0);
+const sqe_layout sqe_removal_layout = SQE_LAYOUT(sqe_removal, removal_fields, 0);
+
+/* What folding would leave in one slot. An `entity` of 0 stands for none. */
+typedef struct slot_history {
+    sqe_change_stamp stamp;
+    sqe_removal removal;
+    bool differs;
+} slot_history;
+
+static slot_history stamped_history(const sqe_component *component, uint32_t index)
+{
+    const sqe_change_stamp *stamp = sqe_table_row(&component->stamps, index);
+    return stamp ? (slot_history){.stamp = *stamp} : (slot_history){0};
+}
+
+static slot_history present_history(const sqecs_world *world, const sqe_component *component,
+                                    uint32_t index, int64_t run)
+{
+    slot_history history = stamped_history(component, index);
+    const void *row = sqe_table_row(&component->rows, index);
+    int64_t entity = row ? (int64_t)sqe_entity_at(world, index) : 0;
+    int64_t hash = row ? (int64_t)sqe_row_hash(0, &component->layout, row) : 0;
+    if (history.stamp.entity != entity) {
+        history.removal = (sqe_removal){history.stamp.entity, history.stamp.added, run};
+        history.stamp = (sqe_change_stamp){entity, hash, run, run};
+        history.differs = true;
+    } else if (history.stamp.hash != hash) {
+        history.stamp.hash = hash;
+        history.stamp.changed = run;
+        history.differs = true;
+    }
+    return history;
+}
+
+/* The next page in which the rows, or the stamps, were written or rolled back since `since`. */
+static uint32_t next_written_page(const sqe_component *component, uint32_t number, uint64_t since)
+{
+    uint32_t in_rows = sqe_table_next_changed(&component->rows, number, since);
+    uint32_t in_stamps = sqe_table_next_changed(&component->stamps, number, since);
+    return SQE_MIN(in_rows, in_stamps);
+}
+
+static sqe_mask slots_with_history(const sqe_component *component, uint32_t number)
+{
+    sqe_mask slots = *sqe_table_mask(&component->rows, number);
+    sqe_mask_unite(&slots, sqe_table_mask(&component->stamps, number));
+    return slots;
+}
+
+static sqecs_status fold_slot(sqecs_world *world, sqe_component *component, uint32_t index,
+                              int64_t run)
+{
+    slot_history history = present_history(world, component, index, run);
+    if (!history.differs)
+        return SQECS_OK;
+    if (history.removal.entity) {
+        if (!sqe_table_open(&component->stamps, sqe_page_of(index)))
+            return SQECS_NOMEM;
+        SQE_TRY(sqe_table_append(&component->removals, &history.removal, NULL));
+    }
+    return history.stamp.entity ? sqe_table_put(&component->stamps, index, &history.stamp)
+                                : sqe_table_erase(&component->stamps, index);
+}
+
+sqecs_status sqe_changes_fold(sqecs_world *world)
+{
+    for (sqe_component *tracked = world->first_tracked; tracked; tracked = tracked->next_tracked) {
+        int64_t run = sqe_counters_of(world)->run;
+        uint64_t since = tracked->changes_folded;
+        uint32_t number = next_written_page(tracked, 0, since);
+        if (number == SQE_PAGE_LIMIT)
+            continue;
+        for (; number < SQE_PAGE_LIMIT; number = next_written_page(tracked, number + 1, since)) {
+            sqe_mask slots = slots_with_history(tracked, number);
+            SQE_EACH_SLOT (slot, &slots)
+                SQE_TRY(fold_slot(world, tracked, sqe_index_at(number, slot), run));
+        }
+        tracked->changes_folded = sqe_store_now(&world->store);
+    }
+    return SQECS_OK;
+}
+
+/* What is kept moves to the front, so that the numbers stay small. */
+static sqecs_status drop_removals(sqe_table *removals, int64_t run)
+{
+    const sqe_removal *oldest = sqe_table_row(removals, 0);
+    if (!oldest || oldest->removed >= run)
+        return SQECS_OK;
+    uint32_t kept = 0;
+    SQE_EACH_ROW (index, removals) {
+        sqe_removal removal = *(const sqe_removal *)sqe_table_row(removals, (uint32_t)index);
+        if (removal.removed >= run)
+            SQE_TRY(sqe_table_put(removals, kept++, &removal));
+    }
+    for (uint64_t end; (end = sqe_table_end(removals)) > kept;)
+        SQE_TRY(sqe_table_erase(removals, (uint32_t)(end - 1)));
+    return SQECS_OK;
+}
+
+sqecs_status sqe_changes_drop_before(sqecs_world *world, int64_t run)
+{
+    for (sqe_component *tracked = world->first_tracked; tracked; tracked = tracked->next_tracked)
+        SQE_TRY(drop_removals(&tracked->removals, run));
+    return SQECS_OK;
+}
+
+typedef struct change_search {
+    sqecs_change change;
+    int64_t since; /* a run */
+    sqe_ids *found;
+} change_search;
+
+static sqecs_status consider(sqecs_world *world, const change_search *search,
+                             const slot_history *history)
+{
+    const sqe_removal *removal = &history->removal;
+    int64_t entity = history->stamp.entity;
+    bool wanted = false;
+    if (search->change == SQECS_REMOVED) {
+        entity = removal->entity;
+        wanted = removal->removed >= search->since && removal->added < search->since;
+    } else {
+        bool added = search->change == SQECS_ADDED;
+        wanted = (added ? history->stamp.added : history->stamp.changed) >= search->since;
+    }
+    if (!wanted || !entity ||
+        (sqe_entity_is_hidden(world, (uint32_t)entity) &&
+         sqe_entity_is_current(world, (sqecs_entity)entity)))
+        return SQECS_OK;
+    return SQE_PUSH(&world->memory, search->found, (sqecs_entity)entity) ? SQECS_OK : SQECS_NOMEM;
+}
+
+static int by_index(const void *a, const void *b)
+{
+    uint32_t left = sqe_index_of(*(const sqecs_entity *)a);
+    uint32_t right = sqe_index_of(*(const sqecs_entity *)b);
+    return (left > right) - (left < right);
+}
+
+sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, sqecs_change change,
+                                 sqe_ids *entities)
+{
+    if (!component->tracked)
+        return SQE_REFUSE(world, SQECS_INVALID, "%s is not tracked: declare it with tracked=true",
+                          component->name);
+    sqe_component_settle(component);
+    /* A system sees what was folded when it started; its own changes wait for its next run. */
+    bool in_system = world->running.name != NULL;
+    const sqe_counters *counters = sqe_counters_of(world);
+    change_search search = {change, in_system ? world->running.since : counters->tick_run,
+                            entities};
+    uint64_t since = in_system ? world->running.since_stamp : counters->tick_stamp;
+    since = SQE_MAX(SQE_MIN(since, component->changes_folded), (uint64_t)1);
+
+    for (uint32_t number = next_written_page(component, 0, since); number < SQE_PAGE_LIMIT;
+         number = next_written_page(component, number + 1, since)) {
+        sqe_mask slots = slots_with_history(component, number);
+        SQE_EACH_SLOT (slot, &slots) {
+            uint32_t index = sqe_index_at(number, slot);
+            slot_history history = in_system
+                                       ? stamped_history(component, index)
+                                       : present_history(world, component, index, counters->run);
+            SQE_TRY(consider(world, &search, &history));
+        }
+    }
+    if (change != SQECS_REMOVED)
+        return SQECS_OK;
+    SQE_EACH_ROW (index, &component->removals) {
+        const sqe_removal *removal = sqe_table_row(&component->removals, (uint32_t)index);
+        SQE_TRY(consider(world, &search, &(slot_history){.removal = *removal}));
+    }
+    if (entities->count)
+        qsort(entities->items, entities->count, sizeof *entities->items, by_index);
+    return SQECS_OK;
+}

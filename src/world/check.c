@@ -1,0 +1,163 @@
+/* The invariants that ecs_check verifies, and that a load demands of a file. */
+#include "world/changes.h"
+#include "world/events.h"
+#include "world/hierarchy.h"
+#include "world/index.h"
+#include "world/residents.h"
+
+#define INCONSISTENT(world, ...) SQE_REFUSE(world, SQECS_CONSTRAINT, __VA_ARGS__)
+
+static bool page_is_sound(const sqe_page *page, const sqe_layout *layout)
+{
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint32_t end = page->start[g] + sqe_popcount(page->mask.group[g]);
+        if (end > page->start[g + 1] || (page->packed && end != page->start[g + 1]))
+            return false;
+    }
+    return page->references > 0 && page->count == sqe_mask_count(&page->mask) &&
+           page->start[SQE_PAGE_GROUPS] <= page->capacity &&
+           (uintptr_t)page->rows % layout->alignment == 0;
+}
+
+static sqecs_status check_pages(sqecs_world *world, const sqe_table *table, const char *name)
+{
+    size_t rows = 0;
+    SQE_EACH_PAGE (number, table) {
+        const sqe_page *page = sqe_table_page(table, number);
+        if (!page_is_sound(page, table->layout))
+            return INCONSISTENT(world, "%s: page %u is malformed", name, number);
+        rows += page->count;
+    }
+    if (rows != table->count)
+        return INCONSISTENT(world, "%s: %zu rows are stored, but %zu counted", name, rows,
+                            table->count);
+    return SQECS_OK;
+}
+
+static sqecs_status check_entities(sqecs_world *world)
+{
+    SQE_TRY(check_pages(world, &world->alive, "ecs_entities"));
+    SQE_TRY(check_pages(world, &world->generations, "the generations"));
+    if (sqe_table_has(&world->alive, 0) || sqe_table_has(&world->generations, 0))
+        return INCONSISTENT(world, "an entity has the index 0");
+    SQE_EACH_ROW (index, &world->generations) {
+        uint32_t generation = sqe_generation_at(world, (uint32_t)index);
+        bool alive = sqe_table_has(&world->alive, (uint32_t)index);
+        if (generation == 0 || generation > (uint32_t)(SQE_RETIRED_GENERATION - alive))
+            return INCONSISTENT(world, "slot %" PRIu64 " has the impossible generation %u", index,
+                                generation);
+    }
+    const sqe_counters *counters = sqe_counters_of(world);
+    int64_t most = INT64_MAX / 2;
+    if (!counters || world->counters.count != 1 || counters->tick < 0 || counters->tick > most ||
+        counters->time < 0 || counters->tick_run < 0 || counters->run < counters->tick_run ||
+        counters->run > most)
+        return INCONSISTENT(world, "the tick, the time or the run is out of range");
+    return SQECS_OK;
+}
+
+static sqecs_status check_spawner(sqecs_world *world, const sqe_component *kind)
+{
+    const sqe_spawner *spawner = sqe_spawner_of(world, kind);
+    SQE_EACH_ROW (row, &spawner->pages) {
+        uint32_t number = (uint32_t)row;
+        if (!sqe_table_has(&world->owners, number) || sqe_page_owner(world, number) != kind)
+            return INCONSISTENT(world, "page %u of the ids has the wrong owner", number);
+        if (sqe_table_has(&spawner->open, number))
+            continue;
+        const sqe_mask *alive = sqe_table_mask(&world->alive, number);
+        for (uint32_t slot = sqe_mask_next_gap(alive, number == 0); slot < SQE_PAGE_SLOTS;
+             slot = sqe_mask_next_gap(alive, slot + 1))
+            if (sqe_generation_at(world, sqe_index_at(number, slot)) < SQE_RETIRED_GENERATION)
+                return INCONSISTENT(world, "page %u of the ids has a lost free slot", number);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status check_owners_are_alive(sqecs_world *world, const sqe_component *component)
+{
+    SQE_EACH_PAGE (number, &component->rows) {
+        const sqe_mask *rows = sqe_table_mask(&component->rows, number);
+        sqe_mask orphans = *rows;
+        sqe_mask_subtract(&orphans, sqe_table_mask(&world->alive, number));
+        SQE_EACH_SLOT (slot, &orphans)
+            return INCONSISTENT(world, "%s: entity %u has a row, but is not alive", component->name,
+                                sqe_index_at(number, slot));
+        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+            const sqe_residents *residents =
+                sqe_residents_at(world, sqe_index_at(number, g * SQE_GROUP_SLOTS));
+            if (rows->group[g] &&
+                !(residents && (residents->holding.low & sqe_bit(component->id)) &&
+                  (residents->holding.high & sqe_bit(component->id / 64))))
+                return INCONSISTENT(world, "%s: a destroy would miss its rows in page %u",
+                                    component->name, number);
+        }
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status check_values(sqecs_world *world, const sqe_component *component)
+{
+    if (component->plain || component->layout.field_count == 0)
+        return SQECS_OK;
+    SQE_EACH_ROW (index, &component->rows) {
+        const void *row = sqe_table_row(&component->rows, (uint32_t)index);
+        sqecs_entity entity =
+            sqe_component_is_keyed(component) ? sqe_entity_at(world, (uint32_t)index) : 0;
+        SQE_TRY(sqe_row_check(world, component, entity, row));
+        if (component == world->names)
+            SQE_TRY(sqe_hierarchy_check_row(world, component, entity, row));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status check_event_stamps(sqecs_world *world, const sqe_component *event)
+{
+    int64_t run = 0;
+    bool sound = event->stamps.count == event->rows.count;
+    SQE_EACH_ROW (index, &event->rows) {
+        const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, (uint32_t)index);
+        sound = sound && stamp && stamp->run >= run && stamp->run <= sqe_counters_of(world)->run;
+        run = sound ? stamp->run : run;
+    }
+    return sound ? SQECS_OK : INCONSISTENT(world, "%s: the events are out of order", event->name);
+}
+
+static sqecs_status check_change_stamps(sqecs_world *world, const sqe_component *component)
+{
+    bool sound = sqe_table_end(&component->removals) == component->removals.count;
+    SQE_EACH_ROW (index, &component->stamps) {
+        const sqe_change_stamp *stamp = sqe_table_row(&component->stamps, (uint32_t)index);
+        sound = sound && sqe_index_of((sqecs_entity)stamp->entity) == index;
+    }
+    return sound ? SQECS_OK
+                 : INCONSISTENT(world, "%s: the record of changes is malformed", component->name);
+}
+
+static sqecs_status check_component(sqecs_world *world, sqe_component *component)
+{
+    SQE_TRY(check_pages(world, &component->rows, component->name));
+    SQE_TRY(check_pages(world, &component->stamps, component->name));
+    if (sqe_component_is_keyed(component))
+        SQE_TRY(check_owners_are_alive(world, component));
+    if (component->kind == SQECS_KIND_SINGLETON &&
+        (component->rows.count != 1 || !sqe_table_has(&component->rows, 0)))
+        return INCONSISTENT(world, "%s: a singleton has exactly one row", component->name);
+    SQE_TRY(component->kind == SQECS_KIND_EVENT ? check_event_stamps(world, component)
+                                                : check_change_stamps(world, component));
+    if (component->spawner)
+        SQE_TRY(check_spawner(world, component));
+    for (uint32_t i = 0; i < component->index_count; i++)
+        SQE_TRY(sqe_index_check(world, component, &component->indexes[i]));
+    return check_values(world, component);
+}
+
+sqecs_status sqe_world_check(sqecs_world *world)
+{
+    SQE_TRY(check_entities(world));
+    SQE_TRY(check_spawner(world, NULL));
+    for (uint32_t id = 0; id < world->component_end; id++)
+        if (world->components[id])
+            SQE_TRY(check_component(world, world->components[id]));
+    return sqe_hierarchy_check(world);
+}

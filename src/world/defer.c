@@ -1,0 +1,142 @@
+#include "world/defer.h"
+
+#include "world/events.h"
+#include "world/hierarchy.h"
+#include "world/template.h"
+
+/* Observers may answer changes with more changes, but not for ever. */
+enum {
+    MAX_ROUNDS = 1000
+};
+
+sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row)
+{
+    size_t size = row ? command.component->layout.size : 0;
+    size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    if (!SQE_RESERVE(&world->memory, &world->commands, 1) ||
+        !SQE_RESERVE(&world->memory, &world->command_rows, words))
+        return SQECS_NOMEM;
+    command.row = size ? world->command_rows.count + 1 : 0;
+    if (size) {
+        memcpy(&world->command_rows.items[command.row - 1], row, size);
+        sqe_rows_retain(&command.component->layout, row, 1);
+        world->command_rows.count += words;
+    }
+    if (command.component)
+        sqe_component_hold(command.component);
+    world->commands.items[world->commands.count++] = command;
+    return SQECS_OK;
+}
+
+static sqecs_status dress_and_tell(sqecs_world *world, sqe_component *kind, sqecs_entity entity)
+{
+    SQE_TRY(sqe_template_dress(world, kind, entity, NULL));
+    return sqe_template_announce(world, kind, &entity, 1);
+}
+
+static sqecs_status clone_command(sqecs_world *world, void *argument)
+{
+    const sqe_command *command = argument;
+    return sqe_clone_into(world, command->argument, command->entity);
+}
+
+static sqecs_status carry_out(sqecs_world *world, sqe_command command, const void *row)
+{
+    sqe_component *component = command.component;
+    sqecs_entity entity = command.entity;
+    if ((component && component->dropped) || (entity && !sqe_entity_is_alive(world, entity)))
+        return SQECS_OK;
+    if (!component)
+        return sqe_world_attempt(world, clone_command, &command);
+    switch (command.kind) {
+    case SQE_COMMAND_ADD:
+        return sqe_row_get(world, component, entity) ? SQECS_OK
+                                                     : sqe_row_set(world, component, entity, row);
+    case SQE_COMMAND_SET_FIELD: {
+        const sqecs_field *field = &component->layout.fields[command.argument];
+        return sqe_row_set_field(world, component, entity, field, sqe_field_read(field, row));
+    }
+    case SQE_COMMAND_REMOVE:
+        return sqe_row_remove(world, component, entity);
+    case SQE_COMMAND_EMIT:
+        return sqe_event_emit(world, component, row, NULL);
+    case SQE_COMMAND_DRESS:
+        return dress_and_tell(world, component, entity);
+    default:
+        return sqe_row_set(world, component, entity, row);
+    }
+}
+
+/* Destroys come last, so that no change meets a reference that died after it was checked. After a
+ * failure the rest is dropped. Observers' commands go into a new queue, for the next round. */
+static sqecs_status carry_out_round(sqecs_world *world, sqecs_status status)
+{
+    sqe_command *commands = world->commands.items;
+    uint64_t *rows = world->command_rows.items;
+    size_t count = world->commands.count;
+    size_t capacities[] = {world->commands.capacity, world->command_rows.capacity};
+    memset(&world->commands, 0, sizeof world->commands);
+    memset(&world->command_rows, 0, sizeof world->command_rows);
+
+    for (size_t i = 0; i < count; i++) {
+        const void *row = commands[i].row ? &rows[commands[i].row - 1] : NULL;
+        if (status == SQECS_OK && commands[i].kind != SQE_COMMAND_DESTROY)
+            status = carry_out(world, commands[i], row);
+        if (row)
+            sqe_rows_release(&commands[i].component->layout, row, 1);
+        sqe_component_release(world, commands[i].component);
+    }
+    for (size_t i = 0; i < count && status == SQECS_OK; i++)
+        if (commands[i].kind == SQE_COMMAND_DESTROY)
+            status = sqe_destroy(world, commands[i].entity);
+
+    if (world->commands.items || world->command_rows.items) {
+        sqe_free(&world->memory, commands);
+        sqe_free(&world->memory, rows);
+    } else {
+        world->commands.items = commands;
+        world->commands.capacity = capacities[0];
+        world->command_rows.items = rows;
+        world->command_rows.capacity = capacities[1];
+    }
+    return status;
+}
+
+static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status earlier)
+{
+    sqe_error message;
+    if (earlier != SQECS_OK)
+        message = world->error;
+    sqecs_status status = SQECS_OK;
+    for (int round = 0; world->commands.count; round++) {
+        if (round == MAX_ROUNDS)
+            status =
+                SQE_REFUSE(world, SQECS_LIMIT,
+                           "observers answered each other's changes %d times over", MAX_ROUNDS);
+        status = carry_out_round(world, status);
+    }
+    if (earlier == SQECS_OK)
+        return status;
+    world->error = message;
+    return earlier;
+}
+
+sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status)
+{
+    if (world->deferring == 1 && world->commands.count)
+        status = carry_out_all(world, status);
+    world->deferring--;
+    return status;
+}
+
+sqecs_status sqe_visit_entities(sqecs_world *world, sqecs_status status, sqe_ids *entities,
+                                sqecs_entity_fn visit, void *context)
+{
+    if (status == SQECS_OK && !visit)
+        status = SQE_REFUSE(world, SQECS_INVALID, "the function to call is NULL");
+    sqe_defer_begin(world);
+    for (size_t i = 0; status == SQECS_OK && i < entities->count; i++)
+        status = visit(world, entities->items[i], context);
+    sqe_free(&world->memory, entities->items);
+    return sqe_defer_end(world, status);
+}

@@ -1,0 +1,26 @@
+#include "world/entity.h"
+
+sqecs_status sqe_entity_require(sqecs_world *world, sqecs_entity entity)
+{
+    if (sqe_entity_is_alive(world, entity))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " is not alive", (int64_t)entity);
+}
+
+void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_mask *slots,
+                     sqecs_entity *entities)
+{
+    const sqe_page *generations = sqe_table_page(&world->generations, page_number);
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint32_t first = g * SQE_GROUP_SLOTS;
+        uint64_t aged = generations ? generations->mask.group[g] : 0;
+        for (uint64_t bits = slots->group[g]; bits; bits &= bits - 1) {
+            uint32_t slot = first + sqe_lowest_bit(bits);
+            uint32_t generation = 0;
+            if (aged & sqe_bit(slot))
+                memcpy(&generation, sqe_page_row(generations, slot, sizeof generation),
+                       sizeof generation);
+            *entities++ = (uint64_t)generation << 32 | sqe_index_at(page_number, slot);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+#include "world/events.h"
+
+#include "world/rows.h"
+
+static const sqecs_field event_stamp_fields[] = {
+    SQECS_FIELD(sqe_event_stamp, tick, SQECS_INT64),
+    SQECS_FIELD(sqe_event_stamp, run, SQECS_INT64),
+};
+
+const sqe_layout sqe_event_stamp_layout = SQE_LAYOUT(sqe_event_stamp, event_stamp_fields, 0);
+
+/* Numbers start again whenever the queue is empty. One that never is gets renumbered here. */
+#define RENUMBER_ABOVE ((uint64_t)1 << 31)
+
+sqecs_status sqe_event_emit(sqecs_world *world, sqe_component *event, const void *row,
+                            uint32_t *index)
+{
+    if (!row)
+        row = event->layout.defaults;
+    SQE_TRY(sqe_row_check(world, event, 0, row));
+    uint64_t end = sqe_table_end(&event->stamps);
+    if (end == SQE_NO_INDEX)
+        return SQE_REFUSE(world, SQECS_LIMIT, "the queue %s is full", event->name);
+    sqe_page *stamps = sqe_table_reserve(&event->stamps, (uint32_t)end);
+    if (!stamps)
+        return SQECS_NOMEM;
+    SQE_TRY(sqe_row_store(world, event, (uint32_t)end, row));
+    const sqe_counters *counters = sqe_counters_of(world);
+    sqe_table_place(&event->stamps, stamps, (uint32_t)end,
+                    &(sqe_event_stamp){counters->tick, counters->run});
+    if (index)
+        *index = (uint32_t)end;
+    return SQECS_OK;
+}
+
+/* Where the events of `run` and later ones start. */
+static uint64_t start_of_run(const sqe_component *event, int64_t run)
+{
+    uint64_t high = sqe_table_end(&event->stamps);
+    uint64_t low = SQE_MIN(sqe_table_next(&event->stamps, 0), high);
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        uint64_t found = sqe_table_next(&event->stamps, middle);
+        const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, (uint32_t)found);
+        if (stamp->run < run)
+            low = found + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+sqe_range sqe_events_visible(const sqecs_world *world, const sqe_component *event)
+{
+    if (!world->running.name)
+        return (sqe_range){0, sqe_table_end(&event->stamps)};
+    return (sqe_range){start_of_run(event, world->running.since),
+                       start_of_run(event, world->running.until)};
+}
+
+sqecs_status sqe_event_remove(sqecs_world *world, sqe_component *event, uint32_t index)
+{
+    if (!sqe_table_has(&event->rows, index))
+        return SQECS_OK;
+    sqe_entry *entry = sqe_table_open(&event->rows, sqe_page_of(index));
+    if (!entry)
+        return SQECS_NOMEM;
+    SQE_TRY(sqe_table_erase(&event->stamps, index));
+    sqe_row_erase_open(world, event, entry, index);
+    return SQECS_OK;
+}
+
+static sqecs_status renumber(sqecs_world *world, sqe_component *event)
+{
+    uint32_t next = 0;
+    SQE_EACH_ROW (old, &event->rows) {
+        if (old != next) {
+            SQE_TRY(sqe_row_store(world, event, next, sqe_table_row(&event->rows, (uint32_t)old)));
+            SQE_TRY(
+                sqe_table_put(&event->stamps, next, sqe_table_row(&event->stamps, (uint32_t)old)));
+            SQE_TRY(sqe_event_remove(world, event, (uint32_t)old));
+        }
+        next++;
+    }
+    return SQECS_OK;
+}
+
+typedef struct expiry {
+    sqe_component *event;
+    uint64_t first_kept;
+} expiry;
+
+static sqecs_status drop_expired(sqecs_world *world, void *argument)
+{
+    const expiry *expired = argument;
+    sqe_component *event = expired->event;
+    uint64_t end = sqe_table_end(&event->rows);
+    uint64_t whole_pages =
+        expired->first_kept >= end ? SQE_PAGE_LIMIT : expired->first_kept / SQE_PAGE_SLOTS;
+    SQE_EACH_PAGE (number, &event->rows) {
+        if (number >= whole_pages)
+            break;
+        SQE_TRY(sqe_table_install(&event->rows, number, NULL));
+        SQE_TRY(sqe_table_install(&event->stamps, number, NULL));
+    }
+    for (uint64_t index = expired->first_kept; index > whole_pages * SQE_PAGE_SLOTS; index--)
+        SQE_TRY(sqe_event_remove(world, event, (uint32_t)(index - 1)));
+    return end > RENUMBER_ABOVE ? renumber(world, event) : SQECS_OK;
+}
+
+sqecs_status sqe_events_drop_before(sqecs_world *world, sqe_component *event, int64_t run)
+{
+    expiry expired = {event, start_of_run(event, run)};
+    if (expired.first_kept <= sqe_table_next(&event->rows, 0))
+        return SQECS_OK;
+    return sqe_world_attempt(world, drop_expired, &expired);
+}

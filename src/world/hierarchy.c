@@ -1,0 +1,107 @@
+#include "world/hierarchy.h"
+
+#include "world/index.h"
+
+sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *entity)
+{
+    sqe_component *names = world->names;
+    uint32_t index = 0;
+    SQE_TRY(sqe_index_catch_up(world, names, names->indexes));
+    *entity =
+        sqe_index_find_any(names, names->indexes, name, &index) ? sqe_entity_at(world, index) : 0;
+    return SQECS_OK;
+}
+
+static sqecs_status require_unique_name(sqecs_world *world, sqecs_entity entity, const void *row)
+{
+    sqe_value name = sqe_field_read(world->names->layout.fields, row);
+    sqecs_entity owner = 0;
+    SQE_TRY(sqe_entity_named(world, name, &owner));
+    if (!owner || owner == entity)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                      "UNIQUE constraint failed: ecs_entities.name: entity %" PRIu64
+                      " is named '%s' already",
+                      owner, (const char *)name.bytes);
+}
+
+/* An entity without children closes no cycle, which keeps building a deep tree linear. */
+static sqecs_status require_no_cycle(sqecs_world *world, sqecs_entity entity, sqecs_entity parent)
+{
+    sqe_component *parents = world->parents;
+    uint32_t child = 0;
+    SQE_TRY(sqe_index_catch_up(world, parents, parents->indexes));
+    bool has_children =
+        sqe_index_find_any(parents, parents->indexes, sqe_integer((int64_t)entity), &child);
+    sqecs_entity ancestor = parent;
+    while (has_children && ancestor && ancestor != entity)
+        ancestor = sqe_parent_at(world, sqe_index_of(ancestor));
+    if (ancestor != entity)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                      "ecs_entities.parent of entity %" PRIu64 ": %" PRIu64 " would make a cycle",
+                      entity, parent);
+}
+
+sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *component,
+                                     sqecs_entity entity, const void *row)
+{
+    if (component == world->names)
+        return require_unique_name(world, entity, row);
+    if (component == world->parents)
+        return require_no_cycle(world, entity, *(const sqecs_entity *)row);
+    return SQECS_OK;
+}
+
+static sqecs_status append_children(sqecs_world *world, sqe_tree *tree, sqe_tree_node node,
+                                    sqe_indices *children)
+{
+    children->count = 0;
+    SQE_TRY(sqe_index_find(world, world->parents, world->parents->indexes,
+                           sqe_integer((int64_t)node.entity), children));
+    if (!SQE_RESERVE(&world->memory, tree, children->count))
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < children->count; i++)
+        tree->items[tree->count++] =
+            (sqe_tree_node){sqe_entity_at(world, children->items[i]), node.entity, node.depth + 1};
+    return SQECS_OK;
+}
+
+sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree)
+{
+    sqe_indices children = {0};
+    sqecs_status status = SQECS_OK;
+    for (size_t i = 0; world->parents->rows.count && status == SQECS_OK && i < tree->count; i++)
+        status = append_children(world, tree, tree->items[i], &children);
+    sqe_free(&world->memory, children.items);
+    return status;
+}
+
+sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree)
+{
+    if (!root) {
+        SQE_EACH_ROW (index, &world->alive) {
+            sqe_tree_node node = {sqe_entity_at(world, (uint32_t)index), 0, 0};
+            if (!sqe_parent_at(world, (uint32_t)index) && !SQE_PUSH(&world->memory, tree, node))
+                return SQECS_NOMEM;
+        }
+    } else if (sqe_entity_is_alive(world, root)) {
+        sqe_tree_node node = {root, sqe_parent_at(world, sqe_index_of(root)), 0};
+        if (!SQE_PUSH(&world->memory, tree, node))
+            return SQECS_NOMEM;
+    }
+    return sqe_tree_expand(world, tree);
+}
+
+/* A child in a cycle, or below one, is reached from no root. */
+sqecs_status sqe_hierarchy_check(sqecs_world *world)
+{
+    if (world->parents->rows.count == 0)
+        return SQECS_OK;
+    sqe_tree tree = {0};
+    sqecs_status status = sqe_tree_collect(world, 0, &tree);
+    sqe_free(&world->memory, tree.items);
+    if (status == SQECS_OK && tree.count != world->alive.count)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "ecs_entities.parent has a cycle");
+    return status;
+}

@@ -1,0 +1,261 @@
+#include "world/index.h"
+
+#include "world/entity.h"
+#include "world/residents.h"
+
+static const sqe_layout link_layout = SQE_OPAQUE_LAYOUT(sqe_link);
+
+static bool needs_index(const sqe_component *component, const sqecs_field *field)
+{
+    return (field->flags & SQECS_INDEXED) ||
+           (component->has_references && field->type == SQECS_ENTITY);
+}
+
+sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component)
+{
+    const sqe_layout *layout = &component->layout;
+    size_t count = 0;
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        count += needs_index(component, &layout->fields[i]);
+    if (count == 0)
+        return SQECS_OK;
+    component->indexes = sqe_alloc_zeroed(&world->memory, count, sizeof(sqe_index));
+    if (!component->indexes)
+        return SQECS_NOMEM;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        if (!needs_index(component, &layout->fields[i]))
+            continue;
+        sqe_index *index = &component->indexes[component->index_count++];
+        index->field = &layout->fields[i];
+        index->caught_up = 1;
+        sqe_table_init(&index->links, &world->store, &link_layout, SQE_DERIVED);
+    }
+    return SQECS_OK;
+}
+
+void sqe_indexes_free(sqecs_world *world, sqe_component *component)
+{
+    for (uint32_t i = 0; i < component->index_count; i++) {
+        sqe_table_free(&component->indexes[i].links);
+        sqe_keymap_free(&component->indexes[i].rings, &world->memory);
+    }
+    sqe_free(&world->memory, component->indexes);
+}
+
+sqe_index *sqe_index_of_field(const sqe_component *component, const sqecs_field *field)
+{
+    for (uint32_t i = 0; i < component->index_count; i++)
+        if (component->indexes[i].field == field)
+            return &component->indexes[i];
+    return NULL;
+}
+
+/* Links are never shared, so they are written in place. */
+static sqe_link *link_at(const sqe_index *index, uint32_t row)
+{
+    return (sqe_link *)sqe_table_row(&index->links, row);
+}
+
+static void unlink_row(sqe_index *index, uint32_t row)
+{
+    sqe_link link = *link_at(index, row);
+    link_at(index, link.previous)->next = link.next;
+    link_at(index, link.next)->previous = link.previous;
+    sqe_keymap_set(&index->rings, link.key, link.next == row ? 0 : (uint64_t)link.next + 1);
+    sqe_table_erase_open(&index->links, sqe_table_entry(&index->links, sqe_page_of(row)), row);
+}
+
+static sqecs_status link_row(sqecs_world *world, sqe_index *index, uint32_t row, uint64_t key)
+{
+    uint64_t ring = sqe_keymap_get(&index->rings, key);
+    if (!ring)
+        SQE_TRY(sqe_keymap_reserve(&index->rings, &world->memory));
+    uint32_t next = ring ? (uint32_t)(ring - 1) : row;
+    sqe_link link = {key, ring ? link_at(index, next)->previous : row, next};
+    SQE_TRY(sqe_table_put(&index->links, row, &link));
+    link_at(index, link.previous)->next = row;
+    link_at(index, link.next)->previous = row;
+    if (!ring)
+        sqe_keymap_set(&index->rings, key, (uint64_t)row + 1);
+    return SQECS_OK;
+}
+
+static void note_reference(sqecs_world *world, const sqe_component *component, sqecs_entity target)
+{
+    sqe_residents *residents = sqe_residents_at(world, sqe_index_of(target));
+    if (residents)
+        sqe_id_set_add(&residents->referring, component->id);
+    if (!sqe_entity_is_alive(world, target))
+        world->references_dangle = world->references_unchecked = true;
+}
+
+/* Makes the link at `place` agree with `row`; either may be NULL. */
+SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *component,
+                                   sqe_index *index, uint32_t place, const void *row,
+                                   const sqe_link *link)
+{
+    sqe_value value = row ? sqe_field_read(index->field, row) : sqe_null();
+    bool wanted = value.type != SQE_VALUE_NULL;
+    uint64_t key = wanted ? sqe_value_hash(0, value) : 0;
+    if (link && wanted && link->key == key)
+        return SQECS_OK;
+    if (link)
+        unlink_row(index, place);
+    if (!wanted)
+        return SQECS_OK;
+    if (sqe_index_is_reference(component, index))
+        note_reference(world, component, (sqecs_entity)value.integer);
+    return link_row(world, index, place, key);
+}
+
+void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t index)
+{
+    sqe_table *rows = &component->rows;
+    const void *row = sqe_table_row(rows, index);
+    for (uint32_t i = 0; i < component->index_count; i++) {
+        sqe_index *field_index = &component->indexes[i];
+        /* Short of memory, the row is left for the next catching up. */
+        if (relink_row(world, component, field_index, index, row, link_at(field_index, index)) !=
+            SQECS_OK)
+            sqe_table_note_bulk(rows, sqe_table_entry(rows, sqe_page_of(index)));
+    }
+}
+
+static sqecs_status relink_page(sqecs_world *world, const sqe_component *component,
+                                sqe_index *index, uint32_t number)
+{
+    const sqe_page *page = sqe_table_page(&component->rows, number);
+    sqe_mask slots = *sqe_table_mask(&index->links, number);
+    sqe_mask_unite(&slots, sqe_table_mask(&component->rows, number));
+    SQE_EACH_SLOT (slot, &slots) {
+        uint32_t place = sqe_index_at(number, slot);
+        SQE_TRY(relink_row(world, component, index, place,
+                           sqe_page_find(page, slot, component->layout.size),
+                           link_at(index, place)));
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sqe_index *index)
+{
+    const sqe_table *rows = &component->rows;
+    uint64_t since = index->caught_up;
+    if (rows->bulk_stamp < since)
+        return SQECS_OK;
+    sqe_component_settle(component);
+    for (uint32_t number = sqe_table_next_changed(rows, 0, since); number < SQE_PAGE_LIMIT;
+         number = sqe_table_next_changed(rows, number + 1, since))
+        if (sqe_table_entry(rows, number)->bulk_stamp >= since)
+            SQE_TRY(relink_page(world, component, index, number));
+    /* A callback may write the page that it holds again at any moment. */
+    if (!rows->lent)
+        index->caught_up = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+/* Different values may hash alike. */
+static bool holds_value(const sqe_component *component, const sqe_index *index, uint32_t row,
+                        sqe_value value)
+{
+    return sqe_value_equals(sqe_field_read(index->field, sqe_table_row(&component->rows, row)),
+                            value);
+}
+
+/* The row after `row` in the ring that starts at `ring`, all three plus 1; 0 after the last. */
+static uint64_t next_in_ring(const sqe_index *index, uint64_t ring, uint64_t row)
+{
+    uint64_t next = (uint64_t)link_at(index, (uint32_t)(row - 1))->next + 1;
+    return next == ring ? 0 : next;
+}
+
+bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, sqe_value value,
+                        uint32_t *found)
+{
+    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    for (uint64_t row = ring; row; row = next_in_ring(index, ring, row)) {
+        *found = (uint32_t)(row - 1);
+        if (holds_value(component, index, *found, value))
+            return true;
+    }
+    return false;
+}
+
+sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_index *index,
+                            sqe_value value, sqe_indices *found)
+{
+    SQE_TRY(sqe_index_catch_up(world, component, index));
+    size_t first = found->count;
+    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    for (uint64_t row = ring; row; row = next_in_ring(index, ring, row))
+        if (holds_value(component, index, (uint32_t)(row - 1), value) &&
+            !SQE_PUSH(&world->memory, found, (uint32_t)(row - 1)))
+            return SQECS_NOMEM;
+    if (found->count > first)
+        sqe_sort_indices(found->items + first, found->count - first);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_index *index)
+{
+    SQE_TRY(sqe_index_catch_up(world, component, index));
+    size_t valued = 0;
+    bool agrees = true;
+    SQE_EACH_ROW (row, &component->rows) {
+        sqe_value value =
+            sqe_field_read(index->field, sqe_table_row(&component->rows, (uint32_t)row));
+        const sqe_link *link = link_at(index, (uint32_t)row);
+        valued += value.type != SQE_VALUE_NULL;
+        agrees &= value.type == SQE_VALUE_NULL || (link && link->key == sqe_value_hash(0, value));
+    }
+    size_t in_rings = 0;
+    for (size_t i = 0; agrees && i < index->rings.capacity; i++) {
+        sqe_keymap_entry ring = index->rings.entries[i];
+        for (uint64_t row = ring.value; row && in_rings++ <= valued;
+             row = next_in_ring(index, ring.value, row))
+            agrees &= link_at(index, (uint32_t)(row - 1))->key == ring.key;
+    }
+    if (agrees && in_rings == valued && index->links.count == valued)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_CONSTRAINT, "the index of %s.%s disagrees with the rows",
+                      component->name, index->field->name);
+}
+
+sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
+{
+    for (sqe_component *holder = world->first_referring; holder; holder = holder->next_referring)
+        for (uint32_t i = 0; i < holder->index_count; i++)
+            if (sqe_index_is_reference(holder, &holder->indexes[i]))
+                SQE_TRY(sqe_index_catch_up(world, holder, &holder->indexes[i]));
+    world->references_caught_up = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
+                                   const sqe_index *index)
+{
+    SQE_EACH_ROW (place, &index->links) {
+        const char *row = sqe_table_row(&component->rows, (uint32_t)place);
+        if (sqe_entity_is_alive(world, (sqecs_entity)sqe_field_read(index->field, row).integer))
+            continue;
+        char *edited = sqe_table_edit(&component->rows, (uint32_t)place);
+        if (!edited)
+            return SQECS_NOMEM;
+        memset(edited + index->field->offset, 0, sizeof(sqecs_entity));
+        sqe_indexes_update(world, component, (uint32_t)place);
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_references_repair(sqecs_world *world)
+{
+    if (!world->references_unchecked || world->borrowed)
+        return SQECS_OK;
+    SQE_TRY(sqe_references_catch_up(world));
+    for (sqe_component *holder = world->first_referring; holder && world->references_dangle;
+         holder = holder->next_referring)
+        for (uint32_t i = 0; i < holder->index_count; i++)
+            if (sqe_index_is_reference(holder, &holder->indexes[i]))
+                SQE_TRY(clear_dead_ids(world, holder, &holder->indexes[i]));
+    world->references_dangle = world->references_unchecked = false;
+    return SQECS_OK;
+}

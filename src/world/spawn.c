@@ -1,0 +1,295 @@
+/* Choosing ids. There is no free list: the next id follows from the state alone. */
+#include "world/births.h"
+#include "world/entity.h"
+#include "world/residents.h"
+#include "world/template.h"
+
+void sqe_spawner_init(sqe_spawner *spawner, sqe_store *store)
+{
+    *spawner = (sqe_spawner){0};
+    sqe_table_init(&spawner->pages, store, &sqe_tag_layout, SQE_JOURNALLED);
+    sqe_table_init(&spawner->open, store, &sqe_tag_layout, SQE_JOURNALLED);
+}
+
+void sqe_spawner_free(sqe_spawner *spawner)
+{
+    sqe_table_free(&spawner->pages);
+    sqe_table_free(&spawner->open);
+}
+
+sqe_component *sqe_page_owner(const sqecs_world *world, uint32_t page_number)
+{
+    const uint16_t *owner = sqe_table_row(&world->owners, page_number);
+    return owner && *owner ? world->components[*owner] : NULL;
+}
+
+sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number)
+{
+    if (page_number >= SQE_PAGE_LIMIT)
+        return SQE_REFUSE(world, SQECS_LIMIT, "the world has no more entity ids");
+    if (sqe_table_has(&world->owners, page_number))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "page %u of the ids has two owners",
+                          page_number);
+    sqe_spawner *spawner = sqe_spawner_of(world, kind);
+    uint16_t owner = (uint16_t)(kind ? kind->id : 0);
+    spawner->hint = 0;
+    SQE_TRY(sqe_table_put(&world->owners, page_number, &owner));
+    SQE_TRY(sqe_table_put(&spawner->pages, page_number, NULL));
+    return sqe_table_put(&spawner->open, page_number, NULL);
+}
+
+static sqecs_status claim_lowest_page(sqecs_world *world, sqe_component *kind)
+{
+    return sqe_spawner_claim(world, kind,
+                             (uint32_t)sqe_table_next_gap(&world->owners, kind != NULL));
+}
+
+sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
+{
+    const uint16_t *owner = sqe_table_row(&world->owners, sqe_page_of(index));
+    if (!owner)
+        return SQECS_OK;
+    sqe_spawner *spawner = *owner ? world->components[*owner]->spawner : &world->plain;
+    spawner->hint = SQE_MIN(spawner->hint, index);
+    if (sqe_table_has(&spawner->open, sqe_page_of(index)))
+        return SQECS_OK;
+    return sqe_table_put(&spawner->open, sqe_page_of(index), NULL);
+}
+
+/* The lowest free slot of the page at or after `slot`, as the id that it would give, or 0. */
+SQE_INLINE sqecs_entity free_id_in_page(const sqecs_world *world, uint32_t page_number,
+                                        uint32_t slot)
+{
+    const sqe_mask *alive = sqe_table_mask(&world->alive, page_number);
+    for (; (slot = sqe_mask_next_gap(alive, slot)) < SQE_PAGE_SLOTS; slot++) {
+        sqecs_entity entity = sqe_entity_at(world, sqe_index_at(page_number, slot));
+        if (sqe_index_of(entity) && entity >> 32 < SQE_RETIRED_GENERATION)
+            return entity;
+    }
+    return 0;
+}
+
+/* Gives 0 if all the spawner's pages are full. */
+static SQE_NOINLINE sqecs_status search_free_id(sqecs_world *world, sqe_spawner *spawner,
+                                                sqecs_entity *entity)
+{
+    *entity = 0;
+    SQE_EACH_ROW (number, &spawner->open) {
+        if ((*entity = free_id_in_page(world, (uint32_t)number, 0)))
+            break;
+        SQE_TRY(sqe_table_erase(&spawner->open, (uint32_t)number));
+    }
+    spawner->hint = sqe_index_of(*entity);
+    spawner->hint_stamp = world->alive.bulk_stamp < world->store.clock
+                              ? world->store.clock
+                              : sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+SQE_INLINE sqecs_status find_free_id(sqecs_world *world, sqe_spawner *spawner, sqecs_entity *entity)
+{
+    if (SQE_LIKELY(spawner->hint && world->alive.bulk_stamp < spawner->hint_stamp)) {
+        *entity = free_id_in_page(world, sqe_page_of(spawner->hint), sqe_slot_of(spawner->hint));
+        spawner->hint = sqe_index_of(*entity);
+        if (SQE_LIKELY(*entity))
+            return SQECS_OK;
+    }
+    return search_free_id(world, spawner, entity);
+}
+
+/* Makes the free slot at `index` live. */
+SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
+{
+    sqe_page *page = sqe_table_reserve(&world->alive, index);
+    if (!page)
+        return SQECS_NOMEM;
+    if (SQE_UNLIKELY(!page->mask.group[sqe_slot_of(index) / SQE_GROUP_SLOTS]))
+        SQE_TRY(sqe_residents_reserve(world, index));
+    SQE_TRY(sqe_birth_note(world, index));
+    sqe_mask_add(&page->mask, sqe_slot_of(index));
+    page->count++;
+    world->alive.count++;
+    return SQECS_OK;
+}
+
+typedef struct spawn_request {
+    sqe_component *kind;
+    const void *const *rows;
+    bool bare;
+    size_t count;
+    sqecs_entity *entities;
+} spawn_request;
+
+SQE_INLINE sqecs_status occupy_and_dress(sqecs_world *world, const spawn_request *request,
+                                         sqecs_entity entity)
+{
+    uint32_t index = sqe_index_of(entity);
+    SQE_TRY(occupy(world, index));
+    if (!request->bare) {
+        sqecs_status status = sqe_template_dress(world, request->kind, entity, request->rows);
+        if (status != SQECS_OK) {
+            sqe_table_erase_open(&world->alive, sqe_table_entry(&world->alive, sqe_page_of(index)),
+                                 index);
+            return status;
+        }
+    }
+    *request->entities = entity;
+    return SQECS_OK;
+}
+
+static sqecs_status spawn_under_mark(sqecs_world *world, void *argument)
+{
+    const spawn_request *request = argument;
+    sqe_spawner *spawner = sqe_spawner_of(world, request->kind);
+    sqecs_entity entity = 0;
+    SQE_TRY(find_free_id(world, spawner, &entity));
+    while (!entity) {
+        SQE_TRY(claim_lowest_page(world, request->kind));
+        SQE_TRY(find_free_id(world, spawner, &entity));
+    }
+    SQE_TRY(occupy_and_dress(world, request, entity));
+    return request->bare ? SQECS_OK : sqe_template_announce(world, request->kind, &entity, 1);
+}
+
+/* A mark, which costs a copy of each page written, is needed only to claim a page or call back. */
+SQE_INLINE sqecs_status spawn_one(sqecs_world *world, spawn_request request)
+{
+    sqecs_entity entity = 0;
+    SQE_TRY(find_free_id(world, sqe_spawner_of(world, request.kind), &entity));
+    if (SQE_LIKELY(entity && (request.bare || !world->observer_count)))
+        return occupy_and_dress(world, &request, entity);
+    spawn_request copy = request;
+    return sqe_world_attempt(world, spawn_under_mark, &copy);
+}
+
+sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
+{
+    return spawn_one(world, (spawn_request){kind, NULL, true, 1, entity});
+}
+
+sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,
+                       sqecs_entity *entity)
+{
+    if (!kind)
+        return sqe_spawn_bare(world, NULL, entity);
+    SQE_TRY(sqe_template_check(world, kind, rows));
+    return spawn_one(world, (spawn_request){kind, rows, false, 1, entity});
+}
+
+/* The lowest `wanted` free slots of a page, or all that it has. */
+static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_t wanted)
+{
+    sqe_mask taken = *sqe_table_mask(&world->alive, page_number);
+    if (page_number == 0)
+        sqe_mask_add(&taken, 0);
+    SQE_EACH_SLOT (slot, sqe_table_mask(&world->generations, page_number))
+        if (sqe_generation_at(world, sqe_index_at(page_number, slot)) >= SQE_RETIRED_GENERATION)
+            sqe_mask_add(&taken, slot);
+
+    sqe_mask slots;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint64_t bits = wanted ? ~taken.group[g] : 0;
+        while (sqe_popcount(bits) > wanted)
+            bits &= ~sqe_bit(sqe_highest_bit(bits));
+        slots.group[g] = bits;
+        wanted -= sqe_popcount(bits);
+    }
+    return slots;
+}
+
+static sqecs_status fill_component(sqecs_world *world, sqe_component *component,
+                                   uint32_t page_number, const sqe_mask *slots, const void *row)
+{
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        if (slots->group[g])
+            sqe_residents_note(world, component, sqe_index_at(page_number, g * SQE_GROUP_SLOTS));
+    return sqe_table_fill(&component->rows, page_number, slots, row);
+}
+
+static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
+                                const sqe_mask *slots)
+{
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        if (slots->group[g])
+            SQE_TRY(sqe_residents_reserve(world, sqe_index_at(page_number, g * SQE_GROUP_SLOTS)));
+    if (world->scans)
+        SQE_EACH_SLOT (slot, slots)
+            SQE_TRY(sqe_birth_note(world, sqe_index_at(page_number, slot)));
+    SQE_TRY(sqe_table_fill(&world->alive, page_number, slots, NULL));
+    if (!kind)
+        return SQECS_OK;
+    SQE_TRY(fill_component(world, kind, page_number, slots, NULL));
+    for (size_t i = 0; i < kind->parts.count; i++) {
+        const sqe_part *part = &kind->parts.items[i];
+        SQE_TRY(fill_component(world, part->component, page_number, slots, part->values));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status spawn_by_pages(sqecs_world *world, void *argument)
+{
+    const spawn_request *request = argument;
+    sqe_spawner *spawner = sqe_spawner_of(world, request->kind);
+    for (size_t done = 0; done < request->count;) {
+        if (spawner->open.count == 0)
+            SQE_TRY(claim_lowest_page(world, request->kind));
+        uint32_t number = (uint32_t)sqe_table_next(&spawner->open, 0);
+        sqe_mask slots = free_slots(world, number, request->count - done);
+        uint32_t count = sqe_mask_count(&slots);
+        if (count)
+            SQE_TRY(spawn_slots(world, request->kind, number, &slots));
+        if (request->entities)
+            sqe_entities_of(world, number, &slots, request->entities + done);
+        done += count;
+        if (done < request->count)
+            SQE_TRY(sqe_table_erase(&spawner->open, number));
+    }
+    if (!request->kind || !world->observer_count)
+        return SQECS_OK;
+    return sqe_template_announce(world, request->kind, request->entities, request->count);
+}
+
+sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t count,
+                            sqecs_entity *entities)
+{
+    sqecs_entity only = 0;
+    if (count <= 1)
+        return count ? sqe_spawn(world, kind, NULL, entities ? entities : &only) : SQECS_OK;
+    if (count > UINT32_MAX - world->alive.count)
+        return SQE_REFUSE(world, SQECS_LIMIT, "a world has at most %u entities", UINT32_MAX);
+    if (kind)
+        SQE_TRY(sqe_template_check(world, kind, NULL));
+    sqecs_entity *for_observers = NULL;
+    if (!entities && world->observer_count &&
+        !(entities = for_observers = sqe_alloc_zeroed(&world->memory, count, sizeof *entities)))
+        return SQECS_NOMEM;
+    spawn_request request = {kind, NULL, false, count, entities};
+    sqecs_status status = sqe_world_attempt(world, spawn_by_pages, &request);
+    sqe_free(&world->memory, for_observers);
+    return status;
+}
+
+sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
+{
+    uint32_t index = sqe_index_of(entity);
+    uint32_t generation = (uint32_t)(entity >> 32);
+    const char *fault = NULL;
+    if (index == 0 || generation >= SQE_RETIRED_GENERATION)
+        fault = "is no valid id: an id is from 1 to 2^53 - 1, and no multiple of 2^32";
+    else if (sqe_entity_is_alive(world, entity))
+        fault = "exists already";
+    else if (generation < sqe_generation_at(world, index))
+        fault = "is dead, and a dead id never comes back";
+    else if (sqe_table_has(&world->alive, index))
+        fault = "has the same index as a live entity";
+    if (fault)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " %s", (int64_t)entity, fault);
+
+    SQE_TRY(occupy(world, index));
+    sqecs_status status =
+        generation ? sqe_table_put(&world->generations, index, &generation) : SQECS_OK;
+    if (status != SQECS_OK)
+        sqe_table_erase_open(&world->alive, sqe_table_entry(&world->alive, sqe_page_of(index)),
+                             index);
+    return status;
+}
