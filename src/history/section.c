@@ -1,0 +1,49 @@
+#include "history/section.h"
+
+#include "base/text.h"
+
+static sqe_section section_of_component(sqe_component *component)
+{
+    if (!component)
+        return (sqe_section){0};
+    bool stamped = component->tracked || component->kind == SQECS_KIND_EVENT;
+    return (sqe_section){component->name,
+                         component,
+                         {&component->rows, stamped ? &component->stamps : NULL,
+                          component->tracked ? &component->removals : NULL,
+                          component->spawner ? &component->spawner->pages : NULL}};
+}
+
+sqe_section sqe_section_at(sqecs_world *world, size_t place)
+{
+    switch (place) {
+    case SQE_SECTION_ENTITIES:
+        return (sqe_section){
+            "ecs_entities", NULL, {&world->alive, NULL, NULL, &world->plain.pages}};
+    case SQE_SECTION_GENERATIONS:
+        return (sqe_section){"ecs_generations", NULL, {&world->generations}};
+    case SQE_SECTION_COUNTERS:
+        return (sqe_section){"ecs_counters", NULL, {&world->counters}};
+    default:
+        return section_of_component(world->components[place - SQE_SECTION_COMPONENTS]);
+    }
+}
+
+sqe_section sqe_section_named(sqecs_world *world, const char *name)
+{
+    for (size_t place = 0; place <= SQE_SECTION_COMPONENTS + world->disabled->id; place++) {
+        sqe_section own = sqe_section_at(world, place);
+        if (sqe_name_equals(own.name, name))
+            return own;
+    }
+    return section_of_component(sqe_catalog_find(world, name));
+}
+
+sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role)
+{
+    sqe_table *table = section->tables[role];
+    SQE_TRY(sqe_table_clear(table));
+    if (!section->component || section->component->kind != SQECS_KIND_SINGLETON)
+        return SQECS_OK;
+    return sqe_table_fill(table, 0, &(sqe_mask){{1}}, table->layout->defaults);
+}

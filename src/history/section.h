@@ -1,0 +1,50 @@
+/* A world's state, apart from its schedule, as a list of named sections of up to four tables each.
+ * Views, hashes, diffs and the host database all walk this one list. */
+#ifndef SQE_SECTION_H
+#define SQE_SECTION_H
+
+#include "world/component.h"
+
+/* Stored formats hold these numbers. */
+typedef enum sqe_role {
+    SQE_ROLE_ROWS = 0,
+    SQE_ROLE_STAMPS = 1,   /* of an event or a tracked component */
+    SQE_ROLE_REMOVALS = 2, /* of a tracked component */
+    SQE_ROLE_PAGES = 3,    /* a tag: the pages of ids that a template, or plain spawning, owns */
+    SQE_ROLES = 4
+} sqe_role;
+
+/* A component's place in the list is its id + SQE_SECTION_COMPONENTS. */
+enum {
+    SQE_SECTION_ENTITIES, /* a tag for each live entity, and the pages of plain spawns */
+    SQE_SECTION_GENERATIONS,
+    SQE_SECTION_COUNTERS,
+    SQE_SECTION_COMPONENTS
+};
+
+typedef struct sqe_section {
+    const char *name;             /* NULL where a component id is free */
+    sqe_component *component;     /* NULL for the first three */
+    sqe_table *tables[SQE_ROLES]; /* NULL for a role that it lacks */
+} sqe_section;
+
+static inline size_t sqe_section_count(const sqecs_world *world)
+{
+    return SQE_SECTION_COMPONENTS + (size_t)world->component_end;
+}
+
+sqe_section sqe_section_at(sqecs_world *world, size_t place);
+
+/* In any letter case. Its name is NULL if there is none. */
+sqe_section sqe_section_named(sqecs_world *world, const char *name);
+
+/* Whether the table is hashed, diffed and saved. `component` may be NULL. */
+static inline bool sqe_role_is_saved(const sqe_component *component, sqe_role role)
+{
+    return !component || !component->transient || role == SQE_ROLE_PAGES;
+}
+
+/* Leaves the table as a new one is: empty, or a singleton's defaults. Call it under a mark. */
+sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role);
+
+#endif

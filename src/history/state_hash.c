@@ -1,0 +1,92 @@
+/* The hash of a state. Pages, fields, systems and phases are summed, so their order doesn't count.
+ * Diffs hold these hashes, so the results never change. */
+#include "base/hash.h"
+#include "history/history.h"
+#include "schedule/schedule.h"
+
+static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size_t row_size)
+{
+    uint64_t hash = sqe_hash_name(0, field->name);
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        const unsigned char *row = page->rows + page->start[g] * row_size;
+        for (uint32_t left = sqe_popcount(page->mask.group[g]); left > 0; left--, row += row_size)
+            hash = sqe_value_hash(hash, sqe_field_read(field, row));
+    }
+    return hash;
+}
+
+static uint64_t hash_page(sqe_page *page, const sqe_layout *layout)
+{
+    uint64_t hash = 0;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        hash = sqe_hash_word(hash, page->mask.group[g]);
+    for (uint32_t f = 0; f < layout->field_count; f++)
+        hash += hash_column(page, &layout->fields[f], layout->size);
+    return hash;
+}
+
+static bool is_untouched_singleton(const sqe_view_section *section)
+{
+    const sqe_component *component = section->component;
+    const void *row = sqe_version_row(&section->tables[SQE_ROLE_ROWS], 0);
+    return component && component->kind == SQECS_KIND_SINGLETON && row &&
+           sqe_row_equals(&component->layout, row, component->layout.defaults);
+}
+
+static uint64_t hash_section(const sqe_view_section *section)
+{
+    uint64_t sum = 0;
+    uint64_t name = sqe_hash_name(0, section->name);
+    for (sqe_role role = 0; role < SQE_ROLES; role++) {
+        const sqe_version *version = &section->tables[role];
+        for (size_t i = 0; sqe_role_is_saved(section->component, role) && i < version->page_count;
+             i++) {
+            const sqe_version_page *entry = &version->pages[i];
+            uint64_t key = sqe_hash_word(name, (uint64_t)role << 32 | entry->number);
+            if (entry->page->count)
+                sum += sqe_hash_word(key, hash_page(entry->page, version->table->layout));
+        }
+    }
+    return sum;
+}
+
+static uint64_t hash_schedule(const sqecs_view *view)
+{
+    uint64_t sum = 0;
+    for (sqe_row_walk walk = {.version = &view->systems}; sqe_walk_next(&walk);) {
+        const sqe_system *system = walk.row;
+        if (!system->elapsed && !system->waited && !system->seen && system->enabled)
+            continue;
+        uint64_t hash = sqe_hash_name(1, system->name->bytes);
+        hash = sqe_hash_word(hash, (uint64_t)system->elapsed);
+        hash = sqe_hash_word(hash, (uint64_t)system->waited);
+        hash = sqe_hash_word(hash, (uint64_t)system->seen);
+        sum += sqe_hash_word(hash, system->enabled);
+    }
+    for (sqe_row_walk walk = {.version = &view->phases}; sqe_walk_next(&walk);) {
+        const sqe_phase *phase = walk.row;
+        if (phase->elapsed)
+            sum += sqe_hash_word(sqe_hash_name(2, phase->name->bytes), (uint64_t)phase->elapsed);
+    }
+    return sum;
+}
+
+uint64_t sqe_view_hash(const sqecs_view *view)
+{
+    uint64_t sum = hash_schedule(view);
+    for (size_t place = 0; place < view->section_count; place++) {
+        const sqe_view_section *section = &view->sections[place];
+        if (section->name && !is_untouched_singleton(section))
+            sum += hash_section(section);
+    }
+    return sum;
+}
+
+sqecs_status sqe_hash(sqecs_world *world, uint64_t *hash)
+{
+    sqecs_view *view = NULL;
+    SQE_TRY(sqe_view_capture(world, &view));
+    *hash = sqe_view_hash(view);
+    sqe_view_release(view);
+    return SQECS_OK;
+}

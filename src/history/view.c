@@ -1,0 +1,113 @@
+#include "history/view.h"
+
+#include "base/text.h"
+#include "schedule/schedule.h"
+#include "world/index.h"
+
+/* One block holds the view, its sections and their names. */
+static sqecs_view *allocate_view(sqecs_world *world)
+{
+    size_t count = sqe_section_count(world);
+    size_t bytes = sizeof(sqecs_view) + count * sizeof(sqe_view_section);
+    for (size_t place = 0; place < count; place++) {
+        const char *name = sqe_section_at(world, place).name;
+        bytes += name ? strlen(name) + 1 : 0;
+    }
+    sqecs_view *view = sqe_alloc_zeroed(&world->memory, 1, bytes);
+    if (!view)
+        return NULL;
+    view->world = world;
+    view->holders = 1;
+    view->section_count = count;
+    view->names = &view->sections[SQE_SECTION_COMPONENTS + world->names->id];
+    view->parents = &view->sections[SQE_SECTION_COMPONENTS + world->parents->id];
+    view->disabled = &view->sections[SQE_SECTION_COMPONENTS + world->disabled->id];
+    return view;
+}
+
+static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
+{
+    char *names = (char *)&view->sections[view->section_count];
+    for (size_t place = 0; place < view->section_count; place++) {
+        sqe_section live = sqe_section_at(world, place);
+        sqe_view_section *section = &view->sections[place];
+        if (!live.name)
+            continue;
+        size_t length = strlen(live.name) + 1;
+        section->name = memcpy(names, live.name, length);
+        names += length;
+        section->component = live.component ? sqe_component_hold(live.component) : NULL;
+        for (sqe_role role = 0; role < SQE_ROLES; role++)
+            if (live.tables[role])
+                SQE_TRY(sqe_version_capture(&section->tables[role], live.tables[role]));
+    }
+    SQE_TRY(sqe_version_capture(&view->systems, &world->schedule->systems));
+    SQE_TRY(sqe_version_capture(&view->phases, &world->schedule->phases));
+    view->stamp = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view)
+{
+    SQE_TRY(sqe_world_require_unborrowed(world));
+    SQE_TRY(sqe_references_repair(world));
+    sqecs_view *made = allocate_view(world);
+    sqecs_status status = made ? fill_view(world, made) : SQECS_NOMEM;
+    if (status == SQECS_OK)
+        *view = made;
+    else
+        sqe_view_release(made);
+    return status;
+}
+
+void sqe_view_release(sqecs_view *view)
+{
+    if (!view || --view->holders > 0)
+        return;
+    for (size_t place = 0; place < view->section_count; place++) {
+        for (sqe_role role = 0; role < SQE_ROLES; role++)
+            sqe_version_release(&view->sections[place].tables[role]);
+        sqe_component_release(view->world, view->sections[place].component);
+    }
+    sqe_version_release(&view->systems);
+    sqe_version_release(&view->phases);
+    sqe_free(&view->world->memory, view);
+}
+
+sqecs_entity sqe_view_entity_at(const sqecs_view *view, uint32_t index)
+{
+    const uint32_t *generation = sqe_version_row(sqe_view_generations(view), index);
+    return (uint64_t)(generation ? *generation : 0) << 32 | index;
+}
+
+const sqe_view_section *sqe_view_section_of(const sqecs_view *view, const sqe_component *component)
+{
+    size_t place = SQE_SECTION_COMPONENTS + (size_t)component->id;
+    bool found = place < view->section_count && view->sections[place].component == component;
+    return found ? &view->sections[place] : NULL;
+}
+
+const sqe_view_section *sqe_view_section_named(const sqecs_view *view, const char *name)
+{
+    for (size_t place = 0; place < view->section_count; place++)
+        if (view->sections[place].name && sqe_name_equals(view->sections[place].name, name))
+            return &view->sections[place];
+    return NULL;
+}
+
+const sqe_view_section *sqe_view_next_table(const sqecs_view *view, const sqe_view_section *section)
+{
+    const sqe_view_section *end = &view->sections[view->section_count];
+    for (section = section ? section + 1 : view->sections; section < end; section++)
+        if (section->component && !section->component->builtin)
+            return section;
+    return NULL;
+}
+
+size_t sqe_version_count(const sqe_version *version)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < version->page_count; i++)
+        count += version->pages[i].page->count;
+    return count;
+}

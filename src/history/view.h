@@ -1,0 +1,107 @@
+/* A world's whole state at one moment, sharing its pages with the world.
+ *
+ * Only the world's thread captures, holds and releases. Any thread may read: through the functions
+ * below, the versions, and a component's `layout`, `kind`, `tracked`, `transient`, `builtin` and
+ * `parts`, which never change. A component's own `name` and tables do: use the view's. */
+#ifndef SQE_VIEW_H
+#define SQE_VIEW_H
+
+#include "history/section.h"
+#include "store/version.h"
+
+typedef struct sqe_view_section {
+    const char *name; /* NULL where a component id was free */
+    sqe_component *component;
+    sqe_version tables[SQE_ROLES]; /* all zeros for a role that it lacks */
+} sqe_view_section;
+
+struct sqecs_view {
+    sqecs_world *world;
+    size_t holders;
+    uint64_t stamp;      /* every later change has this stamp or a later one */
+    sqe_version systems; /* of sqe_system, whose `runner` may be gone */
+    sqe_version phases;
+    const sqe_view_section *names, *parents, *disabled;
+    size_t section_count;
+    sqe_view_section sections[];
+};
+
+/* Takes time in proportion to the number of pages. Refuses while a callback holds rows. */
+sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view);
+
+static inline sqecs_view *sqe_view_hold(sqecs_view *view)
+{
+    view->holders++;
+    return view;
+}
+
+/* Ignores NULL. */
+void sqe_view_release(sqecs_view *view);
+
+/* ---- Reading ---- */
+
+static inline const sqe_version *sqe_view_entities(const sqecs_view *view)
+{
+    return &view->sections[SQE_SECTION_ENTITIES].tables[SQE_ROLE_ROWS];
+}
+
+static inline const sqe_version *sqe_view_plain_pages(const sqecs_view *view)
+{
+    return &view->sections[SQE_SECTION_ENTITIES].tables[SQE_ROLE_PAGES];
+}
+
+static inline const sqe_version *sqe_view_generations(const sqecs_view *view)
+{
+    return &view->sections[SQE_SECTION_GENERATIONS].tables[SQE_ROLE_ROWS];
+}
+
+static inline const sqe_counters *sqe_view_counters(const sqecs_view *view)
+{
+    return sqe_version_row(&view->sections[SQE_SECTION_COUNTERS].tables[SQE_ROLE_ROWS], 0);
+}
+
+/* The id of the entity at `index`, or of the next one to live there. */
+sqecs_entity sqe_view_entity_at(const sqecs_view *view, uint32_t index);
+
+/* NULL if the component was not in the catalog. */
+const sqe_view_section *sqe_view_section_of(const sqecs_view *view, const sqe_component *component);
+
+/* In any letter case; NULL if there is none. */
+const sqe_view_section *sqe_view_section_named(const sqecs_view *view, const char *name);
+
+/* The first of the users' tables after `section`, or after NULL; NULL after the last. */
+const sqe_view_section *sqe_view_next_table(const sqecs_view *view,
+                                            const sqe_view_section *section);
+
+#define SQE_EACH_VIEW_TABLE(section, view)                                               \
+    for (const sqe_view_section *(section) = sqe_view_next_table(view, NULL); (section); \
+         (section) = sqe_view_next_table(view, section))
+
+size_t sqe_version_count(const sqe_version *version);
+
+/* Walks a version's rows in order of index:
+ *     for (sqe_row_walk walk = {.version = version}; sqe_walk_next(&walk);) */
+typedef struct sqe_row_walk {
+    const sqe_version *version;
+    size_t page;
+    uint32_t next_slot;
+    uint32_t index;
+    const void *row;
+} sqe_row_walk;
+
+static inline bool sqe_walk_next(sqe_row_walk *walk)
+{
+    for (; walk->page < walk->version->page_count; walk->page++, walk->next_slot = 0) {
+        const sqe_version_page *entry = &walk->version->pages[walk->page];
+        uint32_t slot = sqe_mask_next(&entry->page->mask, walk->next_slot);
+        if (slot == SQE_PAGE_SLOTS)
+            continue;
+        walk->next_slot = slot + 1;
+        walk->index = sqe_index_at(entry->number, slot);
+        walk->row = sqe_page_row(entry->page, slot, walk->version->table->row_size);
+        return true;
+    }
+    return false;
+}
+
+#endif
