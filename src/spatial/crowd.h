@@ -1,0 +1,57 @@
+/* Keeping an index's forests equal to the rows. */
+#ifndef SQE_CROWD_H
+#define SQE_CROWD_H
+
+#include "spatial/forest.h"
+
+/* The members of an index that are enabled, or those that are not. They are kept apart so that a
+ * pool of parked entities costs systems nothing. */
+typedef struct sqe_crowd {
+    sqe_forest forest;
+    bool disabled;
+    uint64_t caught_up;     /* 0: the forest is to be made anew */
+    sqe_table places;       /* by entity index, uint32_t: where its body is */
+    uint32_t placed;        /* `places` is right for the bodies before this one */
+    uint32_t lent_pages[2]; /* of the position and the body: a callback may have written on */
+} sqe_crowd;
+
+/* An index's attachment. */
+typedef struct sqe_spatial {
+    sqe_spatial_definition definition;
+    sqe_crowd crowds[2];
+    sqe_overlaps unsorted; /* room to search in */
+} sqe_spatial;
+
+/* The forests of an index that the running system may see. */
+typedef struct sqe_woods {
+    const sqe_forest *forests[2];
+    uint32_t count;
+} sqe_woods;
+
+void sqe_crowd_init(sqe_crowd *crowd, sqe_store *store, bool disabled);
+void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory);
+
+sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods);
+
+/* ---- gather.c ---- */
+
+/* The slots of a page that belong in the crowd, wherever they are. */
+void sqe_crowd_slots(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
+                     uint32_t page_number, sqe_mask *slots);
+
+/* Writes the bodies of `slots`, and gives their number. Those with a coordinate that is not finite
+ * are left out, and taken from `slots`. */
+uint32_t sqe_gather_bodies(const sqecs_world *world, const sqe_spatial_definition *definition,
+                           uint32_t page_number, sqe_mask *slots, sqe_body *bodies);
+
+SQE_INLINE bool sqe_body_equals(const sqe_body *a, const sqe_body *b)
+{
+    return a->at[0] == b->at[0] && a->at[1] == b->at[1] && a->at[2] == b->at[2] &&
+           a->radius == b->radius && a->entity == b->entity;
+}
+
+/* Whether the rows still give the body's entity that place and radius. */
+bool sqe_body_is_current(const sqecs_world *world, const sqe_spatial_definition *definition,
+                         const sqe_body *body);
+
+#endif

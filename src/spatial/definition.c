@@ -1,0 +1,141 @@
+/* Making an index, and telling what it is. */
+#include "spatial/crowd.h"
+
+const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index)
+{
+    return &((const sqe_spatial *)index->attachment)->definition;
+}
+
+static void free_spatial(sqecs_world *world, void *attachment)
+{
+    sqe_spatial *spatial = attachment;
+    for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++)
+        sqe_crowd_free(&spatial->crowds[i], &world->memory);
+    sqe_free(&world->memory, spatial->unsorted.items);
+    sqe_free(&world->memory, spatial);
+}
+
+static sqecs_status add_spatial_part(sqecs_world *world, sqe_component *index,
+                                     sqecs_component handle, sqe_component **used)
+{
+    SQE_TRY(sqe_catalog_require(world, handle, used));
+    if (!sqe_component_is_keyed(*used))
+        return SQE_REFUSE(
+            world, SQECS_INVALID,
+            "%s is of the kind %s, but a spatial index lists components and templates",
+            (*used)->name, sqe_kind_name((*used)->kind));
+    return sqe_component_add_part(world, index, *used) ? SQECS_OK : SQECS_NOMEM;
+}
+
+static sqecs_status find_number_field(sqecs_world *world, const sqe_component *component,
+                                      const char *name, const sqecs_field **field)
+{
+    if (component->kind == SQECS_KIND_TEMPLATE)
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s is a template: name the component that has the field %s, and list "
+                          "the template after it",
+                          component->name, name);
+    *field = sqe_layout_find(&component->layout, name);
+    if (!*field)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "%s has no field %s", component->name, name);
+    sqecs_type type = (*field)->type;
+    if (sqe_type_is_nullable(type) || type == SQECS_BYTES)
+        return SQE_REFUSE(world, SQECS_INVALID, "%s.%s is %s, where a number is needed",
+                          component->name, (*field)->name, sqe_type_describe(type)->name);
+    return SQECS_OK;
+}
+
+static sqecs_status define_axes(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                sqe_spatial_definition *definition)
+{
+    if (!desc->axes[0] || !desc->axes[1])
+        return SQE_REFUSE(world, SQECS_INVALID, "a position has two or three axes");
+    definition->dimensions = desc->axes[2] ? 3 : 2;
+    for (uint32_t axis = 0; axis < definition->dimensions; axis++) {
+        SQE_TRY(find_number_field(world, definition->position, desc->axes[axis],
+                                  &definition->axes[axis]));
+        for (uint32_t earlier = 0; earlier < axis; earlier++)
+            if (definition->axes[earlier] == definition->axes[axis])
+                return SQE_REFUSE(world, SQECS_INVALID, "the axis %s is given twice",
+                                  desc->axes[axis]);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                   sqe_component *index)
+{
+    sqe_spatial *spatial = sqe_alloc_zeroed(&world->memory, 1, sizeof *spatial);
+    if (!spatial)
+        return SQECS_NOMEM;
+    sqe_crowd_init(&spatial->crowds[0], &world->store, false);
+    sqe_crowd_init(&spatial->crowds[1], &world->store, true);
+    index->attachment = spatial;
+    index->free_attachment = free_spatial;
+
+    sqe_spatial_definition *definition = &spatial->definition;
+    SQE_TRY(add_spatial_part(world, index, desc->position, &definition->position));
+    SQE_TRY(define_axes(world, desc, definition));
+    if (!desc->body != !desc->radius)
+        return SQE_REFUSE(world, SQECS_INVALID, "give both a body and its radius, or neither");
+    if (desc->body) {
+        SQE_TRY(add_spatial_part(world, index, desc->body, &definition->body));
+        SQE_TRY(find_number_field(world, definition->body, desc->radius, &definition->radius));
+    }
+    definition->first_required = index->parts.count;
+    if (desc->required_count && !desc->required)
+        return SQE_REFUSE(world, SQECS_INVALID, "the list of required components is NULL");
+    for (size_t i = 0; i < desc->required_count; i++) {
+        sqe_component *required = NULL;
+        SQE_TRY(add_spatial_part(world, index, desc->required[i], &required));
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                sqe_component **index)
+{
+    sqe_component *made = NULL;
+    SQE_TRY(sqe_component_create(
+        world, &(sqecs_component_desc){.name = desc->name, .kind = SQECS_KIND_SPATIAL}, &made));
+    sqecs_status status = define_spatial(world, desc, made);
+    if (status != SQECS_OK) {
+        sqe_component_release(world, made);
+        return SQE_EXPLAIN(world, status, "%s", desc->name);
+    }
+    *index = made;
+    return SQECS_OK;
+}
+
+bool sqe_spatial_same_definition(const sqe_component *index, const sqe_component *other)
+{
+    const sqe_spatial_definition *ours = sqe_spatial_definition_of(index);
+    const sqe_spatial_definition *theirs = sqe_spatial_definition_of(other);
+    bool same = ours->radius == theirs->radius && index->parts.count == other->parts.count;
+    for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
+        same &= ours->axes[axis] == theirs->axes[axis];
+    for (size_t i = 0; i < index->parts.count; i++)
+        same &= sqe_component_find_part(other, index->parts.items[i].component) != NULL;
+    return same;
+}
+
+size_t sqe_spatial_count(const sqe_component *index)
+{
+    size_t count = 0;
+    SQE_EACH_PAGE (number, &sqe_spatial_definition_of(index)->position->rows) {
+        sqe_mask members;
+        sqe_spatial_members(index, number, &members);
+        count += sqe_mask_count(&members);
+    }
+    return count;
+}
+
+size_t sqe_spatial_bytes(const sqe_component *index)
+{
+    const sqe_spatial *spatial = index->attachment;
+    size_t bytes = sqe_block_bytes(spatial->unsorted.items);
+    for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++)
+        bytes += sqe_forest_bytes(&spatial->crowds[i].forest) +
+                 sqe_table_bytes(&spatial->crowds[i].places);
+    return bytes;
+}

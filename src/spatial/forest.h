@@ -1,0 +1,122 @@
+/* Bodies in a stack of bounding-box trees, each much smaller than the one before. A tree is built
+ * whole and then only loses bodies. New bodies make a new tree, which takes in the last few, so a
+ * single change costs a logarithmic share of a build. */
+#ifndef SQE_FOREST_H
+#define SQE_FOREST_H
+
+#include "spatial/spatial.h"
+
+enum {
+    SQE_LEAF_BODIES = 16,
+    SQE_MAX_TREES = 16
+};
+
+/* A removed body keeps its place, with the entity 0 and NaN for its coordinates. */
+typedef struct sqe_body {
+    double at[SQE_MAX_AXES];
+    double radius;
+    sqecs_entity entity;
+} sqe_body;
+
+/* Around centres, not whole bodies. An empty box is inside out. */
+typedef struct sqe_box {
+    double low[SQE_MAX_AXES], high[SQE_MAX_AXES];
+} sqe_box;
+
+/* A tree is at most 128 nodes deep, which bounds every recursion over one. */
+typedef struct sqe_node {
+    sqe_box box;
+    double radius;       /* the largest */
+    sqecs_entity lowest; /* the lowest id, so that a search can pass over a crowd of ties */
+    uint32_t first;      /* a leaf's first body, or the first of a branch's two children */
+    uint32_t count;      /* of bodies, removed ones included */
+} sqe_node;
+
+typedef struct sqe_tree {
+    uint32_t root; /* its other nodes follow */
+    uint32_t first_body;
+} sqe_tree;
+
+typedef SQE_ARRAY(sqe_body) sqe_bodies;
+
+/* All zeros is an empty forest. */
+typedef struct sqe_forest {
+    sqe_bodies bodies; /* tree by tree, then those that wait to be planted */
+    SQE_ARRAY(sqe_node) nodes;
+    sqe_tree trees[SQE_MAX_TREES];
+    uint32_t tree_count;
+    uint32_t planted; /* bodies that are in a tree */
+    uint32_t removed; /* of those */
+
+    /* Room to build in. */
+    sqe_bodies spare;
+    sqe_indices cells;
+} sqe_forest;
+
+/* Keeps the memory. */
+void sqe_forest_clear(sqe_forest *forest);
+void sqe_forest_free(sqe_forest *forest, sqe_memory *memory);
+size_t sqe_forest_bytes(const sqe_forest *forest);
+
+/* Puts the waiting bodies, whose coordinates are finite, in a tree. Those from `*unmoved` on may
+ * have changed places. After a failure the forest must be cleared. */
+sqecs_status sqe_forest_plant(sqe_forest *forest, sqe_memory *memory, uint32_t *unmoved);
+
+void sqe_forest_remove(sqe_forest *forest, uint32_t place);
+
+/* Whether every node describes its bodies. */
+bool sqe_forest_is_sound(const sqe_forest *forest);
+
+/* For forest.c: fills in `root` and below with the bodies from `first` on, which it reorders. */
+sqecs_status sqe_tree_build(sqe_forest *forest, sqe_memory *memory, uint32_t root, uint32_t first);
+
+SQE_INLINE bool sqe_node_is_leaf(const sqe_node *node)
+{
+    return node->count <= SQE_LEAF_BODIES;
+}
+
+/* Sets a node's box, radius and lowest id from its bodies or its children. */
+void sqe_node_fit(const sqe_forest *forest, sqe_node *node);
+
+/* ---- Distances ----
+ *
+ * All three add their squares in the same order, and rounding is monotonic, so a box is never
+ * farther than a body in it. */
+
+SQE_INLINE double sqe_squared_distance(const double *a, const double *b, uint32_t dimensions)
+{
+    double sum = (a[0] - b[0]) * (a[0] - b[0]);
+    for (uint32_t axis = 1; axis < dimensions; axis++)
+        sum += (a[axis] - b[axis]) * (a[axis] - b[axis]);
+    return sum;
+}
+
+SQE_INLINE double sqe_squared_distance_to_box(const double *point, const sqe_box *box,
+                                              uint32_t dimensions)
+{
+    double closest[SQE_MAX_AXES] = {0};
+    for (uint32_t axis = 0; axis < dimensions; axis++) {
+        double above = SQE_MAX(point[axis], box->low[axis]);
+        closest[axis] = SQE_MIN(above, box->high[axis]);
+    }
+    return sqe_squared_distance(point, closest, dimensions);
+}
+
+SQE_INLINE double sqe_squared_gap(const sqe_box *a, const sqe_box *b, uint32_t dimensions)
+{
+    double closest[SQE_MAX_AXES] = {0};
+    for (uint32_t axis = 0; axis < dimensions; axis++) {
+        double above = SQE_MAX(b->low[axis], a->low[axis]);
+        closest[axis] = SQE_MIN(above, a->high[axis]);
+    }
+    return sqe_squared_distance_to_box(closest, b, dimensions);
+}
+
+/* No square above this has a root that rounds to `distance` or less. */
+SQE_INLINE double sqe_squared_bound(double distance)
+{
+    double widened = distance * (1 + 0x1p-48);
+    return widened * widened;
+}
+
+#endif

@@ -1,0 +1,273 @@
+/* Finding the bodies that touch, by walking two trees together. Once one side is a leaf, its bodies
+ * go down the other side by themselves, so that a huge or far one takes no others along. */
+#include "spatial/crowd.h"
+#include "spatial/pairs.h"
+
+#include <math.h>
+
+enum {
+    CANDIDATE_BATCH = 256,
+    MAX_OVERLAPS = 1000000000,
+    /* Room for more pairs than this to a body is not kept for the next search. */
+    KEPT_PAIRS_PER_BODY = 16
+};
+
+typedef struct candidate_pair {
+    const sqe_body *ours, *theirs;
+} candidate_pair;
+
+typedef struct overlap_search {
+    sqecs_world *world;
+    const sqe_forest *forests[2]; /* of `a` and of `b` */
+    bool one_index;
+    bool flat;
+    sqe_overlaps *found;
+    sqecs_status status;
+    /* Pairs that touch or miss by a rounding error. Collecting them takes no branch. */
+    size_t candidate_count;
+    candidate_pair candidates[CANDIDATE_BATCH + SQE_LEAF_BODIES * SQE_LEAF_BODIES];
+} overlap_search;
+
+static void confirm_candidates(overlap_search *search)
+{
+    sqe_overlaps *found = search->found;
+    size_t count = search->candidate_count;
+    search->candidate_count = 0;
+    if (search->status == SQECS_OK && found->count > MAX_OVERLAPS)
+        search->status = SQE_REFUSE(search->world, SQECS_LIMIT,
+                                    "more than %d pairs of bodies overlap", MAX_OVERLAPS);
+    if (search->status == SQECS_OK && !SQE_RESERVE(&search->world->memory, found, count))
+        search->status = SQECS_NOMEM;
+    if (search->status != SQECS_OK)
+        return;
+    size_t end = found->count;
+    for (size_t i = 0; i < count; i++) {
+        const sqe_body *a = search->candidates[i].ours;
+        const sqe_body *b = search->candidates[i].theirs;
+        double distance = sqrt(sqe_squared_distance(a->at, b->at, SQE_MAX_AXES));
+        uint64_t swapped = (uint64_t)(search->one_index & (b->entity < a->entity));
+        uint64_t difference = (a->entity ^ b->entity) & -swapped;
+        found->items[end] =
+            (sqecs_overlap){a->entity ^ difference, b->entity ^ difference, distance};
+        end += (distance <= a->radius + b->radius) & (a->entity != b->entity);
+    }
+    found->count = end;
+}
+
+/* Appends the pairs of `body` with those from `first` to `end` that it may touch. */
+SQE_INLINE candidate_pair *collect_candidates(candidate_pair *next, const sqe_body *body,
+                                              const sqe_body *first, const sqe_body *end,
+                                              uint32_t dimensions)
+{
+    const sqe_body ours = *body;
+    for (const sqe_body *theirs = first; theirs < end; theirs++) {
+        *next = (candidate_pair){body, theirs};
+        next += sqe_squared_distance(ours.at, theirs->at, dimensions) <=
+                sqe_squared_bound(ours.radius + theirs->radius);
+    }
+    return next;
+}
+
+SQE_INLINE void end_candidates(overlap_search *search, const candidate_pair *end)
+{
+    search->candidate_count = (size_t)(end - search->candidates);
+    if (search->candidate_count >= CANDIDATE_BATCH)
+        confirm_candidates(search);
+}
+
+/* Bodies of one leaf, on their way down the tree of the other side. */
+typedef struct leaf_party {
+    const sqe_body *bodies[SQE_LEAF_BODIES];
+    uint32_t count;
+    bool are_b;
+} leaf_party;
+
+SQE_INLINE void meet_leaf(overlap_search *search, const leaf_party *party, const sqe_node *leaf,
+                          uint32_t dimensions)
+{
+    const sqe_body *first = &search->forests[!party->are_b]->bodies.items[leaf->first];
+    candidate_pair *start = search->candidates + search->candidate_count;
+    candidate_pair *next = start;
+    for (uint32_t i = 0; i < party->count; i++)
+        next = collect_candidates(next, party->bodies[i], first, first + leaf->count, dimensions);
+    if (!search->one_index && party->are_b)
+        for (candidate_pair *pair = start; pair < next; pair++)
+            *pair = (candidate_pair){pair->theirs, pair->ours};
+    end_candidates(search, next);
+}
+
+SQE_INLINE bool may_reach(const sqe_body *body, const sqe_node *node, uint32_t dimensions)
+{
+    return sqe_squared_distance_to_box(body->at, &node->box, dimensions) <=
+           sqe_squared_bound(body->radius + node->radius);
+}
+
+SQE_INLINE void narrow_party(const leaf_party *party, const sqe_node *node, leaf_party *near,
+                             uint32_t dimensions)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < party->count; i++) {
+        near->bodies[count] = party->bodies[i];
+        count += may_reach(party->bodies[i], node, dimensions);
+    }
+    near->count = count;
+    near->are_b = party->are_b;
+}
+
+/* Each of the party may reach the node. */
+static void send_party(overlap_search *search, const leaf_party *party, const sqe_node *node)
+{
+    if (sqe_node_is_leaf(node)) {
+        if (search->flat)
+            meet_leaf(search, party, node, 2);
+        else
+            meet_leaf(search, party, node, 3);
+        return;
+    }
+    const sqe_node *children = &search->forests[!party->are_b]->nodes.items[node->first];
+    for (uint32_t i = 0; i < 2; i++) {
+        leaf_party near;
+        if (search->flat)
+            narrow_party(party, &children[i], &near, 2);
+        else
+            narrow_party(party, &children[i], &near, 3);
+        if (near.count)
+            send_party(search, &near, &children[i]);
+    }
+}
+
+SQE_INLINE void send_leaf(overlap_search *search, const sqe_node *leaf, bool is_b,
+                          const sqe_node *other, uint32_t dimensions)
+{
+    const sqe_body *bodies = &search->forests[is_b]->bodies.items[leaf->first];
+    leaf_party party;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < leaf->count; i++) {
+        party.bodies[count] = &bodies[i];
+        count += may_reach(&bodies[i], other, dimensions);
+    }
+    party.count = count;
+    party.are_b = is_b;
+    if (count)
+        send_party(search, &party, other);
+}
+
+SQE_INLINE bool nodes_may_touch(const sqe_node *a, const sqe_node *b)
+{
+    return sqe_squared_gap(&a->box, &b->box, SQE_MAX_AXES) <=
+           sqe_squared_bound(a->radius + b->radius);
+}
+
+SQE_INLINE double node_girth(const sqe_node *node)
+{
+    const sqe_box *box = &node->box;
+    return (box->high[0] - box->low[0]) + (box->high[1] - box->low[1]) +
+           (box->high[2] - box->low[2]) + node->radius * 4;
+}
+
+/* Finds the pairs with one body in each node. The nodes may touch. */
+static void cross_nodes(overlap_search *search, const sqe_node *a, const sqe_node *b)
+{
+    if (search->status != SQECS_OK)
+        return;
+    bool b_is_larger = node_girth(b) > node_girth(a);
+    const sqe_node *larger = b_is_larger ? b : a;
+    const sqe_node *smaller = b_is_larger ? a : b;
+    if (sqe_node_is_leaf(larger)) {
+        if (search->flat)
+            send_leaf(search, larger, b_is_larger, smaller, 2);
+        else
+            send_leaf(search, larger, b_is_larger, smaller, 3);
+        return;
+    }
+    const sqe_node *children = &search->forests[b_is_larger]->nodes.items[larger->first];
+    for (const sqe_node *child = children; child < children + 2; child++)
+        if (nodes_may_touch(child, smaller))
+            cross_nodes(search, b_is_larger ? a : child, b_is_larger ? child : b);
+}
+
+SQE_INLINE void pair_within_leaf(overlap_search *search, const sqe_node *leaf, uint32_t dimensions)
+{
+    const sqe_body *first = &search->forests[0]->bodies.items[leaf->first];
+    candidate_pair *next = search->candidates + search->candidate_count;
+    for (const sqe_body *body = first + 1; body < first + leaf->count; body++)
+        next = collect_candidates(next, body, first, body, dimensions);
+    end_candidates(search, next);
+}
+
+static void pair_within_node(overlap_search *search, const sqe_node *node)
+{
+    if (sqe_node_is_leaf(node)) {
+        if (search->flat)
+            pair_within_leaf(search, node, 2);
+        else
+            pair_within_leaf(search, node, 3);
+        return;
+    }
+    const sqe_node *children = &search->forests[0]->nodes.items[node->first];
+    pair_within_node(search, &children[0]);
+    pair_within_node(search, &children[1]);
+    if (nodes_may_touch(&children[0], &children[1]))
+        cross_nodes(search, &children[0], &children[1]);
+}
+
+static void cross_forests(overlap_search *search, const sqe_forest *ours, const sqe_forest *theirs)
+{
+    search->forests[0] = ours;
+    search->forests[1] = theirs;
+    for (uint32_t i = 0; i < ours->tree_count; i++) {
+        const sqe_node *a = &ours->nodes.items[ours->trees[i].root];
+        for (uint32_t j = ours == theirs ? i : 0; j < theirs->tree_count; j++) {
+            const sqe_node *b = &theirs->nodes.items[theirs->trees[j].root];
+            if (a == b)
+                pair_within_node(search, a);
+            else if (nodes_may_touch(a, b))
+                cross_nodes(search, a, b);
+        }
+    }
+}
+
+static sqecs_status find_unsorted(sqecs_world *world, sqe_component *index, sqe_component *other,
+                                  sqe_overlaps *found)
+{
+    sqe_woods ours;
+    sqe_woods theirs;
+    SQE_TRY(sqe_spatial_catch_up(world, index, &ours));
+    SQE_TRY(sqe_spatial_catch_up(world, other, &theirs));
+    overlap_search search;
+    search.world = world;
+    search.one_index = index == other;
+    search.flat = sqe_spatial_definition_of(index)->dimensions == 2;
+    search.found = found;
+    search.status = SQECS_OK;
+    search.candidate_count = found->count = 0;
+    for (uint32_t i = 0; i < ours.count; i++)
+        for (uint32_t j = search.one_index ? i : 0; j < theirs.count; j++)
+            cross_forests(&search, ours.forests[i], theirs.forests[j]);
+    confirm_candidates(&search);
+    return search.status;
+}
+
+sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,
+                                  sqe_overlaps *found)
+{
+    found->count = 0;
+    uint32_t dimensions = sqe_spatial_definition_of(index)->dimensions;
+    if (dimensions != sqe_spatial_definition_of(other)->dimensions)
+        return SQE_REFUSE(world, SQECS_INVALID, "%s has %u axes, but %s has %u", index->name,
+                          dimensions, other->name, sqe_spatial_definition_of(other)->dimensions);
+    sqe_spatial *spatial = index->attachment;
+    sqe_overlaps *unsorted = &spatial->unsorted;
+    sqecs_status status = find_unsorted(world, index, other, unsorted);
+    if (status == SQECS_OK && !SQE_RESERVE(&world->memory, found, unsorted->count))
+        status = SQECS_NOMEM;
+    if (status == SQECS_OK)
+        status = sqe_sort_pairs(&world->memory, unsorted->items, unsorted->count, found->items);
+    if (status == SQECS_OK)
+        found->count = unsorted->count;
+    if (unsorted->capacity / KEPT_PAIRS_PER_BODY > spatial->crowds[0].forest.bodies.count) {
+        sqe_free(&world->memory, unsorted->items);
+        *unsorted = (sqe_overlaps){0};
+    }
+    return status;
+}

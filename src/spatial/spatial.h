@@ -1,0 +1,62 @@
+/* Spatial indexes. One is a component of the kind SQECS_KIND_SPATIAL that has no rows: its parts
+ * are what its members have, and all else is derived from their pages when a search needs it.
+ *
+ * Results depend on the state alone. A search may move the store's clock. */
+#ifndef SQE_SPATIAL_H
+#define SQE_SPATIAL_H
+
+#include "world/component.h"
+
+enum {
+    SQE_MAX_AXES = 3
+};
+
+typedef struct sqe_spatial_definition {
+    sqe_component *position;
+    const sqecs_field *axes[SQE_MAX_AXES];
+    uint32_t dimensions;
+    sqe_component *body; /* NULL for points */
+    const sqecs_field *radius;
+    size_t first_required; /* the index's parts from this one on are only required */
+} sqe_spatial_definition;
+
+typedef SQE_ARRAY(sqecs_neighbour) sqe_neighbours;
+typedef SQE_ARRAY(sqecs_overlap) sqe_overlaps;
+
+/* A search for the members around a point. */
+typedef struct sqe_probe {
+    double point[SQE_MAX_AXES]; /* 0 for an axis that the index lacks */
+    double radius;              /* may be INFINITY */
+    size_t limit;               /* may be SIZE_MAX */
+    uint64_t age;               /* of the scan that asks, or the world's last_birth */
+} sqe_probe;
+
+/* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
+sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                sqe_component **index);
+
+const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index);
+
+/* Whether both read the same fields and require the same components. */
+bool sqe_spatial_same_definition(const sqe_component *index, const sqe_component *other);
+
+/* The slots of a page that have all the index's parts, disabled or not. */
+void sqe_spatial_members(const sqe_component *index, uint32_t page_number, sqe_mask *members);
+
+size_t sqe_spatial_count(const sqe_component *index);
+size_t sqe_spatial_bytes(const sqe_component *index);
+
+/* Catches up, and verifies that the index agrees with the rows. */
+sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index);
+
+/* These replace the contents of `found` with what the running system may see. */
+
+/* Nearest first; ties go to the lower id. */
+sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
+                                    const sqe_probe *probe, sqe_neighbours *found);
+
+/* `other` is `index` for the pairs within it. In order of a's slot, then of b's. */
+sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,
+                                  sqe_overlaps *found);
+
+#endif
