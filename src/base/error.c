@@ -17,4 +17,5 @@ void sqe_error_set(sqe_error *error, const char *format, ...)
     size_t length = sqe_utf8_prefix(text, strlen(text), sizeof error->message - 1);
     memcpy(error->message, text, length);
     error->message[length] = '\0';
+    error->serial++;
 }

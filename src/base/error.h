@@ -7,6 +7,7 @@
 
 typedef struct sqe_error {
     char message[1024];
+    uint32_t serial; /* moves on with each message */
 } sqe_error;
 
 /* Returns from the calling function if `call` fails. */

@@ -28,6 +28,8 @@ enum {
     SQECS_MAX_ROW_SIZE = 16384,
     SQECS_MAX_ALIGNMENT = 256,
     SQECS_MAX_TERMS = 16,
+    SQECS_MAX_THREADS = 64,
+    SQECS_MAX_SYSTEMS = 4096, /* and as many phases */
     /* The most fixed steps that one system or phase takes in a tick. Time beyond is dropped. */
     SQECS_MAX_STEPS = 1000
 };

@@ -21,11 +21,14 @@ typedef struct sqe_runner {
     sqe_program *program;  /* NULL until SQL is compiled, and for a C system known only by name */
     const sqecs_blob *sql; /* what `program` was compiled from */
     bool trusted;          /* and how */
-    bool active;
     uint32_t holders;
+    uint64_t serial;        /* no other runner of the world has it */
+    const sqecs_blob *name; /* under which it last ran */
+    uint64_t name_hash;
     int64_t runs;
     int64_t rows;
     double seconds;
+    double last_seconds; /* of the last run that was timed */
 } sqe_runner;
 
 typedef struct sqe_system {
@@ -60,7 +63,8 @@ typedef struct sqe_turn {
     uint32_t phase;
     int64_t priority;
     uint32_t system;
-    const sqe_runner *runner; /* tells the system from a later one at the same index */
+    uint64_t runner; /* its serial, which tells the system from a later one at the same index */
+    int64_t steps;   /* how often it has run in this tick */
 } sqe_turn;
 
 struct sqe_schedule {
@@ -68,11 +72,41 @@ struct sqe_schedule {
     sqe_table phases;
     SQE_ARRAY(sqe_turn) order;
     uint64_t order_stamp; /* the store's clock when `order` was made, or 0 if it is out of date */
-    bool ticking;
+    uint64_t last_serial;
+    const sqe_runner *active; /* of the system that is running */
 };
 
 sqecs_status sqe_schedule_create(sqecs_world *world);
 void sqe_schedule_free(sqecs_world *world);
+
+/* Verifies the systems and phases; the message names the first fault. */
+sqecs_status sqe_schedule_check(sqecs_world *world);
+
+/* Brings `order` up to date. Not during a tick. */
+sqecs_status sqe_schedule_sort(sqecs_world *world);
+
+/* The index of the row of `systems` or `phases` with that name in any letter case, or
+ * SQE_NO_INDEX. */
+uint64_t sqe_schedule_find(const sqe_table *table, const char *name);
+
+/* Refuses a name that is missing, or that a row of `table` other than `index` has. `what` is
+ * "system" or "phase". */
+sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table, uint64_t index,
+                                     const sqecs_blob *name, const char *what);
+
+/* Refuses an interval that is neither 0 nor a length of time, and a timer out of range. */
+sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64_t elapsed);
+
+/* The longest span of time, in time units: about a century. */
+#define SQE_MAX_SPAN (INT64_MAX / 4)
+
+/* For seconds that sqe_time_units accepts. */
+static inline int64_t sqe_round_to_units(double seconds)
+{
+    double units = seconds * SQE_TIME_UNITS_PER_SECOND;
+    int64_t whole = (int64_t)units;
+    return whole + (units - (double)whole >= 0.5);
+}
 
 /* Rounds seconds to time units. Refuses, naming `what`, a value that is negative or too large. */
 sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds, int64_t *units);
@@ -82,6 +116,11 @@ sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds
 #define SQE_DEFAULT_PHASE "update"
 
 extern const sqe_layout sqe_phase_layout;
+
+static inline const sqe_phase *sqe_phase_at(const sqecs_world *world, uint32_t index)
+{
+    return sqe_table_row(&world->schedule->phases, index);
+}
 
 /* Names match in any letter case. Gives the index, or SQE_NO_INDEX. */
 uint64_t sqe_phase_find(const sqecs_world *world, const char *name);
@@ -122,7 +161,49 @@ sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index);
 /* As the `engine` column shows it; NULL for SQL that doesn't compile now. */
 const char *sqe_system_engine(sqecs_world *world, uint32_t index);
 
+/* Each row of `systems` holds its runner once. Whoever keeps such a row elsewhere holds it too. */
 void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
+
+/* For those who write the table of systems directly: a row with this runner came, or went. Both
+ * obey the journal, so call them under a mark. */
+sqecs_status sqe_runner_enter(sqecs_world *world, sqe_runner *runner);
+sqecs_status sqe_runner_leave(sqecs_world *world, sqe_runner *runner);
+
+/* Whether it is enabled and has code: a C system known only by name has none. */
+static inline bool sqe_system_is_live(const sqe_system *system)
+{
+    return system->enabled && (system->sql || system->runner->program);
+}
+
+/* ---- c_program.c ---- */
+
+/* The program that runs a query. */
+sqecs_status sqe_c_program_create(sqecs_world *world, const sqecs_query_desc *desc,
+                                  sqe_program **program);
+
+/* ---- run.c ---- */
+
+/* A step of time, as a system sees it. */
+typedef struct sqe_step {
+    double dt;
+    int64_t units; /* the same, in time units */
+    int64_t end;   /* the world's time when it is over */
+} sqe_step;
+
+/* Runs the system once, as its run numbered `step_number` within the tick. Failures name it. */
+sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *step,
+                            int64_t step_number, int64_t *rows);
+
+/* Prepares a program and runs it once. Outside a system, :dt is 0 and tables behave as they do
+ * there; inside one, it runs as part of that system. On failure part is done. */
+sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows);
+
+/* Closes the span of the present run, so that what follows belongs to a new one. Gives the
+ * counters, or NULL with `*status` set. */
+sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status);
+
+/* Whether the program lists the event among those that it reads. */
+bool sqe_program_reads_event(const sqe_program *program, const sqe_component *event);
 
 /* ---- tick.c: on failure these leave part done, so call them under a mark ---- */
 

@@ -18,7 +18,7 @@ static uint32_t capacity_for(uint32_t rows)
     return capacity;
 }
 
-/* Only `rows`, `capacity` and `references` are set. */
+/* Only `rows`, `capacity`, `references` and `hash` are set. */
 static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
 {
     sqe_page **spare = &pool->spare[sqe_lowest_bit(capacity)];
@@ -38,6 +38,7 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
         page->capacity = (uint16_t)capacity;
     }
     page->references = 1;
+    page->hash = 0;
     return page;
 }
 
@@ -107,10 +108,8 @@ sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page)
     return copy;
 }
 
-void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
+void sqe_page_free(sqe_page_pool *pool, sqe_page *page)
 {
-    if (!page || --page->references > 0)
-        return;
     each_group(pool->layout, page, sqe_rows_release);
     return_page(pool, page);
 }

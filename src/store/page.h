@@ -17,6 +17,7 @@ typedef struct sqe_page {
     /* Each group's first row. A group has room up to the next one's start. */
     uint16_t start[SQE_PAGE_GROUPS + 1];
     struct sqe_page *next_spare;
+    uint64_t hash; /* of the rows, kept by history; 0 once they may have changed */
     sqe_mask mask;
 } sqe_page;
 
@@ -104,8 +105,14 @@ sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t s
  * once rows have stopped coming and going, unless the page is shared. */
 void sqe_page_tidy(sqe_page *page, size_t row_size);
 
+void sqe_page_free(sqe_page_pool *pool, sqe_page *page);
+
 /* Ignores NULL. */
-void sqe_page_release(sqe_page_pool *pool, sqe_page *page);
+SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
+{
+    if (page && --page->references == 0)
+        sqe_page_free(pool, page);
+}
 
 /* Frees the spare pages. */
 void sqe_pool_drain(sqe_page_pool *pool);

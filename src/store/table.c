@@ -94,11 +94,13 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
     sqe_entry *entry = &leaf->entries[page_number % SQE_LEAF_PAGES];
     if (entry->page) {
         table->count -= entry->page->count;
+        table->page_count--;
         table->pool.spare_limit -= SPARES_PER_PAGE;
         leaf->used &= ~sqe_bit(page_number);
     }
     if (page) {
         table->count += page->count;
+        table->page_count++;
         table->pool.spare_limit += SPARES_PER_PAGE;
         leaf->used |= sqe_bit(page_number);
     }
@@ -139,6 +141,8 @@ sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
             return NULL;
         entry->page->references--;
     }
+    if (page)
+        page->hash = 0;
     set_page(table, page_number, page);
     return entry;
 }
@@ -224,6 +228,17 @@ sqecs_status sqe_table_install(sqe_table *table, uint32_t page_number, sqe_page 
         page->references++;
     sqe_table_restore(table, page_number, page, entry->kept);
     sqe_store_now(table->store);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page *page)
+{
+    sqe_entry *entry = keep_page(table, page_number);
+    if (!entry)
+        return SQECS_NOMEM;
+    sqe_page *replaced = entry->page;
+    set_page(table, page_number, page);
+    sqe_page_release(&table->pool, replaced);
     return SQECS_OK;
 }
 

@@ -40,6 +40,7 @@ struct sqe_table {
     uint32_t branch_count;
     uint32_t row_size;
     size_t count; /* of rows */
+    size_t page_count;
     sqe_store *store;
     const sqe_layout *layout;
     uint64_t stamp;
@@ -207,6 +208,10 @@ sqecs_status sqe_table_erase(sqe_table *table, uint32_t index);
 /* Replaces a whole page with one of this table's pool, or with NULL, and takes a reference of its
  * own. A bulk change. */
 sqecs_status sqe_table_install(sqe_table *table, uint32_t page_number, sqe_page *page);
+
+/* The same with a new page, whose only reference it takes over on success. The page is then open,
+ * and the change is not noted as a bulk one. */
+sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page *page);
 
 /* Removes every row. On failure some remain, so call it under a mark. A derived table's cannot
  * fail. */

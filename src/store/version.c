@@ -2,19 +2,23 @@
 
 sqecs_status sqe_version_capture(sqe_version *version, sqe_table *table)
 {
-    size_t count = 0;
-    SQE_EACH_PAGE (number, table)
-        count++;
     *version = (sqe_version){.table = table};
-    if (count == 0)
+    if (table->page_count == 0)
         return SQECS_OK;
-    version->pages = sqe_alloc(table->store->memory, count * sizeof *version->pages);
-    if (!version->pages)
+    sqe_version_page *next = sqe_alloc(table->store->memory, table->page_count * sizeof *next);
+    if (!next)
         return SQECS_NOMEM;
-    SQE_EACH_PAGE (number, table) {
-        sqe_page *page = sqe_table_page(table, number);
-        page->references++;
-        version->pages[version->page_count++] = (sqe_version_page){number, page};
+    version->pages = next;
+    version->page_count = table->page_count;
+    for (uint32_t number = sqe_table_next_page(table, 0); number < SQE_PAGE_LIMIT;) {
+        const sqe_leaf *leaf = sqe_table_leaf(table, number);
+        uint32_t first = number / SQE_LEAF_PAGES * SQE_LEAF_PAGES;
+        for (uint64_t used = leaf->used; used; used &= used - 1) {
+            sqe_page *page = leaf->entries[sqe_lowest_bit(used)].page;
+            page->references++;
+            *next++ = (sqe_version_page){first + sqe_lowest_bit(used), page};
+        }
+        number = sqe_table_next_page(table, first + SQE_LEAF_PAGES);
     }
     sqe_store_now(table->store);
     return SQECS_OK;

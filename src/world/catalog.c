@@ -139,7 +139,7 @@ sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component)
     return SQECS_OK;
 }
 
-static sqecs_status require_unused(sqecs_world *world, const sqe_component *component)
+sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component)
 {
     SQE_TRY(sqe_world_require_unborrowed(world));
     if (!component->dependents)
@@ -167,7 +167,7 @@ static sqecs_status drop_under_mark(sqecs_world *world, void *component_pointer)
 
 sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component)
 {
-    SQE_TRY(require_unused(world, component));
+    SQE_TRY(sqe_catalog_require_unused(world, component));
     return sqe_world_attempt(world, drop_under_mark, component);
 }
 
@@ -202,7 +202,7 @@ sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, co
 {
     static const sqe_action action = {undo_renaming, forget_renaming};
     SQE_TRY(sqe_component_check_name(world, name));
-    SQE_TRY(require_unused(world, component));
+    SQE_TRY(sqe_catalog_require_unused(world, component));
     SQE_TRY(require_free_name(world, name, component));
     SQE_TRY(sqe_journal_reserve(&world->store));
     renaming *change = sqe_alloc(&world->memory, sizeof *change);

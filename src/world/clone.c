@@ -23,6 +23,19 @@ static sqecs_status spawn_copies(sqecs_world *world, cloning *work, sqecs_entity
     return SQECS_OK;
 }
 
+void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
+                      bool keep_others)
+{
+    for (uint32_t f = 0; f < layout->field_count; f++) {
+        if (layout->fields[f].type != SQECS_ENTITY)
+            continue;
+        sqecs_entity *target = (void *)((char *)row + layout->fields[f].offset);
+        sqecs_entity redirected = sqe_keymap_get(copies, *target);
+        if (redirected || !keep_others)
+            *target = redirected;
+    }
+}
+
 static sqecs_status copy_row(sqecs_world *world, const cloning *work, sqe_component *component,
                              sqecs_entity original)
 {
@@ -30,13 +43,7 @@ static sqecs_status copy_row(sqecs_world *world, const cloning *work, sqe_compon
     char *row = sqe_row_duplicate(&world->memory, layout, sqe_row_get(world, component, original));
     if (!row)
         return SQECS_NOMEM;
-    for (uint32_t f = 0; f < layout->field_count; f++) {
-        if (layout->fields[f].type != SQECS_ENTITY)
-            continue;
-        sqecs_entity *target = (void *)(row + layout->fields[f].offset);
-        sqecs_entity redirected = sqe_keymap_get(&work->copies, *target);
-        *target = redirected ? redirected : *target;
-    }
+    sqe_row_redirect(layout, row, &work->copies, true);
     sqecs_status status =
         sqe_row_store(world, component, sqe_index_of(sqe_keymap_get(&work->copies, original)), row);
     sqe_row_free(&world->memory, layout, row);
@@ -53,15 +60,6 @@ static sqecs_status copy_rows(sqecs_world *world, const cloning *work, sqecs_ent
     return SQECS_OK;
 }
 
-static void tell_of_copy(sqecs_world *world, sqecs_entity copy)
-{
-    uint32_t index = sqe_index_of(copy);
-    sqe_id_cursor cursor = sqe_components_of(world, index);
-    for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
-        if (sqe_is_observed(world, component))
-            sqe_observers_tell(world, component, SQECS_ADDED, copy);
-}
-
 static sqecs_status copy_tree(sqecs_world *world, cloning *work, sqecs_entity source,
                               sqecs_entity copy)
 {
@@ -71,7 +69,8 @@ static sqecs_status copy_tree(sqecs_world *world, cloning *work, sqecs_entity so
         SQE_TRY(copy_rows(world, work, work->originals.items[i].entity));
     sqe_defer_begin(world);
     for (size_t i = 0; world->observer_count && i < work->originals.count; i++)
-        tell_of_copy(world, sqe_keymap_get(&work->copies, work->originals.items[i].entity));
+        sqe_observers_tell_spawned(world,
+                                   sqe_keymap_get(&work->copies, work->originals.items[i].entity));
     return sqe_defer_end(world, SQECS_OK);
 }
 

@@ -115,6 +115,9 @@ sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name);
 
+/* Refuses to drop or rename what a template, an index or a callback uses. */
+sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component);
+
 /* Joins the host, registers the component and makes it a SQL table. Takes over the hold. */
 sqecs_status sqe_catalog_publish(sqecs_world *world, sqe_component *component,
                                  sqecs_component *handle);

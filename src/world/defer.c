@@ -9,18 +9,27 @@ enum {
     MAX_ROUNDS = 1000
 };
 
+static size_t words_for(size_t row_size)
+{
+    return (row_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size)
+{
+    bool reserved = SQE_RESERVE(&world->memory, &world->commands, count) &&
+                    SQE_RESERVE(&world->memory, &world->command_rows, count * words_for(row_size));
+    return reserved ? SQECS_OK : SQECS_NOMEM;
+}
+
 sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row)
 {
     size_t size = row ? command.component->layout.size : 0;
-    size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-    if (!SQE_RESERVE(&world->memory, &world->commands, 1) ||
-        !SQE_RESERVE(&world->memory, &world->command_rows, words))
-        return SQECS_NOMEM;
+    SQE_TRY(sqe_defer_reserve(world, 1, size));
     command.row = size ? world->command_rows.count + 1 : 0;
     if (size) {
         memcpy(&world->command_rows.items[command.row - 1], row, size);
         sqe_rows_retain(&command.component->layout, row, 1);
-        world->command_rows.count += words;
+        world->command_rows.count += words_for(size);
     }
     if (command.component)
         sqe_component_hold(command.component);
@@ -135,8 +144,11 @@ sqecs_status sqe_visit_entities(sqecs_world *world, sqecs_status status, sqe_ids
     if (status == SQECS_OK && !visit)
         status = SQE_REFUSE(world, SQECS_INVALID, "the function to call is NULL");
     sqe_defer_begin(world);
-    for (size_t i = 0; status == SQECS_OK && i < entities->count; i++)
-        status = visit(world, entities->items[i], context);
+    for (size_t i = 0; status == SQECS_OK && i < entities->count; i++) {
+        uint32_t serial = world->error.serial;
+        status =
+            sqe_world_callback_failed(world, visit(world, entities->items[i], context), serial);
+    }
     sqe_free(&world->memory, entities->items);
     return sqe_defer_end(world, status);
 }

@@ -23,6 +23,9 @@ struct sqe_command {
     size_t row; /* its place in command_rows + 1, or 0 */
 };
 
+/* Makes room for `count` commands with a row each, so that queuing them cannot fail. */
+sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size);
+
 /* Queues a command with a copy of `row`, which may be NULL. */
 sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row);
 

@@ -128,15 +128,6 @@ static sqecs_status list_victims(sqecs_world *world, demolition *work)
     return SQECS_OK;
 }
 
-static void tell_of_removals(sqecs_world *world, sqecs_entity victim)
-{
-    sqe_id_cursor cursor = sqe_components_of(world, sqe_index_of(victim));
-    for (sqe_component *component;
-         (component = sqe_components_next(&cursor, world, sqe_index_of(victim)));)
-        if (sqe_is_observed(world, component))
-            sqe_observers_tell(world, component, SQECS_REMOVED, victim);
-}
-
 static sqecs_status clear_references(sqecs_world *world, demolition *work, sqecs_entity dead)
 {
     reference_cursor cursor = references_to(world, dead);
@@ -162,7 +153,7 @@ static sqecs_status demolish(sqecs_world *world, demolition *work)
     SQE_TRY(list_victims(world, work));
     const sqe_ids *victims = &work->victims;
     for (size_t i = 0; world->observer_count && i < victims->count; i++)
-        tell_of_removals(world, victims->items[i]);
+        sqe_observers_tell_all(world, SQECS_REMOVED, victims->items[i]);
     SQE_TRY(sqe_references_catch_up(world));
     for (size_t i = 0; i < victims->count; i++)
         if (sqe_entity_is_alive(world, victims->items[i]))

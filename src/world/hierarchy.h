@@ -38,6 +38,11 @@ sqecs_status sqe_hierarchy_check(sqecs_world *world);
 
 /* ---- clone.c ---- */
 
+/* Replaces each id in the row's ENTITY fields with its value in `copies`. Ids that have none become
+ * NULL, unless `keep_others`. */
+void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
+                      bool keep_others);
+
 /* Gives `copy`, which was spawned bare, the components of `source` and copies of its descendants.
  * Call it under a mark. */
 sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy);

@@ -1,6 +1,7 @@
 #include "world/observers.h"
 
 #include "world/defer.h"
+#include "world/residents.h"
 #include "world/rows.h"
 
 #include <stdlib.h>
@@ -25,12 +26,14 @@ static void report(sqecs_world *world, sqe_component *component, sqecs_change ch
     held->references++;
     sqe_component_hold(component);
     world->borrowed++;
+    component->readers++;
     for (size_t i = 0; i < component->observers.count; i++) {
         const sqecs_observer_desc *observer = &component->observers.items[i];
         sqecs_observer_fn callback = callback_for(observer, change);
         if (callback)
             callback(world, entity, row, observer->context);
     }
+    component->readers--;
     world->borrowed--;
     sqe_page_release(&component->rows.pool, held);
     sqe_component_release(world, component);
@@ -41,6 +44,15 @@ void sqe_observers_tell(sqecs_world *world, sqe_component *component, sqecs_chan
 {
     report(world, component, change, entity,
            sqe_table_page(&component->rows, sqe_page_of(sqe_index_of(entity))));
+}
+
+void sqe_observers_tell_all(sqecs_world *world, sqecs_change change, sqecs_entity entity)
+{
+    uint32_t index = sqe_index_of(entity);
+    sqe_id_cursor cursor = sqe_components_of(world, index);
+    for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
+        if (sqe_is_observed(world, component))
+            sqe_observers_tell(world, component, change, entity);
 }
 
 static sqecs_entity former_entity(const sqe_version *generations, uint32_t index)

@@ -15,6 +15,14 @@ static inline bool sqe_is_observed(const sqecs_world *world, const sqe_component
 void sqe_observers_tell(sqecs_world *world, sqe_component *component, sqecs_change change,
                         sqecs_entity entity);
 
+/* Reports each of a live entity's rows as added, or as about to be removed. */
+void sqe_observers_tell_all(sqecs_world *world, sqecs_change change, sqecs_entity entity);
+
+static inline void sqe_observers_tell_spawned(sqecs_world *world, sqecs_entity entity)
+{
+    sqe_observers_tell_all(world, SQECS_ADDED, entity);
+}
+
 /* Reports each row that differs from `before`, a version with the same entities. */
 void sqe_observers_tell_writes(sqecs_world *world, sqe_component *component,
                                const sqe_version *before);

@@ -67,9 +67,17 @@ void sqe_world_free(sqecs_world *world)
     sqe_free(&world->memory, world->components);
     sqe_free(&world->memory, world->commands.items);
     sqe_free(&world->memory, world->command_rows.items);
+    sqe_free(&world->memory, world->scratch.items);
     sqe_free(&world->memory, world->transactions.items);
     sqe_keymap_free(&world->component_ids, &world->memory);
     sqe_store_free(&world->store);
+}
+
+sqecs_status sqe_world_callback_failed(sqecs_world *world, sqecs_status status, uint32_t before)
+{
+    if (status == SQECS_OK || world->error.serial != before)
+        return status;
+    return SQE_REFUSE(world, status, "the callback returned status %d", (int)status);
 }
 
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world)

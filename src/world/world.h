@@ -71,6 +71,8 @@ typedef struct sqe_host {
     /* Makes the program of a SQL system. Its `prepare` checks the text. */
     sqecs_status (*compile)(sqecs_world *world, const char *sql, bool trusted,
                             sqe_program **program);
+    /* Fails with SQECS_INTERRUPTED once the connection was interrupted. May be NULL. */
+    sqecs_status (*poll)(sqecs_world *world);
 } sqe_host;
 
 typedef struct sqe_settings {
@@ -79,6 +81,9 @@ typedef struct sqe_settings {
     bool sync;
     bool trust;
 } sqe_settings;
+
+/* Room for the rows that a query gathers. */
+typedef SQE_ARRAY(unsigned char) sqe_scratch;
 
 struct sqecs_world {
     sqe_component **components; /* by id; NULL where an id is free */
@@ -117,6 +122,7 @@ struct sqecs_world {
     SQE_ARRAY(sqe_command) commands;
     SQE_ARRAY(uint64_t) command_rows;
 
+    sqe_scratch scratch; /* the last query's, for the next */
     sqe_running running;
     sqe_schedule *schedule;
     sqe_history *history; /* the checkpoints; NULL until there is one */
@@ -143,6 +149,16 @@ SQE_INLINE sqecs_status sqe_world_join(sqecs_world *world)
 {
     return world->must_join ? world->host->join(world) : SQECS_OK;
 }
+
+/* For long work: fails if the host wants it to stop. */
+static inline sqecs_status sqe_world_poll(sqecs_world *world)
+{
+    return world->host && world->host->poll ? world->host->poll(world) : SQECS_OK;
+}
+
+/* Gives `status`, which a host's callback returned, and makes up a message if the callback has set
+ * none since the error had the serial `before`. */
+sqecs_status sqe_world_callback_failed(sqecs_world *world, sqecs_status status, uint32_t before);
 
 /* Refuses while a callback holds row pointers. */
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world);

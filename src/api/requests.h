@@ -1,0 +1,14 @@
+/* Changes on behalf of a public call: made at once, or checked and queued while a callback runs. */
+#ifndef SQE_REQUESTS_H
+#define SQE_REQUESTS_H
+
+#include "world/component.h"
+
+/* As sqe_row_set. */
+sqecs_status sqe_request_set(sqecs_world *world, sqe_component *component, sqecs_entity entity,
+                             const void *row);
+
+/* As sqe_row_remove. */
+sqecs_status sqe_request_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
+
+#endif

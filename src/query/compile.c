@@ -1,0 +1,85 @@
+/* Checking a query's terms, and sorting them by what they do. */
+#include "query/query.h"
+
+static bool access_writes(sqecs_access access)
+{
+    return access == SQECS_WRITE || access == SQECS_OPTIONAL_WRITE;
+}
+
+static sqecs_status check_access(sqecs_world *world, const sqe_component *component,
+                                 sqecs_access access)
+{
+    if (access < SQECS_READ || access > SQECS_PARENT)
+        return SQE_REFUSE(world, SQECS_INVALID, "the access to %s is unknown", component->name);
+    if (component->builtin || component->kind == SQECS_KIND_SPATIAL)
+        return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which cannot be a term",
+                          component->name);
+    if (!sqe_component_is_keyed(component) && access != SQECS_READ && access != SQECS_WRITE)
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s belongs to no entity, so it can only be read or written",
+                          component->name);
+    return SQECS_OK;
+}
+
+static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_component *component,
+                                     sqecs_access access)
+{
+    sqe_column column = {.component = component,
+                         .term = query->term_count,
+                         .row_size = component->layout.size,
+                         .written = access_writes(access) && component->layout.size > 0,
+                         .optional = access != SQECS_READ && access != SQECS_WRITE,
+                         .of_parent = access == SQECS_PARENT,
+                         .single = component->kind == SQECS_KIND_SINGLETON};
+    for (uint32_t i = 0; i < query->column_count; i++) {
+        const sqe_column *other = &query->columns[i];
+        if (other->component == component && (other->written || column.written) &&
+            !other->of_parent && !column.of_parent)
+            return SQE_REFUSE(world, SQECS_INVALID, "%s is written, so it can be listed only once",
+                              component->name);
+    }
+    query->columns[query->column_count++] = column;
+    query->writes |= column.written;
+    query->has_optional |= column.optional;
+    query->parents_first |= column.of_parent;
+    query->observed |= column.written && component->observers.count > 0;
+    query->writes_references |= column.written && component->has_references;
+    return SQECS_OK;
+}
+
+static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_term term)
+{
+    sqe_component *component = NULL;
+    SQE_TRY(sqe_catalog_require(world, term.component, &component));
+    SQE_TRY(check_access(world, component, term.access));
+    query->components[query->term_count] = component;
+    if (term.access == SQECS_EXCLUDE)
+        query->excluded[query->excluded_count++] = &component->rows;
+    else if (term.access <= SQECS_REQUIRE && sqe_component_is_keyed(component))
+        query->required[query->required_count++] = &component->rows;
+    if (term.access == SQECS_EXCLUDE || term.access == SQECS_REQUIRE ||
+        component->kind == SQECS_KIND_EVENT)
+        return SQECS_OK;
+    return add_query_column(world, query, component, term.access);
+}
+
+sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query)
+{
+    if (!desc->callback)
+        return SQE_REFUSE(world, SQECS_INVALID, "the callback is NULL");
+    *query = (sqe_query){.callback = desc->callback, .context = desc->context};
+    for (; query->term_count < SQECS_MAX_TERMS && desc->terms[query->term_count].component;
+         query->term_count++) {
+        sqecs_status status = add_query_term(world, query, desc->terms[query->term_count]);
+        if (status != SQECS_OK)
+            return SQE_EXPLAIN(world, status, "term %u", query->term_count);
+    }
+    /* A handle of 0 from a failed lookup would otherwise drop the rest of the terms unseen. */
+    for (uint32_t i = query->term_count; i < SQECS_MAX_TERMS; i++)
+        if (desc->terms[i].component || desc->terms[i].access != SQECS_READ)
+            return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
+                              query->term_count);
+    if (!desc->include_disabled)
+        query->excluded[query->excluded_count++] = &world->disabled->rows;
+    return SQECS_OK;
+}

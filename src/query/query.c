@@ -1,0 +1,199 @@
+/* Running a query: what it holds while callbacks run, and the walk over the pages. */
+#include "query/batch.h"
+#include "world/defer.h"
+#include "world/index.h"
+#include "world/observers.h"
+
+/* Each running query has a few pages' worth of stack. */
+enum {
+    MAX_NESTED_CALLBACKS = 16
+};
+
+static uint32_t page_of_column(const sqecs_batch *batch, const sqe_column *column)
+{
+    return column->single ? 0 : batch->page_number;
+}
+
+/* The page is held, since the callback may roll the table back. */
+SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
+{
+    const sqe_column *column = &batch->query->columns[c];
+    sqe_table *table = &column->component->rows;
+    sqe_entry *entry = sqe_table_entry(table, page_of_column(batch, column));
+    batch->pages[c] = NULL;
+    if (column->of_parent || !entry || !entry->page)
+        return SQECS_OK;
+    if (column->written) {
+        if (!sqe_table_open(table, page_of_column(batch, column)))
+            return SQECS_NOMEM;
+        sqe_table_note_bulk(table, entry);
+        table->lent = entry->page;
+    }
+    if (!entry->page->packed && batch->world->borrowed == 1)
+        sqe_page_tidy(entry->page, column->row_size);
+    entry->page->references++;
+    batch->pages[c] = entry->page;
+    return SQECS_OK;
+}
+
+/* The callback may have written the page after someone noted how far they had read. */
+static SQE_NOINLINE void stamp_again(sqecs_batch *batch, const sqe_column *column)
+{
+    sqe_table *table = &column->component->rows;
+    uint32_t number = page_of_column(batch, column);
+    if (sqe_table_page(table, number) != table->lent)
+        return;
+    sqe_table_note_bulk(table, sqe_table_open_slow(table, number));
+    /* A mark that began meanwhile doesn't have the page, so it must not count as open. */
+    sqe_store_now(table->store);
+}
+
+SQE_INLINE void release_column(sqecs_batch *batch, uint32_t c, bool clock_moved)
+{
+    const sqe_column *column = &batch->query->columns[c];
+    sqe_page *page = batch->pages[c];
+    if (!page)
+        return;
+    if (column->written) {
+        if (SQE_UNLIKELY(clock_moved))
+            stamp_again(batch, column);
+        column->component->rows.lent = NULL;
+    }
+    sqe_page_release(&column->component->rows.pool, page);
+}
+
+sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots)
+{
+    const sqe_store *store = &batch->world->store;
+    uint64_t clock = store->clock;
+    sqecs_status status = SQECS_OK;
+    uint32_t held = 0;
+    batch->page_number = page_number;
+    while (status == SQECS_OK && held < batch->query->column_count)
+        status = hold_column(batch, held++);
+    if (status == SQECS_OK)
+        status = slots ? sqe_batch_deliver(batch, slots) : sqe_batch_deliver_none(batch);
+    for (uint32_t c = 0; c < held; c++)
+        release_column(batch, c, store->clock != clock);
+    return status;
+}
+
+static const sqe_table *smallest_required(const sqe_query *query)
+{
+    const sqe_table *smallest = query->required[0];
+    for (uint32_t i = 1; i < query->required_count; i++)
+        if (query->required[i]->count < smallest->count)
+            smallest = query->required[i];
+    return smallest;
+}
+
+static sqecs_status visit_matches(sqecs_batch *batch)
+{
+    const sqe_query *query = batch->query;
+    if (query->required_count == 0)
+        return sqe_batch_visit(batch, SQE_PAGE_LIMIT, NULL);
+    const sqe_table *driver = smallest_required(query);
+    SQE_EACH_PAGE (number, driver) {
+        sqe_mask slots;
+        if (!sqe_query_select(query, number, &slots))
+            continue;
+        if (query->parents_first) {
+            sqe_mask_subtract(&slots, sqe_table_mask(&batch->world->parents->rows, number));
+            if (sqe_mask_equals(&slots, &sqe_no_slots))
+                continue;
+        }
+        SQE_TRY(sqe_batch_visit(batch, number, &slots));
+    }
+    return query->parents_first ? sqe_batch_visit_children(batch) : SQECS_OK;
+}
+
+static sqecs_status require_columns_free(sqecs_world *world, const sqe_query *query)
+{
+    if (world->deferring > MAX_NESTED_CALLBACKS)
+        return SQE_REFUSE(world, SQECS_LIMIT, "queries nest at most %d deep", MAX_NESTED_CALLBACKS);
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        const sqe_component *component = query->columns[c].component;
+        if (query->columns[c].written && (component->readers || component->writers))
+            return SQE_REFUSE(world, SQECS_BUSY,
+                              "%s is in use by a running query or observer, so another query "
+                              "cannot write it",
+                              component->name);
+        sqe_component_settle(component);
+    }
+    return SQECS_OK;
+}
+
+/* Counts the query among its tables' users, or with a `change` of -1 no longer. The parent's rows
+ * are copies, and need no protection. */
+static void count_users(sqecs_world *world, const sqe_query *query, uint32_t change)
+{
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        const sqe_column *column = &query->columns[c];
+        if (column->written)
+            column->component->writers += change;
+        else if (!column->of_parent)
+            column->component->readers += change;
+    }
+    if (query->required_count || query->column_count)
+        world->borrowed += change;
+}
+
+static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
+{
+    sqecs_batch batch;
+    batch.world = world;
+    batch.query = query;
+    batch.rollbacks = world->store.rollbacks;
+    batch.rows = 0;
+    batch.scratch = world->scratch;
+    world->scratch = (sqe_scratch){0};
+    memset(batch.arrays, 0, sizeof batch.arrays);
+
+    count_users(world, query, 1);
+    sqecs_status status = visit_matches(&batch);
+    count_users(world, query, (uint32_t)-1);
+
+    if (world->scratch.items)
+        sqe_free(&world->memory, world->scratch.items);
+    world->scratch = batch.scratch;
+    if (query->writes)
+        *rows += query->required_count ? batch.rows : 1;
+    if (!query->writes_references)
+        return status;
+    world->references_unchecked = true;
+    return status == SQECS_OK ? sqe_references_repair(world) : status;
+}
+
+/* Observers hear of the rows that came to differ from a version taken before. */
+static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_query *query,
+                                              int64_t *rows)
+{
+    sqe_version before[SQECS_MAX_TERMS] = {0};
+    sqecs_status status = SQECS_OK;
+    for (uint32_t c = 0; status == SQECS_OK && c < query->column_count; c++)
+        if (query->columns[c].written && sqe_is_observed(world, query->columns[c].component))
+            status = sqe_version_capture(&before[c], &query->columns[c].component->rows);
+    uint64_t rollbacks = world->store.rollbacks;
+    if (status == SQECS_OK)
+        status = run_callbacks(world, query, rows);
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        if (before[c].pages && world->store.rollbacks == rollbacks)
+            sqe_observers_tell_writes(world, query->columns[c].component, &before[c]);
+        sqe_version_release(&before[c]);
+    }
+    return status;
+}
+
+sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows)
+{
+    if (world->deferring)
+        SQE_TRY(require_columns_free(world, query));
+    for (uint32_t i = 0; i < query->term_count; i++)
+        sqe_component_hold(query->components[i]);
+    sqe_defer_begin(world);
+    sqecs_status status =
+        query->observed ? run_observed(world, query, rows) : run_callbacks(world, query, rows);
+    for (uint32_t i = 0; i < query->term_count; i++)
+        sqe_component_release(world, query->components[i]);
+    return sqe_defer_end(world, status);
+}

@@ -1,0 +1,39 @@
+/* Queries: a join of tables is an AND of their pages' masks, and a callback gets plain arrays. */
+#ifndef SQE_QUERY_H
+#define SQE_QUERY_H
+
+#include "world/component.h"
+
+/* A term that gives the callback an array. */
+typedef struct sqe_column {
+    sqe_component *component;
+    uint32_t term;
+    uint32_t row_size;
+    bool written;
+    bool optional;
+    bool of_parent;
+    bool single; /* of a singleton */
+} sqe_column;
+
+/* Holds until the world's catalog_version changes. */
+typedef struct sqe_query {
+    sqecs_batch_fn callback;
+    void *context;
+    uint32_t term_count, column_count, required_count, excluded_count;
+    bool writes;
+    bool has_optional; /* the parent's columns are optional too */
+    bool parents_first;
+    bool observed;                              /* something that it writes has observers */
+    bool writes_references;                     /* and so may store dead ids */
+    sqe_component *components[SQECS_MAX_TERMS]; /* by term */
+    sqe_column columns[SQECS_MAX_TERMS];
+    const sqe_table *required[SQECS_MAX_TERMS];
+    const sqe_table *excluded[SQECS_MAX_TERMS + 1]; /* the disabled entities too */
+} sqe_query;
+
+sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query);
+
+/* Adds to `*rows` how many the callback was given to write. Carries out the deferred changes. */
+sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows);
+
+#endif

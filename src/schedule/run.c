@@ -1,0 +1,140 @@
+/* One run of one system. */
+#include "base/hash.h"
+#include "base/stopwatch.h"
+#include "schedule/schedule.h"
+#include "world/changes.h"
+#include "world/index.h"
+
+/* Reading the time would be much of a short run, so only some of those are timed. */
+#define SHORT_RUN_SECONDS 5e-6
+enum {
+    SHORT_RUNS_PER_TIMING = 32
+};
+
+bool sqe_program_reads_event(const sqe_program *program, const sqe_component *event)
+{
+    for (size_t i = 0; i < program->events.count; i++)
+        if (program->events.items[i] == event->handle)
+            return true;
+    return false;
+}
+
+sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
+{
+    *status = world->references_unchecked ? sqe_references_repair(world) : SQECS_OK;
+    if (*status == SQECS_OK && world->first_tracked)
+        *status = sqe_changes_fold(world);
+    if (*status != SQECS_OK)
+        return NULL;
+    sqe_counters *counters = sqe_counters_edit(world);
+    if (counters)
+        counters->run++;
+    else
+        *status = SQECS_NOMEM;
+    return counters;
+}
+
+/* Gives the system a run of its own, and makes it the one that is running. */
+static sqecs_status start_system(sqecs_world *world, uint32_t index, const sqe_step *step,
+                                 int64_t step_number)
+{
+    sqecs_status status = SQECS_OK;
+    const sqe_counters *counters = sqe_run_advance(world, &status);
+    if (!counters)
+        return status;
+    sqe_system *system = sqe_table_edit(&world->schedule->systems, index);
+    if (!system)
+        return SQECS_NOMEM;
+    sqe_runner *runner = system->runner;
+    if (runner->name != system->name) {
+        sqecs_blob_release(runner->name);
+        runner->name = sqe_blob_retain(system->name);
+        runner->name_hash = sqe_hash_name(0, system->name->bytes);
+    }
+    world->running = (sqe_running){.name = runner->name->bytes,
+                                   .name_hash = runner->name_hash,
+                                   .hides_disabled = !system->include_disabled,
+                                   .step = step_number,
+                                   .dt = step->dt,
+                                   .time = sqe_seconds(step->end),
+                                   .since = system->seen,
+                                   .until = counters->run,
+                                   .since_stamp = system->seen_stamp};
+    system->seen = counters->run;
+    system->seen_stamp = world->store.clock;
+    return SQECS_OK;
+}
+
+static sqecs_status run_and_count(sqecs_world *world, sqe_runner *runner, int64_t *rows)
+{
+    bool timed =
+        runner->last_seconds > SHORT_RUN_SECONDS || runner->runs % SHORT_RUNS_PER_TIMING == 0;
+    double start = timed ? sqe_stopwatch() : 0;
+    int64_t changed = 0;
+    SQE_TRY(runner->program->run(world, runner->program, &changed));
+    if (timed)
+        runner->last_seconds = sqe_stopwatch() - start;
+    runner->seconds += runner->last_seconds;
+    runner->runs++;
+    runner->rows += changed;
+    *rows += changed;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *step,
+                            int64_t step_number, int64_t *rows)
+{
+    const sqe_store *store = &world->store;
+    bool marked = sqe_journal_is_open(store);
+    sqe_mark mark = {0};
+    if (marked)
+        mark = (sqe_mark){store->levels.count - 1,
+                          store->levels.items[store->levels.count - 1].serial};
+
+    const sqe_system *system = sqe_system_at(world, index);
+    sqe_runner *runner = system->runner;
+    if (system->sql)
+        SQE_TRY(sqe_system_prepare(world, index));
+    sqe_running outside = world->running;
+    SQE_TRY(start_system(world, index, step, step_number));
+    runner->holders++;
+    world->schedule->active = runner;
+    sqecs_status status = run_and_count(world, runner, rows);
+    world->schedule->active = NULL;
+    world->running = outside;
+    if (status == SQECS_OK && marked && !sqe_mark_is_open(store, mark))
+        status = SQE_REFUSE(world, SQECS_FAILED, "the transaction ended while it ran");
+    if (status != SQECS_OK)
+        status = SQE_EXPLAIN(world, status, "system %s", runner->name->bytes);
+    sqe_runner_release(world, runner);
+    return status;
+}
+
+sqecs_status sqe_run(sqecs_world *world, const char *name, double dt, int64_t *rows)
+{
+    SQE_TRY(sqe_world_require_idle(world, "running a system"));
+    sqe_step step = {.dt = dt, .end = sqe_counters_of(world)->time};
+    uint32_t index = 0;
+    SQE_TRY(sqe_time_units(world, "dt", dt, &step.units));
+    SQE_TRY(sqe_system_require(world, name, &index));
+    const sqe_system *system = sqe_system_at(world, index);
+    if (!system->sql && !system->runner->program)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND,
+                          "system %s is written in C, and this program has not defined it", name);
+    int64_t changed = 0;
+    SQE_TRY(sqe_system_run(world, index, &step, 0, &changed));
+    if (rows)
+        *rows = changed;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows)
+{
+    SQE_TRY(sqe_world_require_unborrowed(world));
+    SQE_TRY(sqe_references_repair(world));
+    if (program->prepare)
+        SQE_TRY(program->prepare(world, program));
+    if (!world->running.name)
+        world->running = (sqe_running){.time = sqe_seconds(sqe_counters_of(world)->time)};
+    return program->run(world, program, rows);
+}

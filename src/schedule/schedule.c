@@ -1,0 +1,162 @@
+/* What systems and phases share: their tables, their names, and the order of a tick. */
+#include "schedule/schedule.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static sqecs_status add_first_phase(sqecs_world *world, const char *name, int64_t priority)
+{
+    sqe_phase phase = {.priority = priority};
+    SQE_TRY(sqe_blob_from_text(&world->memory, name, &phase.name));
+    sqecs_status status = sqe_table_append(&world->schedule->phases, &phase, NULL);
+    sqecs_blob_release(phase.name);
+    return status;
+}
+
+sqecs_status sqe_schedule_create(sqecs_world *world)
+{
+    sqe_schedule *schedule = sqe_alloc_zeroed(&world->memory, 1, sizeof *schedule);
+    if (!schedule)
+        return SQECS_NOMEM;
+    world->schedule = schedule;
+    sqe_table_init(&schedule->systems, &world->store, &sqe_system_layout, SQE_JOURNALLED);
+    sqe_table_init(&schedule->phases, &world->store, &sqe_phase_layout, SQE_JOURNALLED);
+    SQE_TRY(add_first_phase(world, "input", 100));
+    SQE_TRY(add_first_phase(world, SQE_DEFAULT_PHASE, 200));
+    return add_first_phase(world, "render", 300);
+}
+
+void sqe_schedule_free(sqecs_world *world)
+{
+    sqe_schedule *schedule = world->schedule;
+    if (!schedule)
+        return;
+    SQE_EACH_ROW (index, &schedule->systems)
+        sqe_runner_release(world, sqe_system_at(world, (uint32_t)index)->runner);
+    sqe_table_free(&schedule->systems);
+    sqe_table_free(&schedule->phases);
+    sqe_free(&world->memory, schedule->order.items);
+    sqe_free(&world->memory, schedule);
+    world->schedule = NULL;
+}
+
+/* The name is the first field of both kinds of row. */
+static const sqecs_blob *name_in_row(const sqe_table *table, uint64_t index)
+{
+    return sqe_row_blob(sqe_table_row(table, (uint32_t)index), table->layout->fields);
+}
+
+uint64_t sqe_schedule_find(const sqe_table *table, const char *name)
+{
+    if (!name)
+        return SQE_NO_INDEX;
+    SQE_EACH_ROW (index, table)
+        if (sqe_name_equals(name_in_row(table, index)->bytes, name))
+            return index;
+    return SQE_NO_INDEX;
+}
+
+sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table, uint64_t index,
+                                     const sqecs_blob *name, const char *what)
+{
+    if (!name || name->size == 0 || strlen(name->bytes) != name->size)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "a %s needs a name, with no NUL in it", what);
+    uint64_t found = sqe_schedule_find(table, name->bytes);
+    if (found != SQE_NO_INDEX && found != index)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "UNIQUE constraint failed: ecs_%ss.name: there is a %s %s already", what,
+                          what, name->bytes);
+    if (index == SQE_NO_INDEX && table->count >= SQECS_MAX_SYSTEMS)
+        return SQE_REFUSE(world, SQECS_LIMIT, "a world has at most %d %ss", SQECS_MAX_SYSTEMS,
+                          what);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds, int64_t *units)
+{
+    if (!(seconds >= 0 && seconds < sqe_seconds(SQE_MAX_SPAN)))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s must be a number of seconds from 0 to a century, not %g", what,
+                          seconds);
+    *units = sqe_round_to_units(seconds);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64_t elapsed)
+{
+    int64_t units = 0;
+    if (sqe_time_units(world, "interval", interval, &units) != SQECS_OK)
+        return SQECS_CONSTRAINT;
+    if (interval > 0 && units == 0)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "interval %g is below the unit of time, which is 1/%d of a second",
+                          interval, SQE_TIME_UNITS_PER_SECOND);
+    if (elapsed < 0 || elapsed > SQE_MAX_SPAN)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "the elapsed time is out of range");
+    return SQECS_OK;
+}
+
+static int earlier_turn_first(const void *a, const void *b)
+{
+    const sqe_turn *left = a;
+    const sqe_turn *right = b;
+    if (left->phase_priority != right->phase_priority)
+        return left->phase_priority < right->phase_priority ? -1 : 1;
+    if (left->phase != right->phase)
+        return left->phase < right->phase ? -1 : 1;
+    if (left->priority != right->priority)
+        return left->priority < right->priority ? -1 : 1;
+    return (left->system > right->system) - (left->system < right->system);
+}
+
+static sqecs_status add_turn(sqecs_world *world, uint32_t index)
+{
+    const sqe_system *system = sqe_system_at(world, index);
+    uint64_t phase = sqe_phase_find(world, sqecs_blob_data(system->phase));
+    if (phase == SQE_NO_INDEX)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s has no phase", system->name->bytes);
+    sqe_turn turn = {.phase_priority = sqe_phase_at(world, (uint32_t)phase)->priority,
+                     .phase = (uint32_t)phase,
+                     .priority = system->priority,
+                     .system = index,
+                     .runner = system->runner->serial};
+    return SQE_PUSH(&world->memory, &world->schedule->order, turn) ? SQECS_OK : SQECS_NOMEM;
+}
+
+sqecs_status sqe_schedule_sort(sqecs_world *world)
+{
+    sqe_schedule *schedule = world->schedule;
+    if (schedule->systems.bulk_stamp < schedule->order_stamp &&
+        schedule->phases.bulk_stamp < schedule->order_stamp)
+        return SQECS_OK;
+    schedule->order_stamp = 0;
+    schedule->order.count = 0;
+    SQE_EACH_ROW (index, &schedule->systems)
+        SQE_TRY(add_turn(world, (uint32_t)index));
+    if (schedule->order.count)
+        qsort(schedule->order.items, schedule->order.count, sizeof(sqe_turn), earlier_turn_first);
+    schedule->order_stamp = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_schedule_check(sqecs_world *world)
+{
+    const sqe_schedule *schedule = world->schedule;
+    SQE_EACH_ROW (index, &schedule->phases) {
+        const sqe_phase *phase = sqe_phase_at(world, (uint32_t)index);
+        SQE_TRY(sqe_schedule_check_name(world, &schedule->phases, index, phase->name, "phase"));
+        SQE_TRY(sqe_schedule_check_timer(world, phase->interval, phase->elapsed));
+    }
+    SQE_EACH_ROW (index, &schedule->systems) {
+        const sqe_system *system = sqe_system_at(world, (uint32_t)index);
+        SQE_TRY(sqe_schedule_check_name(world, &schedule->systems, index, system->name, "system"));
+        SQE_TRY(sqe_schedule_check_timer(world, system->interval, system->elapsed));
+        if (sqe_phase_find(world, sqecs_blob_data(system->phase)) == SQE_NO_INDEX ||
+            !system->runner || system->seen < 0 || system->seen > sqe_counters_of(world)->run)
+            return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                              "system %s has no phase, or has seen a run that is yet to come",
+                              system->name->bytes);
+    }
+    return SQECS_OK;
+}

@@ -1,0 +1,190 @@
+/* A tick: time moves on, what everyone has seen is dropped, and each system that is due runs.
+ *
+ * Any system may change the schedule, so rows are looked up anew after each run. A change to the
+ * order shows in the next tick. */
+#include "schedule/schedule.h"
+#include "world/changes.h"
+#include "world/events.h"
+
+#include <inttypes.h>
+
+/* NULL if the system went, was replaced, or is not to run. */
+static const sqe_system *system_of_turn(const sqecs_world *world, const sqe_turn *turn)
+{
+    const sqe_system *system = sqe_system_at(world, turn->system);
+    return system && system->runner->serial == turn->runner && sqe_system_is_live(system) ? system
+                                                                                          : NULL;
+}
+
+/* Learns which events each SQL system reads. One that doesn't compile fails when its turn comes. */
+static sqecs_status prepare_readers(sqecs_world *world)
+{
+    const sqe_schedule *schedule = world->schedule;
+    for (size_t i = 0; i < schedule->order.count; i++) {
+        const sqe_system *system = system_of_turn(world, &schedule->order.items[i]);
+        if (!system || !system->sql)
+            continue;
+        sqecs_status status = sqe_system_prepare(world, schedule->order.items[i].system);
+        if (status == SQECS_NOMEM || status == SQECS_INTERRUPTED)
+            return status;
+    }
+    return SQECS_OK;
+}
+
+/* The earliest run that a reader of `event`, or any system for NULL, has yet to see. */
+static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *event)
+{
+    const sqe_schedule *schedule = world->schedule;
+    int64_t run = sqe_counters_of(world)->run;
+    for (size_t i = 0; i < schedule->order.count; i++) {
+        const sqe_system *system = system_of_turn(world, &schedule->order.items[i]);
+        const sqe_program *program = system ? system->runner->program : NULL;
+        if (system && (!event || !program || sqe_program_reads_event(program, event)))
+            run = SQE_MIN(run, system->seen);
+    }
+    return run;
+}
+
+static sqecs_status drop_what_was_seen(sqecs_world *world)
+{
+    bool any_events = false;
+    for (const sqe_component *event = world->first_event; event; event = event->next_event)
+        any_events |= event->rows.count > 0;
+    if (any_events)
+        SQE_TRY(prepare_readers(world));
+    for (sqe_component *event = world->first_event; any_events && event; event = event->next_event)
+        if (event->rows.count)
+            SQE_TRY(sqe_events_drop_before(world, event, first_unseen_run(world, event)));
+    return world->first_tracked ? sqe_changes_drop_before(world, first_unseen_run(world, NULL))
+                                : SQECS_OK;
+}
+
+/* Adds `step` to a timer, and gives how many intervals it then holds, at most `most`. They are
+ * taken off the timer, and so is any time beyond them that would make more. */
+static int64_t take_intervals(int64_t *elapsed, const sqe_step *step, int64_t interval,
+                              int64_t most)
+{
+    int64_t total = *elapsed + step->units;
+    *elapsed = total % interval;
+    return SQE_MIN(total / interval, most);
+}
+
+/* The first of `count` fixed steps, the last of which ends `elapsed` before `outer` does. */
+static sqe_step first_fixed_step(const sqe_step *outer, double interval, int64_t count,
+                                 int64_t elapsed)
+{
+    int64_t units = sqe_round_to_units(interval);
+    return (sqe_step){interval, units, outer->end - elapsed - (count - 1) * units};
+}
+
+static sqecs_status run_turn_once(sqecs_world *world, sqe_turn *turn, const sqe_step *step)
+{
+    int64_t rows = 0;
+    if (turn->steps % 64 == 63)
+        SQE_TRY(sqe_world_poll(world));
+    return sqe_system_run(world, turn->system, step, turn->steps++, &rows);
+}
+
+static sqecs_status run_at_interval(sqecs_world *world, sqe_turn *turn, sqe_system *system,
+                                    const sqe_step *outer)
+{
+    int64_t count = take_intervals(&system->elapsed, outer, sqe_round_to_units(system->interval),
+                                   SQECS_MAX_STEPS - turn->steps);
+    sqe_step step = first_fixed_step(outer, system->interval, count, system->elapsed);
+    for (; count > 0 && system_of_turn(world, turn); count--, step.end += step.units)
+        SQE_TRY(run_turn_once(world, turn, &step));
+    return SQECS_OK;
+}
+
+static sqecs_status run_if_waited(sqecs_world *world, sqe_turn *turn, sqe_system *system,
+                                  const sqe_step *outer)
+{
+    system->elapsed = SQE_MIN(system->elapsed + outer->units, SQE_MAX_SPAN);
+    if (system->waited < system->every - 1) {
+        system->waited++;
+        return SQECS_OK;
+    }
+    sqe_step step = {sqe_seconds(system->elapsed), system->elapsed, outer->end};
+    system->waited = system->elapsed = 0;
+    return run_turn_once(world, turn, &step);
+}
+
+static sqecs_status run_turn(sqecs_world *world, sqe_turn *turn, const sqe_step *step)
+{
+    const sqe_system *system = system_of_turn(world, turn);
+    if (!system)
+        return SQECS_OK;
+    if (system->every <= 1 && !(system->interval > 0))
+        return run_turn_once(world, turn, step);
+    sqe_system *timed = sqe_table_edit(&world->schedule->systems, turn->system);
+    if (!timed)
+        return SQECS_NOMEM;
+    return timed->interval > 0 ? run_at_interval(world, turn, timed, step)
+                               : run_if_waited(world, turn, timed, step);
+}
+
+static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
+                              const sqe_step *step)
+{
+    for (size_t i = 0; i < count; i++)
+        SQE_TRY(run_turn(world, &turns[i], step));
+    return SQECS_OK;
+}
+
+/* `turns` are those of one phase. */
+static sqecs_status run_phase(sqecs_world *world, sqe_turn *turns, size_t turn_count,
+                              const sqe_step *outer)
+{
+    const sqe_phase *phase = sqe_phase_at(world, turns->phase);
+    if (!phase || !(phase->interval > 0))
+        return run_turns(world, turns, turn_count, outer);
+    sqe_phase *timed = sqe_table_edit(&world->schedule->phases, turns->phase);
+    if (!timed)
+        return SQECS_NOMEM;
+    int64_t count = take_intervals(&timed->elapsed, outer, sqe_round_to_units(timed->interval),
+                                   SQECS_MAX_STEPS);
+    sqe_step step = first_fixed_step(outer, timed->interval, count, timed->elapsed);
+    for (; count > 0; count--, step.end += step.units)
+        SQE_TRY(run_turns(world, turns, turn_count, &step));
+    return SQECS_OK;
+}
+
+static sqecs_status tick_once(sqecs_world *world, sqe_step step)
+{
+    SQE_TRY(sqe_world_poll(world));
+    SQE_TRY(sqe_schedule_sort(world));
+    sqecs_status status = SQECS_OK;
+    sqe_counters *counters = sqe_run_advance(world, &status);
+    if (!counters)
+        return status;
+    counters->tick++;
+    step.end = counters->time += step.units;
+    counters->tick_run = counters->run;
+    counters->tick_stamp = world->store.clock;
+    SQE_TRY(drop_what_was_seen(world));
+
+    sqe_turn *turns = world->schedule->order.items;
+    size_t count = world->schedule->order.count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && turns[end].phase == turns[first].phase; end++)
+            turns[end].steps = 0;
+        SQE_TRY(run_phase(world, turns + first, end - first, &step));
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_tick(sqecs_world *world, double dt, int64_t count)
+{
+    SQE_TRY(sqe_world_require_idle(world, "a tick"));
+    sqe_step step = {.dt = dt};
+    SQE_TRY(sqe_time_units(world, "dt", dt, &step.units));
+    if (count < 0)
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "the count of ticks must be 0 or more, not %" PRId64, count);
+    if (step.units && count > (INT64_MAX - sqe_counters_of(world)->time) / step.units)
+        return SQE_REFUSE(world, SQECS_LIMIT,
+                          "dt times count would take the world's time past its limit of 414 years");
+    for (int64_t done = 0; done < count; done++)
+        SQE_TRY(tick_once(world, step));
+    return SQECS_OK;
+}
