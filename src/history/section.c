@@ -29,7 +29,7 @@ sqe_section sqe_section_at(sqecs_world *world, size_t place)
     }
 }
 
-sqe_section sqe_section_named(sqecs_world *world, const char *name)
+static sqe_section section_named(sqecs_world *world, const char *name)
 {
     for (size_t place = 0; place <= SQE_SECTION_COMPONENTS + world->disabled->id; place++) {
         sqe_section own = sqe_section_at(world, place);
@@ -37,6 +37,20 @@ sqe_section sqe_section_named(sqecs_world *world, const char *name)
             return own;
     }
     return section_of_component(sqe_catalog_find(world, name));
+}
+
+sqecs_status sqe_section_require(sqecs_world *world, const char *name, sqe_role role,
+                                 sqe_section *section)
+{
+    *section = section_named(world, name);
+    if (!section->name)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table: %s", name);
+    bool spatial = section->component && section->component->kind == SQECS_KIND_SPATIAL;
+    if (!spatial && section->tables[role] && sqe_role_is_saved(section->component, role))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_INVALID,
+                      "%s is declared otherwise: as another kind, as transient, or not as tracked",
+                      name);
 }
 
 sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role)

@@ -35,8 +35,10 @@ static inline size_t sqe_section_count(const sqecs_world *world)
 
 sqe_section sqe_section_at(sqecs_world *world, size_t place);
 
-/* In any letter case. Its name is NULL if there is none. */
-sqe_section sqe_section_named(sqecs_world *world, const char *name);
+/* Finds where stored rows belong, by name in any letter case. Refuses unless the section has a
+ * saved table in that role. */
+sqecs_status sqe_section_require(sqecs_world *world, const char *name, sqe_role role,
+                                 sqe_section *section);
 
 /* Whether the table is hashed, diffed and saved. `component` may be NULL. */
 static inline bool sqe_role_is_saved(const sqe_component *component, sqe_role role)

@@ -2,7 +2,7 @@
  * Diffs hold these hashes, so the results never change. */
 #include "base/hash.h"
 #include "history/history.h"
-#include "schedule/schedule.h"
+#include "history/schedule_codec.h"
 
 static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size_t row_size)
 {
@@ -23,14 +23,6 @@ static uint64_t hash_page(sqe_page *page, const sqe_layout *layout)
     for (uint32_t f = 0; f < layout->field_count; f++)
         hash += hash_column(page, &layout->fields[f], layout->size);
     return hash;
-}
-
-static bool is_untouched_singleton(const sqe_view_section *section)
-{
-    const sqe_component *component = section->component;
-    const void *row = sqe_version_row(&section->tables[SQE_ROLE_ROWS], 0);
-    return component && component->kind == SQECS_KIND_SINGLETON && row &&
-           sqe_row_equals(&component->layout, row, component->layout.defaults);
 }
 
 static uint64_t hash_section(const sqe_view_section *section)
@@ -55,7 +47,7 @@ static uint64_t hash_schedule(const sqecs_view *view)
     uint64_t sum = 0;
     for (sqe_row_walk walk = {.version = &view->systems}; sqe_walk_next(&walk);) {
         const sqe_system *system = walk.row;
-        if (!system->elapsed && !system->waited && !system->seen && system->enabled)
+        if (!sqe_system_has_state(system))
             continue;
         uint64_t hash = sqe_hash_name(1, system->name->bytes);
         hash = sqe_hash_word(hash, (uint64_t)system->elapsed);
@@ -76,7 +68,7 @@ uint64_t sqe_view_hash(const sqecs_view *view)
     uint64_t sum = hash_schedule(view);
     for (size_t place = 0; place < view->section_count; place++) {
         const sqe_view_section *section = &view->sections[place];
-        if (section->name && !is_untouched_singleton(section))
+        if (sqe_section_has_state(section))
             sum += hash_section(section);
     }
     return sum;

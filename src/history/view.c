@@ -104,6 +104,15 @@ const sqe_view_section *sqe_view_next_table(const sqecs_view *view, const sqe_vi
     return NULL;
 }
 
+bool sqe_section_has_state(const sqe_view_section *section)
+{
+    const sqe_component *component = section->component;
+    if (!component || component->kind != SQECS_KIND_SINGLETON)
+        return section->name != NULL;
+    return !sqe_row_equals(&component->layout, sqe_version_row(&section->tables[SQE_ROLE_ROWS], 0),
+                           component->layout.defaults);
+}
+
 size_t sqe_version_count(const sqe_version *version)
 {
     size_t count = 0;

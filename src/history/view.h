@@ -77,6 +77,9 @@ const sqe_view_section *sqe_view_next_table(const sqecs_view *view,
     for (const sqe_view_section *(section) = sqe_view_next_table(view, NULL); (section); \
          (section) = sqe_view_next_table(view, section))
 
+/* False for a free id, and for a singleton that has its defaults: that is a mere definition. */
+bool sqe_section_has_state(const sqe_view_section *section);
+
 size_t sqe_version_count(const sqe_version *version);
 
 /* Walks a version's rows in order of index:

@@ -1,0 +1,111 @@
+/* Hashes, checkpoints and diffs. */
+#include "history/history.h"
+#include "functions/functions.h"
+
+static sqecs_status call_hash(sqe_call *call)
+{
+    uint64_t hash = 0;
+    SQE_TRY(sqe_hash(call->world, &hash));
+    char text[17];
+    sqlite3_snprintf(sizeof text, text, "%016llx", (sqlite3_uint64)hash);
+    sqlite3_result_text(call->context, text, -1, SQLITE_TRANSIENT);
+    return SQECS_OK;
+}
+
+/* Runs `action` on the checkpoint that the argument names, and gives the world's tick. */
+static sqecs_status call_on_checkpoint(sqe_call *call,
+                                       sqecs_status (*action)(sqecs_world *, const char *))
+{
+    const char *name = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the checkpoint's name", &name));
+    SQE_TRY(action(call->world, name));
+    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
+    return SQECS_OK;
+}
+
+static sqecs_status call_checkpoint(sqe_call *call)
+{
+    return call_on_checkpoint(call, sqe_checkpoint);
+}
+
+static sqecs_status call_rewind(sqe_call *call)
+{
+    return call_on_checkpoint(call, sqe_rewind);
+}
+
+static sqecs_status call_forget(sqe_call *call)
+{
+    return call_on_checkpoint(call, sqe_forget);
+}
+
+static sqecs_status call_diff(sqe_call *call)
+{
+    const char *name = NULL;
+    const sqecs_blob *diff = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the checkpoint's name", &name));
+    SQE_TRY(sqe_diff(call->world, name, &diff));
+    sqlite3_result_blob64(call->context, diff->bytes, diff->size, SQLITE_TRANSIENT);
+    sqecs_blob_release(diff);
+    return SQECS_OK;
+}
+
+static sqecs_status call_apply(sqe_call *call)
+{
+    sqe_value diff = sqe_value_from(call->arguments[0]);
+    if (diff.type != SQE_VALUE_BLOB)
+        return SQE_REFUSE(call->world, SQECS_INVALID, "the diff must be a BLOB from ecs_diff");
+    SQE_TRY(sqe_apply(call->world, diff.bytes, diff.size));
+    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
+    return SQECS_OK;
+}
+
+const sqe_function sqe_history_functions[] = {
+    {"ecs_hash",
+     0,
+     0,
+     SQE_READS,
+     SQE_ANYWHERE,
+     call_hash,
+     {"ecs_hash()", "A hash of the state as text, equal for equal states on any machine",
+      "SELECT ecs_hash()"}},
+    {"ecs_checkpoint",
+     1,
+     1,
+     SQE_READS,
+     SQE_HOST_ONLY,
+     call_checkpoint,
+     {"ecs_checkpoint(name)", "Keeps the state in memory under a name; gives the tick",
+      "SELECT ecs_checkpoint('before')"}},
+    {"ecs_diff",
+     1,
+     1,
+     SQE_READS,
+     SQE_HOST_ONLY,
+     call_diff,
+     {"ecs_diff(checkpoint)", "What changed since the checkpoint, as a portable BLOB",
+      "SELECT length(ecs_diff('before'))"}},
+    {"ecs_rewind",
+     1,
+     1,
+     SQE_CHANGES,
+     SQE_HOST_ONLY,
+     call_rewind,
+     {"ecs_rewind(name)", "Returns to a checkpoint, any number of times; gives its tick",
+      "SELECT ecs_rewind('before')"}},
+    {"ecs_apply",
+     1,
+     1,
+     SQE_CHANGES,
+     SQE_HOST_ONLY,
+     call_apply,
+     {"ecs_apply(diff)",
+      "Applies a diff to a world in the state that it starts from; gives the tick",
+      "SELECT ecs_apply(ecs_diff('before'))"}},
+    {"ecs_forget",
+     1,
+     1,
+     SQE_READS,
+     SQE_HOST_ONLY,
+     call_forget,
+     {"ecs_forget(name)", "Frees a checkpoint; gives the tick", "SELECT ecs_forget('before')"}},
+    {0}};

@@ -1,0 +1,118 @@
+/* Returning to a checkpoint's state, under today's definitions. */
+#include "history/history.h"
+#include "history/mend.h"
+#include "history/schedule_codec.h"
+#include "world/entity.h"
+#include "world/observers.h"
+
+/* Only a page written since the view was captured can differ from it. */
+static sqecs_status restore_pages(const sqe_version *version, uint64_t since)
+{
+    sqe_table *table = version->table;
+    for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
+         number = sqe_table_next_changed(table, number + 1, since))
+        SQE_TRY(sqe_table_install(table, number, (sqe_page *)sqe_version_page_at(version, number)));
+    return SQECS_OK;
+}
+
+static sqecs_status convert_row(sqecs_world *world, sqe_component *component,
+                                const sqe_row_walk *old)
+{
+    sqe_table *rows = &component->rows;
+    void *row = sqe_row_duplicate(&world->memory, rows->layout, rows->layout->defaults);
+    if (!row)
+        return SQECS_NOMEM;
+    sqecs_entity entity = sqe_component_is_keyed(component) ? sqe_entity_at(world, old->index) : 0;
+    sqecs_status status =
+        sqe_row_convert(world, component, row, old->version->table->layout, old->row, entity);
+    if (status == SQECS_OK)
+        status = sqe_table_put(rows, old->index, row);
+    if (status == SQECS_OK)
+        sqe_table_note_bulk(rows, sqe_table_entry(rows, sqe_page_of(old->index)));
+    sqe_row_free(&world->memory, rows->layout, row);
+    return status;
+}
+
+/* Fills a table from the dropped one whose name and place it took. */
+static sqecs_status convert_section(sqecs_world *world, const sqe_section *live,
+                                    const sqe_view_section *old)
+{
+    for (sqe_row_walk walk = {.version = &old->tables[SQE_ROLE_ROWS]}; sqe_walk_next(&walk);)
+        SQE_TRY(convert_row(world, live->component, &walk));
+    for (sqe_role role = SQE_ROLE_STAMPS; role < SQE_ROLES; role++)
+        for (sqe_row_walk walk = {.version = &old->tables[role]};
+             live->tables[role] && sqe_walk_next(&walk);)
+            SQE_TRY(sqe_table_put(live->tables[role], walk.index, walk.row));
+    return SQECS_OK;
+}
+
+static sqecs_status restore_section(sqecs_world *world, const sqecs_view *view, size_t place,
+                                    bool *converted)
+{
+    sqe_section live = sqe_section_at(world, place);
+    if (!live.name)
+        return SQECS_OK;
+    bool same = !live.component || sqe_view_section_of(view, live.component);
+    for (sqe_role role = 0; role < SQE_ROLES; role++)
+        if (live.tables[role])
+            SQE_TRY(same ? restore_pages(&view->sections[place].tables[role], view->stamp)
+                         : sqe_section_reset(&live, role));
+    const sqe_view_section *old = same ? NULL : sqe_view_section_named(view, live.name);
+    if (!old || !old->component->dropped || old->component->kind != live.component->kind)
+        return SQECS_OK;
+    *converted = true;
+    return convert_section(world, &live, old);
+}
+
+/* A system defined since gets the timers of a new one. */
+static sqecs_status restore_system(sqecs_world *world, const sqecs_view *view, uint32_t index)
+{
+    sqe_system system = *sqe_system_at(world, index);
+    const sqe_system *old = sqe_named_row(&view->systems, index, system.name);
+    const sqe_system fresh = {.enabled = system.enabled};
+    old = old ? old : &fresh;
+    if (system.elapsed == old->elapsed && system.waited == old->waited &&
+        system.seen == old->seen && system.enabled == old->enabled)
+        return SQECS_OK;
+    system.elapsed = old->elapsed;
+    system.waited = old->waited;
+    system.seen = old->seen;
+    system.seen_stamp = old->seen_stamp;
+    system.enabled = old->enabled;
+    return sqe_system_put(world, index, &system, NULL);
+}
+
+static sqecs_status restore_phase(sqecs_world *world, const sqecs_view *view, uint32_t index)
+{
+    sqe_phase phase = *(const sqe_phase *)sqe_table_row(&world->schedule->phases, index);
+    const sqe_phase *old = sqe_named_row(&view->phases, index, phase.name);
+    int64_t elapsed = old ? old->elapsed : 0;
+    if (phase.elapsed == elapsed)
+        return SQECS_OK;
+    phase.elapsed = elapsed;
+    return sqe_phase_put(world, index, &phase, NULL);
+}
+
+static sqecs_status restore_view(sqecs_world *world, void *argument)
+{
+    const sqecs_view *view = argument;
+    uint64_t since = sqe_store_now(&world->store);
+    bool converted = false;
+    for (size_t place = 0; place < sqe_section_count(world); place++)
+        SQE_TRY(restore_section(world, view, place, &converted));
+    SQE_EACH_ROW (index, &world->schedule->phases)
+        SQE_TRY(restore_phase(world, view, (uint32_t)index));
+    SQE_EACH_ROW (index, &world->schedule->systems)
+        SQE_TRY(restore_system(world, view, (uint32_t)index));
+    SQE_TRY(sqe_state_mend(world, since));
+    return converted ? sqe_world_check(world) : SQECS_OK;
+}
+
+sqecs_status sqe_rewind(sqecs_world *world, const char *name)
+{
+    sqecs_view *view = NULL;
+    SQE_TRY(sqe_world_require_idle(world, "a rewind"));
+    SQE_TRY(sqe_checkpoint_require(world, name, &view));
+    sqecs_status status = sqe_observers_around(world, restore_view, view);
+    return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "cannot rewind to %s", name);
+}

@@ -1,0 +1,46 @@
+/* Rows as portable bytes: field after field, with no padding. A number has its own width, or is a
+ * zigzag varint if it is an integer and the stream is compact. Text and blobs are a varint, 0 for
+ * NULL and else the size + 1, and then the bytes. */
+#ifndef SQE_ROW_CODEC_H
+#define SQE_ROW_CODEC_H
+
+#include "history/bytes.h"
+#include "store/table.h"
+
+/* Some or all of a layout's fields, in the order in which a stream has them. */
+typedef struct sqe_field_list {
+    const sqecs_field *items;
+    size_t count;
+} sqe_field_list;
+
+typedef SQE_ARRAY(sqecs_field) sqe_field_array;
+
+#define SQE_LIST_OF(array) ((sqe_field_list){(array).items, (array).count})
+
+static inline sqe_field_list sqe_fields_of(const sqe_layout *layout)
+{
+    return (sqe_field_list){layout->fields, layout->field_count};
+}
+
+/* A varint count, then each field's name, and as varints its type and, for BYTES, its size. */
+void sqe_write_fields(sqe_writer *writer, sqe_field_list fields);
+
+/* Gives the layout's fields in the stream's order. Refuses other names or types. */
+sqecs_status sqe_read_fields(sqe_reader *reader, sqe_memory *memory, const sqe_layout *layout,
+                             sqe_field_array *fields);
+
+void sqe_write_member(sqe_writer *writer, const sqecs_field *field, const void *row);
+
+/* Gives up the row's old text or blob. Fails only for memory: look at the reader too. */
+sqecs_status sqe_read_member(sqe_reader *reader, sqe_memory *memory, const sqecs_field *field,
+                             void *row);
+
+/* Writes the rows of `slots`, which all have one. */
+void sqe_write_rows(sqe_writer *writer, const sqe_page *page, size_t row_size,
+                    const sqe_mask *slots, sqe_field_list fields);
+
+/* Stores what sqe_write_rows wrote, adding the rows that are not there. Call it under a mark. */
+sqecs_status sqe_read_rows(sqe_reader *reader, sqe_table *table, uint32_t page_number,
+                           const sqe_mask *slots, sqe_field_list fields);
+
+#endif

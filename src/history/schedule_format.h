@@ -1,0 +1,31 @@
+/* What the writer and the reader of a schedule agree on. */
+#ifndef SQE_SCHEDULE_FORMAT_H
+#define SQE_SCHEDULE_FORMAT_H
+
+#include "history/row_codec.h"
+#include "history/schedule_codec.h"
+
+typedef enum sqe_schedule_record {
+    SQE_SCHEDULE_END = 0,
+    SQE_PUT_PHASE = 1,
+    SQE_PUT_SYSTEM = 2,
+    SQE_REMOVE_SYSTEM = 3,
+    SQE_REMOVE_PHASE = 4
+} sqe_schedule_record;
+
+/* The members after the name. Bit n of a record's sets stands for the nth. */
+extern const sqe_field_list sqe_stored_phase_fields;
+extern const sqe_field_list sqe_stored_system_fields;
+
+static inline uint64_t sqe_all_members(sqe_field_list fields)
+{
+    return sqe_bits_below((uint32_t)fields.count);
+}
+
+/* Both kinds of row start with their name. */
+static inline const sqecs_blob *sqe_name_of_row(const void *row)
+{
+    return *(const sqecs_blob *const *)row;
+}
+
+#endif

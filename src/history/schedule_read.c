@@ -1,0 +1,153 @@
+#include "base/text.h"
+#include "history/schedule_format.h"
+
+/* The systems, or the phases, while they are read. */
+typedef struct roster {
+    const char *what;
+    sqe_table *table;
+    sqe_field_list fields;
+    uint64_t (*find)(const sqecs_world *world, const char *name);
+    sqecs_status (*put)(sqecs_world *world, uint64_t index, void *row, uint32_t *stored);
+    bool complete;     /* the stream lists them all, in their order */
+    uint64_t end;      /* one past the index of the last that was listed */
+    sqe_keymap listed; /* by index */
+} roster;
+
+static sqecs_status put_read_phase(sqecs_world *world, uint64_t index, void *row, uint32_t *stored)
+{
+    return sqe_phase_put(world, index, row, stored);
+}
+
+static sqecs_status put_read_system(sqecs_world *world, uint64_t index, void *row, uint32_t *stored)
+{
+    sqe_system *system = row;
+    const sqe_system *old = index == SQE_NO_INDEX ? NULL : sqe_system_at(world, (uint32_t)index);
+    system->trusted = old && old->trusted && sqe_blob_equals(old->sql, system->sql);
+    system->seen_stamp = 0;
+    return sqe_system_put(world, index, system, stored);
+}
+
+/* Moves a row to the end if it stands before one that was listed earlier. */
+static sqecs_status keep_in_order(sqecs_world *world, roster *list, uint32_t index)
+{
+    if (index < list->end) {
+        uint32_t old = index;
+        SQE_TRY(sqe_table_append(list->table, sqe_table_row(list->table, old), &index));
+        SQE_TRY(sqe_table_erase(list->table, old));
+        world->schedule->order_stamp = 0;
+    }
+    list->end = (uint64_t)index + 1;
+    SQE_TRY(sqe_keymap_reserve(&list->listed, &world->memory));
+    sqe_keymap_set(&list->listed, index, 1);
+    return SQECS_OK;
+}
+
+/* Members that are given but not wanted go to `spare`. */
+static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster *list,
+                                 const char *name, uint64_t index, void *row, void *spare)
+{
+    uint64_t all = sqe_all_members(list->fields);
+    uint64_t changed = sqe_read_varint(reader, all);
+    uint64_t given = sqe_read_varint(reader, all);
+    uint64_t wanted = index == SQE_NO_INDEX ? given : changed;
+    for (uint32_t i = 0; i < list->fields.count; i++)
+        if (given & sqe_bit(i))
+            SQE_TRY(sqe_read_member(reader, &world->memory, &list->fields.items[i],
+                                    wanted & sqe_bit(i) ? row : spare));
+    SQE_TRY(sqe_reader_status(reader, &world->error));
+    if (index == SQE_NO_INDEX && given != all)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such %s: %s", list->what, name);
+    const sqecs_field name_member = {"name", SQECS_TEXT, 0, sizeof(void *), 0};
+    if (wanted == all)
+        SQE_TRY(sqe_field_write(&world->memory, &name_member, row, sqe_text(name)));
+    uint32_t stored = 0;
+    SQE_TRY(list->put(world, index, row, &stored));
+    return list->complete ? keep_in_order(world, list, stored) : SQECS_OK;
+}
+
+static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, roster *list, const char *name)
+{
+    const sqe_layout *layout = list->table->layout;
+    uint64_t index = list->find(world, name);
+    const void *old = index == SQE_NO_INDEX ? NULL : sqe_table_row(list->table, (uint32_t)index);
+    void *row = sqe_row_duplicate(&world->memory, layout, old);
+    void *spare = row ? sqe_row_duplicate(&world->memory, layout, NULL) : NULL;
+    sqecs_status status =
+        spare ? read_members(reader, world, list, name, index, row, spare) : SQECS_NOMEM;
+    sqe_row_free(&world->memory, layout, row);
+    sqe_row_free(&world->memory, layout, spare);
+    return status;
+}
+
+/* The reader's own systems may still need a phase that the writer has removed. */
+static sqecs_status remove_phase_if_unused(sqecs_world *world, uint32_t index)
+{
+    const sqe_phase *phase = sqe_table_row(&world->schedule->phases, index);
+    SQE_EACH_ROW (system, &world->schedule->systems)
+        if (sqe_name_equals(sqe_system_at(world, (uint32_t)system)->phase->bytes,
+                            phase->name->bytes))
+            return SQECS_OK;
+    return sqe_phase_remove(world, index);
+}
+
+static sqecs_status read_records(sqe_reader *reader, sqecs_world *world, roster *phases,
+                                 roster *systems)
+{
+    for (uint64_t record; (record = sqe_read_varint(reader, SQE_REMOVE_PHASE));) {
+        roster *list = record == SQE_PUT_PHASE || record == SQE_REMOVE_PHASE ? phases : systems;
+        const char *name = sqe_read_name(reader);
+        uint64_t index = list->find(world, name);
+        if (record == SQE_PUT_PHASE || record == SQE_PUT_SYSTEM)
+            SQE_TRY(read_put(reader, world, list, name));
+        else if (index != SQE_NO_INDEX)
+            SQE_TRY(list == phases ? remove_phase_if_unused(world, (uint32_t)index)
+                                   : sqe_system_remove(world, (uint32_t)index));
+    }
+    return sqe_reader_status(reader, &world->error);
+}
+
+static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, const roster *systems)
+{
+    SQE_EACH_ROW (index, systems->table) {
+        const sqe_system *system = sqe_system_at(world, (uint32_t)index);
+        bool has_callback = !system->sql && system->runner && system->runner->program;
+        if (!has_callback && !sqe_keymap_get(&systems->listed, index))
+            SQE_TRY(sqe_system_remove(world, (uint32_t)index));
+    }
+    SQE_EACH_ROW (index, phases->table)
+        if (!sqe_keymap_get(&phases->listed, index))
+            SQE_TRY(remove_phase_if_unused(world, (uint32_t)index));
+    return SQECS_OK;
+}
+
+static sqecs_status read_schedule(sqe_reader *reader, sqecs_world *world, bool complete)
+{
+    roster phases = {.what = "phase",
+                     .table = &world->schedule->phases,
+                     .fields = sqe_stored_phase_fields,
+                     .find = sqe_phase_find,
+                     .put = put_read_phase,
+                     .complete = complete};
+    roster systems = {.what = "system",
+                      .table = &world->schedule->systems,
+                      .fields = sqe_stored_system_fields,
+                      .find = sqe_system_find,
+                      .put = put_read_system,
+                      .complete = complete};
+    sqecs_status status = read_records(reader, world, &phases, &systems);
+    if (status == SQECS_OK && complete)
+        status = remove_unlisted(world, &phases, &systems);
+    sqe_keymap_free(&phases.listed, &world->memory);
+    sqe_keymap_free(&systems.listed, &world->memory);
+    return status;
+}
+
+sqecs_status sqe_schedule_read_changes(sqe_reader *reader, sqecs_world *world)
+{
+    return read_schedule(reader, world, false);
+}
+
+sqecs_status sqe_schedule_read_all(sqe_reader *reader, sqecs_world *world)
+{
+    return read_schedule(reader, world, true);
+}

@@ -1,0 +1,118 @@
+#include "base/text.h"
+#include "history/schedule_format.h"
+
+static const sqecs_field stored_phase_members[] = {
+    SQECS_FIELD(sqe_phase, priority, SQECS_INT64),
+    SQECS_FIELD(sqe_phase, interval, SQECS_FLOAT64),
+    SQECS_FIELD(sqe_phase, elapsed, SQECS_INT64),
+};
+
+/* What changes at every tick comes first, so that its set takes one byte. */
+static const sqecs_field stored_system_members[] = {
+    SQECS_FIELD(sqe_system, seen, SQECS_INT64),
+    SQECS_FIELD(sqe_system, elapsed, SQECS_INT64),
+    SQECS_FIELD(sqe_system, waited, SQECS_INT64),
+    SQECS_FIELD(sqe_system, enabled, SQECS_BOOL),
+    SQECS_FIELD(sqe_system, sql, SQECS_TEXT),
+    SQECS_FIELD(sqe_system, phase, SQECS_TEXT),
+    SQECS_FIELD(sqe_system, priority, SQECS_INT64),
+    SQECS_FIELD(sqe_system, interval, SQECS_FLOAT64),
+    SQECS_FIELD(sqe_system, every, SQECS_INT64),
+    SQECS_FIELD(sqe_system, include_disabled, SQECS_BOOL),
+};
+
+const sqe_field_list sqe_stored_phase_fields = {stored_phase_members,
+                                                SQE_COUNT_OF(stored_phase_members)};
+const sqe_field_list sqe_stored_system_fields = {stored_system_members,
+                                                 SQE_COUNT_OF(stored_system_members)};
+
+const void *sqe_named_row(const sqe_version *version, uint32_t hint, const sqecs_blob *name)
+{
+    const void *likely = sqe_version_row(version, hint);
+    if (likely && sqe_name_equals(sqe_name_of_row(likely)->bytes, name->bytes))
+        return likely;
+    for (sqe_row_walk walk = {.version = version}; sqe_walk_next(&walk);)
+        if (sqe_name_equals(sqe_name_of_row(walk.row)->bytes, name->bytes))
+            return walk.row;
+    return NULL;
+}
+
+/* `old` may be NULL. */
+static uint64_t changed_members(sqe_field_list fields, const void *old, const void *row)
+{
+    uint64_t changed = 0;
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (!old || !sqe_value_equals(sqe_field_read(&fields.items[i], old),
+                                      sqe_field_read(&fields.items[i], row)))
+            changed |= sqe_bit(i);
+    return changed;
+}
+
+/* A reader that lacks the row takes all that is `given`; one that has it, what is `changed`. */
+static void write_put(sqe_writer *writer, sqe_schedule_record record, const void *row,
+                      uint64_t changed, bool whole)
+{
+    sqe_field_list fields =
+        record == SQE_PUT_PHASE ? sqe_stored_phase_fields : sqe_stored_system_fields;
+    uint64_t given = whole ? sqe_all_members(fields) : changed;
+    sqe_write_varint(writer, record);
+    sqe_write_name(writer, sqe_name_of_row(row)->bytes);
+    sqe_write_varint(writer, changed & given);
+    sqe_write_varint(writer, given);
+    for (; given; given &= given - 1)
+        sqe_write_member(writer, &fields.items[sqe_lowest_bit(given)], row);
+}
+
+static void write_removals(sqe_writer *writer, sqe_schedule_record record, const sqe_version *base,
+                           const sqe_version *now)
+{
+    for (sqe_row_walk walk = {.version = base}; sqe_walk_next(&walk);) {
+        if (sqe_named_row(now, walk.index, sqe_name_of_row(walk.row)))
+            continue;
+        sqe_write_varint(writer, record);
+        sqe_write_name(writer, sqe_name_of_row(walk.row)->bytes);
+    }
+}
+
+/* The hash says nothing of mere definitions, so the reader may lack them: a system that had no
+ * state goes whole, as does its phase. */
+static void write_system_changes(sqe_writer *writer, const sqecs_view *base, const sqecs_view *now)
+{
+    for (sqe_row_walk walk = {.version = &now->systems}; sqe_walk_next(&walk);) {
+        const sqe_system *system = walk.row;
+        const sqe_system *old = sqe_named_row(&base->systems, walk.index, system->name);
+        uint64_t changed = changed_members(sqe_stored_system_fields, old, system);
+        if (!changed)
+            continue;
+        bool whole = !old || !sqe_system_has_state(old);
+        if (whole || !sqe_blob_equals(old->phase, system->phase))
+            write_put(writer, SQE_PUT_PHASE, sqe_named_row(&now->phases, 0, system->phase), 0,
+                      true);
+        write_put(writer, SQE_PUT_SYSTEM, system, changed, whole);
+    }
+}
+
+void sqe_schedule_write_changes(sqe_writer *writer, const sqecs_view *base, const sqecs_view *now)
+{
+    for (sqe_row_walk walk = {.version = &now->phases}; sqe_walk_next(&walk);) {
+        const void *old = sqe_named_row(&base->phases, walk.index, sqe_name_of_row(walk.row));
+        uint64_t changed = changed_members(sqe_stored_phase_fields, old, walk.row);
+        if (changed)
+            write_put(writer, SQE_PUT_PHASE, walk.row, changed, true);
+    }
+    write_system_changes(writer, base, now);
+    write_removals(writer, SQE_REMOVE_SYSTEM, &base->systems, &now->systems);
+    write_removals(writer, SQE_REMOVE_PHASE, &base->phases, &now->phases);
+    sqe_write_varint(writer, SQE_SCHEDULE_END);
+}
+
+void sqe_schedule_write_all(sqe_writer *writer, const sqecs_world *world)
+{
+    const sqe_schedule *schedule = world->schedule;
+    SQE_EACH_ROW (index, &schedule->phases)
+        write_put(writer, SQE_PUT_PHASE, sqe_table_row(&schedule->phases, (uint32_t)index),
+                  UINT64_MAX, true);
+    SQE_EACH_ROW (index, &schedule->systems)
+        write_put(writer, SQE_PUT_SYSTEM, sqe_system_at(world, (uint32_t)index), UINT64_MAX, true);
+    sqe_write_varint(writer, SQE_SCHEDULE_END);
+}
