@@ -64,7 +64,7 @@ static sqecs_status store_definition(sqecs_world *world, void *argument)
 sqecs_status sqecs_system_define(sqecs_world *world, const sqecs_system_desc *desc)
 {
     sqecs_system_desc given;
-    SQE_READ_DESCRIPTOR(sqecs_system_desc, include_disabled, &given, desc);
+    SQE_READ_DESCRIPTOR(sqecs_system_desc, parallel, &given, desc);
     SQE_TRY(sqe_world_join(world));
     system_definition definition = {.desc = &given};
     sqecs_status status = read_system(world, &definition);

@@ -11,7 +11,7 @@
 sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc)
 {
     sqecs_query_desc given;
-    SQE_READ_DESCRIPTOR(sqecs_query_desc, include_disabled, &given, desc);
+    SQE_READ_DESCRIPTOR(sqecs_query_desc, parallel, &given, desc);
     SQE_TRY(sqe_world_join(world));
     sqe_query query;
     int64_t rows = 0;

@@ -1,6 +1,7 @@
 /* The public calls on a world as a whole. */
 #include "base/descriptor.h"
 #include "history/history.h"
+#include "jobs/jobs.h"
 #include "schedule/schedule.h"
 #include "spatial/spatial.h"
 #include "world/index.h"
@@ -18,6 +19,7 @@ static void free_world(sqecs_world *world)
     sqe_store *store = &world->store;
     if (sqe_journal_is_open(store))
         sqe_journal_release(store, (sqe_mark){0, store->levels.items[0].serial});
+    sqe_jobs_stop(world);
     sqe_history_free(world);
     sqe_schedule_free(world);
     sqe_world_free(world);
@@ -104,6 +106,8 @@ sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t
     case SQECS_THREADS:
         SQE_TRY(sqe_world_require_idle(world, "setting threads"));
         SQE_TRY(require_setting(world, "threads", value, 1, SQECS_MAX_THREADS));
+        if (value != world->settings.threads)
+            sqe_jobs_stop(world);
         world->settings.threads = value;
         return SQECS_OK;
     case SQECS_MAX_BYTES:
@@ -138,6 +142,14 @@ int64_t sqecs_config_get(const sqecs_world *world, sqecs_setting setting)
         return world->settings.trust;
     }
     return 0;
+}
+
+sqecs_status sqecs_set_jobs(sqecs_world *world, const sqecs_jobs_desc *desc)
+{
+    SQE_TRY(sqe_world_require_idle(world, "setting the job system"));
+    SQE_READ_DESCRIPTOR(sqecs_jobs_desc, context, &world->jobs, desc);
+    sqe_jobs_stop(world);
+    return SQECS_OK;
 }
 
 int64_t sqecs_world_tick(const sqecs_world *world)

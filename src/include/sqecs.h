@@ -339,6 +339,10 @@ typedef struct sqecs_query_desc {
     sqecs_batch_fn callback;
     void *context;
     bool include_disabled;
+    /* Several threads may run the callback at once. It writes only its arrays, and calls only the
+     * world that sqecs_batch_world gives, which refuses changes whatever the number of threads.
+     * There sqecs_get reaches the tables that the terms list and don't write. */
+    bool parallel;
 } sqecs_query_desc;
 
 SQECS_API sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc);
@@ -413,6 +417,7 @@ typedef struct sqecs_system_desc {
     int64_t every;     /* run on each nth tick */
     bool disabled;
     bool include_disabled;
+    bool parallel; /* as for a query; it may also run beside systems that it has no conflict with */
 } sqecs_system_desc;
 
 typedef struct sqecs_system_stats {
@@ -454,6 +459,21 @@ SQECS_API double sqecs_random2(const sqecs_world *world, int64_t a, int64_t b);
 
 /* `x` wrapped into [low, high); NaN unless `low < high` and all three are finite. */
 SQECS_API double sqecs_wrap(double x, double low, double high);
+
+/* ---- Threads ---- */
+
+typedef void (*sqecs_task_fn)(void *argument, size_t index);
+
+/* A host's job system. `run` calls `task(argument, i)` once for each i below `count`, on any
+ * threads and in any order, and returns when all have. `count` is at most SQECS_THREADS. */
+typedef struct sqecs_jobs_desc {
+    size_t struct_size;
+    void (*run)(void *context, size_t count, sqecs_task_fn task, void *argument);
+    void *context;
+} sqecs_jobs_desc;
+
+/* The world then starts no thread of its own. NULL goes back to the built-in pool. */
+SQECS_API sqecs_status sqecs_set_jobs(sqecs_world *world, const sqecs_jobs_desc *desc);
 
 /* ---- Space ---- */
 

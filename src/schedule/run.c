@@ -1,6 +1,7 @@
 /* One run of one system. */
 #include "base/hash.h"
 #include "base/stopwatch.h"
+#include "jobs/jobs.h"
 #include "schedule/schedule.h"
 #include "world/changes.h"
 #include "world/index.h"
@@ -34,6 +35,13 @@ sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
     return counters;
 }
 
+static sqe_pace pace_of(const sqe_runner *runner)
+{
+    if (runner->runs == 0)
+        return SQE_PACE_UNKNOWN;
+    return runner->last_seconds < SQE_BRIEF_SECONDS ? SQE_PACE_BRIEF : SQE_PACE_LONG;
+}
+
 /* Gives the system a run of its own, and makes it the one that is running. */
 static sqecs_status start_system(sqecs_world *world, uint32_t index, const sqe_step *step,
                                  int64_t step_number)
@@ -54,6 +62,7 @@ static sqecs_status start_system(sqecs_world *world, uint32_t index, const sqe_s
     world->running = (sqe_running){.name = runner->name->bytes,
                                    .name_hash = runner->name_hash,
                                    .hides_disabled = !system->include_disabled,
+                                   .pace = pace_of(runner),
                                    .step = step_number,
                                    .dt = step->dt,
                                    .time = sqe_seconds(step->end),

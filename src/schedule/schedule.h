@@ -5,6 +5,27 @@
 
 #include "world/component.h"
 
+/* A run in three stages, so that systems which don't conflict can do the middle one side by side.
+ * It only changes values in existing rows. `begin` and `end` come on the world's thread with
+ * `world->running` set, and leave no mark open; other systems' stages come between them. */
+typedef struct sqe_stages {
+    /* Says how many items of work there are. If it fails, `end` is not called. */
+    sqecs_status (*begin)(sqecs_world *world, sqe_program *program, size_t *items);
+    /* As a sqe_job_fn, with `worker` below the setting `threads`. `world->running` is not this
+     * system's by then. */
+    void (*work)(sqe_program *program, size_t item, uint32_t worker);
+    /* Finishes the run as `run` would have, and adds the rows that it changed to `*rows`. If `rows`
+     * is NULL the tick has failed and `work` may not have come: it only cleans up. */
+    sqecs_status (*end)(sqecs_world *world, sqe_program *program, int64_t *rows);
+} sqe_stages;
+
+/* The tables that a staged run reads and writes; one that is written need not be listed as read. */
+typedef struct sqe_footprint {
+    sqe_component *const *reads;
+    sqe_component *const *writes;
+    size_t read_count, write_count;
+} sqe_footprint;
+
 /* A system's code. */
 struct sqe_program {
     /* Brings `engine` and `events` up to date. Comes before each run. May be NULL. */
@@ -14,6 +35,9 @@ struct sqe_program {
     void (*destroy)(sqecs_world *world, sqe_program *program);
     const char *engine;
     SQE_ARRAY(sqecs_component) events; /* that it reads; `destroy` frees the list */
+    /* Another way to run it, if not NULL. `prepare` keeps both up to date. */
+    const sqe_stages *stages;
+    sqe_footprint footprint;
 };
 
 /* What a system has beyond its state. It is not rolled back, saved or hashed. */

@@ -13,6 +13,7 @@ typedef struct sqe_program sqe_program;
 typedef struct sqe_schedule sqe_schedule;
 typedef struct sqe_command sqe_command;
 typedef struct sqe_history sqe_history;
+typedef struct sqe_pool sqe_pool;
 
 #define SQE_TIME_UNITS_PER_SECOND 705600000
 
@@ -27,11 +28,19 @@ typedef struct sqe_counters {
     uint64_t tick_stamp; /* not state: the store's clock then, or 0 */
 } sqe_counters;
 
+/* How long a system's last run took, which tells whether threads are worth waking. */
+typedef enum sqe_pace {
+    SQE_PACE_UNKNOWN,
+    SQE_PACE_BRIEF,
+    SQE_PACE_LONG
+} sqe_pace;
+
 /* The system that is running, if `name` is not NULL. */
 typedef struct sqe_running {
     const char *name;
     uint64_t name_hash;
     bool hides_disabled;
+    sqe_pace pace;
     int64_t step; /* which of its runs within this tick, from 0 */
     double dt;
     double time;
@@ -127,6 +136,8 @@ struct sqecs_world {
     sqe_schedule *schedule;
     sqe_history *history; /* the checkpoints; NULL until there is one */
     sqe_settings settings;
+    sqecs_jobs_desc jobs; /* the host's job system, if `run` is set */
+    sqe_pool *pool;       /* NULL until a job needs it */
     const sqe_host *host;
     void *host_context;
     SQE_ARRAY(sqe_mark) transactions; /* of sqecs_begin, when there is no host */

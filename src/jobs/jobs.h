@@ -1,0 +1,28 @@
+/* Sharing work among threads: the built-in pool's, or those of the host's job system. */
+#ifndef SQE_JOBS_H
+#define SQE_JOBS_H
+
+#include "world/world.h"
+
+/* Runs on any thread. It may read the world, but not allocate, count references or set the
+ * message. No two calls with the same `worker` overlap. */
+typedef void (*sqe_job_fn)(void *context, size_t item, uint32_t worker);
+
+/* Work that takes less than this is done before another thread has woken up. */
+#define SQE_BRIEF_SECONDS 40e-6
+
+/* How many workers a job may have now: 1 in a system whose last run was brief. */
+static inline uint32_t sqe_jobs_workers(const sqecs_world *world)
+{
+    return world->running.pace == SQE_PACE_BRIEF ? 1 : (uint32_t)world->settings.threads;
+}
+
+/* Calls `work` once for each item below `count`, with `worker` below sqe_jobs_workers, and returns
+ * when all are done. Work that proves brief stays on this thread, as does all of it if no thread
+ * can be started. */
+void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *context);
+
+/* Ends the pool's threads. The next job starts them again. */
+void sqe_jobs_stop(sqecs_world *world);
+
+#endif
