@@ -99,10 +99,11 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
     sqe_reader *reader = &work->reader;
     for (uint64_t record; (record = sqe_read_varint(reader, SQE_DIFF_PAGES));)
         SQE_TRY(apply_record(world, work, (sqe_diff_record)record));
-    SQE_TRY(sqe_state_accept(world, work->before));
+
     SQE_TRY(sqe_schedule_read_changes(reader, world));
     reader->failed |= reader->left > 0;
     SQE_TRY(sqe_reader_status(reader, &world->error));
+    SQE_TRY(sqe_state_accept(world, work->before));
 
     uint64_t hash = 0;
     SQE_TRY(sqe_hash(world, &hash));

@@ -100,7 +100,7 @@ static void write_table_changes(differ *work, const sqe_version *base,
 
 static bool have_like_rows(const sqe_component *a, const sqe_component *b)
 {
-    sqe_error ignored;
+    sqe_error ignored = {0};
     return a == b || (a && b && a->kind == b->kind && a->tracked == b->tracked &&
                       a->transient == b->transient &&
                       sqe_layout_match(&a->layout, &b->layout, &ignored) == SQECS_OK &&

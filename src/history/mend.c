@@ -1,6 +1,7 @@
 #include "history/mend.h"
 
 #include "base/text.h"
+#include "schedule/schedule.h"
 #include "world/events.h"
 #include "world/residents.h"
 #include "world/rows.h"
@@ -129,7 +130,8 @@ sqecs_status sqe_state_accept(sqecs_world *world, const sqecs_view *before)
     SQE_EACH_COMPONENT (component, world)
         if (component->transient)
             SQE_TRY(prune_transient(world, component, before));
-    return sqe_world_check(world);
+    SQE_TRY(sqe_world_check(world));
+    return sqe_schedule_check(world);
 }
 
 /* Fields mostly keep their places. */

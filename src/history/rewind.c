@@ -84,7 +84,7 @@ static sqecs_status restore_system(sqecs_world *world, const sqecs_view *view, u
 
 static sqecs_status restore_phase(sqecs_world *world, const sqecs_view *view, uint32_t index)
 {
-    sqe_phase phase = *(const sqe_phase *)sqe_table_row(&world->schedule->phases, index);
+    sqe_phase phase = *sqe_phase_at(world, index);
     const sqe_phase *old = sqe_named_row(&view->phases, index, phase.name);
     int64_t elapsed = old ? old->elapsed : 0;
     if (phase.elapsed == elapsed)

@@ -82,7 +82,7 @@ static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, roster *lis
 /* The reader's own systems may still need a phase that the writer has removed. */
 static sqecs_status remove_phase_if_unused(sqecs_world *world, uint32_t index)
 {
-    const sqe_phase *phase = sqe_table_row(&world->schedule->phases, index);
+    const sqe_phase *phase = sqe_phase_at(world, index);
     SQE_EACH_ROW (system, &world->schedule->systems)
         if (sqe_name_equals(sqe_system_at(world, (uint32_t)system)->phase->bytes,
                             phase->name->bytes))
@@ -109,10 +109,13 @@ static sqecs_status read_records(sqe_reader *reader, sqecs_world *world, roster 
 static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, const roster *systems)
 {
     SQE_EACH_ROW (index, systems->table) {
-        const sqe_system *system = sqe_system_at(world, (uint32_t)index);
-        bool has_callback = !system->sql && system->runner && system->runner->program;
-        if (!has_callback && !sqe_keymap_get(&systems->listed, index))
-            SQE_TRY(sqe_system_remove(world, (uint32_t)index));
+        sqe_system system = *sqe_system_at(world, (uint32_t)index);
+        if (sqe_keymap_get(&systems->listed, index))
+            continue;
+        system.elapsed = system.waited = system.seen = 0;
+        bool has_callback = !system.sql && system.runner->program;
+        SQE_TRY(has_callback ? put_read_system(world, index, &system, NULL)
+                             : sqe_system_remove(world, (uint32_t)index));
     }
     SQE_EACH_ROW (index, phases->table)
         if (!sqe_keymap_get(&phases->listed, index))

@@ -7,7 +7,8 @@ static sqe_section section_of_component(sqe_component *component)
     if (!component)
         return (sqe_section){0};
     bool stamped = component->tracked || component->kind == SQECS_KIND_EVENT;
-    return (sqe_section){component->name,
+    return (sqe_section){SQE_SECTION_COMPONENTS + (size_t)component->id,
+                         component->name,
                          component,
                          {&component->rows, stamped ? &component->stamps : NULL,
                           component->tracked ? &component->removals : NULL,
@@ -19,11 +20,11 @@ sqe_section sqe_section_at(sqecs_world *world, size_t place)
     switch (place) {
     case SQE_SECTION_ENTITIES:
         return (sqe_section){
-            "ecs_entities", NULL, {&world->alive, NULL, NULL, &world->plain.pages}};
+            place, "ecs_entities", NULL, {&world->alive, NULL, NULL, &world->plain.pages}};
     case SQE_SECTION_GENERATIONS:
-        return (sqe_section){"ecs_generations", NULL, {&world->generations}};
+        return (sqe_section){place, "ecs_generations", NULL, {&world->generations}};
     case SQE_SECTION_COUNTERS:
-        return (sqe_section){"ecs_counters", NULL, {&world->counters}};
+        return (sqe_section){place, "ecs_counters", NULL, {&world->counters}};
     default:
         return section_of_component(world->components[place - SQE_SECTION_COMPONENTS]);
     }

@@ -23,6 +23,7 @@ enum {
 };
 
 typedef struct sqe_section {
+    size_t place;
     const char *name;             /* NULL where a component id is free */
     sqe_component *component;     /* NULL for the first three */
     sqe_table *tables[SQE_ROLES]; /* NULL for a role that it lacks */

@@ -17,11 +17,14 @@ static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size
 
 static uint64_t hash_page(sqe_page *page, const sqe_layout *layout)
 {
+    if (page->hash)
+        return page->hash;
     uint64_t hash = 0;
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
         hash = sqe_hash_word(hash, page->mask.group[g]);
     for (uint32_t f = 0; f < layout->field_count; f++)
         hash += hash_column(page, &layout->fields[f], layout->size);
+    page->hash = hash;
     return hash;
 }
 

@@ -1,0 +1,198 @@
+/* Taking the world's definitions from sqlite_schema, which is the truth for them. */
+#include "base/text.h"
+#include "host/host_store.h"
+#include "schema/schema.h"
+#include "values.h"
+
+typedef struct table_declaration {
+    char *name;
+    char *arguments;
+    sqecs_kind kind;
+    bool defined; /* the world has the table, as declared */
+} table_declaration;
+
+typedef SQE_ARRAY(table_declaration) table_declarations;
+
+/* Finds the kind in CREATE VIRTUAL TABLE name USING module(arguments), and leaves the lexer after
+ * it. False for a module that is not ours. */
+static bool read_module(sqe_lexer *lexer, sqecs_kind *kind)
+{
+    while (lexer->token.kind != SQE_TOKEN_END && !sqe_lexer_accept(lexer, "USING"))
+        sqe_lexer_take(lexer);
+    sqe_token module = sqe_lexer_take(lexer);
+    char name[16];
+    if (module.kind == SQE_TOKEN_END || module.kind == SQE_TOKEN_UNFINISHED ||
+        module.length >= sizeof name)
+        return false;
+    sqe_token_unquote(module, name);
+    return sqe_schema_kind(name, kind);
+}
+
+/* What stands between the brackets, if there are any. */
+static char *copy_arguments(sqe_lexer lexer)
+{
+    const char *start = sqe_lexer_take(&lexer).text;
+    const char *end = start;
+    while (lexer.token.kind != SQE_TOKEN_END)
+        end = sqe_lexer_take(&lexer).text;
+    return end > start ? sqlite3_mprintf("%.*s", (int)(end - start - 1), start + 1)
+                       : sqlite3_mprintf("");
+}
+
+static sqecs_status add_declaration(sqe_connection *connection, sqlite3_stmt *row,
+                                    table_declarations *list)
+{
+    sqecs_world *world = connection->world;
+    const char *name = (const char *)sqlite3_column_text(row, 0);
+    const char *sql = (const char *)sqlite3_column_text(row, 1);
+    if (!name || !sql)
+        return sqe_out_of_memory(&world->error);
+    const char *created = connection->store->created;
+    table_declaration found = {0};
+    sqe_lexer lexer = sqe_lexer_over(sql, strlen(sql));
+    if (!read_module(&lexer, &found.kind) || (created && sqe_name_equals(name, created)))
+        return SQECS_OK;
+    if (!SQE_RESERVE(&world->memory, list, 1))
+        return SQECS_NOMEM;
+    found.name = sqlite3_mprintf("%s", name);
+    found.arguments = copy_arguments(lexer);
+    list->items[list->count++] = found;
+    return found.name && found.arguments ? SQECS_OK : sqe_out_of_memory(&world->error);
+}
+
+static sqecs_status list_declarations(sqe_connection *connection, table_declarations *list)
+{
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(
+        sqe_statement_borrow(connection,
+                             "SELECT name, sql FROM main.sqlite_schema WHERE type = 'table' AND "
+                             "rootpage = 0 AND name NOT NULL AND sql NOT NULL",
+                             &statement));
+    sqecs_status status = SQECS_OK;
+    for (int code = SQLITE_ROW; status == SQECS_OK && code == SQLITE_ROW;) {
+        code = sqlite3_step(statement);
+        status = code == SQLITE_ROW ? add_declaration(connection, statement, list)
+                                    : sqe_sql_status(connection, code);
+    }
+    sqe_statement_return(connection, statement);
+    return status;
+}
+
+static sqecs_status render_component(sqe_connection *connection, const sqe_component *component,
+                                     char **text)
+{
+    sqlite3_str *builder = sqlite3_str_new(NULL);
+    sqe_schema_render(builder, component);
+    return sqe_text_finish(&connection->world->error, builder, text);
+}
+
+/* A declaration that doesn't parse may only be waiting for a table that is still to be defined. */
+static sqecs_status compare_declaration(sqe_connection *connection, table_declaration *declared,
+                                        const sqe_component *present)
+{
+    sqe_component *parsed = NULL;
+    char *ours = NULL;
+    char *theirs = NULL;
+    sqecs_status status =
+        sqe_schema_parse(connection, declared->name, declared->kind, declared->arguments, &parsed);
+    if (status != SQECS_OK)
+        return status == SQECS_NOMEM || status == SQECS_INTERRUPTED ? status : SQECS_OK;
+    status = render_component(connection, present, &ours);
+    if (status == SQECS_OK)
+        status = render_component(connection, parsed, &theirs);
+    declared->defined = status == SQECS_OK && strcmp(ours, theirs) == 0;
+    sqlite3_free(ours);
+    sqlite3_free(theirs);
+    sqe_component_release(connection->world, parsed);
+    return status;
+}
+
+/* Marks, by id, the components that can stay: those declared as they are, as are their parts. */
+static sqecs_status find_current(sqe_connection *connection, table_declarations *list,
+                                 bool *current)
+{
+    sqecs_world *world = connection->world;
+    for (size_t i = 0; i < list->count; i++) {
+        const sqe_component *present = sqe_catalog_find(world, list->items[i].name);
+        if (!present || present->kind != list->items[i].kind)
+            continue;
+        SQE_TRY(compare_declaration(connection, &list->items[i], present));
+        current[present->id] = list->items[i].defined;
+    }
+    for (bool spread = true; spread;) {
+        spread = false;
+        SQE_EACH_COMPONENT (user, world)
+            for (size_t i = 0; current[user->id] && i < user->parts.count; i++)
+                if (!current[user->parts.items[i].component->id]) {
+                    current[user->id] = false;
+                    spread = true;
+                }
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status drop_outdated(sqe_connection *connection, table_declarations *list)
+{
+    sqecs_world *world = connection->world;
+    bool current[SQECS_MAX_COMPONENTS] = {0};
+    SQE_TRY(find_current(connection, list, current));
+    for (bool dropped = true; dropped;) {
+        dropped = false;
+        for (uint32_t id = world->component_end; id-- > 0;) {
+            sqe_component *component = world->components[id];
+            if (!component || component->builtin || current[id] || component->dependents)
+                continue;
+            SQE_TRY(sqe_catalog_drop(world, component));
+            dropped = true;
+        }
+    }
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].defined = sqe_catalog_find(world, list->items[i].name) != NULL;
+    return SQECS_OK;
+}
+
+static sqecs_status define_declared(sqe_connection *connection, table_declaration *declared)
+{
+    sqe_component *component = NULL;
+    SQE_TRY(sqe_schema_parse(connection, declared->name, declared->kind, declared->arguments,
+                             &component));
+    SQE_TRY(sqe_catalog_register(connection->world, component));
+    declared->defined = true;
+    return SQECS_OK;
+}
+
+/* A table may stand before one that it lists, so those that fail are tried again. */
+static sqecs_status define_missing(sqe_connection *connection, table_declarations *list)
+{
+    for (;;) {
+        sqecs_status failure = SQECS_OK;
+        bool progressed = false;
+        for (size_t i = 0; i < list->count; i++) {
+            if (list->items[i].defined)
+                continue;
+            sqecs_status status = define_declared(connection, &list->items[i]);
+            if (status == SQECS_NOMEM || status == SQECS_LIMIT || status == SQECS_INTERRUPTED)
+                return status;
+            progressed |= status == SQECS_OK;
+            failure = status == SQECS_OK ? failure : status;
+        }
+        if (failure == SQECS_OK || !progressed)
+            return failure;
+    }
+}
+
+sqecs_status sqe_host_follow_schema(sqe_connection *connection)
+{
+    table_declarations list = {0};
+    sqecs_status status = list_declarations(connection, &list);
+    if (status == SQECS_OK)
+        status = drop_outdated(connection, &list);
+    if (status == SQECS_OK)
+        status = define_missing(connection, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        sqlite3_free(list.items[i].name);
+        sqlite3_free(list.items[i].arguments);
+    }
+    sqe_free(&connection->world->memory, list.items);
+    return status;
+}

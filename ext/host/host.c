@@ -1,0 +1,149 @@
+/* Deciding when the world is written to its host database. */
+#include "functions/functions.h"
+#include "host/host_store.h"
+#include "sqecs_sqlite.h"
+#include "transaction.h"
+
+sqecs_status sqe_host_transaction_begins(sqe_connection *connection)
+{
+    SQE_TRY(sqe_host_open(connection));
+    SQE_TRY(sqe_host_refresh(connection));
+    sqe_host_store *store = connection->store;
+    if (store->is_snapshot)
+        return SQE_REFUSE(connection->world, SQECS_INVALID,
+                          "this database is a snapshot, which holds no live world: open another "
+                          "database, and read this one with ecs_load");
+    store->began_current = sqe_host_pager_is_as_seen(connection, &(sqe_store_signs){0});
+    store->began_in_step = !sqe_store_is_behind(connection);
+    store->first_catalog = connection->world->catalog_version;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_host_join_for_ddl(sqe_connection *connection, const char *created)
+{
+    if (connection->sandbox_of)
+        return SQECS_OK;
+    SQE_TRY(sqe_host_open(connection));
+    connection->store->in_ddl = true;
+    connection->store->created = created;
+    sqecs_status status = sqe_transaction_join(connection);
+    connection->store->in_ddl = false;
+    connection->store->created = NULL;
+    return status;
+}
+
+/* Stored rows must not outlive their declaration, so that is written whatever `sync` says. */
+static bool must_write(sqe_connection *connection)
+{
+    const sqe_host_store *store = connection->store;
+    sqecs_world *world = connection->world;
+    return store->written.token || (store->first_catalog != world->catalog_version &&
+                                    sqe_directory_is_outdated(world, &store->committed.directory));
+}
+
+sqecs_status sqe_host_write_back(sqe_connection *connection)
+{
+    sqe_host_store *store = connection->store;
+    sqecs_world *world = connection->world;
+    bool redefined = store->first_catalog != world->catalog_version;
+    /* While a callback of C's is running, the world is between states. */
+    bool wanted = store->sync_requested || (world->settings.sync && !world->deferring);
+    if (must_write(connection) || (wanted && (redefined || sqe_store_is_behind(connection)))) {
+        SQE_TRY(sqe_world_require_idle(world, "writing to the database"));
+        sqecs_status status = sqe_store_write(connection);
+        if (status != SQECS_OK)
+            return SQE_EXPLAIN(world, status, "%s", "cannot write the world to ecs_store");
+    }
+    store->written_schema = store->seen.schema_version;
+    if (store->looked && store->written_schema >= 0 && (redefined || store->wrote_directory))
+        return sqe_host_read_schema_version(connection, &store->written_schema);
+    return SQECS_OK;
+}
+
+static void adopt_written(sqe_host_store *store)
+{
+    sqe_store_state old = store->committed;
+    store->committed = store->written;
+    store->committed.directory = store->wrote_directory ? store->written.directory : old.directory;
+    store->written.directory = store->wrote_directory ? old.directory : store->written.directory;
+    store->seen.token = store->committed.token;
+    store->has_table = true;
+}
+
+void sqe_host_transaction_ended(sqe_connection *connection, bool committed)
+{
+    sqe_host_store *store = connection->store;
+    if (committed && store->written.token)
+        adopt_written(store);
+    /* The connection's own commit calls for no look. */
+    if (committed && store->began_current)
+        sqe_host_read_pager(connection->db, &store->seen);
+    if (committed)
+        store->seen.schema_version = store->written_schema;
+    else if (store->began_in_step)
+        store->committed.stamp = sqe_store_now(&connection->world->store);
+    if (!committed && store->provisional)
+        store->looked = false;
+    store->written.token = 0;
+    store->provisional = store->wrote_directory = store->sync_requested = false;
+}
+
+void sqe_host_close(sqe_connection *connection)
+{
+    sqe_host_store *store = connection->store;
+    sqe_memory *memory = &connection->world->memory;
+    if (!store)
+        return;
+    sqe_free(memory, store->committed.directory.items);
+    sqe_free(memory, store->written.directory.items);
+    sqe_free(memory, store->scratch.bytes.items);
+    sqe_free(memory, store->first_schedule.bytes.items);
+    sqe_free(memory, store);
+    connection->store = NULL;
+}
+
+static sqecs_status request_sync(sqecs_world *world, void *connection)
+{
+    SQE_TRY(sqe_world_require_idle(world, "a sync"));
+    ((sqe_connection *)connection)->store->sync_requested = true;
+    return SQECS_OK;
+}
+
+sqecs_status sqecs_sync(sqecs_world *world)
+{
+    sqe_connection *connection = NULL;
+    SQE_TRY(sqe_connection_of(world, "sqecs_sync", &connection));
+    return sqe_transaction_change(connection, request_sync, connection);
+}
+
+static sqecs_status call_sync(sqe_call *call)
+{
+    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
+    return request_sync(call->world, call->connection);
+}
+
+static sqecs_status call_reload(sqe_call *call)
+{
+    SQE_TRY(sqe_host_reload(call->connection));
+    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
+    return SQECS_OK;
+}
+
+const sqe_function sqe_host_functions[] = {
+    {"ecs_sync",
+     0,
+     0,
+     SQE_CHANGES,
+     SQE_HOST_ONLY,
+     call_sync,
+     {"ecs_sync()", "Writes the world to the host database, whatever `sync` says; gives the tick",
+      "SELECT ecs_sync()"}},
+    {"ecs_reload",
+     0,
+     0,
+     SQE_READS,
+     SQE_HOST_ONLY,
+     call_reload,
+     {"ecs_reload()", "Gives up what was not written to the host database; gives the tick",
+      "SELECT ecs_reload()"}},
+    {0}};

@@ -1,0 +1,28 @@
+/* The copy of the world in the host database. None of these is called for a sandbox. */
+#ifndef SQE_HOST_H
+#define SQE_HOST_H
+
+#include "connection.h"
+
+/* Brings the catalog and the state up to what the database holds, if another writer changed it.
+ * Called when a table is connected, a cursor opened or a function called, and when C asks for the
+ * world. */
+sqecs_status sqe_host_refresh(sqe_connection *connection);
+
+/* A write transaction begins: comes before its first mark, and refreshes. */
+sqecs_status sqe_host_transaction_begins(sqe_connection *connection);
+
+/* sqe_transaction_join for xCreate, with the table's name, and for xDestroy and xRename, with NULL.
+ * sqlite_schema already shows their change, which a refresh must not take for another writer's. */
+sqecs_status sqe_host_join_for_ddl(sqe_connection *connection, const char *created);
+
+/* The first phase of a commit. It may be repeated after SQLITE_BUSY. */
+sqecs_status sqe_host_write_back(sqe_connection *connection);
+
+/* The transaction has ended, and the journal with it. */
+void sqe_host_transaction_ended(sqe_connection *connection, bool committed);
+
+/* Frees `connection->store`, before the world is destroyed. The database is closed by then. */
+void sqe_host_close(sqe_connection *connection);
+
+#endif

@@ -1,0 +1,218 @@
+/* Noticing that the database has changed, and following it. */
+#include "history/schedule_codec.h"
+#include "host/host_store.h"
+#include "snapshot/format.h"
+#include "world/observers.h"
+
+static const char schema_version_sql[] = "PRAGMA main.schema_version";
+
+sqecs_status sqe_host_open(sqe_connection *connection)
+{
+    if (connection->store)
+        return SQECS_OK;
+    sqecs_world *world = connection->world;
+    sqe_host_store *store = sqe_alloc_zeroed(&world->memory, 1, sizeof *store);
+    if (!store)
+        return SQECS_NOMEM;
+    connection->store = store;
+    store->scratch.memory = store->first_schedule.memory = &world->memory;
+    store->committed.stamp = sqe_store_now(&world->store);
+    store->committed.catalog_version = world->catalog_version;
+    sqe_schedule_write_all(&store->first_schedule, world);
+    if (!store->first_schedule.failed)
+        return SQECS_OK;
+    sqe_host_close(connection);
+    return SQECS_NOMEM;
+}
+
+void sqe_host_read_pager(sqlite3 *db, sqe_store_signs *signs)
+{
+    sqlite3_file_control(db, NULL, SQLITE_FCNTL_FILE_POINTER, (void *)&signs->file);
+    sqlite3_file_control(db, NULL, SQLITE_FCNTL_DATA_VERSION, &signs->pager_version);
+}
+
+/* Leaves the statement running, and so a read transaction open, for the caller to return. */
+static sqecs_status begin_pragma(sqe_connection *connection, const char *sql,
+                                 sqlite3_stmt **statement, int64_t *value)
+{
+    SQE_TRY(sqe_statement_borrow(connection, sql, statement));
+    int code = sqlite3_step(*statement);
+    *value = sqlite3_column_int64(*statement, 0);
+    return sqe_sql_status(connection, code);
+}
+
+static sqecs_status read_pragma(sqe_connection *connection, const char *sql, int64_t *value)
+{
+    sqlite3_stmt *statement = NULL;
+    sqecs_status status = begin_pragma(connection, sql, &statement, value);
+    sqe_statement_return(connection, statement);
+    return status;
+}
+
+sqecs_status sqe_host_read_schema_version(sqe_connection *connection, int64_t *version)
+{
+    return read_pragma(connection, schema_version_sql, version);
+}
+
+bool sqe_host_pager_is_as_seen(const sqe_connection *connection, sqe_store_signs *signs)
+{
+    const sqe_host_store *store = connection->store;
+    sqe_host_read_pager(connection->db, signs);
+    return store->looked && signs->file == store->seen.file &&
+           signs->pager_version == store->seen.pager_version;
+}
+
+/* A view or a generated column would run the file's own SQL, so only our very table is read. */
+static sqecs_status survey_schema(sqe_connection *connection)
+{
+    static const char sql[] = "SELECT 1 FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+                              "AND name = 'ecs_store' COLLATE NOCASE AND sql IS NOT ?1";
+    sqe_host_store *store = connection->store;
+    int64_t application = 0;
+    bool namesake = false;
+    SQE_TRY(read_pragma(connection, "PRAGMA main.application_id", &application));
+    store->is_snapshot = application == SQE_SNAPSHOT_APPLICATION_ID;
+    SQE_TRY(sqe_statement_finds(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &namesake));
+    if (namesake)
+        return SQE_REFUSE(connection->world, SQECS_INVALID,
+                          "the name is reserved, and something else has it");
+    return sqe_statement_finds(connection, sql, "", &store->has_table);
+}
+
+typedef struct catching_up {
+    sqe_connection *connection;
+    sqe_store_header header;
+    bool catalog, state; /* what is to be read */
+    sqe_store_directory directory;
+    uint64_t stamp; /* when that was done, before observers changed anything */
+} catching_up;
+
+static sqecs_status read_catalog_and_state(sqecs_world *world, void *argument)
+{
+    catching_up *work = argument;
+    if (work->catalog)
+        SQE_TRY(sqe_host_follow_schema(work->connection));
+    if (work->state)
+        SQE_TRY(sqe_store_read(work->connection, &work->header, &work->directory));
+    work->stamp = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+/* Whether the directory has every section that is saved, so that it need not be written again. */
+static bool lists_every_section(sqecs_world *world, const sqe_store_directory *directory)
+{
+    for (size_t place = 0; place < sqe_section_count(world); place++) {
+        sqe_section section = sqe_section_at(world, place);
+        if ((sqe_stored_table(&section, SQE_ROLE_ROWS) ||
+             sqe_stored_table(&section, SQE_ROLE_PAGES)) &&
+            !sqe_directory_entry(directory, &section, place).number)
+            return false;
+    }
+    return true;
+}
+
+/* Observers may change the world. That must not join a transaction, as one may be just beginning.
+ */
+static sqecs_status catch_up(catching_up *work, bool was_behind)
+{
+    sqecs_world *world = work->connection->world;
+    sqe_store_state *committed = &work->connection->store->committed;
+    world->must_join = false;
+    sqecs_status status = sqe_observers_around(world, read_catalog_and_state, work);
+    world->must_join = true;
+    if (status == SQECS_OK && work->state) {
+        sqe_store_directory old = committed->directory;
+        committed->directory = work->directory;
+        committed->token = work->header.token;
+        committed->catalog_version =
+            lists_every_section(world, &committed->directory) ? world->catalog_version : 0;
+        work->directory = old;
+    }
+    if (status == SQECS_OK && (work->state || !was_behind))
+        committed->stamp = work->stamp;
+    sqe_free(&world->memory, work->directory.items);
+    return status;
+}
+
+/* Changes that were not written yet give way only to this connection's own deed, such as restoring
+ * a backup. Against another's commit they stay, and can then no longer be written. */
+static sqecs_status follow_database(sqe_connection *connection, sqe_store_signs *signs, bool reload)
+{
+    sqe_host_store *store = connection->store;
+    bool same_file = store->seen.file == signs->file;
+    bool new_schema =
+        !store->looked || !same_file || signs->schema_version != store->seen.schema_version;
+    catching_up work = {.connection = connection};
+    SQE_TRY(read_pragma(connection, "PRAGMA main.data_version", &signs->foreign_version));
+    if (new_schema)
+        SQE_TRY(survey_schema(connection));
+    if (store->has_table)
+        SQE_TRY(sqe_store_read_header(connection, &work.header));
+
+    bool behind = sqe_store_is_behind(connection);
+    bool foreign = same_file && signs->foreign_version != store->seen.foreign_version;
+    bool unread = work.header.token != store->committed.token &&
+                  (!same_file || work.header.token != store->seen.token);
+    signs->token = work.header.token;
+    work.state = reload || (unread && !(behind && foreign));
+    work.catalog = new_schema && (!store->in_ddl || store->created);
+    if (new_schema && !work.catalog)
+        signs->schema_version = -1;
+    return work.catalog || work.state ? catch_up(&work, behind) : SQECS_OK;
+}
+
+static sqecs_status look_at_database(sqe_connection *connection, bool reload)
+{
+    sqe_host_store *store = connection->store;
+    sqe_store_signs signs = {0};
+    sqlite3_stmt *reading = NULL;
+    store->refreshing = true;
+    sqecs_status status =
+        begin_pragma(connection, schema_version_sql, &reading, &signs.schema_version);
+    if (status == SQECS_OK && (!sqe_host_pager_is_as_seen(connection, &signs) || reload)) {
+        status = follow_database(connection, &signs, reload);
+        if (status == SQECS_OK)
+            store->seen = signs;
+        else
+            status = SQE_EXPLAIN(connection->world, status, "%s",
+                                 "cannot read the world that the database holds in ecs_store");
+        store->looked = status == SQECS_OK;
+        store->provisional = sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE;
+    }
+    sqe_statement_return(connection, reading);
+    store->refreshing = false;
+    return status;
+}
+
+static bool world_is_in_use(const sqe_connection *connection)
+{
+    const sqecs_world *world = connection->world;
+    return connection->joined || sqe_journal_is_open(&world->store) || world->deferring ||
+           world->running.name || (connection->store && connection->store->refreshing);
+}
+
+sqecs_status sqe_host_refresh(sqe_connection *connection)
+{
+    if (world_is_in_use(connection))
+        return SQECS_OK;
+    SQE_TRY(sqe_host_open(connection));
+    sqe_host_store *store = connection->store;
+    int transaction = sqlite3_txn_state(connection->db, "main");
+    if (store->provisional && transaction != SQLITE_TXN_WRITE)
+        store->looked = false;
+    /* The pager learns of another's commit when a transaction starts. */
+    const char *path = transaction ? NULL : sqlite3_db_filename(connection->db, "main");
+    sqe_store_signs signs = {0};
+    if ((!path || !*path) && sqe_host_pager_is_as_seen(connection, &signs))
+        return SQECS_OK;
+    return look_at_database(connection, false);
+}
+
+sqecs_status sqe_host_reload(sqe_connection *connection)
+{
+    if (world_is_in_use(connection))
+        return SQE_REFUSE(connection->world, SQECS_BUSY,
+                          "not possible in a transaction that has changed the world");
+    SQE_TRY(sqe_host_open(connection));
+    return look_at_database(connection, true);
+}

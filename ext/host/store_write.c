@@ -1,0 +1,227 @@
+/* Writing what changed to ecs_store. It always starts from the committed state, so it may be done
+ * again in one transaction. */
+#include "history/schedule_codec.h"
+#include "host/host_store.h"
+#include "world/index.h"
+
+#include <limits.h>
+
+enum {
+    /* From this size on, overwriting a blob in place repays opening it. */
+    IN_PLACE_BYTES = 2048
+};
+
+typedef struct store_writing {
+    sqe_connection *connection;
+    sqe_writer *bytes; /* of the row being written */
+    sqlite3_blob *blob;
+} store_writing;
+
+static bool schedule_changed(const sqecs_world *world, uint64_t since)
+{
+    return world->schedule->systems.stamp >= since || world->schedule->phases.stamp >= since;
+}
+
+bool sqe_store_is_behind(sqe_connection *connection)
+{
+    sqecs_world *world = connection->world;
+    uint64_t since = connection->store->committed.stamp;
+    for (size_t place = 0; place < sqe_section_count(world); place++) {
+        sqe_section section = sqe_section_at(world, place);
+        for (sqe_role role = 0; role < SQE_ROLES; role++)
+            if (section.tables[role] && section.tables[role]->stamp >= since &&
+                sqe_stored_table(&section, role))
+                return true;
+    }
+    return schedule_changed(world, since);
+}
+
+static sqecs_status step_and_return(sqe_connection *connection, sqlite3_stmt *statement, int code)
+{
+    sqecs_status status =
+        sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(statement) : code);
+    sqe_statement_return(connection, statement);
+    return status;
+}
+
+static sqecs_status delete_ids(sqe_connection *connection, int64_t first, int64_t last)
+{
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_statement_borrow(
+        connection, "DELETE FROM main.ecs_store WHERE id BETWEEN ?1 AND ?2", &statement));
+    sqlite3_bind_int64(statement, 1, first);
+    return step_and_return(connection, statement, sqlite3_bind_int64(statement, 2, last));
+}
+
+/* Leaves `blob` NULL if there is no such row. */
+static sqecs_status open_stored_blob(store_writing *work, int64_t id)
+{
+    sqlite3 *db = work->connection->db;
+    int code = work->blob ? sqlite3_blob_reopen(work->blob, id)
+                          : sqlite3_blob_open(db, "main", "ecs_store", "data", id, 1, &work->blob);
+    sqecs_status status = code == SQLITE_ERROR || code == SQLITE_ABORT
+                              ? SQECS_OK
+                              : sqe_sql_status(work->connection, code);
+    if (code != SQLITE_OK) {
+        sqlite3_blob_close(work->blob);
+        work->blob = NULL;
+    }
+    return status;
+}
+
+static sqecs_status put_stored_row(store_writing *work, int64_t id)
+{
+    sqe_connection *connection = work->connection;
+    const unsigned char *bytes = work->bytes->bytes.items;
+    size_t size = work->bytes->bytes.count;
+    work->bytes->bytes.count = 0;
+    if (work->bytes->failed)
+        return SQECS_NOMEM;
+    if (size >= IN_PLACE_BYTES && size <= INT_MAX) {
+        SQE_TRY(open_stored_blob(work, id));
+        if (work->blob && sqlite3_blob_bytes(work->blob) == (int)size)
+            return sqe_sql_status(connection, sqlite3_blob_write(work->blob, bytes, (int)size, 0));
+    }
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_statement_borrow(connection,
+                                 "INSERT INTO main.ecs_store(id, data) VALUES (?1, ?2) "
+                                 "ON CONFLICT (id) DO UPDATE SET data = ?2",
+                                 &statement));
+    sqlite3_bind_int64(statement, 1, id);
+    return step_and_return(connection, statement,
+                           sqlite3_bind_blob64(statement, 2, bytes, size, SQLITE_STATIC));
+}
+
+static sqecs_status write_changed_pages(store_writing *work, const sqe_table *table,
+                                        int64_t first_id, uint64_t since)
+{
+    for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
+         number = sqe_table_next_changed(table, number + 1, since)) {
+        const sqe_page *page = sqe_table_page(table, number);
+        if (!page || page->count == 0) {
+            SQE_TRY(delete_ids(work->connection, first_id + number, first_id + number));
+            continue;
+        }
+        sqe_write_mask(work->bytes, &page->mask);
+        sqe_write_rows(work->bytes, page, table->row_size, &page->mask,
+                       sqe_fields_of(table->layout));
+        SQE_TRY(put_stored_row(work, first_id + number));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status write_sections(store_writing *work, const sqe_store_directory *directory,
+                                   uint64_t *rows)
+{
+    sqecs_world *world = work->connection->world;
+    const sqe_store_state *old = &work->connection->store->committed;
+    for (size_t place = 0; place < directory->count; place++) {
+        sqe_section section = sqe_section_at(world, place);
+        uint64_t since =
+            sqe_directory_entry(&old->directory, &section, place).number ? old->stamp : 1;
+        for (sqe_role role = 0; role < SQE_ROLES; role++) {
+            const sqe_table *table = sqe_stored_table(&section, role);
+            if (!table)
+                continue;
+            *rows += table->count;
+            SQE_TRY(write_changed_pages(
+                work, table, sqe_store_page_id(directory->items[place].number, role, 0), since));
+        }
+    }
+    return SQECS_OK;
+}
+
+/* Deletes the pages of every section but those that are both committed and still there. */
+static sqecs_status delete_strays(sqe_connection *connection)
+{
+    const sqe_store_directory *old = &connection->store->committed.directory;
+    bool kept[SQE_STORE_NUMBERS] = {0};
+    for (size_t place = 0; place < old->count; place++) {
+        sqe_section section = sqe_section_at(connection->world, place);
+        kept[sqe_directory_entry(old, &section, place).number] = true;
+    }
+    int64_t first = SQE_STORE_SCHEDULE_ID + 1;
+    for (uint32_t number = 1; number < SQE_STORE_NUMBERS; number++) {
+        if (!kept[number])
+            continue;
+        if (first < sqe_store_page_id(number, 0, 0))
+            SQE_TRY(delete_ids(connection, first, sqe_store_page_id(number, 0, 0) - 1));
+        first = sqe_store_page_id(number + 1, 0, 0);
+    }
+    return delete_ids(connection, first, INT64_MAX);
+}
+
+static sqecs_status write_directory(store_writing *work)
+{
+    sqe_connection *connection = work->connection;
+    sqe_host_store *store = connection->store;
+    store->wrote_directory = true;
+    SQE_TRY(sqe_directory_make(connection->world, &store->committed.directory,
+                               &store->written.directory));
+    SQE_TRY(delete_strays(connection));
+    sqe_directory_write(work->bytes, connection->world, &store->written.directory);
+    return put_stored_row(work, SQE_STORE_DIRECTORY_ID);
+}
+
+static sqecs_status write_header(store_writing *work, uint64_t rows)
+{
+    sqe_store_state *written = &work->connection->store->written;
+    /* One token serves every attempt, any of which a rollback to a savepoint may bring back. */
+    while (!written->token)
+        sqlite3_randomness(sizeof written->token, &written->token);
+    sqe_write_bytes(work->bytes, SQE_STORE_MAGIC, SQE_STORE_MAGIC_SIZE);
+    sqe_write_varint(work->bytes, SQE_STORE_VERSION);
+    sqe_write_fixed(work->bytes, written->token, sizeof written->token);
+    sqe_write_fixed(work->bytes, rows, sizeof rows);
+    return put_stored_row(work, SQE_STORE_HEADER_ID);
+}
+
+static sqecs_status write_changes(store_writing *work)
+{
+    sqecs_world *world = work->connection->world;
+    sqe_host_store *store = work->connection->store;
+    const sqe_store_state *old = &store->committed;
+    if (!old->token || store->wrote_directory || old->catalog_version != world->catalog_version)
+        SQE_TRY(write_directory(work));
+    if (!old->token || schedule_changed(world, old->stamp)) {
+        sqe_schedule_write_all(work->bytes, world);
+        SQE_TRY(put_stored_row(work, SQE_STORE_SCHEDULE_ID));
+    }
+    uint64_t rows = 0;
+    SQE_TRY(write_sections(
+        work, store->wrote_directory ? &store->written.directory : &old->directory, &rows));
+    return write_header(work, rows);
+}
+
+static sqecs_status require_own_state(sqe_connection *connection)
+{
+    sqe_host_store *store = connection->store;
+    if (!store->committed.token) {
+        SQE_TRY(sqe_execute(&connection->world->error, connection->db,
+                            "CREATE TABLE IF NOT EXISTS main." SQE_STORE_TABLE));
+    }
+    sqe_store_header header;
+    SQE_TRY(sqe_store_read_header(connection, &header));
+    if (header.token == store->committed.token ||
+        (header.token && header.token == store->written.token))
+        return SQECS_OK;
+    return SQE_REFUSE(connection->world, SQECS_FAILED,
+                      "the database holds a newer world than this connection's changes started "
+                      "from: keep them with ecs_save, or give them up with ecs_reload");
+}
+
+sqecs_status sqe_store_write(sqe_connection *connection)
+{
+    sqecs_world *world = connection->world;
+    sqe_host_store *store = connection->store;
+    SQE_TRY(require_own_state(connection));
+    SQE_TRY(sqe_references_repair(world));
+    store->scratch.bytes.count = 0;
+    store->scratch.failed = false;
+    store_writing work = {connection, &store->scratch, NULL};
+    sqecs_status status = write_changes(&work);
+    int code = sqlite3_blob_close(work.blob);
+    store->written.stamp = sqe_store_now(&world->store);
+    store->written.catalog_version = world->catalog_version;
+    return status == SQECS_OK ? sqe_sql_status(connection, code) : status;
+}
