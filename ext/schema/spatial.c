@@ -74,16 +74,17 @@ sqecs_status sqe_spatial_parse(sqe_arguments *arguments, const char *name, sqecs
     return status;
 }
 
-void sqe_spatial_render(sqlite3_str *text, const sqe_component *component)
+void sqe_spatial_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
 {
     const sqe_spatial_definition *definition = sqe_spatial_definition_of(component);
-    sqlite3_str_appendf(text, "\"%w\"(", definition->position->name);
+    sqlite3_str_appendf(text, "\"%w\"(", sqe_schema_name(view, definition->position));
     for (uint32_t axis = 0; axis < definition->dimensions; axis++)
         sqlite3_str_appendf(text, "%s\"%w\"", axis ? ", " : "", definition->axes[axis]->name);
     sqlite3_str_appendall(text, ")");
     if (definition->body)
-        sqlite3_str_appendf(text, ", \"%w\"(\"%w\")", definition->body->name,
+        sqlite3_str_appendf(text, ", \"%w\"(\"%w\")", sqe_schema_name(view, definition->body),
                             definition->radius->name);
     for (size_t i = definition->first_required; i < component->parts.count; i++)
-        sqlite3_str_appendf(text, ", \"%w\"", component->parts.items[i].component->name);
+        sqlite3_str_appendf(text, ", \"%w\"",
+                            sqe_schema_name(view, component->parts.items[i].component));
 }

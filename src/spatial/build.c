@@ -6,11 +6,11 @@
 enum {
     MAX_GRID_BITS = 16,
     /* Deeper than this, nodes are halved as their bodies lie, which takes at most 32 levels. */
-    MAX_GRID_DEPTH = 96,
+    MAX_GRID_DEPTH = 224,
     /* Outliers at many scales would be peeled off one grid at a time. So a grid inside this many
      * others spans a few of its bodies, and leaves the rest to its outer cells. */
     SAMPLED_NESTING = 3,
-    GRID_SAMPLES = 8
+    GRID_SAMPLES = 3
 };
 
 typedef struct tree_builder {

@@ -23,7 +23,7 @@ typedef struct sqe_box {
     double low[SQE_MAX_AXES], high[SQE_MAX_AXES];
 } sqe_box;
 
-/* A tree is at most 128 nodes deep, which bounds every recursion over one. */
+/* A tree is at most 256 nodes deep, which bounds every recursion over one. */
 typedef struct sqe_node {
     sqe_box box;
     double radius;       /* the largest */

@@ -1,0 +1,57 @@
+/* A world of random bodies, and brute force to compare its indexes with. */
+#ifndef TEST_SPATIAL_SCENE_H
+#define TEST_SPATIAL_SCENE_H
+
+#include "sqecs.h"
+
+enum {
+    SCENE_CAPACITY = 6000
+};
+
+typedef struct scene_point {
+    double at[3];
+} scene_point;
+
+typedef enum scene_shape {
+    SCENE_UNIFORM,
+    SCENE_LATTICE, /* many ties, and bodies that just touch */
+    SCENE_CLUSTERS,
+    SCENE_OUTLIERS,
+    SCENE_EVERY_SCALE,
+    SCENE_LINE,
+    SCENE_ODD_NUMBERS, /* NaN, infinities, negative radii and the ends of the range */
+    SCENE_SHAPES
+} scene_shape;
+
+typedef struct scene {
+    sqecs_world *world;
+    sqecs_component position; /* scene_point */
+    sqecs_component body;     /* double */
+    sqecs_component marked;
+    sqecs_component bodies;        /* an index of position and body */
+    sqecs_component marked_points; /* an index of position and marked */
+    int dimensions;
+    scene_shape shape;
+    uint64_t random;
+    bool hides_disabled; /* what brute force is to assume */
+    sqecs_entity entities[SCENE_CAPACITY];
+    size_t count; /* dead ones included */
+} scene;
+
+scene *scene_create(scene_shape shape, int dimensions, uint64_t seed);
+void scene_destroy(scene *s);
+
+uint32_t scene_below(scene *s, uint32_t limit);
+scene_point scene_random_point(scene *s);
+double scene_random_radius(scene *s);
+void scene_spawn(scene *s, size_t count);
+
+/* Each asserts that the index gives what brute force does, in order, and returns how much. */
+size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point);
+size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point);
+size_t scene_compare_overlaps(scene *s, sqecs_component index, sqecs_component other);
+
+/* A few random searches around points, in both indexes. */
+size_t scene_compare_neighbours(scene *s);
+
+#endif
