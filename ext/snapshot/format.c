@@ -1,0 +1,74 @@
+#include "snapshot/format.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SAVED_NAN "NaN"
+
+sqe_value sqe_saved_read(const sqecs_field *field, const void *row)
+{
+    sqe_value value = sqe_field_read(field, row);
+    bool is_nan = value.type == SQE_VALUE_NULL && sqe_type_is_real(field->type);
+    return is_nan ? sqe_text(SAVED_NAN) : value;
+}
+
+static sqecs_status write_real_exactly(const sqecs_field *field, void *member, double real)
+{
+    if (field->type == SQECS_FLOAT64)
+        *(double *)member = real;
+    else
+        *(float *)member = (float)real;
+    return SQECS_OK;
+}
+
+static bool spells_nan(sqe_value value)
+{
+    return value.type == SQE_VALUE_TEXT && value.size == strlen(SAVED_NAN) &&
+           sqe_name_starts_with(value.bytes, SAVED_NAN);
+}
+
+sqecs_status sqe_saved_write(sqe_memory *memory, const sqecs_field *field, void *row,
+                             const void *defaults, sqe_value value)
+{
+    void *member = (char *)row + field->offset;
+    if (sqe_type_is_real(field->type) && value.type == SQE_VALUE_REAL && value.real == 0)
+        return write_real_exactly(field, member, value.real);
+    if (sqe_type_is_real(field->type) && spells_nan(value))
+        return write_real_exactly(field, member, NAN);
+    if (field->type == SQECS_ENTITY && value.type == SQE_VALUE_INTEGER) {
+        *(int64_t *)member = value.integer;
+        return SQECS_OK;
+    }
+    if (value.type == SQE_VALUE_NULL &&
+        (!sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL))) {
+        sqe_field_copy(field, row, defaults);
+        return SQECS_OK;
+    }
+    return sqe_field_write(memory, field, row, value);
+}
+
+/* A template's parts are flattened, so it has all those of one that it lists, and more. Nothing
+ * lists a spatial index. */
+static uint64_t declaring_rank(const sqe_component *table)
+{
+    uint64_t newest = table->id;
+    for (size_t i = 0; i < table->parts.count; i++)
+        newest = SQE_MAX(newest, table->parts.items[i].component->id);
+    uint64_t rank = table->kind == SQECS_KIND_SPATIAL ? SQECS_MAX_COMPONENTS : newest;
+    return (rank * SQECS_MAX_COMPONENTS + table->parts.count) * SQECS_MAX_COMPONENTS + table->id;
+}
+
+static int by_declaring_rank(const void *a, const void *b)
+{
+    uint64_t left = declaring_rank(*(sqe_component *const *)a);
+    uint64_t right = declaring_rank(*(sqe_component *const *)b);
+    return (left > right) - (left < right);
+}
+
+void sqe_sort_for_declaring(sqe_component **tables, size_t count)
+{
+    if (count)
+        qsort(tables, count, sizeof *tables, by_declaring_rank);
+}

@@ -1,0 +1,54 @@
+/* Adding a file's entities to the world. */
+#include "snapshot/loading.h"
+#include "world/hierarchy.h"
+
+static sqecs_status note_page_owner(void *context, sqlite3_value **leading, void *row)
+{
+    (void)row;
+    sqe_loading *loading = context;
+    uint32_t number = 0;
+    sqe_component *kind = NULL;
+    SQE_TRY(sqe_loading_page(loading, leading, &number, &kind));
+    SQE_TRY(sqe_keymap_reserve(&loading->page_owners, &loading->world->memory));
+    sqe_keymap_set(&loading->page_owners, number, kind ? kind->handle : 0);
+    return SQECS_OK;
+}
+
+/* The new id comes from the pages of the template that the old one came from. */
+static sqecs_status spawn_imported(void *context, sqlite3_value **leading, void *row)
+{
+    (void)row;
+    sqe_loading *loading = context;
+    sqecs_world *world = loading->world;
+    int64_t id = 0;
+    SQE_TRY(sqe_loading_number(loading, leading[0], "entity", INT64_MAX, &id));
+    sqecs_entity saved = (sqecs_entity)id;
+    if (sqe_keymap_get(&loading->new_ids, saved))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " is there twice", id);
+    sqecs_component owner = sqe_keymap_get(&loading->page_owners, sqe_page_of(sqe_index_of(saved)));
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_keymap_reserve(&loading->new_ids, &world->memory));
+    SQE_TRY(sqe_spawn_bare(world, sqe_catalog_resolve(world, owner), &entity));
+    sqe_keymap_set(&loading->new_ids, saved, entity);
+    return SQECS_OK;
+}
+
+static sqecs_status add_entities(sqe_loading *loading)
+{
+    sqecs_world *world = loading->world;
+    size_t children = world->parents->rows.count;
+    SQE_TRY(sqe_loading_read(
+        loading,
+        (sqe_table_query){"ecs_saved_pages", {"page", "template"}, .take = note_page_owner}));
+    SQE_TRY(sqe_loading_read(
+        loading, (sqe_table_query){"ecs_saved_entities", {"entity"}, .take = spawn_imported}));
+    SQE_TRY(sqe_loading_entities(loading));
+    SQE_TRY(sqe_loading_components(loading));
+    return world->parents->rows.count > children ? sqe_hierarchy_check(world) : SQECS_OK;
+}
+
+sqecs_status sqe_snapshot_import(sqecs_world *world, void *load_request)
+{
+    return sqe_loading_run(&(sqe_loading){world, load_request, add_entities, .importing = true,
+                                          .unknown_advice = "add it with ecs_alter"});
+}

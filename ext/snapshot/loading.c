@@ -1,0 +1,190 @@
+#include "snapshot/loading.h"
+
+#include "base/text.h"
+#include "schema/schema.h"
+#include "values.h"
+#include "world/observers.h"
+
+#include <inttypes.h>
+
+sqecs_status sqe_loading_read(sqe_loading *loading, sqe_table_query query)
+{
+    query.context = loading;
+    return sqe_snapshot_read(&loading->snapshot, &query);
+}
+
+sqecs_status sqe_loading_read_rows(sqe_loading *loading, sqe_component *table,
+                                   sqe_table_query query)
+{
+    if (table->transient)
+        return SQECS_OK;
+    loading->table = table;
+    query.table = table->name;
+    query.layout = &table->layout;
+    query.unknown_advice = loading->unknown_advice;
+    return sqe_loading_read(loading, query);
+}
+
+sqecs_status sqe_loading_number(sqe_loading *loading, sqlite3_value *given, const char *what,
+                                int64_t most, int64_t *number)
+{
+    if (SQE_LIKELY(sqlite3_value_type(given) == SQLITE_INTEGER))
+        *number = sqlite3_value_int64(given);
+    else
+        SQE_TRY(sqe_integer_argument(loading->world, given, what, number));
+    if (SQE_LIKELY(*number >= 0 && *number <= most))
+        return SQECS_OK;
+    return SQE_REFUSE(loading->world, SQECS_CONSTRAINT, "%s %" PRId64 " is out of range", what,
+                      *number);
+}
+
+sqecs_status sqe_loading_page(sqe_loading *loading, sqlite3_value **leading, uint32_t *number,
+                              sqe_component **kind)
+{
+    int64_t page = 0;
+    SQE_TRY(sqe_loading_number(loading, leading[0], "page", SQE_PAGE_LIMIT - 1, &page));
+    *number = (uint32_t)page;
+    *kind = NULL;
+    if (sqlite3_value_type(leading[1]) == SQLITE_NULL)
+        return SQECS_OK;
+    const char *name = NULL;
+    SQE_TRY(sqe_text_argument(loading->world, leading[1], "template", &name));
+    sqe_component *named = sqe_catalog_find(loading->world, name);
+    *kind = named && named->spawner ? named : NULL;
+    return SQECS_OK;
+}
+
+/* The rows of a tag and of a template are alike, so a game may turn one into the other. */
+static bool kind_has_entities(sqecs_kind kind)
+{
+    return kind == SQECS_KIND_COMPONENT || kind == SQECS_KIND_TEMPLATE;
+}
+
+static sqecs_status require_like_kind(sqecs_world *world, const sqe_component *ours,
+                                      sqecs_kind theirs)
+{
+    if (ours->kind == theirs || (kind_has_entities(ours->kind) && kind_has_entities(theirs)))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                      "%s is of the kind %s in the file, but %s in the world", ours->name,
+                      sqe_kind_name(theirs), sqe_kind_name(ours->kind));
+}
+
+static sqecs_status read_saved_kind(sqecs_world *world, sqlite3_value *given, sqecs_kind *kind)
+{
+    const char *module = NULL;
+    *kind = SQECS_KIND_COMPONENT;
+    if (sqlite3_value_type(given) == SQLITE_NULL)
+        return SQECS_OK;
+    SQE_TRY(sqe_text_argument(world, given, "kind", &module));
+    if (sqe_schema_kind(module, kind))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_INVALID, "the kind '%.80s' is unknown", module);
+}
+
+static sqecs_status define_from_file(sqe_loading *loading, const char *name, sqecs_kind kind,
+                                     sqlite3_value *given)
+{
+    sqecs_world *world = loading->world;
+    const char *declaration = "";
+    sqe_component *table = NULL;
+    if (sqlite3_value_type(given) != SQLITE_NULL)
+        SQE_TRY(sqe_text_argument(world, given, "declaration", &declaration));
+    if (!SQE_RESERVE(&world->memory, &loading->defined, 1))
+        return SQECS_NOMEM;
+    SQE_TRY(sqe_schema_parse(world->host_context, name, kind, declaration, &table));
+    SQE_TRY(sqe_catalog_register(world, table));
+    loading->defined.items[loading->defined.count++] = table;
+    return SQECS_OK;
+}
+
+static sqecs_status take_definition(void *context, sqlite3_value **leading, void *row)
+{
+    (void)row;
+    sqe_loading *loading = context;
+    sqecs_world *world = loading->world;
+    const char *name = NULL;
+    sqecs_kind kind;
+    SQE_TRY(sqe_text_argument(world, leading[0], "name", &name));
+    SQE_TRY(read_saved_kind(world, leading[1], &kind));
+    if (loading->importing && !kind_has_entities(kind))
+        return SQECS_OK;
+    const sqe_component *ours = sqe_catalog_find(world, name);
+    if (ours)
+        return require_like_kind(world, ours, kind);
+    sqecs_status status = define_from_file(loading, name, kind, leading[2]);
+    if (status != SQECS_NOT_FOUND || !loading->postponing)
+        return status;
+    loading->postponed = true;
+    return SQECS_OK;
+}
+
+/* A save lists each table after those that it uses, but an editor adds new ones at the end. */
+static sqecs_status add_definitions(sqe_loading *loading)
+{
+    sqe_table_query query = {
+        "ecs_saved_components", {"name", "kind", "declaration"}, .take = take_definition};
+    loading->postponing = true;
+    SQE_TRY(sqe_loading_read(loading, query));
+    loading->postponing = false;
+    return loading->postponed ? sqe_loading_read(loading, query) : SQECS_OK;
+}
+
+static sqecs_status take_schema_row(void *context, sqlite3_value **leading, void *row)
+{
+    (void)row;
+    sqecs_world *world = ((sqe_loading *)context)->world;
+    const char *type = NULL;
+    const char *name = NULL;
+    SQE_TRY(sqe_text_argument(world, leading[0], "type", &type));
+    if (sqlite3_value_int64(leading[2]) != 0 || sqe_name_equals(type, "trigger"))
+        return SQECS_OK;
+    SQE_TRY(sqe_text_argument(world, leading[1], "name", &name));
+    const sqe_component *ours = sqe_catalog_find(world, name);
+    if (ours ? ours->kind == SQECS_KIND_SPATIAL : !sqe_name_starts_with(name, "ecs_saved_"))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_INVALID,
+                      "%s is a view or a virtual table, and only ordinary tables are read", name);
+}
+
+/* Passing over a view would lose its rows without a word. */
+static sqecs_status require_ordinary_tables(sqe_loading *loading)
+{
+    return sqe_loading_read(
+        loading,
+        (sqe_table_query){"sqlite_master", {"type", "name", "rootpage"}, .take = take_schema_row});
+}
+
+/* SQL tables come last: undoing one makes SQLite read the whole schema again. */
+static sqecs_status define_and_fill(sqecs_world *world, void *argument)
+{
+    sqe_loading *loading = argument;
+    SQE_TRY(add_definitions(loading));
+    SQE_TRY(require_ordinary_tables(loading));
+    SQE_TRY(loading->fill(loading));
+    sqe_snapshot_close(&loading->snapshot);
+    for (size_t i = 0; i < loading->defined.count; i++)
+        SQE_TRY(sqe_schema_create_table(world->host_context, loading->defined.items[i]));
+    return SQECS_OK;
+}
+
+sqecs_status sqe_loading_run(sqe_loading *loading)
+{
+    sqecs_world *world = loading->world;
+    const char *path = loading->request->path;
+    sqecs_status status =
+        sqe_world_require_idle(world, loading->importing ? "an import" : "a load");
+    if (status == SQECS_OK)
+        status = sqe_snapshot_open(&loading->snapshot, world->host_context, path);
+    if (status == SQECS_OK)
+        status = sqe_observers_around(world, define_and_fill, loading);
+    sqe_snapshot_close(&loading->snapshot);
+    sqe_free(&world->memory, loading->defined.items);
+    sqe_keymap_free(&loading->new_ids, &world->memory);
+    sqe_keymap_free(&loading->page_owners, &world->memory);
+    sqe_keymap_free(&loading->event_positions, &world->memory);
+    if (status == SQECS_OK)
+        return status;
+    return SQE_EXPLAIN(world, status, "cannot %s '%.600s'", loading->importing ? "import" : "load",
+                       path ? path : "");
+}

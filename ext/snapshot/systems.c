@@ -1,0 +1,154 @@
+/* Merging a file's phases and systems with the world's. The world's definitions win, and the file
+ * supplies the timers. */
+#include "base/hash.h"
+#include "schedule/schedule.h"
+#include "snapshot/loading.h"
+
+/* The order of creation breaks ties, so what the file adds goes where the file has it: before the
+ * next that both have. The world's own keep their order. */
+typedef struct schedule_merge {
+    sqecs_world *world;
+    sqe_table *table;
+    uint64_t first_added; /* of those that still wait for their place, or SQE_NO_INDEX */
+    sqe_keymap listed;    /* by the hash of the name */
+} schedule_merge;
+
+static sqecs_status move_to_end(schedule_merge *merge, uint64_t index, uint32_t *moved)
+{
+    merge->world->schedule->order_stamp = 0;
+    SQE_TRY(sqe_table_append(merge->table, sqe_table_row(merge->table, (uint32_t)index), moved));
+    return sqe_table_erase(merge->table, (uint32_t)index);
+}
+
+/* For a row that the file defines. */
+static sqecs_status place_added(schedule_merge *merge, uint32_t index)
+{
+    if (index + (uint64_t)1 < sqe_table_end(merge->table))
+        SQE_TRY(move_to_end(merge, index, &index));
+    merge->first_added = SQE_MIN(merge->first_added, index);
+    return SQECS_OK;
+}
+
+/* For a row that the world defines. */
+static sqecs_status place_kept(schedule_merge *merge, uint64_t index)
+{
+    uint64_t end = merge->first_added;
+    merge->first_added = SQE_NO_INDEX;
+    for (; end != SQE_NO_INDEX && index < end; index = sqe_table_next(merge->table, index))
+        SQE_TRY(move_to_end(merge, index, NULL));
+    return SQECS_OK;
+}
+
+static sqecs_status note_listed(schedule_merge *merge, const sqecs_blob *name)
+{
+    if (!name)
+        return SQE_REFUSE(merge->world, SQECS_CONSTRAINT, "a row has no name");
+    uint64_t key = sqe_hash_name(0, name->bytes);
+    if (sqe_keymap_get(&merge->listed, key))
+        return SQE_REFUSE(merge->world, SQECS_CONSTRAINT, "%s is there twice", name->bytes);
+    SQE_TRY(sqe_keymap_reserve(&merge->listed, &merge->world->memory));
+    sqe_keymap_set(&merge->listed, key, 1);
+    return SQECS_OK;
+}
+
+static bool is_listed(const schedule_merge *merge, const sqecs_blob *name)
+{
+    return sqe_keymap_get(&merge->listed, sqe_hash_name(0, name->bytes)) != 0;
+}
+
+/* A phase that is as every new world has it is no definition of this world's. */
+static sqecs_status take_phase(void *context, sqlite3_value **leading, void *row)
+{
+    (void)leading;
+    schedule_merge *merge = context;
+    sqecs_world *world = merge->world;
+    const sqe_phase *saved = row;
+    SQE_TRY(note_listed(merge, saved->name));
+    uint64_t index = sqe_phase_find(world, saved->name->bytes);
+    const sqe_phase *ours = index == SQE_NO_INDEX ? NULL : sqe_phase_at(world, (uint32_t)index);
+    bool kept = ours && !sqe_phase_is_stock(ours);
+    sqe_phase phase = kept ? *ours : *saved;
+    phase.elapsed = saved->elapsed;
+    uint32_t stored = 0;
+    SQE_TRY(sqe_phase_put(world, index, &phase, &stored));
+    return kept ? place_kept(merge, stored) : place_added(merge, stored);
+}
+
+static sqe_system with_timers_of(sqe_system system, const sqe_system *timed)
+{
+    system.enabled = timed->enabled;
+    system.elapsed = timed->elapsed;
+    system.waited = timed->waited;
+    system.seen = timed->seen;
+    system.seen_stamp = 0;
+    return system;
+}
+
+/* Nor is a C system that only an earlier load named. What the file defines is not trusted. */
+static sqecs_status take_system(void *context, sqlite3_value **leading, void *row)
+{
+    (void)leading;
+    schedule_merge *merge = context;
+    sqecs_world *world = merge->world;
+    const sqe_system *saved = row;
+    SQE_TRY(note_listed(merge, saved->name));
+    if (saved->waited > INT64_MAX / 2)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s has waited too long",
+                          saved->name->bytes);
+    uint64_t index = sqe_system_find(world, saved->name->bytes);
+    const sqe_system *ours = index == SQE_NO_INDEX ? NULL : sqe_system_at(world, (uint32_t)index);
+    bool kept = ours && (ours->sql || ours->runner->program);
+    sqe_system system = kept ? with_timers_of(*ours, saved) : *saved;
+    uint32_t stored = 0;
+    SQE_TRY(sqe_system_put(world, index, &system, &stored));
+    return kept ? place_kept(merge, stored) : place_added(merge, stored);
+}
+
+static sqecs_status reset_unlisted_systems(const schedule_merge *systems)
+{
+    sqecs_world *world = systems->world;
+    SQE_EACH_ROW (index, systems->table) {
+        const sqe_system *ours = sqe_system_at(world, (uint32_t)index);
+        sqe_system fresh = with_timers_of(*ours, &(sqe_system){.enabled = ours->enabled});
+        if (!is_listed(systems, ours->name))
+            SQE_TRY(sqe_system_put(world, index, &fresh, NULL));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status reset_unlisted_phases(const schedule_merge *phases)
+{
+    SQE_EACH_ROW (index, phases->table) {
+        sqe_phase fresh = *sqe_phase_at(phases->world, (uint32_t)index);
+        fresh.elapsed = 0;
+        if (!is_listed(phases, fresh.name))
+            SQE_TRY(sqe_phase_put(phases->world, index, &fresh, NULL));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status merge_schedule(sqe_snapshot *snapshot, schedule_merge *phases,
+                                   schedule_merge *systems)
+{
+    sqe_layout system_layout = sqe_system_layout;
+    system_layout.defaults = &(sqe_system){.enabled = true};
+    SQE_TRY(sqe_snapshot_read(snapshot,
+                              &(sqe_table_query){"ecs_saved_phases", .layout = &sqe_phase_layout,
+                                                 .take = take_phase, .context = phases}));
+    SQE_TRY(sqe_snapshot_read(snapshot,
+                              &(sqe_table_query){"ecs_saved_systems", .layout = &system_layout,
+                                                 .take = take_system, .context = systems}));
+    SQE_TRY(reset_unlisted_phases(phases));
+    return reset_unlisted_systems(systems);
+}
+
+sqecs_status sqe_loading_schedule(sqe_loading *loading)
+{
+    sqecs_world *world = loading->world;
+    schedule_merge phases = {world, &world->schedule->phases, .first_added = SQE_NO_INDEX};
+    schedule_merge systems = {world, &world->schedule->systems, .first_added = SQE_NO_INDEX};
+    sqecs_status status = merge_schedule(&loading->snapshot, &phases, &systems);
+    sqe_keymap_free(&phases.listed, &world->memory);
+    sqe_keymap_free(&systems.listed, &world->memory);
+    return status;
+}

@@ -1,0 +1,251 @@
+/* The tables of a snapshot. Only the view is read, and only SQLite's memory is used. */
+#include "schedule/schedule.h"
+#include "schema/schema.h"
+#include "snapshot/format.h"
+#include "snapshot/snapshot.h"
+#include "snapshot/source.h"
+#include "values.h"
+
+#include <math.h>
+
+enum {
+    SMALLEST_SNAPSHOT_PAGE = 4096,
+    LARGEST_SNAPSHOT_PAGE = 65536,
+    SNAPSHOT_OWN_TABLES = 10
+};
+
+/* Where a table below is filled from a struct, its columns follow the struct's fields. */
+static const char snapshot_schema[] =
+    "CREATE TABLE ecs_saved_world(\n"
+    "  tick INTEGER, time INTEGER, -- 705600000 to the second\n"
+    "  seed INTEGER, run INTEGER, tick_run INTEGER);"
+    "CREATE TABLE ecs_saved_components(name TEXT, kind TEXT DEFAULT 'component', "
+    "declaration TEXT);"
+    "CREATE TABLE ecs_saved_entities(\n"
+    "  entity INTEGER PRIMARY KEY, name TEXT, parent INTEGER, enabled INTEGER DEFAULT 1);"
+    "CREATE TABLE ecs_saved_free_slots(slot INTEGER PRIMARY KEY, generation INTEGER);"
+    "CREATE TABLE ecs_saved_pages(page INTEGER PRIMARY KEY, template TEXT);"
+    "CREATE TABLE ecs_saved_events(\n"
+    "  event TEXT, number INTEGER, position INTEGER, tick INTEGER, run INTEGER);"
+    "CREATE TABLE ecs_saved_changes(\n"
+    "  component TEXT, entity INTEGER, hash INTEGER, added INTEGER, changed INTEGER);"
+    "CREATE TABLE ecs_saved_removals(\n"
+    "  component TEXT, entity INTEGER, added INTEGER, removed INTEGER);"
+    "CREATE TABLE ecs_saved_phases(\n"
+    "  name TEXT, priority INTEGER DEFAULT 0, interval REAL DEFAULT 0, elapsed INTEGER DEFAULT 0);"
+    "CREATE TABLE ecs_saved_systems(\n"
+    "  name TEXT, sql TEXT, phase TEXT DEFAULT 'update', priority INTEGER DEFAULT 0,\n"
+    "  interval REAL DEFAULT 0, every INTEGER DEFAULT 1, enabled INTEGER DEFAULT 1,\n"
+    "  include_disabled INTEGER DEFAULT 0,\n"
+    "  elapsed INTEGER DEFAULT 0, waited INTEGER DEFAULT 0, seen INTEGER DEFAULT 0);";
+
+typedef struct snapshot_writer {
+    sqe_private *file;
+    const sqecs_view *view;
+    sqe_source source;
+} snapshot_writer;
+
+/* What goes into a table from each row of a version: `owner`, `columns`, then the fields. */
+typedef struct row_export {
+    const char *table;
+    const sqe_version *version;
+    bool by_entity;
+    const char *owner;   /* a constant; may be NULL */
+    const char *columns; /* of ecs_source; may be NULL */
+    const char *filter;  /* may be NULL */
+} row_export;
+
+static sqecs_status execute_built(snapshot_writer *writer, sqlite3_str *text)
+{
+    char *sql = NULL;
+    SQE_TRY(sqe_text_finish(writer->file->error, text, &sql));
+    sqecs_status status = sqe_private_execute(writer->file, "%s", sql);
+    sqlite3_free(sql);
+    return status;
+}
+
+static sqecs_status export_rows(snapshot_writer *writer, row_export export)
+{
+    if (export.version->page_count == 0)
+        return SQECS_OK;
+    SQE_TRY(
+        sqe_source_show(&writer->source, writer->file->error, export.version, export.by_entity));
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(text, "INSERT INTO \"%w\" SELECT ", export.table);
+    if (export.owner)
+        sqlite3_str_appendf(text, "%Q, ", export.owner);
+    sqlite3_str_appendf(text, "%s", export.columns);
+    for (uint32_t i = 0; i < export.version->table->layout->field_count; i++)
+        sqlite3_str_appendf(text, "%sf%u", i || export.columns ? ", " : "", i);
+    sqlite3_str_appendf(text, " FROM ecs_source %s", export.filter);
+    return execute_built(writer, text);
+}
+
+static sqecs_status export_pages(snapshot_writer *writer, const sqe_version *pages,
+                                 const char *owner)
+{
+    if (pages->page_count == 0)
+        return SQECS_OK;
+    SQE_TRY(sqe_source_show(&writer->source, writer->file->error, pages, false));
+    return sqe_private_execute(writer->file,
+                               "INSERT INTO ecs_saved_pages SELECT key, %Q FROM ecs_source", owner);
+}
+
+static bool has_negative_zero(const sqe_version *rows, const sqecs_field *field)
+{
+    size_t row_size = rows->table->row_size;
+    for (size_t p = 0; sqe_type_is_real(field->type) && p < rows->page_count; p++) {
+        const sqe_page *page = rows->pages[p].page;
+        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+            const unsigned char *member = page->rows + page->start[g] * row_size + field->offset;
+            for (uint32_t n = sqe_popcount(page->mask.group[g]); n > 0; n--, member += row_size) {
+                const void *at = member;
+                double real =
+                    field->type == SQECS_FLOAT64 ? *(const double *)at : *(const float *)at;
+                if (real == 0 && signbit(real))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A REAL column would store -0.0 as 0, so one that has any gets no type. */
+static void append_saved_column(sqlite3_str *text, const sqe_view_section *section,
+                                const sqecs_field *field)
+{
+    const void *defaults = section->component->layout.defaults;
+    sqlite3_str_appendf(text, "\"%w\"", field->name);
+    if (!has_negative_zero(&section->tables[SQE_ROLE_ROWS], field))
+        sqlite3_str_appendf(text, " %s", sqe_schema_column_type(field));
+    if (field->type == SQECS_BYTES || sqe_field_read(field, defaults).type == SQE_VALUE_NULL)
+        return;
+    sqlite3_str_appendall(text, " DEFAULT (");
+    sqe_field_append(text, field, defaults);
+    sqlite3_str_appendall(text, ")");
+}
+
+static sqecs_status create_saved_table(snapshot_writer *writer, const sqe_view_section *section)
+{
+    const sqe_layout *layout = &section->component->layout;
+    bool keyed = sqe_component_is_keyed(section->component);
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(text, "CREATE TABLE \"%w\"(%s", section->name,
+                        keyed ? "entity INTEGER PRIMARY KEY" : "");
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        sqlite3_str_appendall(text, i || keyed ? ", " : "");
+        append_saved_column(text, section, &layout->fields[i]);
+    }
+    sqlite3_str_appendall(text, ")");
+    return execute_built(writer, text);
+}
+
+static sqecs_status write_declaration(snapshot_writer *writer, const sqe_view_section *section)
+{
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqe_schema_render(text, section->component, writer->view);
+    char *declaration = NULL;
+    SQE_TRY(sqe_text_finish(writer->file->error, text, &declaration));
+    sqecs_status status =
+        sqe_private_execute(writer->file, "INSERT INTO ecs_saved_components VALUES (%Q, %Q, %Q)",
+                            section->name, sqe_kind_name(section->component->kind), declaration);
+    sqlite3_free(declaration);
+    return status;
+}
+
+static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_section *section)
+{
+    const sqe_component *component = section->component;
+    const sqe_version *tables = section->tables;
+    const char *name = section->name;
+    SQE_TRY(write_declaration(writer, section));
+    if (component->kind == SQECS_KIND_SPATIAL)
+        return SQECS_OK;
+    SQE_TRY(create_saved_table(writer, section));
+    SQE_TRY(export_pages(writer, &tables[SQE_ROLE_PAGES], name));
+    if (component->transient)
+        return SQECS_OK;
+
+    bool keyed = sqe_component_is_keyed(component);
+    SQE_TRY(export_rows(writer, (row_export){name, &tables[SQE_ROLE_ROWS], .by_entity = keyed,
+                                             .columns = keyed ? "key" : NULL}));
+    if (component->kind == SQECS_KIND_EVENT)
+        return export_rows(writer, (row_export){"ecs_saved_events", &tables[SQE_ROLE_STAMPS],
+                                                .owner = name, .columns = "number, key"});
+    SQE_TRY(export_rows(
+        writer, (row_export){"ecs_saved_changes", &tables[SQE_ROLE_STAMPS], .owner = name}));
+    return export_rows(
+        writer, (row_export){"ecs_saved_removals", &tables[SQE_ROLE_REMOVALS], .owner = name});
+}
+
+static sqecs_status write_user_tables(snapshot_writer *writer)
+{
+    const sqecs_view *view = writer->view;
+    sqe_component **tables = sqlite3_malloc64(view->section_count * sizeof *tables);
+    if (!tables)
+        return sqe_out_of_memory(writer->file->error);
+    size_t count = 0;
+    SQE_EACH_VIEW_TABLE(section, view)
+    tables[count++] = section->component;
+    sqe_sort_for_declaring(tables, count);
+    sqecs_status status = SQECS_OK;
+    for (size_t i = 0; status == SQECS_OK && i < count; i++)
+        status = write_user_table(writer, sqe_view_section_of(view, tables[i]));
+    sqlite3_free(tables);
+    return status;
+}
+
+static sqecs_status write_own_tables(snapshot_writer *writer)
+{
+    const sqecs_view *view = writer->view;
+    const row_export exports[] = {
+        {"ecs_saved_world", .version = &view->sections[SQE_SECTION_COUNTERS].tables[SQE_ROLE_ROWS]},
+        {"ecs_saved_entities", sqe_view_entities(view), .by_entity = true,
+         .columns = "key, name, parent, enabled"},
+        {"ecs_saved_free_slots", sqe_view_generations(view), .columns = "key",
+         .filter = "WHERE NOT alive"},
+        {"ecs_saved_phases", .version = &view->phases},
+        {"ecs_saved_systems", .version = &view->systems}};
+    for (size_t i = 0; i < SQE_COUNT_OF(exports); i++)
+        SQE_TRY(export_rows(writer, exports[i]));
+    return export_pages(writer, sqe_view_plain_pages(view), NULL);
+}
+
+/* Large pages are faster to write and to read, but each table takes at least one. */
+static int snapshot_page_size(const sqecs_view *view)
+{
+    size_t tables = SNAPSHOT_OWN_TABLES;
+    size_t rows = sqe_version_count(sqe_view_entities(view));
+    SQE_EACH_VIEW_TABLE(section, view)
+    {
+        tables++;
+        rows += sqe_version_count(&section->tables[SQE_ROLE_ROWS]);
+    }
+    size_t size = SMALLEST_SNAPSHOT_PAGE;
+    while (size < LARGEST_SNAPSHOT_PAGE && size < rows / tables * 2)
+        size *= 2;
+    return (int)size;
+}
+
+static sqecs_status write_snapshot_tables(snapshot_writer *writer)
+{
+    SQE_TRY(sqe_source_register(&writer->source, writer->file));
+    SQE_TRY(sqe_private_execute(writer->file,
+                                "PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
+                                "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN;"
+                                "PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
+                                snapshot_page_size(writer->view), SQE_SNAPSHOT_APPLICATION_ID,
+                                SQE_SNAPSHOT_FORMAT, snapshot_schema));
+    SQE_TRY(write_own_tables(writer));
+    SQE_TRY(write_user_tables(writer));
+    return sqe_private_execute(writer->file, "COMMIT");
+}
+
+sqecs_status sqe_snapshot_write(sqe_private *file, const sqecs_view *view)
+{
+    snapshot_writer writer = {file, view, {.view = view}};
+    sqecs_status status = write_snapshot_tables(&writer);
+    sqlite3_drop_modules(file->db, NULL);
+    sqe_source_free(&writer.source);
+    return status;
+}
