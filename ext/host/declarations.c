@@ -82,7 +82,7 @@ static sqecs_status render_component(sqe_connection *connection, const sqe_compo
                                      char **text)
 {
     sqlite3_str *builder = sqlite3_str_new(NULL);
-    sqe_schema_render(builder, component);
+    sqe_schema_render(builder, component, NULL);
     return sqe_text_finish(&connection->world->error, builder, text);
 }
 

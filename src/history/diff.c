@@ -72,6 +72,14 @@ static uint32_t page_number_at(const sqe_version *version, size_t place)
     return place < version->page_count ? version->pages[place].number : SQE_PAGE_LIMIT;
 }
 
+/* Moves past the page at `*place` if it has that number. */
+static const sqe_page *take_page_numbered(const sqe_version *version, size_t *place,
+                                          uint32_t number)
+{
+    bool found = *place < version->page_count && version->pages[*place].number == number;
+    return found ? version->pages[(*place)++].page : NULL;
+}
+
 static void write_table_changes(differ *work, const sqe_version *base,
                                 const sqe_view_section *section, sqe_role role)
 {
@@ -80,10 +88,8 @@ static void write_table_changes(differ *work, const sqe_version *base,
     bool begun = false;
     for (size_t in_base = 0, in_now = 0; in_base < base->page_count || in_now < now->page_count;) {
         uint32_t number = SQE_MIN(page_number_at(base, in_base), page_number_at(now, in_now));
-        const sqe_page *old =
-            page_number_at(base, in_base) == number ? base->pages[in_base++].page : NULL;
-        const sqe_page *page =
-            page_number_at(now, in_now) == number ? now->pages[in_now++].page : NULL;
+        const sqe_page *old = take_page_numbered(base, &in_base, number);
+        const sqe_page *page = take_page_numbered(now, &in_now, number);
         page_change change;
         if (old == page || !compare_pages(layout, old, page, &change))
             continue;
