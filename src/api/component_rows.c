@@ -1,5 +1,6 @@
 /* The public calls on single rows. */
 #include "api/requests.h"
+#include "query/guest.h"
 #include "world/defer.h"
 #include "world/hierarchy.h"
 #include "world/residents.h"
@@ -205,7 +206,7 @@ const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_compo
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
     if (SQE_UNLIKELY(!table || table->kind == SQECS_KIND_EVENT))
-        return NULL;
+        return world->is_guest ? sqe_guest_get(world, entity, component) : NULL;
     const void *row = sqe_row_get(world, table, entity);
     const void *lent = SQE_UNLIKELY(table->loan) && row ? row_on_loan(table, entity) : NULL;
     return lent ? lent : row;

@@ -136,6 +136,7 @@ static sqecs_status set_builtin(sqecs_world *world, sqe_component *builtin, sqec
 
 sqecs_status sqecs_set_name(sqecs_world *world, sqecs_entity entity, const char *name)
 {
+    SQE_TRY(sqe_world_require_real(world));
     const sqecs_blob *text = NULL;
     SQE_TRY(sqe_blob_from_text(&world->memory, name, &text));
     sqecs_status status = set_builtin(world, world->names, entity, text ? &text : NULL);
@@ -152,7 +153,9 @@ const char *sqecs_name(const sqecs_world *world, sqecs_entity entity)
 sqecs_entity sqecs_named(sqecs_world *world, const char *name)
 {
     sqecs_entity entity = 0;
-    return name && sqe_entity_named(world, sqe_text(name), &entity) == SQECS_OK ? entity : 0;
+    if (!name || sqe_world_require_real(world) != SQECS_OK)
+        return 0;
+    return sqe_entity_named(world, sqe_text(name), &entity) == SQECS_OK ? entity : 0;
 }
 
 sqecs_status sqecs_set_parent(sqecs_world *world, sqecs_entity entity, sqecs_entity parent)

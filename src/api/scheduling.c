@@ -11,7 +11,8 @@ typedef struct system_definition {
 static sqecs_status read_c_system(sqecs_world *world, system_definition *definition)
 {
     const sqecs_system_desc *desc = definition->desc;
-    sqecs_query_desc query = {.callback = desc->callback, .context = desc->context};
+    sqecs_query_desc query = {
+        .callback = desc->callback, .context = desc->context, .parallel = desc->parallel};
     memcpy(query.terms, desc->terms, sizeof query.terms);
     return sqe_c_program_create(world, &query, &definition->program);
 }
@@ -101,6 +102,7 @@ sqecs_status sqecs_system_remove(sqecs_world *world, const char *name)
 sqecs_status sqecs_system_statistics(sqecs_world *world, const char *name,
                                      sqecs_system_stats *stats)
 {
+    SQE_TRY(sqe_world_require_real(world));
     uint32_t index = 0;
     SQE_TRY(sqe_system_require(world, name, &index));
     if (!stats)

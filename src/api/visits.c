@@ -22,6 +22,7 @@ sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc)
 sqecs_status sqecs_each_in_tree(sqecs_world *world, sqecs_entity root, sqecs_entity_fn visit,
                                 void *context)
 {
+    SQE_TRY(sqe_world_require_real(world));
     sqe_tree tree = {0};
     sqe_ids entities = {0};
     sqecs_status status = sqe_tree_collect(world, root, &tree);
@@ -119,7 +120,7 @@ static sqecs_status visit_events(sqecs_world *world, sqe_component *queue, sqecs
         sqecs_status status =
             visit(world, count, sqe_page_row(page, slot, queue->layout.size), context);
         sqe_page_release(&queue->rows.pool, page);
-        SQE_TRY(sqe_world_callback_failed(world, status, serial));
+        SQE_TRY(sqe_error_of_callback(&world->error, status, serial));
         index += count;
     }
     return SQECS_OK;

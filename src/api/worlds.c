@@ -100,6 +100,7 @@ static sqecs_status set_switch(sqecs_world *world, const char *name, int64_t val
 
 sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t value)
 {
+    SQE_TRY(sqe_world_require_real(world));
     switch (setting) {
     case SQECS_SEED:
         return set_seed(world, value);
@@ -225,6 +226,7 @@ sqecs_status sqecs_rollback(sqecs_world *world)
 sqecs_status sqecs_blob_create(sqecs_world *world, const void *bytes, size_t size,
                                const sqecs_blob **blob)
 {
+    SQE_TRY(sqe_world_require_real(world));
     if (!blob || (size && !bytes))
         return SQE_REFUSE(world, SQECS_INVALID, "the bytes, or the place for the blob, is NULL");
     return sqe_blob_create(&world->memory, bytes, size, blob);

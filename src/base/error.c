@@ -19,3 +19,10 @@ void sqe_error_set(sqe_error *error, const char *format, ...)
     error->message[length] = '\0';
     error->serial++;
 }
+
+sqecs_status sqe_error_of_callback(sqe_error *error, sqecs_status status, uint32_t before)
+{
+    if (status == SQECS_OK || error->serial != before)
+        return status;
+    return SQE_FAIL(error, status, "the callback returned status %d", (int)status);
+}

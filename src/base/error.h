@@ -24,4 +24,8 @@ typedef struct sqe_error {
 
 void sqe_error_set(sqe_error *error, const char *format, ...) SQE_PRINTF(2, 3);
 
+/* Gives `status`, which a host's callback returned, and makes up a message for a failure if the
+ * callback has set none since the error had the serial `before`. */
+sqecs_status sqe_error_of_callback(sqe_error *error, sqecs_status status, uint32_t before);
+
 #endif

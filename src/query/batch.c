@@ -41,12 +41,13 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
 SQE_INLINE sqecs_status call_back(sqecs_batch *batch, uint32_t count)
 {
     sqecs_world *world = batch->world;
-    uint32_t serial = world->error.serial;
-    sqecs_status status =
-        batch->query->callback(batch, count, batch->arrays, batch->query->context);
+    const sqe_query *query = batch->query;
+    uint32_t serial = batch->error->serial;
+    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
     batch->rows += count;
-    if (SQE_UNLIKELY(status != SQECS_OK))
-        return sqe_world_callback_failed(world, status, serial);
+    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.trespassed))
+        return query->parallel ? sqe_guest_verdict(&batch->guest, status, batch->error)
+                               : sqe_error_of_callback(batch->error, status, serial);
     if (SQE_UNLIKELY(world->store.rollbacks != batch->rollbacks))
         return SQE_REFUSE(world, SQECS_FAILED, "the world was rolled back under a running query");
     return SQECS_OK;
@@ -115,6 +116,15 @@ static void gather_parents(const sqecs_batch *batch, const sqe_column *column,
     }
 }
 
+size_t sqe_query_most_scratch(const sqe_query *query)
+{
+    size_t row_bytes = 0;
+    for (uint32_t c = 0; c < query->column_count; c++)
+        row_bytes += query->columns[c].row_size;
+    return SQE_MIN(row_bytes, (size_t)BYTES_PER_CALL) * SQE_PAGE_SLOTS +
+           (size_t)query->column_count * SQECS_MAX_ALIGNMENT;
+}
+
 static sqecs_status gather_columns(sqecs_batch *batch, const selection *selected)
 {
     const sqe_column *columns = batch->query->columns;
@@ -154,12 +164,15 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const selection *select
         loans[loan_count] = (sqe_loan){batch->page_number, batch->pages[c], selected->slots,
                                        batch->arrays[column->term]};
         lenders[loan_count] = column->component;
-        column->component->loan = &loans[loan_count++];
+        if (!batch->query->parallel)
+            column->component->loan = &loans[loan_count];
+        loan_count++;
     }
     sqecs_status status = call_back(batch, selected->count);
     for (uint32_t i = 0; i < loan_count; i++) {
-        sqe_component_settle(lenders[i]);
-        lenders[i]->loan = NULL;
+        sqe_page_scatter(loans[i].page, loans[i].slots, lenders[i]->layout.size, loans[i].rows);
+        if (!batch->query->parallel)
+            lenders[i]->loan = NULL;
     }
     return status;
 }
@@ -253,13 +266,7 @@ static SQE_NOINLINE sqecs_status deliver_in_parts(sqecs_batch *batch, const sqe_
     return SQECS_OK;
 }
 
-sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
-{
-    return batch->query->has_optional ? deliver_in_parts(batch, slots)
-                                      : deliver_alike(batch, slots, 0);
-}
-
-sqecs_status sqe_batch_deliver_none(sqecs_batch *batch)
+static sqecs_status deliver_no_rows(sqecs_batch *batch)
 {
     for (uint32_t c = 0; c < batch->query->column_count; c++)
         if (batch->query->columns[c].single)
@@ -270,9 +277,19 @@ sqecs_status sqe_batch_deliver_none(sqecs_batch *batch)
     return call_back(batch, 0);
 }
 
+sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
+{
+    if (!slots)
+        return deliver_no_rows(batch);
+    return batch->query->has_optional ? deliver_in_parts(batch, slots)
+                                      : deliver_alike(batch, slots, 0);
+}
+
 sqecs_world *sqecs_batch_world(const sqecs_batch *batch)
 {
-    return batch->world;
+    if (!batch->query->parallel)
+        return batch->world;
+    return sqe_guest_world((sqe_guest *)&batch->guest, batch->world, batch->running);
 }
 
 const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch)
@@ -285,11 +302,11 @@ const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch)
 
 double sqecs_batch_dt(const sqecs_batch *batch)
 {
-    return batch->world->running.dt;
+    return batch->running->dt;
 }
 
 double sqecs_batch_time(const sqecs_batch *batch)
 {
-    const sqecs_world *world = batch->world;
-    return world->running.name ? world->running.time : sqe_seconds(sqe_counters_of(world)->time);
+    return batch->running->name ? batch->running->time
+                                : sqe_seconds(sqe_counters_of(batch->world)->time);
 }

@@ -67,7 +67,8 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
 {
     if (!desc->callback)
         return SQE_REFUSE(world, SQECS_INVALID, "the callback is NULL");
-    *query = (sqe_query){.callback = desc->callback, .context = desc->context};
+    *query = (sqe_query){
+        .callback = desc->callback, .context = desc->context, .parallel = desc->parallel};
     for (; query->term_count < SQECS_MAX_TERMS && desc->terms[query->term_count].component;
          query->term_count++) {
         sqecs_status status = add_query_term(world, query, desc->terms[query->term_count]);
@@ -79,6 +80,12 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
         if (desc->terms[i].component || desc->terms[i].access != SQECS_READ)
             return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
                               query->term_count);
+    for (uint32_t c = 0; query->parallel && query->required_count && c < query->column_count; c++)
+        if (query->columns[c].single && query->columns[c].written)
+            return SQE_REFUSE(
+                world, SQECS_INVALID,
+                "a parallel callback cannot write %s, whose one row every thread would share",
+                query->columns[c].component->name);
     if (!desc->include_disabled)
         query->excluded[query->excluded_count++] = &world->disabled->rows;
     return SQECS_OK;

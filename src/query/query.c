@@ -1,5 +1,7 @@
 /* Running a query: what it holds while callbacks run, and the walk over the pages. */
+#include "jobs/jobs.h"
 #include "query/batch.h"
+#include "query/split.h"
 #include "world/defer.h"
 #include "world/index.h"
 #include "world/observers.h"
@@ -9,30 +11,17 @@ enum {
     MAX_NESTED_CALLBACKS = 16
 };
 
-static uint32_t page_of_column(const sqecs_batch *batch, const sqe_column *column)
-{
-    return column->single ? 0 : batch->page_number;
-}
-
 /* The page is held, since the callback may roll the table back. */
 SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
 {
     const sqe_column *column = &batch->query->columns[c];
-    sqe_table *table = &column->component->rows;
-    sqe_entry *entry = sqe_table_entry(table, page_of_column(batch, column));
-    batch->pages[c] = NULL;
-    if (column->of_parent || !entry || !entry->page)
-        return SQECS_OK;
-    if (column->written) {
-        if (!sqe_table_open(table, page_of_column(batch, column)))
-            return SQECS_NOMEM;
-        sqe_table_note_bulk(table, entry);
-        table->lent = entry->page;
-    }
-    if (!entry->page->packed && batch->world->borrowed == 1)
-        sqe_page_tidy(entry->page, column->row_size);
-    entry->page->references++;
-    batch->pages[c] = entry->page;
+    SQE_TRY(
+        sqe_column_open(column, batch->page_number, batch->world->borrowed == 1, &batch->pages[c]));
+    sqe_page *page = batch->pages[c];
+    if (page)
+        page->references++;
+    if (column->written)
+        column->component->rows.lent = page;
     return SQECS_OK;
 }
 
@@ -40,7 +29,7 @@ SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
 static SQE_NOINLINE void stamp_again(sqecs_batch *batch, const sqe_column *column)
 {
     sqe_table *table = &column->component->rows;
-    uint32_t number = page_of_column(batch, column);
+    uint32_t number = sqe_column_page(column, batch->page_number);
     if (sqe_table_page(table, number) != table->lent)
         return;
     sqe_table_note_bulk(table, sqe_table_open_slow(table, number));
@@ -72,13 +61,13 @@ sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe
     while (status == SQECS_OK && held < batch->query->column_count)
         status = hold_column(batch, held++);
     if (status == SQECS_OK)
-        status = slots ? sqe_batch_deliver(batch, slots) : sqe_batch_deliver_none(batch);
+        status = sqe_batch_deliver(batch, slots);
     for (uint32_t c = 0; c < held; c++)
         release_column(batch, c, store->clock != clock);
     return status;
 }
 
-static const sqe_table *smallest_required(const sqe_query *query)
+const sqe_table *sqe_query_driver(const sqe_query *query)
 {
     const sqe_table *smallest = query->required[0];
     for (uint32_t i = 1; i < query->required_count; i++)
@@ -92,7 +81,7 @@ static sqecs_status visit_matches(sqecs_batch *batch)
     const sqe_query *query = batch->query;
     if (query->required_count == 0)
         return sqe_batch_visit(batch, SQE_PAGE_LIMIT, NULL);
-    const sqe_table *driver = smallest_required(query);
+    const sqe_table *driver = sqe_query_driver(query);
     SQE_EACH_PAGE (number, driver) {
         sqe_mask slots;
         if (!sqe_query_select(query, number, &slots))
@@ -138,26 +127,49 @@ static void count_users(sqecs_world *world, const sqe_query *query, uint32_t cha
         world->borrowed += change;
 }
 
-static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
+static sqecs_status visit_on_this_thread(sqecs_world *world, const sqe_query *query,
+                                         int64_t *visited)
 {
     sqecs_batch batch;
-    batch.world = world;
-    batch.query = query;
-    batch.rollbacks = world->store.rollbacks;
-    batch.rows = 0;
+    sqe_batch_init(&batch, world, query);
     batch.scratch = world->scratch;
     world->scratch = (sqe_scratch){0};
-    memset(batch.arrays, 0, sizeof batch.arrays);
-
-    count_users(world, query, 1);
     sqecs_status status = visit_matches(&batch);
-    count_users(world, query, (uint32_t)-1);
-
     if (world->scratch.items)
         sqe_free(&world->memory, world->scratch.items);
     world->scratch = batch.scratch;
-    if (query->writes)
-        *rows += query->required_count ? batch.rows : 1;
+    *visited = batch.rows;
+    return status;
+}
+
+static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
+{
+    if (!query->parallel || query->parents_first || !query->required_count ||
+        sqe_jobs_workers(world) == 1)
+        return false;
+    const sqe_table *driver = sqe_query_driver(query);
+    return driver->page_count > 1 &&
+           (world->running.pace == SQE_PACE_LONG || driver->count > SQE_PAGE_SLOTS);
+}
+
+static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *query,
+                                         int64_t *visited)
+{
+    sqe_split split;
+    SQE_TRY(sqe_split_begin(world, query, &split));
+    sqe_jobs_run(world, split.pages.count, sqe_split_work, &split);
+    return sqe_split_end(&split, visited);
+}
+
+static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
+{
+    int64_t visited = 0;
+    count_users(world, query, 1);
+    sqecs_status status = is_worth_splitting(world, query)
+                              ? visit_on_all_threads(world, query, &visited)
+                              : visit_on_this_thread(world, query, &visited);
+    count_users(world, query, (uint32_t)-1);
+    *rows += sqe_query_rows_changed(query, visited);
     if (!query->writes_references)
         return status;
     world->references_unchecked = true;

@@ -20,6 +20,7 @@ typedef struct sqe_query {
     sqecs_batch_fn callback;
     void *context;
     uint32_t term_count, column_count, required_count, excluded_count;
+    bool parallel;
     bool writes;
     bool has_optional; /* the parent's columns are optional too */
     bool parents_first;
@@ -33,7 +34,16 @@ typedef struct sqe_query {
 
 sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query);
 
-/* Adds to `*rows` how many the callback was given to write. Carries out the deferred changes. */
+/* The smallest of the tables that it requires, of which there is at least one. */
+const sqe_table *sqe_query_driver(const sqe_query *query);
+
+/* The rows that a run changed, as statistics count them, if the callback was given `visited`. */
+static inline int64_t sqe_query_rows_changed(const sqe_query *query, int64_t visited)
+{
+    return query->required_count ? visited * query->writes : query->writes;
+}
+
+/* Adds to `*rows` how many it changed. Carries out the deferred changes. */
 sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows);
 
 #endif

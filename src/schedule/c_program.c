@@ -1,5 +1,5 @@
 /* The program of a C system: a query. */
-#include "query/query.h"
+#include "query/split.h"
 #include "schedule/schedule.h"
 
 typedef struct c_program {
@@ -7,29 +7,68 @@ typedef struct c_program {
     sqecs_query_desc desc;
     sqe_query query;
     uint64_t catalog_version; /* for which `query` was compiled */
+    sqe_component *written[SQECS_MAX_TERMS];
+    sqe_split split; /* between the stages */
 } c_program;
 
 static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
 {
     c_program *program = (c_program *)base;
+    sqe_query *query = &program->query;
     if (program->catalog_version == world->catalog_version)
         return SQECS_OK;
-    SQE_TRY(sqe_query_compile(world, &program->desc, &program->query));
+    SQE_TRY(sqe_query_compile(world, &program->desc, query));
     program->catalog_version = world->catalog_version;
+    base->footprint = (sqe_footprint){query->components, program->written, query->term_count, 0};
+    for (uint32_t c = 0; c < query->column_count; c++)
+        if (query->columns[c].written)
+            program->written[base->footprint.write_count++] = query->columns[c].component;
     return SQECS_OK;
+}
+
+/* SQL may have changed `include_disabled` in the system's row. */
+static sqecs_status compile_for_run(sqecs_world *world, c_program *program)
+{
+    if (program->desc.include_disabled == world->running.hides_disabled) {
+        program->desc.include_disabled = !world->running.hides_disabled;
+        program->catalog_version = 0;
+    }
+    return compile_c_program(world, &program->base);
 }
 
 static sqecs_status run_c_program(sqecs_world *world, sqe_program *base, int64_t *rows)
 {
     c_program *program = (c_program *)base;
-    /* SQL may have changed the system's row. */
-    if (program->desc.include_disabled == world->running.hides_disabled) {
-        program->desc.include_disabled = !world->running.hides_disabled;
-        program->catalog_version = 0;
-    }
-    SQE_TRY(compile_c_program(world, base));
+    SQE_TRY(compile_for_run(world, program));
     return sqe_query_run(world, &program->query, rows);
 }
+
+static sqecs_status begin_c_program(sqecs_world *world, sqe_program *base, size_t *items)
+{
+    c_program *program = (c_program *)base;
+    SQE_TRY(compile_for_run(world, program));
+    SQE_TRY(sqe_split_begin(world, &program->query, &program->split));
+    *items = program->split.pages.count;
+    return SQECS_OK;
+}
+
+static void work_on_c_program(sqe_program *base, size_t item, uint32_t worker)
+{
+    sqe_split_work(&((c_program *)base)->split, item, worker);
+}
+
+static sqecs_status end_c_program(sqecs_world *world, sqe_program *base, int64_t *rows)
+{
+    (void)world;
+    c_program *program = (c_program *)base;
+    int64_t visited = 0;
+    sqecs_status status = sqe_split_end(&program->split, rows ? &visited : NULL);
+    if (rows)
+        *rows += sqe_query_rows_changed(&program->query, visited);
+    return status;
+}
+
+static const sqe_stages c_program_stages = {begin_c_program, work_on_c_program, end_c_program};
 
 static void destroy_c_program(sqecs_world *world, sqe_program *base)
 {
@@ -54,11 +93,16 @@ sqecs_status sqe_c_program_create(sqecs_world *world, const sqecs_query_desc *de
     c_program *made = sqe_alloc_zeroed(&world->memory, 1, sizeof *made);
     if (!made)
         return SQECS_NOMEM;
-    made->base = (sqe_program){.run = run_c_program, .destroy = destroy_c_program, .engine = "c"};
+    made->base = (sqe_program){.prepare = compile_c_program,
+                               .run = run_c_program,
+                               .destroy = destroy_c_program,
+                               .engine = "c"};
     made->desc = *desc;
     sqecs_status status = compile_c_program(world, &made->base);
     if (status == SQECS_OK)
         status = list_events_read(world, made);
+    if (made->query.parallel && !made->query.parents_first)
+        made->base.stages = &c_program_stages;
     if (status == SQECS_OK)
         *program = &made->base;
     else

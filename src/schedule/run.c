@@ -1,8 +1,8 @@
 /* One run of one system. */
+#include "schedule/run.h"
+
 #include "base/hash.h"
 #include "base/stopwatch.h"
-#include "jobs/jobs.h"
-#include "schedule/schedule.h"
 #include "world/changes.h"
 #include "world/index.h"
 
@@ -35,16 +35,8 @@ sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
     return counters;
 }
 
-static sqe_pace pace_of(const sqe_runner *runner)
-{
-    if (runner->runs == 0)
-        return SQE_PACE_UNKNOWN;
-    return runner->last_seconds < SQE_BRIEF_SECONDS ? SQE_PACE_BRIEF : SQE_PACE_LONG;
-}
-
-/* Gives the system a run of its own, and makes it the one that is running. */
-static sqecs_status start_system(sqecs_world *world, uint32_t index, const sqe_step *step,
-                                 int64_t step_number)
+sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step *step,
+                              int64_t step_number)
 {
     sqecs_status status = SQECS_OK;
     const sqe_counters *counters = sqe_run_advance(world, &status);
@@ -62,13 +54,14 @@ static sqecs_status start_system(sqecs_world *world, uint32_t index, const sqe_s
     world->running = (sqe_running){.name = runner->name->bytes,
                                    .name_hash = runner->name_hash,
                                    .hides_disabled = !system->include_disabled,
-                                   .pace = pace_of(runner),
+                                   .pace = sqe_runner_pace(runner),
                                    .step = step_number,
                                    .dt = step->dt,
                                    .time = sqe_seconds(step->end),
                                    .since = system->seen,
                                    .until = counters->run,
                                    .since_stamp = system->seen_stamp};
+    world->schedule->active = runner;
     system->seen = counters->run;
     system->seen_stamp = world->store.clock;
     return SQECS_OK;
@@ -83,9 +76,7 @@ static sqecs_status run_and_count(sqecs_world *world, sqe_runner *runner, int64_
     SQE_TRY(runner->program->run(world, runner->program, &changed));
     if (timed)
         runner->last_seconds = sqe_stopwatch() - start;
-    runner->seconds += runner->last_seconds;
-    runner->runs++;
-    runner->rows += changed;
+    sqe_runner_count_run(runner, changed);
     *rows += changed;
     return SQECS_OK;
 }
@@ -105,16 +96,14 @@ sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *
     if (system->sql)
         SQE_TRY(sqe_system_prepare(world, index));
     sqe_running outside = world->running;
-    SQE_TRY(start_system(world, index, step, step_number));
+    SQE_TRY(sqe_system_start(world, index, step, step_number));
     runner->holders++;
-    world->schedule->active = runner;
     sqecs_status status = run_and_count(world, runner, rows);
     world->schedule->active = NULL;
     world->running = outside;
     if (status == SQECS_OK && marked && !sqe_mark_is_open(store, mark))
         status = SQE_REFUSE(world, SQECS_FAILED, "the transaction ended while it ran");
-    if (status != SQECS_OK)
-        status = SQE_EXPLAIN(world, status, "system %s", runner->name->bytes);
+    status = sqe_runner_explain(world, runner, status);
     sqe_runner_release(world, runner);
     return status;
 }

@@ -5,6 +5,19 @@
 
 #include <stdlib.h>
 
+static const struct {
+    const char *name;
+    int64_t priority;
+} stock_phases[] = {{"input", 100}, {SQE_DEFAULT_PHASE, 200}, {"render", 300}};
+
+bool sqe_phase_is_stock(const sqe_phase *phase)
+{
+    for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
+        if (sqe_name_equals(phase->name->bytes, stock_phases[i].name))
+            return phase->priority == stock_phases[i].priority && phase->interval == 0;
+    return false;
+}
+
 static sqecs_status add_first_phase(sqecs_world *world, const char *name, int64_t priority)
 {
     sqe_phase phase = {.priority = priority};
@@ -22,9 +35,9 @@ sqecs_status sqe_schedule_create(sqecs_world *world)
     world->schedule = schedule;
     sqe_table_init(&schedule->systems, &world->store, &sqe_system_layout, SQE_JOURNALLED);
     sqe_table_init(&schedule->phases, &world->store, &sqe_phase_layout, SQE_JOURNALLED);
-    SQE_TRY(add_first_phase(world, "input", 100));
-    SQE_TRY(add_first_phase(world, SQE_DEFAULT_PHASE, 200));
-    return add_first_phase(world, "render", 300);
+    for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
+        SQE_TRY(add_first_phase(world, stock_phases[i].name, stock_phases[i].priority));
+    return SQECS_OK;
 }
 
 void sqe_schedule_free(sqecs_world *world)

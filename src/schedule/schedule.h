@@ -154,6 +154,9 @@ uint64_t sqe_phase_find(const sqecs_world *world, const char *name);
 sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *phase,
                            uint32_t *stored);
 
+/* Whether it is defined as one of the phases of a new world is. */
+bool sqe_phase_is_stock(const sqe_phase *phase);
+
 /* Refuses a phase that has systems. */
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);
 
@@ -207,24 +210,9 @@ sqecs_status sqe_c_program_create(sqecs_world *world, const sqecs_query_desc *de
 
 /* ---- run.c ---- */
 
-/* A step of time, as a system sees it. */
-typedef struct sqe_step {
-    double dt;
-    int64_t units; /* the same, in time units */
-    int64_t end;   /* the world's time when it is over */
-} sqe_step;
-
-/* Runs the system once, as its run numbered `step_number` within the tick. Failures name it. */
-sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *step,
-                            int64_t step_number, int64_t *rows);
-
 /* Prepares a program and runs it once. Outside a system, :dt is 0 and tables behave as they do
  * there; inside one, it runs as part of that system. On failure part is done. */
 sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows);
-
-/* Closes the span of the present run, so that what follows belongs to a new one. Gives the
- * counters, or NULL with `*status` set. */
-sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status);
 
 /* Whether the program lists the event among those that it reads. */
 bool sqe_program_reads_event(const sqe_program *program, const sqe_component *event);

@@ -2,26 +2,18 @@
  *
  * Any system may change the schedule, so rows are looked up anew after each run. A change to the
  * order shows in the next tick. */
-#include "schedule/schedule.h"
+#include "schedule/run.h"
 #include "world/changes.h"
 #include "world/events.h"
 
 #include <inttypes.h>
-
-/* NULL if the system went, was replaced, or is not to run. */
-static const sqe_system *system_of_turn(const sqecs_world *world, const sqe_turn *turn)
-{
-    const sqe_system *system = sqe_system_at(world, turn->system);
-    return system && system->runner->serial == turn->runner && sqe_system_is_live(system) ? system
-                                                                                          : NULL;
-}
 
 /* Learns which events each SQL system reads. One that doesn't compile fails when its turn comes. */
 static sqecs_status prepare_readers(sqecs_world *world)
 {
     const sqe_schedule *schedule = world->schedule;
     for (size_t i = 0; i < schedule->order.count; i++) {
-        const sqe_system *system = system_of_turn(world, &schedule->order.items[i]);
+        const sqe_system *system = sqe_system_of_turn(world, &schedule->order.items[i]);
         if (!system || !system->sql)
             continue;
         sqecs_status status = sqe_system_prepare(world, schedule->order.items[i].system);
@@ -37,7 +29,7 @@ static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *e
     const sqe_schedule *schedule = world->schedule;
     int64_t run = sqe_counters_of(world)->run;
     for (size_t i = 0; i < schedule->order.count; i++) {
-        const sqe_system *system = system_of_turn(world, &schedule->order.items[i]);
+        const sqe_system *system = sqe_system_of_turn(world, &schedule->order.items[i]);
         const sqe_program *program = system ? system->runner->program : NULL;
         if (system && (!event || !program || sqe_program_reads_event(program, event)))
             run = SQE_MIN(run, system->seen);
@@ -91,7 +83,7 @@ static sqecs_status run_at_interval(sqecs_world *world, sqe_turn *turn, sqe_syst
     int64_t count = take_intervals(&system->elapsed, outer, sqe_round_to_units(system->interval),
                                    SQECS_MAX_STEPS - turn->steps);
     sqe_step step = first_fixed_step(outer, system->interval, count, system->elapsed);
-    for (; count > 0 && system_of_turn(world, turn); count--, step.end += step.units)
+    for (; count > 0 && sqe_system_of_turn(world, turn); count--, step.end += step.units)
         SQE_TRY(run_turn_once(world, turn, &step));
     return SQECS_OK;
 }
@@ -111,10 +103,10 @@ static sqecs_status run_if_waited(sqecs_world *world, sqe_turn *turn, sqe_system
 
 static sqecs_status run_turn(sqecs_world *world, sqe_turn *turn, const sqe_step *step)
 {
-    const sqe_system *system = system_of_turn(world, turn);
+    const sqe_system *system = sqe_system_of_turn(world, turn);
     if (!system)
         return SQECS_OK;
-    if (system->every <= 1 && !(system->interval > 0))
+    if (!sqe_system_has_rate(system))
         return run_turn_once(world, turn, step);
     sqe_system *timed = sqe_table_edit(&world->schedule->systems, turn->system);
     if (!timed)
@@ -126,8 +118,14 @@ static sqecs_status run_turn(sqecs_world *world, sqe_turn *turn, const sqe_step 
 static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
                               const sqe_step *step)
 {
-    for (size_t i = 0; i < count; i++)
-        SQE_TRY(run_turn(world, &turns[i], step));
+    for (size_t i = 0; i < count;) {
+        size_t taken = 0;
+        if (world->settings.threads > 1)
+            SQE_TRY(sqe_run_together(world, turns + i, count - i, step, &taken));
+        if (!taken)
+            SQE_TRY(run_turn(world, &turns[i], step));
+        i += SQE_MAX(taken, 1U);
+    }
     return SQECS_OK;
 }
 

@@ -111,10 +111,15 @@ static sqecs_status reserve_id(sqecs_world *world, uint32_t *id)
     return SQECS_OK;
 }
 
-static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component)
+/* Gives it an id, unless it takes that of `former`. */
+static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
+                                  const sqe_component *former)
 {
     SQE_TRY(require_free_name(world, component->name, NULL));
-    SQE_TRY(reserve_id(world, &component->id));
+    if (former && !world->components[former->id])
+        component->id = former->id;
+    else
+        SQE_TRY(reserve_id(world, &component->id));
     if (component->kind == SQECS_KIND_SINGLETON) {
         /* The journal must not hold pages of a table that undoing its definition frees. */
         component->rows.journalled = false;
@@ -125,18 +130,26 @@ static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component)
     return sqe_journal_reserve(&world->store);
 }
 
-sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component)
+sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
+                                 const sqe_component *former, bool same_handle)
 {
     static const sqe_action registering = {undo_register, NULL};
-    sqecs_status status = prepare_entry(world, component);
+    sqecs_status status = prepare_entry(world, component, former);
     if (status != SQECS_OK) {
         sqe_component_release(world, component);
         return status;
     }
-    component->handle = ++world->next_handle * SQECS_MAX_COMPONENTS + component->id;
+    component->handle = same_handle && former && former->id == component->id
+                            ? former->handle
+                            : ++world->next_handle * SQECS_MAX_COMPONENTS + component->id;
     enter_catalog(world, component);
     sqe_journal_record(&world->store, &registering, world, component);
     return SQECS_OK;
+}
+
+sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component)
+{
+    return sqe_catalog_succeed(world, component, NULL, false);
 }
 
 sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component)

@@ -108,12 +108,16 @@ static inline void sqe_component_settle(const sqe_component *component)
         sqe_page_scatter(loan->page, loan->slots, component->layout.size, loan->rows);
 }
 
-/* ---- catalog.c: these three obey the journal, and leave the host alone ---- */
+/* ---- catalog.c: changes obey the journal, and leave the host alone ---- */
 
 /* Takes over the caller's hold, also on failure. */
 sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name);
+
+/* Registers it with the id of `former`, which was just dropped, and if asked with its handle. */
+sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
+                                 const sqe_component *former, bool same_handle);
 
 /* Refuses to drop or rename what a template, an index or a callback uses. */
 sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component);
@@ -147,6 +151,7 @@ SQE_INLINE sqecs_status sqe_catalog_require(sqecs_world *world, sqecs_component 
     *component = sqe_catalog_resolve(world, handle);
     if (SQE_LIKELY(*component))
         return SQECS_OK;
+    SQE_TRY(sqe_world_require_real(world));
     return SQE_REFUSE(world, SQECS_INVALID,
                       "the component handle is 0, of a dropped table, or from another world");
 }

@@ -147,7 +147,7 @@ sqecs_status sqe_visit_entities(sqecs_world *world, sqecs_status status, sqe_ids
     for (size_t i = 0; status == SQECS_OK && i < entities->count; i++) {
         uint32_t serial = world->error.serial;
         status =
-            sqe_world_callback_failed(world, visit(world, entities->items[i], context), serial);
+            sqe_error_of_callback(&world->error, visit(world, entities->items[i], context), serial);
     }
     sqe_free(&world->memory, entities->items);
     return sqe_defer_end(world, status);

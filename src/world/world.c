@@ -73,11 +73,13 @@ void sqe_world_free(sqecs_world *world)
     sqe_store_free(&world->store);
 }
 
-sqecs_status sqe_world_callback_failed(sqecs_world *world, sqecs_status status, uint32_t before)
+sqecs_status sqe_world_require_real(sqecs_world *world)
 {
-    if (status == SQECS_OK || world->error.serial != before)
-        return status;
-    return SQE_REFUSE(world, status, "the callback returned status %d", (int)status);
+    if (!world->is_guest)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_BUSY,
+                      "a parallel callback may only write its arrays and read "
+                      "single entities: make this call from a system or query without `parallel`");
 }
 
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world)

@@ -100,6 +100,7 @@ struct sqecs_world {
     uint32_t deferring;         /* callbacks that are running: public changes wait for them */
     uint32_t borrowed;          /* those of them that hold row pointers: no row may come or go */
     bool must_join;             /* there is a host, and the journal does not follow it now */
+    bool is_guest;              /* see query/guest.h */
     sqe_store store;
 
     sqe_table alive;       /* a tag */
@@ -167,9 +168,9 @@ static inline sqecs_status sqe_world_poll(sqecs_world *world)
     return world->host && world->host->poll ? world->host->poll(world) : SQECS_OK;
 }
 
-/* Gives `status`, which a host's callback returned, and makes up a message if the callback has set
- * none since the error had the serial `before`. */
-sqecs_status sqe_world_callback_failed(sqecs_world *world, sqecs_status status, uint32_t before);
+/* Refuses the copy of a world that a parallel callback is given. Calls that join, that resolve a
+ * handle, or that pass one of the two checks below need not ask. */
+sqecs_status sqe_world_require_real(sqecs_world *world);
 
 /* Refuses while a callback holds row pointers. */
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world);

@@ -1,0 +1,102 @@
+#include "query/split.h"
+
+#include "jobs/jobs.h"
+#include "query/batch.h"
+
+struct sqe_split_worker {
+    sqe_scratch scratch; /* as large as any page needs, since a worker cannot allocate */
+    int64_t rows;
+    sqecs_status status;
+    size_t failed_item;
+    sqe_error error;
+};
+
+static sqecs_status add_split_page(sqe_split *split, uint32_t page_number)
+{
+    sqe_page *page = NULL;
+    for (uint32_t c = 0; c < split->query->column_count; c++)
+        SQE_TRY(sqe_column_open(&split->query->columns[c], page_number, split->world->borrowed <= 1,
+                                &page));
+    return SQE_PUSH(&split->world->memory, &split->pages, page_number) ? SQECS_OK : SQECS_NOMEM;
+}
+
+static sqecs_status list_split_pages(sqe_split *split)
+{
+    if (split->query->required_count == 0)
+        return add_split_page(split, 0);
+    const sqe_table *driver = sqe_query_driver(split->query);
+    SQE_EACH_PAGE (number, driver) {
+        sqe_mask slots;
+        if (sqe_query_select(split->query, number, &slots))
+            SQE_TRY(add_split_page(split, number));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status equip_workers(sqe_split *split)
+{
+    sqe_memory *memory = &split->world->memory;
+    uint32_t count = sqe_jobs_workers(split->world);
+    split->workers = sqe_alloc_zeroed(memory, count, sizeof *split->workers);
+    if (!split->workers)
+        return SQECS_NOMEM;
+    split->worker_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!SQE_RESERVE(memory, &split->workers[i].scratch, sqe_query_most_scratch(split->query)))
+            return SQECS_NOMEM;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_split *split)
+{
+    *split = (sqe_split){.world = world, .query = query, .running = world->running};
+    sqecs_status status = equip_workers(split);
+    if (status == SQECS_OK)
+        status = list_split_pages(split);
+    if (status != SQECS_OK)
+        sqe_split_end(split, NULL);
+    return status;
+}
+
+void sqe_split_work(void *split_pointer, size_t item, uint32_t worker_number)
+{
+    const sqe_split *split = split_pointer;
+    const sqe_query *query = split->query;
+    sqe_split_worker *worker = &split->workers[worker_number];
+    if (worker->status != SQECS_OK)
+        return;
+    sqecs_batch batch;
+    sqe_batch_init(&batch, split->world, query);
+    batch.running = &split->running;
+    batch.error = &worker->error;
+    batch.scratch = worker->scratch;
+    batch.page_number = split->pages.items[item];
+    for (uint32_t c = 0; c < query->column_count; c++)
+        batch.pages[c] = sqe_table_page(&query->columns[c].component->rows,
+                                        sqe_column_page(&query->columns[c], batch.page_number));
+    sqe_mask slots;
+    bool any = query->required_count && sqe_query_select(query, batch.page_number, &slots);
+    worker->status = sqe_batch_deliver(&batch, any ? &slots : NULL);
+    worker->failed_item = item;
+    worker->rows += batch.rows;
+}
+
+sqecs_status sqe_split_end(sqe_split *split, int64_t *rows)
+{
+    sqecs_world *world = split->world;
+    const sqe_split_worker *failed = NULL;
+    for (uint32_t i = 0; i < split->worker_count; i++) {
+        const sqe_split_worker *worker = &split->workers[i];
+        sqe_free(&world->memory, worker->scratch.items);
+        if (!rows)
+            continue;
+        *rows += worker->rows;
+        if (worker->status != SQECS_OK && (!failed || worker->failed_item < failed->failed_item))
+            failed = worker;
+    }
+    sqecs_status status =
+        failed ? SQE_REFUSE(world, failed->status, "%s", failed->error.message) : SQECS_OK;
+    sqe_free(&world->memory, split->workers);
+    sqe_free(&world->memory, split->pages.items);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* Tests with real threads. Each gives whether it passed. */
+#ifndef TEST_THREADS_H
+#define TEST_THREADS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Fails the calling test. */
+#define DEMAND(condition)                                          \
+    do {                                                           \
+        if (!(condition)) {                                        \
+            printf("%s:%d: %s\n", __FILE__, __LINE__, #condition); \
+            return false;                                          \
+        }                                                          \
+    } while (0)
+
+bool c_systems_reach_one_hash_on_any_threads(void);
+bool the_pool_runs_two_callbacks_at_once(void);
+bool two_worlds_on_two_threads_share_nothing(void);
+bool a_view_is_read_while_the_world_goes_on(void);
+
+#endif
