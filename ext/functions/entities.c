@@ -1,0 +1,108 @@
+/* Spawning, destroying and finding entities. */
+#include "functions/functions.h"
+#include "world/hierarchy.h"
+
+static sqecs_status give_entity(const sqe_call *call, sqecs_status status,
+                                const sqecs_entity *entity)
+{
+    if (status == SQECS_OK && *entity)
+        sqlite3_result_int64(call->context, (sqlite3_int64)*entity);
+    return status;
+}
+
+static bool has_argument(const sqe_call *call, int number)
+{
+    return number < call->count && sqlite3_value_type(call->arguments[number]) != SQLITE_NULL;
+}
+
+static sqecs_status spawn_function(sqe_call *call)
+{
+    sqe_component *kind = NULL;
+    sqecs_entity entity = 0;
+    if (has_argument(call, 0)) {
+        SQE_TRY(sqe_component_argument(call->world, call->arguments[0], "the template", &kind));
+        SQE_TRY(sqe_component_require_kind(call->world, kind, SQECS_KIND_TEMPLATE));
+    }
+    return give_entity(call,
+                       has_argument(call, 1)
+                           ? sqe_json_spawn(call->connection, kind, call->arguments[1], &entity)
+                           : sqe_spawn(call->world, kind, NULL, &entity),
+                       &entity);
+}
+
+static sqecs_status destroy_function(sqe_call *call)
+{
+    sqecs_entity entity = sqe_entity_from(call->arguments[0]);
+    sqlite3_result_int(call->context, sqe_entity_is_alive(call->world, entity));
+    return sqe_destroy(call->world, entity);
+}
+
+static sqecs_status alive_function(sqe_call *call)
+{
+    sqlite3_result_int(call->context,
+                       sqe_entity_is_alive(call->world, sqe_entity_from(call->arguments[0])));
+    return SQECS_OK;
+}
+
+static sqecs_status entity_function(sqe_call *call)
+{
+    sqecs_entity entity = 0;
+    sqe_value name;
+    SQE_TRY(sqe_value_for(&call->world->error, SQECS_TEXT, call->arguments[0], &name));
+    if (name.type != SQE_VALUE_TEXT)
+        return SQECS_OK;
+    return give_entity(call, sqe_entity_named(call->world, name, &entity), &entity);
+}
+
+static sqecs_status clone_function(sqe_call *call)
+{
+    int64_t source = 0;
+    sqecs_entity copy = 0;
+    SQE_TRY(sqe_integer_argument(call->world, call->arguments[0], "the entity", &source));
+    SQE_TRY(sqe_entity_require(call->world, (sqecs_entity)source));
+    return give_entity(call, sqe_clone(call->world, (sqecs_entity)source, &copy), &copy);
+}
+
+const sqe_function sqe_entity_functions[] = {
+    {"ecs_spawn",
+     0,
+     2,
+     SQE_CHANGES,
+     SQE_ANYWHERE,
+     spawn_function,
+     {"ecs_spawn([template [, json]])",
+      "Spawns an entity and gives its id. The JSON overrides values, and may add components.",
+      "SELECT ecs_spawn('rock', '{\"position\": {\"x\": 3}}')"}},
+    {"ecs_destroy",
+     1,
+     1,
+     SQE_CHANGES,
+     SQE_ANYWHERE,
+     destroy_function,
+     {"ecs_destroy(e)", "Destroys an entity and its descendants. Gives 1, or 0 if it was dead.",
+      "SELECT ecs_destroy(3)"}},
+    {"ecs_alive",
+     1,
+     1,
+     SQE_READS,
+     SQE_ANYWHERE,
+     alive_function,
+     {"ecs_alive(e)", "1 if the entity is alive, else 0.", "SELECT ecs_alive(1)"}},
+    {"ecs_entity",
+     1,
+     1,
+     SQE_READS,
+     SQE_ANYWHERE,
+     entity_function,
+     {"ecs_entity(name)", "The id of the entity with that name, or NULL.",
+      "SELECT ecs_entity('player')"}},
+    {"ecs_clone",
+     1,
+     1,
+     SQE_CHANGES,
+     SQE_ANYWHERE,
+     clone_function,
+     {"ecs_clone(e)",
+      "Copies an entity and its descendants, unnamed, with references among them redirected.",
+      "SELECT ecs_clone(1)"}},
+    {0}};

@@ -1,0 +1,192 @@
+/* Spawning with the values of a JSON object, in the form that ecs_json gives. */
+#include "functions/functions.h"
+#include "schema/parser.h"
+#include "world/defer.h"
+#include "world/rows.h"
+#include "world/template.h"
+
+typedef struct json_draft {
+    sqe_connection *connection;
+    sqe_component *kind;
+    /* The template's parts, then the other components that the JSON names; and a row for each. */
+    SQE_ARRAY(sqe_component *) components;
+    SQE_ARRAY(void *) rows;
+    sqecs_entity *entity;
+} json_draft;
+
+enum {
+    JSON_COMPONENT,
+    JSON_COMPONENT_TYPE,
+    JSON_FIELD,
+    JSON_VALUE,
+    JSON_ROOT_TYPE
+};
+
+static const char json_fields_sql[] =
+    "SELECT c.key, c.type, f.key, f.value, json_type(?1) FROM (SELECT 1) LEFT JOIN json_each(?1) c "
+    "LEFT JOIN json_each(CASE c.type WHEN 'object' THEN c.value END) f";
+
+static sqecs_status add_draft_row(json_draft *draft, sqe_component *component, const void *values)
+{
+    sqe_memory *memory = &draft->connection->world->memory;
+    if (!SQE_RESERVE(memory, &draft->components, 1) || !SQE_RESERVE(memory, &draft->rows, 1))
+        return SQECS_NOMEM;
+    void *row = sqe_row_duplicate(memory, &component->layout, values);
+    if (!row)
+        return SQECS_NOMEM;
+    draft->components.items[draft->components.count++] = sqe_component_hold(component);
+    draft->rows.items[draft->rows.count++] = row;
+    return SQECS_OK;
+}
+
+static sqecs_status find_draft_row(json_draft *draft, sqe_component *component, void **row)
+{
+    size_t i = 0;
+    while (i < draft->components.count && draft->components.items[i] != component)
+        i++;
+    if (i == draft->components.count) {
+        SQE_TRY(
+            sqe_component_require_kind(draft->connection->world, component, SQECS_KIND_COMPONENT));
+        SQE_TRY(add_draft_row(draft, component, component->layout.defaults));
+    }
+    *row = draft->rows.items[i];
+    return SQECS_OK;
+}
+
+static sqecs_status write_hex(sqe_connection *connection, const sqecs_field *field, void *row,
+                              sqe_value hex)
+{
+    sqecs_world *world = connection->world;
+    if (hex.size % 2 || strspn(hex.bytes, "0123456789abcdefABCDEF") != hex.size)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "in JSON, bytes are pairs of hexadecimal digits");
+    char *text = sqlite3_mprintf("x'%s'", (const char *)hex.bytes);
+    if (!text)
+        return sqe_out_of_memory(&world->error);
+    sqlite3_value *bytes = NULL;
+    sqecs_status status = sqe_literal_evaluate(connection, text, strlen(text), &bytes);
+    if (status == SQECS_OK)
+        status = sqe_field_write(&world->memory, field, row, sqe_value_from(bytes));
+    sqlite3_value_free(bytes);
+    sqlite3_free(text);
+    return status;
+}
+
+/* As in an INSERT, null means the value that it would have had. */
+static sqecs_status write_json_value(sqe_connection *connection, const sqecs_field *field,
+                                     void *row, sqlite3_value *given)
+{
+    bool bytes = field->type == SQECS_BLOB || field->type == SQECS_BYTES;
+    sqe_value value;
+    SQE_TRY(
+        sqe_value_for(&connection->world->error, bytes ? SQECS_TEXT : field->type, given, &value));
+    if (value.type == SQE_VALUE_NULL)
+        return SQECS_OK;
+    return bytes && value.type == SQE_VALUE_TEXT
+               ? write_hex(connection, field, row, value)
+               : sqe_field_write(&connection->world->memory, field, row, value);
+}
+
+static bool column_is(sqlite3_stmt *statement, int column, const char *text)
+{
+    const char *held = (const char *)sqlite3_column_text(statement, column);
+    return held && strcmp(held, text) == 0;
+}
+
+static sqecs_status read_json_field(json_draft *draft, sqlite3_stmt *fields)
+{
+    sqecs_world *world = draft->connection->world;
+    sqe_component *component = NULL;
+    const char *name = NULL;
+    void *row = NULL;
+    if (!column_is(fields, JSON_ROOT_TYPE, "object") ||
+        (sqlite3_column_type(fields, JSON_COMPONENT) != SQLITE_NULL &&
+         !column_is(fields, JSON_COMPONENT_TYPE, "object")))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "the JSON must have an object for each component, as in "
+                          "{\"position\": {\"x\": 3}}");
+    if (sqlite3_column_type(fields, JSON_COMPONENT) == SQLITE_NULL)
+        return SQECS_OK;
+    SQE_TRY(sqe_component_argument(world, sqlite3_column_value(fields, JSON_COMPONENT), "a key",
+                                   &component));
+    if (component != draft->kind)
+        SQE_TRY(find_draft_row(draft, component, &row));
+    if (sqlite3_column_type(fields, JSON_FIELD) == SQLITE_NULL)
+        return SQECS_OK;
+    SQE_TRY(sqe_text_argument(world, sqlite3_column_value(fields, JSON_FIELD), "a key", &name));
+    const sqecs_field *field = sqe_layout_find(&component->layout, name);
+    if (!field)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "%s has no field %s", component->name, name);
+    sqecs_status status =
+        write_json_value(draft->connection, field, row, sqlite3_column_value(fields, JSON_VALUE));
+    return status == SQECS_OK ? status : sqe_row_explain(world, status, component, field, 0);
+}
+
+static sqecs_status read_json(json_draft *draft, const char *json)
+{
+    sqlite3_stmt *fields = NULL;
+    SQE_TRY(sqe_statement_borrow(draft->connection, json_fields_sql, &fields));
+    sqecs_status status = SQECS_OK;
+    int code = sqlite3_bind_text(fields, 1, json, -1, SQLITE_STATIC);
+    while (status == SQECS_OK && (code == SQLITE_OK || code == SQLITE_ROW) &&
+           (code = sqlite3_step(fields)) == SQLITE_ROW)
+        status = read_json_field(draft, fields);
+    if (status == SQECS_OK)
+        status = sqe_sql_status(draft->connection, code);
+    sqe_statement_return(draft->connection, fields);
+    return status;
+}
+
+static size_t template_part_count(const json_draft *draft)
+{
+    return draft->kind ? draft->kind->parts.count : 0;
+}
+
+static sqecs_status spawn_draft_rows(sqecs_world *world, const json_draft *draft)
+{
+    SQE_TRY(sqe_spawn(world, draft->kind, (const void *const *)draft->rows.items, draft->entity));
+    for (size_t i = template_part_count(draft); i < draft->components.count; i++)
+        SQE_TRY(
+            sqe_row_set(world, draft->components.items[i], *draft->entity, draft->rows.items[i]));
+    return SQECS_OK;
+}
+
+static sqecs_status spawn_draft_deferring(sqecs_world *world, void *draft)
+{
+    sqe_defer_begin(world);
+    return sqe_defer_end(world, spawn_draft_rows(world, draft));
+}
+
+static sqecs_status draft_and_spawn(json_draft *draft, sqlite3_value *given)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    sqecs_world *world = draft->connection->world;
+    const char *json = NULL;
+    SQE_TRY(sqe_text_argument(world, given, "the JSON", &json));
+    if (strncmp(json, byte_order_mark, sizeof byte_order_mark - 1) == 0)
+        json += sizeof byte_order_mark - 1;
+    for (size_t i = 0; i < template_part_count(draft); i++) {
+        const sqe_part *part = &draft->kind->parts.items[i];
+        SQE_TRY(add_draft_row(draft, part->component, part->values));
+    }
+    if (*json)
+        SQE_TRY(read_json(draft, json));
+    if (draft->components.count == template_part_count(draft))
+        return spawn_draft_rows(world, draft);
+    return sqe_world_attempt(world, spawn_draft_deferring, draft);
+}
+
+sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,
+                            sqecs_entity *entity)
+{
+    sqecs_world *world = connection->world;
+    json_draft draft = {.connection = connection, .kind = kind, .entity = entity};
+    sqecs_status status = draft_and_spawn(&draft, json);
+    for (size_t i = 0; i < draft.components.count; i++) {
+        sqe_row_free(&world->memory, &draft.components.items[i]->layout, draft.rows.items[i]);
+        sqe_component_release(world, draft.components.items[i]);
+    }
+    sqe_free(&world->memory, draft.components.items);
+    sqe_free(&world->memory, draft.rows.items);
+    return status;
+}

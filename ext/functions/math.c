@@ -1,0 +1,95 @@
+/* The arithmetic that games need and SQLite lacks. NULL in gives NULL out. */
+#include "functions/functions.h"
+#include "world/random.h"
+
+static sqecs_status random_function(sqe_call *call)
+{
+    uint64_t hash = sqe_random_base(call->world);
+    for (int i = 0; i < call->count; i++)
+        hash = sqe_value_hash(hash, sqe_value_from(call->arguments[i]));
+    sqlite3_result_double(call->context, sqe_random_fraction(hash));
+    return SQECS_OK;
+}
+
+static bool has_null_argument(const sqe_call *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (sqlite3_value_type(call->arguments[i]) == SQLITE_NULL)
+            return true;
+    return false;
+}
+
+static sqecs_status read_three_numbers(const sqe_call *call, double numbers[3])
+{
+    static const char *const names[] = {"x", "lo", "hi"};
+    for (int i = 0; i < 3; i++)
+        SQE_TRY(sqe_real_argument(call->world, call->arguments[i], names[i], &numbers[i]));
+    return SQECS_OK;
+}
+
+static sqecs_status wrap_function(sqe_call *call)
+{
+    double numbers[3];
+    if (has_null_argument(call))
+        return SQECS_OK;
+    SQE_TRY(read_three_numbers(call, numbers));
+    sqe_value_result(call->context, sqe_real(sqe_wrap(numbers[0], numbers[1], numbers[2])));
+    return SQECS_OK;
+}
+
+/* Exact, also for integers that a double would round. */
+static bool is_less(sqe_value a, double a_real, sqe_value b, double b_real)
+{
+    if (a_real != b_real)
+        return a_real < b_real;
+    int64_t left = 0;
+    int64_t right = 0;
+    if (!sqe_value_as_integer(a, &left))
+        return false;
+    return !sqe_value_as_integer(b, &right) || left < right;
+}
+
+/* max(lo, min(x, hi)), in which a tie goes to the bound. */
+static sqecs_status clamp_function(sqe_call *call)
+{
+    double reals[3];
+    sqe_value values[3];
+    if (has_null_argument(call))
+        return SQECS_OK;
+    SQE_TRY(read_three_numbers(call, reals));
+    for (int i = 0; i < 3; i++)
+        values[i] = sqe_number_from(call->arguments[i]);
+    int lower = is_less(values[0], reals[0], values[2], reals[2]) ? 0 : 2;
+    sqe_value_result(call->context,
+                     values[is_less(values[1], reals[1], values[lower], reals[lower]) ? lower : 1]);
+    return SQECS_OK;
+}
+
+const sqe_function sqe_math_functions[] = {
+    {"ecs_random",
+     1,
+     2,
+     SQE_READS,
+     SQE_ANYWHERE,
+     random_function,
+     {"ecs_random(a [, b])",
+      "A REAL in [0, 1) that follows from the seed, the tick, the running system and the "
+      "arguments.",
+      "SELECT entity FROM health WHERE ecs_random(entity, 'loot') < 0.25"}},
+    {"ecs_wrap",
+     3,
+     3,
+     SQE_PURE,
+     SQE_ANYWHERE,
+     wrap_function,
+     {"ecs_wrap(x, lo, hi)", "x wrapped into [lo, hi), as a REAL; NULL unless lo < hi.",
+      "UPDATE position SET x = ecs_wrap(x, 0, 800)"}},
+    {"ecs_clamp",
+     3,
+     3,
+     SQE_PURE,
+     SQE_ANYWHERE,
+     clamp_function,
+     {"ecs_clamp(x, lo, hi)", "The nearest value to x from lo to hi.",
+      "UPDATE health SET hp = ecs_clamp(hp, 0, 100)"}},
+    {0}};

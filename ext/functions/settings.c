@@ -1,0 +1,112 @@
+/* Settings and health. */
+#include "base/text.h"
+#include "functions/functions.h"
+#include "transaction.h"
+
+typedef struct setting_key {
+    const char *name;
+    sqecs_setting setting;
+    const char *words[2]; /* for 0 and 1, if it is shown as a word */
+} setting_key;
+
+static const setting_key setting_keys[] = {
+    {"sync", SQECS_SYNC, {"manual", "commit"}},
+    {"native", SQECS_NATIVE, {NULL}},
+    {"threads", SQECS_THREADS, {NULL}},
+    {"seed", SQECS_SEED, {NULL}},
+    {"trust", SQECS_TRUST, {NULL}},
+    {"max_bytes", SQECS_MAX_BYTES, {NULL}},
+};
+
+static sqecs_status find_setting(const sqe_call *call, const setting_key **key)
+{
+    const char *name = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the key", &name));
+    for (*key = setting_keys; *key < setting_keys + SQE_COUNT_OF(setting_keys); ++*key)
+        if (sqe_name_equals(name, (*key)->name))
+            return SQECS_OK;
+    return SQE_REFUSE(call->world, SQECS_NOT_FOUND,
+                      "no such setting: %s; there are sync, native, threads, seed, trust and "
+                      "max_bytes",
+                      name);
+}
+
+static sqecs_status read_setting_value(const sqe_call *call, const setting_key *key, int64_t *value)
+{
+    const char *word = NULL;
+    if (!key->words[0])
+        return sqe_integer_argument(call->world, call->arguments[1], key->name, value);
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[1], key->name, &word));
+    *value = sqe_name_equals(word, key->words[1]);
+    if (*value || sqe_name_equals(word, key->words[0]))
+        return SQECS_OK;
+    return SQE_REFUSE(call->world, SQECS_INVALID, "%s must be '%s' or '%s', not '%s'", key->name,
+                      key->words[1], key->words[0], word);
+}
+
+static sqecs_status set_seed(sqecs_world *world, void *seed)
+{
+    return sqecs_config_set(world, SQECS_SEED, *(const int64_t *)seed);
+}
+
+/* Only the seed is state, so the others can be set on a read-only database too. */
+static sqecs_status config_function(sqe_call *call)
+{
+    const setting_key *key = NULL;
+    int64_t value = 0;
+    SQE_TRY(find_setting(call, &key));
+    if (call->count > 1) {
+        SQE_TRY(read_setting_value(call, key, &value));
+        SQE_TRY(key->setting == SQECS_SEED
+                    ? sqe_transaction_change(call->connection, set_seed, &value)
+                    : sqecs_config_set(call->world, key->setting, value));
+    } else if (key->setting == SQECS_SEED) {
+        SQE_TRY(sqe_connection_refresh(call->connection));
+    }
+    value = sqecs_config_get(call->world, key->setting);
+    sqe_value_result(call->context,
+                     key->words[0] ? sqe_text(key->words[value != 0]) : sqe_integer(value));
+    return SQECS_OK;
+}
+
+static sqecs_status check_function(sqe_call *call)
+{
+    sqecs_status status = sqecs_check(call->world);
+    if (status == SQECS_NOMEM || status == SQECS_BUSY)
+        return status;
+    sqe_value_result(call->context,
+                     sqe_text(status == SQECS_OK ? "ok" : call->world->error.message));
+    return SQECS_OK;
+}
+
+static sqecs_status version_function(sqe_call *call)
+{
+    sqe_value_result(call->context, sqe_text(sqecs_version()));
+    return SQECS_OK;
+}
+
+const sqe_function sqe_setting_functions[] = {
+    {"ecs_config",
+     1,
+     2,
+     SQE_ON_ITS_OWN,
+     SQE_HOST_ONLY,
+     config_function,
+     {"ecs_config(key [, value])",
+      "Reads or sets sync ('commit' or 'manual'), native, threads, seed, trust or max_bytes.",
+      "SELECT ecs_config('threads', 2)"}},
+    {"ecs_check",
+     0,
+     0,
+     SQE_READS,
+     SQE_HOST_ONLY,
+     check_function,
+     {"ecs_check()", "'ok', or what is inconsistent in the world.", "SELECT ecs_check()"}},
+    {"ecs_version",
+     0,
+     0,
+     SQE_PURE,
+     SQE_ANYWHERE,
+     version_function,
+     {"ecs_version()", "The version of the extension.", "SELECT ecs_version()"}},
+    {0}};

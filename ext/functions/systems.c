@@ -1,0 +1,91 @@
+/* Running systems and statements. */
+#include "functions/functions.h"
+#include "sqecs_sqlite.h"
+#include "systems/program.h"
+#include "transaction.h"
+
+static sqecs_status tick_function(sqe_call *call)
+{
+    double dt = 0;
+    int64_t count = 1;
+    SQE_TRY(sqe_real_argument(call->world, call->arguments[0], "dt", &dt));
+    if (call->count > 1)
+        SQE_TRY(sqe_integer_argument(call->world, call->arguments[1], "count", &count));
+    SQE_TRY(sqe_tick(call->world, dt, count));
+    sqlite3_result_int64(call->context, sqecs_world_tick(call->world));
+    return SQECS_OK;
+}
+
+static sqecs_status run_system_function(sqe_call *call)
+{
+    const char *name = NULL;
+    double dt = 0;
+    int64_t rows = 0;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the name", &name));
+    if (call->count > 1)
+        SQE_TRY(sqe_real_argument(call->world, call->arguments[1], "dt", &dt));
+    SQE_TRY(sqe_run(call->world, name, dt, &rows));
+    sqlite3_result_int64(call->context, rows);
+    return SQECS_OK;
+}
+
+static sqecs_status exec_function(sqe_call *call)
+{
+    const char *sql = NULL;
+    int64_t rows = 0;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the SQL", &sql));
+    SQE_TRY(sqe_program_execute(call->connection, sql, &rows));
+    sqlite3_result_int64(call->context, rows);
+    return SQECS_OK;
+}
+
+typedef struct exec_request {
+    const char *sql;
+    int64_t rows;
+} exec_request;
+
+static sqecs_status execute_request(sqecs_world *world, void *argument)
+{
+    exec_request *request = argument;
+    return sqe_program_execute(world->host_context, request->sql, &request->rows);
+}
+
+sqecs_status sqecs_exec(sqecs_world *world, const char *sql, int64_t *rows)
+{
+    sqe_connection *connection = NULL;
+    exec_request request = {sql ? sql : "", 0};
+    SQE_TRY(sqe_connection_of(world, "sqecs_exec", &connection));
+    SQE_TRY(sqe_transaction_atomically(connection, execute_request, &request));
+    if (rows)
+        *rows = request.rows;
+    return SQECS_OK;
+}
+
+const sqe_function sqe_system_functions[] = {
+    {"ecs_tick",
+     1,
+     2,
+     SQE_RUNS_SQL,
+     SQE_HOST_ONLY,
+     tick_function,
+     {"ecs_tick(dt [, count])",
+      "Runs ticks of dt seconds, all or nothing, and gives the number of the last.",
+      "SELECT ecs_tick(1.0 / 60, 600)"}},
+    {"ecs_run",
+     1,
+     2,
+     SQE_RUNS_SQL,
+     SQE_HOST_ONLY,
+     run_system_function,
+     {"ecs_run(name [, dt])",
+      "Runs one system now, without advancing time, and gives the rows changed.",
+      "SELECT ecs_run('move', 0.5)"}},
+    {"ecs_exec",
+     1,
+     1,
+     SQE_RUNS_SQL,
+     SQE_HOST_ONLY,
+     exec_function,
+     {"ecs_exec(sql)", "Runs statements once, natively where it can, and gives the rows changed.",
+      "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},
+    {0}};

@@ -1,0 +1,286 @@
+/* The arguments of component, singleton and event: fields and options.
+ *
+ * `OFFSET n`, `size=n` and `align=n` describe a C struct whose fields have gaps or another order.
+ */
+#include "base/text.h"
+#include "schema/schema.h"
+#include "values.h"
+
+typedef struct field_list {
+    sqecs_component_desc desc;
+    SQE_ARRAY(sqecs_field) fields;
+    SQE_ARRAY(sqlite3_value *) defaults; /* beside the fields; NULL where there is none */
+    size_t offsets;                      /* how many fields have one */
+    bool has_key;
+} field_list;
+
+static const struct {
+    const char *name;
+    sqecs_type type;
+} type_aliases[] = {
+    {"INT", SQECS_INT64},     {"INTEGER", SQECS_INT64}, {"BIGINT", SQECS_INT64},
+    {"BOOLEAN", SQECS_BOOL},  {"REAL", SQECS_FLOAT64},  {"DOUBLE", SQECS_FLOAT64},
+    {"FLOAT", SQECS_FLOAT64}, {"VARCHAR", SQECS_TEXT},
+};
+
+static sqecs_type type_named(sqe_token token)
+{
+    for (size_t i = 0; i < SQE_COUNT_OF(type_aliases); i++)
+        if (sqe_token_is(token, type_aliases[i].name))
+            return type_aliases[i].type;
+    for (sqecs_type type = SQECS_INT64; type <= SQECS_ENTITY; type++)
+        if (sqe_token_is(token, sqe_type_describe(type)->name))
+            return type;
+    return 0;
+}
+
+static sqecs_status take_count(sqe_arguments *arguments, size_t *count)
+{
+    sqe_token token = arguments->lexer.token;
+    bool digits = token.kind == SQE_TOKEN_NUMBER && token.length <= 9;
+    *count = 0;
+    for (size_t i = 0; digits && i < token.length; i++) {
+        digits = token.text[i] >= '0' && token.text[i] <= '9';
+        *count = *count * 10 + (size_t)(token.text[i] - '0');
+    }
+    if (!digits)
+        return sqe_arguments_unexpected(arguments, "a number of bytes");
+    sqe_lexer_take(&arguments->lexer);
+    return SQECS_OK;
+}
+
+static sqecs_status take_type(sqe_arguments *arguments, sqecs_field *field)
+{
+    sqe_lexer *lexer = &arguments->lexer;
+    field->type = type_named(lexer->token);
+    if (!field->type)
+        return sqe_arguments_unexpected(arguments,
+                                        "a type (INT, INT32, INT16, INT8, UINT32, UINT16, UINT8, "
+                                        "BOOL, REAL, FLOAT32, TEXT, BLOB, BYTES(n) or ENTITY)");
+    sqe_token name = sqe_lexer_take(lexer);
+    if (sqe_token_is(name, "DOUBLE"))
+        sqe_lexer_accept(lexer, "PRECISION");
+    if (field->type != SQECS_BYTES &&
+        !(sqe_token_is(name, "VARCHAR") && sqe_token_is(lexer->token, "(")))
+        return SQECS_OK;
+    size_t length = 0;
+    SQE_TRY(sqe_arguments_expect(arguments, "("));
+    SQE_TRY(take_count(arguments, field->type == SQECS_BYTES ? &field->size : &length));
+    return sqe_arguments_expect(arguments, ")");
+}
+
+static sqecs_status take_delete_action(sqe_arguments *arguments, sqecs_field *field)
+{
+    sqe_lexer *lexer = &arguments->lexer;
+    if (field->type != SQECS_ENTITY)
+        return SQE_REFUSE(arguments->world, SQECS_INVALID, "ON DELETE needs the type ENTITY");
+    SQE_TRY(sqe_arguments_expect(arguments, "DELETE"));
+    if (sqe_lexer_accept(lexer, "CASCADE")) {
+        field->flags |= SQECS_CASCADE;
+        return SQECS_OK;
+    }
+    if (sqe_lexer_accept(lexer, "SET") && sqe_lexer_accept(lexer, "NULL"))
+        return SQECS_OK;
+    return sqe_arguments_unexpected(arguments, "CASCADE or SET NULL");
+}
+
+static sqecs_status take_constraint(sqe_arguments *arguments, field_list *list, sqecs_field *field,
+                                    sqlite3_value **default_value)
+{
+    sqe_lexer *lexer = &arguments->lexer;
+    if (!*default_value && sqe_lexer_accept(lexer, "DEFAULT"))
+        return sqe_arguments_literal(arguments, default_value);
+    if (sqe_lexer_accept(lexer, "ON")) {
+        if (list->desc.kind == SQECS_KIND_EVENT)
+            return SQE_REFUSE(arguments->world, SQECS_INVALID,
+                              "an event keeps the id of a dead entity, so it has no ON DELETE");
+        return take_delete_action(arguments, field);
+    }
+    if (field->offset == SIZE_MAX && sqe_lexer_accept(lexer, "OFFSET")) {
+        list->offsets++;
+        return take_count(arguments, &field->offset);
+    }
+    if (sqe_lexer_accept(lexer, "NOT")) {
+        field->flags |= SQECS_NOT_NULL;
+        return sqe_arguments_expect(arguments, "NULL");
+    }
+    if (sqe_lexer_accept(lexer, "INDEXED")) {
+        field->flags |= SQECS_INDEXED;
+        return SQECS_OK;
+    }
+    if (sqe_token_is(lexer->token, "REFERENCES"))
+        return SQE_REFUSE(arguments->world, SQECS_INVALID,
+                          "REFERENCES is not supported: give the field the type ENTITY");
+    return sqe_arguments_unexpected(arguments, "DEFAULT, NOT NULL, INDEXED or a comma");
+}
+
+static bool argument_continues(const sqe_arguments *arguments)
+{
+    return !sqe_arguments_ended(arguments) && !sqe_token_is(arguments->lexer.token, ",");
+}
+
+static sqecs_status take_field(sqe_arguments *arguments, field_list *list, const char *name)
+{
+    sqe_memory *memory = &arguments->world->memory;
+    if (list->fields.count == SQECS_MAX_FIELDS)
+        return SQE_REFUSE(arguments->world, SQECS_LIMIT, "a table has at most %d fields",
+                          SQECS_MAX_FIELDS);
+    if (!SQE_RESERVE(memory, &list->fields, 1) || !SQE_PUSH(memory, &list->defaults, NULL))
+        return SQECS_NOMEM;
+    sqlite3_value **default_value = &list->defaults.items[list->fields.count];
+    sqecs_field *field = &list->fields.items[list->fields.count++];
+    *field = (sqecs_field){.name = name, .offset = SIZE_MAX};
+    SQE_TRY(take_type(arguments, field));
+    while (argument_continues(arguments))
+        SQE_TRY(take_constraint(arguments, list, field, default_value));
+    return SQECS_OK;
+}
+
+/* The key is always there, and has all these properties. */
+static sqecs_status take_key(sqe_arguments *arguments, field_list *list)
+{
+    sqe_lexer *lexer = &arguments->lexer;
+    sqecs_type type = type_named(lexer->token);
+    list->has_key = true;
+    if (type == SQECS_INT64 || type == SQECS_ENTITY)
+        sqe_lexer_take(lexer);
+    while (argument_continues(arguments)) {
+        if (sqe_lexer_accept(lexer, "PRIMARY"))
+            SQE_TRY(sqe_arguments_expect(arguments, "KEY"));
+        else if (sqe_lexer_accept(lexer, "NOT"))
+            SQE_TRY(sqe_arguments_expect(arguments, "NULL"));
+        else if (!sqe_lexer_accept(lexer, "UNIQUE"))
+            return sqe_arguments_unexpected(arguments, "INTEGER PRIMARY KEY, as it is the key");
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status take_switch(sqe_arguments *arguments, bool *on)
+{
+    static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
+    sqe_token token = arguments->lexer.token;
+    size_t quote = token.kind == SQE_TOKEN_STRING || token.kind == SQE_TOKEN_QUOTED;
+    sqe_token word = {SQE_TOKEN_WORD, token.text + quote, token.length - 2 * quote};
+    for (size_t i = 0; i < SQE_COUNT_OF(words); i++) {
+        if (sqe_token_is(word, words[i])) {
+            *on = i % 2;
+            sqe_lexer_take(&arguments->lexer);
+            return SQECS_OK;
+        }
+    }
+    return sqe_arguments_unexpected(arguments, "true or false");
+}
+
+static sqecs_status take_option(sqe_arguments *arguments, field_list *list, const char *name)
+{
+    if (sqe_name_equals(name, "tracked"))
+        return take_switch(arguments, &list->desc.tracked);
+    if (sqe_name_equals(name, "transient"))
+        return take_switch(arguments, &list->desc.transient);
+    if (sqe_name_equals(name, "size"))
+        return take_count(arguments, &list->desc.size);
+    if (sqe_name_equals(name, "align"))
+        return take_count(arguments, &list->desc.alignment);
+    return SQE_REFUSE(arguments->world, SQECS_INVALID,
+                      "no such option: there are tracked, transient, size and align. A default is "
+                      "written as `%s INT DEFAULT 1`",
+                      name);
+}
+
+static bool starts_table_constraint(sqe_lexer lexer)
+{
+    static const char *const keywords[] = {"CHECK", "UNIQUE", "CONSTRAINT", "PRIMARY", "FOREIGN"};
+    for (size_t i = 0; i < SQE_COUNT_OF(keywords); i++)
+        if (sqe_lexer_accept(&lexer, keywords[i]))
+            return !type_named(lexer.token);
+    return false;
+}
+
+static sqecs_status take_argument(sqe_arguments *arguments, field_list *list)
+{
+    if (starts_table_constraint(arguments->lexer))
+        return sqe_arguments_unexpected(arguments,
+                                        "a field, as table constraints are not supported");
+    const char *name = "";
+    SQE_TRY(sqe_arguments_name(arguments, "the name of a field", &name));
+    bool is_option = sqe_lexer_accept(&arguments->lexer, "=");
+    bool is_key = list->desc.kind == SQECS_KIND_COMPONENT && !list->has_key &&
+                  list->fields.count == 0 && sqe_name_equals(name, "entity");
+    sqecs_status status = is_option ? take_option(arguments, list, name)
+                          : is_key  ? take_key(arguments, list)
+                                    : take_field(arguments, list, name);
+    if (status != SQECS_OK)
+        return SQE_EXPLAIN(arguments->world, status, "%s %s", is_option ? "option" : "field", name);
+    return sqe_arguments_next(arguments);
+}
+
+static sqecs_status place_fields(sqecs_world *world, field_list *list)
+{
+    sqecs_component_desc *desc = &list->desc;
+    desc->fields = list->fields.items;
+    desc->field_count = list->fields.count;
+    if (list->offsets && (list->offsets < list->fields.count || !desc->size))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "OFFSET must stand on every field, together with size=n");
+    size_t size = 0;
+    size_t alignment = 1;
+    if (!list->offsets)
+        sqe_fields_arrange(list->fields.items, list->fields.count, &size, &alignment);
+    if (!desc->size)
+        desc->size = sqe_align_up(size, SQE_MAX(alignment, desc->alignment));
+    return SQECS_OK;
+}
+
+static sqecs_status write_default(sqecs_world *world, const sqecs_field *field, void *row,
+                                  sqlite3_value *literal)
+{
+    sqe_value value;
+    SQE_TRY(sqe_value_for(&world->error, field->type, literal, &value));
+    if (value.type == SQE_VALUE_NULL)
+        return SQECS_OK;
+    if (field->type == SQECS_ENTITY)
+        return SQE_REFUSE(world, SQECS_INVALID, "it must be NULL, as an entity might die");
+    return sqe_field_write(&world->memory, field, row, value);
+}
+
+/* The layout is checked first, so the defaults go into a row that is known to hold them. */
+static sqecs_status write_defaults(sqecs_world *world, field_list *list, sqe_layout *layout)
+{
+    SQE_TRY(sqe_layout_create(&world->memory, &list->desc, layout));
+    for (size_t i = 0; i < list->defaults.count; i++) {
+        const sqecs_field *field = &layout->fields[i];
+        sqecs_status status =
+            list->defaults.items[i]
+                ? write_default(world, field, (void *)layout->defaults, list->defaults.items[i])
+                : SQECS_OK;
+        if (status != SQECS_OK)
+            return SQE_EXPLAIN(world, status, "the DEFAULT of field %s", field->name);
+    }
+    list->desc.defaults = layout->defaults;
+    return SQECS_OK;
+}
+
+static sqecs_status read_field_list(sqe_arguments *arguments, field_list *list, sqe_layout *layout,
+                                    sqe_component **component)
+{
+    while (!sqe_arguments_ended(arguments))
+        SQE_TRY(take_argument(arguments, list));
+    SQE_TRY(place_fields(arguments->world, list));
+    SQE_TRY(write_defaults(arguments->world, list, layout));
+    return sqe_component_create(arguments->world, &list->desc, component);
+}
+
+sqecs_status sqe_fields_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,
+                              sqe_component **component)
+{
+    sqe_memory *memory = &arguments->world->memory;
+    field_list list = {.desc = {.name = name, .kind = kind}};
+    sqe_layout layout = {0};
+    sqecs_status status = read_field_list(arguments, &list, &layout, component);
+    sqe_layout_free(memory, &layout);
+    for (size_t i = 0; i < list.defaults.count; i++)
+        sqlite3_value_free(list.defaults.items[i]);
+    sqe_free(memory, list.defaults.items);
+    sqe_free(memory, list.fields.items);
+    return status;
+}

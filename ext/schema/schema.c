@@ -1,0 +1,96 @@
+#include "schema/schema.h"
+
+#include "base/text.h"
+#include "values.h"
+
+static const struct {
+    sqecs_status (*parse)(sqe_arguments *arguments, const char *name, sqecs_kind kind,
+                          sqe_component **component);
+    void (*render)(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);
+} grammars[] = {
+    [SQECS_KIND_COMPONENT] = {sqe_fields_parse, sqe_fields_render},
+    [SQECS_KIND_SINGLETON] = {sqe_fields_parse, sqe_fields_render},
+    [SQECS_KIND_EVENT] = {sqe_fields_parse, sqe_fields_render},
+    [SQECS_KIND_TEMPLATE] = {sqe_template_parse, sqe_template_render},
+    [SQECS_KIND_SPATIAL] = {sqe_spatial_parse, sqe_spatial_render},
+};
+
+bool sqe_schema_kind(const char *module, sqecs_kind *kind)
+{
+    for (size_t i = 0; i < SQE_COUNT_OF(grammars); i++) {
+        *kind = (sqecs_kind)i;
+        if (sqe_name_equals(module, sqe_kind_name(*kind)))
+            return true;
+    }
+    return false;
+}
+
+static bool message_starts_with_name(const sqe_error *error, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(error->message, name, length) == 0 && error->message[length] == ':';
+}
+
+sqecs_status sqe_schema_parse(sqe_connection *connection, const char *name, sqecs_kind kind,
+                              const char *text, sqe_component **component)
+{
+    sqecs_world *world = connection->world;
+    sqe_arguments arguments = {connection, world, sqe_lexer_over(text, strlen(text)), {0}};
+    *component = NULL;
+    sqecs_status status = grammars[kind].parse(&arguments, name, kind, component);
+    for (size_t i = 0; i < arguments.names.count; i++)
+        sqe_free(&world->memory, arguments.names.items[i]);
+    sqe_free(&world->memory, arguments.names.items);
+    if (status == SQECS_OK)
+        return SQECS_OK;
+    sqe_component_release(world, *component);
+    *component = NULL;
+    return message_starts_with_name(&world->error, name) ? status
+                                                         : SQE_EXPLAIN(world, status, "%s", name);
+}
+
+void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
+{
+    grammars[component->kind].render(text, component, view);
+}
+
+const char *sqe_schema_column_type(const sqecs_field *field)
+{
+    switch (field->type) {
+    case SQECS_TEXT:
+        return "TEXT";
+    case SQECS_BLOB:
+    case SQECS_BYTES:
+        return "BLOB";
+    default:
+        return sqe_type_is_real(field->type) ? "REAL" : "INTEGER";
+    }
+}
+
+static sqecs_status run_mirroring(sqe_connection *connection, sqlite3_str *builder)
+{
+    sqe_error *error = &connection->world->error;
+    char *sql = NULL;
+    SQE_TRY(sqe_text_finish(error, builder, &sql));
+    connection->mirroring = true;
+    sqecs_status status = sqe_execute(error, connection->db, "%z", sql);
+    connection->mirroring = false;
+    return status;
+}
+
+sqecs_status sqe_schema_create_table(sqe_connection *connection, const sqe_component *component)
+{
+    sqlite3_str *sql = sqlite3_str_new(connection->db);
+    sqlite3_str_appendf(sql, "CREATE VIRTUAL TABLE main.\"%w\" USING %s(", component->name,
+                        sqe_kind_name(component->kind));
+    sqe_schema_render(sql, component, NULL);
+    sqlite3_str_appendall(sql, ")");
+    return run_mirroring(connection, sql);
+}
+
+sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name)
+{
+    sqlite3_str *sql = sqlite3_str_new(connection->db);
+    sqlite3_str_appendf(sql, "DROP TABLE main.\"%w\"", name);
+    return run_mirroring(connection, sql);
+}

@@ -1,0 +1,256 @@
+/* Reading. A cursor keeps an index and no pointer, so anything may happen to the rows under it. */
+#include "tables/filter.h"
+#include "transaction.h"
+#include "world/births.h"
+#include "world/events.h"
+#include "world/index.h"
+
+typedef struct sql_cursor {
+    sqlite3_vtab_cursor base;
+    sqe_sql_table *table;
+    uint64_t age;
+    uint64_t index; /* SQE_NO_INDEX at the end */
+    sqecs_entity entity;
+    uint64_t end;
+    bool listed; /* the rows are those of `found`, and not of a scan */
+    size_t next_found;
+    sqe_indices found;
+    sqe_filters filters;
+} sql_cursor;
+
+int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
+{
+    sqe_sql_table *table = (sqe_sql_table *)base;
+    sqecs_status status = sqe_connection_refresh(table->connection);
+    if (status == SQECS_OK)
+        status = sqe_sql_table_follow(table);
+    if (status != SQECS_OK)
+        return sqe_sql_table_report(table, status);
+    sql_cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (sql_cursor){.table = table, .age = sqe_statement_age(table->connection)};
+    table->cursors++;
+    *opened = &cursor->base;
+    return SQLITE_OK;
+}
+
+int sqe_cursor_close(sqlite3_vtab_cursor *base)
+{
+    sql_cursor *cursor = (sql_cursor *)base;
+    cursor->table->cursors--;
+    sqe_scan_close(cursor->table->world);
+    sqe_free(&cursor->table->world->memory, cursor->found.items);
+    sqlite3_free(cursor);
+    return SQLITE_OK;
+}
+
+static bool has_all_parts(const sqe_component *component, uint32_t index)
+{
+    for (size_t i = 0; i < component->parts.count; i++)
+        if (!sqe_table_has(&component->parts.items[i].component->rows, index))
+            return false;
+    return true;
+}
+
+/* Stands on the table's row at `index`, unless the statement is not to see it. */
+static bool stand_on(sql_cursor *cursor, uint32_t index)
+{
+    const sqe_sql_table *table = cursor->table;
+    const sqecs_world *world = table->world;
+    if (table->keyed) {
+        if (sqe_born_after(world, index, cursor->age) ||
+            (table->component && sqe_entity_is_hidden(world, index)) ||
+            (sqe_sql_table_is(table, SQECS_KIND_SPATIAL) &&
+             !has_all_parts(table->component, index)))
+            return false;
+        cursor->entity = sqe_entity_at(world, index);
+    }
+    cursor->index = index;
+    return true;
+}
+
+static bool passes_later_filters(const sqe_filters *filters, uint32_t index)
+{
+    for (size_t i = 1; i < filters->count; i++)
+        if (!sqe_filter_keeps(&filters->items[i], index))
+            return false;
+    return true;
+}
+
+static bool scan_page(sql_cursor *cursor, uint32_t number, uint32_t slot)
+{
+    const sqe_mask *mask = sqe_table_mask(cursor->table->rows, number);
+    const sqe_filters *filters = &cursor->filters;
+    for (;; slot++) {
+        slot = filters->count ? sqe_filter_next(filters->items, number, slot)
+                              : sqe_mask_next(mask, slot);
+        if (slot >= SQE_PAGE_SLOTS || sqe_index_at(number, slot) >= cursor->end)
+            return false;
+        uint32_t index = sqe_index_at(number, slot);
+        if (sqe_mask_has(mask, slot) && passes_later_filters(filters, index) &&
+            stand_on(cursor, index))
+            return true;
+    }
+}
+
+static void scan_from(sql_cursor *cursor, uint64_t index)
+{
+    for (; index < cursor->end; index *= SQE_PAGE_SLOTS) {
+        uint32_t number = sqe_page_of((uint32_t)index);
+        if (scan_page(cursor, number, sqe_slot_of((uint32_t)index)))
+            return;
+        index = sqe_table_next_page(cursor->table->rows, number + 1);
+    }
+    cursor->index = SQE_NO_INDEX;
+}
+
+static bool look_up(sql_cursor *cursor, uint64_t index)
+{
+    return index >= cursor->filters.first && index < cursor->end &&
+           sqe_table_has(cursor->table->rows, (uint32_t)index) && stand_on(cursor, (uint32_t)index);
+}
+
+int sqe_cursor_next(sqlite3_vtab_cursor *base)
+{
+    sql_cursor *cursor = (sql_cursor *)base;
+    if (!cursor->listed) {
+        scan_from(cursor, cursor->index + 1);
+        return SQLITE_OK;
+    }
+    const sqe_indices *found = &cursor->found;
+    while (cursor->next_found < found->count) {
+        size_t at = cursor->next_found++;
+        if ((at == 0 || found->items[at] != found->items[at - 1]) &&
+            look_up(cursor, found->items[at]))
+            return SQLITE_OK;
+    }
+    cursor->index = SQE_NO_INDEX;
+    return SQLITE_OK;
+}
+
+/* Where the row with this rowid would be, or SQE_NO_INDEX. */
+static uint64_t index_of_key(const sqe_sql_table *table, sqlite3_value *key)
+{
+    sqecs_entity rowid = sqe_entity_from(key);
+    if (!table->keyed)
+        return rowid ? rowid - 1 : SQE_NO_INDEX;
+    return sqe_entity_is_current(table->world, rowid) ? sqe_index_of(rowid) : SQE_NO_INDEX;
+}
+
+static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *wanted)
+{
+    const sqe_sql_table *table = cursor->table;
+    if (strategy & SQE_FIND_BY_KEY) {
+        uint64_t index = index_of_key(table, wanted);
+        return index >= SQE_NO_INDEX ||
+                       SQE_PUSH(&table->world->memory, &cursor->found, (uint32_t)index)
+                   ? SQECS_OK
+                   : SQECS_NOMEM;
+    }
+    const sqe_sql_column *column = &table->columns.items[strategy / SQE_FIND_COLUMN];
+    sqecs_type type = column->field->type;
+    bool numeric = !sqe_type_is_blob(type) && type != SQECS_BYTES;
+    sqe_value value = numeric ? sqe_number_from(wanted) : sqe_value_from(wanted);
+    if (value.type >= SQE_VALUE_TEXT && !value.bytes)
+        return sqe_out_of_memory(&table->world->error);
+    /* Many texts can equal a number, such as '5' and '5.0'. */
+    if (type == SQECS_TEXT && (value.type == SQE_VALUE_INTEGER || value.type == SQE_VALUE_REAL))
+        cursor->listed = false;
+    if (!cursor->listed || value.type == SQE_VALUE_NULL)
+        return SQECS_OK;
+    return sqe_index_find(table->world, column->component,
+                          sqe_index_of_field(column->component, column->field), value,
+                          &cursor->found);
+}
+
+static sqecs_status find_listed_rows(sql_cursor *cursor, int strategy, sqlite3_value *list)
+{
+    sqlite3_value *item = NULL;
+    int code = sqlite3_vtab_in_first(list, &item);
+    for (; code == SQLITE_OK && item; code = sqlite3_vtab_in_next(list, &item))
+        SQE_TRY(find_rows(cursor, strategy, item));
+    sqe_sort_indices(cursor->found.items, cursor->found.count);
+    return sqe_sql_status(cursor->table->connection, code);
+}
+
+static void set_range(sql_cursor *cursor)
+{
+    const sqe_sql_table *table = cursor->table;
+    cursor->end = cursor->filters.end;
+    if (sqe_sql_table_is(table, SQECS_KIND_EVENT)) {
+        sqe_range visible = sqe_events_visible(table->world, table->component);
+        cursor->filters.first = visible.first;
+        cursor->end = visible.end;
+    }
+}
+
+int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms, int count,
+                     sqlite3_value **arguments)
+{
+    (void)count;
+    sql_cursor *cursor = (sql_cursor *)base;
+    sqe_sql_table *table = cursor->table;
+    for (size_t i = 0; table->world->borrowed && i < table->columns.count; i++)
+        if (table->columns.items[i].component)
+            sqe_component_settle(table->columns.items[i].component);
+    cursor->listed = strategy != SQE_FIND_BY_SCAN;
+    cursor->found.count = cursor->next_found = cursor->filters.count = cursor->filters.first = 0;
+    cursor->filters.end = SQE_NO_INDEX;
+    if (terms && *terms)
+        sqe_filters_read(&cursor->filters, table, terms, arguments);
+    set_range(cursor);
+    if (strategy == SQE_FIND_BY_KEY) {
+        if (!look_up(cursor, index_of_key(table, arguments[0])))
+            cursor->index = SQE_NO_INDEX;
+        return SQLITE_OK;
+    }
+    sqecs_status status = strategy & SQE_FIND_LIST ? find_listed_rows(cursor, strategy, *arguments)
+                          : cursor->listed         ? find_rows(cursor, strategy, *arguments)
+                                                   : SQECS_OK;
+    if (status != SQECS_OK)
+        return sqe_sql_table_report(table, status);
+    if (cursor->listed)
+        return sqe_cursor_next(base);
+    scan_from(cursor, cursor->filters.first);
+    return SQLITE_OK;
+}
+
+int sqe_cursor_ended(sqlite3_vtab_cursor *base)
+{
+    return ((sql_cursor *)base)->index == SQE_NO_INDEX;
+}
+
+/* A row that has gone since the cursor came to it reads as NULLs. */
+static sqe_value read_column(const sql_cursor *cursor, const sqe_sql_column *column)
+{
+    const sqe_sql_table *table = cursor->table;
+    const sqecs_world *world = table->world;
+    uint32_t index = (uint32_t)cursor->index;
+    if (column->role == SQE_COLUMN_FIELD) {
+        const void *row = table->keyed ? sqe_row_get(world, column->component, cursor->entity)
+                                       : sqe_table_row(table->rows, index);
+        return row ? sqe_row_read(world, column->component, column->field, row) : sqe_null();
+    }
+    if (column->role == SQE_COLUMN_KEY)
+        return sqe_integer((int64_t)cursor->entity);
+    if (column->role == SQE_COLUMN_ENABLED)
+        return sqe_integer(!sqe_row_get(world, world->disabled, cursor->entity));
+    const sqe_event_stamp *stamp = sqe_table_row(&table->component->stamps, index);
+    return stamp ? sqe_integer(stamp->tick) : sqe_null();
+}
+
+int sqe_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number)
+{
+    const sql_cursor *cursor = (sql_cursor *)base;
+    if (!sqlite3_vtab_nochange(context))
+        sqe_value_result(context, read_column(cursor, &cursor->table->columns.items[number]));
+    return SQLITE_OK;
+}
+
+int sqe_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
+{
+    const sql_cursor *cursor = (sql_cursor *)base;
+    *rowid = (sqlite3_int64)(cursor->table->keyed ? cursor->entity : cursor->index + 1);
+    return SQLITE_OK;
+}

@@ -1,0 +1,143 @@
+#include "tables/filter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* False if the term cannot narrow the scan. From 2^53 on, integers round, so a bound stays in. */
+static bool read_bounds(sqe_filter *filter, int op, sqe_value value)
+{
+    if (value.type == SQE_VALUE_NULL) {
+        filter->low = INFINITY;
+        filter->high = -INFINITY;
+        return true;
+    }
+    if (value.type != SQE_VALUE_INTEGER && value.type != SQE_VALUE_REAL)
+        return false;
+    double bound = value.type == SQE_VALUE_REAL ? value.real : (double)value.integer;
+    bool exact = fabs(bound) < 0x1p53;
+    filter->low = filter->high = bound;
+    filter->outside = op == SQLITE_INDEX_CONSTRAINT_NE;
+    if (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE)
+        filter->low = -INFINITY;
+    if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE)
+        filter->high = INFINITY;
+    if (exact && op == SQLITE_INDEX_CONSTRAINT_LT)
+        filter->high = nextafter(bound, -INFINITY);
+    if (exact && op == SQLITE_INDEX_CONSTRAINT_GT)
+        filter->low = nextafter(bound, INFINITY);
+    return exact || !filter->outside;
+}
+
+static void intersect_bounds(sqe_filter *filter, const sqe_filter *other)
+{
+    filter->low = fmax(filter->low, other->low);
+    filter->high = fmin(filter->high, other->high);
+}
+
+static bool is_bounded(const sqe_filter *filter)
+{
+    return !filter->outside && !isinf(filter->high - filter->low);
+}
+
+static void add_filter(sqe_filters *filters, sqe_filter filter)
+{
+    size_t i = 0;
+    while (i < filters->count && (filters->items[i].column != filter.column ||
+                                  filters->items[i].outside || filter.outside))
+        i++;
+    if (i < filters->count)
+        intersect_bounds(&filter, &filters->items[i]);
+    else
+        filters->count++;
+    filters->items[i] = filter;
+    if (is_bounded(&filter) && !is_bounded(&filters->items[0])) {
+        filters->items[i] = filters->items[0];
+        filters->items[0] = filter;
+    }
+}
+
+void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const char *terms,
+                      sqlite3_value **arguments)
+{
+    sqe_filter key = {.low = 0, .high = INFINITY};
+    filters->count = 0;
+    for (char *rest = NULL; terms && *terms; terms = rest + 1) {
+        sqe_filter filter = {.column = &table->columns.items[strtol(terms, &rest, 10)]};
+        int op = (int)strtol(rest + 1, &rest, 10);
+        if (!read_bounds(&filter, op, sqe_number_from(*arguments++)))
+            continue;
+        if (filter.column->role == SQE_COLUMN_KEY)
+            intersect_bounds(&key, &filter);
+        else
+            add_filter(filters, filter);
+    }
+    /* An id is its index, until it has a generation and so lies beyond 2^32. */
+    bool narrows = key.high < 0x1p32 || (table->keyed && table->world->generations.count == 0);
+    filters->first = narrows ? (uint64_t)fmin(key.low, 0x1p32) : 0;
+    filters->end = narrows ? (uint64_t)fmin(fmax(key.high + 1, 0), 0x1p32) : SQE_NO_INDEX;
+}
+
+#define FIRST_KEPT(type)                                                 \
+    for (; kept < count; kept++, member += stride) {                     \
+        type held;                                                       \
+        memcpy(&held, member, sizeof held);                              \
+        if ((((double)held >= low) & ((double)held <= high)) != outside) \
+            break;                                                       \
+    }                                                                    \
+    return kept
+
+/* Among `count` adjacent rows, the place of the first that the filter keeps, or `count`. */
+static uint32_t first_kept_row(const sqe_filter *filter, const unsigned char *rows, uint32_t count)
+{
+    const sqecs_field *field = filter->column->field;
+    const unsigned char *member = rows + field->offset;
+    size_t stride = filter->column->component->layout.size;
+    double low = filter->low;
+    double high = filter->high;
+    int outside = filter->outside;
+    uint32_t kept = 0;
+    switch (field->type) {
+    case SQECS_FLOAT32:
+        FIRST_KEPT(float);
+    case SQECS_FLOAT64:
+        FIRST_KEPT(double);
+    case SQECS_INT32:
+        FIRST_KEPT(int32_t);
+    case SQECS_INT16:
+        FIRST_KEPT(int16_t);
+    case SQECS_INT8:
+        FIRST_KEPT(int8_t);
+    case SQECS_UINT32:
+        FIRST_KEPT(uint32_t);
+    case SQECS_UINT16:
+        FIRST_KEPT(uint16_t);
+    case SQECS_UINT8:
+    case SQECS_BOOL:
+        FIRST_KEPT(uint8_t);
+    default:
+        FIRST_KEPT(int64_t);
+    }
+}
+
+uint32_t sqe_filter_next(const sqe_filter *filter, uint32_t page_number, uint32_t slot)
+{
+    const sqe_table *rows = &filter->column->component->rows;
+    const sqe_page *page = sqe_table_page(rows, page_number);
+    for (; page && slot < SQE_PAGE_SLOTS; slot = (slot / SQE_GROUP_SLOTS + 1) * SQE_GROUP_SLOTS) {
+        uint64_t present = page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot);
+        uint32_t count = sqe_popcount(present);
+        uint32_t kept = first_kept_row(filter, sqe_page_row(page, slot, rows->row_size), count);
+        if (kept == count)
+            continue;
+        while (kept-- > 0)
+            present &= present - 1;
+        return slot / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS + sqe_lowest_bit(present);
+    }
+    return SQE_PAGE_SLOTS;
+}
+
+bool sqe_filter_keeps(const sqe_filter *filter, uint32_t index)
+{
+    const void *row = sqe_table_row(&filter->column->component->rows, index);
+    return row && first_kept_row(filter, row, 1) == 0;
+}

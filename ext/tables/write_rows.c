@@ -1,0 +1,147 @@
+/* Writing the tables that are one component's rows: components, singletons and events. */
+#include "tables/write.h"
+#include "world/events.h"
+
+/* A draft from the row `old`, or from the defaults for NULL. */
+static sqe_draft draft_of(const sqe_write *write, const void *old)
+{
+    const sqe_sql_table *table = write->table;
+    return (sqe_draft){.component = table->component,
+                       .row = table->scratch.items[0],
+                       .base = old ? old : table->component->layout.defaults,
+                       .values = write->values + table->keyed,
+                       .updating = old != NULL};
+}
+
+static sqecs_status add_or_replace(const sqe_write *write, const void *row)
+{
+    sqecs_world *world = write->table->world;
+    sqe_component *component = write->table->component;
+    if (!write->key)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "NOT NULL constraint failed: %s.entity: a row needs a live entity, such "
+                          "as a new one from ecs_spawn()",
+                          component->name);
+    return write->conflict == SQLITE_REPLACE ? sqe_row_set(world, component, write->key, row)
+                                             : sqe_row_add(world, component, write->key, row);
+}
+
+static sqecs_status insert_component_row(sqe_write *write)
+{
+    const sqe_sql_table *table = write->table;
+    if (write->conflict == SQLITE_IGNORE && sqe_row_get(table->world, table->component, write->key))
+        return SQECS_CONSTRAINT;
+    sqe_draft draft = draft_of(write, NULL);
+    sqecs_status status = sqe_draft_fill(write, &draft);
+    if (status == SQECS_OK)
+        status = add_or_replace(write, draft.row);
+    sqe_draft_discard(&draft);
+    write->rowid = (int64_t)write->key;
+    return status;
+}
+
+static sqecs_status remove_component_row(sqe_write *write)
+{
+    return sqe_row_remove(write->table->world, write->table->component, (sqecs_entity)write->rowid);
+}
+
+static sqecs_status move_component_row(sqecs_world *world, void *write)
+{
+    (void)world;
+    SQE_TRY(add_or_replace(write, ((sqe_write *)write)->table->scratch.items[0]));
+    return remove_component_row(write);
+}
+
+static sqecs_status update_component_row(sqe_write *write)
+{
+    sqecs_world *world = write->table->world;
+    sqecs_entity entity = (sqecs_entity)write->rowid;
+    const void *old = sqe_row_get(world, write->table->component, entity);
+    if (!old)
+        return SQECS_OK;
+    sqe_draft draft = draft_of(write, old);
+    sqecs_status status = sqe_draft_fill(write, &draft);
+    if (status == SQECS_OK && write->key != entity)
+        status = sqe_write_steps(world, move_component_row, write);
+    else if (status == SQECS_OK && draft.changed)
+        status = sqe_row_set(world, draft.component, entity, draft.row);
+    sqe_draft_discard(&draft);
+    return status;
+}
+
+const sqe_writer sqe_component_writer = {insert_component_row, update_component_row,
+                                         remove_component_row};
+
+static sqecs_status refuse_singleton_write(sqe_write *write)
+{
+    return SQE_REFUSE(write->table->world, SQECS_INVALID,
+                      "%s is a singleton, which always has one row: use UPDATE",
+                      write->table->component->name);
+}
+
+/* The rowid of a singleton or an event, and an event's tick, are given by the world. */
+static sqecs_status require_given_columns(const sqe_write *write, sqe_value rowid, sqe_value tick)
+{
+    const sqe_sql_table *table = write->table;
+    sqlite3_value *last = write->values[table->columns.count - 1];
+    bool keeps_tick = !sqe_sql_table_is(table, SQECS_KIND_EVENT) || sqlite3_value_nochange(last) ||
+                      sqe_value_equals(sqe_number_from(last), tick);
+    if (keeps_tick && sqe_value_equals(sqe_number_from(write->new_rowid), rowid))
+        return SQECS_OK;
+    return SQE_REFUSE(table->world, SQECS_INVALID, "%s.%s is read-only", table->component->name,
+                      keeps_tick ? "rowid" : "tick");
+}
+
+static sqecs_status update_singleton(sqe_write *write)
+{
+    SQE_TRY(require_given_columns(write, sqe_integer(write->rowid), sqe_null()));
+    sqe_draft draft = draft_of(write, sqe_table_row(write->table->rows, 0));
+    sqecs_status status = sqe_draft_fill(write, &draft);
+    if (status == SQECS_OK && draft.changed)
+        status = sqe_row_set(write->table->world, draft.component, 0, draft.row);
+    sqe_draft_discard(&draft);
+    return status;
+}
+
+const sqe_writer sqe_singleton_writer = {refuse_singleton_write, update_singleton,
+                                         refuse_singleton_write};
+
+static sqecs_status insert_event(sqe_write *write)
+{
+    SQE_TRY(require_given_columns(write, sqe_null(), sqe_null()));
+    uint32_t index = 0;
+    sqe_draft draft = draft_of(write, NULL);
+    sqecs_status status = sqe_draft_fill(write, &draft);
+    if (status == SQECS_OK)
+        status = sqe_event_emit(write->table->world, draft.component, draft.row, &index);
+    sqe_draft_discard(&draft);
+    write->rowid = (int64_t)index + 1;
+    return status;
+}
+
+static sqecs_status update_event(sqe_write *write)
+{
+    sqecs_world *world = write->table->world;
+    sqe_component *event = write->table->component;
+    uint32_t index = (uint32_t)(write->rowid - 1);
+    const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, index);
+    if (!stamp)
+        return SQECS_OK;
+    SQE_TRY(require_given_columns(write, sqe_integer(write->rowid), sqe_integer(stamp->tick)));
+    sqe_draft draft = draft_of(write, sqe_table_row(&event->rows, index));
+    sqecs_status status = sqe_draft_fill(write, &draft);
+    if (status == SQECS_OK)
+        status = sqe_row_check(world, event, 0, draft.row);
+    if (status == SQECS_OK)
+        status = sqe_row_store(world, event, index, draft.row);
+    sqe_draft_discard(&draft);
+    return status;
+}
+
+static sqecs_status remove_event(sqe_write *write)
+{
+    return sqe_event_remove(write->table->world, write->table->component,
+                            (uint32_t)(write->rowid - 1));
+}
+
+const sqe_writer sqe_event_writer = {insert_event, update_event, remove_event};

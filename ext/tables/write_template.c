@@ -1,0 +1,113 @@
+/* Writing a template's table: each row is an entity, drafted as one row for each part. */
+#include "tables/write.h"
+#include "transaction.h"
+#include "world/defer.h"
+#include "world/template.h"
+
+static void discard_drafts(const sqe_sql_table *table, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sqe_draft_discard(&(sqe_draft){.component = table->component->parts.items[i].component,
+                                       .row = table->scratch.items[i]});
+}
+
+/* The entity is updated, and may have lost the part since it was spawned. */
+static sqecs_status check_update(const sqe_write *write, const sqe_draft *draft)
+{
+    sqecs_world *world = write->table->world;
+    if (!draft->changed)
+        return SQECS_OK;
+    if (draft->updating)
+        return sqe_row_check(world, draft->component, write->key, draft->row);
+    return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                      "%s: entity %" PRIu64 " has lost its %s: insert that row first",
+                      write->table->component->name, write->key, draft->component->name);
+}
+
+/* Fills the table's scratch rows. Only a success leaves drafts to discard. */
+static sqecs_status draft_parts(const sqe_write *write, bool updating)
+{
+    const sqe_sql_table *table = write->table;
+    sqlite3_value **values = write->values + 1;
+    for (size_t i = 0; i < table->component->parts.count; i++) {
+        const sqe_part *part = &table->component->parts.items[i];
+        const void *old = updating ? sqe_row_get(table->world, part->component, write->key) : NULL;
+        sqe_draft draft = {.component = part->component,
+                           .row = table->scratch.items[i],
+                           .base = old ? old : part->values,
+                           .values = values,
+                           .updating = old != NULL};
+        sqecs_status status = sqe_draft_fill(write, &draft);
+        if (status == SQECS_OK && updating)
+            status = check_update(write, &draft);
+        if (status != SQECS_OK) {
+            discard_drafts(table, i + 1);
+            return status;
+        }
+        values += part->component->layout.field_count;
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status spawn_with_chosen_id(sqecs_world *world, void *argument)
+{
+    const sqe_write *write = argument;
+    sqe_component *kind = write->table->component;
+    const void *const *rows = (const void *const *)write->table->scratch.items;
+    SQE_TRY(sqe_template_check(world, kind, rows));
+    sqecs_status status = sqe_spawn_at(world, write->key);
+    if (status != SQECS_OK)
+        return SQE_EXPLAIN(world, status, "%s.entity", kind->name);
+    SQE_TRY(sqe_template_dress(world, kind, write->key, rows));
+    return sqe_template_announce(world, kind, &write->key, 1);
+}
+
+static sqecs_status insert_from_template(sqe_write *write)
+{
+    sqe_sql_table *table = write->table;
+    SQE_TRY(draft_parts(write, false));
+    uint64_t age = sqe_statement_age(table->connection);
+    sqecs_status status = write->key
+                              ? sqe_write_steps(table->world, spawn_with_chosen_id, write)
+                              : sqe_spawn(table->world, table->component,
+                                          (const void *const *)table->scratch.items, &write->key);
+    sqe_spawning_note(table->connection, age, status == SQECS_OK);
+    discard_drafts(table, table->component->parts.count);
+    write->rowid = (int64_t)write->key;
+    return status;
+}
+
+static sqecs_status store_changed_parts(sqecs_world *world, void *argument)
+{
+    const sqe_write *write = argument;
+    const sqe_sql_table *table = write->table;
+    for (size_t i = 0; i < table->component->parts.count; i++) {
+        sqe_component *component = table->component->parts.items[i].component;
+        const void *old = sqe_row_get(world, component, write->key);
+        if (old && !sqe_row_equals(&component->layout, old, table->scratch.items[i]))
+            SQE_TRY(sqe_row_set(world, component, write->key, table->scratch.items[i]));
+    }
+    return SQECS_OK;
+}
+
+/* Observers' changes wait for the last part, or a draft would overwrite them. */
+static sqecs_status store_parts_deferring(sqecs_world *world, void *write)
+{
+    sqe_defer_begin(world);
+    return sqe_defer_end(world, store_changed_parts(world, write));
+}
+
+static sqecs_status update_from_template(sqe_write *write)
+{
+    sqe_sql_table *table = write->table;
+    SQE_TRY(sqe_write_require_same_key(write));
+    if (!sqe_entity_is_alive(table->world, write->key))
+        return SQECS_OK;
+    SQE_TRY(draft_parts(write, true));
+    sqecs_status status = sqe_write_steps(table->world, store_parts_deferring, write);
+    discard_drafts(table, table->component->parts.count);
+    return status;
+}
+
+const sqe_writer sqe_template_writer = {insert_from_template, update_from_template,
+                                        sqe_write_destroy};

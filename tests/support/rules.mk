@@ -1,0 +1,27 @@
+# The Criterion tests. Pass options as in: make test-sql TEST_ARGS='--filter "scripts/*"'
+
+CRITERION_LIBS ?= -lcriterion
+TEST_ARGS ?=
+# The tests run in scratch folders, and find the project's files from here.
+export SQECS_ROOT := $(CURDIR)
+export SQECS_BUILD := $(abspath $(BUILD))
+
+SUPPORT_OBJECTS := $(call objects,checked,$(wildcard tests/support/*.c))
+
+$(BUILD)/tests/unit: $(call objects,checked,$(wildcard tests/unit/*.c)) $(CHECKED_CORE)
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/tests/sql: $(call objects,checked,$(wildcard tests/sql/*.c)) $(SUPPORT_OBJECTS) \
+		$(CHECKED_LIBRARY)
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+.PHONY: test-unit test-sql
+test: test-unit test-sql
+
+test-unit: $(BUILD)/tests/unit ## the core's tests, without SQLite
+	$< $(TEST_ARGS)
+
+test-sql: $(BUILD)/tests/sql ## the tests through SQL
+	$< $(TEST_ARGS)
