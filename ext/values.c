@@ -32,19 +32,10 @@ sqe_value sqe_value_from(sqlite3_value *given)
     return value_of_type(given, sqlite3_value_type(given));
 }
 
-/* sqlite3_value_numeric_type converts in place, and the statement may use the text again. */
 sqe_value sqe_number_from(sqlite3_value *given)
 {
     int type = sqlite3_value_type(given);
-    if (type != SQLITE_TEXT)
-        return value_of_type(given, type);
-    sqlite3_value *copy = sqlite3_value_dup(given);
-    if (!copy)
-        return (sqe_value){.type = SQE_VALUE_TEXT};
-    type = sqlite3_value_numeric_type(copy);
-    sqe_value value = value_of_type(type == SQLITE_TEXT ? given : copy, type);
-    sqlite3_value_free(copy);
-    return value;
+    return value_of_type(given, type == SQLITE_TEXT ? sqlite3_value_numeric_type(given) : type);
 }
 
 static sqecs_status require_bytes(sqe_error *error, sqe_value value)

@@ -10,7 +10,8 @@
  * ran out of memory. */
 sqe_value sqe_value_from(sqlite3_value *given);
 
-/* The same, with text that spells a number read as that number. */
+/* The same, with text that spells a number converted in place to that number. `given` belongs
+ * to a statement: on 3.53, converting a copy from sqlite3_value_dup crashes. */
 sqe_value sqe_number_from(sqlite3_value *given);
 
 /* The value that a STRICT column of this type would be offered: numbers become text for TEXT, and

@@ -63,11 +63,13 @@ static sqecs_status write_hex(sqe_connection *connection, const sqecs_field *fie
     char *text = sqlite3_mprintf("x'%s'", (const char *)hex.bytes);
     if (!text)
         return sqe_out_of_memory(&world->error);
-    sqlite3_value *bytes = NULL;
-    sqecs_status status = sqe_literal_evaluate(connection, text, strlen(text), &bytes);
+    sqlite3_stmt *holder = NULL;
+    sqe_value bytes;
+    sqecs_status status = sqe_literal_evaluate(
+        connection, (sqe_token){SQE_TOKEN_BLOB, text, strlen(text)}, field->type, &bytes, &holder);
     if (status == SQECS_OK)
-        status = sqe_field_write(&world->memory, field, row, sqe_value_from(bytes));
-    sqlite3_value_free(bytes);
+        status = sqe_field_write(&world->memory, field, row, bytes);
+    sqlite3_finalize(holder);
     sqlite3_free(text);
     return status;
 }

@@ -9,8 +9,8 @@
 typedef struct field_list {
     sqecs_component_desc desc;
     SQE_ARRAY(sqecs_field) fields;
-    SQE_ARRAY(sqlite3_value *) defaults; /* beside the fields; NULL where there is none */
-    size_t offsets;                      /* how many fields have one */
+    SQE_ARRAY(sqe_token) defaults; /* beside the fields; empty where there is none */
+    size_t offsets;                /* how many fields have one */
     bool has_key;
 } field_list;
 
@@ -85,10 +85,10 @@ static sqecs_status take_delete_action(sqe_arguments *arguments, sqecs_field *fi
 }
 
 static sqecs_status take_constraint(sqe_arguments *arguments, field_list *list, sqecs_field *field,
-                                    sqlite3_value **default_value)
+                                    sqe_token *default_value)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    if (!*default_value && sqe_lexer_accept(lexer, "DEFAULT"))
+    if (!default_value->length && sqe_lexer_accept(lexer, "DEFAULT"))
         return sqe_arguments_literal(arguments, default_value);
     if (sqe_lexer_accept(lexer, "ON")) {
         if (list->desc.kind == SQECS_KIND_EVENT)
@@ -125,9 +125,10 @@ static sqecs_status take_field(sqe_arguments *arguments, field_list *list, const
     if (list->fields.count == SQECS_MAX_FIELDS)
         return SQE_REFUSE(arguments->world, SQECS_LIMIT, "a table has at most %d fields",
                           SQECS_MAX_FIELDS);
-    if (!SQE_RESERVE(memory, &list->fields, 1) || !SQE_PUSH(memory, &list->defaults, NULL))
+    if (!SQE_RESERVE(memory, &list->fields, 1) ||
+        !SQE_PUSH(memory, &list->defaults, (sqe_token){0}))
         return SQECS_NOMEM;
-    sqlite3_value **default_value = &list->defaults.items[list->fields.count];
+    sqe_token *default_value = &list->defaults.items[list->fields.count];
     sqecs_field *field = &list->fields.items[list->fields.count++];
     *field = (sqecs_field){.name = name, .offset = SIZE_MAX};
     SQE_TRY(take_type(arguments, field));
@@ -231,31 +232,31 @@ static sqecs_status place_fields(sqecs_world *world, field_list *list)
     return SQECS_OK;
 }
 
-static sqecs_status write_default(sqecs_world *world, const sqecs_field *field, void *row,
-                                  sqlite3_value *literal)
+static sqecs_status write_default(sqe_arguments *arguments, const sqecs_field *field, void *row,
+                                  sqe_token literal)
 {
+    sqecs_world *world = arguments->world;
+    sqlite3_stmt *holder = NULL;
     sqe_value value;
-    SQE_TRY(sqe_value_for(&world->error, field->type, literal, &value));
-    if (value.type == SQE_VALUE_NULL)
-        return SQECS_OK;
-    if (field->type == SQECS_ENTITY)
-        return SQE_REFUSE(world, SQECS_INVALID, "it must be NULL, as an entity might die");
-    return sqe_field_write(&world->memory, field, row, value);
+    sqecs_status status =
+        sqe_literal_evaluate(arguments->connection, literal, field->type, &value, &holder);
+    if (status == SQECS_OK && value.type != SQE_VALUE_NULL)
+        status = field->type == SQECS_ENTITY
+                     ? SQE_REFUSE(world, SQECS_INVALID, "it must be NULL, as an entity might die")
+                     : sqe_field_write(&world->memory, field, row, value);
+    sqlite3_finalize(holder);
+    return status == SQECS_OK ? status
+                              : SQE_EXPLAIN(world, status, "the DEFAULT of field %s", field->name);
 }
 
 /* The layout is checked first, so the defaults go into a row that is known to hold them. */
-static sqecs_status write_defaults(sqecs_world *world, field_list *list, sqe_layout *layout)
+static sqecs_status write_defaults(sqe_arguments *arguments, field_list *list, sqe_layout *layout)
 {
-    SQE_TRY(sqe_layout_create(&world->memory, &list->desc, layout));
-    for (size_t i = 0; i < list->defaults.count; i++) {
-        const sqecs_field *field = &layout->fields[i];
-        sqecs_status status =
-            list->defaults.items[i]
-                ? write_default(world, field, (void *)layout->defaults, list->defaults.items[i])
-                : SQECS_OK;
-        if (status != SQECS_OK)
-            return SQE_EXPLAIN(world, status, "the DEFAULT of field %s", field->name);
-    }
+    SQE_TRY(sqe_layout_create(&arguments->world->memory, &list->desc, layout));
+    for (size_t i = 0; i < list->defaults.count; i++)
+        if (list->defaults.items[i].length)
+            SQE_TRY(write_default(arguments, &layout->fields[i], (void *)layout->defaults,
+                                  list->defaults.items[i]));
     list->desc.defaults = layout->defaults;
     return SQECS_OK;
 }
@@ -266,7 +267,7 @@ static sqecs_status read_field_list(sqe_arguments *arguments, field_list *list, 
     while (!sqe_arguments_ended(arguments))
         SQE_TRY(take_argument(arguments, list));
     SQE_TRY(place_fields(arguments->world, list));
-    SQE_TRY(write_defaults(arguments->world, list, layout));
+    SQE_TRY(write_defaults(arguments, list, layout));
     return sqe_component_create(arguments->world, &list->desc, component);
 }
 
@@ -278,8 +279,6 @@ sqecs_status sqe_fields_parse(sqe_arguments *arguments, const char *name, sqecs_
     sqe_layout layout = {0};
     sqecs_status status = read_field_list(arguments, &list, &layout, component);
     sqe_layout_free(memory, &layout);
-    for (size_t i = 0; i < list.defaults.count; i++)
-        sqlite3_value_free(list.defaults.items[i]);
     sqe_free(memory, list.defaults.items);
     sqe_free(memory, list.fields.items);
     return status;

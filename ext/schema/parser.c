@@ -67,60 +67,50 @@ sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *
                       name);
 }
 
-/* Takes over `sql`, which is NULL if SQLite ran out of memory. */
-static sqecs_status evaluate_select(sqe_connection *connection, char *sql, sqlite3_value **literal)
+/* A quoted name stands for text, as it does after DEFAULT in an ordinary table. */
+static char *select_literal(sqe_token literal)
 {
-    sqlite3_stmt *statement = NULL;
-    *literal = NULL;
-    int code = sql ? sqlite3_prepare_v2(connection->db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
-    if (code == SQLITE_OK)
-        code = sqlite3_step(statement);
-    if (code == SQLITE_ROW)
-        *literal = sqlite3_value_dup(sqlite3_column_value(statement, 0));
-    sqecs_status status = sqe_sql_status(connection, code);
-    sqlite3_finalize(statement);
-    sqlite3_free(sql);
-    return status == SQECS_OK && !*literal ? sqe_out_of_memory(&connection->world->error) : status;
+    if (literal.kind != SQE_TOKEN_QUOTED)
+        return sqlite3_mprintf("SELECT %.*s", (int)literal.length, literal.text);
+    char *text = sqlite3_malloc64(literal.length + 1);
+    if (!text)
+        return NULL;
+    sqe_token_unquote(literal, text);
+    char *sql = sqlite3_mprintf("SELECT %Q", text);
+    sqlite3_free(text);
+    return sql;
 }
 
-sqecs_status sqe_literal_evaluate(sqe_connection *connection, const char *text, size_t length,
-                                  sqlite3_value **literal)
+sqecs_status sqe_literal_evaluate(sqe_connection *connection, sqe_token literal, sqecs_type type,
+                                  sqe_value *value, sqlite3_stmt **holder)
 {
-    return evaluate_select(connection, sqlite3_mprintf("SELECT %.*s", (int)length, text), literal);
+    char *sql = select_literal(literal);
+    *holder = NULL;
+    int code = sql ? sqlite3_prepare_v2(connection->db, sql, -1, holder, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    SQE_TRY(sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(*holder) : code));
+    return sqe_value_for(&connection->world->error, type, sqlite3_column_value(*holder, 0), value);
 }
 
 static bool is_literal_token(sqe_token token)
 {
     return token.kind == SQE_TOKEN_NUMBER || token.kind == SQE_TOKEN_STRING ||
-           token.kind == SQE_TOKEN_BLOB || sqe_token_is(token, "NULL") ||
-           sqe_token_is(token, "TRUE") || sqe_token_is(token, "FALSE");
+           token.kind == SQE_TOKEN_QUOTED || token.kind == SQE_TOKEN_BLOB ||
+           sqe_token_is(token, "NULL") || sqe_token_is(token, "TRUE") ||
+           sqe_token_is(token, "FALSE");
 }
 
-static sqecs_status take_bare_literal(sqe_arguments *arguments, sqlite3_value **literal)
+sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_token *literal)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    if (lexer->token.kind == SQE_TOKEN_QUOTED) {
-        const char *text = "";
-        SQE_TRY(sqe_arguments_name(arguments, "a literal", &text));
-        return evaluate_select(arguments->connection, sqlite3_mprintf("SELECT %Q", text), literal);
-    }
+    bool bracketed = sqe_lexer_accept(lexer, "(");
     const char *start = lexer->token.text;
     bool has_sign = sqe_lexer_accept(lexer, "-") || sqe_lexer_accept(lexer, "+");
     if (has_sign ? lexer->token.kind != SQE_TOKEN_NUMBER : !is_literal_token(lexer->token))
         return sqe_arguments_unexpected(arguments, "a literal, such as 1.5, 'text' or NULL");
     sqe_token last = sqe_lexer_take(lexer);
-    return sqe_literal_evaluate(arguments->connection, start,
-                                (size_t)(last.text + last.length - start), literal);
-}
-
-sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqlite3_value **literal)
-{
-    *literal = NULL;
-    bool bracketed = sqe_lexer_accept(&arguments->lexer, "(");
-    SQE_TRY(take_bare_literal(arguments, literal));
-    if (!bracketed || sqe_lexer_accept(&arguments->lexer, ")"))
+    *literal = (sqe_token){last.kind, start, (size_t)(last.text + last.length - start)};
+    if (!bracketed || sqe_lexer_accept(lexer, ")"))
         return SQECS_OK;
-    sqlite3_value_free(*literal);
-    *literal = NULL;
     return sqe_arguments_unexpected(arguments, "a literal, not an expression");
 }

@@ -4,6 +4,7 @@
 
 #include "connection.h"
 #include "sql/token.h"
+#include "values.h"
 
 typedef struct sqe_arguments {
     sqe_connection *connection;
@@ -26,8 +27,8 @@ sqecs_status sqe_arguments_component(sqe_arguments *arguments, sqe_component **c
 sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *component,
                                  const sqecs_field **field);
 
-/* Takes a literal. Free it with sqlite3_value_free. */
-sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqlite3_value **literal);
+/* Takes a literal, and gives its text, sign included, as one token. */
+sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_token *literal);
 
 static inline bool sqe_arguments_ended(const sqe_arguments *arguments)
 {
@@ -37,8 +38,9 @@ static inline bool sqe_arguments_ended(const sqe_arguments *arguments)
 /* Takes the comma after an argument, unless the text has ended. */
 sqecs_status sqe_arguments_next(sqe_arguments *arguments);
 
-/* What SQLite makes of a literal's text. Free it with sqlite3_value_free. */
-sqecs_status sqe_literal_evaluate(sqe_connection *connection, const char *text, size_t length,
-                                  sqlite3_value **literal);
+/* What SQLite makes of a literal, as sqe_value_for gives it for the type. The value lasts until
+ * `*holder` is finalized, which the caller does whatever the status. */
+sqecs_status sqe_literal_evaluate(sqe_connection *connection, sqe_token literal, sqecs_type type,
+                                  sqe_value *value, sqlite3_stmt **holder);
 
 #endif

@@ -39,11 +39,11 @@ static bool function_is_stock(void *connection, const char *name)
 
 static sqecs_status read_number(void *connection, const char *text, size_t length, sqe_value *value)
 {
-    sqlite3_value *literal = NULL;
-    SQE_TRY(sqe_literal_evaluate(connection, text, length, &literal));
-    *value = sqe_value_from(literal);
-    sqlite3_value_free(literal);
-    return SQECS_OK;
+    sqlite3_stmt *holder = NULL;
+    sqecs_status status = sqe_literal_evaluate(
+        connection, (sqe_token){SQE_TOKEN_NUMBER, text, length}, SQECS_FLOAT64, value, &holder);
+    sqlite3_finalize(holder);
+    return status;
 }
 
 sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
