@@ -1,0 +1,59 @@
+/* Fetching the rows of table-valued functions into tables, which passes scan as any other. */
+#include "native/run.h"
+
+#include "world/changes.h"
+#include "world/hierarchy.h"
+
+#include <math.h>
+
+static sqecs_status fill_from_array(sqe_table *table, const void *rows, size_t count)
+{
+    if (count >= SQE_NO_INDEX)
+        return SQE_FAIL(table->store->memory->error, SQECS_LIMIT, "too many rows were found");
+    for (size_t first = 0; first < count; first += SQE_PAGE_SLOTS) {
+        const char *next = (const char *)rows + first * table->row_size;
+        uint32_t taken = (uint32_t)SQE_MIN(count - first, (size_t)SQE_PAGE_SLOTS);
+        sqe_mask slots = {{0}};
+        for (uint32_t slot = 0; slot < taken; slot += SQE_GROUP_SLOTS)
+            slots.group[slot / SQE_GROUP_SLOTS] =
+                taken - slot >= SQE_GROUP_SLOTS ? UINT64_MAX : sqe_bits_below(taken);
+        uint32_t number = sqe_page_of((uint32_t)first);
+        SQE_TRY(sqe_table_fill(table, number, &slots, next));
+        sqe_page_scatter(sqe_table_page(table, number), &slots, table->row_size, next);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status fetch_changes(sqe_plan *plan, sqe_feed *feed)
+{
+    feed->ids.count = 0;
+    SQE_TRY(sqe_changes_collect(plan->world, feed->component, feed->change, &feed->ids));
+    if (feed->rows.row_size)
+        return fill_from_array(&feed->rows, feed->ids.items, feed->ids.count);
+    /* A tag cannot list an entity that the running system has destroyed since it started. */
+    for (size_t i = 0; i < feed->ids.count; i++) {
+        plan->odd |= !sqe_entity_is_alive(plan->world, feed->ids.items[i]);
+        SQE_TRY(sqe_table_put(&feed->rows, sqe_index_of(feed->ids.items[i]), NULL));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status fetch_named(sqecs_world *world, sqe_feed *feed)
+{
+    sqe_value name = {.type = SQE_VALUE_TEXT, .bytes = feed->name->bytes, .size = feed->name->size};
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_entity_named(world, name, &entity));
+    feed->entity = entity ? (double)entity : NAN;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_feed_fetch(sqe_plan *plan, sqe_feed *feed)
+{
+    if (feed->kind == SQE_FEED_NAMED)
+        return fetch_named(plan->world, feed);
+    SQE_TRY(sqe_table_clear(&feed->rows));
+    if (feed->kind == SQE_FEED_CHANGES)
+        return fetch_changes(plan, feed);
+    SQE_TRY(sqe_spatial_overlaps(plan->world, feed->component, feed->other, &feed->overlaps));
+    return fill_from_array(&feed->rows, feed->overlaps.items, feed->overlaps.count);
+}

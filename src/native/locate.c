@@ -1,0 +1,175 @@
+/* The kernels that find rows: those of the batch's own slots, or those of any keys. */
+#include "native/fields.h"
+#include "native/run.h"
+#include "world/entity.h"
+
+const uint64_t sqe_missing_row[SQECS_MAX_ROW_SIZE / sizeof(uint64_t)] = {0};
+
+/* ---- By slot ---- */
+
+bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_page *generations = sqe_table_page(&batch->world->generations, batch->page_number);
+    double *out = sqe_output_of(step, batch);
+    for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
+        uint64_t slots = batch->slots->group[g];
+        double first = sqe_index_at(batch->page_number, g * SQE_GROUP_SLOTS);
+        double *lane = out;
+        if (slots == UINT64_MAX)
+            for (int i = 0; i < SQE_GROUP_SLOTS; i++)
+                *lane++ = first + i;
+        else
+            for (uint64_t bits = slots; bits; bits &= bits - 1)
+                *lane++ = first + sqe_lowest_bit(bits);
+        for (uint64_t aged = generations ? generations->mask.group[g] & slots : 0; aged;
+             aged &= aged - 1) {
+            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(aged);
+            const uint32_t *generation =
+                (const void *)sqe_page_row(generations, slot, sizeof *generation);
+            out[sqe_popcount(slots & sqe_bits_below(slot))] += *generation * 0x1p32;
+        }
+        out = lane;
+    }
+    return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
+}
+
+static bool mask_of_table(const sqe_table *table, const sqe_instruction *step,
+                          const sqe_batch *batch)
+{
+    const sqe_mask *present = table ? sqe_table_mask(table, batch->page_number) : &sqe_no_slots;
+    double *out = sqe_output_of(step, batch);
+    for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
+        uint64_t has = present->group[g];
+        for (uint64_t bits = batch->slots->group[g]; bits; bits &= bits - 1)
+            *out++ = sqe_lane_of_bits(-(has >> sqe_lowest_bit(bits) & 1));
+    }
+    return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
+}
+
+bool sqe_kernel_has(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return mask_of_table(step->operation.subject, step, batch);
+}
+
+bool sqe_kernel_hidden(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return mask_of_table(batch->hidden, step, batch);
+}
+
+static void list_rows(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+{
+    unsigned char **next = rows->list;
+    size_t stride = rows->stride;
+    for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
+        uint64_t bits = batch->slots->group[g];
+        uint64_t present = page ? page->mask.group[g] : 0;
+        unsigned char *first = page ? page->rows + page->start[g] * stride : NULL;
+        if (bits & ~present)
+            for (; bits; bits &= bits - 1)
+                *next++ = present & bits & -bits
+                              ? first + sqe_popcount(present & ~bits & (bits - 1)) * stride
+                              : SQE_MISSING_ROW;
+        else if (bits == present)
+            for (size_t i = 0, count = sqe_popcount(bits); i < count; i++)
+                *next++ = first + i * stride;
+        else
+            for (; bits; bits &= bits - 1)
+                *next++ = first + sqe_popcount(present & ~bits & (bits - 1)) * stride;
+    }
+}
+
+static void locate_rows(const sqe_page *page, const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_table *table = step->operation.subject;
+    const uint64_t *groups = batch->slots->group;
+    uint64_t missing = !page;
+    for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
+        missing |= groups[g] & ~page->mask.group[g];
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.stride = table->row_size, .has_gaps = missing != 0};
+    if (!missing) {
+        uint32_t first = sqe_page_position(page, batch->first_group * SQE_GROUP_SLOTS +
+                                                     sqe_lowest_bit(groups[batch->first_group]));
+        uint32_t last = sqe_page_position(page, batch->last_group * SQE_GROUP_SLOTS +
+                                                    sqe_highest_bit(groups[batch->last_group]));
+        if (last - first + 1 == batch->count)
+            rows->first = page->rows + first * rows->stride;
+    }
+    if (!rows->first)
+        list_rows(page, batch, rows);
+}
+
+bool sqe_kernel_rows(const sqe_instruction *step, const sqe_batch *batch)
+{
+    locate_rows(sqe_table_page(step->operation.subject, batch->page_number), step, batch);
+    return true;
+}
+
+/* `detail` says which of the new pages. */
+bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
+{
+    locate_rows(batch->new_pages[step->operation.detail], step, batch);
+    return !((const sqe_rows *)sqe_output_of(step, batch))->has_gaps;
+}
+
+bool sqe_kernel_records(const sqe_instruction *step, const sqe_batch *batch)
+{
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.first = batch->records, .stride = batch->record_size};
+    return true;
+}
+
+bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
+{
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.first = (unsigned char *)sqe_table_row(step->operation.subject, 0)};
+    return rows->first != NULL;
+}
+
+/* ---- By key ---- */
+
+bool sqe_kernel_find(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_table *table = step->operation.subject;
+    const sqecs_world *world = batch->world;
+    const sqe_table *hidden = step->operation.detail & SQE_FIND_VISIBLE ? batch->hidden : NULL;
+    bool live = step->operation.detail & SQE_FIND_LIVE;
+    const double *keys = sqe_input_of(step, batch, 0);
+    sqe_rows *rows = sqe_output_of(step, batch);
+    bool has_gaps = false;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        sqecs_entity entity = sqe_lane_entity(keys[i]);
+        const void *row = entity ? sqe_table_row(table, sqe_index_of(entity)) : NULL;
+        if (row && ((!live && !sqe_entity_is_current(world, entity)) ||
+                    (hidden && sqe_table_has(hidden, sqe_index_of(entity)))))
+            row = NULL;
+        rows->list[i] = row ? (unsigned char *)row : SQE_MISSING_ROW;
+        has_gaps |= !row;
+    }
+    rows->first = NULL;
+    rows->has_gaps = has_gaps;
+    return true;
+}
+
+bool sqe_kernel_find_totals(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_tally *tally = step->operation.subject;
+    const double *keys = sqe_input_of(step, batch, 0);
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){0};
+    for (size_t i = 0; i < batch->count; i++) {
+        sqe_total *totals = sqe_tally_find(tally, keys[i]);
+        rows->list[i] = totals ? (unsigned char *)totals : SQE_MISSING_ROW;
+        rows->has_gaps |= !totals;
+    }
+    return true;
+}
+
+bool sqe_kernel_found(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_rows *rows = sqe_input_of(step, batch, 0);
+    double *out = sqe_output_of(step, batch);
+    for (size_t i = 0, count = batch->count; i < count; i++)
+        out[i] = sqe_lane_of_bits(-(uint64_t)(rows->list[i] != SQE_MISSING_ROW));
+    return sqe_pad_lanes(out, batch->count);
+}
