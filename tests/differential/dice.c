@@ -1,0 +1,59 @@
+#include "differential/generator.h"
+
+#include "base/hash.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+int roll(generator *g, int count)
+{
+    return (int)(sqe_hash_word(0, g->state++) % (uint64_t)count);
+}
+
+bool chance(generator *g, int percent)
+{
+    return roll(g, 100) < percent;
+}
+
+const char *one_of(generator *g, const char *words)
+{
+    static char chosen[128];
+    int count = 1;
+    for (const char *at = words; (at = strchr(at, '|')); at++)
+        count++;
+    for (int skipped = roll(g, count); skipped > 0; skipped--)
+        words += strcspn(words, "|") + 1;
+    return sqlite3_snprintf(sizeof chosen, chosen, "%.*s", (int)strcspn(words, "|"), words);
+}
+
+void put(generator *g, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sqlite3_str_vappendf(g->sql, format, arguments);
+    va_end(arguments);
+}
+
+void put_name(generator *g, const char *name)
+{
+    bool quoted = !strchr(name, '(') && chance(g, 10);
+    put(g, quoted ? one_of(g, "\"%s\"|[%s]|`%s`") : "%s", name);
+}
+
+char *respelled(generator *g, const char *sql)
+{
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    int style = roll(g, 6);
+    bool in_text = false;
+    for (; *sql; sql++) {
+        in_text ^= *sql == '\'';
+        if (in_text || style > 1)
+            sqlite3_str_appendchar(text, 1, *sql);
+        else if (*sql == ' ' && chance(g, 10))
+            sqlite3_str_appendall(text, one_of(g, "\t|\r\n| /* it's; */ | -- \"why\"\n"));
+        else
+            sqlite3_str_appendchar(text, 1, (char)(style ? toupper(*sql) : tolower(*sql)));
+    }
+    return sqlite3_str_finish(text);
+}

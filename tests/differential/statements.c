@@ -1,0 +1,260 @@
+/* UPDATE, DELETE and INSERT. Most values are made to fit their fields, so that most statements
+ * succeed and leave something to compare. */
+#include "differential/generator.h"
+
+static int any_depth(generator *g)
+{
+    return chance(g, 10) ? 4 : roll(g, 4);
+}
+
+static void put_value_for(generator *g, const column_model *column)
+{
+    bool fitted = chance(g, 88);
+    if (column->class == COLUMN_TEXT) {
+        put_text(g, 2);
+    } else if (column->class == COLUMN_ENTITY) {
+        put_id(g, g->scope_count);
+    } else if (column->class == COLUMN_REAL) {
+        put(g, fitted ? "coalesce(" : "(");
+        put_number(g, any_depth(g));
+        put(g, fitted ? ", -7.25)" : ")");
+    } else {
+        put(g, fitted ? "coalesce(CAST(" : "(");
+        (chance(g, 50) ? put_number : put_integer)(g, any_depth(g));
+        put(g, fitted ? " AS INT) & %d, 1)" : ")", (int)SQE_MIN(column->most, 0xffff));
+    }
+}
+
+/* Text that is written after what follows it in the statement. */
+static sqlite3_str *begin_aside(generator *g)
+{
+    sqlite3_str *main_text = g->sql;
+    g->sql = sqlite3_str_new(NULL);
+    return main_text;
+}
+
+static char *end_aside(generator *g, sqlite3_str *main_text)
+{
+    char *aside = sqlite3_str_finish(g->sql);
+    g->sql = main_text;
+    return aside;
+}
+
+static const mention *put_joined_table(generator *g)
+{
+    if (chance(g, 15))
+        return put_derived_table(g);
+    int kinds = chance(g, 10) ? TABLE_SINGLETON : chance(g, 4) ? TABLE_EVENT : TABLE_KEYED;
+    return put_mention(g, any_table(g, kinds));
+}
+
+/* Ties the table to the scope's tables from `first` up to itself. */
+static void put_link(generator *g, const mention *table, int first)
+{
+    const mention *other = &g->scope[first + roll(g, (int)(table - g->scope) - first)];
+    const column_model *reference = any_column(g, other->table, COLUMN_ENTITY);
+    const char *key = table->table->kind & TABLE_KEYED ? "entity" : table->table->columns[0].name;
+    const char *id = reference && (!(other->table->kind & TABLE_KEYED) || chance(g, 35))
+                         ? reference->name
+                     : other->table->kind & TABLE_KEYED ? "entity"
+                                                        : other->table->columns[0].name;
+    if (table->table->kind == TABLE_SINGLETON)
+        put(g, "1");
+    else if (chance(g, 50))
+        put(g, "%s.%s = %s.%s%s", table->alias, key, other->alias, id, chance(g, 5) ? " + 1" : "");
+    else
+        put(g, "%s.%s = %s.%s", other->alias, id, table->alias, key);
+}
+
+/* Adds `count` tables to a FROM whose first table is `first` in scope, and writes WHERE. Tables
+ * before `first` are an UPDATE's target. */
+static void put_joins_and_where(generator *g, int first, int count)
+{
+    const mention *tied_later[MAX_SCOPE];
+    int later = 0;
+    if (first > 0 && first < g->scope_count)
+        tied_later[later++] = &g->scope[first];
+    for (int i = 0; i < count; i++) {
+        int style = roll(g, 10);
+        put(g, style < 3   ? ", "
+               : style < 5 ? " JOIN "
+               : style < 8 ? " CROSS JOIN "
+                           : " LEFT JOIN ");
+        const mention *table = put_joined_table(g);
+        bool both_keyed =
+            table->table->kind & TABLE_KEYED && g->scope[first].table->kind & TABLE_KEYED;
+        if (style < 3) {
+            tied_later[later++] = table;
+        } else if (both_keyed && i == 0 && chance(g, 30)) {
+            put(g, " USING (entity)");
+        } else {
+            put(g, " ON ");
+            put_link(g, table, first);
+            if (first == 0 && chance(g, 25)) {
+                put(g, " AND ");
+                put_condition(g, 0);
+            }
+        }
+    }
+    int conditions = roll(g, 5) / 2;
+    for (int i = 0; i < later + conditions; i++) {
+        put(g, i ? " AND (" : " WHERE (");
+        if (i < later)
+            put_link(g, tied_later[i], 0);
+        else
+            put_condition(g, roll(g, 3));
+        put(g, ")");
+    }
+}
+
+static void put_target(generator *g, const table_model *table)
+{
+    mention *target = &g->scope[g->scope_count++];
+    target->table = table;
+    bool aliased = chance(g, 40);
+    sqlite3_snprintf(sizeof target->alias, target->alias, "%s", aliased ? "self" : table->name);
+    put(g, chance(g, 5) ? "main." : "");
+    put_name(g, table->name);
+    put(g, aliased ? " AS self" : "");
+}
+
+/* The same expression on neighbouring fields, which the executor fuses. */
+static void put_parallel_assignments(generator *g, const table_model *table)
+{
+    const mention *other = &g->scope[g->scope_count - 1];
+    char pattern[128];
+    sqlite3_snprintf(sizeof pattern, pattern, "%s",
+                     one_of(g, "A + B * :dt|A - 0.5 * B|B * 3e38 + A|A * 0.99|B|0|max(A, B) / "
+                               "2|ecs_wrap(A + B * :dt, 0, 9)|"
+                               "iif(A < B, -A, sin(B))|A + 1"));
+    for (int i = 0, count = 2 + roll(g, 3); i < count && i < table->column_count; i++) {
+        const mention *source = i < other->table->column_count ? other : g->scope;
+        put(g, "%s%s = ", i ? ", " : "", table->columns[i].name);
+        for (const char *at = pattern; *at; at++) {
+            const mention *from = *at == 'A' ? g->scope : source;
+            if (*at == 'A' || *at == 'B')
+                put_column(g, from, from->table->columns[i].name);
+            else
+                put(g, "%c", *at);
+        }
+    }
+}
+
+static void put_assignments(generator *g, const table_model *table)
+{
+    for (int i = 0, count = 1 + roll(g, 5) / 3; i < count; i++) {
+        const column_model *column = &table->columns[roll(g, table->column_count)];
+        const column_model *second =
+            chance(g, 10) ? &table->columns[roll(g, table->column_count)] : NULL;
+        put(g, "%s%s", i ? ", " : "", second ? "(" : "");
+        put_name(g, column->name);
+        if (second)
+            put(g, ", %s) = (%s", second->name, chance(g, 30) ? "SELECT " : "");
+        else
+            put(g, " = ");
+        put_value_for(g, column);
+        if (second) {
+            put(g, ", ");
+            put_value_for(g, second);
+            put(g, ")");
+        }
+    }
+}
+
+static void put_update(generator *g)
+{
+    bool parallel = chance(g, 15);
+    const table_model *table = parallel && chance(g, 60) ? g->tables : NULL;
+    while (!table || table->column_count == 0)
+        table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_SINGLETON);
+    put(g, "UPDATE %s", chance(g, 10) ? one_of(g, "OR IGNORE |OR REPLACE |OR ABORT ") : "");
+    put_target(g, table);
+    sqlite3_str *main_text = begin_aside(g);
+    bool joins = chance(g, 50);
+    put(g, joins ? " FROM " : "");
+    if (joins && parallel)
+        put_mention(g, &g->tables[1]);
+    else if (joins)
+        put_joined_table(g);
+    put_joins_and_where(g, 1, joins && !parallel ? roll(g, 5) / 2 : 0);
+    char *rest = end_aside(g, main_text);
+    put(g, " SET ");
+    (parallel ? put_parallel_assignments : put_assignments)(g, table);
+    put(g, "%z", rest);
+}
+
+static void put_delete(generator *g)
+{
+    put(g, "DELETE FROM ");
+    put_target(g, any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT | TABLE_ENTITIES));
+    if (chance(g, 95)) {
+        put(g, " WHERE ");
+        put_condition(g, 1 + roll(g, 3));
+    }
+}
+
+/* `listed` has a bit for each column that is given. */
+static void put_inserted_values(generator *g, const table_model *table, unsigned listed)
+{
+    const char *comma = "";
+    if (table->kind == TABLE_COMPONENT) {
+        put_id(g, g->scope_count);
+        comma = ", ";
+    }
+    for (int i = 0; i < table->column_count; i++) {
+        if (!(listed >> i & 1))
+            continue;
+        put(g, "%s", comma);
+        put_value_for(g, &table->columns[i]);
+        comma = ", ";
+    }
+}
+
+static void put_inserted_select(generator *g, const table_model *table, unsigned listed)
+{
+    g->scope_count = 0;
+    sqlite3_str *main_text = begin_aside(g);
+    put(g, " FROM ");
+    if (chance(g, 8))
+        put_derived_table(g);
+    else
+        put_mention(g, any_table(g, chance(g, 5) ? TABLE_SINGLETON : TABLE_SCANNED));
+    put_joins_and_where(g, 0, roll(g, 5) / 2);
+    char *rest = end_aside(g, main_text);
+    put(g, " SELECT ");
+    put_inserted_values(g, table, listed);
+    put(g, "%z", rest);
+}
+
+static void put_insert(generator *g)
+{
+    const table_model *table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT);
+    bool is_component = table->kind == TABLE_COMPONENT;
+    put(g, "%s INTO ",
+        chance(g, is_component ? 85 : 10) ? one_of(g, "INSERT OR IGNORE|INSERT OR REPLACE|REPLACE")
+                                          : "INSERT");
+    put_name(g, table->name);
+    unsigned listed = ~0U;
+    if (table->kind == TABLE_TEMPLATE || chance(g, 60)) {
+        listed = 1U | (unsigned)(roll(g, 1 << MAX_COLUMNS) & roll(g, 1 << MAX_COLUMNS));
+        put(g, is_component ? "(entity" : "(");
+        for (int i = 0; i < table->column_count; i++)
+            if (listed >> i & 1)
+                put(g, "%s%s", i || is_component ? ", " : "", table->columns[i].name);
+        put(g, ")");
+    }
+    bool values = chance(g, 12);
+    put(g, values ? " VALUES " : "");
+    for (int i = 0, count = chance(g, values ? 50 : 8) ? 2 : 1; i < count; i++) {
+        put(g, "%s%s", i == 0 ? "" : values ? ", " : " UNION ALL", values ? "(" : "");
+        (values ? put_inserted_values : put_inserted_select)(g, table, listed);
+        put(g, values ? ")" : "");
+    }
+}
+
+void put_statement(generator *g)
+{
+    g->scope_count = g->aliases = 0;
+    int kind = roll(g, 100);
+    (kind < 55 ? put_update : kind < 70 ? put_delete : put_insert)(g);
+}

@@ -1,0 +1,153 @@
+/* Subqueries: by key, tied to the outer row by one equality, and standing alone. */
+#include "differential/generator.h"
+
+/* Writes "FROM table alias". The caller restores `scope_count`. */
+static const mention *put_from(generator *g, const table_model *table)
+{
+    put(g, " FROM ");
+    return put_mention(g, table);
+}
+
+/* A column that holds ids, or failing that small integers. */
+static const char *key_column(generator *g, const table_model *table)
+{
+    const column_model *column = any_column(g, table, COLUMN_ENTITY);
+    if ((table->kind & TABLE_KEYED) && (!column || chance(g, 60)))
+        return "entity";
+    return column ? column->name : table->columns[0].name;
+}
+
+/* Scope with only the newest table in it, for what must not mention an outer one. */
+static void put_alone(generator *g, void (*write)(generator *, int), int depth)
+{
+    generator outer = *g;
+    g->scope[0] = g->scope[g->scope_count - 1];
+    g->scope_count = 1;
+    write(g, depth);
+    g->scope[0] = outer.scope[0];
+    for (g->scope_count = 1; g->scope_count < outer.scope_count; g->scope_count++)
+        g->scope[g->scope_count] = outer.scope[g->scope_count];
+}
+
+static void put_aggregate(generator *g, int depth)
+{
+    int kind = roll(g, 10);
+    if (kind < 2) {
+        put(g, "count(*)");
+        return;
+    }
+    put(g, "%s(", one_of(g, kind < 7 ? "sum|sum|sum|total|avg" : "count|min|max"));
+    const mention *from = &g->scope[g->scope_count - 1];
+    const column_model *real = kind >= 7 ? any_column(g, from->table, COLUMN_REAL) : NULL;
+    if (real)
+        put_column(g, from, real->name);
+    else
+        put_integer(g, depth);
+    put(g, ")");
+}
+
+/* The results come before FROM in the text but after it in scope, so they are written aside. */
+typedef struct subquery {
+    sqlite3_str *outer_sql;
+    int outer_count;
+    char *from;
+    const mention *table;
+} subquery;
+
+static subquery open_subquery(generator *g, int kinds)
+{
+    subquery made = {g->sql, g->scope_count, NULL, NULL};
+    g->sql = sqlite3_str_new(NULL);
+    made.table = put_from(g, any_table(g, kinds));
+    made.from = sqlite3_str_finish(g->sql);
+    g->sql = made.outer_sql;
+    put(g, "(SELECT ");
+    return made;
+}
+
+/* `key` ties it to the outer row, unless it is NULL. */
+static void put_from_and_where(generator *g, subquery *inner, const char *key, int depth)
+{
+    put(g, "%z WHERE ", inner->from);
+    if (key) {
+        put(g, "%s.%s = ", inner->table->alias, key);
+        put_id(g, inner->outer_count);
+    } else {
+        put(g, "1");
+    }
+    if (chance(g, 45)) {
+        put(g, " AND (");
+        if (key && (inner->table->table->kind & TABLE_KEYED) && *key == 'e')
+            put_condition(g, depth);
+        else
+            put_alone(g, put_condition, depth);
+        put(g, ")");
+    }
+}
+
+static void close_subquery(generator *g, const subquery *inner)
+{
+    put(g, ")");
+    g->scope_count = inner->outer_count;
+}
+
+void put_scalar_subquery(generator *g, int depth)
+{
+    int kind = roll(g, 10);
+    subquery inner = open_subquery(g, kind < 2   ? TABLE_SINGLETON
+                                      : kind < 5 ? TABLE_KEYED
+                                                 : TABLE_SCANNED);
+    const char *key = kind < 2        ? NULL
+                      : kind < 5      ? "entity"
+                      : chance(g, 60) ? key_column(g, inner.table->table)
+                                      : NULL;
+    if (kind < 5)
+        put_number(g, depth);
+    else
+        put_alone(g, kind < 9 ? put_aggregate : put_integer, depth);
+    put_from_and_where(g, &inner, key, depth);
+    put(g, chance(g, 10) ? " LIMIT 1" : "");
+    close_subquery(g, &inner);
+}
+
+void put_subquery_test(generator *g, int depth)
+{
+    bool exists = chance(g, 40);
+    if (!exists)
+        put_id(g, g->scope_count);
+    put(g, "%s%s", chance(g, 35) ? " NOT" : "", exists ? " EXISTS " : " IN ");
+    if (!exists && chance(g, 20)) {
+        put(g, "c5");
+        return;
+    }
+    subquery inner = open_subquery(g, TABLE_SCANNED);
+    const char *key = key_column(g, inner.table->table);
+    if (exists)
+        put(g, "%s", one_of(g, "1|*"));
+    else
+        put_column(g, inner.table, key);
+    put_from_and_where(g, &inner, exists && chance(g, 80) ? key : NULL, depth);
+    close_subquery(g, &inner);
+}
+
+const mention *put_derived_table(generator *g)
+{
+    static const table_model derived = {
+        "", TABLE_CHANGES, 1, {{.name = "amount", .class = COLUMN_INTEGER}}};
+    bool grouped = chance(g, 70);
+    subquery inner = open_subquery(g, grouped ? TABLE_SCANNED : TABLE_KEYED);
+    const char *key = grouped ? key_column(g, inner.table->table) : "entity";
+    put(g, "%s.%s AS entity, ", inner.table->alias, key);
+    put_alone(g, grouped ? put_aggregate : put_integer, 1);
+    put(g, " AS amount");
+    put_from_and_where(g, &inner, NULL, 1);
+    if (grouped)
+        put(g, chance(g, 30) ? " GROUP BY 1" : " GROUP BY %s.%s", inner.table->alias, key);
+    if (grouped && chance(g, 20))
+        put(g, " HAVING %s", one_of(g, "count(*) > 1|amount > 0"));
+    close_subquery(g, &inner);
+    mention *made = &g->scope[g->scope_count++];
+    made->table = &derived;
+    put(g, " %s", sqlite3_snprintf(sizeof made->alias, made->alias, "m%d", g->aliases++));
+    return made;
+}
