@@ -4,22 +4,12 @@
 
 #include "world/hierarchy.h"
 
-/* One more call of the callback takes about as long as gathering this many bytes. */
 enum {
-    BYTES_PER_CALL = 256
+    /* One more call of the callback takes about as long as gathering this many bytes. */
+    BYTES_PER_CALL = 256,
+    /* And these are gathered before the runs could be counted. */
+    FEW_BYTES = 1024
 };
-
-/* A set of a query's columns, a bit for each. */
-typedef uint32_t column_set;
-
-/* Slots that agree in which of the optional columns they have. */
-typedef struct selection {
-    const sqe_mask *slots;
-    uint32_t count;
-    uint32_t first, last; /* slots */
-    column_set present;   /* without singletons */
-    column_set broken;    /* those whose rows are not one array */
-} selection;
 
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots)
 {
@@ -60,7 +50,7 @@ static const void *parent_row(const sqecs_batch *batch, const sqe_column *column
 }
 
 /* Points the arrays of the `columns` at the rows of `slot`. */
-SQE_INLINE void aim_arrays(sqecs_batch *batch, column_set columns, uint32_t slot)
+SQE_INLINE void aim_arrays(sqecs_batch *batch, sqe_column_set columns, uint32_t slot)
 {
     for (; columns; columns &= columns - 1) {
         uint32_t c = sqe_lowest_bit(columns);
@@ -70,11 +60,12 @@ SQE_INLINE void aim_arrays(sqecs_batch *batch, column_set columns, uint32_t slot
 }
 
 /* The selected slots that follow a row which is not selected, or spare room, in a broken column. */
-static void find_run_starts(const sqecs_batch *batch, const selection *selected, sqe_mask *starts)
+static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selected,
+                            sqe_mask *starts)
 {
     sqe_mask skipped = {0};
     uint32_t gaps = 0; /* a bit for each group that spare room comes before */
-    for (column_set set = selected->broken; set; set &= set - 1) {
+    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
         const sqe_page *page = batch->pages[sqe_lowest_bit(set)];
         sqe_mask_unite(&skipped, &page->mask);
         for (uint32_t g = 1; !page->packed && g < SQE_PAGE_GROUPS; g++)
@@ -93,11 +84,12 @@ static void find_run_starts(const sqecs_batch *batch, const selection *selected,
     }
 }
 
-static sqecs_status deliver_runs(sqecs_batch *batch, const selection *selected,
-                                 const sqe_mask *starts)
+static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_selection *selected)
 {
+    sqe_mask starts;
+    find_run_starts(batch, selected, &starts);
     for (uint32_t slot = selected->first, next; slot < SQE_PAGE_SLOTS; slot = next) {
-        next = sqe_mask_next(starts, slot + 1);
+        next = sqe_mask_next(&starts, slot + 1);
         uint32_t end =
             next < SQE_PAGE_SLOTS ? sqe_mask_rank(selected->slots, next) : selected->count;
         aim_arrays(batch, selected->present, slot);
@@ -116,109 +108,138 @@ static void gather_parents(const sqecs_batch *batch, const sqe_column *column,
     }
 }
 
-size_t sqe_query_most_scratch(const sqe_query *query)
+static size_t scratch_for(const sqe_column *column, size_t count)
 {
-    size_t row_bytes = 0;
-    for (uint32_t c = 0; c < query->column_count; c++)
-        row_bytes += query->columns[c].row_size;
-    return SQE_MIN(row_bytes, (size_t)BYTES_PER_CALL) * SQE_PAGE_SLOTS +
-           (size_t)query->column_count * SQECS_MAX_ALIGNMENT;
+    return (column->row_size + sizeof(uint16_t)) * (count + SQE_POSITIONS_SLACK) +
+           SQECS_MAX_ALIGNMENT + 1;
 }
 
-static sqecs_status gather_columns(sqecs_batch *batch, const selection *selected)
+size_t sqe_query_most_scratch(const sqe_query *query)
 {
-    const sqe_column *columns = batch->query->columns;
     size_t bytes = 0;
-    for (column_set set = selected->broken; set; set &= set - 1)
-        bytes += columns[sqe_lowest_bit(set)].row_size * selected->count + SQECS_MAX_ALIGNMENT;
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        /* A page's worth of wide rows goes run by run. */
+        uint32_t row_size = SQE_MAX(query->columns[c].row_size, 1U);
+        bytes += scratch_for(&query->columns[c],
+                             SQE_MIN(SQE_PAGE_SLOTS, SQE_PAGE_SLOTS * BYTES_PER_CALL / row_size));
+    }
+    return bytes;
+}
+
+SQE_INLINE unsigned char *align_pointer(unsigned char *pointer, size_t alignment)
+{
+    return pointer + (sqe_align_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
+}
+
+/* Gathers a column into the scratch at `*space`, and moves that on. `positions` may be NULL. */
+SQE_INLINE sqe_loan gather_column(sqecs_batch *batch, uint32_t c, const sqe_selection *selected,
+                                  const uint16_t *positions, unsigned char **space)
+{
+    const sqe_column *column = &batch->query->columns[c];
+    if (!positions && !column->of_parent) {
+        uint16_t *found = (void *)align_pointer(*space, sizeof *found);
+        *space = (void *)(found + sqe_page_positions(batch->pages[c], selected->slots, found));
+        positions = found;
+    }
+    unsigned char *rows = align_pointer(*space, SQE_MAX(column->component->layout.alignment, 64U));
+    *space = rows + (size_t)column->row_size * selected->count;
+    batch->arrays[column->term] = rows;
+    if (column->of_parent)
+        gather_parents(batch, column, selected->slots, rows);
+    else
+        sqe_page_gather_at(batch->pages[c], positions, selected->count, column->row_size, rows);
+    return (sqe_loan){batch->page_number, selected->count, batch->pages[c],
+                      selected->slots,    positions,       rows};
+}
+
+static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *selected)
+{
+    const sqe_query *query = batch->query;
+    size_t bytes = 0;
+    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+        bytes += scratch_for(&query->columns[sqe_lowest_bit(set)], selected->count);
     if (!SQE_RESERVE(&batch->world->memory, &batch->scratch, bytes))
         return SQECS_NOMEM;
 
-    unsigned char *rows = batch->scratch.items;
-    for (column_set set = selected->broken; set; set &= set - 1) {
-        uint32_t c = sqe_lowest_bit(set);
-        size_t alignment = SQE_MAX(columns[c].component->layout.alignment, 64U);
-        rows += sqe_align_up((uintptr_t)rows, alignment) - (uintptr_t)rows;
-        if (columns[c].of_parent)
-            gather_parents(batch, &columns[c], selected->slots, rows);
-        else
-            sqe_page_gather(batch->pages[c], selected->slots, columns[c].row_size, rows);
-        batch->arrays[columns[c].term] = rows;
-        rows += columns[c].row_size * selected->count;
-    }
-    return SQECS_OK;
-}
-
-static sqecs_status deliver_gathered(sqecs_batch *batch, const selection *selected)
-{
-    SQE_TRY(gather_columns(batch, selected));
-    aim_arrays(batch, selected->present & ~selected->broken, selected->first);
     sqe_loan loans[SQECS_MAX_TERMS];
-    sqe_component *lenders[SQECS_MAX_TERMS];
-    uint32_t loan_count = 0;
-    for (column_set set = selected->broken; set; set &= set - 1) {
+    sqe_column_set lent = 0;
+    unsigned char *space = batch->scratch.items;
+    const uint16_t *positions = selected->positions;
+    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
         uint32_t c = sqe_lowest_bit(set);
-        const sqe_column *column = &batch->query->columns[c];
-        if (!column->written)
-            continue;
-        loans[loan_count] = (sqe_loan){batch->page_number, batch->pages[c], selected->slots,
-                                       batch->arrays[column->term]};
-        lenders[loan_count] = column->component;
-        if (!batch->query->parallel)
-            column->component->loan = &loans[loan_count];
-        loan_count++;
+        loans[c] = gather_column(batch, c, selected, positions, &space);
+        positions = positions ? positions + selected->count : NULL;
+        lent |= (sqe_column_set)query->columns[c].written << c;
+        if (query->columns[c].written && !query->parallel)
+            query->columns[c].component->loan = &loans[c];
     }
+    aim_arrays(batch, selected->present & ~selected->broken, selected->first);
     sqecs_status status = call_back(batch, selected->count);
-    for (uint32_t i = 0; i < loan_count; i++) {
-        sqe_page_scatter(loans[i].page, loans[i].slots, lenders[i]->layout.size, loans[i].rows);
-        if (!batch->query->parallel)
-            lenders[i]->loan = NULL;
+    for (; lent; lent &= lent - 1) {
+        sqe_component *component = query->columns[sqe_lowest_bit(lent)].component;
+        sqe_loan_settle(&loans[sqe_lowest_bit(lent)], component->layout.size);
+        if (!query->parallel)
+            component->loan = NULL;
     }
     return status;
 }
 
+sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected)
+{
+    batch->slots = selected->slots;
+    batch->first = 0;
+    batch->ids_known = false;
+    aim_arrays(batch, batch->query->singles, 0);
+    if (selected->route == SQE_GATHERED)
+        return deliver_gathered(batch, selected);
+    if (selected->route == SQE_IN_RUNS)
+        return deliver_runs(batch, selected);
+    aim_arrays(batch, selected->present, selected->first);
+    return call_back(batch, selected->count);
+}
+
+static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *selected)
+{
+    if (!selected->broken)
+        return SQE_IN_ONE_ARRAY;
+    size_t moved_bytes = 0;
+    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
+        const sqe_column *column = &batch->query->columns[sqe_lowest_bit(set)];
+        if (column->of_parent)
+            return SQE_GATHERED;
+        moved_bytes += ((size_t)column->row_size << column->written) * selected->count;
+    }
+    if (moved_bytes <= FEW_BYTES)
+        return SQE_GATHERED;
+    sqe_mask starts;
+    find_run_starts(batch, selected, &starts);
+    return (size_t)sqe_mask_count(&starts) * BYTES_PER_CALL <= moved_bytes ? SQE_IN_RUNS
+                                                                           : SQE_GATHERED;
+}
+
 /* `absent` are the optional columns that these slots lack. */
-static sqecs_status deliver_alike(sqecs_batch *batch, const sqe_mask *slots, column_set absent)
+static sqecs_status deliver_alike(sqecs_batch *batch, const sqe_mask *slots, sqe_column_set absent)
 {
     const sqe_query *query = batch->query;
-    selection selected = {.slots = slots,
-                          .count = sqe_mask_count(slots),
-                          .first = sqe_mask_next(slots, 0),
-                          .last = sqe_mask_last(slots)};
-    size_t moved_bytes = 0;
-    bool must_gather = false;
+    sqe_selection *selected = &batch->selected;
+    *selected = (sqe_selection){
+        .slots = slots, .count = sqe_mask_count(slots), .first = sqe_mask_next(slots, 0)};
+    uint32_t last = sqe_mask_last(slots);
     for (uint32_t c = 0; c < query->column_count; c++) {
         const sqe_column *column = &query->columns[c];
         const sqe_page *page = batch->pages[c];
-        if (column->single || (absent >> c & 1)) {
-            batch->arrays[column->term] =
-                column->single ? sqe_page_row(page, 0, column->row_size) : NULL;
+        batch->arrays[column->term] = NULL;
+        if (column->single || (absent >> c & 1))
             continue;
-        }
-        selected.present |= 1U << c;
+        selected->present |= 1U << c;
         if (column->of_parent ||
             (column->row_size &&
-             sqe_page_position(page, selected.last) - sqe_page_position(page, selected.first) >=
-                 selected.count)) {
-            selected.broken |= 1U << c;
-            moved_bytes += (size_t)column->row_size << column->written;
-            must_gather |= column->of_parent;
-        }
+             sqe_page_position(page, last) - sqe_page_position(page, selected->first) >=
+                 selected->count))
+            selected->broken |= 1U << c;
     }
-    batch->slots = slots;
-    batch->first = 0;
-    batch->ids_known = false;
-    if (!selected.broken) {
-        aim_arrays(batch, selected.present, selected.first);
-        return call_back(batch, selected.count);
-    }
-    if (!must_gather) {
-        sqe_mask starts;
-        find_run_starts(batch, &selected, &starts);
-        if ((size_t)sqe_mask_count(&starts) * BYTES_PER_CALL <= selected.count * moved_bytes)
-            return deliver_runs(batch, &selected, &starts);
-    }
-    return deliver_gathered(batch, &selected);
+    selected->route = choose_route(batch, selected);
+    return sqe_batch_deliver_selected(batch, selected);
 }
 
 /* Which of `slots` have the optional column numbered `c`. */
@@ -240,7 +261,7 @@ static SQE_NOINLINE sqecs_status deliver_in_parts(sqecs_batch *batch, const sqe_
 {
     const sqe_query *query = batch->query;
     sqe_mask holders[SQECS_MAX_TERMS];
-    column_set optional = 0;
+    sqe_column_set optional = 0;
     for (uint32_t c = 0; c < query->column_count; c++) {
         if (query->columns[c].optional) {
             find_holders_of(batch, c, slots, &holders[c]);
@@ -250,8 +271,8 @@ static SQE_NOINLINE sqecs_status deliver_in_parts(sqecs_batch *batch, const sqe_
     sqe_mask remaining = *slots;
     SQE_EACH_SLOT (slot, &remaining) {
         sqe_mask alike = remaining;
-        column_set absent = 0;
-        for (column_set set = optional; set; set &= set - 1) {
+        sqe_column_set absent = 0;
+        for (sqe_column_set set = optional; set; set &= set - 1) {
             uint32_t c = sqe_lowest_bit(set);
             if (sqe_mask_has(&holders[c], slot)) {
                 sqe_mask_intersect(&alike, &holders[c]);
@@ -266,21 +287,11 @@ static SQE_NOINLINE sqecs_status deliver_in_parts(sqecs_batch *batch, const sqe_
     return SQECS_OK;
 }
 
-static sqecs_status deliver_no_rows(sqecs_batch *batch)
-{
-    for (uint32_t c = 0; c < batch->query->column_count; c++)
-        if (batch->query->columns[c].single)
-            aim_arrays(batch, 1U << c, 0);
-    batch->slots = &sqe_no_slots;
-    batch->first = 0;
-    batch->ids_known = true;
-    return call_back(batch, 0);
-}
-
 sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
 {
+    static const sqe_selection nothing = {.slots = &sqe_no_slots};
     if (!slots)
-        return deliver_no_rows(batch);
+        return sqe_batch_deliver_selected(batch, &nothing);
     return batch->query->has_optional ? deliver_in_parts(batch, slots)
                                       : deliver_alike(batch, slots, 0);
 }

@@ -4,6 +4,23 @@
 
 #include "query/guest.h"
 
+typedef enum sqe_route {
+    SQE_IN_ONE_ARRAY,
+    SQE_IN_RUNS,
+    SQE_GATHERED
+} sqe_route;
+
+/* Slots that agree in which of the optional columns they have. */
+typedef struct sqe_selection {
+    const sqe_mask *slots;
+    uint32_t count;
+    uint32_t first;         /* a slot */
+    sqe_column_set present; /* without singletons */
+    sqe_column_set broken;  /* those whose rows are not one array */
+    sqe_route route;
+    const uint16_t *positions; /* if known: of the rows in each broken column in turn */
+} sqe_selection;
+
 struct sqecs_batch {
     sqecs_world *world;
     const sqe_query *query;
@@ -17,7 +34,8 @@ struct sqecs_batch {
     sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent's, and where there is none */
     void *arrays[SQECS_MAX_TERMS];    /* by term */
 
-    const sqe_mask *slots; /* the callback has a stretch of these, from the one numbered `first` */
+    sqe_selection selected; /* the last that was worked out */
+    const sqe_mask *slots;  /* the callback has a stretch of these, from the one numbered `first` */
     uint32_t first;
     bool ids_known;
     sqe_guest guest;
@@ -74,6 +92,9 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
 /* Calls the callback for `slots` of the page in `pages`, which are open if they are written. For
  * NULL, calls it once with a count of 0 and the singletons. */
 sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots);
+
+/* The same for a selection that was worked out earlier. */
+sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected);
 
 /* Opens and holds the pages, delivers `slots`, and lets the pages go. */
 sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots);

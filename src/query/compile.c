@@ -38,6 +38,7 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
             return SQE_REFUSE(world, SQECS_INVALID, "%s is written, so it can be listed only once",
                               component->name);
     }
+    query->singles |= (sqe_column_set)column.single << query->column_count;
     query->columns[query->column_count++] = column;
     query->writes |= column.written;
     query->has_optional |= column.optional;

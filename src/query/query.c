@@ -1,6 +1,6 @@
 /* Running a query: what it holds while callbacks run, and the walk over the pages. */
 #include "jobs/jobs.h"
-#include "query/batch.h"
+#include "query/memo.h"
 #include "query/split.h"
 #include "world/defer.h"
 #include "world/index.h"
@@ -9,6 +9,10 @@
 /* Each running query has a few pages' worth of stack. */
 enum {
     MAX_NESTED_CALLBACKS = 16
+};
+
+enum {
+    PREFETCHED_BYTES = 512
 };
 
 /* The page is held, since the callback may roll the table back. */
@@ -51,7 +55,9 @@ SQE_INLINE void release_column(sqecs_batch *batch, uint32_t c, bool clock_moved)
     sqe_page_release(&column->component->rows.pool, page);
 }
 
-sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots)
+/* Delivers the memo's selection if there is one, else `slots`. */
+SQE_INLINE sqecs_status visit_page(sqecs_batch *batch, uint32_t page_number, const sqe_memo *memo,
+                                   const sqe_mask *slots)
 {
     const sqe_store *store = &batch->world->store;
     uint64_t clock = store->clock;
@@ -61,10 +67,16 @@ sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe
     while (status == SQECS_OK && held < batch->query->column_count)
         status = hold_column(batch, held++);
     if (status == SQECS_OK)
-        status = sqe_batch_deliver(batch, slots);
+        status = memo ? sqe_batch_deliver_selected(batch, &memo->selected)
+                      : sqe_batch_deliver(batch, slots);
     for (uint32_t c = 0; c < held; c++)
         release_column(batch, c, store->clock != clock);
     return status;
+}
+
+sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots)
+{
+    return visit_page(batch, page_number, NULL, slots);
 }
 
 const sqe_table *sqe_query_driver(const sqe_query *query)
@@ -76,22 +88,43 @@ const sqe_table *sqe_query_driver(const sqe_query *query)
     return smallest;
 }
 
+/* Pages are not neighbours in memory, so the processor cannot guess the next. */
+SQE_INLINE void prefetch_pages(const sqe_query *query, uint32_t page_number)
+{
+    for (uint32_t i = 0; i < query->required_count; i++) {
+        const char *page = (const char *)sqe_table_page(query->required[i], page_number);
+        for (size_t offset = 0; page && offset < PREFETCHED_BYTES; offset += 64)
+            SQE_PREFETCH(page + offset);
+    }
+}
+
+/* Leaves out the entities that have to wait for their parents. */
+static sqecs_status visit_page_anew(sqecs_batch *batch, size_t nth, uint32_t page_number)
+{
+    sqe_mask slots;
+    if (!sqe_query_select(batch->query, page_number, &slots))
+        return SQECS_OK;
+    if (batch->query->parents_first) {
+        sqe_mask_subtract(&slots, sqe_table_mask(&batch->world->parents->rows, page_number));
+        if (sqe_mask_equals(&slots, &sqe_no_slots))
+            return SQECS_OK;
+    }
+    SQE_TRY(sqe_batch_visit(batch, page_number, &slots));
+    return sqe_memo_record(batch, nth);
+}
+
 static sqecs_status visit_matches(sqecs_batch *batch)
 {
     const sqe_query *query = batch->query;
     if (query->required_count == 0)
         return sqe_batch_visit(batch, SQE_PAGE_LIMIT, NULL);
     const sqe_table *driver = sqe_query_driver(query);
+    size_t nth = 0;
     SQE_EACH_PAGE (number, driver) {
-        sqe_mask slots;
-        if (!sqe_query_select(query, number, &slots))
-            continue;
-        if (query->parents_first) {
-            sqe_mask_subtract(&slots, sqe_table_mask(&batch->world->parents->rows, number));
-            if (sqe_mask_equals(&slots, &sqe_no_slots))
-                continue;
-        }
-        SQE_TRY(sqe_batch_visit(batch, number, &slots));
+        prefetch_pages(query, number + 1);
+        const sqe_memo *memo = sqe_memo_find(query, nth, number);
+        SQE_TRY(memo ? visit_page(batch, number, memo, NULL) : visit_page_anew(batch, nth, number));
+        nth++;
     }
     return query->parents_first ? sqe_batch_visit_children(batch) : SQECS_OK;
 }

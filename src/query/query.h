@@ -15,11 +15,19 @@ typedef struct sqe_column {
     bool single; /* of a singleton */
 } sqe_column;
 
+/* Some of a query's columns, a bit for each. */
+typedef uint32_t sqe_column_set;
+
+typedef struct sqe_memo sqe_memo;
+typedef SQE_ARRAY(sqe_memo *) sqe_memos;
+
 /* Holds until the world's catalog_version changes. */
 typedef struct sqe_query {
     sqecs_batch_fn callback;
     void *context;
+    sqe_memos *memos; /* a system's; NULL after compiling */
     uint32_t term_count, column_count, required_count, excluded_count;
+    sqe_column_set singles;
     bool parallel;
     bool writes;
     bool has_optional; /* the parent's columns are optional too */
@@ -33,6 +41,13 @@ typedef struct sqe_query {
 } sqe_query;
 
 sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query);
+
+/* The required tables and then the excluded, counted as one list. */
+SQE_INLINE const sqe_table *sqe_query_filter(const sqe_query *query, uint32_t i)
+{
+    return i < query->required_count ? query->required[i]
+                                     : query->excluded[i - query->required_count];
+}
 
 /* The smallest of the tables that it requires, of which there is at least one. */
 const sqe_table *sqe_query_driver(const sqe_query *query);

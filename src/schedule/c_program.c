@@ -1,4 +1,5 @@
 /* The program of a C system: a query. */
+#include "query/memo.h"
 #include "query/split.h"
 #include "schedule/schedule.h"
 
@@ -8,6 +9,7 @@ typedef struct c_program {
     sqe_query query;
     uint64_t catalog_version; /* for which `query` was compiled */
     sqe_component *written[SQECS_MAX_TERMS];
+    sqe_memos memos;
     sqe_split split; /* between the stages */
 } c_program;
 
@@ -17,7 +19,9 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
     sqe_query *query = &program->query;
     if (program->catalog_version == world->catalog_version)
         return SQECS_OK;
+    sqe_memos_free(&world->memory, &program->memos);
     SQE_TRY(sqe_query_compile(world, &program->desc, query));
+    query->memos = &program->memos;
     program->catalog_version = world->catalog_version;
     base->footprint = (sqe_footprint){query->components, program->written, query->term_count, 0};
     for (uint32_t c = 0; c < query->column_count; c++)
@@ -72,6 +76,7 @@ static const sqe_stages c_program_stages = {begin_c_program, work_on_c_program, 
 
 static void destroy_c_program(sqecs_world *world, sqe_program *base)
 {
+    sqe_memos_free(&world->memory, &((c_program *)base)->memos);
     sqe_free(&world->memory, base->events.items);
     sqe_free(&world->memory, base);
 }

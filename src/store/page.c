@@ -18,7 +18,7 @@ static uint32_t capacity_for(uint32_t rows)
     return capacity;
 }
 
-/* Only `rows`, `capacity`, `references` and `hash` are set. */
+/* Only `rows`, `capacity`, `references`, `hash` and `shape` are set. */
 static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
 {
     sqe_page **spare = &pool->spare[sqe_lowest_bit(capacity)];
@@ -38,7 +38,7 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
         page->capacity = (uint16_t)capacity;
     }
     page->references = 1;
-    page->hash = 0;
+    page->hash = page->shape = 0;
     return page;
 }
 
@@ -94,6 +94,7 @@ static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
     copy->packed = page->packed;
     copy->settled = page->settled;
     copy->mask = page->mask;
+    copy->shape = page->shape;
     memcpy(copy->start, page->start, sizeof copy->start);
     memcpy(copy->rows, page->rows, page->start[SQE_PAGE_GROUPS] * row_size);
 }
@@ -131,6 +132,7 @@ static void pack(sqe_page *page, size_t row_size)
     }
     page->start[SQE_PAGE_GROUPS] = (uint16_t)end;
     page->packed = true;
+    page->shape = 0;
 }
 
 void sqe_page_tidy(sqe_page *page, size_t row_size)
@@ -163,7 +165,6 @@ static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
         end -= room[g];
         move_group(page, g, end, row_size);
     }
-    page->packed = false;
 }
 
 /* Gives room to a group that no other with rows follows, right after the last row, so that a page
@@ -184,6 +185,8 @@ static bool extend_tail(sqe_page *page, uint32_t group, size_t row_size)
 
 sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot)
 {
+    (*page)->shape = 0;
+    (*page)->packed = false;
     size_t row_size = pool->layout->size;
     uint32_t group = slot / SQE_GROUP_SLOTS;
     bool at_tail = sqe_mask_next(&(*page)->mask, (group + 1) * SQE_GROUP_SLOTS) == SQE_PAGE_SLOTS;
@@ -200,6 +203,7 @@ sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t s
         *page = grown;
     }
     pack(*page, row_size);
+    (*page)->packed = false;
     if (at_tail)
         extend_tail(*page, group, row_size);
     else
@@ -249,56 +253,4 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
     }
     each_group(pool->layout, filled, sqe_rows_retain);
     return filled;
-}
-
-SQE_INLINE void transfer_rows(const sqe_page *page, const sqe_mask *slots, size_t row_size,
-                              unsigned char *array, bool to_page)
-{
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        unsigned char *rows = page->rows + page->start[g] * row_size;
-        uint64_t present = page->mask.group[g];
-        uint64_t bits = slots->group[g];
-        if (bits && bits == present) {
-            size_t bytes = sqe_popcount(bits) * row_size;
-            memcpy(to_page ? rows : array, to_page ? array : rows, bytes);
-            array += bytes;
-            continue;
-        }
-        for (; bits; bits &= bits - 1, array += row_size) {
-            unsigned char *row = rows + sqe_popcount(present & ~bits & (bits - 1)) * row_size;
-            memcpy(to_page ? row : array, to_page ? array : row, row_size);
-        }
-    }
-}
-
-/* The common sizes get a loop of their own, in which a row is one or two moves. */
-SQE_INLINE void transfer(const sqe_page *page, const sqe_mask *slots, size_t row_size,
-                         unsigned char *array, bool to_page)
-{
-    switch (row_size) {
-    case 4:
-        transfer_rows(page, slots, 4, array, to_page);
-        break;
-    case 8:
-        transfer_rows(page, slots, 8, array, to_page);
-        break;
-    case 12:
-        transfer_rows(page, slots, 12, array, to_page);
-        break;
-    case 16:
-        transfer_rows(page, slots, 16, array, to_page);
-        break;
-    default:
-        transfer_rows(page, slots, row_size, array, to_page);
-    }
-}
-
-void sqe_page_gather(const sqe_page *page, const sqe_mask *slots, size_t row_size, void *array)
-{
-    transfer(page, slots, row_size, array, false);
-}
-
-void sqe_page_scatter(sqe_page *page, const sqe_mask *slots, size_t row_size, const void *array)
-{
-    transfer(page, slots, row_size, (unsigned char *)array, true);
 }

@@ -16,6 +16,7 @@ typedef struct sqe_page {
     bool settled;      /* no row came or went since the page was last iterated */
     /* Each group's first row. A group has room up to the next one's start. */
     uint16_t start[SQE_PAGE_GROUPS + 1];
+    uint64_t shape; /* if not 0, pages that have the same have the same slots, in the same places */
     struct sqe_page *next_spare;
     uint64_t hash; /* of the rows, kept by history; 0 once they may have changed */
     sqe_mask mask;
@@ -54,6 +55,12 @@ SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_s
     return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
 }
 
+/* Whether `row` points among the page's rows. */
+SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
+{
+    return (uintptr_t)row - (uintptr_t)page->rows < page->capacity * row_size;
+}
+
 SQE_INLINE bool sqe_page_has_room(const sqe_page *page, uint32_t slot)
 {
     uint32_t group = slot / SQE_GROUP_SLOTS;
@@ -71,6 +78,7 @@ SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t 
     *group |= sqe_bit(slot);
     page->count++;
     page->packed = page->settled = false;
+    page->shape = 0;
     return row;
 }
 
@@ -85,6 +93,7 @@ SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
         memmove(row, row + row_size, sqe_popcount(later) * row_size);
     page->count--;
     page->packed = page->settled = false;
+    page->shape = 0;
 }
 
 /* An empty page with room for at least `rows`. */
@@ -117,8 +126,24 @@ SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
 /* Frees the spare pages. */
 void sqe_pool_drain(sqe_page_pool *pool);
 
+/* ---- gather.c ---- */
+
 /* Copies the rows of `slots`, which all have one, to or from a plain array. */
 void sqe_page_gather(const sqe_page *page, const sqe_mask *slots, size_t row_size, void *array);
 void sqe_page_scatter(sqe_page *page, const sqe_mask *slots, size_t row_size, const void *array);
+
+/* sqe_page_positions may write this many entries past the last. */
+enum {
+    SQE_POSITIONS_SLACK = 4
+};
+
+/* Lists the places among the page's rows of `slots`, which all have one, and gives their number. */
+uint32_t sqe_page_positions(const sqe_page *page, const sqe_mask *slots, uint16_t *positions);
+
+/* As above, for those who copy the same rows both ways. */
+void sqe_page_gather_at(const sqe_page *page, const uint16_t *positions, uint32_t count,
+                        size_t row_size, void *array);
+void sqe_page_scatter_at(sqe_page *page, const uint16_t *positions, uint32_t count, size_t row_size,
+                         const void *array);
 
 #endif

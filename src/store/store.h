@@ -41,6 +41,7 @@ typedef struct sqe_store {
     uint64_t clock;
     uint64_t bulk_stamp; /* the latest of any table's */
     uint64_t rollbacks;  /* how many have undone something */
+    uint64_t last_shape; /* that a page was given */
     sqe_memory *memory;
     SQE_ARRAY(sqe_level) levels;
     SQE_ARRAY(sqe_record) records;

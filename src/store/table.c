@@ -82,6 +82,10 @@ static sqe_leaf *make_leaf(sqe_table *table, uint32_t page_number)
             return NULL;
         branch->leaf_count = leaf + 1;
         table->branches[b] = branch;
+        if (b == 0) {
+            table->near_leaves = branch->leaves;
+            table->near_leaf_count = branch->leaf_count;
+        }
     }
     branch->leaves[leaf] = sqe_alloc_zeroed(memory, 1, sizeof(sqe_leaf));
     return branch->leaves[leaf];
@@ -170,7 +174,7 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
 /* `row`, or a copy of it if it lies in the page, whose rows are about to move. */
 static const void *stage_row(sqe_table *table, const sqe_page *page, const void *row)
 {
-    if (!page || (uintptr_t)row - (uintptr_t)page->rows >= (size_t)page->capacity * table->row_size)
+    if (!page || !sqe_page_holds(page, row, table->row_size))
         return row;
     if (!table->staging)
         table->staging = sqe_alloc(table->store->memory, table->row_size);

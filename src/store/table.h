@@ -36,9 +36,11 @@ typedef struct sqe_branch {
 } sqe_branch;
 
 struct sqe_table {
+    sqe_leaf *const *near_leaves; /* those of the first branch, which most worlds never leave */
+    uint32_t near_leaf_count;
+    uint32_t row_size;
     sqe_branch **branches;
     uint32_t branch_count;
-    uint32_t row_size;
     size_t count; /* of rows */
     size_t page_count;
     sqe_store *store;
@@ -68,7 +70,9 @@ void sqe_table_free(sqe_table *table);
 
 SQE_INLINE sqe_leaf *sqe_table_leaf(const sqe_table *table, uint32_t page_number)
 {
-    if (page_number / SQE_BRANCH_PAGES >= table->branch_count)
+    if (SQE_LIKELY(page_number / SQE_LEAF_PAGES < table->near_leaf_count))
+        return table->near_leaves[page_number / SQE_LEAF_PAGES];
+    if (SQE_LIKELY(page_number / SQE_BRANCH_PAGES >= table->branch_count))
         return NULL;
     const sqe_branch *branch = table->branches[page_number / SQE_BRANCH_PAGES];
     uint32_t leaf = page_number / SQE_LEAF_PAGES % SQE_BRANCH_LEAVES;
@@ -109,8 +113,14 @@ SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
                          table->row_size);
 }
 
+uint32_t sqe_table_seek_page(const sqe_table *table, uint32_t page_number);
+
 /* The first page at or after `page_number`, or SQE_PAGE_LIMIT. */
-uint32_t sqe_table_next_page(const sqe_table *table, uint32_t page_number);
+static inline uint32_t sqe_table_next_page(const sqe_table *table, uint32_t page_number)
+{
+    return sqe_table_page(table, page_number) ? page_number
+                                              : sqe_table_seek_page(table, page_number);
+}
 
 /* The same among the pages changed, or removed, at or after the stamp `since`, which is not 0. */
 uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, uint64_t since);
@@ -142,6 +152,13 @@ size_t sqe_table_bytes(const sqe_table *table);
 
 sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number);
 
+/* The page, if there is one and it is open already. */
+SQE_INLINE sqe_page *sqe_table_page_if_open(const sqe_table *table, uint32_t page_number)
+{
+    const sqe_entry *entry = sqe_table_entry(table, page_number);
+    return entry && entry->stamp == table->store->clock ? entry->page : NULL;
+}
+
 /* Makes the page, if there is one, private, journalled and stamped. NULL on failure. */
 SQE_INLINE sqe_entry *sqe_table_open(sqe_table *table, uint32_t page_number)
 {
@@ -169,10 +186,9 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index);
 /* Opens the page and makes room for a row at `index`, which has none. NULL on failure. */
 SQE_INLINE sqe_page *sqe_table_reserve(sqe_table *table, uint32_t index)
 {
-    const sqe_entry *entry = sqe_table_entry(table, sqe_page_of(index));
-    if (SQE_LIKELY(entry && entry->stamp == table->store->clock && entry->page &&
-                   sqe_page_has_room(entry->page, sqe_slot_of(index))))
-        return entry->page;
+    sqe_page *page = sqe_table_page_if_open(table, sqe_page_of(index));
+    if (SQE_LIKELY(page && sqe_page_has_room(page, sqe_slot_of(index))))
+        return page;
     return sqe_table_reserve_slow(table, index);
 }
 

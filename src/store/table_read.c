@@ -22,7 +22,7 @@ static const sqe_leaf *next_leaf(const sqe_table *table, uint32_t *page_number)
     return NULL;
 }
 
-uint32_t sqe_table_next_page(const sqe_table *table, uint32_t page_number)
+uint32_t sqe_table_seek_page(const sqe_table *table, uint32_t page_number)
 {
     for (const sqe_leaf *leaf; (leaf = next_leaf(table, &page_number));) {
         uint32_t first = page_number / SQE_LEAF_PAGES * SQE_LEAF_PAGES;

@@ -17,10 +17,17 @@ typedef struct sqe_part {
 /* Rows of one page that a query gathered into an array for a callback to write. */
 typedef struct sqe_loan {
     uint32_t page_number;
+    uint32_t count;
     sqe_page *page;
     const sqe_mask *slots;
+    const uint16_t *positions; /* of the slots' rows in the page */
     unsigned char *rows;
 } sqe_loan;
+
+static inline void sqe_loan_settle(const sqe_loan *loan, size_t row_size)
+{
+    sqe_page_scatter_at(loan->page, loan->positions, loan->count, row_size, loan->rows);
+}
 
 struct sqe_component {
     sqecs_component handle;
@@ -103,9 +110,8 @@ static inline bool sqe_component_is_keyed(const sqe_component *component)
 /* Makes the table's rows show what a running callback has written so far. */
 static inline void sqe_component_settle(const sqe_component *component)
 {
-    const sqe_loan *loan = component->loan;
-    if (SQE_UNLIKELY(loan))
-        sqe_page_scatter(loan->page, loan->slots, component->layout.size, loan->rows);
+    if (SQE_UNLIKELY(component->loan))
+        sqe_loan_settle(component->loan, component->layout.size);
 }
 
 /* ---- catalog.c: changes obey the journal, and leave the host alone ---- */

@@ -18,6 +18,8 @@ SQE_INLINE uint32_t sqe_index_of(sqecs_entity entity)
 
 SQE_INLINE uint32_t sqe_generation_at(const sqecs_world *world, uint32_t index)
 {
+    if (!world->generations.count)
+        return 0;
     const uint32_t *generation =
         sqe_page_find(sqe_table_page(&world->generations, sqe_page_of(index)), sqe_slot_of(index),
                       sizeof *generation);

@@ -162,9 +162,35 @@ SQE_INLINE sqecs_status spawn_one(sqecs_world *world, spawn_request request)
     return sqe_world_attempt(world, spawn_under_mark, &copy);
 }
 
-sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
+static SQE_NOINLINE sqecs_status spawn_bare_anywhere(sqecs_world *world, sqe_component *kind,
+                                                     sqecs_entity *entity)
 {
     return spawn_one(world, (spawn_request){kind, NULL, true, 1, entity});
+}
+
+/* Mostly the next id is in the same group as the last, and nothing needs making ready. */
+sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
+{
+    sqe_spawner *spawner = sqe_spawner_of(world, kind);
+    uint32_t hint = spawner->hint;
+    sqe_page *page = sqe_table_page_if_open(&world->alive, sqe_page_of(hint));
+    if (SQE_UNLIKELY(!page || !hint || world->alive.bulk_stamp >= spawner->hint_stamp ||
+                     world->scans))
+        return spawn_bare_anywhere(world, kind, entity);
+    uint64_t *group = &page->mask.group[sqe_slot_of(hint) / SQE_GROUP_SLOTS];
+    uint64_t free_bits = ~*group & ~sqe_bits_below(hint);
+    if (SQE_UNLIKELY(!free_bits || !*group))
+        return spawn_bare_anywhere(world, kind, entity);
+    uint32_t index = hint / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS + sqe_lowest_bit(free_bits);
+    sqecs_entity id = sqe_entity_at(world, index);
+    if (SQE_UNLIKELY(id >> 32 >= SQE_RETIRED_GENERATION))
+        return spawn_bare_anywhere(world, kind, entity);
+    *group |= sqe_bit(index);
+    page->count++;
+    world->alive.count++;
+    spawner->hint = index;
+    *entity = id;
+    return SQECS_OK;
 }
 
 sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,

@@ -11,6 +11,7 @@ typedef struct tally {
     size_t calls;
     size_t rows;
     size_t wrong;
+    bool optional; /* term 3 is there */
 } tally;
 
 /* Each row's x is its entity's index, and y counts visits. */
@@ -27,7 +28,7 @@ static sqecs_status visit_and_verify(sqecs_batch *batch, size_t count, void *con
         uint32_t index = (uint32_t)ids[i];
         positions[i].y++;
         seen->wrong += positions[i].x != (float)index || velocities[i].x != (float)index;
-        seen->wrong += (health ? health[i] : -1) != integer_of(ids[i], fx.health);
+        seen->wrong += seen->optional && (health ? health[i] : -1) != integer_of(ids[i], fx.health);
         seen->wrong += sqecs_get(world, ids[i], fx.position) != &positions[i];
     }
     seen->wrong += count == 0 || columns[2] != NULL;
@@ -61,20 +62,33 @@ static void scatter_component(const sqecs_entity *crowd, sqecs_component compone
     cr_assert_eq(failures, 0);
 }
 
+/* As a query, and then as a system, which remembers the pages that it has seen. */
 static void expect_each_match_visited(const sqecs_entity *crowd, int times)
 {
-    tally seen = {0};
+    static tally seen;
+    static float visits_before[CROWD];
     sqecs_query_desc query = {.terms = {{fx.position, SQECS_WRITE},
                                         {fx.velocity, SQECS_READ},
                                         {fx.frozen, SQECS_EXCLUDE},
                                         {fx.health, SQECS_OPTIONAL}},
                               .callback = visit_and_verify,
                               .context = &seen};
-    for (int i = 0; i < times; i++)
-        MUST(sqecs_query(fx.world, &query));
     for (size_t i = 0; i < CROWD; i++) {
         const vec3 *position = sqecs_get(fx.world, crowd[i], fx.position);
-        seen.wrong += position && position->y != (float)(times * should_match(crowd[i]));
+        visits_before[i] = position ? position->y : 0;
+    }
+    seen.optional = false;
+    sqecs_system_desc system = {.name = "visit", .callback = visit_and_verify, .context = &seen};
+    memcpy(system.terms, query.terms, 3 * sizeof *query.terms);
+    if (sqecs_system_enable(fx.world, "visit", true) != SQECS_OK)
+        MUST(sqecs_system_define(fx.world, &system));
+    MUST(sqecs_tick(fx.world, 1, times));
+    seen.optional = true;
+    MUST(sqecs_query(fx.world, &query));
+    for (size_t i = 0; i < CROWD; i++) {
+        const vec3 *position = sqecs_get(fx.world, crowd[i], fx.position);
+        seen.wrong += position && position->y != visits_before[i] +
+                                                     (float)((times + 1) * should_match(crowd[i]));
     }
     cr_assert_eq(seen.wrong, 0);
 }
@@ -83,7 +97,7 @@ Test(queries, visit_each_match_once_however_the_rows_lie)
 {
     sqecs_entity *crowd = spawn_crowd(0, CROWD);
     uint64_t random = 1;
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 100; round++) {
         uint32_t reborn = random_below(&random, CROWD);
         MUST(sqecs_destroy(fx.world, crowd[reborn]));
         crowd[reborn] = spawn_plain();
@@ -100,6 +114,16 @@ Test(queries, visit_each_match_once_however_the_rows_lie)
         MUST(sqecs_rollback(fx.world));
         cr_assert_eq(state_hash(), before);
         expect_each_match_visited(crowd, 1 + round % 4);
+        sqecs_component toggled[] = {fx.position, fx.velocity, fx.frozen};
+        for (size_t i = 0; i < 3; i++) {
+            sqecs_entity entity = crowd[random_below(&random, CROWD)];
+            MUST(sqecs_get(fx.world, entity, toggled[i])
+                     ? sqecs_remove(fx.world, entity, toggled[i])
+                     : sqecs_add(fx.world, entity, toggled[i],
+                                 &(vec3){(float)(uint32_t)entity, 0, 0}));
+        }
+        MUST(sqecs_set_enabled(fx.world, crowd[random_below(&random, CROWD)], false));
+        expect_each_match_visited(crowd, 3);
     }
     free(crowd);
 }

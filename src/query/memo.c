@@ -1,0 +1,70 @@
+#include "query/memo.h"
+
+/* Tidying would move the rows of a page that is not packed. */
+static bool is_at_rest(const sqecs_batch *batch)
+{
+    for (uint32_t c = 0; c < batch->query->column_count; c++) {
+        const sqe_column *column = &batch->query->columns[c];
+        if (column->row_size && !column->single && !batch->pages[c]->packed)
+            return false;
+    }
+    return true;
+}
+
+static sqe_memo *provide_memo(sqe_memory *memory, sqe_memos *memos, size_t nth)
+{
+    while (memos->count <= nth)
+        if (!SQE_PUSH(memory, memos, NULL))
+            return NULL;
+    if (!memos->items[nth])
+        memos->items[nth] = sqe_alloc_zeroed(memory, 1, sizeof(sqe_memo));
+    return memos->items[nth];
+}
+
+static sqecs_status record_positions(const sqecs_batch *batch, sqe_memo *memo)
+{
+    const sqe_selection *selected = &batch->selected;
+    size_t count = (size_t)sqe_popcount(selected->broken) * selected->count + SQE_POSITIONS_SLACK;
+    if (!SQE_RESERVE(&batch->world->memory, &memo->positions, count))
+        return SQECS_NOMEM;
+    uint16_t *next = memo->positions.items;
+    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+        next += sqe_page_positions(batch->pages[sqe_lowest_bit(set)], selected->slots, next);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
+{
+    const sqe_query *query = batch->query;
+    if (!query->memos || query->has_optional || !is_at_rest(batch))
+        return SQECS_OK;
+    sqe_memo *memo = provide_memo(&batch->world->memory, query->memos, nth);
+    if (!memo)
+        return SQECS_NOMEM;
+    memo->selected.count = 0;
+    if (batch->selected.route == SQE_GATHERED)
+        SQE_TRY(record_positions(batch, memo));
+    memo->page_number = batch->page_number;
+    memo->slots = *batch->selected.slots;
+    memo->selected = batch->selected;
+    memo->selected.slots = &memo->slots;
+    memo->selected.positions = memo->positions.items;
+    for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
+        sqe_page *page = sqe_table_page(sqe_query_filter(query, i), batch->page_number);
+        if (page && !page->shape)
+            page->shape = ++batch->world->store.last_shape;
+        memo->shapes[i] = page ? page->shape : 0;
+    }
+    return SQECS_OK;
+}
+
+void sqe_memos_free(sqe_memory *memory, sqe_memos *memos)
+{
+    for (size_t i = 0; i < memos->count; i++) {
+        if (memos->items[i])
+            sqe_free(memory, memos->items[i]->positions.items);
+        sqe_free(memory, memos->items[i]);
+    }
+    sqe_free(memory, memos->items);
+    *memos = (sqe_memos){0};
+}
