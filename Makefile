@@ -5,6 +5,10 @@
 #   static    for libsqecs.a, which calls SQLite directly
 #   checked   the same under AddressSanitizer and UBSan, for the tests
 
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include .ci/deps.mk
+else
+
 BUILD ?= build
 CFLAGS ?= -O3 -g
 SQLITE3 ?= sqlite3
@@ -19,7 +23,7 @@ BASE_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidd
 SYSTEM_LIBS := -lm -pthread
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
-TARGET := $(shell $(CC) -dumpmachine)
+TARGET := $(shell $(CC) -dumpmachine 2>/dev/null)
 # Every row lookup counts bits. x86-64 processors have had the instruction since 2008.
 MACHINE_CFLAGS ?= $(if $(findstring x86_64,$(TARGET)),-mpopcnt)
 
@@ -64,6 +68,11 @@ $(BUILD)/libsqecs.a: $(CORE_OBJECTS) $(call objects,static,$(EXT_SOURCES))
 shell: $(BUILD)/ecs.so ## the sqlite3 shell with the extension loaded
 	$(SQLITE3) -cmd ".load $(BUILD)/ecs"
 
+demo: $(BUILD)/ecs.so ## bouncing balls, in the sqlite3 shell
+	cd $(BUILD) && $(SQLITE3) -bail -cmd ".load ./ecs" :memory: < "$(CURDIR)/sql/demo.sql"
+
+deps: ## install the Debian packages that the other goals need, as in: make deps test
+
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
@@ -77,5 +86,7 @@ export UBSAN_OPTIONS := print_stacktrace=1
 test: ## every test, under AddressSanitizer and UBSan
 soak: ## the long rounds of the random tests
 
-include $(sort $(wildcard tests/*/rules.mk ext/*/rules.mk docs/*/rules.mk docs/*/*/rules.mk))
+include .ci/lint.mk $(sort $(wildcard tests/*/rules.mk ext/*/rules.mk docs/*/rules.mk docs/*/*/rules.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+endif

@@ -17,6 +17,12 @@ $(BUILD)/tests/sql: $(call objects,checked,$(wildcard tests/sql/*.c)) $(SUPPORT_
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
+# Adding a script changes its folder, and so the list.
+SCRIPT_LIST := -DSCRIPTS='$(patsubst tests/sql/%.sql,SCRIPT(%),$(wildcard tests/sql/*.sql))'
+$(BUILD)/obj/%/tests/sql/scripts.o: CPPFLAGS += $(SCRIPT_LIST)
+$(BUILD)/lint/tests/sql/scripts.c.ok: LINT_FLAGS += $(SCRIPT_LIST)
+$(call objects,checked,tests/sql/scripts.c): tests/sql
+
 .PHONY: test-unit test-sql
 test: test-unit test-sql
 

@@ -1,0 +1,36 @@
+# `make deps GOAL...` installs the Debian packages that the goals need, and then makes them afresh.
+
+GOALS := $(filter-out deps,$(MAKECMDGOALS))
+wanted = $(filter $(1),$(or $(GOALS),test))
+
+PACKAGES := gcc libc6-dev libsqlite3-dev sqlite3
+PACKAGES += $(if $(call wanted,test test-% soak coverage lint),libcriterion-dev)
+PACKAGES += $(if $(call wanted,test test-% soak coverage lint bench),g++)
+PACKAGES += $(if $(call wanted,test test-% soak fuzz lint),clang libclang-rt-dev)
+PACKAGES += $(if $(call wanted,test test-play play lint),libsdl2-dev pkg-config)
+PACKAGES += $(if $(call wanted,lint format),clang-format clang-tidy mypy flake8)
+PACKAGES += $(if $(call wanted,dist test-packages),python3)
+PACKAGES += $(if $(call wanted,test-packages),git pkg-config python3-venv)
+PACKAGES += $(if $(call wanted,test-packages),$(if $(shell command -v npm),,npm))
+PACKAGES += $(if $(call wanted,windows test-windows),gcc-mingw-w64-x86-64)
+PACKAGES += $(if $(call wanted,test-windows),wine wine64)
+
+is_installed = $(filter installed,$(shell dpkg-query -W -f '$${db:Status-Status}' $(1) 2>/dev/null))
+MISSING = $(strip $(foreach name,$(sort $(PACKAGES)),$(if $(call is_installed,$(name)),,$(name))))
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+.PHONY: deps $(GOALS)
+.NOTPARALLEL:
+
+deps:
+ifeq ($(shell command -v apt-get),)
+	@echo "This is not Debian. Install what these Debian packages hold: $(sort $(PACKAGES))"
+else ifneq ($(MISSING),)
+	$(APT) update
+	$(APT) install -y --no-install-recommends $(MISSING)
+else
+	@:
+endif
+
+$(GOALS): deps
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)) $@
