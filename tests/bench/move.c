@@ -1,0 +1,150 @@
+/* position += velocity * dt, in SQL and in C, over worlds of several shapes. */
+#include "databases.h"
+#include "entt.h"
+#include "worlds.h"
+
+#include <stdlib.h>
+
+#define MOVER (PART(POSITION) | PART(VELOCITY))
+
+static size_t each_in_turn(size_t index)
+{
+    return index % MAX_KINDS;
+}
+
+static size_t one_in_two(size_t index)
+{
+    return bench_mix(index) % 2 == 0;
+}
+
+static size_t one_in_fifty(size_t index)
+{
+    return bench_mix(index) % 50 == 0;
+}
+
+static const bench_scene holes_scene = {.kinds = {MOVER}, .doomed_percent = 10};
+static const bench_scene templates_scene = {
+    .kinds = {MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER},
+    .kind_of = each_in_turn,
+    .templates = true};
+static const bench_scene half_scene = {.kinds = {PART(POSITION), MOVER}, .kind_of = one_in_two};
+static const bench_scene sparse_scene = {.kinds = {PART(POSITION), MOVER}, .kind_of = one_in_fifty};
+
+typedef struct arrays {
+    size_t count;
+    position *positions;
+    velocity *velocities;
+} arrays;
+
+static void free_arrays(void *own)
+{
+    arrays *both = own;
+    free(both->positions);
+    free(both->velocities);
+    free(both);
+}
+
+/* For scenes in which everything moves. The arrays hold the survivors, with no gaps. */
+static void open_arrays(bench_arena *arena)
+{
+    arrays *both = arena->own = bench_allocate(1, sizeof *both);
+    arena->free_own = free_arrays;
+    both->positions = bench_allocate(arena->count, sizeof(position));
+    both->velocities = bench_allocate(arena->count, sizeof(velocity));
+    for (size_t i = 0; i < arena->count; i++) {
+        bench_actor actor = bench_actor_at(arena->scene, i, arena->count);
+        both->positions[both->count] = actor.place;
+        both->velocities[both->count] = actor.speed;
+        both->count += !actor.doomed;
+    }
+}
+
+static void step_arrays(bench_arena *arena)
+{
+    arrays *both = arena->own;
+    bench_move_arrays(both->count, both->positions, both->velocities, bench_dt);
+}
+
+static uint64_t digest_arrays(bench_arena *arena)
+{
+    const arrays *both = arena->own;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < both->count; i++)
+        sum += bench_row_digest(POSITION, &both->positions[i]) +
+               bench_row_digest(VELOCITY, &both->velocities[i]);
+    return sum;
+}
+
+static void open_c(bench_arena *arena)
+{
+    bench_world_open(arena);
+    bench_world_add_system(arena, "move", bench_move_batch, POSITION,
+                           (sqecs_term){arena->components[VELOCITY], SQECS_READ});
+}
+
+static void open_sql(bench_arena *arena)
+{
+    bench_world_open_manual(arena);
+    bench_add_sql_systems(arena, "move");
+}
+
+static void open_synced(bench_arena *arena)
+{
+    bench_world_open_synced(arena);
+    bench_add_sql_systems(arena, "move");
+}
+
+static void open_statement(bench_arena *arena)
+{
+    bench_world_open_manual(arena);
+    bench_add_script(arena, "move");
+}
+
+static void open_plain(bench_arena *arena)
+{
+    bench_plain_open_script(arena, "move");
+}
+
+static const bench_contestant array_loop = {
+    .name = "array loop", .open = open_arrays, .step = step_arrays, .digest = digest_arrays};
+static const bench_contestant in_c = {
+    .name = "c", .open = open_c, .step = bench_world_tick, .digest = bench_world_digest};
+static const bench_contestant in_sql = {
+    .name = "sql", .open = open_sql, .step = bench_run_statements, .digest = bench_world_digest};
+static const bench_contestant many_ticks = {
+    .name = "many", .open = open_sql, .steps = bench_run_ticks, .digest = bench_world_digest};
+static const bench_contestant synced = {.name = "synced",
+                                        .open = open_synced,
+                                        .step = bench_run_statements,
+                                        .digest = bench_world_digest};
+static const bench_contestant as_statement = {.name = "statement",
+                                              .open = open_statement,
+                                              .step = bench_run_statements,
+                                              .digest = bench_world_digest};
+static const bench_contestant plain = {.name = "plain SQLite",
+                                       .open = open_plain,
+                                       .step = bench_run_statements,
+                                       .digest = bench_plain_digest};
+
+const bench_workload bench_move_workloads[] = {
+    {"move-sql", &bench_dense_scene,
+     .rows = {{"SQL move", &in_sql, &plain, FASTER, 200},
+              {"SQL move", &in_sql, &bench_entt_move, FASTER, 1},
+              {"SQL move, 60 ticks a call", &many_ticks, &plain, FASTER, 0},
+              {"SQL move, synced", &synced, &plain, FASTER, 40},
+              {"SQL move, outside a system", &as_statement, &plain, FASTER, 0}}},
+    {"move-c", &bench_dense_scene,
+     .rows = {{"C move", &in_c, &array_loop, WITHIN, 1.3},
+              {"C move", &in_c, &bench_entt_move, FASTER, 0},
+              {"C move", &in_c, &bench_entt_move_group, FASTER, 0}}},
+    {"move-holes", &holes_scene,
+     .rows = {{"C move, 10% destroyed", &in_c, &array_loop, WITHIN, 1.3}}},
+    {"move-templates", &templates_scene,
+     .rows = {{"C move, 8 templates in turn", &in_c, &array_loop, WITHIN, 1.3}}},
+    {"move-half", &half_scene,
+     .rows = {{"C move, a random half moves", &in_c, &bench_entt_move, FASTER, 1},
+              {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
+    {"move-sparse", &sparse_scene,
+     .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
+    {0},
+};

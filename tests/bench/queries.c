@@ -1,0 +1,79 @@
+/* Questions asked in SQL: a filtered scan, and which bodies overlap after they have moved. */
+#include "databases.h"
+#include "worlds.h"
+
+/* The world is 1,024 wide. */
+static const char one_percent[] = "SELECT entity, x, y, z FROM position WHERE x < 10.24";
+
+static void open_select(bench_arena *arena)
+{
+    bench_world_open_synced(arena);
+    bench_add_statements(arena, one_percent);
+}
+
+static void open_plain_select(bench_arena *arena)
+{
+    bench_plain_open(arena);
+    bench_add_statements(arena, one_percent);
+}
+
+/* At any size, a body overlaps about one other. */
+static const bench_scene bodies_scene = {.kinds = {PART(POSITION) | PART(VELOCITY) | PART(BODY)},
+                                         .area_per_entity = 50};
+
+static void open_overlaps(bench_arena *arena)
+{
+    bench_world_open_manual(arena);
+    bench_execute(arena->db,
+                  "CREATE VIRTUAL TABLE bodies USING spatial(position(x, y), body(radius))");
+    bench_add_sql_systems(arena, "move");
+    bench_add_statements(arena, "SELECT a, b FROM ecs_overlaps('bodies')");
+}
+
+#define CREATE_BOXES "CREATE VIRTUAL TABLE box USING rtree(entity, x0, x1, y0, y1);"
+
+static void open_rtree(bench_arena *arena)
+{
+    bench_plain_open(arena);
+    bench_execute(arena->db, CREATE_BOXES);
+    bench_add_statements(arena, "BEGIN");
+    bench_add_script(arena, "move");
+    bench_add_script(arena, "rtree");
+    bench_add_statements(arena, "COMMIT");
+}
+
+/* Its DELETE then finds nothing to do, which is quicker than emptying the tree row by row. */
+static void step_new_rtree(bench_arena *arena)
+{
+    bench_execute(arena->db, "DROP TABLE box;" CREATE_BOXES);
+    bench_run_statements(arena);
+}
+
+static const bench_contestant selecting = {
+    .name = "sql", .open = open_select, .step = bench_run_statements, .digest = bench_output};
+static const bench_contestant plain_selecting = {.name = "plain SQLite",
+                                                 .open = open_plain_select,
+                                                 .step = bench_run_statements,
+                                                 .digest = bench_output};
+static const bench_contestant overlaps = {.name = "sql",
+                                          .open = open_overlaps,
+                                          .step = bench_run_statements,
+                                          .digest = bench_world_digest};
+static const bench_contestant rtree = {.name = "R*Tree, refilled",
+                                       .open = open_rtree,
+                                       .step = bench_run_statements,
+                                       .digest = bench_plain_digest};
+static const bench_contestant new_rtree = {.name = "R*Tree, made anew",
+                                           .open = open_rtree,
+                                           .step = step_new_rtree,
+                                           .digest = bench_plain_digest};
+
+const bench_workload bench_query_workloads[] = {
+    {"select", &bench_dense_scene,
+     .rows = {{"SELECT that keeps 1%", &selecting, &plain_selecting, FASTER, 8}}},
+    {"overlaps", &bodies_scene, .sizes = {20000, 200000},
+     .rows = {{"move and find overlaps", &overlaps, &rtree, FASTER, 60},
+              {"move and find overlaps", &overlaps, &new_rtree, FASTER, 0},
+              {"move and find overlaps", &overlaps, NULL, GROWTH, 2}}},
+    {0},
+};

@@ -1,0 +1,91 @@
+#include "scene.h"
+
+#include <math.h>
+#include <string.h>
+
+#define REAL(owner, member) SQECS_FIELD(owner, member, SQECS_FLOAT32)
+#define WHOLE(owner, member) SQECS_FIELD(owner, member, SQECS_INT32)
+#define DESCRIBE(type, ...)                                                                \
+    {                                                                                      \
+        .name = #type, .size = sizeof(type), .fields = (const sqecs_field[]){__VA_ARGS__}, \
+        .field_count = sizeof(type) / 4                                                    \
+    }
+
+const sqecs_component_desc bench_parts[PART_COUNT] = {
+    [POSITION] = DESCRIBE(position, REAL(position, x), REAL(position, y), REAL(position, z)),
+    [VELOCITY] = DESCRIBE(velocity, REAL(velocity, dx), REAL(velocity, dy), REAL(velocity, dz)),
+    [HEALTH] = DESCRIBE(health, WHOLE(health, hp), WHOLE(health, maximum)),
+    [POISON] = DESCRIBE(poison, WHOLE(poison, damage)),
+    [TIMER] = DESCRIBE(timer, REAL(timer, remaining), REAL(timer, period)),
+    [SPRITE] = DESCRIBE(sprite, WHOLE(sprite, sheet), WHOLE(sprite, frame)),
+    [BODY] = DESCRIBE(body, REAL(body, radius)),
+};
+
+const float bench_dt = 1.0F / 64;
+
+uint64_t bench_mix(uint64_t value)
+{
+    value = (value + 1) * 0x9e3779b97f4a7c15U;
+    value = (value ^ value >> 32) * 0xd6e8feb86659fd93U;
+    return value ^ value >> 32;
+}
+
+unsigned bench_scene_parts(const bench_scene *scene)
+{
+    unsigned parts = 0;
+    for (size_t kind = 0; kind < MAX_KINDS; kind++)
+        parts |= scene->kinds[kind];
+    return parts;
+}
+
+static int32_t draw_below(uint64_t *state, unsigned limit)
+{
+    *state = bench_mix(*state);
+    return (int32_t)(*state % limit);
+}
+
+/* An odd number of eighths in (low, high). */
+static float draw_between(uint64_t *state, int low, int high)
+{
+    return (float)low + (float)draw_below(state, (unsigned)(high - low) * 4) / 4 + 0.125F;
+}
+
+bench_actor bench_actor_at(const bench_scene *scene, size_t index, size_t count)
+{
+    uint64_t state = ~(uint64_t)index;
+    int width = scene->area_per_entity ? (int)sqrt((double)count * scene->area_per_entity) : 1024;
+    bench_actor actor = {.kind = scene->kind_of ? scene->kind_of(index) : 0};
+    actor.doomed = draw_below(&state, 100) < (int32_t)scene->doomed_percent;
+    actor.place.x = draw_between(&state, 0, width);
+    actor.place.y = draw_between(&state, 0, width);
+    actor.place.z = draw_between(&state, 0, width);
+    actor.speed.dx = draw_between(&state, -8, 8);
+    actor.speed.dy = draw_between(&state, -8, 8);
+    actor.speed.dz = draw_between(&state, -8, 8);
+    actor.life.maximum = 50 + draw_below(&state, 150);
+    actor.life.hp = 1 + draw_below(&state, (unsigned)actor.life.maximum);
+    actor.venom.damage = 2 + draw_below(&state, 4);
+    actor.fuse.remaining = draw_between(&state, 0, 2) - 0.125F;
+    actor.fuse.period = draw_between(&state, 1, 3);
+    actor.look.sheet = draw_below(&state, 64);
+    actor.shape.radius = draw_between(&state, 1, 3);
+    return actor;
+}
+
+const void *bench_actor_part(const bench_actor *actor, bench_part part)
+{
+    const void *rows[PART_COUNT] = {&actor->place, &actor->speed, &actor->life, &actor->venom,
+                                    &actor->fuse,  &actor->look,  &actor->shape};
+    return rows[part];
+}
+
+uint64_t bench_row_digest(bench_part part, const void *row)
+{
+    uint64_t digest = part;
+    for (size_t i = 0; i < bench_parts[part].field_count; i++) {
+        uint32_t bits;
+        memcpy(&bits, (const char *)row + bench_parts[part].fields[i].offset, sizeof bits);
+        digest = bench_mix(digest) ^ bits;
+    }
+    return bench_mix(digest);
+}
