@@ -32,16 +32,12 @@ static sqecs_status write_through_sqlite(sqe_connection *connection, const row_c
     SQE_TRY(sqe_statement_borrow(connection, "SELECT ?1", &echo));
     int code = sqe_value_bind(echo, 1, value);
     sqecs_status status = sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(echo) : code);
-    sqlite3_value *copy =
-        status == SQECS_OK ? sqlite3_value_dup(sqlite3_column_value(echo, 0)) : NULL;
-    sqe_statement_return(connection, echo);
-    SQE_TRY(status);
-    status = copy ? sqe_value_for(&world->error, field->type, copy, &value)
-                  : sqe_out_of_memory(&world->error);
+    if (status == SQECS_OK)
+        status = sqe_value_for(&world->error, field->type, sqlite3_column_value(echo, 0), &value);
     if (status == SQECS_OK)
         status =
             sqe_saved_write(&world->memory, field, work->row, work->table->layout.defaults, value);
-    sqlite3_value_free(copy);
+    sqe_statement_return(connection, echo);
     return status;
 }
 

@@ -146,7 +146,7 @@ const sqe_function sqe_snapshot_functions[] = {
      call_save,
      {"ecs_save(path)",
       "Writes the world as an ordinary database, replacing the file atomically; gives the number "
-      "of entities",
+      "of entities.",
       "SELECT ecs_save('world.db')"}},
     {"ecs_import",
      1,
@@ -154,7 +154,7 @@ const sqe_function sqe_snapshot_functions[] = {
      SQE_RUNS_SQL,
      SQE_HOST_ONLY,
      call_import,
-     {"ecs_import(path)", "Adds a snapshot's entities under new ids; gives their number",
+     {"ecs_import(path)", "Adds a snapshot's entities under new ids; gives their number.",
       "SELECT ecs_import('world.db')"}},
     {"ecs_load",
      1,
@@ -164,7 +164,7 @@ const sqe_function sqe_snapshot_functions[] = {
      call_load,
      {"ecs_load(path [, 'drop_unknown'])",
       "Replaces the world's contents with a snapshot's or a host database's, all or nothing; gives "
-      "the number of entities",
+      "the number of entities.",
       "SELECT ecs_load('world.db')"}},
     {"ecs_alter",
      2,
@@ -173,6 +173,6 @@ const sqe_function sqe_snapshot_functions[] = {
      SQE_HOST_ONLY,
      call_alter,
      {"ecs_alter(name, fields [, 'drop_unknown'])",
-      "Declares a table anew and keeps its rows, matching fields by name; gives their number",
+      "Declares a table anew and keeps its rows, matching fields by name; gives their number.",
       "SELECT ecs_alter('body', 'radius REAL, mass REAL DEFAULT 1')"}},
     {0}};
