@@ -15,7 +15,7 @@ static const char *name_of_table(const sqe_compiler *compiler, const sqe_table *
         if (table == &feed->rows)
             return feed->kind == SQE_FEED_OVERLAPS ? "the overlaps" : "the changes";
     for (const sqe_tally *tally = compiler->plan->tallies; tally; tally = tally->next)
-        if (table == &tally->entities)
+        if (table == &tally->entities || table == &tally->keys)
             return "the keys of a subquery";
     return table == &compiler->world->counters ? "one row" : "ecs_entities";
 }

@@ -4,7 +4,6 @@
 
 enum {
     MOST_BATCH_ROWS = 256,
-    MOST_BATCH_LANES = 512, /* so that the live registers stay in the first-level cache */
     BLOCK_BYTES = SQE_BLOCK_LANES * sizeof(double)
 };
 
@@ -169,7 +168,7 @@ static void size_batches(pass_emitter *emitter, const sqe_refs *stores)
     uint32_t widest = 1;
     for (size_t i = 0; i < stores->count; i++)
         widest = SQE_MAX(widest, sqe_node_at(emitter->compiler, stores->items[i]).operation.width);
-    uint32_t rows = SQE_MIN((uint32_t)MOST_BATCH_ROWS, MOST_BATCH_LANES / widest);
+    uint32_t rows = SQE_MIN((uint32_t)MOST_BATCH_ROWS, SQE_MOST_BATCH_LANES / widest);
     emitter->pass->batch_rows = rows;
     /* One block more has room for the head of sqe_rows. */
     emitter->register_size =
@@ -207,8 +206,8 @@ static void emit_routines(pass_emitter *emitter, const sqe_refs *stores)
     pass->values = emit_routine(emitter, stores, true);
 }
 
-void sqe_emit_pass(sqe_compiler *compiler, sqe_pass *pass, const sqe_table *driver,
-                   sqe_ref condition, const sqe_refs *stores)
+void sqe_emit_pass(sqe_compiler *compiler, sqe_pass *pass, sqe_ref condition,
+                   const sqe_refs *stores)
 {
     if (compiler->stopped)
         return;
@@ -219,7 +218,7 @@ void sqe_emit_pass(sqe_compiler *compiler, sqe_pass *pass, const sqe_table *driv
                             .filters = {SQE_REF_TRUE, SQE_REF_TRUE}};
     if (!emitter.kernels)
         emitter.kernels = sqe_portable_kernels();
-    add_table(compiler, &emitter.required, driver);
+    add_table(compiler, &emitter.required, pass->driver);
     place_condition(&emitter, condition);
     size_batches(&emitter, stores);
     emit_routines(&emitter, stores);

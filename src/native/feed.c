@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static sqecs_status fill_from_array(sqe_table *table, const void *rows, size_t count)
+sqecs_status sqe_fill_from_array(sqe_table *table, const void *rows, size_t count)
 {
     if (count >= SQE_NO_INDEX)
         return SQE_FAIL(table->store->memory->error, SQECS_LIMIT, "too many rows were found");
@@ -29,7 +29,7 @@ static sqecs_status fetch_changes(sqe_plan *plan, sqe_feed *feed)
     feed->ids.count = 0;
     SQE_TRY(sqe_changes_collect(plan->world, feed->component, feed->change, &feed->ids));
     if (feed->rows.row_size)
-        return fill_from_array(&feed->rows, feed->ids.items, feed->ids.count);
+        return sqe_fill_from_array(&feed->rows, feed->ids.items, feed->ids.count);
     /* A tag cannot list an entity that the running system has destroyed since it started. */
     for (size_t i = 0; i < feed->ids.count; i++) {
         plan->odd |= !sqe_entity_is_alive(plan->world, feed->ids.items[i]);
@@ -55,5 +55,5 @@ sqecs_status sqe_feed_fetch(sqe_plan *plan, sqe_feed *feed)
     if (feed->kind == SQE_FEED_CHANGES)
         return fetch_changes(plan, feed);
     SQE_TRY(sqe_spatial_overlaps(plan->world, feed->component, feed->other, &feed->overlaps));
-    return fill_from_array(&feed->rows, feed->overlaps.items, feed->overlaps.count);
+    return sqe_fill_from_array(&feed->rows, feed->overlaps.items, feed->overlaps.count);
 }

@@ -1,5 +1,5 @@
-/* Moving one field of many rows to and from a register. These are inlined into each instruction
- * set's kernels with a constant `type`, where the compiler turns them into vector loops. */
+/* Between fields and lanes. The loops are inlined into each instruction set's kernels with a
+ * constant `type`, where the compiler turns them into vector loops. */
 #ifndef SQE_NATIVE_FIELDS_H
 #define SQE_NATIVE_FIELDS_H
 
@@ -9,6 +9,9 @@
 
 /* The least double that rounds to an infinite float. */
 #define SQE_FLOAT_OVERFLOW 0x1.ffffffp127
+
+/* Its lowest bit is worth 1, and it has room for 2^51 either way. */
+#define SQE_INTEGER_BIAS 0x1.8p52
 
 SQE_INLINE size_t sqe_lane_field_size(sqecs_type type)
 {
@@ -126,87 +129,54 @@ SQE_INLINE void sqe_lane_write(sqecs_type type, void *member, double value)
     }
 }
 
-SQE_INLINE bool sqe_rows_are_flat(const sqe_rows *rows, size_t bytes_of_each)
+SQE_INLINE void sqe_lanes_read(sqecs_type type, const unsigned char *restrict fields,
+                               double *restrict lanes, size_t count)
 {
-    return rows->first && rows->stride == bytes_of_each;
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = sqe_lane_read(type, fields + i * sqe_lane_field_size(type));
 }
 
-SQE_INLINE unsigned char *sqe_rows_at(const sqe_rows *rows, size_t i)
+SQE_INLINE void sqe_lanes_write(sqecs_type type, unsigned char *restrict fields,
+                                const double *restrict lanes, size_t count)
 {
-    return rows->first ? rows->first + i * rows->stride : rows->list[i];
+    for (size_t i = 0; i < count; i++)
+        sqe_lane_write(type, fields + i * sqe_lane_field_size(type), lanes[i]);
 }
 
-/* Runs `move` with `member` at each of the step's fields in each row, and `lane` its lane. */
-#define SQE_EACH_MEMBER(rows, step, batch, size, move)                                           \
-    do {                                                                                         \
-        size_t width_ = (step)->operation.width, count_ = (batch)->count;                        \
-        size_t offset_ = (size_t)(step)->operation.detail, stride_ = (rows)->stride;             \
-        unsigned char *first_ = (rows)->first;                                                   \
-        if (sqe_rows_are_flat(rows, width_ * (size))) {                                          \
-            for (size_t lane = 0; lane < count_ * width_; lane++) {                              \
-                unsigned char *member = first_ + lane * (size);                                  \
-                move;                                                                            \
-            }                                                                                    \
-            break;                                                                               \
-        }                                                                                        \
-        for (size_t field_ = 0; field_ < width_; field_++, offset_ += (size)) {                  \
-            size_t lane = field_, spaced_ = first_ ? count_ : 0;                                 \
-            _Pragma("GCC unroll 4") for (size_t i_ = 0; i_ < spaced_; i_++, lane += width_)      \
-            {                                                                                    \
-                unsigned char *member = first_ + offset_ + i_ * stride_;                         \
-                move;                                                                            \
-            }                                                                                    \
-            _Pragma("GCC unroll 4") for (size_t i_ = spaced_; i_ < count_; i_++, lane += width_) \
-            {                                                                                    \
-                unsigned char *member = (rows)->list[i_] + offset_;                              \
-                move;                                                                            \
-            }                                                                                    \
-        }                                                                                        \
-    } while (0)
+/* ---- fields.c ---- */
 
-SQE_INLINE void sqe_lanes_load(sqecs_type type, const sqe_instruction *step, const sqe_batch *batch)
+/* The same bytes of each of a batch's rows. */
+typedef struct sqe_stripe {
+    const sqe_rows *rows;
+    size_t offset, size;
+    size_t count;
+} sqe_stripe;
+
+/* Room for a stripe as one array. */
+typedef union sqe_stripe_copy {
+    unsigned char bytes[SQE_MOST_BATCH_LANES * sizeof(double)];
+    double alignment;
+} sqe_stripe_copy;
+
+/* The stripe itself if it is one array, as when it covers whole rows; otherwise `copy`. */
+SQE_INLINE unsigned char *sqe_stripe_array(const sqe_stripe *stripe, sqe_stripe_copy *copy)
 {
-    const sqe_rows *rows = sqe_input_of(step, batch, 0);
-    double *restrict out = sqe_output_of(step, batch);
-    SQE_EACH_MEMBER(rows, step, batch, sqe_lane_field_size(type),
-                    out[lane] = sqe_lane_read(type, member));
+    const sqe_rows *rows = stripe->rows;
+    return rows->first && rows->stride == stripe->size ? rows->first : copy->bytes;
 }
 
-SQE_INLINE void sqe_lanes_store(sqecs_type type, const sqe_instruction *step,
-                                const sqe_batch *batch)
+/* The step's fields, from `offset` on, in the rows of one of its inputs. */
+SQE_INLINE sqe_stripe sqe_stripe_of(const sqe_instruction *step, const sqe_batch *batch,
+                                    size_t input, uint32_t offset)
 {
-    const double *restrict values = sqe_input_of(step, batch, 0);
-    const sqe_rows *rows = sqe_input_of(step, batch, 1);
-    const double uniform = values[0];
-    if (step->varies[0])
-        SQE_EACH_MEMBER(rows, step, batch, sqe_lane_field_size(type),
-                        sqe_lane_write(type, member, values[lane]));
-    else
-        SQE_EACH_MEMBER(rows, step, batch, sqe_lane_field_size(type),
-                        sqe_lane_write(type, member, uniform));
+    size_t size = step->operation.width * sqe_lane_field_size(step->operation.type);
+    return (sqe_stripe){sqe_input_of(step, batch, input), offset, size, batch->count};
 }
 
-/* ADVANCE, a row at a time. */
-SQE_INLINE bool sqe_lanes_advance(size_t width, const sqe_instruction *step, const sqe_batch *batch)
-{
-    const sqe_rows *from = sqe_input_of(step, batch, 0);
-    const sqe_rows *rate = sqe_input_of(step, batch, 1);
-    const sqe_rows *to = sqe_input_of(step, batch, 3);
-    double factor = *(const double *)sqe_input_of(step, batch, 2);
-    size_t offset = (uint32_t)step->operation.detail;
-    size_t rate_offset = (size_t)(step->operation.detail >> 32);
-    for (size_t i = 0; i < batch->count; i++) {
-        const float *starts = (const float *)(sqe_rows_at(from, i) + offset);
-        const float *rates = (const float *)(sqe_rows_at(rate, i) + rate_offset);
-        float *ends = (float *)(sqe_rows_at(to, i) + offset);
-        for (size_t field = 0; field < width; field++) {
-            double sum = starts[field] + rates[field] * factor;
-            if (SQE_UNLIKELY(!(fabs(sum) < SQE_FLOAT_OVERFLOW)) && !isinf(sum))
-                return false;
-            ends[field] = (float)sum + 0.0F;
-        }
-    }
-    return true;
-}
+/* Gives sqe_stripe_array, filled. */
+const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, sqe_stripe_copy *copy);
+
+/* Stores what was written to sqe_stripe_array. */
+void sqe_stripe_scatter(const sqe_stripe *stripe, sqe_stripe_copy *copy);
 
 #endif

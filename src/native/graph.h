@@ -79,9 +79,8 @@ void sqe_fuse_stores(sqe_compiler *compiler, sqe_refs *stores);
 
 /* ---- emit.c ---- */
 
-/* Fills in the pass: its candidates are rows of `driver`, and it runs `stores` where `condition`
- * holds. */
-void sqe_emit_pass(sqe_compiler *compiler, sqe_pass *pass, const sqe_table *driver,
-                   sqe_ref condition, const sqe_refs *stores);
+/* Fills in the rest of a pass that has its driver: it runs `stores` where `condition` holds. */
+void sqe_emit_pass(sqe_compiler *compiler, sqe_pass *pass, sqe_ref condition,
+                   const sqe_refs *stores);
 
 #endif

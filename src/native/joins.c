@@ -81,7 +81,17 @@ bool sqe_join_find_root(sqe_compiler *compiler, sqe_select *select, const sqe_ex
             return true;
     }
     *root = NULL;
-    return !sqe_join_order(compiler, select, NULL, ignored);
+    if (!sqe_join_order(compiler, select, NULL, ignored))
+        return true;
+    /* Groups are the last resort, as their keys have to be sorted. */
+    for (size_t i = 0; i < select->sources.count; i++) {
+        *root = select->sources.items[i];
+        if ((*root)->kind == SQE_SOURCE_GROUPS && (*root)->join != SQE_JOIN_LEFT &&
+            !sqe_join_order(compiler, select, *root, ignored))
+            return true;
+    }
+    *root = NULL;
+    return false;
 }
 
 /* ---- The order of rows ---- */
@@ -140,7 +150,8 @@ bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select)
             continue;
         /* Any source that SQLite may take for its outermost loop must scan as the root does. */
         bool may_lead = is_first || source->join == SQE_JOIN_INNER;
-        if (may_lead && (!source->aligned || source->kind == SQE_SOURCE_GROUPS))
+        bool scans_alike = source->kind == SQE_SOURCE_GROUPS ? !source->link : source->aligned;
+        if (may_lead && !scans_alike)
             return false;
         is_first = false;
     }

@@ -72,6 +72,9 @@ static void list_rows(const sqe_page *page, const sqe_batch *batch, sqe_rows *ro
         else if (bits == present)
             for (size_t i = 0, count = sqe_popcount(bits); i < count; i++)
                 *next++ = first + i * stride;
+        else if (present == UINT64_MAX)
+            for (; bits; bits &= bits - 1)
+                *next++ = first + sqe_lowest_bit(bits) * stride;
         else
             for (; bits; bits &= bits - 1)
                 *next++ = first + sqe_popcount(present & ~bits & (bits - 1)) * stride;
@@ -105,11 +108,27 @@ bool sqe_kernel_rows(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-/* `detail` says which of the new pages. */
+/* `detail` says which of the new pages. If the old one was packed too, its rows a are alike. */
 bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
 {
-    locate_rows(batch->new_pages[step->operation.detail], step, batch);
-    return !((const sqe_rows *)sqe_output_of(step, batch))->has_gaps;
+    const sqe_rows *old_rows = sqe_input_of(step, batch, 0);
+    if (old_rows->has_gaps)
+        return false;
+    const sqe_page *old = sqe_table_page(step->operation.subject, batch->page_number);
+    const sqe_page *page = batch->new_pages[step->operation.detail];
+    if (!old->packed) {
+        locate_rows(page, step, batch);
+        return true;
+    }
+    sqe_rows *rows = sqe_output_of(step, batch);
+    unsigned char *new_start = page->rows;
+    const unsigned char *old_start = old->rows;
+    *rows = *old_rows;
+    if (rows->first)
+        rows->first = new_start + (rows->first - old_start);
+    for (size_t i = 0, count = rows->first ? 0 : batch->count; i < count; i++)
+        rows->list[i] = new_start + (old_rows->list[i] - old_start);
+    return true;
 }
 
 bool sqe_kernel_records(const sqe_instruction *step, const sqe_batch *batch)
@@ -128,26 +147,51 @@ bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
 
 /* ---- By key ---- */
 
+/* Neighbouring keys mostly share a leaf of the directory, which covers 65,536 slots. */
+SQE_INLINE bool find_rows_by_key(const sqe_table *table, const double *keys, size_t count,
+                                 bool live, unsigned char **list)
+{
+    static const sqe_leaf no_leaf = {0};
+    const sqe_leaf *leaf = &no_leaf;
+    uint32_t leaf_number = UINT32_MAX;
+    size_t row_size = table->row_size;
+    bool has_gaps = false;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = (uint32_t)(live ? (int64_t)(keys[i] > 0 ? keys[i] : 0)
+                                         : (int64_t)sqe_lane_entity(keys[i]));
+        uint32_t number = sqe_page_of(index);
+        if (SQE_UNLIKELY(number / SQE_LEAF_PAGES != leaf_number)) {
+            leaf_number = number / SQE_LEAF_PAGES;
+            leaf = sqe_table_leaf(table, number);
+            leaf = leaf ? leaf : &no_leaf;
+        }
+        unsigned char *row = sqe_page_find(leaf->entries[number % SQE_LEAF_PAGES].page,
+                                           sqe_slot_of(index), row_size);
+        list[i] = row ? row : SQE_MISSING_ROW;
+        has_gaps |= !row;
+    }
+    return has_gaps;
+}
+
+/* No entity has the index 0, so a key that is no id finds nothing there. */
 bool sqe_kernel_find(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table *table = step->operation.subject;
-    const sqecs_world *world = batch->world;
     const sqe_table *hidden = step->operation.detail & SQE_FIND_VISIBLE ? batch->hidden : NULL;
     bool live = step->operation.detail & SQE_FIND_LIVE;
     const double *keys = sqe_input_of(step, batch, 0);
     sqe_rows *rows = sqe_output_of(step, batch);
-    bool has_gaps = false;
-    for (size_t i = 0, count = batch->count; i < count; i++) {
-        sqecs_entity entity = sqe_lane_entity(keys[i]);
-        const void *row = entity ? sqe_table_row(table, sqe_index_of(entity)) : NULL;
-        if (row && ((!live && !sqe_entity_is_current(world, entity)) ||
-                    (hidden && sqe_table_has(hidden, sqe_index_of(entity)))))
-            row = NULL;
-        rows->list[i] = row ? (unsigned char *)row : SQE_MISSING_ROW;
-        has_gaps |= !row;
-    }
     rows->first = NULL;
-    rows->has_gaps = has_gaps;
+    rows->has_gaps = live ? find_rows_by_key(table, keys, batch->count, true, rows->list)
+                          : find_rows_by_key(table, keys, batch->count, false, rows->list);
+    for (size_t i = 0; (hidden || !live) && i < batch->count; i++) {
+        sqecs_entity entity = sqe_lane_entity(keys[i]);
+        if ((!live && !sqe_entity_is_current(batch->world, entity)) ||
+            (hidden && sqe_table_has(hidden, sqe_index_of(entity)))) {
+            rows->list[i] = SQE_MISSING_ROW;
+            rows->has_gaps = true;
+        }
+    }
     return true;
 }
 

@@ -95,8 +95,10 @@ bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select);
 
 /* ---- lower_select.c ---- */
 
-/* Makes `root` the table that is scanned, and notes that in the pass. Gives the table. */
-const sqe_table *sqe_lower_driver(sqe_compiler *compiler, sqe_relation *root, sqe_pass *pass);
+/* Has the pass scan `root`, which may be NULL, and joins the select's other sources to it. Gives
+ * the mask of the rows that the select chooses. */
+sqe_ref sqe_lower_scan(sqe_compiler *compiler, sqe_select *select, sqe_relation *root,
+                       sqe_pass *pass);
 
 /* Has the source looked up by `key`. Gives the mask of the rows that find one. */
 sqe_ref sqe_lower_lookup(sqe_compiler *compiler, sqe_relation *source, sqe_typed key);
@@ -119,6 +121,9 @@ sqe_ref sqe_lower_in(sqe_compiler *compiler, const sqe_expr *in, bool wanted);
 /* For a subquery in FROM: looks up the totals of `key`, and gives the mask of rows that have any.
  */
 sqe_ref sqe_lower_groups(sqe_compiler *compiler, sqe_select *select, sqe_typed key);
+
+/* A table of its keys, in ascending order, as SQLite gives them. */
+const sqe_table *sqe_lower_group_keys(sqe_compiler *compiler, sqe_select *select);
 
 /* The `lower` of aggregates. */
 sqe_typed sqe_lower_count(sqe_compiler *compiler, sqe_expr *aggregate);

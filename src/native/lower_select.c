@@ -4,18 +4,26 @@
 
 #include <math.h>
 
-const sqe_table *sqe_lower_driver(sqe_compiler *compiler, sqe_relation *root, sqe_pass *pass)
+static sqe_ref lower_driver(sqe_compiler *compiler, sqe_relation *root, sqe_pass *pass)
 {
     compiler->driver_hides = pass->hides = root && root->kind == SQE_SOURCE_KEYED;
     /* A select without a table gives one row, as the table of counters has. */
+    pass->driver = root ? root->table : &compiler->world->counters;
     if (!root)
-        return &compiler->world->counters;
+        return SQE_REF_TRUE;
+    root->matched = SQE_REF_TRUE;
+    if (root->kind == SQE_SOURCE_GROUPS) {
+        pass->driver = sqe_lower_group_keys(compiler, root->select);
+        sqe_ref rows = sqe_graph_about(compiler, SQE_OP_ROWS, pass->driver, 0, 0);
+        return sqe_lower_lookup(
+            compiler, root,
+            sqe_typed_integer(sqe_graph_load(compiler, rows, SQECS_FLOAT64, 0), SQE_EXACT_LIMIT));
+    }
     root->aligned = root->key_is_live = true;
     root->key = SQE_NODE(compiler, SQE_OP_ENTITY, 0);
-    root->matched = SQE_REF_TRUE;
     if (root->kind == SQE_SOURCE_QUEUE)
         pass->event = root->component;
-    return root->table;
+    return SQE_REF_TRUE;
 }
 
 static sqe_ref rows_in(sqe_compiler *compiler, const sqe_relation *source, const sqe_table *table)
@@ -93,6 +101,13 @@ sqe_ref sqe_lower_joins(sqe_compiler *compiler, sqe_select *select, const sqe_ex
             mask = sqe_graph_and(compiler, mask, found);
     }
     return and_terms(compiler, mask, select, &select->terms, ignored);
+}
+
+sqe_ref sqe_lower_scan(sqe_compiler *compiler, sqe_select *select, sqe_relation *root,
+                       sqe_pass *pass)
+{
+    sqe_ref scanned = lower_driver(compiler, root, pass);
+    return sqe_graph_and(compiler, scanned, sqe_lower_joins(compiler, select, select->correlation));
 }
 
 /* ---- Columns ---- */

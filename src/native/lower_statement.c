@@ -85,7 +85,9 @@ static void lower_assignments(sqe_compiler *compiler, const sqe_statement *state
         write->indexed |= sqe_index_of_field(column->component, column->field) != NULL;
         sqe_ref value =
             checked_value(compiler, column, sqe_lower_value(compiler, select->results.items[i]));
-        sqe_ref rows = sqe_graph_about(compiler, SQE_OP_NEW_ROWS, column->table, position, 0);
+        sqe_ref old_rows = sqe_graph_about(compiler, SQE_OP_ROWS, column->table, 0, 0);
+        sqe_ref rows =
+            sqe_graph_about(compiler, SQE_OP_NEW_ROWS, column->table, position, old_rows);
         sqe_ref store =
             sqe_graph_store(compiler, value, rows, column->field->type, column->field->offset);
         SQE_APPEND(compiler, stores, store);
@@ -122,11 +124,10 @@ static void lower_update_or_delete(sqe_compiler *compiler, const sqe_statement *
         SQE_DECLINE(compiler, "UPDATE is compiled for components, templates and singletons");
 
     sqe_pass *pass = &compiler->plan->passes[0];
-    const sqe_table *driver = sqe_lower_driver(compiler, target, pass);
-    sqe_ref condition = sqe_lower_joins(compiler, select, NULL);
+    sqe_ref condition = sqe_lower_scan(compiler, select, target, pass);
     sqe_refs stores = {0};
     lower_assignments(compiler, statement, &stores);
-    sqe_emit_pass(compiler, pass, driver, condition, &stores);
+    sqe_emit_pass(compiler, pass, condition, &stores);
 }
 
 /* ---- INSERT ---- */
@@ -234,13 +235,9 @@ static void lower_inserted_rows(sqe_compiler *compiler, const sqe_statement *sta
                                 sqe_select *select, sqe_pass *pass)
 {
     sqe_relation *root = NULL;
-    if (sqe_select_is_aggregate(select))
-        SQE_DECLINE(compiler, "INSERT of aggregates is compiled through a subquery: join "
-                              "(SELECT ... GROUP BY) to a component, or use (SELECT count(*) ...)");
     if (!sqe_join_find_root(compiler, select, NULL, &root))
         SQE_DECLINE(compiler, "no one table leads to all the others by their entity; join them so");
-    const sqe_table *driver = sqe_lower_driver(compiler, root, pass);
-    sqe_ref condition = sqe_lower_joins(compiler, select, NULL);
+    sqe_ref condition = sqe_lower_scan(compiler, select, root, pass);
     sqe_refs stores = {0};
     sqe_ref entity = lower_inserted_values(compiler, statement, select, pass, &stores);
     if (!compiler->stopped && order_matters(compiler, entity, &stores) &&
@@ -256,7 +253,7 @@ static void lower_inserted_rows(sqe_compiler *compiler, const sqe_statement *sta
     } else if (entity != SQE_REF_NULL) {
         SQE_DECLINE(compiler, "it chooses the ids that it spawns; leave out the column entity");
     }
-    sqe_emit_pass(compiler, pass, driver, condition, &stores);
+    sqe_emit_pass(compiler, pass, condition, &stores);
 }
 
 static void lower_insert(sqe_compiler *compiler, sqe_statement statement)

@@ -19,7 +19,9 @@ static void tally_total(sqe_compiler *compiler, sqe_tally *tally, size_t positio
     bool is_aggregate = total->kind == SQE_EXPR_AGGREGATE;
     column->kind = is_aggregate ? total->builtin->total : SQE_TOTAL_FIRST;
     sqe_typed value = sqe_typed_integer(SQE_REF_FALSE, 0);
-    if (!is_aggregate || total->args.count)
+    bool counts_rows = is_aggregate && total->args.count == 0;
+    tally->only_counts &= counts_rows;
+    if (!counts_rows)
         value = sqe_lower_value(compiler, is_aggregate ? total->args.items[0] : total);
     column->integer = value.integer == SQE_REF_TRUE;
     column->text = value.text;
@@ -71,17 +73,17 @@ static void make_tally(sqe_compiler *compiler, sqe_select *select, tally_request
         return;
     tally->columns = columns;
     tally->column_count = count;
+    tally->only_counts = !request.key;
     tally->pass.record_size = (count + 1) * sizeof(double);
 
     bool outer_hides = compiler->driver_hides;
-    const sqe_table *driver = sqe_lower_driver(compiler, root, &tally->pass);
-    sqe_ref condition = sqe_lower_joins(compiler, select, select->correlation);
+    sqe_ref condition = sqe_lower_scan(compiler, select, root, &tally->pass);
     sqe_refs stores = {0};
     tally_key(compiler, &request, &stores);
     for (size_t i = 0; i < count; i++)
         tally_total(compiler, tally, i, request.totals->items[i], &stores);
     tally->ordered = !compiler->stopped && sqe_join_is_ordered(compiler, select);
-    sqe_emit_pass(compiler, &tally->pass, driver, condition, &stores);
+    sqe_emit_pass(compiler, &tally->pass, condition, &stores);
     compiler->driver_hides = outer_hides;
 
     append_tally(compiler->plan, tally);
@@ -139,10 +141,26 @@ static sqe_ref tally_for_outer_row(sqe_compiler *compiler, sqe_select *select,
     return probe_tally(compiler, select, key);
 }
 
-sqe_ref sqe_lower_groups(sqe_compiler *compiler, sqe_select *select, sqe_typed key)
+static void tally_groups(sqe_compiler *compiler, sqe_select *select)
 {
     if (!select->tally)
         make_tally(compiler, select, (tally_request){select->group, &select->aggregates, true});
+}
+
+const sqe_table *sqe_lower_group_keys(sqe_compiler *compiler, sqe_select *select)
+{
+    static const sqe_layout key_layout = SQE_OPAQUE_LAYOUT(double);
+    tally_groups(compiler, select);
+    if (compiler->stopped)
+        return NULL;
+    if (!select->tally->keys.store)
+        sqe_table_init(&select->tally->keys, &compiler->world->store, &key_layout, SQE_DERIVED);
+    return &select->tally->keys;
+}
+
+sqe_ref sqe_lower_groups(sqe_compiler *compiler, sqe_select *select, sqe_typed key)
+{
+    tally_groups(compiler, select);
     sqe_ref found = probe_tally(compiler, select, select->group ? key.value : SQE_REF_FALSE);
     if (!select->group)
         return SQE_REF_TRUE;

@@ -56,6 +56,7 @@ void sqe_native_free(sqecs_world *world, sqe_plan *plan)
         sqe_keymap_free(&tally->places, memory);
         sqe_free(memory, tally->totals.items);
         sqe_table_free(&tally->entities);
+        sqe_table_free(&tally->keys);
     }
     for (sqe_feed *feed = plan->feeds; feed; feed = feed->next) {
         sqe_table_free(&feed->rows);

@@ -20,6 +20,7 @@
 
 enum {
     SQE_BLOCK_LANES = 8,
+    SQE_MOST_BATCH_LANES = 512, /* so that the live registers stay in the first-level cache */
     SQE_MAX_INPUTS = 4
 };
 
@@ -79,7 +80,7 @@ enum {
     X(HAS, has, 0, SQE_VARYING)                               \
     X(HIDDEN, hidden, 0, SQE_VARYING)                         \
     X(ROWS, rows, 0, SQE_VARYING)                             \
-    X(NEW_ROWS, new_rows, 0, SQE_VARYING)                     \
+    X(NEW_ROWS, new_rows, 1, SQE_VARYING)                     \
     X(RECORDS, records, 0, SQE_VARYING)                       \
     X(SINGLE_ROW, single_row, 0, 0)                           \
     X(FIND, find, 1, SQE_COSTLY)                              \

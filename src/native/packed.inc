@@ -6,10 +6,12 @@
 
 #define PACK PACKED(pack)
 #define PACK_BITS PACKED(bits)
+#define PACK_WORDS PACKED(words)
 #define PACK_FLOATS PACKED(floats)
 
 typedef double PACK __attribute__((vector_size(PACK_LANES * 8), aligned(8), may_alias));
 typedef int64_t PACK_BITS __attribute__((vector_size(PACK_LANES * 8)));
+typedef uint64_t PACK_WORDS __attribute__((vector_size(PACK_LANES * 8)));
 typedef float PACK_FLOATS __attribute__((vector_size(PACK_LANES * 4), aligned(4), may_alias));
 
 #define BITS(pack) ((PACK_BITS)(pack))
@@ -123,6 +125,7 @@ static const sqe_kernel PACKED(table)[SQE_OP_COUNT] = {SQE_PACKED_OPERATIONS(PAC
 #undef PACK_DEPOSIT
 #undef PACK
 #undef PACK_BITS
+#undef PACK_WORDS
 #undef PACK_FLOATS
 #undef BITS
 #undef EVERY

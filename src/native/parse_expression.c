@@ -232,12 +232,7 @@ static sqe_expr *parse_in(sqe_parser *parser, sqe_expr *left)
 {
     if (!sqe_parser_accept(parser, "(")) {
         sqe_expr *in = sqe_parser_expr(parser, SQE_EXPR_IN, left, NULL);
-        sqe_expr *star = sqe_parser_expr(parser, SQE_EXPR_STAR, NULL, NULL);
-        sqe_relation *table = sqe_parse_table(parser, false);
-        in->select = sqe_parser_select(parser);
-        SQE_APPEND(parser->compiler, &in->select->results, star);
-        SQE_APPEND(parser->compiler, &in->select->aliases, NULL);
-        SQE_APPEND(parser->compiler, &in->select->from, table);
+        in->select = sqe_parser_select_all(parser, sqe_parse_table(parser, false));
         return in;
     }
     if (sqe_parser_sees(parser, "SELECT"))

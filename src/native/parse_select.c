@@ -9,10 +9,20 @@ sqe_select *sqe_parser_select(sqe_parser *parser)
     return select ? select : &parser->spare_select;
 }
 
-static sqe_relation *blank_source(sqe_parser *parser)
+sqe_relation *sqe_parser_source(sqe_parser *parser)
 {
     sqe_relation *source = sqe_compiler_scratch(parser->compiler, sizeof *source);
     return source ? source : &parser->spare_source;
+}
+
+sqe_select *sqe_parser_select_all(sqe_parser *parser, sqe_relation *source)
+{
+    sqe_select *select = sqe_parser_select(parser);
+    sqe_expr *star = sqe_parser_expr(parser, SQE_EXPR_STAR, NULL, NULL);
+    SQE_APPEND(parser->compiler, &select->results, star);
+    SQE_APPEND(parser->compiler, &select->aliases, NULL);
+    SQE_APPEND(parser->compiler, &select->from, source);
+    return select;
 }
 
 /* NULL if there is none. */
@@ -52,7 +62,7 @@ static void expand_common_table(sqe_parser *parser, sqe_relation *source)
 
 sqe_relation *sqe_parse_table(sqe_parser *parser, bool is_target)
 {
-    sqe_relation *source = blank_source(parser);
+    sqe_relation *source = sqe_parser_source(parser);
     source->name = sqe_parse_name(parser);
     bool qualified = sqe_parser_accept(parser, ".");
     if (qualified) {
@@ -77,7 +87,7 @@ static sqe_relation *parse_source(sqe_parser *parser)
 {
     sqe_relation *source = NULL;
     if (sqe_parser_accept(parser, "(")) {
-        source = blank_source(parser);
+        source = sqe_parser_source(parser);
         source->select = sqe_parse_select(parser);
         sqe_parser_expect(parser, ")");
     } else {

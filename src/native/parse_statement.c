@@ -125,6 +125,15 @@ static sqe_select *parse_values_row(sqe_parser *parser)
     return row;
 }
 
+/* Gives "SELECT * FROM (select)", since aggregates are compiled in subqueries. Binding opens up
+ * one that has none. */
+static sqe_select *parse_inserted_select(sqe_parser *parser)
+{
+    sqe_relation *source = sqe_parser_source(parser);
+    source->select = sqe_parse_select(parser);
+    return sqe_parser_select_all(parser, source);
+}
+
 static bool accept_union_all(sqe_parser *parser)
 {
     if (!sqe_parser_accept(parser, "UNION"))
@@ -149,7 +158,7 @@ static void parse_insert(sqe_parser *parser, sqe_statement *statement, sqe_confl
     do {
         sqe_select *select = statement->default_values ? sqe_parser_select(parser)
                              : values                  ? parse_values_row(parser)
-                                                       : sqe_parse_select(parser);
+                                                       : parse_inserted_select(parser);
         SQE_APPEND(parser->compiler, &statement->selects, select);
     } while (values ? sqe_parser_accept(parser, ",") : accept_union_all(parser));
 }

@@ -56,6 +56,11 @@ void sqe_parse_list(sqe_parser *parser, sqe_exprs *list);
 /* ---- parse_select.c ---- */
 
 sqe_select *sqe_parser_select(sqe_parser *parser);
+sqe_relation *sqe_parser_source(sqe_parser *parser);
+
+/* "SELECT * FROM source". */
+sqe_select *sqe_parser_select_all(sqe_parser *parser, sqe_relation *source);
+
 sqe_select *sqe_parse_select(sqe_parser *parser);
 
 /* Takes "[main.]table", or a table-valued function and its arguments. */

@@ -26,6 +26,7 @@ enum {
 
 /* Chooses rows, and computes something for each. */
 typedef struct sqe_pass {
+    const sqe_table *driver; /* the first of `required` */
     /* The candidates are the indices that all of `required` have and none of `excluded`. */
     sqe_table_set required, excluded;
     const sqe_component *event; /* only its visible rows count */
@@ -68,11 +69,13 @@ typedef struct sqe_tally {
     sqe_pass pass;
     sqe_total_column *columns;
     size_t column_count;
-    bool ordered; /* SQLite meets the rows in our order, so FIRST is the same */
+    bool only_counts; /* it has no key, and no column but count(*) */
+    bool ordered;     /* SQLite meets the rows in our order, so FIRST is the same */
 
     sqe_keymap places; /* by the key's bits, where its row starts in `totals`, plus 1 */
     SQE_ARRAY(sqe_total) totals;
     sqe_table entities; /* a tag on each key that is a live entity; all zeros if not wanted */
+    sqe_table keys;     /* each as a double, ascending; likewise */
     double record_count, null_keys;
     double magnitude; /* of all that was summed; while it is exact, so is each sum in any order */
     struct sqe_tally *next;

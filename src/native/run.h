@@ -41,6 +41,9 @@ sqe_total *sqe_tally_find(const sqe_tally *tally, double key);
 
 sqecs_status sqe_feed_fetch(sqe_plan *plan, sqe_feed *feed);
 
+/* Makes the array the rows 0, 1, 2 and so on of an empty table. */
+sqecs_status sqe_fill_from_array(sqe_table *table, const void *rows, size_t count);
+
 /* ---- update.c: the stages of an UPDATE ---- */
 
 sqecs_status sqe_update_begin(sqe_plan *plan);

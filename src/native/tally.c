@@ -4,6 +4,8 @@
 #include "native/fields.h"
 #include "world/entity.h"
 
+#include <stdlib.h>
+
 /* 0 and -0.0 are one key. */
 static uint64_t key_bits(double key)
 {
@@ -58,12 +60,51 @@ static sqecs_status empty_tally(sqe_tally *tally)
         memset(tally->places.entries, 0, tally->places.capacity * sizeof(sqe_keymap_entry));
     tally->places.count = tally->totals.count = 0;
     tally->null_keys = tally->magnitude = 0;
-    return tally->entities.page_count ? sqe_table_clear(&tally->entities) : SQECS_OK;
+    SQE_TRY(sqe_table_clear(&tally->keys));
+    return sqe_table_clear(&tally->entities);
+}
+
+static sqecs_status count_chosen_rows(sqe_plan *plan, sqe_tally *tally)
+{
+    SQE_TRY(sqe_scan_choose(plan, &tally->pass));
+    size_t count = 0;
+    for (size_t i = 0; i < plan->pieces.count; i++)
+        count += plan->pieces.items[i].count;
+    tally->record_count = (double)count;
+    if (count == 0)
+        return SQECS_OK;
+    sqe_total *totals = add_key(plan->world, tally, 0);
+    for (size_t i = 0; totals && i < tally->column_count; i++)
+        totals[i].count = tally->record_count;
+    return totals ? SQECS_OK : SQECS_NOMEM;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    double left = sqe_lane_of_bits(*(const uint64_t *)a);
+    double right = sqe_lane_of_bits(*(const uint64_t *)b);
+    return (left > right) - (left < right);
+}
+
+/* The records are spent, and there are no more keys than records, so the keys are sorted there. */
+static sqecs_status list_keys(sqe_plan *plan, sqe_tally *tally)
+{
+    plan->odd |= tally->null_keys > 0; /* NULL would be a group too */
+    uint64_t *keys = plan->records.items;
+    size_t count = 0;
+    for (size_t i = 0; i < tally->places.capacity; i++)
+        if (tally->places.entries[i].value)
+            keys[count++] = tally->places.entries[i].key;
+    if (count > 1)
+        qsort(keys, count, sizeof *keys, compare_keys);
+    return sqe_fill_from_array(&tally->keys, keys, count);
 }
 
 sqecs_status sqe_tally_fill(sqe_plan *plan, sqe_tally *tally)
 {
     SQE_TRY(empty_tally(tally));
+    if (tally->only_counts)
+        return count_chosen_rows(plan, tally);
     plan->record_count = 0;
     SQE_TRY(sqe_scan_collect(plan, &tally->pass));
     tally->record_count = (double)plan->record_count;
@@ -84,5 +125,5 @@ sqecs_status sqe_tally_fill(sqe_plan *plan, sqe_tally *tally)
         for (size_t i = 0; i < tally->column_count; i++)
             plan->odd |= !add_value(tally, tally->columns[i].kind, &totals[i], record[i + 1]);
     }
-    return SQECS_OK;
+    return tally->keys.store ? list_keys(plan, tally) : SQECS_OK;
 }
