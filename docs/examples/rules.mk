@@ -1,0 +1,16 @@
+# The C examples. Each program fails if what it claims is not so.
+
+EXAMPLE_PROGRAMS := $(patsubst docs/examples/%.c,$(BUILD)/examples/%, \
+	$(filter-out %/plugin.c,$(wildcard docs/examples/*.c)))
+
+.PHONY: examples
+examples: $(EXAMPLE_PROGRAMS) $(BUILD)/examples/plugin.so ## the C examples, in build/examples
+
+$(BUILD)/examples/%: $(BUILD)/obj/static/docs/examples/%.o $(BUILD)/libsqecs.a
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+# A plugin links neither SQLite nor sqlite-ecs.
+$(BUILD)/examples/plugin.so: docs/examples/plugin.c $(wildcard src/include/*.h ext/include/*.h)
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) -std=c11 $(CFLAGS) $(WARNINGS) $(INCLUDES) -shared -fPIC $< -o $@
