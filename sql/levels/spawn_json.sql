@@ -1,0 +1,11 @@
+-- Spawns a level from JSON, all of it or none:
+--
+--   CREATE TEMP TABLE level AS SELECT data FROM fsdir('sql/levels/cave.json');
+--   .read sql/levels/spawn_json.sql
+--
+-- Each key is a template, and lists what ecs_spawn is to override in each of its entities.
+CREATE TEMP TABLE spawned AS
+SELECT ecs_spawn(kind.key, one.value)
+FROM level, json_each(ltrim(data, char(0xFEFF))) kind, json_each(kind.value) one;
+DROP TABLE IF EXISTS spawned;
+DROP TABLE level;
