@@ -41,16 +41,9 @@ void bench_arena_clear(bench_arena *arena)
     arena->entities = NULL;
 }
 
-void bench_shuffle(bench_arena *arena)
+size_t bench_draw(bench_arena *arena, size_t limit)
 {
-    if (!arena->order)
-        arena->order = bench_allocate(arena->count, sizeof *arena->order);
-    uint64_t seed = bench_mix(arena->shuffles++);
-    for (size_t i = 0; i < arena->count; i++) {
-        size_t other = bench_mix(seed + i) % (i + 1);
-        arena->order[i] = arena->order[other];
-        arena->order[other] = (uint32_t)i;
-    }
+    return bench_mix(arena->draws++) % limit;
 }
 
 uint64_t bench_output(bench_arena *arena)

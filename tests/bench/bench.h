@@ -19,14 +19,13 @@ typedef struct bench_arena {
     const bench_scene *scene;
     size_t count;
     char file[MAX_PATH_BYTES]; /* a path of its own */
-    uint32_t *order;           /* of the scene's indexes; see bench_shuffle */
-    uint64_t shuffles;
-    uint64_t output; /* a digest of what the steps have read */
+    uint64_t draws;            /* of bench_draw */
+    uint64_t output;           /* a digest of what the steps have read */
 
     sqecs_world *world;
     sqecs_component components[PART_COUNT];
     sqecs_component kinds[MAX_KINDS];
-    sqecs_entity *entities; /* by index in the scene */
+    sqecs_entity *entities; /* in the scene's order, until they are shuffled */
 
     struct sqlite3 *db, *copy;
     struct sqlite3_stmt *statements[MAX_STATEMENTS];
@@ -89,11 +88,11 @@ __attribute__((noreturn, format(printf, 1, 2))) void bench_fail(const char *form
 /* Zeroed, and never NULL. */
 void *bench_allocate(size_t count, size_t size);
 
-/* Frees the worlds, databases and registries, and keeps the scene, the order and the output. */
+/* Frees the worlds, databases and registries, and keeps the rest. */
 void bench_arena_clear(bench_arena *arena);
 
-/* Puts `order` in the next of a series of random orders that is the same for every contestant. */
-void bench_shuffle(bench_arena *arena);
+/* The next of a series of random numbers that is the same for every contestant. */
+size_t bench_draw(bench_arena *arena, size_t limit);
 
 uint64_t bench_output(bench_arena *arena);
 

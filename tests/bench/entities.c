@@ -34,10 +34,20 @@ static void spawn(bench_arena *arena)
                 sqecs_spawn_many(arena->world, arena->kinds[0], arena->count, arena->entities));
 }
 
+static void shuffle(bench_arena *arena)
+{
+    for (size_t i = 0; i < arena->count; i++) {
+        size_t other = bench_draw(arena, i + 1);
+        sqecs_entity moved = arena->entities[i];
+        arena->entities[i] = arena->entities[other];
+        arena->entities[other] = moved;
+    }
+}
+
 static void open_shuffled(bench_arena *arena)
 {
     bench_world_open(arena);
-    bench_shuffle(arena);
+    shuffle(arena);
 }
 
 static void get(bench_arena *arena)
@@ -45,7 +55,7 @@ static void get(bench_arena *arena)
     uint64_t sum = 0;
     for (size_t i = 0; i < arena->count; i++) {
         const position *p =
-            sqecs_get(arena->world, arena->entities[arena->order[i]], arena->components[POSITION]);
+            sqecs_get(arena->world, arena->entities[i], arena->components[POSITION]);
         sum += i * (uint32_t)p->x;
     }
     arena->output += sum;
@@ -55,16 +65,16 @@ static void remove_add(bench_arena *arena)
 {
     sqecs_component component = arena->components[VELOCITY];
     for (size_t i = 0; i < arena->count; i++)
-        bench_check(arena, sqecs_remove(arena->world, arena->entities[arena->order[i]], component));
+        bench_check(arena, sqecs_remove(arena->world, arena->entities[i], component));
     for (size_t i = 0; i < arena->count; i++)
-        bench_check(arena, sqecs_add(arena->world, arena->entities[arena->order[i]], component,
+        bench_check(arena, sqecs_add(arena->world, arena->entities[i], component,
                                      &(velocity){(float)i, 5, 6}));
 }
 
 static void destroy(bench_arena *arena)
 {
     for (size_t i = SURVIVORS; i < arena->count; i++)
-        bench_check(arena, sqecs_destroy(arena->world, arena->entities[arena->order[i]]));
+        bench_check(arena, sqecs_destroy(arena->world, arena->entities[i]));
 }
 
 static const bench_contestant creating = {
@@ -75,7 +85,7 @@ static const bench_contestant getting = {
     .name = "c", .open = open_shuffled, .step = get, .digest = bench_world_digest};
 static const bench_contestant changing = {.name = "c",
                                           .open = bench_world_open,
-                                          .prepare = bench_shuffle,
+                                          .prepare = shuffle,
                                           .step = remove_add,
                                           .digest = bench_world_digest};
 static const bench_contestant destroying = {

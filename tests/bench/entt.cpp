@@ -4,6 +4,7 @@
 #include <entt/entity/registry.hpp>
 
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "sqecs.h"
@@ -18,7 +19,7 @@ namespace
 
 struct peer {
     entt::registry registry;
-    std::vector<entt::entity> entities; /* by index in the scene */
+    std::vector<entt::entity> entities; /* in the scene's order, until they are shuffled */
 };
 
 peer &peer_of(bench_arena *arena)
@@ -63,10 +64,17 @@ void open_scene(bench_arena *arena)
             own.registry.destroy(own.entities[i]);
 }
 
+void shuffle(bench_arena *arena)
+{
+    std::vector<entt::entity> &entities = peer_of(arena).entities;
+    for (size_t i = 0; i < arena->count; i++)
+        std::swap(entities[i], entities[bench_draw(arena, i + 1)]);
+}
+
 void open_shuffled(bench_arena *arena)
 {
     open_scene(arena);
-    bench_shuffle(arena);
+    shuffle(arena);
 }
 
 uint64_t digest(bench_arena *arena)
@@ -141,8 +149,7 @@ template <typename Source> void get_from(bench_arena *arena, const Source &sourc
     const entt::entity *entities = peer_of(arena).entities.data();
     uint64_t sum = 0;
     for (size_t i = 0; i < arena->count; i++)
-        sum +=
-            i * static_cast<uint32_t>(source.template get<position>(entities[arena->order[i]]).x);
+        sum += i * static_cast<uint32_t>(source.template get<position>(entities[i]).x);
     arena->output += sum;
 }
 
@@ -160,16 +167,16 @@ void remove_add(bench_arena *arena)
 {
     auto &[registry, entities] = peer_of(arena);
     for (size_t i = 0; i < arena->count; i++)
-        registry.remove<velocity>(entities[arena->order[i]]);
+        registry.remove<velocity>(entities[i]);
     for (size_t i = 0; i < arena->count; i++)
-        registry.emplace<velocity>(entities[arena->order[i]], static_cast<float>(i), 5.0F, 6.0F);
+        registry.emplace<velocity>(entities[i], static_cast<float>(i), 5.0F, 6.0F);
 }
 
 void destroy(bench_arena *arena)
 {
     auto &[registry, entities] = peer_of(arena);
     for (size_t i = SURVIVORS; i < arena->count; i++)
-        registry.destroy(entities[arena->order[i]]);
+        registry.destroy(entities[i]);
 }
 
 using action = void (*)(bench_arena *);
@@ -195,7 +202,7 @@ CONTESTANT(spawn, nullptr, open_empty);
 CONTESTANT(spawn_range, nullptr, open_empty);
 CONTESTANT(get, open_shuffled, nullptr);
 CONTESTANT(get_view, open_shuffled, nullptr);
-CONTESTANT(remove_add, open_scene, bench_shuffle);
+CONTESTANT(remove_add, open_scene, shuffle);
 CONTESTANT(destroy, nullptr, open_shuffled);
 
 const char *const bench_entt_version = ENTT_VERSION;

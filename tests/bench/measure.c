@@ -17,13 +17,16 @@ enum {
 
 /* A sample is long enough for the clock, and a turn holds samples until it is over. */
 static const double shortest_sample = 0.0005, shortest_turn = 0.05;
+/* A contestant whose samples have taken this many seconds for each round sits out the rest. */
+static const double allowance = 1.2;
 
 /* A contestant at one size. */
 typedef struct entry {
     const bench_contestant *contestant;
     bench_arena arena;
     size_t steps_a_sample;
-    double best; /* for a step: nanoseconds, or bytes */
+    double spent; /* seconds */
+    double best;  /* for a step: nanoseconds, or bytes */
 } entry;
 
 typedef struct contest {
@@ -31,6 +34,7 @@ typedef struct contest {
     const bench_options *options;
     entry entries[MAX_ENTRIES];
     size_t count;
+    clockid_t clock;
 } contest;
 
 static double seconds_on(clockid_t clock)
@@ -81,11 +85,21 @@ static double take_steps(entry *runner, size_t count, clockid_t clock)
     return seconds_on(clock) - start;
 }
 
-static uint64_t digest_after(entry *runner, size_t steps)
+static void record_sample(entry *runner, double seconds)
 {
-    size_t at_once = runner->contestant->prepare ? 1 : steps;
-    for (size_t done = 0; done < steps; done += at_once)
-        take_steps(runner, at_once, CLOCK_MONOTONIC);
+    runner->best = fmin(runner->best, seconds * 1e9 / (double)runner->steps_a_sample);
+    runner->spent += seconds;
+}
+
+/* The steps of a slow contestant count as samples too, which saves most of a run's time. */
+static uint64_t digest_after(entry *runner, size_t steps, clockid_t clock)
+{
+    size_t at_once = runner->contestant->steps ? steps : 1;
+    for (size_t done = 0; done < steps; done += at_once) {
+        double seconds = take_steps(runner, at_once, clock);
+        if (runner->contestant->step && seconds > 10 * shortest_turn)
+            record_sample(runner, seconds);
+    }
     return runner->contestant->digest(&runner->arena);
 }
 
@@ -97,7 +111,7 @@ static void check_agreement(contest *all, size_t size)
     for (entry *runner = all->entries; runner < all->entries + all->count; runner++) {
         if (runner->arena.count != size || !runner->contestant->digest)
             continue;
-        uint64_t digest = digest_after(runner, steps);
+        uint64_t digest = digest_after(runner, steps, all->clock);
         if (digest == 0)
             bench_fail("%s: \"%s\" has no result", all->workload->name, runner->contestant->name);
         if (first && digest != expected)
@@ -117,17 +131,17 @@ static void take_turn(entry *runner, clockid_t clock)
         if (repeats && seconds < shortest_sample && isinf(runner->best))
             runner->steps_a_sample *= 2;
         else
-            runner->best = fmin(runner->best, seconds * 1e9 / (double)runner->steps_a_sample);
+            record_sample(runner, seconds);
     } while (seconds_on(clock) < end || isinf(runner->best));
 }
 
 static void take_rounds(contest *all)
 {
-    clockid_t clock = all->workload->wall_clock ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
     for (size_t round = 0; round < all->options->rounds; round++)
         for (size_t i = 0; i < all->count; i++)
-            if (!all->entries[i].contestant->bytes)
-                take_turn(&all->entries[i], clock);
+            if (!all->entries[i].contestant->bytes &&
+                all->entries[i].spent < allowance * (double)all->options->rounds)
+                take_turn(&all->entries[i], all->clock);
 }
 
 static double figure_of(contest *all, const bench_contestant *contestant, size_t size)
@@ -168,7 +182,9 @@ static size_t collect_results(contest *all, const size_t *sizes, size_t size_cou
 size_t bench_measure(const bench_workload *workload, const bench_options *options,
                      bench_result results[MAX_RESULTS])
 {
-    contest all = {.workload = workload, .options = options};
+    contest all = {.workload = workload,
+                   .options = options,
+                   .clock = workload->wall_clock ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID};
     size_t sizes[MAX_SIZES];
     size_t size_count = choose_sizes(workload, options, sizes);
     for (size_t i = 0; i < size_count; i++) {
@@ -183,7 +199,6 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
     size_t count = collect_results(&all, sizes, size_count, results);
     for (size_t i = 0; i < all.count; i++) {
         bench_arena_clear(&all.entries[i].arena);
-        free(all.entries[i].arena.order);
         remove(all.entries[i].arena.file);
     }
     return count;

@@ -6,12 +6,12 @@
 
 #include <stdio.h>
 
-/* What the statements of this file change. The walk reaches rows all over the table. */
 static const char change_one_row[] = "UPDATE position SET x = x + 1 WHERE entity = ?";
 
-static void step_at_next_entity(bench_arena *arena)
+/* The middle statement is change_one_row. */
+static void step_at_any_entity(bench_arena *arena)
 {
-    sqlite3_int64 entity = (sqlite3_int64)(bench_mix(arena->shuffles++) % arena->count) + 1;
+    sqlite3_int64 entity = (sqlite3_int64)bench_draw(arena, arena->count) + 1;
     sqlite3_bind_int64(arena->statements[arena->statement_count / 2], 1, entity);
     bench_run_statements(arena);
 }
@@ -108,16 +108,16 @@ static void open_for_load(bench_arena *arena)
 }
 
 static const bench_contestant committing = {
-    .name = "sql", .open = open_commit, .step = step_at_next_entity, .digest = bench_world_digest};
+    .name = "sql", .open = open_commit, .step = step_at_any_entity, .digest = bench_world_digest};
 static const bench_contestant plain_committing = {.name = "plain SQLite",
                                                   .open = open_plain_commit,
-                                                  .step = step_at_next_entity,
+                                                  .step = step_at_any_entity,
                                                   .digest = bench_plain_digest};
 static const bench_contestant rewinding = {
-    .name = "sql", .open = open_rewind, .step = step_at_next_entity, .digest = bench_world_digest};
+    .name = "sql", .open = open_rewind, .step = step_at_any_entity, .digest = bench_world_digest};
 static const bench_contestant synced_rewinding = {.name = "synced",
                                                   .open = open_synced_rewind,
-                                                  .step = step_at_next_entity,
+                                                  .step = step_at_any_entity,
                                                   .digest = bench_world_digest};
 static const bench_contestant backing_up = {
     .name = "sqlite3_backup", .open = open_backup, .step = back_up, .digest = digest_copy};
