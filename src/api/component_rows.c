@@ -3,7 +3,6 @@
 #include "query/guest.h"
 #include "world/defer.h"
 #include "world/hierarchy.h"
-#include "world/residents.h"
 
 /* Joins the host, and finds a table whose rows the caller may add or replace. */
 static sqecs_status require_settable(sqecs_world *world, sqecs_component handle,
@@ -82,39 +81,13 @@ sqecs_status sqe_request_remove(sqecs_world *world, sqe_component *component, sq
         NULL);
 }
 
-static SQE_NOINLINE sqecs_status add_with_checks(sqecs_world *world, sqecs_entity entity,
-                                                 sqecs_component component, const void *value)
+sqecs_status sqe_add_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                                 const void *value)
 {
     sqe_component *table = NULL;
     SQE_TRY(require_addable(world, component, &table));
     return world->deferring ? defer_row(world, SQE_COMMAND_ADD, table, entity, value)
                             : sqe_row_add(world, table, entity, value);
-}
-
-/* The entity's page of a plain component, if a change can be made there at once; else NULL. */
-SQE_INLINE sqe_page *page_for_quick_change(const sqecs_world *world, const sqe_component *table,
-                                           sqecs_entity entity)
-{
-    if (SQE_UNLIKELY(!table || !table->plain || world->deferring || world->must_join))
-        return NULL;
-    return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
-}
-
-sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
-                       const void *value)
-{
-    sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
-    uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    /* A group that has a row lists the component among its residents already. */
-    if (SQE_UNLIKELY(!page || !page->mask.group[slot / SQE_GROUP_SLOTS] ||
-                     sqe_mask_has(&page->mask, slot) || !sqe_page_has_room(page, slot) ||
-                     !sqe_entity_is_alive(world, entity) ||
-                     sqe_page_holds(page, value, table->layout.size)))
-        return add_with_checks(world, entity, component, value);
-    sqe_table_place(&table->rows, page, sqe_index_of(entity),
-                    value ? value : table->layout.defaults);
-    return SQECS_OK;
 }
 
 typedef struct row_batch {
@@ -211,26 +184,12 @@ sqecs_status sqecs_set_bytes(sqecs_world *world, sqecs_entity entity, sqecs_comp
                             : sqe_row_set_field(world, table, entity, member, value);
 }
 
-static SQE_NOINLINE sqecs_status remove_with_checks(sqecs_world *world, sqecs_entity entity,
-                                                    sqecs_component component)
+sqecs_status sqe_remove_with_checks(sqecs_world *world, sqecs_entity entity,
+                                    sqecs_component component)
 {
     sqe_component *table = NULL;
     SQE_TRY(require_addable(world, component, &table));
     return sqe_request_remove(world, table, entity);
-}
-
-sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_component component)
-{
-    sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
-    uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    if (SQE_UNLIKELY(!page || page->count <= 1))
-        return remove_with_checks(world, entity, component);
-    if (sqe_mask_has(&page->mask, slot) && sqe_entity_is_current(world, entity)) {
-        table->rows.count--;
-        sqe_page_erase(page, slot, table->layout.size);
-    }
-    return SQECS_OK;
 }
 
 /* The copy of the row that a running callback is writing, or NULL. */
@@ -243,8 +202,8 @@ static void *row_on_loan(const sqe_component *component, sqecs_entity entity)
     return loan->rows + (size_t)sqe_mask_rank(loan->slots, slot) * component->layout.size;
 }
 
-static SQE_NOINLINE const void *get_with_checks(const sqecs_world *world, sqecs_entity entity,
-                                                sqecs_component component)
+const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
+                                sqecs_component component)
 {
     if (world->is_guest)
         return sqe_guest_get(world, entity, component);
@@ -253,15 +212,6 @@ static SQE_NOINLINE const void *get_with_checks(const sqecs_world *world, sqecs_
         table && table->kind != SQECS_KIND_EVENT ? sqe_row_get(world, table, entity) : NULL;
     const void *lent = row && table->loan ? row_on_loan(table, entity) : NULL;
     return lent ? lent : row;
-}
-
-const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
-{
-    const sqe_component *table = sqe_catalog_resolve(world, component);
-    if (SQE_UNLIKELY(!table || table->loan || table->kind == SQECS_KIND_EVENT))
-        return get_with_checks(world, entity, component);
-    return sqe_entity_is_current(world, entity) ? sqe_table_row(&table->rows, sqe_index_of(entity))
-                                                : NULL;
 }
 
 static sqecs_status open_for_pointer(sqecs_world *world, sqe_component *component,

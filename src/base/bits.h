@@ -57,20 +57,29 @@ SQE_INLINE size_t sqe_align_up(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+SQE_INLINE bool sqe_is_small(size_t size)
+{
+    return size >= 4 && size <= 16;
+}
+
+/* memcpy for a small size. A row was often stored a member at a time just before, and a load wider
+ * than those stores would have to wait for them. */
+SQE_INLINE void sqe_copy_words(unsigned char *to, const unsigned char *from, size_t size)
+{
+    size_t inner = size >= 8 ? 4 : 0;
+    memcpy(to, from, 4);
+    memcpy(to + inner, from + inner, 4);
+    memcpy(to + size - 4 - inner, from + size - 4 - inner, 4);
+    memcpy(to + size - 4, from + size - 4, 4);
+}
+
 /* memcpy, without the call for the sizes that most components have. */
 SQE_INLINE void sqe_copy_small(void *target, const void *source, size_t size)
 {
-    unsigned char *to = target;
-    const unsigned char *from = source;
-    if (size >= 8 && size <= 16) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4 && size < 8) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else if (size > 0) {
-        memcpy(to, from, size);
-    }
+    if (sqe_is_small(size))
+        sqe_copy_words(target, source, size);
+    else if (size > 0)
+        memcpy(target, source, size);
 }
 
 #endif

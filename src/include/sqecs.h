@@ -150,6 +150,7 @@ enum {
     SQECS_CASCADE = 4 /* ENTITY: the holder dies with its target. Otherwise the field becomes 0 */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that people write */
 typedef struct sqecs_field {
     const char *name;
     sqecs_type type;

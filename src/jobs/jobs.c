@@ -40,7 +40,7 @@ static void work_on_job(void *job_pointer, size_t worker)
             job->work(job->context, item, (uint32_t)worker);
 }
 
-static SQE_THREAD_MAIN(serve_pool, argument)
+static SQE_THREAD_RESULT serve_pool(void *argument)
 {
     sqe_pool *pool = argument;
     uint64_t served = 0;

@@ -13,7 +13,7 @@ typedef struct sqe_monitor {
     CONDITION_VARIABLE changed;
 } sqe_monitor;
 
-#define SQE_THREAD_MAIN(name, argument) DWORD WINAPI name(void *argument)
+#define SQE_THREAD_RESULT DWORD WINAPI
 #define SQE_THREAD_DONE 0
 
 static inline bool sqe_thread_start(sqe_thread *thread, LPTHREAD_START_ROUTINE run, void *argument)
@@ -68,7 +68,7 @@ typedef struct sqe_monitor {
     pthread_cond_t changed;
 } sqe_monitor;
 
-#define SQE_THREAD_MAIN(name, argument) void *name(void *(argument))
+#define SQE_THREAD_RESULT void *
 #define SQE_THREAD_DONE NULL
 
 static inline bool sqe_thread_start(sqe_thread *thread, void *(*run)(void *), void *argument)

@@ -141,7 +141,8 @@ SQE_INLINE sqe_loan gather_column(sqecs_batch *batch, uint32_t c, const sqe_sele
         *space = (void *)(found + sqe_page_positions(batch->pages[c], selected->slots, found));
         positions = found;
     }
-    unsigned char *rows = align_pointer(*space, SQE_MAX(column->component->layout.alignment, 64U));
+    unsigned char *rows = align_pointer(
+        *space, SQE_MAX(column->component->layout.alignment, (uint32_t)SQE_CACHE_LINE));
     *space = rows + (size_t)column->row_size * selected->count;
     batch->arrays[column->term] = rows;
     if (column->of_parent)

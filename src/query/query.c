@@ -93,7 +93,7 @@ SQE_INLINE void prefetch_pages(const sqe_query *query, uint32_t page_number)
 {
     for (uint32_t i = 0; i < query->required_count; i++) {
         const char *page = (const char *)sqe_table_page(query->required[i], page_number);
-        for (size_t offset = 0; page && offset < PREFETCHED_BYTES; offset += 64)
+        for (size_t offset = 0; page && offset < PREFETCHED_BYTES; offset += SQE_CACHE_LINE)
             SQE_PREFETCH(page + offset);
     }
 }

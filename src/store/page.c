@@ -1,8 +1,7 @@
 #include "store/page.h"
 
 enum {
-    MIN_CAPACITY = 2,
-    CACHE_LINE = 64
+    MIN_CAPACITY = 2
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -29,7 +28,7 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
         pool->reused = true;
     } else {
         size_t bytes = (size_t)capacity * pool->layout->size;
-        size_t alignment = SQE_MAX(pool->layout->alignment, bytes >= 1024 ? CACHE_LINE : 1U);
+        size_t alignment = SQE_MAX(pool->layout->alignment, bytes >= 1024 ? SQE_CACHE_LINE : 1U);
         page = sqe_alloc(pool->memory, sizeof *page + alignment - 1 + bytes);
         if (!page)
             return NULL;

@@ -23,7 +23,8 @@ typedef struct sqe_page {
 } sqe_page;
 
 enum {
-    SQE_CAPACITY_CLASSES = 11
+    SQE_CAPACITY_CLASSES = 11,
+    SQE_CACHE_LINE = 64
 };
 
 /* Makes the pages of one table, and keeps freed ones: a tick replaces each page that it writes. */
@@ -67,19 +68,35 @@ SQE_INLINE bool sqe_page_has_room(const sqe_page *page, uint32_t slot)
     return page->start[group] + sqe_popcount(page->mask.group[group]) < page->start[group + 1];
 }
 
+/* Notes that the mask has gained a slot, or with a `change` of -1 lost one. */
+SQE_INLINE void sqe_page_reshape(sqe_page *page, int change)
+{
+    page->count = (uint16_t)(page->count + change);
+    page->packed = page->settled = false;
+    page->shape = 0;
+}
+
 /* Gives the slot a row, not yet initialised. Its group has room. */
 SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t row_size)
 {
     uint64_t *group = &page->mask.group[slot / SQE_GROUP_SLOTS];
     unsigned char *row = sqe_page_row(page, slot, row_size);
     uint64_t later = *group & ~sqe_bits_below(slot);
+    *group |= sqe_bit(slot);
+    sqe_page_reshape(page, 1);
     if (later && row_size)
         memmove(row + row_size, row, sqe_popcount(later) * row_size);
-    *group |= sqe_bit(slot);
-    page->count++;
-    page->packed = page->settled = false;
-    page->shape = 0;
     return row;
+}
+
+/* Starts loading the first of the rows that erasing the slot's would move. */
+SQE_INLINE void sqe_page_prefetch_tail(const sqe_page *page, uint32_t slot, size_t row_size)
+{
+    const unsigned char *row = sqe_page_row(page, slot, row_size);
+    size_t bytes =
+        sqe_popcount(page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot)) * row_size;
+    for (size_t offset = 0; offset < 8 * SQE_CACHE_LINE; offset += SQE_CACHE_LINE)
+        SQE_PREFETCH(row + SQE_MIN(offset, bytes));
 }
 
 /* The caller has given up the row's text and blobs. */
@@ -89,11 +106,9 @@ SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
     unsigned char *row = sqe_page_row(page, slot, row_size);
     *group &= ~sqe_bit(slot);
     uint64_t later = *group & ~sqe_bits_below(slot);
+    sqe_page_reshape(page, -1);
     if (later && row_size)
         memmove(row, row + row_size, sqe_popcount(later) * row_size);
-    page->count--;
-    page->packed = page->settled = false;
-    page->shape = 0;
 }
 
 /* An empty page with room for at least `rows`. */

@@ -109,6 +109,7 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
         leaf->used |= sqe_bit(page_number);
     }
     entry->page = page;
+    sqe_table_note_fullness(table, page_number, page);
     entry->stamp = leaf->stamp = table->stamp = table->store->clock;
 }
 
@@ -157,15 +158,16 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
     sqe_entry *entry = sqe_table_open(table, number);
     if (!entry)
         return NULL;
-    if (!entry->page) {
+    sqe_page *page = entry->page;
+    if (!page) {
         /* A page tends to fill as the one before it did, so it starts at that size. */
         const sqe_page *before = number ? sqe_table_page(table, number - 1) : NULL;
-        sqe_page *page = sqe_page_create(&table->pool, before ? before->count : 1);
+        page = sqe_page_create(&table->pool, before ? before->count : 1);
         if (!page)
             return NULL;
         set_page(table, number, page);
     }
-    if (!sqe_page_has_room(entry->page, sqe_slot_of(index)) &&
+    if (!sqe_page_has_room(page, sqe_slot_of(index)) &&
         sqe_page_make_room(&table->pool, &entry->page, sqe_slot_of(index)) != SQECS_OK)
         return NULL;
     return entry->page;
@@ -273,8 +275,7 @@ void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index)
     uint32_t slot = sqe_slot_of(index);
     if (SQE_UNLIKELY(table->layout->blob_count))
         sqe_rows_release(table->layout, sqe_page_row(page, slot, table->row_size), 1);
-    sqe_page_erase(page, slot, table->row_size);
-    table->count--;
+    sqe_table_displace(table, page, index);
     if (page->count == 0) {
         set_page(table, sqe_page_of(index), NULL);
         sqe_page_release(&table->pool, page);

@@ -28,6 +28,8 @@ typedef struct sqe_leaf {
     uint64_t stamp; /* the latest of its entries' */
     uint64_t used;  /* a bit for each entry that has a page */
     sqe_entry entries[SQE_LEAF_PAGES];
+    /* The rows of pages that have one in every slot, so that finding one needs no mask. */
+    unsigned char *full[SQE_LEAF_PAGES];
 } sqe_leaf;
 
 typedef struct sqe_branch {
@@ -109,8 +111,13 @@ SQE_INLINE bool sqe_table_has(const sqe_table *table, uint32_t index)
 /* NULL if there is no row. */
 SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
 {
-    return sqe_page_find(sqe_table_page(table, sqe_page_of(index)), sqe_slot_of(index),
-                         table->row_size);
+    const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(index));
+    if (!leaf)
+        return NULL;
+    uint32_t place = sqe_page_of(index) % SQE_LEAF_PAGES;
+    if (leaf->full[place])
+        return leaf->full[place] + (size_t)sqe_slot_of(index) * table->row_size;
+    return sqe_page_find(leaf->entries[place].page, sqe_slot_of(index), table->row_size);
 }
 
 uint32_t sqe_table_seek_page(const sqe_table *table, uint32_t page_number);
@@ -181,6 +188,14 @@ SQE_INLINE void *sqe_table_edit(sqe_table *table, uint32_t index)
     return entry ? sqe_page_row(entry->page, sqe_slot_of(index), table->row_size) : NULL;
 }
 
+/* Call when the page has become full, or is full no longer. */
+SQE_INLINE void sqe_table_note_fullness(sqe_table *table, uint32_t page_number,
+                                        const sqe_page *page)
+{
+    sqe_table_leaf(table, page_number)->full[page_number % SQE_LEAF_PAGES] =
+        page && page->count == SQE_PAGE_SLOTS ? page->rows : NULL;
+}
+
 sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index);
 
 /* Opens the page and makes room for a row at `index`, which has none. NULL on failure. */
@@ -198,6 +213,8 @@ SQE_INLINE void sqe_table_place(sqe_table *table, sqe_page *page, uint32_t index
     size_t row_size = table->row_size;
     table->count++;
     unsigned char *place = sqe_page_insert(page, sqe_slot_of(index), row_size);
+    if (SQE_UNLIKELY(page->count == SQE_PAGE_SLOTS))
+        sqe_table_note_fullness(table, sqe_page_of(index), page);
     if (!row)
         return;
     sqe_copy_small(place, row, row_size);
@@ -214,6 +231,16 @@ sqecs_status sqe_table_append(sqe_table *table, const void *row, uint32_t *index
 /* Inserts a copy of `row` in each of `slots`, none of which has one. A bulk change. */
 sqecs_status sqe_table_fill(sqe_table *table, uint32_t page_number, const sqe_mask *slots,
                             const void *row);
+
+/* Removes the row, which exists and holds no text or blob, from an open page that it leaves there.
+ */
+SQE_INLINE void sqe_table_displace(sqe_table *table, sqe_page *page, uint32_t index)
+{
+    if (SQE_UNLIKELY(page->count == SQE_PAGE_SLOTS))
+        sqe_table_note_fullness(table, sqe_page_of(index), NULL);
+    table->count--;
+    sqe_page_erase(page, sqe_slot_of(index), table->row_size);
+}
 
 /* Removes the row, which exists, from its open page. */
 void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index);

@@ -24,7 +24,9 @@ static sqecs_status check_pages(sqecs_world *world, const sqe_table *table, cons
     size_t rows = 0;
     SQE_EACH_PAGE (number, table) {
         const sqe_page *page = sqe_table_page(table, number);
-        if (!page_is_sound(page, table->layout))
+        const unsigned char *full = sqe_table_leaf(table, number)->full[number % SQE_LEAF_PAGES];
+        if (!page_is_sound(page, table->layout) ||
+            (full && (full != page->rows || page->count != SQE_PAGE_SLOTS)))
             return INCONSISTENT(world, "%s: page %u is malformed", name, number);
         rows += page->count;
     }

@@ -32,6 +32,7 @@ static inline void sqe_loan_settle(const sqe_loan *loan, size_t row_size)
 struct sqe_component {
     sqecs_component handle;
     const sqe_loan *loan;
+    sqecs_kind kind;
     /* A row is valid as it stands, and no index or observer needs to hear of it. */
     bool plain;
     /* By entity index. A singleton's row is at 0, and events are numbered as they come. */
@@ -40,7 +41,6 @@ struct sqe_component {
     sqe_layout layout;
     char *name;
     uint32_t id;
-    sqecs_kind kind;
     bool tracked;
     bool transient;
     bool builtin;

@@ -5,16 +5,32 @@
 #include "world/observers.h"
 #include "world/residents.h"
 
+/* The first of an entity's components, so that most entities need only one search for them. */
+enum {
+    REMEMBERED_COMPONENTS = 16
+};
+
 /* Opens every page first, so that the entity goes wholly or not at all. */
 static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
 {
     uint32_t index = sqe_index_of(entity);
     uint32_t number = sqe_page_of(index);
-    const sqe_id_cursor components = sqe_components_of(world, index);
-    sqe_id_cursor cursor = components;
-    for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
-        if (!sqe_table_open(&component->rows, number))
+    sqe_component *components[REMEMBERED_COMPONENTS];
+    sqe_entry *entries[REMEMBERED_COMPONENTS];
+    size_t count = 0;
+    sqe_id_cursor cursor = sqe_components_of(world, index);
+    sqe_id_cursor rest = cursor;
+    for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));) {
+        sqe_entry *entry = sqe_table_open(&component->rows, number);
+        if (!entry)
             return SQECS_NOMEM;
+        sqe_page_prefetch_tail(entry->page, sqe_slot_of(index), component->layout.size);
+        if (count < REMEMBERED_COMPONENTS) {
+            components[count] = component;
+            entries[count++] = entry;
+            rest = cursor;
+        }
+    }
     sqe_entry *alive = sqe_table_open(&world->alive, number);
     if (!alive)
         return SQECS_NOMEM;
@@ -22,10 +38,12 @@ static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
     uint32_t next_generation = (uint32_t)(entity >> 32) + 1;
     SQE_TRY(sqe_table_put(&world->generations, index, &next_generation));
 
-    cursor = components;
-    for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
-        sqe_row_erase_open(world, component, sqe_table_entry(&component->rows, number), index);
     sqe_table_erase_open(&world->alive, alive, index);
+    for (size_t i = 0; i < count; i++)
+        sqe_row_erase_open(world, components[i], entries[i], index);
+    for (sqe_component *component;
+         count == REMEMBERED_COMPONENTS && (component = sqe_components_next(&rest, world, index));)
+        sqe_row_erase_open(world, component, sqe_table_entry(&component->rows, number), index);
     return SQECS_OK;
 }
 

@@ -14,6 +14,12 @@ void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_m
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
         uint32_t first = g * SQE_GROUP_SLOTS;
         uint64_t aged = generations ? generations->mask.group[g] : 0;
+        if (slots->group[g] == UINT64_MAX && !aged) {
+            for (uint32_t i = 0; i < SQE_GROUP_SLOTS; i++)
+                entities[i] = (sqecs_entity)sqe_index_at(page_number, first) + i;
+            entities += SQE_GROUP_SLOTS;
+            continue;
+        }
         for (uint64_t bits = slots->group[g]; bits; bits &= bits - 1) {
             uint32_t slot = first + sqe_lowest_bit(bits);
             uint32_t generation = 0;

@@ -181,3 +181,32 @@ Test(components, settings_are_checked)
         cr_assert_eq(sqecs_config_get(fx.world, setting), values[setting]);
     }
 }
+
+Test(components, rows_of_every_small_size_arrive_whole_in_any_order)
+{
+    sqecs_entity *crowd = spawn_crowd(0, 2100);
+    size_t wrong = 0;
+    for (size_t size = 1; size <= 20; size++) {
+        sqecs_component table = 0;
+        MUST(sqecs_component_define(fx.world, &(sqecs_component_desc){.name = "raw", .size = size},
+                                    &table));
+        unsigned char bytes[256 + 20];
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = (unsigned char)(i * 7);
+        for (size_t i = 0; i < 2100; i++)
+            wrong += sqecs_add(fx.world, crowd[i], table, bytes + i % 256) != SQECS_OK;
+        wrong += sqecs_add(fx.world, crowd[2099] + 1, table, bytes) != SQECS_CONSTRAINT;
+        wrong += sqecs_add(fx.world, crowd[2099], table, bytes) != SQECS_CONSTRAINT;
+        for (size_t i = 0; i < 2100; i += 97) {
+            wrong += sqecs_remove(fx.world, crowd[i], table) != SQECS_OK;
+            wrong += sqecs_get(fx.world, crowd[i], table) != NULL;
+            wrong += sqecs_add(fx.world, crowd[i], table, bytes + i % 256) != SQECS_OK;
+        }
+        for (size_t i = 0; i < 2100; i++)
+            wrong += memcmp(sqecs_get(fx.world, crowd[i], table), bytes + i % 256, size) != 0;
+        MUST(sqecs_check(fx.world));
+        MUST(sqecs_component_drop(fx.world, table));
+    }
+    cr_assert_eq(wrong, 0);
+    free(crowd);
+}

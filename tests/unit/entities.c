@@ -203,3 +203,19 @@ Test(entities, batches_are_all_or_nothing)
     MUST(sqecs_destroy_many(fx.world, 4, (sqecs_entity[]){1, 3, 1, 77}));
     cr_assert_eq(sqecs_world_entities(fx.world), 1);
 }
+
+Test(entities, a_destroy_takes_every_one_of_many_components)
+{
+    sqecs_entity *pair = spawn_crowd(0, 2);
+    sqecs_component tables[100];
+    for (int i = 0; i < 100; i++) {
+        char name[] = {(char)('a' + i / 10), (char)('a' + i % 10), 0};
+        tables[i] = define_scalar((sqecs_component_desc){.name = name}, "n", SQECS_INT64, 0);
+        MUST(sqecs_add_many(fx.world, 2, pair, tables[i], (int64_t[]){-i, i}));
+    }
+    MUST(sqecs_destroy(fx.world, pair[0]));
+    for (int i = 0; i < 100; i++)
+        cr_assert(sqecs_component_rows(fx.world, tables[i]) == 1 &&
+                  integer_of(pair[1], tables[i]) == i);
+    free(pair);
+}
