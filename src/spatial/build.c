@@ -228,7 +228,8 @@ static sqecs_status build_node(tree_builder *builder, build_task task)
     return status;
 }
 
-sqecs_status sqe_tree_build(sqe_forest *forest, sqe_memory *memory, uint32_t root, uint32_t first)
+sqecs_status sqe_box_tree_build(sqe_forest *forest, sqe_memory *memory, uint32_t root,
+                                uint32_t first)
 {
     tree_builder builder = {forest, memory};
     return build_node(&builder,

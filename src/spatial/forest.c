@@ -71,7 +71,7 @@ static uint32_t fell_small_trees(sqe_forest *forest)
     uint32_t first = forest->planted;
     bool wasteful = forest->removed > forest->planted / 2;
     while (forest->tree_count > 0) {
-        sqe_tree last = forest->trees[forest->tree_count - 1];
+        sqe_box_tree last = forest->trees[forest->tree_count - 1];
         size_t joined = forest->bodies.count - first;
         if (!wasteful && first - last.first_body > joined * TREE_SIZE_RATIO)
             break;
@@ -104,8 +104,8 @@ sqecs_status sqe_forest_plant(sqe_forest *forest, sqe_memory *memory, uint32_t *
     if (!SQE_RESERVE(memory, &forest->nodes, 1))
         return SQECS_NOMEM;
     uint32_t root = (uint32_t)forest->nodes.count++;
-    forest->trees[forest->tree_count++] = (sqe_tree){root, first};
-    return sqe_tree_build(forest, memory, root, first);
+    forest->trees[forest->tree_count++] = (sqe_box_tree){root, first};
+    return sqe_box_tree_build(forest, memory, root, first);
 }
 
 /* `offset` counts from the node's first body. */
@@ -125,7 +125,7 @@ void sqe_forest_remove(sqe_forest *forest, uint32_t place)
 {
     forest->bodies.items[place] = (sqe_body){.at = {NAN, NAN, NAN}};
     forest->removed++;
-    const sqe_tree *tree = &forest->trees[forest->tree_count - 1];
+    const sqe_box_tree *tree = &forest->trees[forest->tree_count - 1];
     while (tree->first_body > place)
         tree--;
     refit_down_to(forest, &forest->nodes.items[tree->root], place - tree->first_body);
@@ -152,7 +152,8 @@ static bool node_is_sound(const sqe_forest *forest, const sqe_node *node, uint32
 bool sqe_forest_is_sound(const sqe_forest *forest)
 {
     uint32_t next_body = 0;
-    for (const sqe_tree *tree = forest->trees; tree < forest->trees + forest->tree_count; tree++)
+    for (const sqe_box_tree *tree = forest->trees; tree < forest->trees + forest->tree_count;
+         tree++)
         if (tree->first_body != next_body ||
             !node_is_sound(forest, &forest->nodes.items[tree->root], &next_body))
             return false;

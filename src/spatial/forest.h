@@ -32,10 +32,10 @@ typedef struct sqe_node {
     uint32_t count;      /* of bodies, removed ones included */
 } sqe_node;
 
-typedef struct sqe_tree {
+typedef struct sqe_box_tree {
     uint32_t root; /* its other nodes follow */
     uint32_t first_body;
-} sqe_tree;
+} sqe_box_tree;
 
 typedef SQE_ARRAY(sqe_body) sqe_bodies;
 
@@ -43,7 +43,7 @@ typedef SQE_ARRAY(sqe_body) sqe_bodies;
 typedef struct sqe_forest {
     sqe_bodies bodies; /* tree by tree, then those that wait to be planted */
     SQE_ARRAY(sqe_node) nodes;
-    sqe_tree trees[SQE_MAX_TREES];
+    sqe_box_tree trees[SQE_MAX_TREES];
     uint32_t tree_count;
     uint32_t planted; /* bodies that are in a tree */
     uint32_t removed; /* of those */
@@ -68,7 +68,8 @@ void sqe_forest_remove(sqe_forest *forest, uint32_t place);
 bool sqe_forest_is_sound(const sqe_forest *forest);
 
 /* For forest.c: fills in `root` and below with the bodies from `first` on, which it reorders. */
-sqecs_status sqe_tree_build(sqe_forest *forest, sqe_memory *memory, uint32_t root, uint32_t first);
+sqecs_status sqe_box_tree_build(sqe_forest *forest, sqe_memory *memory, uint32_t root,
+                                uint32_t first);
 
 SQE_INLINE bool sqe_node_is_leaf(const sqe_node *node)
 {
