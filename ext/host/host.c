@@ -136,7 +136,7 @@ const sqe_function sqe_host_functions[] = {
      SQE_CHANGES,
      SQE_HOST_ONLY,
      call_sync,
-     {"ecs_sync()", "Writes the world to the host database, whatever `sync` says; gives the tick",
+     {"ecs_sync()", "Writes the world to the host database, whatever `sync` says; gives the tick.",
       "SELECT ecs_sync()"}},
     {"ecs_reload",
      0,
@@ -144,6 +144,6 @@ const sqe_function sqe_host_functions[] = {
      SQE_READS,
      SQE_HOST_ONLY,
      call_reload,
-     {"ecs_reload()", "Gives up what was not written to the host database; gives the tick",
+     {"ecs_reload()", "Gives up what was not written to the host database; gives the tick.",
       "SELECT ecs_reload()"}},
     {0}};

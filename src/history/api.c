@@ -9,12 +9,14 @@ static sqecs_status require_result(sqecs_world *world, const void *result, const
 
 sqecs_status sqecs_hash(sqecs_world *world, uint64_t *hash)
 {
+    SQE_TRY(sqe_world_require_real(world));
     SQE_TRY(require_result(world, hash, "hash"));
     return sqe_hash(world, hash);
 }
 
 sqecs_status sqecs_checkpoint(sqecs_world *world, const char *name)
 {
+    SQE_TRY(sqe_world_require_real(world));
     return sqe_checkpoint(world, name);
 }
 
@@ -26,11 +28,13 @@ sqecs_status sqecs_rewind(sqecs_world *world, const char *name)
 
 sqecs_status sqecs_forget(sqecs_world *world, const char *name)
 {
+    SQE_TRY(sqe_world_require_real(world));
     return sqe_forget(world, name);
 }
 
 sqecs_status sqecs_diff(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff)
 {
+    SQE_TRY(sqe_world_require_real(world));
     SQE_TRY(require_result(world, (const void *)diff, "diff"));
     return sqe_diff(world, checkpoint, diff);
 }
@@ -46,12 +50,15 @@ sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity en
 {
     sqecs_entity unwanted = 0;
     SQE_TRY(require_result(world, source, "source"));
+    if (source->is_guest)
+        return SQE_REFUSE(world, SQECS_BUSY, "the source is the world of a parallel callback");
     SQE_TRY(sqe_world_join(world));
     return sqe_copy(world, source, entity, copy ? copy : &unwanted);
 }
 
 sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint, sqecs_view **view)
 {
+    SQE_TRY(sqe_world_require_real(world));
     SQE_TRY(require_result(world, (const void *)view, "view"));
     *view = NULL;
     if (!checkpoint)
