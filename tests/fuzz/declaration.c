@@ -1,0 +1,156 @@
+/* An input is what follows USING in a table's declaration, such as `event(amount INT)`. */
+#include "fuzz/support/harness.h"
+#include "fuzz/support/tokens.h"
+#include "schema/schema.h"
+#include "values.h"
+
+static const char seeds[] =
+    "component()|"
+    "component(entity INTEGER PRIMARY KEY, x FLOAT32 DEFAULT 0.1, y DOUBLE PRECISION DEFAULT (-2))|"
+    "component(hp INT8 DEFAULT '7' NOT NULL INDEXED, team VARCHAR(9) DEFAULT \"a\", tracked=true)|"
+    "component([a b] ENTITY ON DELETE CASCADE, `c` ENTITY ON DELETE SET NULL, transient='on')|"
+    "component(a BYTES(3) DEFAULT x'010203' OFFSET 9, b INT32 OFFSET 4, size=32, align=16)|"
+    "singleton(score INT DEFAULT 3, /* best */ title TEXT DEFAULT 'it''s', data BLOB DEFAULT "
+    "x'00')|"
+    "event(target ENTITY, amount UINT16 DEFAULT 1, flag BOOL DEFAULT TRUE)|"
+    "template(position(x = 1, y = -0.5), main.frozen, item(label = 'a', data = NULL))|"
+    "template(velocity(dx = 2), ember, health(hp = 9), aim(target = NULL))|"
+    "spatial(position(x, y), health(hp), frozen)|"
+    "spatial(item(i8, i16, u32), item(u16))|";
+
+static const char *const families[] = {
+    "component|singleton|event|",
+    "INT|INTEGER|INT32|INT16|INT8|UINT32|UINT16|UINT8|BOOL|REAL|FLOAT32|TEXT|BLOB|BYTES(3)|ENTITY|",
+    "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|subject|ecs_names|",
+    "x|y|dx|dy|hp|team|target|owner|label|data|raw|big|i8|i16|u32|u16|flag|source|",
+    "a|b|x|hp|score|amount|entity|rowid|oid|_rowid_|tick|ecs_arg1|\"\"|\"a\"\"b\"|'a.b'|\"%s\"|",
+    "tracked|transient|size|align|",
+    "true|false|'on'|",
+    NULL};
+
+static const grammar language = {
+    families, "($)|-$|+$|$ $|\"$\"|'$'|[$]|$()|$(x = 1)|$ -- a\n|\xef\xbb\xbf$|",
+    "DEFAULT 1|DEFAULT 'a'|NOT NULL|INDEXED|ON DELETE CASCADE|OFFSET 8|UNIQUE|CHECK (1)|, a INT|"
+    ", b TEXT|, x REAL DEFAULT 0.1|, e ENTITY|, size=64|, align=32|, tracked=true|, transient=true|"
+    ", spark|, position(y = 2)|, item(raw = x'000102')|, big = 1|, frozen|"};
+
+static sqlite3 *db;
+static uint64_t at_start;
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    return mutate_tokens(&language, data, size, room, seed);
+}
+
+sqlite3 *start_target(void)
+{
+    db = open_game();
+    at_start = fingerprint_of(db);
+    add_seeds(seeds);
+    return db;
+}
+
+static void require_same_row(const sqe_layout *layout, const void *a, const void *b)
+{
+    for (const sqecs_field *field = layout->fields; field < layout->fields + layout->field_count;
+         field++)
+        REQUIRE(sqe_value_equals(sqe_field_read(field, a), sqe_field_read(field, b)),
+                "the default of %s reads back as another value", field->name);
+}
+
+static void require_same_table(const sqe_component *a, const sqe_component *b)
+{
+    REQUIRE(a->tracked == b->tracked && a->transient == b->transient &&
+                a->layout.size == b->layout.size && a->layout.alignment == b->layout.alignment &&
+                a->layout.field_count == b->layout.field_count && a->parts.count == b->parts.count,
+            "the declaration reads back as another table");
+    for (uint32_t i = 0; i < a->layout.field_count; i++) {
+        const sqecs_field *ours = &a->layout.fields[i];
+        const sqecs_field *theirs = &b->layout.fields[i];
+        REQUIRE(strcmp(ours->name, theirs->name) == 0 && ours->type == theirs->type &&
+                    ours->offset == theirs->offset && ours->size == theirs->size &&
+                    ours->flags == theirs->flags,
+                "%s reads back as another field", ours->name);
+    }
+    require_same_row(&a->layout, a->layout.defaults, b->layout.defaults);
+    for (size_t i = 0; i < a->parts.count; i++) {
+        const sqe_part *part = &a->parts.items[i];
+        REQUIRE(part->component == b->parts.items[i].component, "the parts read back otherwise");
+        if (a->kind == SQECS_KIND_TEMPLATE)
+            require_same_row(&part->component->layout, part->values, b->parts.items[i].values);
+    }
+}
+
+/* Gives the declaration as a snapshot would have it, or NULL if it is refused. */
+static char *parse_and_render(sqecs_kind kind, const char *arguments)
+{
+    sqecs_world *world = world_in(db);
+    sqe_component *first = NULL;
+    sqe_component *second = NULL;
+    char *rendered = NULL;
+    if (sqe_schema_parse(world->host_context, "subject", kind, arguments, &first) != SQECS_OK)
+        return NULL;
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqe_schema_render(text, first, NULL);
+    REQUIRE(sqe_text_finish(&world->error, text, &rendered) == SQECS_OK &&
+                sqe_schema_parse(world->host_context, "subject", kind, rendered, &second) ==
+                    SQECS_OK,
+            "%s\nin what was rendered: %s", sqecs_message(world), rendered);
+    require_same_table(first, second);
+    sqe_component_release(world, first);
+    sqe_component_release(world, second);
+    return rendered;
+}
+
+static void declare(sqecs_kind kind, const char *arguments, bool thorough)
+{
+    must(db, "BEGIN");
+    if (attempt(db, "CREATE VIRTUAL TABLE subject USING %s(%s)", sqe_kind_name(kind), arguments) ==
+        SQLITE_OK) {
+        attempt(db, kind == SQECS_KIND_COMPONENT ? "INSERT INTO subject(entity) VALUES (1), (5)"
+                                                 : "INSERT INTO subject DEFAULT VALUES");
+        must(db, "SELECT * FROM subject");
+        require_sound(db, "after CREATE");
+        if (thorough) {
+            require_saveable(db);
+            require_usable(db);
+        }
+    }
+    roll_back(db);
+    require_unchanged(db, at_start, "after CREATE was refused or rolled back");
+}
+
+static void alter(sqecs_kind kind, const char *arguments)
+{
+    static const char *const tables[] = {"health", "game", "hit", "ember", "near"};
+    must(db, "BEGIN");
+    if (attempt(db, "SELECT ecs_alter(%Q, %Q, 'drop_unknown')", tables[kind], arguments) ==
+        SQLITE_OK) {
+        require_saveable(db);
+        require_usable(db);
+    } else {
+        require_unchanged(db, at_start, "after ecs_alter refused");
+    }
+    roll_back(db);
+    require_unchanged(db, at_start, "after ecs_alter was rolled back");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *module = text_of(data, size);
+    char *opening = strchr(module, '(');
+    char *closing = opening ? strrchr(opening, ')') : NULL;
+    sqecs_kind kind = SQECS_KIND_COMPONENT;
+    if (closing)
+        *opening = *closing = '\0';
+    if (closing && sqe_schema_kind(module, &kind)) {
+        char *rendered = parse_and_render(kind, opening + 1);
+        if (is_sampled(data, size, rendered ? 2 : 16))
+            declare(kind, opening + 1, is_sampled(data, size, 16));
+        if (rendered && is_sampled(data, size, 15))
+            alter(kind, rendered);
+        sqlite3_free(rendered);
+    }
+    sqlite3_free(module);
+    return 0;
+}
