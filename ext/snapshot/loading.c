@@ -5,8 +5,6 @@
 #include "values.h"
 #include "world/observers.h"
 
-#include <inttypes.h>
-
 sqecs_status sqe_loading_read(sqe_loading *loading, sqe_table_query query)
 {
     query.context = loading;
@@ -23,19 +21,6 @@ sqecs_status sqe_loading_read_rows(sqe_loading *loading, sqe_component *table,
     query.layout = &table->layout;
     query.unknown_advice = loading->unknown_advice;
     return sqe_loading_read(loading, query);
-}
-
-sqecs_status sqe_loading_number(sqe_loading *loading, sqlite3_value *given, const char *what,
-                                int64_t most, int64_t *number)
-{
-    if (SQE_LIKELY(sqlite3_value_type(given) == SQLITE_INTEGER))
-        *number = sqlite3_value_int64(given);
-    else
-        SQE_TRY(sqe_integer_argument(loading->world, given, what, number));
-    if (SQE_LIKELY(*number >= 0 && *number <= most))
-        return SQECS_OK;
-    return SQE_REFUSE(loading->world, SQECS_CONSTRAINT, "%s %" PRId64 " is out of range", what,
-                      *number);
 }
 
 sqecs_status sqe_loading_page(sqe_loading *loading, sqlite3_value **leading, uint32_t *number,

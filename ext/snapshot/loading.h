@@ -4,6 +4,9 @@
 
 #include "snapshot/reader.h"
 #include "snapshot/snapshot.h"
+#include "values.h"
+
+#include <inttypes.h>
 
 typedef struct sqe_loading sqe_loading;
 
@@ -37,8 +40,18 @@ sqecs_status sqe_loading_read_rows(sqe_loading *loading, sqe_component *table,
                                    sqe_table_query query);
 
 /* A whole number from 0 to `most`. */
-sqecs_status sqe_loading_number(sqe_loading *loading, sqlite3_value *given, const char *what,
-                                int64_t most, int64_t *number);
+SQE_INLINE sqecs_status sqe_loading_number(sqe_loading *loading, sqlite3_value *given,
+                                           const char *what, int64_t most, int64_t *number)
+{
+    if (SQE_LIKELY(sqlite3_value_type(given) == SQLITE_INTEGER))
+        *number = sqlite3_value_int64(given);
+    else
+        SQE_TRY(sqe_integer_argument(loading->world, given, what, number));
+    if (SQE_LIKELY(*number >= 0 && *number <= most))
+        return SQECS_OK;
+    return SQE_REFUSE(loading->world, SQECS_CONSTRAINT, "%s %" PRId64 " is out of range", what,
+                      *number);
+}
 
 /* A row of ecs_saved_pages. `kind` is NULL for plain spawns, and where the world has no template of
  * that name. */

@@ -135,6 +135,14 @@ SQE_INLINE sqecs_status read_cell(sqecs_world *world, const sqe_reading *reading
             return SQECS_OK;
         }
     }
+    if (type == SQLITE_INTEGER && field->type <= SQECS_BOOL)
+        return sqe_field_write(&world->memory, field, reading->row,
+                               sqe_integer(sqlite3_value_int64(given)));
+    if (type == SQLITE_NULL && !(field->flags & SQECS_NOT_NULL) &&
+        (field->type == SQECS_ENTITY
+             ? !*(const sqecs_entity *)member
+             : sqe_type_is_blob(field->type) && !sqe_row_blob(reading->row, field)))
+        return SQECS_OK;
     return read_any_cell(world, reading, field, given);
 }
 

@@ -4,6 +4,8 @@
 #include "snapshot/format.h"
 #include "values.h"
 
+#include <math.h>
+
 enum {
     SOURCE_KEY,
     SOURCE_NUMBER,
@@ -78,7 +80,8 @@ sqecs_status sqe_source_show(sqe_source *source, sqe_error *error, const sqe_ver
     source->rows = sqlite3_malloc64((count + 1) * sizeof *source->rows);
     if (!source->rows)
         return sqe_out_of_memory(error);
-    source->count = count;
+    source->first = 0;
+    source->count = source->end = count;
     source->fields = version->table->layout->fields;
     uint64_t bits = list_source_rows(source, version, by_entity);
     for (uint32_t shift = 32; shift < 64 && bits >> shift; shift += SOURCE_RADIX_BITS)
@@ -163,8 +166,8 @@ static int source_filter(sqlite3_vtab_cursor *base, int plan, const char *detail
     (void)count;
     (void)arguments;
     source_cursor *cursor = (source_cursor *)base;
-    cursor->at = cursor->source->rows;
-    cursor->end = cursor->at + cursor->source->count;
+    cursor->at = cursor->source->rows + cursor->source->first;
+    cursor->end = cursor->source->rows + cursor->source->end;
     return SQLITE_OK;
 }
 
@@ -195,13 +198,25 @@ static sqe_value entity_column(const sqecs_view *view, int column, uint32_t inde
     return only_field_at(column == SOURCE_NAME ? view->names : view->parents, index);
 }
 
+static void result_field(sqlite3_context *context, const sqecs_field *field, const void *row)
+{
+    const void *member = (const char *)row + field->offset;
+    if (field->type == SQECS_FLOAT32 && !isnan(*(const float *)member))
+        sqlite3_result_double(context, *(const float *)member);
+    else if (field->type == SQECS_FLOAT64 && !isnan(*(const double *)member))
+        sqlite3_result_double(context, *(const double *)member);
+    else if (field->type == SQECS_INT64)
+        sqlite3_result_int64(context, *(const int64_t *)member);
+    else
+        sqe_value_result(context, sqe_saved_read(field, row));
+}
+
 static int source_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const source_cursor *cursor = (source_cursor *)base;
     const sqe_source *source = cursor->source;
     if (column >= SOURCE_FIELDS)
-        sqe_value_result(context,
-                         sqe_saved_read(&source->fields[column - SOURCE_FIELDS], cursor->at->row));
+        result_field(context, &source->fields[column - SOURCE_FIELDS], cursor->at->row);
     else if (column == SOURCE_KEY)
         sqlite3_result_int64(context, (sqlite3_int64)cursor->at->key);
     else if (column == SOURCE_NUMBER)

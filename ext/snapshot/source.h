@@ -22,6 +22,7 @@ typedef struct sqe_source {
     const sqecs_field *fields;
     sqe_source_row *rows;
     size_t count;
+    size_t first, end; /* the rows that a statement gets; all, once a version is shown */
 } sqe_source;
 
 /* `source` outlives the connection's last statement. */

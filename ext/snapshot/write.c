@@ -2,8 +2,8 @@
 #include "schedule/schedule.h"
 #include "schema/schema.h"
 #include "snapshot/format.h"
+#include "snapshot/keyed.h"
 #include "snapshot/snapshot.h"
-#include "snapshot/source.h"
 #include "values.h"
 
 #include <math.h>
@@ -49,7 +49,6 @@ typedef struct snapshot_writer {
 typedef struct row_export {
     const char *table;
     const sqe_version *version;
-    bool by_entity;
     const char *owner;   /* a constant; may be NULL */
     const char *columns; /* of ecs_source; may be NULL */
     const char *filter;  /* may be NULL */
@@ -64,20 +63,19 @@ static sqecs_status execute_built(snapshot_writer *writer, sqlite3_str *text)
     return status;
 }
 
-static sqecs_status export_rows(snapshot_writer *writer, row_export export)
+static sqecs_status export_rows(snapshot_writer *writer, row_export wanted)
 {
-    if (export.version->page_count == 0)
+    if (wanted.version->page_count == 0)
         return SQECS_OK;
-    SQE_TRY(
-        sqe_source_show(&writer->source, writer->file->error, export.version, export.by_entity));
+    SQE_TRY(sqe_source_show(&writer->source, writer->file->error, wanted.version, false));
     sqlite3_str *text = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(text, "INSERT INTO \"%w\" SELECT ", export.table);
-    if (export.owner)
-        sqlite3_str_appendf(text, "%Q, ", export.owner);
-    sqlite3_str_appendf(text, "%s", export.columns);
-    for (uint32_t i = 0; i < export.version->table->layout->field_count; i++)
-        sqlite3_str_appendf(text, "%sf%u", i || export.columns ? ", " : "", i);
-    sqlite3_str_appendf(text, " FROM ecs_source %s", export.filter);
+    sqlite3_str_appendf(text, "INSERT INTO \"%w\" SELECT ", wanted.table);
+    if (wanted.owner)
+        sqlite3_str_appendf(text, "%Q, ", wanted.owner);
+    sqlite3_str_appendf(text, "%s", wanted.columns);
+    for (uint32_t i = 0; i < wanted.version->table->layout->field_count; i++)
+        sqlite3_str_appendf(text, "%sf%u", i || wanted.columns ? ", " : "", i);
+    sqlite3_str_appendf(text, " FROM ecs_source %s", wanted.filter);
     return execute_built(writer, text);
 }
 
@@ -166,9 +164,9 @@ static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_sec
     if (component->transient)
         return SQECS_OK;
 
-    bool keyed = sqe_component_is_keyed(component);
-    SQE_TRY(export_rows(writer, (row_export){name, &tables[SQE_ROLE_ROWS], .by_entity = keyed,
-                                             .columns = keyed ? "key" : NULL}));
+    SQE_TRY(sqe_component_is_keyed(component)
+                ? sqe_export_component(writer->file, &writer->source, section)
+                : export_rows(writer, (row_export){name, .version = &tables[SQE_ROLE_ROWS]}));
     if (component->kind == SQECS_KIND_EVENT)
         return export_rows(writer, (row_export){"ecs_saved_events", &tables[SQE_ROLE_STAMPS],
                                                 .owner = name, .columns = "number, key"});
@@ -200,14 +198,13 @@ static sqecs_status write_own_tables(snapshot_writer *writer)
     const sqecs_view *view = writer->view;
     const row_export exports[] = {
         {"ecs_saved_world", .version = &view->sections[SQE_SECTION_COUNTERS].tables[SQE_ROLE_ROWS]},
-        {"ecs_saved_entities", sqe_view_entities(view), .by_entity = true,
-         .columns = "key, name, parent, enabled"},
         {"ecs_saved_free_slots", sqe_view_generations(view), .columns = "key",
          .filter = "WHERE NOT alive"},
         {"ecs_saved_phases", .version = &view->phases},
         {"ecs_saved_systems", .version = &view->systems}};
     for (size_t i = 0; i < SQE_COUNT_OF(exports); i++)
         SQE_TRY(export_rows(writer, exports[i]));
+    SQE_TRY(sqe_export_entities(writer->file, &writer->source));
     return export_pages(writer, sqe_view_plain_pages(view), NULL);
 }
 
