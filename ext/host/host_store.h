@@ -69,6 +69,7 @@ struct sqe_host_store {
     bool is_snapshot;
 
     bool refreshing;
+    int retry_code; /* SQLITE_SCHEMA or SQLITE_BUSY if the last refresh failed for that, else 0 */
     bool in_ddl;
     const char *created; /* by that statement */
     bool began_in_step;  /* the transaction began with nothing waiting to be written */

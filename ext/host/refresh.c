@@ -179,6 +179,9 @@ static sqecs_status look_at_database(sqe_connection *connection, bool reload)
         store->looked = status == SQECS_OK;
         store->provisional = sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE;
     }
+    int code = sqlite3_errcode(connection->db) & 0xff;
+    if (status != SQECS_OK && (code == SQLITE_SCHEMA || code == SQLITE_BUSY))
+        store->retry_code = code;
     sqe_statement_return(connection, reading);
     store->refreshing = false;
     return status;
@@ -197,6 +200,7 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
         return SQECS_OK;
     SQE_TRY(sqe_host_open(connection));
     sqe_host_store *store = connection->store;
+    store->retry_code = 0;
     int transaction = sqlite3_txn_state(connection->db, "main");
     if (store->provisional && transaction != SQLITE_TXN_WRITE)
         store->looked = false;
@@ -206,6 +210,13 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
     if ((!path || !*path) && sqe_host_pager_is_as_seen(connection, &signs))
         return SQECS_OK;
     return look_at_database(connection, false);
+}
+
+int sqe_host_report(sqe_connection *connection, char **message, sqecs_status status)
+{
+    int code = sqe_report(connection->world, message, status);
+    int retry_code = connection->store ? connection->store->retry_code : 0;
+    return code != SQLITE_OK && retry_code ? retry_code : code;
 }
 
 sqecs_status sqe_host_reload(sqe_connection *connection)

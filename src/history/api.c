@@ -2,7 +2,7 @@
 #include "history/history.h"
 #include "world/entity.h"
 
-static sqecs_status require_result(sqecs_world *world, const void *result, const char *name)
+static sqecs_status require_pointer(sqecs_world *world, const void *result, const char *name)
 {
     return result ? SQECS_OK : SQE_REFUSE(world, SQECS_INVALID, "`%s` is NULL", name);
 }
@@ -10,7 +10,7 @@ static sqecs_status require_result(sqecs_world *world, const void *result, const
 sqecs_status sqecs_hash(sqecs_world *world, uint64_t *hash)
 {
     SQE_TRY(sqe_world_require_real(world));
-    SQE_TRY(require_result(world, hash, "hash"));
+    SQE_TRY(require_pointer(world, hash, "hash"));
     return sqe_hash(world, hash);
 }
 
@@ -35,7 +35,7 @@ sqecs_status sqecs_forget(sqecs_world *world, const char *name)
 sqecs_status sqecs_diff(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff)
 {
     SQE_TRY(sqe_world_require_real(world));
-    SQE_TRY(require_result(world, (const void *)diff, "diff"));
+    SQE_TRY(require_pointer(world, (const void *)diff, "diff"));
     return sqe_diff(world, checkpoint, diff);
 }
 
@@ -49,7 +49,7 @@ sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity en
                         sqecs_entity *copy)
 {
     sqecs_entity unwanted = 0;
-    SQE_TRY(require_result(world, source, "source"));
+    SQE_TRY(require_pointer(world, source, "source"));
     if (source->is_guest)
         return SQE_REFUSE(world, SQECS_BUSY, "the source is the world of a parallel callback");
     SQE_TRY(sqe_world_join(world));
@@ -59,7 +59,7 @@ sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity en
 sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint, sqecs_view **view)
 {
     SQE_TRY(sqe_world_require_real(world));
-    SQE_TRY(require_result(world, (const void *)view, "view"));
+    SQE_TRY(require_pointer(world, (const void *)view, "view"));
     *view = NULL;
     if (!checkpoint)
         return sqe_view_capture(world, view);

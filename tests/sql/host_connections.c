@@ -89,6 +89,13 @@ Test(host_connections, definitions_follow_and_unchanged_ones_keep_their_handles)
     cr_assert_eq(sqecs_component_find(world_of(shell_db), "tally"), tally);
 }
 
+Test(host_connections, a_first_use_under_an_old_schema_succeeds)
+{
+    expect_rows(shell_db, "2", "SELECT count(*) FROM sqlite_schema");
+    run_sql(game_db, "CREATE TABLE notes(t)");
+    expect_rows(shell_db, "1", "SELECT n FROM tally");
+}
+
 Test(host_connections, only_text_that_this_connection_stored_is_trusted)
 {
     run_sql(game_db,
