@@ -47,6 +47,7 @@ static void print_help(void)
          "  --size N       N entities, in place of each workload's sizes\n"
          "  --rounds N     the turns that each contestant gets (5)\n"
          "  --only NAME    run one contestant alone, as for a profile\n"
+         "  --cpu          processor time for snapshots too, as on a busy machine\n"
          "  --markdown     print the table as Markdown\n"
          "  --chart FILE   draw the results as SVG\n"
          "  --scratch DIR  where to write databases (.)\n\n"
@@ -74,15 +75,12 @@ static size_t parse_number(const char *option, const char *text, long least, lon
 
 static void parse_command(command *parsed, int argc, char **argv)
 {
-    static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
-                                          {"size", required_argument, NULL, 'n'},
-                                          {"rounds", required_argument, NULL, 'r'},
-                                          {"only", required_argument, NULL, 'o'},
-                                          {"markdown", no_argument, NULL, 'm'},
-                                          {"chart", required_argument, NULL, 'c'},
-                                          {"scratch", required_argument, NULL, 's'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"quick", no_argument, NULL, 'q'},        {"size", required_argument, NULL, 'n'},
+        {"rounds", required_argument, NULL, 'r'}, {"only", required_argument, NULL, 'o'},
+        {"cpu", no_argument, NULL, 'p'},          {"markdown", no_argument, NULL, 'm'},
+        {"chart", required_argument, NULL, 'c'},  {"scratch", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (letter) {
         case 'q':
@@ -96,6 +94,9 @@ static void parse_command(command *parsed, int argc, char **argv)
             break;
         case 'o':
             parsed->options.only = optarg;
+            break;
+        case 'p':
+            parsed->options.processor_time = true;
             break;
         case 'm':
             parsed->markdown = true;

@@ -184,7 +184,9 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
 {
     contest all = {.workload = workload,
                    .options = options,
-                   .clock = workload->wall_clock ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID};
+                   .clock = workload->wall_clock && !options->processor_time
+                                ? CLOCK_MONOTONIC
+                                : CLOCK_PROCESS_CPUTIME_ID};
     size_t sizes[MAX_SIZES];
     size_t size_count = choose_sizes(workload, options, sizes);
     for (size_t i = 0; i < size_count; i++) {

@@ -8,6 +8,7 @@ typedef struct bench_options {
     bool quick;  /* small sizes, many checked steps, and no timing */
     size_t size; /* in place of the workload's sizes */
     size_t rounds;
+    bool processor_time; /* also where the workload asks for the wall clock */
     const char *only;    /* the name of the one contestant to run */
     const char *scratch; /* a folder for files */
 } bench_options;

@@ -40,3 +40,5 @@ bench-docs: $(BENCH) ## measure, and put the table and the chart into docs/
 test-bench: $(BENCH) ## the benchmark's contestants give equal results
 	$< --scratch $(BUILD)/bench --quick
 test: test-bench
+
+$(BUILD)/lint/tests/bench/%: LINT_FLAGS += $(addprefix -isystem ,$(ENTT_INCLUDE))
