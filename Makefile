@@ -11,21 +11,37 @@ else
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
-SQLITE3 ?= sqlite3
-SQLITE_CFLAGS ?=
-SQLITE_LIBS ?= -lsqlite3
 
 WARNINGS := -Wall -Wextra -Wconversion
-INCLUDES := -Isrc -Isrc/include -Iext -Iext/include $(SQLITE_CFLAGS)
+INCLUDES = -Isrc -Isrc/include -Iext -Iext/include $(SQLITE_CFLAGS)
 # Fused multiply-adds would make results differ between machines.
-BASE_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread \
+BASE_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(PLATFORM_CFLAGS) \
 	$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) $(INCLUDES) $(CPPFLAGS) -MMD -MP
-SYSTEM_LIBS := -lm -pthread
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TARGET := $(shell $(CC) -dumpmachine 2>/dev/null)
 # Every row lookup counts bits. x86-64 processors have had the instruction since 2008.
 MACHINE_CFLAGS ?= $(if $(findstring x86_64,$(TARGET)),-mpopcnt)
+
+PLATFORM_CFLAGS := -fPIC -fvisibility=hidden -pthread
+SYSTEM_LIBS := -lm -pthread
+EXTENSION := $(BUILD)/ecs.so
+ifneq ($(findstring mingw,$(TARGET)),)
+PLATFORM_CFLAGS :=
+SYSTEM_LIBS := -static-libgcc
+# MinGW's isnan and isinf have a branch for floats, which this warning takes for a conversion.
+WARNINGS += -Wno-float-conversion
+EXTENSION := $(BUILD)/ecs.dll
+else ifneq ($(findstring apple,$(TARGET)),)
+EXTENSION := $(BUILD)/ecs.dylib
+# The SQLite of macOS loads no extensions, so Homebrew's is used if it is there.
+BREWED_SQLITE := $(wildcard $(shell brew --prefix sqlite 2>/dev/null))
+SQLITE3 ?= $(if $(BREWED_SQLITE),$(BREWED_SQLITE)/bin/)sqlite3
+SQLITE_CFLAGS ?= $(BREWED_SQLITE:%=-I%/include)
+SQLITE_LIBS ?= $(BREWED_SQLITE:%=-L%/lib) -lsqlite3
+endif
+SQLITE3 ?= sqlite3
+SQLITE_LIBS ?= -lsqlite3
 
 CORE_SOURCES := $(sort $(wildcard src/*/*.c))
 EXT_SOURCES := $(sort $(wildcard ext/*.c ext/*/*.c))
@@ -43,11 +59,13 @@ endef
 # `make V=1` shows each command.
 QUIET = $(if $(V),,@echo "  $@";)
 
-.PHONY: all help shell demo deps clean test soak
+.PHONY: all loadable help shell demo deps clean test soak
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/ecs.so $(BUILD)/libsqecs.a ## build/ecs.so and build/libsqecs.a
+all: $(EXTENSION) $(BUILD)/libsqecs.a ## build/ecs.so and build/libsqecs.a
+
+loadable: $(EXTENSION) ## only the loadable extension
 
 $(eval $(call build_rule,loadable,$$(CFLAGS)))
 $(eval $(call build_rule,static,$$(CFLAGS) -DSQLITE_CORE))
@@ -58,17 +76,17 @@ CORE_OBJECTS := $(call objects,static,$(CORE_SOURCES))
 CHECKED_CORE := $(call objects,checked,$(CORE_SOURCES))
 CHECKED_LIBRARY := $(CHECKED_CORE) $(call objects,checked,$(EXT_SOURCES))
 
-$(BUILD)/ecs.so: $(CORE_OBJECTS) $(call objects,loadable,$(EXT_SOURCES))
+$(EXTENSION): $(CORE_OBJECTS) $(call objects,loadable,$(EXT_SOURCES))
 	$(QUIET)$(CC) -shared $(LDFLAGS) $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/libsqecs.a: $(CORE_OBJECTS) $(call objects,static,$(EXT_SOURCES))
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $^
 
-shell: $(BUILD)/ecs.so ## the sqlite3 shell with the extension loaded
+shell: $(EXTENSION) ## the sqlite3 shell with the extension loaded
 	$(SQLITE3) -cmd ".load $(BUILD)/ecs"
 
-demo: $(BUILD)/ecs.so ## bouncing balls, in the sqlite3 shell
+demo: $(EXTENSION) ## bouncing balls, in the sqlite3 shell
 	cd $(BUILD) && $(SQLITE3) -bail -cmd ".load ./ecs" :memory: < "$(CURDIR)/sql/demo.sql"
 
 deps: ## install the Debian packages that the other goals need, as in: make deps test

@@ -24,8 +24,8 @@ $(BUILD)/lint/%.cpp.ok: %.cpp .clang-tidy
 	@clang-tidy --quiet $< -- -std=c++17 $(LINT_COMMON) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: lint lint-layout lint-format lint-python format
-lint: lint-layout lint-format lint-python $(LINTED:%=$(BUILD)/lint/%.ok) ## every static check
+.PHONY: lint lint-layout lint-format lint-python lint-amalgamation format
+lint: lint-layout lint-format lint-python lint-amalgamation $(LINTED:%=$(BUILD)/lint/%.ok) ## every static check
 
 lint-layout:
 	@! grep -rn '#include *[<"]sqlite' src || { echo "src must not include SQLite"; exit 1; }
@@ -38,6 +38,11 @@ ifneq ($(PYTHON_SOURCES),)
 	flake8 --max-line-length 100 $(PYTHON_SOURCES)
 	MYPYPATH=ext/python mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 endif
+
+# In one file, no two static names may be the same.
+lint-amalgamation: amalgamation
+	gcc $(WARNINGS) -Werror -fsyntax-only $(DIST)/sqlite-ecs.c
+	clang $(WARNINGS) -Werror -fsyntax-only -DSQLITE_CORE $(DIST)/sqlite-ecs.c
 
 format: ## apply clang-format
 	@clang-format -i $(FORMATTED)

@@ -44,7 +44,7 @@ static sqecs_status read_setting_value(const sqe_call *call, const setting_key *
                       key->words[1], key->words[0], word);
 }
 
-static sqecs_status set_seed(sqecs_world *world, void *seed)
+static sqecs_status store_seed_setting(sqecs_world *world, void *seed)
 {
     return sqecs_config_set(world, SQECS_SEED, *(const int64_t *)seed);
 }
@@ -58,7 +58,7 @@ static sqecs_status config_function(sqe_call *call)
     if (call->count > 1) {
         SQE_TRY(read_setting_value(call, key, &value));
         SQE_TRY(key->setting == SQECS_SEED
-                    ? sqe_transaction_change(call->connection, set_seed, &value)
+                    ? sqe_transaction_change(call->connection, store_seed_setting, &value)
                     : sqecs_config_set(call->world, key->setting, value));
     } else if (key->setting == SQECS_SEED) {
         SQE_TRY(sqe_connection_refresh(call->connection));

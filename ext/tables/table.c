@@ -80,7 +80,7 @@ static int connect_table(sqlite3 *db, void *connection, int count, const char *c
 {
     (void)db;
     table_request request = read_request(connection, count, given);
-    return sqe_report(request.connection->world, message, find_and_connect(&request, made));
+    return sqe_host_report(request.connection, message, find_and_connect(&request, made));
 }
 
 static int connect_entities(sqlite3 *db, void *connection, int count, const char *const *given,

@@ -85,13 +85,14 @@ static sqecs_status read_key(sqe_write *write, bool inserting)
                               : SQE_EXPLAIN(world, status, "%s.entity", written_name(write->table));
 }
 
-static const sqe_writer *writer_of(const sqe_sql_table *table)
+static const sqe_table_writer *writer_of(const sqe_sql_table *table)
 {
-    static const sqe_writer *const writers[] = {[SQECS_KIND_COMPONENT] = &sqe_component_writer,
-                                                [SQECS_KIND_SINGLETON] = &sqe_singleton_writer,
-                                                [SQECS_KIND_EVENT] = &sqe_event_writer,
-                                                [SQECS_KIND_TEMPLATE] = &sqe_template_writer,
-                                                [SQECS_KIND_SPATIAL] = NULL};
+    static const sqe_table_writer *const writers[] = {
+        [SQECS_KIND_COMPONENT] = &sqe_component_writer,
+        [SQECS_KIND_SINGLETON] = &sqe_singleton_writer,
+        [SQECS_KIND_EVENT] = &sqe_event_writer,
+        [SQECS_KIND_TEMPLATE] = &sqe_template_writer,
+        [SQECS_KIND_SPATIAL] = NULL};
     return table->component ? writers[table->component->kind] : &sqe_entities_writer;
 }
 
@@ -103,7 +104,7 @@ static sqecs_status carry_out_write(sqe_write *write, bool inserting)
     if (!table->connection->joined)
         SQE_TRY(sqe_transaction_join(table->connection));
     SQE_TRY(sqe_sql_table_follow(table));
-    const sqe_writer *writer = writer_of(table);
+    const sqe_table_writer *writer = writer_of(table);
     if (!writer)
         return SQE_REFUSE(table->world, SQECS_INVALID,
                           "%s is a spatial index, which follows its components: write to those",

@@ -14,13 +14,13 @@ typedef struct sqe_write {
     sqecs_entity key;         /* that the statement gives the row, or 0 for none */
 } sqe_write;
 
-typedef struct sqe_writer {
+typedef struct sqe_table_writer {
     sqecs_status (*insert)(sqe_write *write);
     sqecs_status (*update)(sqe_write *write);
     sqecs_status (*remove)(sqe_write *write);
-} sqe_writer;
+} sqe_table_writer;
 
-extern const sqe_writer sqe_component_writer, sqe_singleton_writer, sqe_event_writer,
+extern const sqe_table_writer sqe_component_writer, sqe_singleton_writer, sqe_event_writer,
     sqe_template_writer, sqe_entities_writer;
 
 /* A row on its way into a component. It starts as a copy of `base`. */

@@ -129,4 +129,4 @@ static sqecs_status update_entity(sqe_write *write)
                                                                 : SQECS_OK;
 }
 
-const sqe_writer sqe_entities_writer = {insert_entity, update_entity, sqe_write_destroy};
+const sqe_table_writer sqe_entities_writer = {insert_entity, update_entity, sqe_write_destroy};

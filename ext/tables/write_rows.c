@@ -69,8 +69,8 @@ static sqecs_status update_component_row(sqe_write *write)
     return status;
 }
 
-const sqe_writer sqe_component_writer = {insert_component_row, update_component_row,
-                                         remove_component_row};
+const sqe_table_writer sqe_component_writer = {insert_component_row, update_component_row,
+                                               remove_component_row};
 
 static sqecs_status refuse_singleton_write(sqe_write *write)
 {
@@ -103,8 +103,8 @@ static sqecs_status update_singleton(sqe_write *write)
     return status;
 }
 
-const sqe_writer sqe_singleton_writer = {refuse_singleton_write, update_singleton,
-                                         refuse_singleton_write};
+const sqe_table_writer sqe_singleton_writer = {refuse_singleton_write, update_singleton,
+                                               refuse_singleton_write};
 
 static sqecs_status insert_event(sqe_write *write)
 {
@@ -144,4 +144,4 @@ static sqecs_status remove_event(sqe_write *write)
                             (uint32_t)(write->rowid - 1));
 }
 
-const sqe_writer sqe_event_writer = {insert_event, update_event, remove_event};
+const sqe_table_writer sqe_event_writer = {insert_event, update_event, remove_event};

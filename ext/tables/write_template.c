@@ -109,5 +109,5 @@ static sqecs_status update_from_template(sqe_write *write)
     return status;
 }
 
-const sqe_writer sqe_template_writer = {insert_from_template, update_from_template,
-                                        sqe_write_destroy};
+const sqe_table_writer sqe_template_writer = {insert_from_template, update_from_template,
+                                              sqe_write_destroy};

@@ -1,0 +1,25 @@
+"""sqlite-ecs: an entity-component system that is also a SQLite extension."""
+import sqlite3
+from importlib.metadata import version
+from pathlib import Path
+
+__all__ = ["load", "loadable_path"]
+__version__ = version("sqlite_ecs")
+
+
+def loadable_path() -> str:
+    """The path of the extension, for any SQLite binding or the shell's `.load`."""
+    return str(next(Path(__file__).parent.glob("ecs.*")))
+
+
+def load(db: sqlite3.Connection) -> None:
+    """Gives the connection a world. Loading of further extensions is left turned off."""
+    if not hasattr(db, "enable_load_extension"):
+        raise sqlite3.NotSupportedError(
+            "this Python was built without SQLite extensions: use one that has them, such as "
+            "Debian's or Homebrew's, or build it with --enable-loadable-sqlite-extensions")
+    db.enable_load_extension(True)
+    try:
+        db.load_extension(loadable_path())
+    finally:
+        db.enable_load_extension(False)
