@@ -95,9 +95,13 @@ static sqecs_status add_overlap_rows(sqe_sheet *sheet, const sqe_overlaps *found
         if (sqe_born_after(world, sqe_index_of(pair.a), age) ||
             sqe_born_after(world, sqe_index_of(pair.b), age))
             continue;
-        cell[count++] = sqe_integer((int64_t)pair.a);
-        cell[count++] = sqe_integer((int64_t)pair.b);
-        cell[count++] = sqe_real(pair.distance);
+        /* Member by member: copying whole values just made stalls the processor. */
+        cell[count].type = cell[count + 1].type = SQE_VALUE_INTEGER;
+        cell[count + 2].type = SQE_VALUE_REAL;
+        cell[count].integer = (int64_t)pair.a;
+        cell[count + 1].integer = (int64_t)pair.b;
+        cell[count + 2].real = pair.distance;
+        count += 3;
     }
     sheet->cells.count = count;
     return SQECS_OK;

@@ -4,8 +4,10 @@
 --   .read sql/levels/spawn_json.sql
 --
 -- Each key is a template, and lists what ecs_spawn is to override in each of its entities.
+-- The order of the keys makes no difference.
 CREATE TEMP TABLE spawned AS
-SELECT ecs_spawn(kind.key, one.value)
-FROM level, json_each(ltrim(data, char(0xFEFF))) kind, json_each(kind.value) one;
+WITH kind AS MATERIALIZED (
+  SELECT key, value FROM level, json_each(ltrim(data, char(0xFEFF))) ORDER BY lower(key))
+SELECT ecs_spawn(kind.key, one.value) FROM kind CROSS JOIN json_each(kind.value) one;
 DROP TABLE IF EXISTS spawned;
 DROP TABLE level;

@@ -21,6 +21,10 @@ expect 'a hundred rocks, and back' "$(run '.wait 130' \
     'SELECT count(*) FROM rock;' '.rewind 1' 'SELECT count(*), tick FROM rock, ecs_world;')" '104
 4|60'
 
+expect 'a rewind over a jump' "$(run '.wait 70' 'SELECT ecs_tick(1.0 / 60, 300);' '.rewind 2' \
+    'SELECT tick FROM ecs_world;')" '370
+60'
+
 expect 'an edited system' "$(run \
     "UPDATE ecs_systems SET sql = replace(sql, '0.18', '0.001') WHERE name = 'shoot';" \
     '.press Space' '.wait 20' 'SELECT count(*) FROM bullet;')" 20

@@ -31,7 +31,12 @@ void game_remember(game *g)
 /* Systems are part of the state, so the rules in force are put back, and so are the keys. */
 static void return_to(game *g, int64_t second)
 {
-    if (sqecs_rewind(g->world, moment_at(second).name) != SQECS_OK) {
+    /* The console may have jumped over some seconds, which then have no checkpoint. */
+    int64_t oldest = SDL_max(second - REWIND_SECONDS, 0);
+    sqecs_status status = SQECS_NOT_FOUND;
+    for (; status == SQECS_NOT_FOUND && second >= oldest; second--)
+        status = sqecs_rewind(g->world, moment_at(second).name);
+    if (status != SQECS_OK) {
         printf("Error: %s\n", sqecs_message(g->world));
         return;
     }
