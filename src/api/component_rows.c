@@ -136,8 +136,8 @@ sqecs_status sqecs_add_many(sqecs_world *world, size_t count, const sqecs_entity
                             : sqe_world_attempt(world, add_batch, &batch);
 }
 
-sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component component,
-                       const void *value)
+sqecs_status sqe_set_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                                 const void *value)
 {
     sqe_component *table = NULL;
     SQE_TRY(require_settable(world, component, entity, &table));

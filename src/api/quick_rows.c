@@ -33,9 +33,11 @@ static SQE_NOINLINE sqecs_status add_among_rows(sqecs_world *world, sqecs_entity
 sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                        const void *value)
 {
+    if (entity != world->newest || world->newest_stamp != world->store.clock || !value)
+        return add_among_rows(world, entity, component, value);
     sqe_component *table = sqe_catalog_resolve(world, component);
     sqe_page *page = page_for_quick_change(world, table, entity);
-    if (SQE_UNLIKELY(!page || !value || entity >> 32 | world->generations.count))
+    if (SQE_UNLIKELY(!page))
         return add_among_rows(world, entity, component, value);
     uint32_t group = sqe_slot_of(sqe_index_of(entity)) / SQE_GROUP_SLOTS;
     uint64_t bits = page->mask.group[group];
@@ -43,12 +45,26 @@ sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component 
     size_t size = table->rows.row_size;
     if (SQE_UNLIKELY(!bits || bits >> (entity % SQE_GROUP_SLOTS) ||
                      position >= page->start[group + 1] || page->count == SQE_PAGE_SLOTS - 1 ||
-                     !sqe_is_small(size) || !sqe_table_has(&world->alive, sqe_index_of(entity))))
+                     !sqe_is_small(size)))
         return add_among_rows(world, entity, component, value);
     page->mask.group[group] = bits | sqe_bit(sqe_index_of(entity));
     sqe_page_reshape(page, 1);
     table->rows.count++;
     sqe_copy_words(page->rows + position * size, value, size);
+    return SQECS_OK;
+}
+
+sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                       const void *value)
+{
+    sqe_component *table = sqe_catalog_resolve(world, component);
+    const sqe_page *page = page_for_quick_change(world, table, entity);
+    if (SQE_UNLIKELY(!page || !value || !sqe_is_small(table->rows.row_size)))
+        return sqe_set_with_checks(world, entity, component, value);
+    void *row = sqe_page_find(page, sqe_slot_of(sqe_index_of(entity)), table->rows.row_size);
+    if (!row || row == value || !sqe_entity_is_current(world, entity))
+        return sqe_set_with_checks(world, entity, component, value);
+    sqe_copy_words(row, value, table->rows.row_size);
     return SQECS_OK;
 }
 

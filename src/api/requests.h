@@ -11,8 +11,10 @@ sqecs_status sqe_request_set(sqecs_world *world, sqe_component *component, sqecs
 /* As sqe_row_remove. */
 sqecs_status sqe_request_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
 
-/* sqecs_add, sqecs_remove and sqecs_get, for every case. */
+/* sqecs_add, sqecs_set, sqecs_remove and sqecs_get, for every case. */
 sqecs_status sqe_add_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                                 const void *value);
+sqecs_status sqe_set_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                                  const void *value);
 sqecs_status sqe_remove_with_checks(sqecs_world *world, sqecs_entity entity,
                                     sqecs_component component);

@@ -5,15 +5,19 @@
 #if defined(__GNUC__)
 #define SQE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SQE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define SQE_INLINE static inline __attribute__((always_inline))
 #define SQE_NOINLINE __attribute__((noinline))
 #define SQE_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SQE_LIKELY(condition) (condition)
 #define SQE_UNLIKELY(condition) (condition)
-#define SQE_INLINE static inline
 #define SQE_NOINLINE
 #define SQE_PREFETCH(address) ((void)(address))
+#endif
+
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define SQE_INLINE static inline __attribute__((always_inline))
+#else
+#define SQE_INLINE static inline
 #endif
 
 #if defined(__GNUC__) && !defined(_WIN32)

@@ -1,7 +1,8 @@
 #include "store/page.h"
 
 enum {
-    MIN_CAPACITY = 2
+    MIN_CAPACITY = 2,
+    MOST_PAGES_AHEAD = 7
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -17,6 +18,33 @@ static uint32_t capacity_for(uint32_t rows)
     return capacity;
 }
 
+static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
+{
+    size_t bytes = (size_t)capacity * pool->layout->size;
+    size_t alignment = SQE_MAX(pool->layout->alignment, bytes >= 1024 ? SQE_CACHE_LINE : 1U);
+    sqe_page *page = sqe_alloc(pool->memory, sizeof *page + alignment - 1 + bytes);
+    if (!page)
+        return NULL;
+    unsigned char *end = (unsigned char *)(page + 1);
+    page->rows = end + (sqe_align_up((uintptr_t)end, alignment) - (uintptr_t)end);
+    page->capacity = (uint16_t)capacity;
+    return page;
+}
+
+/* Tables that grow together would take turns in memory, and be slower to read in order. So a large
+ * table gets a few pages in a row, which adds at most a byte to each of its rows. */
+static void allocate_pages_ahead(sqe_page_pool *pool)
+{
+    size_t table_pages = pool->spare_limit / SQE_SPARES_PER_PAGE;
+    size_t count = SQE_MIN(table_pages / pool->layout->size, (size_t)MOST_PAGES_AHEAD);
+    sqe_page **end = &pool->spare[sqe_lowest_bit(SQE_PAGE_SLOTS)];
+    for (; count > 0 && (*end = allocate_page(pool, SQE_PAGE_SLOTS)); count--) {
+        end = &(*end)->next_spare;
+        pool->spare_count++;
+    }
+    *end = NULL;
+}
+
 /* Only `rows`, `capacity`, `references`, `hash` and `shape` are set. */
 static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
 {
@@ -27,14 +55,11 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
         pool->spare_count--;
         pool->reused = true;
     } else {
-        size_t bytes = (size_t)capacity * pool->layout->size;
-        size_t alignment = SQE_MAX(pool->layout->alignment, bytes >= 1024 ? SQE_CACHE_LINE : 1U);
-        page = sqe_alloc(pool->memory, sizeof *page + alignment - 1 + bytes);
+        page = allocate_page(pool, capacity);
         if (!page)
             return NULL;
-        unsigned char *end = (unsigned char *)(page + 1);
-        page->rows = end + (sqe_align_up((uintptr_t)end, alignment) - (uintptr_t)end);
-        page->capacity = (uint16_t)capacity;
+        if (capacity == SQE_PAGE_SLOTS && pool->layout->size && !pool->memory->max_bytes)
+            allocate_pages_ahead(pool);
     }
     page->references = 1;
     page->hash = page->shape = 0;

@@ -24,7 +24,9 @@ typedef struct sqe_page {
 
 enum {
     SQE_CAPACITY_CLASSES = 11,
-    SQE_CACHE_LINE = 64
+    SQE_CACHE_LINE = 64,
+    /* A statement inside a transaction can hold two old copies of each page. */
+    SQE_SPARES_PER_PAGE = 2
 };
 
 /* Makes the pages of one table, and keeps freed ones: a tick replaces each page that it writes. */

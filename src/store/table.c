@@ -1,9 +1,7 @@
 /* Changing a table. */
 #include "store/table.h"
 
-/* A statement inside a transaction can hold two old copies of each page. */
 enum {
-    SPARES_PER_PAGE = 2,
     SPARES_AT_LEAST = 4
 };
 
@@ -99,13 +97,13 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
     if (entry->page) {
         table->count -= entry->page->count;
         table->page_count--;
-        table->pool.spare_limit -= SPARES_PER_PAGE;
+        table->pool.spare_limit -= SQE_SPARES_PER_PAGE;
         leaf->used &= ~sqe_bit(page_number);
     }
     if (page) {
         table->count += page->count;
         table->page_count++;
-        table->pool.spare_limit += SPARES_PER_PAGE;
+        table->pool.spare_limit += SQE_SPARES_PER_PAGE;
         leaf->used |= sqe_bit(page_number);
     }
     entry->page = page;

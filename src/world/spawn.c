@@ -189,7 +189,8 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
     page->count++;
     world->alive.count++;
     spawner->hint = index;
-    *entity = id;
+    *entity = world->newest = id;
+    world->newest_stamp = world->store.clock;
     return SQECS_OK;
 }
 

@@ -110,6 +110,8 @@ struct sqecs_world {
     sqe_table owners;    /* not state: by page number, uint16_t, a template's id or 0 for plain */
     sqe_table residents; /* derived: see residents.h */
     sqe_table births;    /* derived: see births.h */
+    sqecs_entity newest; /* is alive if the clock is still `newest_stamp` */
+    uint64_t newest_stamp;
     uint32_t scans;
     uint64_t last_birth;
 

@@ -184,7 +184,7 @@ Test(components, settings_are_checked)
 
 Test(components, rows_of_every_small_size_arrive_whole_in_any_order)
 {
-    sqecs_entity *crowd = spawn_crowd(0, 2100);
+    static sqecs_entity crowd[2100];
     size_t wrong = 0;
     for (size_t size = 1; size <= 20; size++) {
         sqecs_component table = 0;
@@ -193,8 +193,10 @@ Test(components, rows_of_every_small_size_arrive_whole_in_any_order)
         unsigned char bytes[256 + 20];
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = (unsigned char)(i * 7);
-        for (size_t i = 0; i < 2100; i++)
+        for (size_t i = 0; i < 2100; i++) {
+            wrong += sqecs_spawn(fx.world, &crowd[i]) != SQECS_OK;
             wrong += sqecs_add(fx.world, crowd[i], table, bytes + i % 256) != SQECS_OK;
+        }
         wrong += sqecs_add(fx.world, crowd[2099] + 1, table, bytes) != SQECS_CONSTRAINT;
         wrong += sqecs_add(fx.world, crowd[2099], table, bytes) != SQECS_CONSTRAINT;
         for (size_t i = 0; i < 2100; i += 97) {
@@ -208,5 +210,18 @@ Test(components, rows_of_every_small_size_arrive_whole_in_any_order)
         MUST(sqecs_component_drop(fx.world, table));
     }
     cr_assert_eq(wrong, 0);
-    free(crowd);
+}
+
+Test(components, the_newest_entity_takes_no_row_once_it_is_gone)
+{
+    spawn_placed(1);
+    sqecs_entity newest = spawn_plain();
+    MUST(sqecs_destroy(fx.world, newest));
+    REFUSED(sqecs_add(fx.world, newest, fx.position, &(vec3){0}), SQECS_CONSTRAINT, "not alive");
+    MUST(sqecs_begin(fx.world));
+    spawn_placed(2);
+    newest = spawn_plain();
+    MUST(sqecs_rollback(fx.world));
+    MUST(sqecs_set(fx.world, 1, fx.position, &(vec3){3, 0, 0}));
+    REFUSED(sqecs_add(fx.world, newest, fx.position, &(vec3){0}), SQECS_CONSTRAINT, "not alive");
 }

@@ -31,7 +31,7 @@ Test(memory, a_batch_spawn_costs_no_more)
 {
     size_t empty = fx.heap.bytes;
     MUST(sqecs_spawn_many(fx.world, fx.mover, MANY, NULL));
-    cr_assert_leq(fx.heap.bytes - empty, (2 * sizeof(vec3) + 3) * MANY);
+    cr_assert_leq(fx.heap.bytes - empty, 2 * (sizeof(vec3) + 2) * MANY);
 }
 
 Test(memory, spawning_and_destroying_stays_flat)
