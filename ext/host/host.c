@@ -96,6 +96,7 @@ void sqe_host_close(sqe_connection *connection)
         return;
     sqe_free(memory, store->committed.directory.items);
     sqe_free(memory, store->written.directory.items);
+    sqlite3_free(store->heap_anchor);
     sqe_free(memory, store->scratch.bytes.items);
     sqe_free(memory, store->first_schedule.bytes.items);
     sqe_free(memory, store);

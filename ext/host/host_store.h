@@ -78,6 +78,7 @@ struct sqe_host_store {
     uint64_t first_catalog; /* the catalog_version with which it began */
     int64_t written_schema; /* the schema version with which it commits */
 
+    void *heap_anchor;
     sqe_writer scratch;
     sqe_writer first_schedule; /* a new world's */
 };

@@ -8,13 +8,16 @@
 
 enum {
     /* From this size on, overwriting a blob in place repays opening it. */
-    IN_PLACE_BYTES = 2048
+    IN_PLACE_BYTES = 2048,
+    LARGE_WRITE_BYTES = 1 << 17,
+    HEAP_ANCHOR_BYTES = 2048 /* more than a chunk of SQLite's journal */
 };
 
 typedef struct store_writing {
     sqe_connection *connection;
     sqe_writer *bytes; /* of the row being written */
     sqlite3_blob *blob;
+    uint64_t bytes_written;
 } store_writing;
 
 static bool schedule_changed(const sqecs_world *world, uint64_t since)
@@ -77,6 +80,7 @@ static sqecs_status put_stored_row(store_writing *work, int64_t id)
     work->bytes->bytes.count = 0;
     if (work->bytes->failed)
         return SQECS_NOMEM;
+    work->bytes_written += size;
     if (size >= IN_PLACE_BYTES && size <= INT_MAX) {
         SQE_TRY(open_stored_blob(work, id));
         if (work->blob && sqlite3_blob_bytes(work->blob) == (int)size)
@@ -210,6 +214,16 @@ static sqecs_status require_own_state(sqe_connection *connection)
                       "from: keep them with ecs_save, or give them up with ecs_reload");
 }
 
+/* A database in memory keeps its journal in small chunks, which the commit frees. They lie at the
+ * end of the heap, so malloc would give them back to the system and fault them in again at each
+ * commit, which costs more than the writing. A block that is allocated after them prevents that. */
+static void anchor_heap(sqe_host_store *store)
+{
+    void *anchor = sqlite3_malloc(HEAP_ANCHOR_BYTES);
+    sqlite3_free(store->heap_anchor);
+    store->heap_anchor = anchor;
+}
+
 sqecs_status sqe_store_write(sqe_connection *connection)
 {
     sqecs_world *world = connection->world;
@@ -218,9 +232,11 @@ sqecs_status sqe_store_write(sqe_connection *connection)
     SQE_TRY(sqe_references_repair(world));
     store->scratch.bytes.count = 0;
     store->scratch.failed = false;
-    store_writing work = {connection, &store->scratch, NULL};
+    store_writing work = {connection, &store->scratch, NULL, 0};
     sqecs_status status = write_changes(&work);
     int code = sqlite3_blob_close(work.blob);
+    if (work.bytes_written >= LARGE_WRITE_BYTES)
+        anchor_heap(store);
     store->written.stamp = sqe_store_now(&world->store);
     store->written.catalog_version = world->catalog_version;
     return status == SQECS_OK ? sqe_sql_status(connection, code) : status;
