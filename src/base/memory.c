@@ -38,7 +38,8 @@ void *sqe_alloc(sqe_memory *memory, size_t size)
 {
     if (size > SIZE_MAX / 4)
         return out_of_memory(memory);
-    size += BLOCK_HEADER;
+    /* Leak checkers take a pointer to the end of a block for no pointer to it. */
+    size = BLOCK_HEADER + SQE_MAX(size, 1U);
     if (memory->max_bytes && memory->bytes + size > memory->max_bytes) {
         sqe_error_set(memory->error, "out of memory: the world would pass max_bytes, which is %zu",
                       memory->max_bytes);

@@ -448,7 +448,7 @@ SQECS_API sqecs_status sqecs_phase_define(sqecs_world *world, const sqecs_phase_
 SQECS_API sqecs_status sqecs_phase_remove(sqecs_world *world, const char *name);
 
 /* Runs `count` ticks of `dt` seconds. All or nothing inside a transaction, or when the world has
- * a SQL system; otherwise there is no undo record, and a failed tick keeps what it did. */
+ * an enabled SQL system; otherwise there is no undo record, and a failed tick keeps what it did. */
 SQECS_API sqecs_status sqecs_tick(sqecs_world *world, double dt, int64_t count);
 
 /* Runs one system now, without advancing time. `rows` may be NULL. */

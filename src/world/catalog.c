@@ -139,9 +139,10 @@ sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
         sqe_component_release(world, component);
         return status;
     }
+    component->serial = ++world->next_handle;
     component->handle = same_handle && former && former->id == component->id
                             ? former->handle
-                            : ++world->next_handle * SQECS_MAX_COMPONENTS + component->id;
+                            : component->serial * SQECS_MAX_COMPONENTS + component->id;
     enter_catalog(world, component);
     sqe_journal_record(&world->store, &registering, world, component);
     return SQECS_OK;

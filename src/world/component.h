@@ -41,6 +41,7 @@ struct sqe_component {
     sqe_layout layout;
     char *name;
     uint32_t id;
+    uint64_t serial; /* unlike the handle, never passed on to an altered table */
     bool tracked;
     bool transient;
     bool builtin;
