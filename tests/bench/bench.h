@@ -71,6 +71,7 @@ typedef struct bench_workload {
         PER_STEP
     } unit;
     bool wall_clock; /* for work that uses threads or the disk; default: processor time */
+    const bench_contestant *witness; /* joins --quick, so that there is a check without EnTT */
     bench_row rows[MAX_ROWS];
 } bench_workload;
 

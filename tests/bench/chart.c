@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum {
-    WIDTH = 920,
+    WIDTH = 960,
     TOP = 76,
     LINE = 26,
     BAR = 10,
@@ -14,7 +14,7 @@ enum {
     EVEN_X = 520, /* where both take the same time */
     DECADE = 110,
     LEFTMOST_X = 410,
-    RIGHTMOST_X = WIDTH - 64
+    RIGHTMOST_X = WIDTH - 84
 };
 
 static const char faster_colour[] = "#2a78b5", slower_colour[] = "#d9722b";
@@ -44,7 +44,7 @@ static void draw_frame(FILE *file, int bottom)
             "<text x='%d' y='24' font-size='16' font-weight='bold'>How many times faster "
             "sqlite-ecs is</text>\n"
             "<text x='%d' y='42' fill='#666'>Blue is faster and orange is slower, on a logarithmic "
-            "scale. A black mark is a target. Each bar names its number of entities.</text>\n"
+            "scale. A black mark is a target.</text>\n"
             "<text x='%d' y='%d' font-weight='bold'>Work</text>\n"
             "<text x='%d' y='%d' font-weight='bold'>Against</text>\n",
             WIDTH, bottom + 12, WORK_X, WORK_X, WORK_X, TOP - 8, AGAINST_X, TOP - 8);
@@ -77,10 +77,11 @@ static void draw_bar(FILE *file, const bench_result *result, int y)
     if (row->target > 0)
         fprintf(file, "<path d='M%.1f %dv%d' stroke='#000' stroke-width='2'/>\n", mark, y - 1,
                 BAR + 2);
-    fprintf(file,
-            "<text x='%.1f' y='%d' font-size='10'>%s&#215; <tspan fill='#777'>%s</tspan></text>\n",
-            fmax(fmax(x, mark), EVEN_X) + 5, y + BAR - 1, bench_figure_text(speedup).text,
-            bench_size_text(result->size).text);
+    fprintf(
+        file,
+        "<text x='%.1f' y='%d' font-size='10'>%s&#215; <tspan fill='#777'>at %s</tspan></text>\n",
+        fmax(fmax(x, mark), EVEN_X) + 5, y + BAR - 1, bench_figure_text(speedup).text,
+        bench_size_text(result->size).text);
 }
 
 void bench_draw_chart(const char *path, const bench_result *results, size_t count)

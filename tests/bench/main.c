@@ -118,12 +118,18 @@ static void parse_command(command *parsed, int argc, char **argv)
         choose_workloads(parsed, "");
 }
 
+static bool has_comparison(const bench_workload *workload)
+{
+    const bench_contestant *theirs = workload->rows[0].theirs;
+    return workload->witness || (theirs && !theirs->absent);
+}
+
 static void check_all(const command *given)
 {
     bench_result unused[MAX_RESULTS];
     size_t passed = 0;
     for (size_t i = 0; i < given->workload_count; i++) {
-        if (!given->workloads[i]->rows[0].ours->digest)
+        if (!has_comparison(given->workloads[i]))
             continue;
         bench_measure(given->workloads[i], &given->options, unused);
         passed++;

@@ -194,6 +194,8 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
             enter(&all, row->ours, sizes[i]);
             enter(&all, row->theirs, sizes[i]);
         }
+        if (options->quick)
+            enter(&all, workload->witness, sizes[i]);
         check_agreement(&all, sizes[i]);
     }
     if (!options->quick)

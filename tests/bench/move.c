@@ -141,10 +141,10 @@ const bench_workload bench_move_workloads[] = {
      .rows = {{"C move, 10% destroyed", &in_c, &array_loop, WITHIN, 1.3}}},
     {"move-templates", &templates_scene,
      .rows = {{"C move, 8 templates in turn", &in_c, &array_loop, WITHIN, 1.3}}},
-    {"move-half", &half_scene,
+    {"move-half", &half_scene, .witness = &plain,
      .rows = {{"C move, a random half moves", &in_c, &bench_entt_move, FASTER, 1},
               {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
-    {"move-sparse", &sparse_scene,
+    {"move-sparse", &sparse_scene, .witness = &plain,
      .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
     {0},
 };

@@ -42,3 +42,7 @@ test-bench: $(BENCH) ## the benchmark's contestants give equal results
 test: test-bench
 
 $(BUILD)/lint/tests/bench/%: LINT_FLAGS += $(addprefix -isystem ,$(ENTT_INCLUDE))
+ifeq ($(HAS_ENTT),)
+$(BUILD)/lint/tests/bench/entt.cpp.ok:
+	@echo "  tests/bench/entt.cpp is not compiled or tidied: set ENTT_INCLUDE"
+endif
