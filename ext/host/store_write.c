@@ -7,7 +7,8 @@
 #include <limits.h>
 
 enum {
-    /* From this size on, overwriting a blob in place repays opening it. */
+    /* In a large write, blobs from this size on are overwritten through a handle. Otherwise an
+     * UPDATE is better: it leaves alone the database's pages that stay the same. */
     IN_PLACE_BYTES = 2048,
     LARGE_WRITE_BYTES = 1 << 17,
     HEAP_ANCHOR_BYTES = 2048 /* more than a chunk of SQLite's journal */
@@ -81,7 +82,7 @@ static sqecs_status put_stored_row(store_writing *work, int64_t id)
     if (work->bytes->failed)
         return SQECS_NOMEM;
     work->bytes_written += size;
-    if (size >= IN_PLACE_BYTES && size <= INT_MAX) {
+    if (work->bytes_written >= LARGE_WRITE_BYTES && size >= IN_PLACE_BYTES && size <= INT_MAX) {
         SQE_TRY(open_stored_blob(work, id));
         if (work->blob && sqlite3_blob_bytes(work->blob) == (int)size)
             return sqe_sql_status(connection, sqlite3_blob_write(work->blob, bytes, (int)size, 0));

@@ -135,6 +135,22 @@ Test(host_files, a_commit_writes_only_the_pages_that_changed)
     close_database(db);
 }
 
+Test(host_files, a_large_commit_overwrites_resizes_adds_and_removes_pages)
+{
+    sqlite3 *db = open_with_extension("wide.db");
+    run_sql(db,
+            "CREATE VIRTUAL TABLE cell USING component(v INT);"
+            "INSERT INTO cell SELECT ecs_spawn(), 1 FROM numbers a, numbers b WHERE b.value <= 40;"
+            "BEGIN; UPDATE cell SET v = 2;"
+            "DELETE FROM cell WHERE entity = 25000 OR entity BETWEEN 30001 AND 33000;"
+            "INSERT INTO cell SELECT ecs_spawn(), 3 FROM numbers a, numbers b WHERE b.value <= 2;"
+            "COMMIT");
+    close_database(db);
+    db = open_with_extension("wide.db");
+    expect_rows(db, "2|36999\n3|2000", "SELECT v, count(*) FROM cell GROUP BY v");
+    close_database(db);
+}
+
 Test(host_files, pages_have_the_documented_bytes)
 {
     sqlite3 *db = open_orchard(":memory:");
