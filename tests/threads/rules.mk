@@ -3,8 +3,9 @@
 THREAD_SANITIZE := -O1 -g -fsanitize=thread
 $(eval $(call build_rule,threaded,$$(THREAD_SANITIZE) -DSQLITE_CORE -Itests))
 
-$(BUILD)/test-threads: $(call objects,threaded,$(wildcard tests/threads/*.c) $(CORE_SOURCES))
-	$(QUIET)$(CC) $(THREAD_SANITIZE) $(LDFLAGS) $^ $(SYSTEM_LIBS) -o $@
+$(BUILD)/test-threads: $(call objects,threaded,$(wildcard tests/threads/*.c) $(CORE_SOURCES) \
+		$(EXT_SOURCES))
+	$(QUIET)$(CC) $(THREAD_SANITIZE) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
 # Older sanitizer runtimes can't cope with the address randomisation of newer Linux kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
