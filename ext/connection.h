@@ -29,7 +29,8 @@ typedef struct sqe_allowance {
     int64_t tick;
     uint64_t request;
     int64_t steps;
-    bool counting; /* SQLite is running a statement, for which the rest holds */
+    uint64_t world_bytes; /* to which the world may grow */
+    bool counting;        /* SQLite is running a statement, for which the rest holds */
     uint32_t checks;
     double deadline;
     sqlite3_int64 most_bytes;

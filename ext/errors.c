@@ -47,7 +47,7 @@ int sqe_code_of(const sqecs_world *world, sqecs_status status)
     case SQECS_OK:
         return SQLITE_OK;
     case SQECS_NOMEM:
-        return world->memory.max_bytes ? SQLITE_TOOBIG : SQLITE_NOMEM;
+        return world->memory.max_bytes || world->memory.ceiling ? SQLITE_TOOBIG : SQLITE_NOMEM;
     case SQECS_CONSTRAINT:
         return SQLITE_CONSTRAINT;
     case SQECS_LIMIT:

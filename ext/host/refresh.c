@@ -87,15 +87,26 @@ typedef struct catching_up {
     uint64_t stamp; /* when that was done, before observers changed anything */
 } catching_up;
 
-static sqecs_status read_catalog_and_state(sqecs_world *world, void *argument)
+static sqecs_status read_catalog_and_state(sqecs_world *world, catching_up *work)
 {
-    catching_up *work = argument;
     if (work->catalog)
         SQE_TRY(sqe_host_follow_schema(work->connection));
     if (work->state)
         SQE_TRY(sqe_store_read(work->connection, &work->header, &work->directory));
     work->stamp = sqe_store_now(&world->store);
     return SQECS_OK;
+}
+
+static sqecs_status read_within_bounds(sqecs_world *world, void *argument)
+{
+    catching_up *work = argument;
+    int64_t pages = 0;
+    int64_t page_size = 0;
+    SQE_TRY(read_pragma(work->connection, "PRAGMA main.page_count", &pages));
+    SQE_TRY(read_pragma(work->connection, "PRAGMA main.page_size", &page_size));
+    sqe_memory *memory = &world->memory;
+    sqe_memory_confine(memory, memory->bytes + sqe_memory_for_file((uint64_t)(pages * page_size)));
+    return sqe_memory_unconfine(memory, read_catalog_and_state(world, work));
 }
 
 /* Whether the directory has every section that is saved, so that it need not be written again. */
@@ -118,7 +129,7 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
     sqecs_world *world = work->connection->world;
     sqe_store_state *committed = &work->connection->store->committed;
     world->must_join = false;
-    sqecs_status status = sqe_observers_around(world, read_catalog_and_state, work);
+    sqecs_status status = sqe_observers_around(world, read_within_bounds, work);
     world->must_join = true;
     if (status == SQECS_OK && work->state) {
         sqe_store_directory old = committed->directory;

@@ -7,10 +7,7 @@
 
 #include <inttypes.h>
 
-/* The costliest sound file has ids so scattered that each row takes a page directory of its own. */
 enum {
-    LOAD_BYTES_FOR_ANY_FILE = 64 << 20,
-    LOAD_BYTES_PER_FILE_BYTE = 512,
     LOAD_STEPS_FOR_ANY_FILE = 10000000,
     LOAD_STEPS_PER_FILE_BYTE = 64
 };
@@ -19,7 +16,7 @@ enum {
 static void allow_for_size(sqe_snapshot *snapshot, uint64_t size)
 {
     const sqe_memory *memory = &snapshot->world->memory;
-    uint64_t ceiling = memory->bytes + LOAD_BYTES_FOR_ANY_FILE + size * LOAD_BYTES_PER_FILE_BYTE;
+    uint64_t ceiling = memory->bytes + sqe_memory_for_file(size);
     snapshot->byte_ceiling =
         memory->max_bytes ? memory->max_bytes : (size_t)SQE_MIN(ceiling, SIZE_MAX);
     snapshot->file.steps_left = LOAD_STEPS_FOR_ANY_FILE + size * LOAD_STEPS_PER_FILE_BYTE;
@@ -69,7 +66,7 @@ static sqecs_status convert_host_database(sqe_snapshot *snapshot)
     if (sqecs_world_create(&(sqecs_world_desc){.allocator = world->memory.allocator}, &stored) !=
         SQECS_OK)
         return sqe_out_of_memory(&world->error);
-    stored->memory.max_bytes = snapshot->byte_ceiling;
+    stored->memory.max_bytes = world->memory.max_bytes;
     SQE_TRY(
         sqe_private_status(&snapshot->file, sqe_connection_create(db, stored, NULL, &connection)));
     snapshot->file.db = NULL;

@@ -157,11 +157,19 @@ static sqecs_status explain_cell(sqecs_world *world, sqecs_status status,
                        (int64_t)sqlite3_value_int64(values[0]));
 }
 
+/* Rows share a default, but each takes its own bytes when the world is hashed or written. */
+static void count_value_bytes(sqe_snapshot *snapshot, const sqe_layout *layout, const void *row)
+{
+    for (uint32_t i = 0; layout && layout->blob_count && i < layout->field_count; i++)
+        if (sqe_type_is_blob(layout->fields[i].type))
+            snapshot->value_bytes += sqecs_blob_size(sqe_row_blob(row, &layout->fields[i]));
+}
+
 static sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values)
 {
     sqecs_world *world = snapshot->world;
     const sqe_reading *reading = snapshot->reading;
-    if (SQE_UNLIKELY(world->memory.bytes > snapshot->byte_ceiling))
+    if (SQE_UNLIKELY(SQE_MAX(world->memory.bytes, snapshot->value_bytes) > snapshot->byte_ceiling))
         return SQE_REFUSE(world, SQECS_LIMIT,
                           "the file asks for far more memory than its size explains; to allow "
                           "that, set max_bytes");
@@ -172,6 +180,7 @@ static sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values)
             return explain_cell(world, status, reading, reading->fields.items[i], values);
     }
     SQE_TRY(reading->query->take(reading->query->context, values, reading->row));
+    count_value_bytes(snapshot, reading->query->layout, reading->row);
     snapshot->rows_taken++;
     return SQECS_OK;
 }

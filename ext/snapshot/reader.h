@@ -13,7 +13,8 @@ typedef struct sqe_reading sqe_reading;
 typedef struct sqe_snapshot {
     sqecs_world *world; /* that it is read into */
     sqe_private file;
-    size_t byte_ceiling; /* what the world may grow to */
+    uint64_t value_bytes; /* of all text and blobs in the rows taken */
+    size_t byte_ceiling;  /* what the world may grow to */
     sqe_reading *reading;
     uint64_t rows_taken; /* so far, from the table that is being read */
 } sqe_snapshot;

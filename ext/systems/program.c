@@ -138,11 +138,17 @@ static sqecs_status run_statement(sqecs_world *world, sqe_sql_program *program,
                                   const sqe_sql_statement *statement, int64_t *rows)
 {
     bool done = false;
-    if (program->runs_on->sandbox_of)
-        SQE_TRY(sqe_sandbox_admit(program->runs_on, statement->plan != NULL));
     if (statement->plan && program->catalog_version == world->catalog_version)
         SQE_TRY(sqe_native_run(world, statement->plan, &done, rows));
     return done ? SQECS_OK : sqe_statement_interpret(program, statement, rows);
+}
+
+static sqecs_status run_confined(sqecs_world *world, sqe_sql_program *program,
+                                 const sqe_sql_statement *statement, int64_t *rows)
+{
+    SQE_TRY(sqe_sandbox_admit(program->runs_on, statement->plan != NULL));
+    sqe_memory_confine(&world->memory, program->runs_on->allowance.world_bytes);
+    return sqe_memory_unconfine(&world->memory, run_statement(world, program, statement, rows));
 }
 
 static sqecs_status run_sql_program(sqecs_world *world, sqe_program *base, int64_t *rows)
@@ -152,7 +158,8 @@ static sqecs_status run_sql_program(sqecs_world *world, sqe_program *base, int64
     size_t count = 0;
     program->running = true;
     while (status == SQECS_OK && count < program->statements.count)
-        status = run_statement(world, program, &program->statements.items[count++], rows);
+        status = (program->trusted ? run_statement : run_confined)(
+            world, program, &program->statements.items[count++], rows);
     program->running = false;
     if (status != SQECS_OK && program->statements.count > 1)
         return SQE_EXPLAIN(world, status, "statement %zu", count);

@@ -181,7 +181,8 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native)
         *allowance =
             (sqe_allowance){.tick = tick,
                             .request = sandbox->sandbox_of->requests_made,
-                            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->alive.count};
+                            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->alive.count,
+                            .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
     allowance->steps -= STEPS_PER_CHECK + (native ? (int64_t)world->alive.count : 0);
     return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
 }

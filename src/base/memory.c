@@ -28,6 +28,18 @@ void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_e
         memory->allocator = *allocator;
 }
 
+void sqe_memory_confine(sqe_memory *memory, uint64_t ceiling)
+{
+    memory->ceiling = memory->max_bytes ? 0 : (size_t)SQE_MIN(ceiling, SIZE_MAX);
+    memory->hit_ceiling = false;
+}
+
+sqecs_status sqe_memory_unconfine(sqe_memory *memory, sqecs_status status)
+{
+    memory->ceiling = 0;
+    return status == SQECS_NOMEM && memory->hit_ceiling ? SQECS_LIMIT : status;
+}
+
 static void *out_of_memory(sqe_memory *memory)
 {
     sqe_error_set(memory->error, "out of memory");
@@ -43,6 +55,12 @@ void *sqe_alloc(sqe_memory *memory, size_t size)
     if (memory->max_bytes && memory->bytes + size > memory->max_bytes) {
         sqe_error_set(memory->error, "out of memory: the world would pass max_bytes, which is %zu",
                       memory->max_bytes);
+        return NULL;
+    }
+    if (memory->ceiling && memory->bytes + size > memory->ceiling) {
+        memory->hit_ceiling = true;
+        sqe_error_set(memory->error, "what came from a file asks for more memory than a file may; "
+                                     "to allow that, set max_bytes");
         return NULL;
     }
     unsigned char *block = memory->allocator.allocate(memory->allocator.context, size);

@@ -10,10 +10,24 @@ typedef struct sqe_memory {
     sqe_error *error;
     size_t bytes;
     size_t max_bytes; /* 0: no limit */
+    size_t ceiling;   /* the same, while what came from a file is at work */
+    bool hit_ceiling;
 } sqe_memory;
 
 /* An allocator without functions stands for malloc and free. */
 void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_error *error);
+
+/* These bracket work that a file asks for, and don't nest. Where the host has set max_bytes, that
+ * stays the only limit. Work that failed at the ceiling ends with SQECS_LIMIT. */
+void sqe_memory_confine(sqe_memory *memory, uint64_t ceiling);
+sqecs_status sqe_memory_unconfine(sqe_memory *memory, sqecs_status status);
+
+/* What reading a file may add to a world. The costliest sound file has ids so scattered that each
+ * row takes a page directory of its own. */
+static inline uint64_t sqe_memory_for_file(uint64_t file_size)
+{
+    return ((uint64_t)64 << 20) + 512 * file_size;
+}
 
 void *sqe_alloc(sqe_memory *memory, size_t size);
 void *sqe_alloc_zeroed(sqe_memory *memory, size_t count, size_t size);

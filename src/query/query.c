@@ -131,7 +131,7 @@ static sqecs_status visit_matches(sqecs_batch *batch)
 
 static sqecs_status require_columns_free(sqecs_world *world, const sqe_query *query)
 {
-    if (world->deferring > MAX_NESTED_CALLBACKS)
+    if (world->deferring >= MAX_NESTED_CALLBACKS)
         return SQE_REFUSE(world, SQECS_LIMIT, "queries nest at most %d deep", MAX_NESTED_CALLBACKS);
     for (uint32_t c = 0; c < query->column_count; c++) {
         const sqe_component *component = query->columns[c].component;

@@ -69,6 +69,13 @@ void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subjec
         commit_record(&record);
 }
 
+/* Pages that one table keeps for reuse must not crowd another out. */
+static void trim_if_short(sqe_store *store)
+{
+    if (store->memory->max_bytes && store->memory->bytes > store->memory->max_bytes / 2)
+        sqe_store_trim(store);
+}
+
 void sqe_journal_release(sqe_store *store, sqe_mark mark)
 {
     if (!sqe_mark_is_open(store, mark))
@@ -88,6 +95,8 @@ void sqe_journal_release(sqe_store *store, sqe_mark mark)
     store->records.count = remaining;
     if (mark.depth == 0 && --store->commits_until_sweep == 0)
         sweep_spare_pages(store);
+    if (mark.depth == 0)
+        trim_if_short(store);
 }
 
 void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
@@ -104,6 +113,7 @@ void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
         else
             sqe_table_restore(record->subject, record->page_number, record->detail, record->kept);
     }
+    trim_if_short(store);
     sqe_store_now(store);
 }
 
