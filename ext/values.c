@@ -66,6 +66,18 @@ sqecs_entity sqe_entity_from(sqlite3_value *given)
     return sqe_value_as_integer(sqe_number_from(given), &id) && id > 0 ? (sqecs_entity)id : 0;
 }
 
+sqecs_status sqe_entity_argument(sqecs_world *world, sqlite3_value *given, sqecs_entity *entity)
+{
+    sqe_value value;
+    SQE_TRY(sqe_value_for(&world->error, SQECS_ENTITY, given, &value));
+    *entity = sqe_entity_from(given);
+    if (value.type != SQE_VALUE_TEXT)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_INVALID,
+                      "'%.80s' is no id: for a name, write ecs_entity('%.80s')",
+                      (const char *)value.bytes, (const char *)value.bytes);
+}
+
 static sqecs_status refuse_argument(sqecs_world *world, sqe_value value, const char *what,
                                     const char *wanted)
 {

@@ -22,6 +22,9 @@ sqecs_status sqe_value_for(sqe_error *error, sqecs_type type, sqlite3_value *giv
 /* The id that equals the value, as with an INTEGER PRIMARY KEY; 0 if none can. */
 sqecs_entity sqe_entity_from(sqlite3_value *given);
 
+/* The same for an argument, which is refused if it is text, as that is likely a name. */
+sqecs_status sqe_entity_argument(sqecs_world *world, sqlite3_value *given, sqecs_entity *entity);
+
 /* An argument that must be text without a NUL, or a number, or a whole number. A refusal names
  * `what`. */
 sqecs_status sqe_text_argument(sqecs_world *world, sqlite3_value *given, const char *what,

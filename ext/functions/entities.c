@@ -15,14 +15,30 @@ static bool has_argument(const sqe_call *call, int number)
     return number < call->count && sqlite3_value_type(call->arguments[number]) != SQLITE_NULL;
 }
 
+static sqecs_status find_template(const sqe_call *call, sqe_component **kind)
+{
+    const char *name = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the template", &name));
+    *kind = sqe_catalog_find(call->world, name);
+    if (*kind && (*kind)->kind == SQECS_KIND_TEMPLATE)
+        return SQECS_OK;
+    if (*kind)
+        return SQE_REFUSE(call->world, SQECS_INVALID,
+                          "%s is no template: declare one, as in CREATE VIRTUAL TABLE ship USING "
+                          "template(position, velocity)",
+                          name);
+    return SQE_REFUSE(call->world, SQECS_NOT_FOUND,
+                      "no such template: %s; to spawn an entity with a name, INSERT INTO "
+                      "ecs_entities(name)",
+                      name);
+}
+
 static sqecs_status spawn_function(sqe_call *call)
 {
     sqe_component *kind = NULL;
     sqecs_entity entity = 0;
-    if (has_argument(call, 0)) {
-        SQE_TRY(sqe_component_argument(call->world, call->arguments[0], "the template", &kind));
-        SQE_TRY(sqe_component_require_kind(call->world, kind, SQECS_KIND_TEMPLATE));
-    }
+    if (has_argument(call, 0))
+        SQE_TRY(find_template(call, &kind));
     return give_entity(call,
                        has_argument(call, 1)
                            ? sqe_json_spawn(call->connection, kind, call->arguments[1], &entity)
@@ -32,7 +48,8 @@ static sqecs_status spawn_function(sqe_call *call)
 
 static sqecs_status destroy_function(sqe_call *call)
 {
-    sqecs_entity entity = sqe_entity_from(call->arguments[0]);
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &entity));
     sqlite3_result_int(call->context, sqe_entity_is_alive(call->world, entity));
     return sqe_destroy(call->world, entity);
 }
@@ -56,11 +73,11 @@ static sqecs_status entity_function(sqe_call *call)
 
 static sqecs_status clone_function(sqe_call *call)
 {
-    int64_t source = 0;
+    sqecs_entity source = 0;
     sqecs_entity copy = 0;
-    SQE_TRY(sqe_integer_argument(call->world, call->arguments[0], "the entity", &source));
-    SQE_TRY(sqe_entity_require(call->world, (sqecs_entity)source));
-    return give_entity(call, sqe_clone(call->world, (sqecs_entity)source, &copy), &copy);
+    SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &source));
+    SQE_TRY(sqe_entity_require(call->world, source));
+    return give_entity(call, sqe_clone(call->world, source, &copy), &copy);
 }
 
 const sqe_function sqe_entity_functions[] = {

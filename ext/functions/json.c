@@ -91,7 +91,8 @@ static sqecs_status append_json_entity(sqe_connection *connection, sqlite3_str *
 
 static sqecs_status json_function(sqe_call *call)
 {
-    sqecs_entity entity = sqe_entity_from(call->arguments[0]);
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &entity));
     if (!sqe_entity_is_alive(call->world, entity))
         return SQECS_OK;
     sqlite3_str *json = sqlite3_str_new(call->connection->db);

@@ -46,14 +46,19 @@ static sqecs_status read_number(void *connection, const char *text, size_t lengt
     return status;
 }
 
-sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
+static sqe_parameter parameter_named(const char *name)
 {
     static const char *const names[] = {"dt", "tick", "time"};
-    const char *name = sqlite3_bind_parameter_name(statement, number);
-    sqe_parameter parameter = name ? SQE_PARAMETER_DT : SQE_PARAMETER_UNKNOWN;
-    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name + 1, names[parameter]))
+    sqe_parameter parameter = SQE_PARAMETER_DT;
+    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
         parameter++;
     return parameter;
+}
+
+sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
+{
+    const char *name = sqlite3_bind_parameter_name(statement, number);
+    return name ? parameter_named(name + 1) : SQE_PARAMETER_UNKNOWN;
 }
 
 static sqecs_status check_parameters(sqecs_world *world, sqlite3_stmt *statement)
@@ -96,6 +101,13 @@ static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *
     return statement->detail ? SQECS_OK : SQECS_NOMEM;
 }
 
+static bool lacks_a_colon(const char *message)
+{
+    static const char prefix[] = "no such column: ";
+    return sqe_name_starts_with(message, prefix) &&
+           parameter_named(message + sizeof prefix - 1) != SQE_PARAMETER_UNKNOWN;
+}
+
 static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statement *statement)
 {
     sqe_connection *runs_on = program->runs_on;
@@ -107,6 +119,9 @@ static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statemen
     sqecs_status status = sqe_sql_status(runs_on, code);
     if (status == SQECS_FAILED && runs_on->sandbox_of)
         return sqe_sandbox_explain(runs_on->world, status);
+    if (status == SQECS_FAILED && lacks_a_colon(runs_on->world->error.message))
+        return SQE_REFUSE(runs_on->world, status, "%s; write :dt, :tick or :time, with the colon",
+                          runs_on->world->error.message);
     SQE_TRY(status);
     SQE_TRY(check_parameters(runs_on->world, statement->prepared));
     return plan_statement(program, statement);

@@ -37,7 +37,8 @@ static sqecs_status list_entity_components(sqe_sheet *sheet)
 
 static sqecs_status list_ancestors(sqe_sheet *sheet)
 {
-    sqecs_entity entity = sqe_entity_from(sheet->arguments[0]);
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_entity_argument(sheet->world, sheet->arguments[0], &entity));
     for (int64_t depth = 0; sqe_entity_is_alive(sheet->world, entity); depth++) {
         sqecs_entity parent = sqe_parent_at(sheet->world, sqe_index_of(entity));
         SQE_TRY(SQE_SHEET_ROW(sheet, sqe_entity_value(entity), sqe_entity_value(parent),
@@ -49,14 +50,16 @@ static sqecs_status list_ancestors(sqe_sheet *sheet)
 
 static sqecs_status list_tree(sqe_sheet *sheet)
 {
-    sqecs_entity root = sheet->count ? sqe_entity_from(sheet->arguments[0]) : 0;
+    sqecs_entity root = 0;
+    if (sheet->count)
+        SQE_TRY(sqe_entity_argument(sheet->world, sheet->arguments[0], &root));
     if (sheet->count && !root)
         return SQECS_OK;
     sqe_tree tree = {0};
     sqecs_status status = sqe_tree_collect(sheet->world, root, &tree);
     for (size_t i = 0; status == SQECS_OK && i < tree.count; i++) {
         sqe_tree_node node = tree.items[i];
-        if (!sqe_born_after(sheet->world, sqe_index_of(node.entity), sheet->age))
+        if (root || !sqe_born_after(sheet->world, sqe_index_of(node.entity), sheet->age))
             status = SQE_SHEET_ROW(sheet, sqe_entity_value(node.entity),
                                    sqe_entity_value(node.parent), sqe_integer(node.depth));
     }

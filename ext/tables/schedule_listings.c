@@ -132,6 +132,11 @@ static sqecs_status check_system_edit(sqecs_world *world, const sqe_system *syst
                                       const sqe_system *old)
 {
     const char *name = system->name ? sqecs_blob_data(system->name) : "";
+    if (!old && sqe_system_find(world, name) != SQE_NO_INDEX)
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "UNIQUE constraint failed: ecs_systems.name: there is a system %s "
+                          "already: use UPDATE, or INSERT OR REPLACE",
+                          name);
     if (old && !old->sql && system->sql)
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "system %s is written in C: delete it before you give the name to SQL",

@@ -22,8 +22,17 @@ static sqecs_status add_or_replace(const sqe_write *write, const void *row)
                           "NOT NULL constraint failed: %s.entity: a row needs a live entity, such "
                           "as a new one from ecs_spawn()",
                           component->name);
-    return write->conflict == SQLITE_REPLACE ? sqe_row_set(world, component, write->key, row)
-                                             : sqe_row_add(world, component, write->key, row);
+    if (!sqe_entity_is_alive(world, write->key))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "%s.entity: entity %" PRIu64 " is not alive: spawn one with ecs_spawn(), "
+                          "or choose the id with INSERT INTO ecs_entities(entity)",
+                          component->name, write->key);
+    if (write->conflict != SQLITE_REPLACE && sqe_row_get(world, component, write->key))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "UNIQUE constraint failed: %s.entity: entity %" PRIu64
+                          " has this component already: use UPDATE, or INSERT OR REPLACE",
+                          component->name, write->key);
+    return sqe_row_set(world, component, write->key, row);
 }
 
 static sqecs_status insert_component_row(sqe_write *write)

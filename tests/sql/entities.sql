@@ -70,7 +70,11 @@ SELECT :reborn = (1 << 32) + 3, ecs_alive(3), ecs_alive(:reborn), ecs_destroy(3)
 SELECT count(*) FROM ecs_entities WHERE entity = 3;
 --> 0
 INSERT INTO mass VALUES (3, 1);
---! mass, 3
+--! mass, 3, ecs_spawn()
+SELECT ecs_destroy('hero');
+--! ecs_entity('hero')
+SELECT * FROM ecs_tree('hero');
+--! ecs_entity('hero')
 INSERT INTO ecs_entities(entity) VALUES (4);
 --! dead
 INSERT INTO ecs_entities(entity) VALUES (0);

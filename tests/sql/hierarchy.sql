@@ -76,6 +76,7 @@ WITH RECURSIVE chain(id) AS (SELECT 1000 UNION ALL SELECT id + 1 FROM chain LIMI
 SELECT id, nullif(id - 1, 999) FROM chain;
 SELECT (SELECT max(depth) FROM ecs_tree(1000)), (SELECT count(*) FROM ecs_ancestors(50999));
 --> 49999|50000
-SELECT ecs_destroy(ecs_clone(1000)), ecs_destroy(1000);
+SELECT count(*), sum(ecs_destroy(entity)), ecs_destroy(1000) FROM ecs_tree(ecs_clone(1000));
+--> 50000|1|1
 SELECT entities, ecs_check() FROM ecs_world;
 --> 0|ok

@@ -21,6 +21,8 @@ INSERT INTO ecs_systems(name, sql) VALUES ('bad', 'SELECT 1; UPDATE nowhere SET 
 --! bad, statement 2, nowhere
 INSERT INTO ecs_systems(name, sql) VALUES ('bad', 'UPDATE height SET y = :step');
 --! bad, :step, :dt
+INSERT INTO ecs_systems(name, sql) VALUES ('bad', 'UPDATE height SET y = DT');
+--! bad, with the colon
 INSERT INTO ecs_systems(name, sql) VALUES ('bad', 'SELECT ?');
 --! bad, parameter
 INSERT INTO ecs_systems(name, sql) VALUES ('bad', '/* first */ PRAGMA foreign_keys = ON');
@@ -40,7 +42,7 @@ INSERT INTO ecs_systems(name) VALUES ('bad');
 INSERT INTO ecs_systems(sql) VALUES ('SELECT 1');
 --! name
 INSERT INTO ecs_systems(name, sql) VALUES ('Fall', 'SELECT 1');
---! fall
+--! fall, OR REPLACE
 INSERT INTO ecs_systems(name, sql, phase) VALUES ('bad', 'SELECT 1', 'later');
 --! bad, later
 INSERT INTO ecs_systems(name, sql, priority) VALUES ('bad', 'SELECT 1', 'high');

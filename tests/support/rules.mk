@@ -8,7 +8,8 @@ export SQECS_BUILD := $(abspath $(BUILD))
 
 SUPPORT_OBJECTS := $(call objects,checked,$(wildcard tests/support/*.c))
 
-$(BUILD)/tests/unit: $(call objects,checked,$(wildcard tests/unit/*.c)) $(CHECKED_CORE)
+$(BUILD)/tests/unit: $(call objects,checked,$(wildcard tests/unit/*.c) tests/support/runner.c) \
+		$(CHECKED_CORE)
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SYSTEM_LIBS) -o $@
 
