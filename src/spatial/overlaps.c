@@ -108,7 +108,7 @@ SQE_INLINE void narrow_party(const leaf_party *party, const sqe_node *node, leaf
     uint32_t count = 0;
     for (uint32_t i = 0; i < party->count; i++) {
         near->bodies[count] = party->bodies[i];
-        count += may_reach(party->bodies[i], node, dimensions);
+        count += may_reach(party->bodies[i], node, dimensions) ? 1 : 0;
     }
     near->count = count;
     near->are_b = party->are_b;
@@ -144,7 +144,7 @@ SQE_INLINE void send_leaf(overlap_search *search, const sqe_node *leaf, bool is_
     uint32_t count = 0;
     for (uint32_t i = 0; i < leaf->count; i++) {
         party.bodies[count] = &bodies[i];
-        count += may_reach(&bodies[i], other, dimensions);
+        count += may_reach(&bodies[i], other, dimensions) ? 1 : 0;
     }
     party.count = count;
     party.are_b = is_b;

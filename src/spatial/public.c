@@ -21,6 +21,7 @@ static sqecs_status bind_spatial(sqecs_world *world, const sqe_component *existi
 sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
                                   sqecs_component *index)
 {
+    SQE_TRY(sqe_world_require_real(world));
     sqecs_spatial_desc whole;
     SQE_READ_DESCRIPTOR(sqecs_spatial_desc, required_count, &whole, desc);
     sqe_component *made = NULL;

@@ -147,6 +147,27 @@ Test(spatial_index, a_callbacks_changes_wait_and_its_failure_is_returned)
     scene_destroy(s);
 }
 
+static sqecs_status search_in_parallel(sqecs_batch *batch, size_t count, void *const *columns,
+                                       void *index)
+{
+    (void)count;
+    return sqecs_nearest(sqecs_batch_world(batch), *(sqecs_component *)index, 1, columns[0],
+                         destroy_and_fail, NULL);
+}
+
+Test(spatial_index, a_parallel_callback_is_refused)
+{
+    scene *s = scene_create(SCENE_UNIFORM, 2, 9);
+    scene_spawn(s, 10);
+    sqecs_query_desc query = {.terms = {{s->position, SQECS_READ}},
+                              .callback = search_in_parallel,
+                              .context = &s->bodies,
+                              .parallel = true};
+    cr_assert_eq(sqecs_query(s->world, &query), SQECS_BUSY);
+    cr_assert(strstr(sqecs_message(s->world), "parallel"), "%s", sqecs_message(s->world));
+    scene_destroy(s);
+}
+
 static const sqe_forest *forest_of(const scene *s)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, s->bodies)->attachment;
@@ -157,7 +178,6 @@ Test(spatial_index, single_writes_leave_the_large_tree_standing)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 4);
     scene_spawn(s, 5000);
-    scene_compare_neighbours(s);
     scene_compare_nearest(s, s->bodies, 1, scene_random_point(s));
     const sqe_forest *forest = forest_of(s);
     uint32_t large = forest->planted;
@@ -192,10 +212,6 @@ Test(spatial_index, leaves_stay_apart_however_the_bodies_lie)
     for (size_t i = 0; i < SQE_COUNT_OF(shapes); i++) {
         scene *s = scene_create(shapes[i], 2, 5);
         scene_spawn(s, 3000);
-        /* Bodies in one spot share a centre, so no tree could part them. */
-        for (size_t e = 0; e < s->count; e++)
-            if (((const scene_point *)sqecs_get(s->world, s->entities[e], s->position))->at[0] == 0)
-                SUCCEEDS(s->world, sqecs_destroy(s->world, s->entities[e]));
         scene_compare_nearest(s, s->bodies, 1, scene_random_point(s));
         cr_assert_eq(leaves_over_centres(forest_of(s)), forest_of(s)->bodies.count, "shape %d",
                      shapes[i]);

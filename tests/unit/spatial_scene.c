@@ -78,7 +78,7 @@ scene_point scene_random_point(scene *s)
         const double by_shape[SCENE_SHAPES] = {
             [SCENE_UNIFORM] = unit * 50,
             [SCENE_LATTICE] = rare ? 0 : floor(unit * 8),
-            [SCENE_CLUSTERS] = cluster * 1e12 * (axis + 1) + unit * (cluster * 10),
+            [SCENE_CLUSTERS] = cluster * 1e12 * (axis + 1) + unit * (cluster * 10 + 0.01),
             [SCENE_OUTLIERS] = unit * (rare ? pow(1e9, cluster + 1) : 50),
             [SCENE_EVERY_SCALE] = unit * scale,
             [SCENE_LINE] = axis == 1 ? unit * 2000 : 7,

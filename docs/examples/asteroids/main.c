@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         SDL_DestroyWindow(window);
     SDL_free(g.canvas.vertices);
     SDL_free(g.rules_seen);
-    SDL_free(g.rules_in_force);
+    sqlite3_free(g.rules_in_force);
     sqlite3_free(g.statement);
     SDL_Quit();
     return sqlite3_close(g.db) == SQLITE_OK && opened ? 0 : 1;

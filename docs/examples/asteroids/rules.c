@@ -115,8 +115,8 @@ bool rules_adopt(game *g, const char *text)
             sqecs_rollback(g->world);
         return false;
     }
-    char *copy = SDL_strdup(text);
-    SDL_free(g->rules_in_force);
+    char *copy = sqlite3_mprintf("%s", text);
+    sqlite3_free(g->rules_in_force);
     g->rules_in_force = copy;
     return sqecs_commit(g->world) == SQECS_OK;
 }
