@@ -1,0 +1,258 @@
+/* One scenario under one kind of fault, at each of its chances. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+
+#include "faults/faults.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+typedef struct state {
+    const char *lasting;
+    const char *passing; /* what ends with the connection */
+    const char *saved;
+    bool in_transaction;
+} state;
+
+/* What a run without faults shows. */
+typedef struct reference {
+    const sweep *sweep;
+    state before, after;
+    state rolled_back; /* `before`, without its transaction */
+    uint64_t output;
+    long chances;
+} reference;
+
+static void begin_trial(const sweep *plan, session *s)
+{
+    *s = (session){0};
+    fixture_restore(plan->scenario->saves);
+    if (plan->scenario->is_cold) {
+        s->db = open_database("host.db");
+        return;
+    }
+    session_open(s);
+    if (plan->wal)
+        must(s->db, "PRAGMA journal_mode = WAL");
+    if (plan->observed)
+        must_succeed(s->world, game_observe(s->world, &s->observer_failures));
+    if (plan->scenario->elsewhere) {
+        session other;
+        must(s->db, "SELECT ecs_sync()");
+        session_open(&other);
+        must(other.db, "%s", plan->scenario->elsewhere);
+        close_connection(other.db);
+    } else if (plan->in_transaction)
+        must(s->db, "BEGIN; INSERT INTO ledger VALUES (0); INSERT INTO glow VALUES (2, 1);"
+                    "UPDATE game SET score = 5");
+    must(s->db, "%s", plan->scenario->before ? plan->scenario->before : "");
+}
+
+static state state_of(const sweep *plan, session *s)
+{
+    if (plan->scenario->is_cold)
+        must_succeed(s->world, plan->scenario->call(s));
+    return (state){lasting_state(s->db),
+                   attempt(s->db, "SELECT length(ecs_diff('point')), count(*) FROM glow").text,
+                   plan->scenario->saves ? saved_state() : "", !sqlite3_get_autocommit(s->db)};
+}
+
+static bool is_same(const state *a, const state *b)
+{
+    return strcmp(a->lasting, b->lasting) == 0 && strcmp(a->passing, b->passing) == 0 &&
+           strcmp(a->saved, b->saved) == 0 && a->in_transaction == b->in_transaction;
+}
+
+static void require_state(const char *when, const state *found, const state *expected)
+{
+    if (found->in_transaction != expected->in_transaction)
+        fail("%s, the transaction is %s", when, found->in_transaction ? "open" : "gone");
+    must_equal(text("%s, the world", when), found->lasting, expected->lasting);
+    must_equal(text("%s, the connection", when), found->passing, expected->passing);
+    must_equal(text("%s, the snapshot", when), found->saved, expected->saved);
+}
+
+/* Allocates nothing, so that it works while faults are injected. */
+static int digest_row(void *digest, int count, char **values, char **names)
+{
+    (void)names;
+    for (int i = 0; i < count; i++)
+        for (const char *at = values[i] ? values[i] : "NULL"; *at; at++)
+            *(uint64_t *)digest = *(uint64_t *)digest * 31 + (unsigned char)*at;
+    return 0;
+}
+
+static bool call_succeeds(const scenario *called, session *s, uint64_t *output)
+{
+    *output = 0;
+    return called->call ? called->call(s) == SQECS_OK
+                        : sqlite3_exec(s->db, called->sql, digest_row, output, NULL) == SQLITE_OK;
+}
+
+static const char *message_of(const scenario *called, const session *s)
+{
+    return text("%s", called->call ? sqecs_message(s->world) : sqlite3_errmsg(s->db));
+}
+
+/* A process may also die while it closes its database. */
+static reference take_reference(const sweep *plan)
+{
+    reference ref = {.sweep = plan};
+    session s;
+    begin_trial(plan, &s);
+    ref.rolled_back = ref.before = state_of(plan, &s);
+    if (attempt(s.db, "ROLLBACK").code == SQLITE_OK)
+        ref.rolled_back = state_of(plan, &s);
+    close_connection(s.db);
+
+    begin_trial(plan, &s);
+    injection_start(plan->kind, 0, s.db, s.world);
+    bool succeeded = call_succeeds(plan->scenario, &s, &ref.output);
+    ref.chances = injection_stop();
+    if (!succeeded)
+        fail("without a fault: %s", message_of(plan->scenario, &s));
+    ref.after = state_of(plan, &s);
+    injection_start(plan->kind, 0, s.db, NULL);
+    if (plan->kind->site != AT_KILL)
+        injection_stop();
+    close_connection(s.db);
+    ref.chances += injection_stop();
+    return ref;
+}
+
+static size_t remove_drafts(void)
+{
+    glob_t drafts = {0};
+    size_t count = glob("*.tmp*", 0, NULL, &drafts) == 0 ? drafts.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++)
+        remove(drafts.gl_pathv[i]);
+    globfree(&drafts);
+    return count;
+}
+
+static const char *reopened_state(void)
+{
+    session s;
+    session_open(&s);
+    must_equal("integrity_check", must(s.db, "PRAGMA integrity_check"), "ok");
+    const char *lasting = lasting_state(s.db);
+    close_connection(s.db);
+    return lasting;
+}
+
+/* Whatever the connection ends with must be in the file, and nothing may be left over. */
+static void end_trial(const sweep *plan, session *s, const state *last)
+{
+    if (last->in_transaction)
+        must(s->db, "COMMIT");
+    else if (plan->scenario->call || plan->scenario->elsewhere)
+        must(s->db, "SELECT ecs_sync()");
+    /* Closing must work though the fault is back. */
+    if (plan->kind->lasts)
+        injection_start(plan->kind, 1, s->db, NULL);
+    close_connection(s->db);
+    injection_stop();
+    must_equal("the reopened database", reopened_state(), last->lasting);
+    require_nothing_held();
+    if (remove_drafts() && !(plan->kind->site == AT_FILE_ACCESS && plan->kind->lasts))
+        fail("a draft of the snapshot was left behind");
+}
+
+/* SQLite answers most faults by rolling back the transaction, and may report one that came after
+ * the work was done. The world's own limit must do neither. */
+static state judge_error(const reference *ref, session *s, const char *message)
+{
+    const sweep *plan = ref->sweep;
+    fault_site site = plan->kind->site;
+    state found = state_of(plan, s);
+    bool may_be_late = site != AT_MAX_BYTES && site != AT_WORLD_ALLOCATION;
+    bool may_roll_back = site != AT_MAX_BYTES || !ref->after.in_transaction;
+    const char *when = text("after the error \"%s\"", message);
+    if (!is_same(&found, &ref->before)) {
+        if (!may_be_late || !is_same(&found, &ref->after))
+            require_state(when, &found,
+                          may_roll_back && !found.in_transaction ? &ref->rolled_back
+                                                                 : &ref->before);
+        return found;
+    }
+    uint64_t output = 0;
+    if (!call_succeeds(plan->scenario, s, &output))
+        fail("%s, a second try gave: %s", when, message_of(plan->scenario, s));
+    found = state_of(plan, s);
+    require_state(text("%s and a second try", when), &found, &ref->after);
+    return found;
+}
+
+static void try_fault(const reference *ref)
+{
+    const sweep *plan = ref->sweep;
+    session s;
+    uint64_t output = 0;
+    begin_trial(plan, &s);
+    injection_start(plan->kind, plan->progress->nth, s.db, s.world);
+    bool succeeded = call_succeeds(plan->scenario, &s, &output);
+    injection_stop();
+    plan->progress->errors += !succeeded;
+    state found =
+        succeeded ? state_of(plan, &s) : judge_error(ref, &s, message_of(plan->scenario, &s));
+    /* An observer that was refused has been told so, and its change alone is missing. */
+    if (succeeded && !s.observer_failures) {
+        require_state("after a success", &found, &ref->after);
+        if (output != ref->output)
+            fail("it succeeded, but gave other rows");
+    }
+    end_trial(plan, &s, &found);
+}
+
+static void run_until_killed(const void *a_sweep)
+{
+    const sweep *plan = a_sweep;
+    session s;
+    begin_trial(plan, &s);
+    injection_start(plan->kind, plan->progress->nth, s.db, s.world);
+    call_succeeds(plan->scenario, &s, &(uint64_t){0});
+    close_connection(s.db);
+}
+
+static void try_kill(const reference *ref)
+{
+    int status = run_in_child(run_until_killed, ref->sweep);
+    bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    if (status != 0 && !killed)
+        fail("the child process failed before it was killed");
+    ref->sweep->progress->errors += killed;
+    const char *lasting = reopened_state();
+    if (strcmp(lasting, ref->after.lasting) != 0)
+        must_equal("the database of a killed process", lasting, ref->rolled_back.lasting);
+    const char *saved = ref->sweep->scenario->saves ? saved_state() : "";
+    if (strcmp(saved, ref->after.saved) != 0)
+        must_equal("the snapshot of a killed process", saved, ref->before.saved);
+    remove_drafts();
+}
+
+static void try_chance(const void *a_reference)
+{
+    const reference *ref = a_reference;
+    ref->sweep->progress->trials++;
+    if (ref->sweep->kind->site == AT_KILL)
+        try_kill(ref);
+    else
+        try_fault(ref);
+}
+
+void run_sweep(const void *a_sweep)
+{
+    const sweep *plan = a_sweep;
+    plan->progress->nth = 0;
+    remove_drafts();
+    reference ref = take_reference(plan);
+    const char *kept = text("");
+    long stride = plan->samples ? ref.chances / plan->samples + 1 : 1;
+    for (long nth = 1 + (long)(plan->seed % (uint64_t)stride); nth <= ref.chances; nth += stride) {
+        plan->progress->nth = nth;
+        try_chance(&ref);
+        forget_texts(kept);
+    }
+}

@@ -1,0 +1,140 @@
+/* Steps on the host database, and on a second connection to it. */
+#include "model/trial.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Ends the transaction, and syncs only where the last commit need not have written everything. */
+static void settle(trial *t)
+{
+    if (!sqlite3_get_autocommit(t->db))
+        take(t, t->db, &(action){.text = integer_in(t, "$N") ? "COMMIT" : "ROLLBACK"});
+    if (t->unsynced)
+        perform(t, "SELECT ecs_sync()");
+    t->unsynced = false;
+}
+
+static bool has_file(const trial *t)
+{
+    return strcmp(t->path, ":memory:") != 0;
+}
+
+/* Closing rolls back a transaction that is open. */
+static bool reopen(trial *t)
+{
+    if (!has_file(t))
+        return false;
+    if (t->unsynced)
+        settle(t);
+    say(t, text(".open %s", t->path));
+    close_connection(t->db);
+    close_connection(t->replica);
+    t->replica = NULL;
+    attempt(t->oracle, "ROLLBACK");
+    attempt(t->oracle, "DELETE FROM glow; SELECT discard('point *')");
+    connect_host(t);
+    return true;
+}
+
+static bool connect_other(trial *t)
+{
+    if (has_file(t) && !t->other)
+        t->other = open_world(t->path, &(sqecs_world *){NULL});
+    return t->other != NULL;
+}
+
+/* Synced or not, the file holds a sound world. */
+static bool peek(trial *t)
+{
+    if (!sqlite3_get_autocommit(t->db) || !connect_other(t))
+        return false;
+    say(t, "-- second connection: SELECT ecs_check();");
+    must_equal("ecs_check()", must(t->other, "SELECT ecs_check()"), "ok");
+    return true;
+}
+
+/* Without WAL, a reader makes a commit fail after the world was written. The transaction goes on.
+ */
+static bool commit_under_reader(trial *t)
+{
+    if (!t->other || sqlite3_get_autocommit(t->db))
+        return false;
+    attempt(t->other, "BEGIN; SELECT count(*) FROM sqlite_schema");
+    say(t, "COMMIT; -- while a second connection reads");
+    outcome commit = attempt(t->db, "COMMIT");
+    attempt(t->other, "COMMIT");
+    if (commit.code != SQLITE_OK && commit.code != SQLITE_BUSY)
+        fail("the commit gave: %s", commit.text);
+    if (commit.code == SQLITE_OK)
+        must(t->oracle, "COMMIT");
+    return commit.code == SQLITE_BUSY;
+}
+
+static bool inspect(trial *t)
+{
+    if (!connect_other(t))
+        return false;
+    settle(t);
+    say(t, "-- a second connection reads the world");
+    compare_with_model(t, t->other);
+    return true;
+}
+
+static bool write_from_elsewhere(trial *t)
+{
+    static const action writes[] = {
+        {.text = "UPDATE position SET x = $F WHERE entity IN ($A, $B)"},
+        {.text = "DELETE FROM ecs_entities WHERE entity = $A"},
+        {.text = "REPLACE INTO link VALUES ($A, $B, $C)"},
+        {.text = "REPLACE INTO health VALUES ($A, $V, $M)"},
+        {.text = "UPDATE ecs_systems SET enabled = $L WHERE name = '$Y'"},
+        {.text = "CREATE VIRTUAL TABLE $P USING component(a INT)",
+         .oracle_sql = "INSERT INTO spares VALUES ($I, '$P', 0)"}};
+    if (!connect_other(t))
+        return false;
+    settle(t);
+    bool accepted = take(t, t->other, &writes[(uint64_t)integer_in(t, "$I") % COUNT_OF(writes)]);
+    /* C calls don't look for other connections' commits. */
+    must_succeed(t->world, sqecs_sqlite_world(t->db, NULL, &t->world));
+    return accepted;
+}
+
+static bool vacuum(trial *t)
+{
+    if (!sqlite3_get_autocommit(t->db))
+        return false;
+    perform(t, "VACUUM");
+    return true;
+}
+
+/* ecs_load reads such a copy too. */
+static bool copy_host(trial *t)
+{
+    settle(t);
+    say(t, fill(t, ".shell rm -f $S.db"));
+    remove(fill(t, "$S.db"));
+    return take(t, t->db, &(action){.text = "VACUUM INTO '$S.db'", "SELECT keep('$S.db')"});
+}
+
+static bool reload(trial *t)
+{
+    settle(t);
+    say(t, fill(t, "-- C: sqecs_remove($A, position)"));
+    must_succeed(t->world, sqecs_remove(t->world, (sqecs_entity)integer_in(t, "$A"),
+                                        sqecs_component_find(t->world, "position")));
+    perform(t, "SELECT ecs_reload()");
+    return true;
+}
+
+const action host_actions[] = {
+    {2, .text = "SELECT ecs_config('sync', iif($N > 1, 'commit', 'manual'))", "SELECT 1"},
+    {2, .text = "SELECT ecs_sync()", "SELECT 1"},
+    {3, .text = "a reopening", .procedure = reopen},
+    {4, .text = "a second connection that reads", .procedure = inspect},
+    {3, .text = "a second connection that writes", .procedure = write_from_elsewhere},
+    {4, .text = "a second connection that checks", .procedure = peek},
+    {8, .text = "a commit that is busy", .procedure = commit_under_reader},
+    {1, .text = "a VACUUM", .procedure = vacuum},
+    {1, .text = "a VACUUM INTO", .procedure = copy_host},
+    {1, .text = "a reload", .procedure = reload},
+    {0}};

@@ -1,0 +1,73 @@
+/* Comparing all that a world shows with the model. */
+#include "model/trial.h"
+
+#include <string.h>
+
+#define IN_INDEX_ORDER " ORDER BY entity & 0xffffffff"
+
+/* The world's scans are not sorted, so their order is checked too. */
+static const struct {
+    const char *world, *model;
+} readings[] = {
+    {"SELECT * FROM ecs_entities", "SELECT * FROM ecs_entities" IN_INDEX_ORDER},
+    {"SELECT * FROM position", "SELECT * FROM position" IN_INDEX_ORDER},
+    {"SELECT * FROM velocity", "SELECT * FROM velocity" IN_INDEX_ORDER},
+    {"SELECT * FROM health", "SELECT * FROM health" IN_INDEX_ORDER},
+    {"SELECT * FROM link", "SELECT * FROM link" IN_INDEX_ORDER},
+    {"SELECT entity, words, quote(data) FROM label",
+     "SELECT entity, words, quote(data) FROM label" IN_INDEX_ORDER},
+    {"SELECT * FROM frozen", "SELECT * FROM frozen" IN_INDEX_ORDER},
+    {"SELECT entity FROM dust", "SELECT entity FROM kinds WHERE kind = 'dust'" IN_INDEX_ORDER},
+    {"SELECT entity FROM ship", "SELECT entity FROM kinds WHERE kind = 'ship'" IN_INDEX_ORDER},
+    {"SELECT entity, position_x, health_hp, label_words, link_owner FROM boss",
+     "SELECT entity, x, hp, words, owner FROM kinds LEFT JOIN position USING (entity) LEFT JOIN "
+     "health USING (entity) LEFT JOIN label USING (entity) LEFT JOIN link USING (entity) "
+     "WHERE kind = 'boss'" IN_INDEX_ORDER},
+    {"SELECT * FROM game", NULL},
+    {"SELECT target, amount, tick FROM hit", NULL},
+    {"SELECT tick, time, entities, ecs_config('seed') FROM ecs_world",
+     "SELECT tick, time, (SELECT count(*) FROM ecs_entities), seed FROM ecs_world"},
+    {"SELECT name, priority, interval FROM ecs_phases ORDER BY name", NULL},
+    {"SELECT name, sql, phase, priority, interval, every, enabled, include_disabled "
+     "FROM ecs_systems ORDER BY name",
+     NULL},
+    {"SELECT name FROM ecs_components WHERE name GLOB 'spare*' ORDER BY name",
+     "SELECT name FROM spares ORDER BY name"},
+    {"SELECT name FROM sqlite_schema WHERE name GLOB 'spare*' ORDER BY name",
+     "SELECT name FROM spares ORDER BY name"},
+    {"SELECT ecs_check()", "SELECT 'ok'"}};
+
+static void compare_reading(trial *t, sqlite3 *db, const char *world, const char *model)
+{
+    must_equal(text("%s%s", world, db == t->db ? "" : ", on the second connection"),
+               must(db, "%s", world), must(t->oracle, "%s", model ? model : world));
+}
+
+static void compare_spare_tables(trial *t, sqlite3 *db)
+{
+    for (char letter = 'a'; letter <= 'c'; letter++) {
+        const char *name = text("spare_%c", letter);
+        const char *wide = must(t->oracle, "SELECT wide FROM spares WHERE name = %Q", name);
+        if (*wide)
+            compare_reading(t, db, text("SELECT * FROM %s", name),
+                            text("SELECT entity, a%s FROM spare_rows JOIN spares USING (spare) "
+                                 "WHERE name = %Q" IN_INDEX_ORDER,
+                                 strcmp(wide, "1") == 0 ? ", b" : "", name));
+    }
+}
+
+void compare_with_model(trial *t, sqlite3 *db)
+{
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        compare_reading(t, db, readings[i].world, readings[i].model);
+    compare_spare_tables(t, db);
+    compare_reading(t, db, "SELECT * FROM shadow",
+                    text("SELECT * FROM velocity WHERE %d" IN_INDEX_ORDER, t->observed));
+    compare_reading(t, db, "SELECT * FROM glow",
+                    text("SELECT * FROM glow WHERE %d" IN_INDEX_ORDER, db == t->db));
+    if (db != t->db)
+        must_equal("ecs_hash() on the second connection", must(db, "SELECT ecs_hash()"),
+                   must(t->db, "SELECT ecs_hash()"));
+    if (t->observer_failures)
+        fail("an observer's change was refused");
+}
