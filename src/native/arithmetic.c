@@ -25,14 +25,14 @@ static sqe_typed made_whole(sqe_compiler *compiler, sqe_ref value, sqe_ref integ
         return sqe_typed_real(value);
     return (sqe_typed){.value = SQE_NODE(compiler, SQE_OP_WHOLE, value, integer),
                        .integer = integer,
-                       .bound = fmin(bound, SQE_EXACT_LIMIT)};
+                       .bound = fmin(bound, 0x1p63)};
 }
 
 static sqe_typed as_integer(sqe_compiler *compiler, sqe_typed number)
 {
     if (number.integer == SQE_REF_TRUE)
         return number;
-    return made_whole(compiler, number.value, SQE_REF_TRUE, SQE_EXACT_LIMIT);
+    return made_whole(compiler, number.value, SQE_REF_TRUE, 0x1p63);
 }
 
 /* Fuses a product of reals into the sum; it is still rounded on its own. */
@@ -62,15 +62,25 @@ sqe_typed sqe_lower_sum(sqe_compiler *compiler, sqe_expr *call)
     double bound = pair.a.bound + pair.b.bound;
     if (bound < SQE_EXACT_LIMIT)
         return (sqe_typed){.value = sum, .integer = pair.integer, .bound = bound};
-    return made_whole(compiler, sum, pair.integer, bound);
+    sqe_typed result = made_whole(compiler, sum, pair.integer, bound);
+    if (call->builtin->op == SQE_OP_ADD && pair.a.value && pair.a.value == pair.a.product.result &&
+        pair.a.product.addend == SQE_REF_FALSE) {
+        result.product = pair.a.product;
+        result.product.result = result.value;
+        result.product.addend = pair.b.value;
+    }
+    return result;
 }
 
 /* An integer product is always made whole, since 0 * -1 is -0.0 in doubles. */
 sqe_typed sqe_lower_product(sqe_compiler *compiler, sqe_expr *call)
 {
     operand_pair pair = lower_operands(compiler, call);
-    return made_whole(compiler, SQE_NODE(compiler, SQE_OP_MULTIPLY, pair.a.value, pair.b.value),
-                      pair.integer, pair.a.bound * pair.b.bound);
+    sqe_typed result =
+        made_whole(compiler, SQE_NODE(compiler, SQE_OP_MULTIPLY, pair.a.value, pair.b.value),
+                   pair.integer, pair.a.bound * pair.b.bound);
+    result.product = (sqe_product){result.value, {pair.a.value, pair.b.value}, SQE_REF_FALSE};
+    return result;
 }
 
 sqe_typed sqe_lower_quotient(sqe_compiler *compiler, sqe_expr *call)
@@ -80,12 +90,24 @@ sqe_typed sqe_lower_quotient(sqe_compiler *compiler, sqe_expr *call)
                       pair.integer, pair.a.bound);
 }
 
+/* Hashes and random generators reduce a product that is too large for a lane, as in
+ * (seed * 1103515245 + 12345) % 2147483648. `wide` does that in 64 bits, and `op` all else. */
+static sqe_ref reduced(sqe_compiler *compiler, sqe_op op, sqe_op wide, sqe_typed a, sqe_ref b)
+{
+    if (!a.value || a.value != a.product.result || a.integer != SQE_REF_TRUE ||
+        a.bound < SQE_EXACT_LIMIT)
+        return SQE_NODE(compiler, op, a.value, b);
+    return SQE_NODE(compiler, wide, a.product.factors[0], a.product.factors[1], a.product.addend,
+                    b);
+}
+
 sqe_typed sqe_lower_remainder(sqe_compiler *compiler, sqe_expr *call)
 {
     operand_pair pair = lower_operands(compiler, call);
     sqe_typed a = as_integer(compiler, pair.a);
     sqe_typed b = as_integer(compiler, pair.b);
-    return (sqe_typed){.value = SQE_NODE(compiler, SQE_OP_REMAINDER, a.value, b.value),
+    return (sqe_typed){.value =
+                           reduced(compiler, SQE_OP_REMAINDER, SQE_OP_WIDE_REMAINDER, a, b.value),
                        .integer = pair.integer,
                        .bound = fmin(a.bound, b.bound)};
 }
@@ -119,9 +141,12 @@ sqe_typed sqe_lower_complement(sqe_compiler *compiler, sqe_expr *call)
 sqe_typed sqe_lower_bitwise(sqe_compiler *compiler, sqe_expr *call)
 {
     operand_pair pair = lower_operands(compiler, call);
-    sqe_ref a = as_integer(compiler, pair.a).value;
-    sqe_ref b = as_integer(compiler, pair.b).value;
+    sqe_typed a = as_integer(compiler, pair.a);
+    sqe_typed b = as_integer(compiler, pair.b);
+    sqe_op op = call->builtin->op;
     if (call->name[0] == '>')
-        b = SQE_NODE(compiler, SQE_OP_SUBTRACT, SQE_REF_FALSE, b);
-    return sqe_typed_integer(SQE_NODE(compiler, call->builtin->op, a, b), SQE_EXACT_LIMIT);
+        b.value = SQE_NODE(compiler, SQE_OP_SUBTRACT, SQE_REF_FALSE, b.value);
+    sqe_ref value = op == SQE_OP_BIT_AND ? reduced(compiler, op, SQE_OP_WIDE_AND, a, b.value)
+                                         : SQE_NODE(compiler, op, a.value, b.value);
+    return sqe_typed_integer(value, op == SQE_OP_SHIFT ? 0x1p63 : 2 * fmax(a.bound, b.bound));
 }

@@ -160,14 +160,39 @@ static void bind_subquery_source(sqe_compiler *compiler, sqe_select *select, sqe
     }
 }
 
+static bool is_signed_literal(const sqe_expr *expr)
+{
+    if (expr->kind == SQE_EXPR_CALL && expr->name[0] == '-' && expr->args.count == 1)
+        expr = expr->args.items[0];
+    return expr->kind == SQE_EXPR_LITERAL;
+}
+
+/* Anything but a literal might give its column an affinity, which would convert the other rows. */
+static void bind_values_source(sqe_compiler *compiler, sqe_select *select, sqe_relation *source)
+{
+    for (const sqe_exprs *row = source->rows.items; row < source->rows.items + source->rows.count;
+         row++) {
+        for (size_t i = 0; i < row->count; i++) {
+            if (!is_signed_literal(row->items[i]) || row->count != source->rows.items->count)
+                SQE_DECLINE(compiler, "VALUES in FROM is compiled for literals only");
+            bind_expr(compiler, row->items[i], select);
+        }
+    }
+    sqe_source_open_values(compiler, source);
+}
+
 static void bind_source(sqe_compiler *compiler, sqe_select *select, sqe_relation *source)
 {
     if (source->select)
         bind_subquery_source(compiler, select, source);
+    else if (source->rows.count)
+        bind_values_source(compiler, select, source);
     else
         sqe_source_open(compiler, source);
     if (source->select && source->kind == SQE_SOURCE_INLINE) {
         const sqe_select *inner = source->select;
+        if (inner->sources.count == 1 && source->join == SQE_JOIN_CROSS)
+            inner->sources.items[0]->join = SQE_JOIN_CROSS;
         for (size_t i = 0; i < inner->sources.count; i++)
             SQE_APPEND(compiler, &select->sources, inner->sources.items[i]);
         for (size_t i = 0; i < inner->terms.count; i++)
@@ -217,6 +242,10 @@ static void add_terms(sqe_compiler *compiler, sqe_exprs *terms, sqe_expr *condit
 static void bind_join_condition(sqe_compiler *compiler, sqe_select *select, sqe_relation *source)
 {
     sqe_exprs *terms = source->join == SQE_JOIN_LEFT ? &source->terms : &select->terms;
+    for (size_t i = 0; i < source->args.count; i++) {
+        bind_expr(compiler, source->args.items[i], select);
+        source->needs |= source->args.items[i]->uses;
+    }
     bind_expr(compiler, source->on, select);
     add_terms(compiler, terms, source->on);
     for (size_t i = 0; !compiler->stopped && i < source->using.count; i++) {
@@ -235,6 +264,8 @@ static void bind_join_condition(sqe_compiler *compiler, sqe_select *select, sqe_
         bind_expr(compiler, equal, select);
         add_terms(compiler, terms, equal);
     }
+    for (size_t i = 0; i < source->terms.count; i++)
+        source->needs |= source->terms.items[i]->uses & ~source->bit;
 }
 
 /* ---- Results ---- */

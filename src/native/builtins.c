@@ -36,6 +36,19 @@ static sqe_typed lower_keeping_type(sqe_compiler *compiler, sqe_expr *call)
     return number;
 }
 
+/* abs(-2^63) is an error, which SQLite may meet in a row that the plan drops unseen. So where rows
+ * are chosen, the argument must be known to be smaller in every row. */
+static sqe_typed lower_abs(sqe_compiler *compiler, sqe_expr *call)
+{
+    uint32_t chooses_rows = compiler->in_joins > 0;
+    compiler->guarding += chooses_rows;
+    sqe_typed number = lower_keeping_type(compiler, call);
+    compiler->guarding -= chooses_rows;
+    if (chooses_rows && number.integer != SQE_REF_FALSE && number.bound >= 0x1p63)
+        SQE_DECLINE(compiler, "abs() in a condition might overflow; multiply its argument by 1.0");
+    return number;
+}
+
 static sqe_typed lower_sign(sqe_compiler *compiler, sqe_expr *call)
 {
     return sqe_typed_integer(lower_keeping_type(compiler, call).value, 1);
@@ -182,7 +195,7 @@ static const sqe_builtin builtin_operators[] = {
 };
 
 static const sqe_builtin builtin_functions[] = {
-    {"abs", 1, 1, lower_keeping_type, .op = SQE_OP_ABS},
+    {"abs", 1, 1, lower_abs, .op = SQE_OP_ABS},
     {"floor", 1, 1, lower_keeping_type, .op = SQE_OP_FLOOR},
     {"ceil", 1, 1, lower_keeping_type, .op = SQE_OP_CEIL},
     {"ceiling", 1, 1, lower_keeping_type, .op = SQE_OP_CEIL},

@@ -33,6 +33,8 @@ typedef struct sqe_compiler {
     uint32_t source_count;
     SQE_ARRAY(sqe_component *) reads;
     SQE_ARRAY(sqe_graph_node) nodes;
+    uint32_t in_joins; /* above 0 while what chooses rows is lowered */
+    uint32_t guarding; /* above 0 within an abs() there */
     uint64_t tallied;  /* the sources whose rows are summed up, and no longer at hand */
     bool driver_hides; /* the pass being lowered never stands on a hidden entity */
 } sqe_compiler;

@@ -37,6 +37,8 @@ static void describe_routine(const sqe_compiler *compiler, const char *verb,
     for (size_t i = 0; i < routine->count; i++) {
         const sqe_operation *operation = &routine->steps[i].operation;
         widest = SQE_MAX(widest, operation->width);
+        if (operation->op == SQE_OP_NEAREST)
+            SAY_MORE(compiler->detail, "%s", " (searches row by row, on one thread)");
         if (operation->op == SQE_OP_FIND)
             SAY_MORE(compiler->detail, " (looks up %s row by row)",
                      name_of_table(compiler, operation->subject));
@@ -66,7 +68,9 @@ void sqe_plan_describe(const sqe_compiler *compiler)
         describe_pass(compiler, &tally->pass);
         SAY_MORE(compiler->detail, "%s", "; then ");
     }
-    for (size_t i = 0; i < plan->pass_count; i++) {
+    if (plan->interleaves)
+        SAY_MORE(compiler->detail, "for each of %zu rows of VALUES ", plan->pass_count);
+    for (size_t i = 0; i < (plan->interleaves ? 1 : plan->pass_count); i++) {
         SAY_MORE(compiler->detail, "%s", i ? "; then " : "");
         describe_pass(compiler, &plan->passes[i]);
     }

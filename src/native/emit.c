@@ -3,7 +3,7 @@
 #include "native/graph.h"
 
 enum {
-    MOST_BATCH_ROWS = 256,
+
     BLOCK_BYTES = SQE_BLOCK_LANES * sizeof(double)
 };
 
@@ -168,7 +168,7 @@ static void size_batches(pass_emitter *emitter, const sqe_refs *stores)
     uint32_t widest = 1;
     for (size_t i = 0; i < stores->count; i++)
         widest = SQE_MAX(widest, sqe_node_at(emitter->compiler, stores->items[i]).operation.width);
-    uint32_t rows = SQE_MIN((uint32_t)MOST_BATCH_ROWS, SQE_MOST_BATCH_LANES / widest);
+    uint32_t rows = SQE_MIN((uint32_t)SQE_MOST_BATCH_ROWS, SQE_MOST_BATCH_LANES / widest);
     emitter->pass->batch_rows = rows;
     /* One block more has room for the head of sqe_rows. */
     emitter->register_size =

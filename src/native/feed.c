@@ -51,9 +51,33 @@ sqecs_status sqe_feed_fetch(sqe_plan *plan, sqe_feed *feed)
 {
     if (feed->kind == SQE_FEED_NAMED)
         return fetch_named(plan->world, feed);
+    if (feed->kind == SQE_FEED_NEAREST)
+        return SQECS_OK;
     SQE_TRY(sqe_table_clear(&feed->rows));
     if (feed->kind == SQE_FEED_CHANGES)
         return fetch_changes(plan, feed);
     SQE_TRY(sqe_spatial_overlaps(plan->world, feed->component, feed->other, &feed->overlaps));
     return sqe_fill_from_array(&feed->rows, feed->overlaps.items, feed->overlaps.count);
+}
+
+/* A search that fails is left to SQLite, which will report it. */
+bool sqe_kernel_nearest(const sqe_instruction *step, const sqe_batch *batch)
+{
+    sqe_feed *feed = (sqe_feed *)step->operation.subject;
+    sqecs_world *world = (sqecs_world *)batch->world;
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){0};
+    for (size_t i = 0; i < batch->count; i++) {
+        sqe_probe probe = {.radius = INFINITY, .limit = 1, .age = world->last_birth};
+        for (size_t axis = 0; axis < SQE_MAX_AXES; axis++)
+            probe.point[axis] = sqe_input_lane(step, batch, axis, i);
+        if (sqe_spatial_neighbours(world, feed->component, &probe, &feed->neighbours) != SQECS_OK)
+            return false;
+        bool found = feed->neighbours.count > 0;
+        if (found)
+            feed->nearest[i] = feed->neighbours.items[0];
+        rows->list[i] = found ? (unsigned char *)&feed->nearest[i] : SQE_MISSING_ROW;
+        rows->has_gaps |= !found;
+    }
+    return true;
 }

@@ -5,8 +5,10 @@
 
 static bool needs_key(const sqe_relation *source)
 {
-    return source->kind != SQE_SOURCE_SINGLETON &&
-           (source->kind != SQE_SOURCE_GROUPS || source->select->group);
+    if (source->kind == SQE_SOURCE_GROUPS)
+        return source->select->group != NULL;
+    return source->kind != SQE_SOURCE_SINGLETON && source->kind != SQE_SOURCE_NEAREST &&
+           source->kind != SQE_SOURCE_VALUES;
 }
 
 static bool is_key_of(const sqe_expr *expr, const sqe_relation *source)
@@ -37,9 +39,8 @@ static bool can_join(sqe_relation *source, const sqe_select *select, sqe_sources
                      const sqe_expr *ignored)
 {
     bool is_left = source->join == SQE_JOIN_LEFT;
-    for (size_t i = 0; i < source->terms.count; i++)
-        if (source->terms.items[i]->uses & pending & ~source->bit)
-            return false;
+    if (source->needs & pending)
+        return false;
     return !needs_key(source) ||
            find_link(source, is_left ? &source->terms : &select->terms, pending, ignored);
 }
@@ -159,4 +160,24 @@ bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select)
         if (may_split_scan(compiler, select->terms.items[i]))
             return false;
     return true;
+}
+
+bool sqe_join_fans_out_in_order(const sqe_select *select, const sqe_relation *values)
+{
+    /* An equality might make SQLite sort the values into an index. */
+    for (size_t i = 0; i < select->terms.count; i++) {
+        const sqe_expr *term = select->terms.items[i];
+        const sqe_expr *test = term->kind == SQE_EXPR_NOT ? term->args.items[0] : term;
+        if ((term->uses & values->bit) && test->kind != SQE_EXPR_LESS &&
+            test->kind != SQE_EXPR_AND && (test->kind != SQE_EXPR_EQUAL || test == term))
+            return false;
+    }
+    bool scans = false;
+    bool scans_first = false;
+    for (size_t i = 0; i < select->sources.count; i++) {
+        const sqe_relation *source = select->sources.items[i];
+        scans |= source->aligned || (needs_key(source) && !source->link);
+        scans_first |= source == values && scans;
+    }
+    return !scans || (scans_first && values->join == SQE_JOIN_CROSS);
 }

@@ -5,14 +5,20 @@
 #include "native/graph.h"
 #include "native/syntax.h"
 
+/* Says that `result` is factors[0] * factors[1] + addend. */
+typedef struct sqe_product {
+    sqe_ref result, factors[2], addend;
+} sqe_product;
+
 /* A value with what is known of its type. SQL types belong to values, so min(x, 20) is an integer
- * in some rows and a real in others. All zeros but `integer` is NULL. */
+ * in some rows and a real in others.  */
 typedef struct sqe_typed {
     sqe_ref value;
     sqe_ref integer; /* the mask of the rows in which it is an integer */
     double bound;    /* no integer among its values is larger in size */
     bool text;
     bool live; /* NULL, or the id of a live entity */
+    sqe_product product;
 } sqe_typed;
 
 static inline sqe_typed sqe_typed_real(sqe_ref value)
@@ -93,6 +99,9 @@ bool sqe_join_find_root(sqe_compiler *compiler, sqe_select *select, const sqe_ex
 /* Whether SQLite gives a lowered select's rows in the root's order, whatever plan it chooses. */
 bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select);
 
+/* The same for a select with VALUES, whose rows must be the innermost loop. */
+bool sqe_join_fans_out_in_order(const sqe_select *select, const sqe_relation *values);
+
 /* ---- lower_select.c ---- */
 
 /* Has the pass scan `root`, which may be NULL, and joins the select's other sources to it. Gives
@@ -125,6 +134,9 @@ sqe_ref sqe_lower_groups(sqe_compiler *compiler, sqe_select *select, sqe_typed k
 /* A table of its keys, in ascending order, as SQLite gives them. */
 const sqe_table *sqe_lower_group_keys(sqe_compiler *compiler, sqe_select *select);
 
+/* Makes the run odd if any row at all has a value in the field that is too large to load. */
+void sqe_lower_guard(sqe_compiler *compiler, const sqe_table *table, const sqecs_field *field);
+
 /* The `lower` of aggregates. */
 sqe_typed sqe_lower_count(sqe_compiler *compiler, sqe_expr *aggregate);
 sqe_typed sqe_lower_total(sqe_compiler *compiler, sqe_expr *aggregate);
@@ -132,6 +144,27 @@ sqe_typed sqe_lower_total(sqe_compiler *compiler, sqe_expr *aggregate);
 /* ---- lower_statement.c ---- */
 
 void sqe_lower_statement(sqe_compiler *compiler, const sqe_statement *statement);
+
+/* The plan's note of a component that it writes, which is added if need be. */
+sqe_written *sqe_lower_written(sqe_compiler *compiler, sqe_component *component);
+
+void sqe_decline_if_observed(sqe_compiler *compiler, const sqe_component *component);
+
+/* The statement's listed column at `position`. NULL if it is listed again later, and, having
+ * declined, if it is no field that can be stored. */
+const sqe_attribute *sqe_stored_column(sqe_compiler *compiler, const sqe_statement *statement,
+                                       size_t position);
+
+/* The value, made odd where sqe_row_check would refuse it. The store itself checks the range. */
+sqe_ref sqe_checked_value(sqe_compiler *compiler, const sqe_attribute *column, sqe_typed value);
+
+/* ---- lower_insert.c ---- */
+
+void sqe_lower_insert(sqe_compiler *compiler, sqe_statement statement);
+
+/* For a component that is read through another table. If the statement inserts into it, SQLite
+ * would see some of the new rows. */
+void sqe_decline_if_filled(sqe_compiler *compiler, const sqe_component *component);
 
 /* ---- describe.c ---- */
 

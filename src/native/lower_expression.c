@@ -22,8 +22,11 @@ sqe_typed sqe_typed_pick(sqe_compiler *compiler, sqe_ref mask, sqe_typed then, s
                           ? then.integer
                           : sqe_graph_pick(compiler, mask, then.integer, otherwise.integer);
     bool text = is_text_pair(compiler, then, otherwise);
-    return (sqe_typed){sqe_graph_pick(compiler, mask, then.value, otherwise.value), integer,
-                       fmax(then.bound, otherwise.bound), text, then.live && otherwise.live};
+    return (sqe_typed){.value = sqe_graph_pick(compiler, mask, then.value, otherwise.value),
+                       .integer = integer,
+                       .bound = fmax(then.bound, otherwise.bound),
+                       .text = text,
+                       .live = then.live && otherwise.live};
 }
 
 sqe_ref sqe_typed_equal(sqe_compiler *compiler, sqe_typed a, sqe_typed b)

@@ -30,6 +30,8 @@ static sqe_ref rows_in(sqe_compiler *compiler, const sqe_relation *source, const
 {
     if (source->aligned)
         return sqe_graph_about(compiler, SQE_OP_ROWS, table, 0, 0);
+    if (source->kind == SQE_SOURCE_NEAREST)
+        return source->key;
     if (source->kind == SQE_SOURCE_SINGLETON)
         return sqe_graph_about(compiler, SQE_OP_SINGLE_ROW, table, 0, 0);
     uint64_t how = (source->kind == SQE_SOURCE_KEYED ? SQE_FIND_VISIBLE : 0U) |
@@ -45,12 +47,24 @@ static sqe_ref has_row_in(sqe_compiler *compiler, const sqe_relation *source,
     return SQE_NODE(compiler, SQE_OP_FOUND, rows_in(compiler, source, table));
 }
 
+static sqe_ref lower_search(sqe_compiler *compiler, const sqe_relation *source)
+{
+    sqe_ref point[SQE_MAX_INPUTS] = {SQE_REF_FALSE, SQE_REF_FALSE, SQE_REF_FALSE};
+    for (size_t i = 2; i < source->args.count; i++)
+        point[i - 2] = sqe_lower_number(compiler, source->args.items[i]).value;
+    return sqe_graph_add(compiler, (sqe_operation){.op = SQE_OP_NEAREST, .subject = source->feed},
+                         point);
+}
+
 sqe_ref sqe_lower_lookup(sqe_compiler *compiler, sqe_relation *source, sqe_typed key)
 {
-    source->key = key.value;
+    source->key = source->kind == SQE_SOURCE_NEAREST ? lower_search(compiler, source) : key.value;
     source->key_is_live = key.live;
     source->aligned = sqe_node_is(compiler, key.value, SQE_OP_ENTITY);
-    if (source->kind == SQE_SOURCE_SINGLETON)
+    if (source->kind == SQE_SOURCE_VALUES && (!source->row || source->join == SQE_JOIN_LEFT))
+        SQE_DECLINE(compiler,
+                    "VALUES is compiled once in the FROM of an INSERT; elsewhere use CASE or IN");
+    if (source->kind == SQE_SOURCE_SINGLETON || source->kind == SQE_SOURCE_VALUES)
         return SQE_REF_TRUE;
     if (source->kind == SQE_SOURCE_GROUPS)
         return sqe_lower_groups(compiler, source->select, key);
@@ -89,6 +103,7 @@ static sqe_ref and_terms(sqe_compiler *compiler, sqe_ref mask, const sqe_select 
 sqe_ref sqe_lower_joins(sqe_compiler *compiler, sqe_select *select, const sqe_expr *ignored)
 {
     sqe_ref mask = SQE_REF_TRUE;
+    compiler->in_joins++;
     for (size_t i = 0; i < select->order.count; i++) {
         sqe_relation *source = select->order.items[i];
         sqe_typed key =
@@ -100,7 +115,9 @@ sqe_ref sqe_lower_joins(sqe_compiler *compiler, sqe_select *select, const sqe_ex
         else
             mask = sqe_graph_and(compiler, mask, found);
     }
-    return and_terms(compiler, mask, select, &select->terms, ignored);
+    mask = and_terms(compiler, mask, select, &select->terms, ignored);
+    compiler->in_joins--;
+    return mask;
 }
 
 sqe_ref sqe_lower_scan(sqe_compiler *compiler, sqe_select *select, sqe_relation *root,
@@ -120,6 +137,10 @@ static sqe_typed lower_field(sqe_compiler *compiler, const sqe_relation *source,
     if (field->type == SQECS_BLOB || field->type == SQECS_BYTES)
         SQE_DECLINE(compiler, "it reads %s, which is %s; numbers, ids and text are compiled",
                     column->name, type->name);
+    if (compiler->guarding && field->type == SQECS_INT64)
+        sqe_lower_guard(compiler, column->table, field);
+    if (column->component != source->component && column->component)
+        sqe_decline_if_filled(compiler, column->component);
     sqe_ref rows = rows_in(compiler, source, column->table);
     sqe_typed value = sqe_typed_real(sqe_graph_load(compiler, rows, field->type, field->offset));
     if (type->max)
@@ -128,6 +149,8 @@ static sqe_typed lower_field(sqe_compiler *compiler, const sqe_relation *source,
     value.live =
         field->type == SQECS_ENTITY && column->component && column->component->has_references;
     compiler->plan->trusts_references |= value.live;
+    value.live |=
+        field->type == SQECS_ENTITY && source->feed && source->feed->kind != SQE_FEED_CHANGES;
     return value;
 }
 
@@ -146,6 +169,8 @@ static sqe_typed lower_own_column(sqe_compiler *compiler, const sqe_relation *so
 {
     if (column->kind == SQE_ATTRIBUTE_KEY)
         return lower_key(compiler, source);
+    if (source->kind == SQE_SOURCE_VALUES)
+        return sqe_lower_value(compiler, source->row->items[column - source->columns.items]);
     if (column->kind == SQE_ATTRIBUTE_RESULT)
         return sqe_lower_value(compiler, column->result);
     if (column->kind == SQE_ATTRIBUTE_FIELD)

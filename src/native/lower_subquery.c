@@ -90,6 +90,19 @@ static void make_tally(sqe_compiler *compiler, sqe_select *select, tally_request
     select->tally = tally;
 }
 
+void sqe_lower_guard(sqe_compiler *compiler, const sqe_table *table, const sqecs_field *field)
+{
+    sqe_tally *tally = sqe_compiler_keep(compiler, sizeof *tally);
+    if (!tally)
+        return;
+    tally->only_counts = true;
+    tally->pass.driver = table;
+    sqe_ref rows = sqe_graph_about(compiler, SQE_OP_ROWS, table, 0, 0);
+    sqe_ref value = sqe_graph_load(compiler, rows, field->type, field->offset);
+    sqe_emit_pass(compiler, &tally->pass, sqe_graph_is_null(compiler, value), &(sqe_refs){0});
+    append_tally(compiler->plan, tally);
+}
+
 /* Finds the one term that ties the select to outer rows, and gives its inner side. */
 static sqe_expr *find_correlation(sqe_compiler *compiler, sqe_select *select,
                                   const sqe_exprs *totals)
@@ -110,8 +123,7 @@ static sqe_expr *find_correlation(sqe_compiler *compiler, sqe_select *select,
         loose |= term == select->correlation ? 0 : term->uses;
     }
     for (size_t s = 0; s < select->sources.count; s++)
-        for (size_t i = 0; i < select->sources.items[s]->terms.count; i++)
-            loose |= select->sources.items[s]->terms.items[i]->uses;
+        loose |= select->sources.items[s]->needs;
     for (size_t i = 0; totals && i < totals->count; i++)
         loose |= totals->items[i]->uses;
     if (loose & ~select->own)

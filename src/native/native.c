@@ -62,12 +62,14 @@ void sqe_native_free(sqecs_world *world, sqe_plan *plan)
         sqe_table_free(&feed->rows);
         sqe_free(memory, feed->ids.items);
         sqe_free(memory, feed->overlaps.items);
+        sqe_free(memory, feed->neighbours.items);
     }
     for (const sqe_literal *literal = plan->literals; literal; literal = literal->next)
         sqecs_blob_release(literal->text);
     sqe_free(memory, plan->pieces.items);
     sqe_free(memory, plan->new_pages.items);
     sqe_free(memory, plan->records.items);
+    sqe_free(memory, plan->turns.items);
     sqe_free(memory, plan->frames);
     sqe_arena_free(&plan->arena);
     sqe_free(memory, plan);

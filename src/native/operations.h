@@ -20,6 +20,7 @@
 
 enum {
     SQE_BLOCK_LANES = 8,
+    SQE_MOST_BATCH_ROWS = 256,
     SQE_MOST_BATCH_LANES = 512, /* so that the live registers stay in the first-level cache */
     SQE_MAX_INPUTS = 4
 };
@@ -65,7 +66,7 @@ enum {
     X(ADVANCE, advance, 4, 0)                      \
     X(KEEP, keep, 1, SQE_VARYING)
 
-/* These are in scalar.c and locate.c. */
+/* These are in scalar.c, locate.c and feed.c. */
 #define SQE_SCALAR_OPERATIONS(X)                              \
     X(CONSTANT, constant, 0, 0)                               \
     X(PARAMETER, parameter, 0, 0)                             \
@@ -74,6 +75,8 @@ enum {
     X(BIT_AND, bit_and, 2, SQE_LANEWISE)                      \
     X(BIT_OR, bit_or, 2, SQE_LANEWISE)                        \
     X(SHIFT, shift, 2, SQE_LANEWISE)                          \
+    X(WIDE_REMAINDER, wide_remainder, 4, SQE_LANEWISE)        \
+    X(WIDE_AND, wide_and, 4, SQE_LANEWISE)                    \
     X(RANDOM, random, 3, SQE_LANEWISE | SQE_COSTLY)           \
     X(TEXT_EQUAL, text_equal, 2, SQE_COSTLY)                  \
     X(ENTITY, entity, 0, SQE_VARYING)                         \
@@ -85,6 +88,7 @@ enum {
     X(SINGLE_ROW, single_row, 0, 0)                           \
     X(FIND, find, 1, SQE_COSTLY)                              \
     X(FIND_TOTALS, find_totals, 1, SQE_COSTLY)                \
+    X(NEAREST, nearest, 3, SQE_COSTLY)                        \
     X(FOUND, found, 1, 0)                                     \
     X(READ, read, 0, 0)
 
@@ -165,6 +169,13 @@ extern const uint64_t sqe_missing_row[SQECS_MAX_ROW_SIZE / sizeof(uint64_t)];
 SQE_INLINE void *sqe_input_of(const sqe_instruction *step, const sqe_batch *batch, size_t input)
 {
     return batch->frame + step->in[input];
+}
+
+/* One lane of an input that holds values. */
+SQE_INLINE double sqe_input_lane(const sqe_instruction *step, const sqe_batch *batch, size_t input,
+                                 size_t lane)
+{
+    return ((const double *)sqe_input_of(step, batch, input))[lane * step->varies[input]];
 }
 
 SQE_INLINE void *sqe_output_of(const sqe_instruction *step, const sqe_batch *batch)

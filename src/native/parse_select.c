@@ -170,10 +170,20 @@ static bool accept_limit_of_one(sqe_parser *parser)
     return true;
 }
 
-sqe_select *sqe_parse_select(sqe_parser *parser)
+static sqe_select *parse_values_table(sqe_parser *parser)
 {
-    if (!sqe_compiler_enter(parser->compiler))
-        return &parser->spare_select;
+    sqe_relation *source = sqe_parser_source(parser);
+    do {
+        sqe_exprs row = {0};
+        sqe_parser_expect(parser, "(");
+        sqe_parse_list(parser, &row);
+        SQE_APPEND(parser->compiler, &source->rows, row);
+    } while (sqe_parser_accept(parser, ","));
+    return sqe_parser_select_all(parser, source);
+}
+
+static sqe_select *parse_plain_select(sqe_parser *parser)
+{
     sqe_select *select = sqe_parser_select(parser);
     sqe_parser_expect(parser, "SELECT");
     parse_results(parser, select);
@@ -184,6 +194,15 @@ sqe_select *sqe_parse_select(sqe_parser *parser)
     if (sqe_parser_accept(parser, "GROUP"))
         parse_grouping(parser, select);
     select->first_only = accept_limit_of_one(parser);
+    return select;
+}
+
+sqe_select *sqe_parse_select(sqe_parser *parser)
+{
+    if (!sqe_compiler_enter(parser->compiler))
+        return &parser->spare_select;
+    sqe_select *select = sqe_parser_accept(parser, "VALUES") ? parse_values_table(parser)
+                                                             : parse_plain_select(parser);
     sqe_compiler_leave(parser->compiler);
     return select;
 }

@@ -84,7 +84,8 @@ typedef struct sqe_tally {
 typedef enum sqe_feed_kind {
     SQE_FEED_CHANGES,
     SQE_FEED_OVERLAPS,
-    SQE_FEED_NAMED /* the result of ecs_entity() */
+    SQE_FEED_NEAREST, /* searched row by row, and not fetched */
+    SQE_FEED_NAMED    /* the result of ecs_entity() */
 } sqe_feed_kind;
 
 /* The rows of a table-valued function, fetched before each run. */
@@ -97,6 +98,8 @@ typedef struct sqe_feed {
     sqe_table rows;
     sqe_ids ids; /* scratch */
     sqe_overlaps overlaps;
+    sqe_neighbours neighbours;
+    sqecs_neighbour *nearest; /* for each row of a batch */
     struct sqe_feed *next;
 } sqe_feed;
 
@@ -148,7 +151,10 @@ struct sqe_plan {
     sqe_feed *feeds;
     sqe_literal *literals;
     bool trusts_references; /* it assumes that no ENTITY field dangles */
-    size_t frame_size;      /* the largest of any pass */
+    uint64_t rollbacks_seen;
+    bool searches;     /* it has a NEAREST, which allocates, and so stays on the world's thread */
+    bool interleaves;  /* its passes' records go in order of the rows that they came from */
+    size_t frame_size; /* the largest of any pass */
 
     sqe_footprint footprint;
 
@@ -163,7 +169,8 @@ struct sqe_plan {
     SQE_ARRAY(sqe_page *) new_pages; /* for each piece, one for each write */
     SQE_ARRAY(uint64_t) records;
     size_t record_count;
-    void *frames; /* one for each worker */
+    SQE_ARRAY(uint64_t) turns; /* if it interleaves: a row's index above its record's position */
+    void *frames;              /* one for each worker */
     size_t frame_count;
 };
 

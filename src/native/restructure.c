@@ -5,6 +5,8 @@
 #include "world/events.h"
 #include "world/rows.h"
 
+#include <stdlib.h>
+
 enum {
     ROWS_BETWEEN_POLLS = 1 << 16
 };
@@ -50,6 +52,42 @@ sqecs_status sqe_delete_chosen(sqe_plan *plan, int64_t *rows)
     return SQECS_OK;
 }
 
+/* Notes where the records of the pass that just ran came from. */
+static sqecs_status note_turns(sqe_plan *plan)
+{
+    plan->odd |= plan->record_count > UINT32_MAX;
+    if (!SQE_RESERVE(&plan->world->memory, &plan->turns, plan->record_count - plan->turns.count))
+        return SQECS_NOMEM;
+    for (const sqe_piece *piece = plan->pieces.items; plan->turns.count < plan->record_count;
+         piece++) {
+        SQE_EACH_SLOT (slot, &piece->slots) {
+            uint64_t position = plan->turns.count++;
+            plan->turns.items[position] =
+                (uint64_t)sqe_index_at(piece->page_number, slot) << 32 | position;
+        }
+    }
+    return SQECS_OK;
+}
+
+static int compare_turns_of_records(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+sqecs_status sqe_insert_collect(sqe_plan *plan)
+{
+    plan->turns.count = 0;
+    for (size_t i = 0; i < plan->pass_count; i++) {
+        SQE_TRY(sqe_scan_collect(plan, &plan->passes[i]));
+        if (plan->interleaves && !plan->odd)
+            SQE_TRY(note_turns(plan));
+    }
+    if (plan->turns.count)
+        qsort(plan->turns.items, plan->turns.count, sizeof(uint64_t), compare_turns_of_records);
+    return SQECS_OK;
+}
+
 static sqecs_status add_component_row(sqe_plan *plan, const unsigned char *record, int64_t *rows)
 {
     sqecs_entity entity = 0;
@@ -82,7 +120,8 @@ static sqecs_status insert_record(sqe_plan *plan, const unsigned char *record, i
 sqecs_status sqe_insert_records(sqe_plan *plan, int64_t *rows)
 {
     for (size_t i = 0; !plan->odd && i < plan->record_count; i++) {
-        sqecs_status status = insert_record(plan, sqe_record_at(plan, i), rows);
+        size_t position = plan->interleaves ? (uint32_t)plan->turns.items[i] : i;
+        sqecs_status status = insert_record(plan, sqe_record_at(plan, position), rows);
         if (status == SQECS_CONSTRAINT)
             plan->odd = true;
         else

@@ -10,8 +10,11 @@ static sqecs_status start_run(sqecs_world *world, sqe_plan *plan)
     plan->hidden = world->running.hides_disabled && disabled->count ? disabled : NULL;
     plan->status = SQECS_OK;
     plan->odd = world->borrowed > 0;
-    if (!plan->odd && plan->trusts_references && world->references_unchecked) {
+    /* A dead id gets in through a C pointer, or comes back when its repair is undone. */
+    bool suspect = world->references_unchecked || plan->rollbacks_seen != world->store.rollbacks;
+    if (!plan->odd && plan->trusts_references && suspect) {
         SQE_TRY(sqe_references_catch_up(world));
+        plan->rollbacks_seen = world->store.rollbacks;
         plan->odd = world->references_dangle;
     }
     for (sqe_feed *feed = plan->feeds; feed && !plan->odd; feed = feed->next)
@@ -97,9 +100,8 @@ sqecs_status sqe_native_run(sqecs_world *world, sqe_plan *plan, bool *done, int6
     if (plan->verb == SQE_UPDATE)
         return run_update(world, plan, done, rows);
     SQE_TRY(start_run(world, plan));
-    for (size_t i = 0; i < plan->pass_count; i++)
-        SQE_TRY(plan->verb == SQE_DELETE ? sqe_scan_choose(plan, &plan->passes[i])
-                                         : sqe_scan_collect(plan, &plan->passes[i]));
+    SQE_TRY(plan->verb == SQE_DELETE ? sqe_scan_choose(plan, plan->passes)
+                                     : sqe_insert_collect(plan));
     bool any = plan->verb == SQE_DELETE ? plan->pieces.count > 0 : plan->record_count > 0;
     if (any && !plan->odd)
         SQE_TRY(restructure(plan, rows));

@@ -53,7 +53,12 @@ sqecs_status sqe_update_commit(sqe_plan *plan, int64_t *rows);
 /* Frees the new pages that were not committed. */
 void sqe_update_discard(sqe_plan *plan);
 
-/* ---- restructure.c: call these under a mark ---- */
+/* ---- restructure.c ---- */
+
+/* Makes the records of all the plan's passes. */
+sqecs_status sqe_insert_collect(sqe_plan *plan);
+
+/* Call these under a mark. */
 
 sqecs_status sqe_delete_chosen(sqe_plan *plan, int64_t *rows);
 sqecs_status sqe_insert_records(sqe_plan *plan, int64_t *rows);

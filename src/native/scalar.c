@@ -102,6 +102,37 @@ bool sqe_kernel_shift(const sqe_instruction *step, const sqe_batch *batch)
     return exact;
 }
 
+/* (a * b + c) % d, or & d, of integers. */
+SQE_INLINE bool reduce_products(const sqe_instruction *step, const sqe_batch *batch, bool divides)
+{
+    double *out = sqe_output_of(step, batch);
+    size_t lanes = sqe_lanes_of(step, batch);
+    bool exact = true;
+    for (size_t i = 0; i < lanes; i++) {
+        double a = sqe_input_lane(step, batch, 0, i), b = sqe_input_lane(step, batch, 1, i);
+        double c = sqe_input_lane(step, batch, 2, i), d = sqe_input_lane(step, batch, 3, i);
+        int64_t sum = 0;
+        out[i] = NAN;
+        if (isunordered(a, b) || isunordered(c, d) || (divides && d == 0))
+            continue;
+        if (__builtin_mul_overflow((int64_t)a, (int64_t)b, &sum) ||
+            __builtin_add_overflow(sum, (int64_t)c, &sum))
+            return false;
+        out[i] = lane_of_integer(divides ? sum % (int64_t)fabs(d) : sum & (int64_t)d, &exact);
+    }
+    return exact && sqe_pad_lanes(out, lanes);
+}
+
+bool sqe_kernel_wide_remainder(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return reduce_products(step, batch, true);
+}
+
+bool sqe_kernel_wide_and(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return reduce_products(step, batch, false);
+}
+
 SQE_INLINE uint64_t hash_with_lane(uint64_t hash, double lane)
 {
     if (SQE_LIKELY(fabs(lane) < SQE_EXACT_LIMIT && (double)(int64_t)lane == lane))

@@ -7,7 +7,8 @@
 #include "world/events.h"
 
 enum {
-    FRAME_ALIGNMENT = 64,
+    FRAME_ALIGNMENT = 64, /* a cache line */
+    PREFETCHED_LINES = 12,
     PIECES_BETWEEN_POLLS = 1024
 };
 
@@ -201,9 +202,22 @@ typedef struct piece_slice {
     size_t first;
 } piece_slice;
 
+/* Pages are not adjacent, so the processor cannot guess the next. */
+static void prefetch_piece(const sqe_plan *plan, size_t item)
+{
+    const sqe_table_set *scanned = &plan->pass->scanned;
+    for (size_t i = 0; item < plan->pieces.count && i < scanned->count; i++) {
+        const char *page =
+            (const char *)sqe_table_page(scanned->items[i], plan->pieces.items[item].page_number);
+        for (size_t line = 0; page && line < PREFETCHED_LINES; line++)
+            SQE_PREFETCH(page + line * FRAME_ALIGNMENT);
+    }
+}
+
 static void work_on_slice(void *context, size_t item, uint32_t worker)
 {
     const piece_slice *slice = context;
+    prefetch_piece(slice->plan, slice->first + item + 1);
     slice->work(slice->plan, slice->first + item, worker);
 }
 
@@ -212,7 +226,10 @@ sqecs_status sqe_scan_work(sqe_plan *plan, sqe_job_fn work)
     piece_slice slice = {plan, work, 0};
     for (; !plan->odd && slice.first < plan->pieces.count; slice.first += PIECES_BETWEEN_POLLS) {
         size_t count = SQE_MIN(plan->pieces.count - slice.first, (size_t)PIECES_BETWEEN_POLLS);
-        sqe_jobs_run(plan->world, count, work_on_slice, &slice);
+        for (size_t i = 0; plan->searches && i < count; i++)
+            work_on_slice(&slice, i, 0);
+        if (!plan->searches)
+            sqe_jobs_run(plan->world, count, work_on_slice, &slice);
         for (size_t i = 0; i < count; i++)
             plan->odd |= plan->pieces.items[slice.first + i].odd;
         if (count == PIECES_BETWEEN_POLLS)

@@ -90,6 +90,13 @@ static const sqecs_field listed_overlap_fields[] = {
 };
 static const sqe_layout listed_overlap_layout = SQE_LAYOUT(sqecs_overlap, listed_overlap_fields, 0);
 
+static const sqecs_field listed_neighbour_fields[] = {
+    SQECS_FIELD(sqecs_neighbour, entity, SQECS_ENTITY),
+    SQECS_FIELD(sqecs_neighbour, distance, SQECS_FLOAT64),
+};
+static const sqe_layout listed_neighbour_layout =
+    SQE_LAYOUT(sqecs_neighbour, listed_neighbour_fields, 0);
+
 typedef struct listed_function {
     const char *name;
     sqe_feed_kind kind;
@@ -102,6 +109,7 @@ static const listed_function listed_functions[] = {
     {"ecs_changed", SQE_FEED_CHANGES, SQECS_CHANGED, &sqe_tag_layout},
     {"ecs_removed", SQE_FEED_CHANGES, SQECS_REMOVED, &listed_id_layout},
     {"ecs_overlaps", SQE_FEED_OVERLAPS, SQECS_ADDED, &listed_overlap_layout},
+    {"ecs_nearest", SQE_FEED_NEAREST, SQECS_ADDED, &listed_neighbour_layout},
 };
 
 /* The component that an argument names, if it is one that the function takes. */
@@ -111,30 +119,46 @@ static sqe_component *listed_argument(const sqe_compiler *compiler, const listed
     if (argument->kind != SQE_EXPR_LITERAL || argument->value.type != SQE_VALUE_TEXT)
         return NULL;
     sqe_component *component = sqe_catalog_find(compiler->world, argument->value.bytes);
-    bool fits = component && (function->kind == SQE_FEED_OVERLAPS
+    bool fits = component && (function->kind != SQE_FEED_CHANGES
                                   ? component->kind == SQECS_KIND_SPATIAL
                                   : component->tracked && sqe_component_is_keyed(component));
     return fits ? component : NULL;
+}
+
+static void open_nearest(sqe_compiler *compiler, sqe_relation *source)
+{
+    sqe_feed *feed = source->feed;
+    const sqe_exprs *args = &source->args;
+    if (args->count != 2 + sqe_spatial_definition_of(feed->component)->dimensions ||
+        args->items[1]->kind != SQE_EXPR_LITERAL ||
+        !sqe_value_equals(args->items[1]->value, sqe_integer(1)))
+        SQE_DECLINE(compiler, "ecs_nearest is compiled for one neighbour");
+    source->kind = SQE_SOURCE_NEAREST;
+    feed->nearest = sqe_compiler_keep(compiler, SQE_MOST_BATCH_ROWS * sizeof *feed->nearest);
+    compiler->plan->searches = true;
 }
 
 static void open_feed(sqe_compiler *compiler, sqe_relation *source, const listed_function *function)
 {
     const sqe_exprs *args = &source->args;
     sqe_component *first = args->count ? listed_argument(compiler, function, args->items[0]) : NULL;
-    sqe_component *last =
-        first ? listed_argument(compiler, function, args->items[args->count - 1]) : NULL;
-    if (!last)
+    bool has_two = first && function->kind == SQE_FEED_OVERLAPS && args->count == 2;
+    sqe_component *last = has_two ? listed_argument(compiler, function, args->items[1]) : first;
+    if (!last || (function->kind != SQE_FEED_NEAREST && args->count != 1U + has_two))
         SQE_DECLINE(compiler, "%s is compiled only with a table's name in quotes as its argument",
                     function->name);
     sqe_feed *feed = sqe_plan_add_feed(compiler, function->kind);
-    if (!feed)
+    if (compiler->stopped)
         return;
+    source->feed = feed;
     feed->component = first;
     feed->other = last;
     feed->change = function->change;
     sqe_table_init(&feed->rows, &compiler->world->store, function->layout, SQE_DERIVED);
     source->table = &feed->rows;
     source->kind = function->layout->size ? SQE_SOURCE_QUEUE : SQE_SOURCE_KEYED;
+    if (function->kind == SQE_FEED_NEAREST)
+        open_nearest(compiler, source);
     if (source->kind == SQE_SOURCE_KEYED)
         add_key_column(compiler, source);
     add_field_columns(compiler, source, NULL, &feed->rows);
@@ -159,8 +183,20 @@ void sqe_source_open(sqe_compiler *compiler, sqe_relation *source)
     else
         SQE_DECLINE(compiler,
                     "it uses %s; components, templates, singletons, events, ecs_entities, "
-                    "ecs_overlaps and the change tables are compiled",
+                    "ecs_overlaps, ecs_nearest and the change tables are compiled",
                     source->name);
+}
+
+void sqe_source_open_values(sqe_compiler *compiler, sqe_relation *source)
+{
+    source->kind = SQE_SOURCE_VALUES;
+    for (size_t i = 0; i < source->rows.items->count; i++) {
+        char *name = sqe_compiler_scratch(compiler, 32);
+        if (name)
+            (void)snprintf(name, 32, "column%u", (unsigned)i + 1);
+        sqe_attribute column = {.kind = SQE_ATTRIBUTE_RESULT, .name = name};
+        SQE_APPEND(compiler, &source->columns, column);
+    }
 }
 
 const sqe_attribute *sqe_source_column(const sqe_relation *source, const char *name)

@@ -42,7 +42,7 @@ typedef enum sqe_attribute_kind {
     SQE_ATTRIBUTE_KEY,     /* `entity`, or what a subquery is grouped by */
     SQE_ATTRIBUTE_FIELD,   /* `field` in `table` */
     SQE_ATTRIBUTE_ENABLED, /* of ecs_entities */
-    SQE_ATTRIBUTE_RESULT   /* of a subquery in FROM */
+    SQE_ATTRIBUTE_RESULT   /* of a subquery in FROM, or of VALUES */
 } sqe_attribute_kind;
 
 typedef struct sqe_attribute {
@@ -83,9 +83,11 @@ typedef enum sqe_source_kind {
     SQE_SOURCE_KEYED, /* a component, a template, or a list of entities */
     SQE_SOURCE_ENTITIES,
     SQE_SOURCE_SINGLETON,
-    SQE_SOURCE_QUEUE,  /* events, or a list of pairs: rows without a key */
-    SQE_SOURCE_GROUPS, /* a subquery with aggregates */
-    SQE_SOURCE_INLINE  /* any other subquery; its sources join those around it */
+    SQE_SOURCE_QUEUE,   /* events, or a list of pairs: rows without a key */
+    SQE_SOURCE_NEAREST, /* ecs_nearest, for one neighbour */
+    SQE_SOURCE_VALUES,  /* each of its rows gets a pass of its own */
+    SQE_SOURCE_GROUPS,  /* a subquery with aggregates */
+    SQE_SOURCE_INLINE   /* any other subquery; its sources join those around it */
 } sqe_source_kind;
 
 /* A table in FROM, or a statement's target. */
@@ -96,6 +98,7 @@ struct sqe_relation {
     bool is_call; /* a table-valued function */
     sqe_exprs args;
     sqe_select *select;
+    SQE_ARRAY(sqe_exprs) rows; /* of VALUES */
     sqe_join_kind join;
     bool natural;
     sqe_names using;
@@ -105,16 +108,19 @@ struct sqe_relation {
     sqe_sources bit;
     sqe_component *component;
     const sqe_table *table;
+    sqe_feed *feed;
     SQE_ARRAY(sqe_attribute) columns;
-    sqe_exprs terms; /* of a LEFT JOIN's condition */
+    sqe_exprs terms;   /* of a LEFT JOIN's condition */
+    sqe_sources needs; /* the others that those, and its arguments, use */
 
     /* Set anew each time its select is lowered. */
     sqe_expr *link;     /* the term that gives its key; NULL if it needs none */
     sqe_expr *key_expr; /* that term's other side */
     bool aligned;       /* its rows have the index of the row at hand */
     bool key_is_live;
-    sqe_ref key;
-    sqe_ref matched; /* where it has a row */
+    sqe_ref key;          /* or the rows that ecs_nearest found */
+    sqe_ref matched;      /* where it has a row */
+    const sqe_exprs *row; /* of VALUES */
 };
 
 typedef SQE_ARRAY(sqe_relation *) sqe_source_list;
@@ -182,6 +188,8 @@ bool sqe_expr_same(const sqe_expr *a, const sqe_expr *b);
 
 /* Finds the table that a named source means, and lists its columns. */
 void sqe_source_open(sqe_compiler *compiler, sqe_relation *source);
+
+void sqe_source_open_values(sqe_compiler *compiler, sqe_relation *source);
 
 /* NULL if it has none of that name. */
 const sqe_attribute *sqe_source_column(const sqe_relation *source, const char *name);

@@ -90,7 +90,8 @@ void put_integer(generator *g, int depth)
             g,
             "J + J|J - J|J * J|J / J|J % J|J / 2|J % 5|- J|~J|J & J|J ! J|J << J|J >> J|abs(J)|"
             "min(J, J)|max(J, J, J)|sign(N)|cast(N as integer)|coalesce(J, J)|iif(Q, J, J)|"
-            "K % 11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)",
+            "(J * 2654435761 + J) % 1000|(K * 1000003) & J|(J * J) % J|K % "
+            "11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)",
             depth);
     else if (chance(g, 70) && put_any_column(g, g->scope_count, COLUMN_INTEGER))
         return;

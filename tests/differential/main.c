@@ -50,6 +50,19 @@ static int note_statement(unsigned event, void *context, void *statement, void *
     return 0;
 }
 
+/* scribble(component, entity) does what only C can: it makes a row's first float NaN. */
+static void scribble(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    sqecs_world *world = sqlite3_user_data(context);
+    sqecs_component component =
+        sqecs_component_find(world, (const char *)sqlite3_value_text(arguments[0]));
+    uint32_t *row =
+        sqecs_get_mut(world, (sqecs_entity)sqlite3_value_int64(arguments[1]), component);
+    if (row)
+        *row = UINT32_MAX - 1;
+}
+
 typedef struct answer {
     char *text;
     int size;
@@ -173,9 +186,11 @@ static void try_world(trial *t, uint64_t seed)
     t->g.state = sqe_hash_word(1, seed);
     t->history = sqlite3_str_new(NULL);
     sqlite3_str_appendf(t->history, "-- world %llu\n", (unsigned long long)seed);
+    sqecs_world *world = NULL;
     if (sqlite3_open(":memory:", &t->db) != SQLITE_OK ||
-        sqlite3_ecs_init(t->db, NULL, NULL) != SQLITE_OK)
+        sqecs_sqlite_world(t->db, NULL, &world) != SQECS_OK)
         exit(EXIT_FAILURE);
+    sqlite3_create_function(t->db, "scribble", 2, SQLITE_UTF8, world, scribble, NULL, NULL);
     sqlite3_trace_v2(t->db, SQLITE_TRACE_STMT, note_statement, t);
     build(t, put_scene);
     if (t->g.entities > 1024)

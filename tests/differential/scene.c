@@ -190,7 +190,8 @@ static void put_edge_value(generator *g, const column_model *column)
                       "4503599627370497.0|9007199254740992.0|9.3e18|-1e-320"));
     else if (column->most == INT64_MAX && chance(g, 70))
         put(g, "%s",
-            one_of(g, "9007199254740991|-9007199254740991|9007199254740993|4294967296|94906267"));
+            one_of(g, "-9223372036854775808|9007199254740991|-9007199254740991|9007199254740993|"
+                      "4294967296|94906267"));
     else
         put(g, "%lld", (long long)(chance(g, 50) ? column->least : column->most));
 }
@@ -295,4 +296,8 @@ void put_scene(generator *g)
     put_commotion(g);
     put(g, "DELETE FROM ecs_entities");
     put_share(g, "entity", chance(g, 50) ? 5 : 0);
+    if (g->wild && chance(g, 50)) {
+        put(g, "SELECT scribble('c0', entity) FROM ecs_entities");
+        put_share(g, "entity", 10);
+    }
 }

@@ -40,6 +40,36 @@ static char *end_aside(generator *g, sqlite3_str *main_text)
     return aside;
 }
 
+static void put_fan_out(generator *g)
+{
+    static const table_model values = {
+        "", TABLE_SINGLETON, 1, {{.name = "column1", .class = COLUMN_INTEGER}}};
+    mention *made = &g->scope[g->scope_count++];
+    *made = (mention){&values, "fan"};
+    put(g, " %s", one_of(g, "CROSS JOIN|CROSS JOIN|JOIN"));
+    put(g, " (%s) fan",
+        one_of(g, "VALUES (2), (-1), (2.5)|VALUES (1)|SELECT * FROM (VALUES (3), (0))"));
+}
+
+/* Every column gets a total, or the key. */
+static void put_grouped_select(generator *g, const table_model *table, unsigned listed)
+{
+    const table_model *from = any_table(g, TABLE_EVENT);
+    const char *key = from->columns[0].name;
+    put(g, " SELECT %s", table->kind == TABLE_COMPONENT ? key : "");
+    for (int i = 0; i < table->column_count; i++) {
+        if (!(listed >> i & 1))
+            continue;
+        put(g, i || table->kind == TABLE_COMPONENT ? ", " : "");
+        put(g,
+            table->columns[i].class == COLUMN_TEXT
+                ? "'run'"
+                : one_of(g, "count(*)|max(%s) %% 2|%s & 1|sum(tick) > 3"),
+            key);
+    }
+    put(g, " FROM %s WHERE %s NOTNULL GROUP BY %s", from->name, key, key);
+}
+
 static const mention *put_joined_table(generator *g)
 {
     if (chance(g, 15))
@@ -212,6 +242,10 @@ static void put_inserted_values(generator *g, const table_model *table, unsigned
 
 static void put_inserted_select(generator *g, const table_model *table, unsigned listed)
 {
+    if (chance(g, 5)) {
+        put_grouped_select(g, table, listed);
+        return;
+    }
     g->scope_count = 0;
     sqlite3_str *main_text = begin_aside(g);
     put(g, " FROM ");
@@ -219,6 +253,8 @@ static void put_inserted_select(generator *g, const table_model *table, unsigned
         put_derived_table(g);
     else
         put_mention(g, any_table(g, chance(g, 5) ? TABLE_SINGLETON : TABLE_SCANNED));
+    if (chance(g, 10))
+        put_fan_out(g);
     put_joins_and_where(g, 0, roll(g, 5) / 2);
     char *rest = end_aside(g, main_text);
     put(g, " SELECT ");

@@ -91,8 +91,20 @@ static void close_subquery(generator *g, const subquery *inner)
     g->scope_count = inner->outer_count;
 }
 
+static void put_search(generator *g, int depth)
+{
+    put(g, "(SELECT %s FROM ecs_nearest('space', 1, ",
+        one_of(g, "entity|distance|entity % 5 + distance"));
+    put_number(g, depth);
+    put(g, ", %d))", roll(g, 9));
+}
+
 void put_scalar_subquery(generator *g, int depth)
 {
+    if (g->scope_count > 0 && chance(g, 5)) {
+        put_search(g, 0);
+        return;
+    }
     int kind = roll(g, 10);
     subquery inner = open_subquery(g, kind < 2   ? TABLE_SINGLETON
                                       : kind < 5 ? TABLE_KEYED
