@@ -1,0 +1,165 @@
+/* sqlite-ecs for a plugin: a loadable extension that comes after ecs.so, and links nothing.
+ *
+ *     sqecs_plugin ecs;
+ *     if (sqecs_plugin_attach(db, &ecs) == SQLITE_OK)
+ *         ecs.api->spawn(ecs.world, &entity);
+ *
+ * Include it, or sqecs_sqlite.h, after sqlite3ext.h and SQLITE_EXTENSION_INIT1. */
+#ifndef SQECS_PLUGIN_H
+#define SQECS_PLUGIN_H
+
+#include "sqecs.h"
+
+#include <sqlite3.h>
+
+/* Goes up whenever functions are added to the end of sqecs_api. */
+#define SQECS_API_VERSION 1
+
+/* Each member is the function sqecs_<member>. */
+typedef struct sqecs_api {
+    int api_version;
+    const char *(*version)(void);
+    sqecs_status (*world_create)(const sqecs_world_desc *desc, sqecs_world **world);
+    void (*world_destroy)(sqecs_world *world);
+    const char *(*message)(const sqecs_world *world);
+    sqecs_status (*fail)(sqecs_world *world, const char *message);
+    sqecs_status (*config_set)(sqecs_world *world, sqecs_setting setting, int64_t value);
+    int64_t (*config_get)(const sqecs_world *world, sqecs_setting setting);
+    int64_t (*world_tick)(const sqecs_world *world);
+    double (*world_time)(const sqecs_world *world);
+    size_t (*world_entities)(const sqecs_world *world);
+    size_t (*world_bytes)(const sqecs_world *world);
+    sqecs_status (*check)(sqecs_world *world);
+    sqecs_status (*begin)(sqecs_world *world);
+    sqecs_status (*commit)(sqecs_world *world);
+    sqecs_status (*rollback)(sqecs_world *world);
+    const char *(*blob_data)(const sqecs_blob *blob);
+    size_t (*blob_size)(const sqecs_blob *blob);
+    sqecs_status (*blob_create)(sqecs_world *world, const void *bytes, size_t size,
+                                const sqecs_blob **blob);
+    void (*blob_release)(const sqecs_blob *blob);
+    sqecs_status (*component_define)(sqecs_world *world, const sqecs_component_desc *desc,
+                                     sqecs_component *component);
+    sqecs_component (*component_find)(const sqecs_world *world, const char *name);
+    sqecs_component (*component_next)(const sqecs_world *world, sqecs_component previous);
+    sqecs_status (*component_describe)(sqecs_world *world, sqecs_component component,
+                                       sqecs_component_desc *desc);
+    size_t (*component_rows)(const sqecs_world *world, sqecs_component component);
+    size_t (*component_bytes)(const sqecs_world *world, sqecs_component component);
+    sqecs_status (*component_drop)(sqecs_world *world, sqecs_component component);
+    sqecs_status (*component_rename)(sqecs_world *world, sqecs_component component,
+                                     const char *name);
+    sqecs_status (*template_define)(sqecs_world *world, const sqecs_template_desc *desc,
+                                    sqecs_component *kind);
+    sqecs_status (*spawn)(sqecs_world *world, sqecs_entity *entity);
+    sqecs_status (*spawn_at)(sqecs_world *world, sqecs_entity entity);
+    sqecs_status (*spawn_many)(sqecs_world *world, sqecs_component kind, size_t count,
+                               sqecs_entity *entities);
+    sqecs_status (*clone)(sqecs_world *world, sqecs_entity entity, sqecs_entity *copy);
+    sqecs_status (*destroy)(sqecs_world *world, sqecs_entity entity);
+    sqecs_status (*destroy_many)(sqecs_world *world, size_t count, const sqecs_entity *entities);
+    bool (*alive)(const sqecs_world *world, sqecs_entity entity);
+    sqecs_status (*set_name)(sqecs_world *world, sqecs_entity entity, const char *name);
+    const char *(*name)(const sqecs_world *world, sqecs_entity entity);
+    sqecs_entity (*named)(sqecs_world *world, const char *name);
+    sqecs_status (*set_parent)(sqecs_world *world, sqecs_entity entity, sqecs_entity parent);
+    sqecs_entity (*parent)(const sqecs_world *world, sqecs_entity entity);
+    sqecs_status (*set_enabled)(sqecs_world *world, sqecs_entity entity, bool enabled);
+    bool (*enabled)(const sqecs_world *world, sqecs_entity entity);
+    sqecs_status (*each_in_tree)(sqecs_world *world, sqecs_entity root, sqecs_entity_fn visit,
+                                 void *context);
+    sqecs_status (*each_equal)(sqecs_world *world, sqecs_component component, const char *field,
+                               const void *value, sqecs_entity_fn visit, void *context);
+    sqecs_status (*add)(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                        const void *value);
+    sqecs_status (*add_many)(sqecs_world *world, size_t count, const sqecs_entity *entities,
+                             sqecs_component component, const void *values);
+    sqecs_status (*set)(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                        const void *value);
+    sqecs_status (*set_bytes)(sqecs_world *world, sqecs_entity entity, sqecs_component component,
+                              const char *field, const void *bytes, size_t size);
+    sqecs_status (*remove)(sqecs_world *world, sqecs_entity entity, sqecs_component component);
+    const void *(*get)(const sqecs_world *world, sqecs_entity entity, sqecs_component component);
+    void *(*get_mut)(sqecs_world *world, sqecs_entity entity, sqecs_component component);
+    sqecs_status (*query)(sqecs_world *world, const sqecs_query_desc *desc);
+    sqecs_world *(*batch_world)(const sqecs_batch *batch);
+    const sqecs_entity *(*batch_entities)(sqecs_batch *batch);
+    double (*batch_dt)(const sqecs_batch *batch);
+    double (*batch_time)(const sqecs_batch *batch);
+    sqecs_status (*emit)(sqecs_world *world, sqecs_component event, const void *value);
+    sqecs_status (*each_event)(sqecs_world *world, sqecs_component event, sqecs_events_fn visit,
+                               void *context);
+    sqecs_status (*each_change)(sqecs_world *world, sqecs_component component, sqecs_change change,
+                                sqecs_entity_fn visit, void *context);
+    sqecs_status (*observe)(sqecs_world *world, const sqecs_observer_desc *desc);
+    sqecs_status (*unobserve)(sqecs_world *world, const sqecs_observer_desc *desc);
+    sqecs_status (*system_define)(sqecs_world *world, const sqecs_system_desc *desc);
+    sqecs_status (*system_enable)(sqecs_world *world, const char *name, bool enabled);
+    sqecs_status (*system_remove)(sqecs_world *world, const char *name);
+    sqecs_status (*system_statistics)(sqecs_world *world, const char *name,
+                                      sqecs_system_stats *stats);
+    sqecs_status (*phase_define)(sqecs_world *world, const sqecs_phase_desc *desc);
+    sqecs_status (*phase_remove)(sqecs_world *world, const char *name);
+    sqecs_status (*tick)(sqecs_world *world, double dt, int64_t count);
+    sqecs_status (*run)(sqecs_world *world, const char *name, double dt, int64_t *rows);
+    double (*random)(const sqecs_world *world, int64_t a);
+    double (*random2)(const sqecs_world *world, int64_t a, int64_t b);
+    double (*wrap)(double x, double low, double high);
+    sqecs_status (*set_jobs)(sqecs_world *world, const sqecs_jobs_desc *desc);
+    sqecs_status (*spatial_define)(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                   sqecs_component *index);
+    sqecs_status (*within)(sqecs_world *world, sqecs_component index, double radius,
+                           const double *point, sqecs_neighbours_fn visit, void *context);
+    sqecs_status (*nearest)(sqecs_world *world, sqecs_component index, size_t k,
+                            const double *point, sqecs_neighbours_fn visit, void *context);
+    sqecs_status (*overlaps)(sqecs_world *world, sqecs_component index, sqecs_component other,
+                             sqecs_overlaps_fn visit, void *context);
+    sqecs_status (*hash)(sqecs_world *world, uint64_t *hash);
+    sqecs_status (*checkpoint)(sqecs_world *world, const char *name);
+    sqecs_status (*rewind)(sqecs_world *world, const char *name);
+    sqecs_status (*forget)(sqecs_world *world, const char *name);
+    sqecs_status (*diff)(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff);
+    sqecs_status (*apply)(sqecs_world *world, const void *diff, size_t size);
+    sqecs_status (*copy)(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
+                         sqecs_entity *copy);
+    sqecs_status (*view_open)(sqecs_world *world, const char *checkpoint, sqecs_view **view);
+    void (*view_close)(sqecs_view *view);
+    int64_t (*view_tick)(const sqecs_view *view);
+    bool (*view_alive)(const sqecs_view *view, sqecs_entity entity);
+    const void *(*view_get)(const sqecs_view *view, sqecs_entity entity, sqecs_component component);
+    sqecs_status (*view_each)(const sqecs_view *view, sqecs_component component,
+                              sqecs_rows_fn visit, void *context);
+    sqecs_status (*exec)(sqecs_world *world, const char *sql, int64_t *rows);
+    sqecs_status (*save)(sqecs_world *world, const char *path, size_t *entities);
+    sqecs_status (*load)(sqecs_world *world, const char *path, unsigned flags, size_t *entities);
+    sqecs_status (*import)(sqecs_world *world, const char *path, size_t *entities);
+    sqecs_status (*alter)(sqecs_world *world, const char *name, const char *fields, unsigned flags);
+    sqecs_status (*sync)(sqecs_world *world);
+    sqecs_status (*view_save)(const sqecs_view *view, const char *path, char *message,
+                              size_t message_size);
+} sqecs_api;
+
+typedef struct sqecs_plugin {
+    const sqecs_api *api;
+    sqecs_world *world;
+} sqecs_plugin;
+
+/* Gives a SQLite result code: SQLITE_ERROR if the connection lacks the extension, and
+ * SQLITE_MISMATCH if the extension is older than this header. */
+static inline int sqecs_plugin_attach(sqlite3 *db, sqecs_plugin *plugin)
+{
+    sqlite3_stmt *statement = NULL;
+    plugin->api = NULL;
+    plugin->world = NULL;
+    int code = sqlite3_prepare_v2(db, "SELECT ecs_plugin(?1)", -1, &statement, NULL);
+    if (code != SQLITE_OK)
+        return code;
+    sqlite3_bind_pointer(statement, 1, plugin, "sqecs_plugin", NULL);
+    sqlite3_step(statement);
+    code = sqlite3_finalize(statement);
+    if (code == SQLITE_OK && (!plugin->api || plugin->api->api_version < SQECS_API_VERSION))
+        return SQLITE_MISMATCH;
+    return code;
+}
+
+#endif
