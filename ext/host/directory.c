@@ -19,15 +19,15 @@ static uint64_t stored_roles(const sqe_section *section)
 
 static sqe_stored_section entry_for(const sqe_section *section, uint32_t number)
 {
-    return (sqe_stored_section){number, section->component ? section->component->handle : 0,
+    return (sqe_stored_section){number, section->component ? section->component->serial : 0,
                                 sqe_hash_name(0, section->name)};
 }
 
 sqe_stored_section sqe_directory_entry(const sqe_store_directory *directory,
                                        const sqe_section *section, size_t place)
 {
-    sqecs_component handle = section->component ? section->component->handle : 0;
-    bool listed = place < directory->count && directory->items[place].handle == handle;
+    uint64_t serial = section->component ? section->component->serial : 0;
+    bool listed = place < directory->count && directory->items[place].serial == serial;
     return listed && section->name ? directory->items[place] : (sqe_stored_section){0};
 }
 

@@ -34,7 +34,8 @@ typedef struct sqe_store_header {
 /* A section of the world, as the database knows it. */
 typedef struct sqe_stored_section {
     uint32_t number; /* 0: it is not there */
-    sqecs_component handle;
+    uint64_t
+        serial; /* of its component: a handle survives ecs_alter, and the pages' stamps do not */
     uint64_t name_hash;
 } sqe_stored_section;
 

@@ -141,6 +141,8 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
     }
     if (status == SQECS_OK && (work->state || !was_behind))
         committed->stamp = work->stamp;
+    else if (!was_behind) /* undoing a failure stamped pages, but changed nothing */
+        committed->stamp = sqe_store_now(&world->store);
     sqe_free(&world->memory, work->directory.items);
     return status;
 }

@@ -109,3 +109,20 @@ INSERT INTO plain VALUES (1), (2);
 SELECT ecs_spawn(), (SELECT count(*) FROM plain p WHERE p.v <= plain.v) FROM plain;
 --> 1|1
 --> 2|2
+
+-- Altering a table to the same struct leaves none of its old pages behind.
+--@ open altered.db
+CREATE VIRTUAL TABLE seed USING component(n INT);
+CREATE VIRTUAL TABLE weed USING component(n INT, tracked=true);
+INSERT INTO seed VALUES (ecs_spawn(), 1);
+INSERT INTO weed VALUES (1, 2);
+SELECT ecs_tick(1);
+BEGIN;
+DELETE FROM seed;
+SELECT ecs_alter('seed', 'n INT');
+COMMIT;
+SELECT ecs_config('sync', 'manual');
+SELECT ecs_alter('weed', 'n INT');
+--@ open altered.db
+SELECT (SELECT count(*) FROM seed), n FROM weed;
+--> 0|2
