@@ -130,7 +130,7 @@ static bool store_real(const sqecs_field *field, void *member, sqe_value value)
     double real = value.type == SQE_VALUE_REAL ? value.real : (double)value.integer;
     if (field->type == SQECS_FLOAT64)
         STORE(double, member, real + 0.0);
-    else if (isinf((float)real) && !isinf(real))
+    else if (fabsf((float)real) == INFINITY && fabs(real) != INFINITY)
         return false;
     else
         STORE(float, member, (float)real + 0.0F);

@@ -246,10 +246,32 @@ static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
     return SQECS_OK;
 }
 
+static void doubt_references(void *world_pointer, void *unused)
+{
+    (void)unused;
+    sqecs_world *world = world_pointer;
+    world->references_dangle = world->references_unchecked = true;
+    world->references_repaired = 0;
+}
+
+/* Rolling back to a mark that began since the last repair may bring dead ids back. */
+static sqecs_status journal_repair(sqecs_world *world)
+{
+    static const sqe_action repairing = {doubt_references, NULL};
+    sqe_store *store = &world->store;
+    if (sqe_journal_is_open(store) &&
+        store->levels.items[store->levels.count - 1].serial > world->references_repaired) {
+        SQE_TRY(sqe_journal_reserve(store));
+        sqe_journal_record(store, &repairing, world, NULL);
+    }
+    return SQECS_OK;
+}
+
 sqecs_status sqe_references_repair(sqecs_world *world)
 {
     if (!world->references_unchecked || world->borrowed)
         return SQECS_OK;
+    SQE_TRY(journal_repair(world));
     SQE_TRY(sqe_references_catch_up(world));
     for (sqe_component *holder = world->first_referring; holder && world->references_dangle;
          holder = holder->next_referring)
@@ -257,5 +279,6 @@ sqecs_status sqe_references_repair(sqecs_world *world)
             if (sqe_index_is_reference(holder, &holder->indexes[i]))
                 SQE_TRY(clear_dead_ids(world, holder, &holder->indexes[i]));
     world->references_dangle = world->references_unchecked = false;
+    world->references_repaired = world->store.clock;
     return SQECS_OK;
 }

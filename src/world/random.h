@@ -27,7 +27,7 @@ SQE_INLINE double sqe_random_fraction(uint64_t hash)
 static inline double sqe_wrap(double x, double low, double high)
 {
     double span = high - low;
-    if (!(span > 0) || isinf(span))
+    if (!(span > 0) || span == INFINITY)
         return NAN;
     if (x >= low && x < high)
         return x;

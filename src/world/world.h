@@ -128,7 +128,8 @@ struct sqecs_world {
     size_t observer_count;
     bool observers_muted;
     uint64_t references_caught_up;
-    bool references_dangle; /* a write through a pointer stored a dead id */
+    uint64_t references_repaired; /* the store's clock then */
+    bool references_dangle;       /* a write through a pointer stored a dead id */
     bool references_unchecked;
 
     SQE_ARRAY(sqe_command) commands;

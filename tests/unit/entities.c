@@ -219,3 +219,22 @@ Test(entities, a_destroy_takes_every_one_of_many_components)
                   integer_of(pair[1], tables[i]) == i);
     free(pair);
 }
+
+Test(entities, a_dead_id_that_a_rollback_brings_back_is_cleared_again)
+{
+    sqecs_entity holder = spawn_plain();
+    MUST(sqecs_add(fx.world, holder, fx.target, NULL));
+    *(sqecs_entity *)sqecs_get_mut(fx.world, holder, fx.target) = 77;
+    MUST(sqecs_begin(fx.world));
+    for (int round = 0; round < 2; round++) {
+        MUST(sqecs_begin(fx.world));
+        MUST(sqecs_tick(fx.world, 1, 1));
+        cr_assert_eq(integer_of(holder, fx.target), 0);
+        MUST(sqecs_rollback(fx.world));
+    }
+    MUST(sqecs_set(fx.world, holder, fx.target, &holder));
+    MUST(sqecs_tick(fx.world, 1, 1));
+    MUST(sqecs_rollback(fx.world));
+    MUST(sqecs_tick(fx.world, 1, 1));
+    cr_assert_eq(integer_of(holder, fx.target), 0);
+}
