@@ -45,7 +45,7 @@ static void print_help(void)
     puts("usage: bench [option...] [workload, or the start of its name...]\n"
          "  --quick        only check that the contestants agree, at a small size\n"
          "  --size N       N entities, in place of each workload's sizes\n"
-         "  --rounds N     the turns that each contestant gets (5)\n"
+         "  --rounds N     the turns that each contestant gets (20)\n"
          "  --only NAME    run one contestant alone, as for a profile\n"
          "  --cpu          processor time for snapshots too, as on a busy machine\n"
          "  --markdown     print the table as Markdown\n"
@@ -154,7 +154,7 @@ static void measure_all(const command *given)
 
 int main(int argc, char **argv)
 {
-    command given = {.options = {.rounds = 5, .scratch = "."}};
+    command given = {.options = {.rounds = 20, .scratch = "."}};
     parse_command(&given, argc, argv);
     if (given.options.quick)
         check_all(&given);

@@ -12,13 +12,16 @@ enum {
     CHECKED_STEPS = 2,
     QUICK_CHECKED_STEPS = 20,
     QUICK_SIZE = 3000,
+    WARM_SAMPLES = 3, /* in a turn, if the allowance has room: the first finds the caches cold */
     MAX_ENTRIES = 2 * MAX_RESULTS
 };
 
-/* A sample is long enough for the clock, and a turn holds samples until it is over. */
-static const double shortest_sample = 0.0005, shortest_turn = 0.05;
-/* A contestant whose samples have taken this many seconds for each round sits out the rest. */
-static const double allowance = 1.2;
+/* In seconds. Turns are short, so that a quiet spell of the machine reaches every contestant. */
+static const double shortest_sample = 0.0005, shortest_turn = 0.01;
+/* For each round. A contestant that has used more sits rounds out. */
+static const double allowance = 0.1;
+/* A step this long gains nothing from warm caches. */
+static const double long_step = 0.5;
 
 /* A contestant at one size. */
 typedef struct entry {
@@ -88,7 +91,6 @@ static double take_steps(entry *runner, size_t count, clockid_t clock)
 static void record_sample(entry *runner, double seconds)
 {
     runner->best = fmin(runner->best, seconds * 1e9 / (double)runner->steps_a_sample);
-    runner->spent += seconds;
 }
 
 /* The steps of a slow contestant count as samples too, which saves most of a run's time. */
@@ -97,8 +99,10 @@ static uint64_t digest_after(entry *runner, size_t steps, clockid_t clock)
     size_t at_once = runner->contestant->steps ? steps : 1;
     for (size_t done = 0; done < steps; done += at_once) {
         double seconds = take_steps(runner, at_once, clock);
-        if (runner->contestant->step && seconds > 10 * shortest_turn)
+        if (runner->contestant->step && seconds > long_step) {
             record_sample(runner, seconds);
+            runner->spent += seconds;
+        }
     }
     return runner->contestant->digest(&runner->arena);
 }
@@ -125,23 +129,26 @@ static void check_agreement(contest *all, size_t size)
 static void take_turn(entry *runner, clockid_t clock)
 {
     bool repeats = runner->contestant->step && !runner->contestant->prepare;
-    double end = seconds_on(clock) + shortest_turn;
-    do {
+    double start = seconds_on(clock), elapsed = 0;
+    for (size_t samples = 0;
+         elapsed < (samples < WARM_SAMPLES ? allowance : shortest_turn) || isinf(runner->best);
+         samples++) {
         double seconds = take_steps(runner, runner->steps_a_sample, clock);
         if (repeats && seconds < shortest_sample && isinf(runner->best))
             runner->steps_a_sample *= 2;
         else
             record_sample(runner, seconds);
-    } while (seconds_on(clock) < end || isinf(runner->best));
+        elapsed = seconds_on(clock) - start;
+    }
+    runner->spent += elapsed;
 }
 
 static void take_rounds(contest *all)
 {
-    for (size_t round = 0; round < all->options->rounds; round++)
-        for (size_t i = 0; i < all->count; i++)
-            if (!all->entries[i].contestant->bytes &&
-                all->entries[i].spent < allowance * (double)all->options->rounds)
-                take_turn(&all->entries[i], all->clock);
+    for (size_t round = 1; round <= all->options->rounds; round++)
+        for (entry *runner = all->entries; runner < all->entries + all->count; runner++)
+            if (!runner->contestant->bytes && runner->spent < allowance * (double)round)
+                take_turn(runner, all->clock);
 }
 
 static double figure_of(contest *all, const bench_contestant *contestant, size_t size)

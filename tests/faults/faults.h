@@ -75,9 +75,10 @@ typedef struct scenario {
     const char *before; /* SQL that runs without faults */
     const char *sql;    /* one statement, or else: */
     sqecs_status (*call)(session *s);
-    const char *elsewhere; /* SQL that another connection has just committed */
-    bool saves;            /* to out.db */
-    bool is_cold;          /* the connection doesn't have the extension yet */
+    void (*prepare)(session *s); /* C that runs without faults, outside any transaction */
+    const char *elsewhere;       /* SQL that another connection has just committed */
+    bool saves;                  /* to out.db */
+    bool is_cold;                /* the connection doesn't have the extension yet */
 } scenario;
 
 /* Ends with one that has no name. */

@@ -42,7 +42,10 @@ void fixture_build(void)
 {
     sqecs_world *world = NULL;
     sqlite3 *db = open_with_world("first-host.db", &faulty_world, &world);
-    must(db, "BEGIN; %s; %s", game_schema(), population);
+    int observer_failures = 0;
+    must(db, "BEGIN; %s", game_schema());
+    must_succeed(world, game_observe(world, &observer_failures));
+    must(db, "%s", population);
     for (int i = 0; i < GAME_SQL_SYSTEMS; i++)
         must(db, "INSERT INTO ecs_systems(name, sql, priority, phase) VALUES (%Q, %Q, %d, %Q)",
              game_systems[i].name, game_systems[i].sql, i, i ? "update" : "physics");

@@ -67,6 +67,27 @@ static sqecs_status tick(session *s)
     return sqecs_tick(s->world, 0.5, 2);
 }
 
+/* A fault in its statement makes SQLite roll back, and the callback goes on as if all were well. */
+static sqecs_status carry_on_regardless(sqecs_batch *batch, size_t count, void *const *columns,
+                                        void *db)
+{
+    (void)batch;
+    sqlite3_exec(db, "SELECT count(*) FROM numbers", NULL, NULL, NULL);
+    position *rows = columns[0];
+    for (size_t i = 0; i < count; i++)
+        rows[i].y++;
+    return SQECS_OK;
+}
+
+static void define_careless_system(session *s)
+{
+    sqecs_system_desc desc = {.name = "careless",
+                              .terms = {{table(s, "position"), SQECS_WRITE}},
+                              .callback = carry_on_regardless,
+                              .context = s->db};
+    must_succeed(s->world, sqecs_system_define(s->world, &desc));
+}
+
 static sqecs_status load(session *s)
 {
     return sqecs_load(s->world, "later.db", 0, NULL);
@@ -133,6 +154,7 @@ const scenario scenarios[] = {
     {"tick-again", TRUSTED BOOKKEEPING CHANGED, .sql = "SELECT ecs_tick(0.5, 2)"},
     {"tick-threads", TRUSTED "SELECT ecs_config('threads', 2)", .sql = "SELECT ecs_tick(0.5, 2)"},
     {"tick-sqlite", TRUSTED "SELECT ecs_config('native', 0)", .sql = "SELECT ecs_tick(0.5, 2)"},
+    {"tick-careless", .sql = "SELECT ecs_run('careless')", .prepare = define_careless_system},
     {"checkpoint", .sql = "SELECT ecs_checkpoint('point')"},
     {"rewind",
      "SELECT ecs_checkpoint('point');" CHANGED "SELECT ecs_alter('spare', 'a REAL, b TEXT')",

@@ -25,6 +25,16 @@ typedef struct reference {
     long chances;
 } reference;
 
+static void commit_elsewhere(session *s, const char *sql)
+{
+    session other = {0};
+    must(s->db, "SELECT ecs_sync()");
+    session_open(&other);
+    must_succeed(other.world, game_observe(other.world, &other.observer_failures));
+    must(other.db, "%s", sql);
+    close_connection(other.db);
+}
+
 static void begin_trial(const sweep *plan, session *s)
 {
     *s = (session){0};
@@ -34,17 +44,17 @@ static void begin_trial(const sweep *plan, session *s)
         return;
     }
     session_open(s);
+    if (plan->scenario->prepare) {
+        plan->scenario->prepare(s);
+        must(s->db, "SELECT ecs_sync()");
+    }
     if (plan->wal)
         must(s->db, "PRAGMA journal_mode = WAL");
     if (plan->observed)
         must_succeed(s->world, game_observe(s->world, &s->observer_failures));
-    if (plan->scenario->elsewhere) {
-        session other;
-        must(s->db, "SELECT ecs_sync()");
-        session_open(&other);
-        must(other.db, "%s", plan->scenario->elsewhere);
-        close_connection(other.db);
-    } else if (plan->in_transaction)
+    if (plan->scenario->elsewhere)
+        commit_elsewhere(s, plan->scenario->elsewhere);
+    else if (plan->in_transaction)
         must(s->db, "BEGIN; INSERT INTO ledger VALUES (0); INSERT INTO glow VALUES (2, 1);"
                     "UPDATE game SET score = 5");
     must(s->db, "%s", plan->scenario->before ? plan->scenario->before : "");
@@ -232,16 +242,6 @@ static void try_kill(const reference *ref)
     remove_drafts();
 }
 
-static void try_chance(const void *a_reference)
-{
-    const reference *ref = a_reference;
-    ref->sweep->progress->trials++;
-    if (ref->sweep->kind->site == AT_KILL)
-        try_kill(ref);
-    else
-        try_fault(ref);
-}
-
 void run_sweep(const void *a_sweep)
 {
     const sweep *plan = a_sweep;
@@ -252,7 +252,11 @@ void run_sweep(const void *a_sweep)
     long stride = plan->samples ? ref.chances / plan->samples + 1 : 1;
     for (long nth = 1 + (long)(plan->seed % (uint64_t)stride); nth <= ref.chances; nth += stride) {
         plan->progress->nth = nth;
-        try_chance(&ref);
+        plan->progress->trials++;
+        if (plan->kind->site == AT_KILL)
+            try_kill(&ref);
+        else
+            try_fault(&ref);
         forget_texts(kept);
     }
 }

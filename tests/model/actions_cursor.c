@@ -18,7 +18,8 @@ static const action *pick_plain_action(const trial *t)
 
 /* The scan goes on in order of index, through rows that exist now, and meets every row that was
  * there before and still is. A load makes all rows anew, and a change of the schema may end it. */
-static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const char *before, const action *step)
+static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const char *before,
+                        const action *step)
 {
     int64_t last = sqlite3_column_int64(scan, 0) & UINT32_MAX;
     int64_t first = last;

@@ -2,30 +2,23 @@
 #include "model/trial.h"
 
 #include <stdio.h>
-#include <string.h>
 
-/* Ends the transaction, and syncs only where the last commit need not have written everything. */
-static void settle(trial *t)
+/* False inside a transaction. Syncs only where the last commit need not have written everything. */
+static bool settle(trial *t)
 {
     if (!sqlite3_get_autocommit(t->db))
-        take(t, t->db, &(action){.text = integer_in(t, "$N") ? "COMMIT" : "ROLLBACK"});
+        return false;
     if (t->unsynced)
         perform(t, "SELECT ecs_sync()");
     t->unsynced = false;
-}
-
-static bool has_file(const trial *t)
-{
-    return strcmp(t->path, ":memory:") != 0;
+    return true;
 }
 
 /* Closing rolls back a transaction that is open. */
 static bool reopen(trial *t)
 {
-    if (!has_file(t))
+    if (!t->other || (t->unsynced && !settle(t)))
         return false;
-    if (t->unsynced)
-        settle(t);
     say(t, text(".open %s", t->path));
     close_connection(t->db);
     close_connection(t->replica);
@@ -36,17 +29,10 @@ static bool reopen(trial *t)
     return true;
 }
 
-static bool connect_other(trial *t)
-{
-    if (has_file(t) && !t->other)
-        t->other = open_world(t->path, &(sqecs_world *){NULL});
-    return t->other != NULL;
-}
-
 /* Synced or not, the file holds a sound world. */
 static bool peek(trial *t)
 {
-    if (!sqlite3_get_autocommit(t->db) || !connect_other(t))
+    if (!sqlite3_get_autocommit(t->db) || !t->other)
         return false;
     say(t, "-- second connection: SELECT ecs_check();");
     must_equal("ecs_check()", must(t->other, "SELECT ecs_check()"), "ok");
@@ -72,9 +58,8 @@ static bool commit_under_reader(trial *t)
 
 static bool inspect(trial *t)
 {
-    if (!connect_other(t))
+    if (!t->other || !settle(t))
         return false;
-    settle(t);
     say(t, "-- a second connection reads the world");
     compare_with_model(t, t->other);
     return true;
@@ -90,9 +75,8 @@ static bool write_from_elsewhere(trial *t)
         {.text = "UPDATE ecs_systems SET enabled = $L WHERE name = '$Y'"},
         {.text = "CREATE VIRTUAL TABLE $P USING component(a INT)",
          .oracle_sql = "INSERT INTO spares VALUES ($I, '$P', 0)"}};
-    if (!connect_other(t))
+    if (!t->other || !settle(t))
         return false;
-    settle(t);
     bool accepted = take(t, t->other, &writes[(uint64_t)integer_in(t, "$I") % COUNT_OF(writes)]);
     /* C calls don't look for other connections' commits. */
     must_succeed(t->world, sqecs_sqlite_world(t->db, NULL, &t->world));
@@ -110,7 +94,8 @@ static bool vacuum(trial *t)
 /* ecs_load reads such a copy too. */
 static bool copy_host(trial *t)
 {
-    settle(t);
+    if (!settle(t))
+        return false;
     say(t, fill(t, ".shell rm -f $S.db"));
     remove(fill(t, "$S.db"));
     return take(t, t->db, &(action){.text = "VACUUM INTO '$S.db'", "SELECT keep('$S.db')"});
@@ -118,7 +103,8 @@ static bool copy_host(trial *t)
 
 static bool reload(trial *t)
 {
-    settle(t);
+    if (!settle(t))
+        return false;
     say(t, fill(t, "-- C: sqecs_remove($A, position)"));
     must_succeed(t->world, sqecs_remove(t->world, (sqecs_entity)integer_in(t, "$A"),
                                         sqecs_component_find(t->world, "position")));

@@ -133,13 +133,13 @@ static bool roll_back_in_c(trial *t)
     return step_in_c(t, sqecs_rollback, "ROLLBACK TO sqecs_begin; RELEASE sqecs_begin");
 }
 
-const action transaction_actions[] = {{5, .text = "BEGIN"},
-                                      {12, .text = "COMMIT"},
-                                      {4, .text = "ROLLBACK"},
-                                      {9, .text = "SAVEPOINT $S"},
-                                      {6, .text = "RELEASE $S"},
-                                      {10, .text = "ROLLBACK TO $S"},
-                                      {2, .text = "sqecs_begin", .procedure = begin_in_c},
-                                      {3, .text = "sqecs_commit", .procedure = commit_in_c},
-                                      {4, .text = "sqecs_rollback", .procedure = roll_back_in_c},
+const action transaction_actions[] = {{3, .text = "BEGIN"},
+                                      {4, .text = "COMMIT"},
+                                      {3, .text = "ROLLBACK"},
+                                      {12, .text = "SAVEPOINT s$L"},
+                                      {7, .text = "RELEASE s$L"},
+                                      {16, .text = "ROLLBACK TO s$L"},
+                                      {5, .text = "sqecs_begin", .procedure = begin_in_c},
+                                      {4, .text = "sqecs_commit", .procedure = commit_in_c},
+                                      {6, .text = "sqecs_rollback", .procedure = roll_back_in_c},
                                       {0}};

@@ -54,9 +54,9 @@ void deal(trial *t, uint64_t *state)
         ['M' - 'A'] = "2|3|4",
         ['N' - 'A'] = "0|1|2|3|4|5",
         ['O' - 'A'] = "|||OR IGNORE|OR IGNORE|OR REPLACE|OR REPLACE|OR FAIL|OR FAIL|OR ROLLBACK",
-        ['P' - 'A'] = "spare_a|spare_b",
-        ['Q' - 'A'] = "spare_a|spare_b|spare_c",
-        ['S' - 'A'] = "a|a|b|c",
+        ['P' - 'A'] = "spare_a|spare_a|spare_b",
+        ['Q' - 'A'] = "spare_a|spare_b|spare_b|spare_c",
+        ['S' - 'A'] = "a|a|a|b",
         ['T' - 'A'] = "'boss'|'it''s'|'Ünï \"code\"'|'7'|'boss'|NULL",
         ['V' - 'A'] = "1|10|49|50|60|-5|-32760|'7'|20.0|7.5|'abc'|40000",
         ['W' - 'A'] = "NULL, 1|NULL, 1|NULL, 1|NULL, 2|NULL, 3|0.5, 1|0.75, 1"};

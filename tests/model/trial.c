@@ -17,16 +17,26 @@ const action *action_at(size_t index)
     return NULL;
 }
 
-static size_t choose_action(uint64_t *state)
+/* Each trial favours some groups and all but ignores others, which reaches deeper than an even mix.
+ * Two bits of `tastes` stand for each group. */
+static int weight_in_trial(uint64_t tastes, size_t group, const action *step)
 {
-    int total = 0;
-    for (size_t i = 0; action_at(i); i++)
-        total += action_at(i)->weight;
-    int left = total ? (int)(next_random(state) % (uint64_t)total) : 0;
+    static const int factors[] = {1, 4, 4, 20};
+    return step->weight * factors[tastes >> 2 * group & 3];
+}
+
+static size_t choose_action(uint64_t tastes, uint64_t *state)
+{
+    uint64_t total = 0;
     size_t index = 0;
-    while ((left -= action_at(index)->weight) >= 0)
-        index++;
-    return index;
+    size_t chosen = 0;
+    for (size_t group = 0; group < COUNT_OF(action_groups); group++)
+        for (const action *step = action_groups[group]; step->weight; step++, index++) {
+            uint64_t weight = (uint64_t)weight_in_trial(tastes, group, step);
+            total += weight;
+            chosen = next_random(state) % total < weight ? index : chosen;
+        }
+    return chosen;
 }
 
 void say(const trial *t, const char *line)
@@ -148,8 +158,10 @@ static void start_trial(trial *t, uint64_t *state)
     say(t, text(".open %s\n-- C defines the systems heal and thaw%s", t->path,
                 t->observed ? ", and observes velocity" : ""));
     connect_host(t);
-    if (next_random(state) % 2)
+    if (next_random(state) % 3 == 0)
         perform(t, "PRAGMA journal_mode = WAL");
+    if (strcmp(t->path, ":memory:") != 0)
+        t->other = open_world(t->path, &(sqecs_world *){NULL});
 }
 
 /* Reading brings indexes and caches up to date, which could hide a fault. So some trials go several
@@ -160,10 +172,11 @@ void carry_out(const void *a_plan)
     uint64_t state = planned->setup;
     trial t = {.talks = planned->talks};
     start_trial(&t, &state);
+    uint64_t tastes = next_random(&state);
     uint64_t steps_per_look = next_random(&state) % 3 && !t.crowded ? 1 : 8;
     for (size_t i = 0; i < planned->count; i++) {
         state = planned->steps[i];
-        size_t index = choose_action(&state);
+        size_t index = choose_action(tastes, &state);
         const action *step = action_at(index);
         deal(&t, &state);
         bool accepted = step->procedure ? step->procedure(&t) : take(&t, t.db, step);

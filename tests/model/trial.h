@@ -9,7 +9,7 @@
  *     $A $B $C  entities, mostly live      $X  an id that may be free    $I  a number used once
  *     $N        0 to 5                     $M  2 to 4                    $L  0 or 1
  *     $F $G     coordinates                $V  hit points, or no such    $T  text, or NULL
- *     $O        a conflict clause          $K  one that is not REPLACE   $S  a, b or c
+ *     $O        a conflict clause          $K  one that is not REPLACE   $S  a or b
  *     $P $Q     spare tables               $E  a template                $D  a dt
  *     $Y        a system                   $Z  its SQL, quoted           $R  a priority for it
  *     $H        a phase                    $J  an interval, or NULL      $W  interval, every
@@ -26,7 +26,7 @@ typedef struct trial {
     sqlite3 *db;
     sqecs_world *world;
     sqlite3 *oracle;
-    sqlite3 *other;   /* a second connection to the host database, or NULL */
+    sqlite3 *other;   /* a second connection to the host database, if that is a file */
     sqlite3 *replica; /* a world that diffs keep equal, or NULL */
     char replica_tables[256];
     bool unsynced; /* the host database may lack some changes */
