@@ -1,7 +1,7 @@
 /* A file's entities and their components, under their own ids or, in an import, under new ones. */
 #include "snapshot/loading.h"
 #include "world/hierarchy.h"
-#include "world/residents.h"
+#include "world/rows.h"
 
 typedef struct saved_entity {
     const sqecs_blob *name;
@@ -78,17 +78,6 @@ static sqecs_status resolve_references(sqe_loading *loading, sqecs_entity saved,
     return SQECS_OK;
 }
 
-SQE_INLINE sqecs_status add_plain_row(sqecs_world *world, sqe_component *table, uint32_t index,
-                                      const void *row)
-{
-    sqe_page *page = sqe_table_reserve(&table->rows, index);
-    if (!page)
-        return SQECS_NOMEM;
-    sqe_table_place(&table->rows, page, index, row);
-    sqe_residents_note(world, table, index);
-    return SQECS_OK;
-}
-
 static sqecs_status take_component_row(void *context, sqlite3_value **leading, void *row)
 {
     sqe_loading *loading = context;
@@ -103,7 +92,7 @@ static sqecs_status take_component_row(void *context, sqlite3_value **leading, v
     if (table->has_references)
         SQE_TRY(resolve_references(loading, (sqecs_entity)saved, row));
     if (table->plain)
-        return add_plain_row(world, table, sqe_index_of(entity), row);
+        return sqe_row_add_plain(world, table, sqe_index_of(entity), row);
     SQE_TRY(sqe_row_check(world, table, (sqecs_entity)saved, row));
     return sqe_row_store(world, table, sqe_index_of(entity), row);
 }

@@ -93,11 +93,9 @@ static bool has_negative_zero(const sqe_version *rows, const sqecs_field *field)
 {
     size_t row_size = rows->table->row_size;
     for (size_t p = 0; sqe_type_is_real(field->type) && p < rows->page_count; p++) {
-        const sqe_page *page = rows->pages[p].page;
-        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-            const unsigned char *member = page->rows + page->start[g] * row_size + field->offset;
-            for (uint32_t n = sqe_popcount(page->mask.group[g]); n > 0; n--, member += row_size) {
-                const void *at = member;
+        SQE_EACH_STRETCH (stretch, rows->pages[p].page, 0, row_size) {
+            for (uint32_t i = 0; i < stretch.count; i++) {
+                const void *at = stretch.rows + i * row_size + field->offset;
                 double real =
                     field->type == SQECS_FLOAT64 ? *(const double *)at : *(const float *)at;
                 if (real == 0 && signbit(real))

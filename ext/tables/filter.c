@@ -123,15 +123,16 @@ uint32_t sqe_filter_next(const sqe_filter *filter, uint32_t page_number, uint32_
 {
     const sqe_table *rows = &filter->column->component->rows;
     const sqe_page *page = sqe_table_page(rows, page_number);
-    for (; page && slot < SQE_PAGE_SLOTS; slot = (slot / SQE_GROUP_SLOTS + 1) * SQE_GROUP_SLOTS) {
-        uint64_t present = page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot);
-        uint32_t count = sqe_popcount(present);
-        uint32_t kept = first_kept_row(filter, sqe_page_row(page, slot, rows->row_size), count);
-        if (kept == count)
+    if (!page)
+        return SQE_PAGE_SLOTS;
+    SQE_EACH_STRETCH (stretch, page, slot, rows->row_size) {
+        uint32_t kept = first_kept_row(filter, stretch.rows, stretch.count);
+        if (kept == stretch.count)
             continue;
+        uint64_t slots = stretch.slots;
         while (kept-- > 0)
-            present &= present - 1;
-        return slot / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS + sqe_lowest_bit(present);
+            slots &= slots - 1;
+        return stretch.first_slot + sqe_lowest_bit(slots);
     }
     return SQE_PAGE_SLOTS;
 }

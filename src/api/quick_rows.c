@@ -3,11 +3,16 @@
 #include "api/requests.h"
 #include "world/rows.h"
 
+SQE_INLINE bool allows_quick_change(const sqecs_world *world, const sqe_component *table)
+{
+    return table && table->plain && !(world->deferring | world->must_join);
+}
+
 /* The entity's page of a plain component, if a change can be made there at once; else NULL. */
 SQE_INLINE sqe_page *page_for_quick_change(const sqecs_world *world, const sqe_component *table,
                                            sqecs_entity entity)
 {
-    if (SQE_UNLIKELY(!table || !table->plain || world->deferring || world->must_join))
+    if (SQE_UNLIKELY(!allows_quick_change(world, table)))
         return NULL;
     return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
 }
@@ -18,40 +23,62 @@ static SQE_NOINLINE sqecs_status add_among_rows(sqecs_world *world, sqecs_entity
     sqe_component *table = sqe_catalog_resolve(world, component);
     sqe_page *page = page_for_quick_change(world, table, entity);
     uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    /* A group that has a row lists the component among its residents already. */
-    if (SQE_UNLIKELY(!page || !page->mask.group[slot / SQE_GROUP_SLOTS] ||
-                     sqe_mask_has(&page->mask, slot) || !sqe_page_has_room(page, slot) ||
+    if (SQE_UNLIKELY(!page || sqe_mask_has(&page->mask, slot) ||
                      !sqe_entity_is_alive(world, entity) ||
                      sqe_page_holds(page, value, table->layout.size)))
         return sqe_add_with_checks(world, entity, component, value);
-    sqe_table_place(&table->rows, page, sqe_index_of(entity),
-                    value ? value : table->layout.defaults);
-    return SQECS_OK;
+    return sqe_row_add_plain(world, table, sqe_index_of(entity),
+                             value ? value : table->layout.defaults);
 }
 
-/* A new entity's row mostly comes after the last of its group, where nothing has to move. */
+/* Adds a live entity's row to its open page if no other has to move, as in a loose page or after the
+ * last of a group. A group that has a row lists the component among its residents already. */
+SQE_INLINE bool add_in_place(sqe_table *rows, sqe_page *page, uint32_t index, const void *value)
+{
+    if (SQE_UNLIKELY(!page || !value || page->count == SQE_PAGE_SLOTS - 1))
+        return false;
+    size_t group = sqe_slot_of(index) / SQE_GROUP_SLOTS;
+    uint64_t bits = page->mask.group[group];
+    uint64_t bit = sqe_bit(index);
+    size_t position = page->start[group];
+    if (SQE_LIKELY(!page->loose && bits && bits < bit))
+        position += sqe_popcount(bits);
+    else if (page->loose && bits && !(bits & bit))
+        position += index % SQE_GROUP_SLOTS;
+    else
+        return false;
+    size_t size = rows->row_size;
+    if (SQE_UNLIKELY(position >= page->start[group + 1] || !sqe_is_small(size)))
+        return false;
+    sqe_copy_words(page->rows + position * size, value, size);
+    page->mask.group[group] = bits | bit;
+    sqe_page_reshape(page, 1);
+    rows->count++;
+    return true;
+}
+
+static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_entity entity,
+                                                   sqecs_component component, const void *value)
+{
+    sqe_component *table = sqe_catalog_resolve(world, component);
+    sqe_page *page = page_for_quick_change(world, table, entity);
+    if (page && sqe_entity_is_alive(world, entity) &&
+        add_in_place(&table->rows, page, sqe_index_of(entity), value))
+        return SQECS_OK;
+    return add_among_rows(world, entity, component, value);
+}
+
 sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                        const void *value)
 {
-    if (entity != world->newest || world->newest_stamp != world->store.clock || !value)
-        return add_among_rows(world, entity, component, value);
+    if (entity != world->newest || world->newest_stamp != world->store.clock)
+        return add_to_any_entity(world, entity, component, value);
     sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
-    if (SQE_UNLIKELY(!page))
-        return add_among_rows(world, entity, component, value);
-    uint32_t group = sqe_slot_of(sqe_index_of(entity)) / SQE_GROUP_SLOTS;
-    uint64_t bits = page->mask.group[group];
-    uint32_t position = page->start[group] + sqe_popcount(bits);
-    size_t size = table->rows.row_size;
-    if (SQE_UNLIKELY(!bits || bits >> (entity % SQE_GROUP_SLOTS) ||
-                     position >= page->start[group + 1] || page->count == SQE_PAGE_SLOTS - 1 ||
-                     !sqe_is_small(size)))
-        return add_among_rows(world, entity, component, value);
-    page->mask.group[group] = bits | sqe_bit(sqe_index_of(entity));
-    sqe_page_reshape(page, 1);
-    table->rows.count++;
-    sqe_copy_words(page->rows + position * size, value, size);
-    return SQECS_OK;
+    uint32_t index = sqe_index_of(entity);
+    if (SQE_LIKELY(allows_quick_change(world, table) &&
+                   add_in_place(&table->rows, sqe_table_page_if_latest(&table->rows, sqe_page_of(index)), index, value)))
+        return SQECS_OK;
+    return add_to_any_entity(world, entity, component, value);
 }
 
 sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component component,
@@ -68,6 +95,12 @@ sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component 
     return SQECS_OK;
 }
 
+static SQE_NOINLINE sqecs_status remove_among_rows(sqe_table *rows, sqe_page *page, uint32_t index)
+{
+    sqe_table_displace(rows, page, index);
+    return SQECS_OK;
+}
+
 sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     sqe_component *table = sqe_catalog_resolve(world, component);
@@ -75,8 +108,13 @@ sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_compone
     uint32_t slot = sqe_slot_of(sqe_index_of(entity));
     if (SQE_UNLIKELY(!page || page->count <= 1))
         return sqe_remove_with_checks(world, entity, component);
-    if (sqe_mask_has(&page->mask, slot) && sqe_entity_is_current(world, entity))
-        sqe_table_displace(&table->rows, page, sqe_index_of(entity));
+    if (!sqe_mask_has(&page->mask, slot) || !sqe_entity_is_current(world, entity))
+        return SQECS_OK;
+    if (!page->loose || page->count == SQE_PAGE_SLOTS)
+        return remove_among_rows(&table->rows, page, sqe_index_of(entity));
+    sqe_mask_remove(&page->mask, slot);
+    sqe_page_reshape(page, -1);
+    table->rows.count--;
     return SQECS_OK;
 }
 

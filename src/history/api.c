@@ -107,17 +107,14 @@ static sqecs_status visit_view_page(const sqecs_view *view, const sqe_component 
                                     const sqe_version_page *entry, sqecs_rows_fn visit,
                                     void *context)
 {
-    const sqe_page *page = entry->page;
     bool keyed = sqe_component_is_keyed(component);
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+    SQE_EACH_STRETCH (stretch, entry->page, 0, component->layout.size) {
         sqecs_entity entities[SQE_GROUP_SLOTS];
-        uint32_t first = sqe_index_at(entry->number, g * SQE_GROUP_SLOTS);
+        uint32_t first = sqe_index_at(entry->number, stretch.first_slot);
         size_t count = 0;
-        for (uint64_t bits = page->mask.group[g]; bits; bits &= bits - 1)
+        for (uint64_t bits = stretch.slots; bits; bits &= bits - 1)
             entities[count++] = keyed ? sqe_view_entity_at(view, first + sqe_lowest_bit(bits)) : 0;
-        if (count)
-            SQE_TRY(visit(count, entities,
-                          page->rows + (size_t)page->start[g] * component->layout.size, context));
+        SQE_TRY(visit(count, entities, stretch.rows, context));
     }
     return SQECS_OK;
 }

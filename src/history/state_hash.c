@@ -7,11 +7,9 @@
 static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size_t row_size)
 {
     uint64_t hash = sqe_hash_name(0, field->name);
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        const unsigned char *row = page->rows + page->start[g] * row_size;
-        for (uint32_t left = sqe_popcount(page->mask.group[g]); left > 0; left--, row += row_size)
-            hash = sqe_value_hash(hash, sqe_field_read(field, row));
-    }
+    SQE_EACH_STRETCH (stretch, page, 0, row_size)
+        for (uint32_t i = 0; i < stretch.count; i++)
+            hash = sqe_value_hash(hash, sqe_field_read(field, stretch.rows + i * row_size));
     return hash;
 }
 

@@ -63,21 +63,22 @@ static void list_rows(const sqe_page *page, const sqe_batch *batch, sqe_rows *ro
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
         uint64_t bits = batch->slots->group[g];
         uint64_t present = page ? page->mask.group[g] : 0;
+        uint64_t places = page ? sqe_page_places(page, g) : 0;
         unsigned char *first = page ? page->rows + page->start[g] * stride : NULL;
         if (bits & ~present)
             for (; bits; bits &= bits - 1)
                 *next++ = present & bits & -bits
-                              ? first + sqe_popcount(present & ~bits & (bits - 1)) * stride
+                              ? first + sqe_popcount(places & ~bits & (bits - 1)) * stride
                               : SQE_MISSING_ROW;
-        else if (bits == present)
+        else if (bits == places)
             for (size_t i = 0, count = sqe_popcount(bits); i < count; i++)
                 *next++ = first + i * stride;
-        else if (present == UINT64_MAX)
+        else if (places == UINT64_MAX)
             for (; bits; bits &= bits - 1)
                 *next++ = first + sqe_lowest_bit(bits) * stride;
         else
             for (; bits; bits &= bits - 1)
-                *next++ = first + sqe_popcount(present & ~bits & (bits - 1)) * stride;
+                *next++ = first + sqe_popcount(places & ~bits & (bits - 1)) * stride;
     }
 }
 

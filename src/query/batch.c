@@ -67,9 +67,10 @@ static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selec
     uint32_t gaps = 0; /* a bit for each group that spare room comes before */
     for (sqe_column_set set = selected->broken; set; set &= set - 1) {
         const sqe_page *page = batch->pages[sqe_lowest_bit(set)];
-        sqe_mask_unite(&skipped, &page->mask);
+        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+            skipped.group[g] |= sqe_page_places(page, g);
         for (uint32_t g = 1; !page->packed && g < SQE_PAGE_GROUPS; g++)
-            if (page->start[g] != page->start[g - 1] + sqe_popcount(page->mask.group[g - 1]))
+            if (page->start[g] != page->start[g - 1] + sqe_popcount(sqe_page_places(page, g - 1)))
                 gaps |= 1U << g;
     }
     /* Adding a skipped slot to the stretch of unselected ones around it carries into the next

@@ -13,7 +13,9 @@ sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const s
     copy->is_guest = copy->must_join = true;
     copy->host = &refusing_host;
     copy->deferring = copy->borrowed = 1;
-    copy->component_end = 0; /* so that no handle resolves */
+    /* No handle is to resolve. */
+    copy->component_end = 0;
+    memset(copy->near_components, 0, sizeof copy->near_components);
     copy->running = *running;
     copy->memory.error = &copy->error;
     copy->error.serial = 0;

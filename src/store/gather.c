@@ -11,7 +11,7 @@ uint32_t sqe_page_positions(const sqe_page *page, const sqe_mask *slots, uint16_
 {
     uint16_t *next = positions;
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint64_t present = page->mask.group[g];
+        uint64_t present = sqe_page_places(page, g);
         uint64_t bits = slots->group[g];
         uint32_t start = page->start[g];
         uint16_t *end = next + sqe_popcount(bits);
@@ -71,7 +71,7 @@ void sqe_page_scatter_at(sqe_page *page, const uint16_t *positions, uint32_t cou
 SQE_INLINE void transfer_slots(const sqe_page *page, const sqe_mask *slots, size_t row_size,
                                unsigned char *array, bool to_page)
 {
-    if (!sqe_mask_equals(slots, &page->mask)) {
+    if (page->loose || !sqe_mask_equals(slots, &page->mask)) {
         uint16_t positions[SQE_PAGE_SLOTS + SQE_POSITIONS_SLACK];
         uint32_t count = sqe_page_positions(page, slots, positions);
         transfer_sized(page->rows, positions, count, row_size, array, to_page);

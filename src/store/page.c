@@ -2,7 +2,7 @@
 
 enum {
     MIN_CAPACITY = 2,
-    MOST_PAGES_AHEAD = 7
+    MOST_PAGES_AHEAD = 63
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -98,6 +98,7 @@ sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows)
     if (!page)
         return NULL;
     page->count = 0;
+    page->loose = page->shifts = 0;
     page->packed = page->settled = false;
     page->mask = (sqe_mask){0};
     for (uint32_t g = 0; g <= SQE_PAGE_GROUPS; g++)
@@ -105,16 +106,19 @@ sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows)
     return page;
 }
 
-static void each_group(const sqe_layout *layout, const sqe_page *page,
+static void visit_rows(const sqe_layout *layout, const sqe_page *page,
                        void (*visit)(const sqe_layout *, const void *, size_t))
 {
-    for (uint32_t g = 0; layout->blob_count && g < SQE_PAGE_GROUPS; g++)
-        visit(layout, page->rows + (size_t)page->start[g] * layout->size, group_count(page, g));
+    if (layout->blob_count)
+        SQE_EACH_STRETCH (stretch, page, 0, layout->size)
+            visit(layout, stretch.rows, stretch.count);
 }
 
 static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
 {
     copy->count = page->count;
+    copy->loose = page->loose;
+    copy->shifts = page->shifts;
     copy->packed = page->packed;
     copy->settled = page->settled;
     copy->mask = page->mask;
@@ -129,13 +133,13 @@ sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page)
     if (!copy)
         return NULL;
     copy_contents(copy, page, pool->layout->size);
-    each_group(pool->layout, copy, sqe_rows_retain);
+    visit_rows(pool->layout, copy, sqe_rows_retain);
     return copy;
 }
 
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page)
 {
-    each_group(pool->layout, page, sqe_rows_release);
+    visit_rows(pool->layout, page, sqe_rows_release);
     return_page(pool, page);
 }
 
@@ -147,6 +151,47 @@ static void move_group(sqe_page *page, uint32_t group, uint32_t start, size_t ro
     page->start[group] = (uint16_t)start;
 }
 
+static void close_groups(sqe_page *page, size_t row_size)
+{
+    SQE_EACH_STRETCH (stretch, page, 0, row_size) {
+        uint64_t before = page->mask.group[stretch.first_slot / SQE_GROUP_SLOTS] &
+                          sqe_bits_below(sqe_lowest_bit(stretch.slots));
+        unsigned char *place = page->rows + (stretch.first_slot + sqe_popcount(before)) * row_size;
+        if (place != stretch.rows)
+            memmove(place, stretch.rows, stretch.count * row_size);
+    }
+    page->loose = page->shape = 0;
+}
+
+/* Rows only move on, so the last goes first, and with it those whose slots are next to its own. */
+static void loosen(sqe_page *page, size_t row_size)
+{
+    for (uint32_t g = SQE_PAGE_GROUPS; g-- > 0;) {
+        for (uint64_t left = page->mask.group[g]; left;) {
+            uint64_t gaps = ~left & sqe_bits_below(sqe_highest_bit(left));
+            uint32_t first = gaps ? sqe_highest_bit(gaps) + 1 : 0;
+            uint32_t slot = g * SQE_GROUP_SLOTS + first;
+            memmove(page->rows + slot * row_size, sqe_page_row(page, slot, row_size),
+                    sqe_popcount(left >> first) * row_size);
+            left &= sqe_bits_below(first);
+        }
+        page->start[g] = (uint16_t)(g * SQE_GROUP_SLOTS);
+    }
+    page->start[SQE_PAGE_GROUPS] = SQE_PAGE_SLOTS;
+    page->loose = UINT64_MAX;
+}
+
+void sqe_page_shift(sqe_page *page, uint32_t slot, size_t row_size)
+{
+    unsigned char *row = sqe_page_row(page, slot, row_size);
+    size_t gained = sqe_mask_has(&page->mask, slot) ? row_size : 0;
+    memmove(row + gained, row + row_size - gained,
+            sqe_popcount(sqe_page_tail(page, slot)) * row_size);
+    if (page->capacity == SQE_PAGE_SLOTS && ++page->shifts >= SQE_SHIFTS_UNTIL_LOOSE)
+        loosen(page, row_size);
+}
+
+/* The page is not loose. */
 static void pack(sqe_page *page, size_t row_size)
 {
     uint32_t end = 0;
@@ -163,9 +208,12 @@ void sqe_page_tidy(sqe_page *page, size_t row_size)
 {
     if (page->packed || page->references > 1 || row_size == 0)
         return;
+    if (page->loose)
+        close_groups(page, row_size);
     if (page->settled)
         pack(page, row_size);
     page->settled = true;
+    page->shifts = 0;
 }
 
 /* Shares a packed page's free rows among its groups, `wanting` first. */
@@ -244,6 +292,18 @@ static void repeat_row(unsigned char *rows, const void *row, size_t row_size, si
         memcpy(rows + done, rows, SQE_MIN(done, bytes - done));
 }
 
+static void copy_rows_among(sqe_page *filled, const sqe_page *page, const sqe_mask *added,
+                            size_t row_size)
+{
+    SQE_EACH_STRETCH (old, page, 0, row_size) {
+        bool parted = added->group[old.first_slot / SQE_GROUP_SLOTS];
+        size_t bytes = parted ? row_size : old.count * row_size;
+        const unsigned char *row = old.rows;
+        for (uint64_t bits = old.slots; bits; bits = parted ? bits & (bits - 1) : 0, row += bytes)
+            memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(bits), row_size), row, bytes);
+    }
+}
+
 sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
                           const void *row)
 {
@@ -264,17 +324,8 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
         filled->start[g + 1] = (uint16_t)(filled->start[g] + group_count(filled, g));
     filled->packed = true;
     repeat_row(filled->rows, row, row_size, count);
-    for (uint32_t g = 0; page && g < SQE_PAGE_GROUPS; g++) {
-        const unsigned char *old = page->rows + page->start[g] * row_size;
-        if (!added->group[g]) {
-            memcpy(filled->rows + filled->start[g] * row_size, old,
-                   group_count(page, g) * row_size);
-            continue;
-        }
-        for (uint64_t bits = page->mask.group[g]; bits; bits &= bits - 1, old += row_size)
-            memcpy(sqe_page_row(filled, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), row_size), old,
-                   row_size);
-    }
-    each_group(pool->layout, filled, sqe_rows_retain);
+    if (page)
+        copy_rows_among(filled, page, added, row_size);
+    visit_rows(pool->layout, filled, sqe_rows_retain);
     return filled;
 }

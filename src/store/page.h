@@ -1,6 +1,7 @@
 /* A page holds the rows of 1,024 slots, in slot order. Its 16 groups of 64 slots are each packed,
- * with spare room between them so that adding or removing a row moves at most 63 others. A page
- * with more than one reference is never changed. */
+ * with spare room between them so that adding or removing a row moves at most 63 others. A large
+ * page in which rows keep moving is loosened: until it is next iterated, each row lies at its own
+ * slot, and none moves. A page with more than one reference is never changed. */
 #ifndef SQE_PAGE_H
 #define SQE_PAGE_H
 
@@ -9,11 +10,13 @@
 
 typedef struct sqe_page {
     unsigned char *rows;
+    uint64_t loose; /* all ones if slots without a row take up room too, else 0 */
     uint32_t references;
     uint16_t count;
     uint16_t capacity; /* in rows; a power of two */
     bool packed;       /* no room is left between groups, so the rows are one array */
     bool settled;      /* no row came or went since the page was last iterated */
+    uint8_t shifts;    /* how often rows had to move since then */
     /* Each group's first row. A group has room up to the next one's start. */
     uint16_t start[SQE_PAGE_GROUPS + 1];
     uint64_t shape; /* if not 0, pages that have the same have the same slots, in the same places */
@@ -25,6 +28,8 @@ typedef struct sqe_page {
 enum {
     SQE_CAPACITY_CLASSES = 11,
     SQE_CACHE_LINE = 64,
+    /* These take about as long as loosening a page. */
+    SQE_SHIFTS_UNTIL_LOOSE = 48,
     /* A statement inside a transaction can hold two old copies of each page. */
     SQE_SPARES_PER_PAGE = 2
 };
@@ -39,11 +44,17 @@ typedef struct sqe_page_pool {
     bool reused; /* since the last sweep */
 } sqe_page_pool;
 
+/* The group's slots that take up room. */
+SQE_INLINE uint64_t sqe_page_places(const sqe_page *page, uint32_t group)
+{
+    return page->mask.group[group] | page->loose;
+}
+
 /* The place among the page's rows of the row that `slot` has, or would get. */
 SQE_INLINE uint32_t sqe_page_position(const sqe_page *page, uint32_t slot)
 {
     uint32_t group = slot / SQE_GROUP_SLOTS;
-    return page->start[group] + sqe_popcount(page->mask.group[group] & sqe_bits_below(slot));
+    return page->start[group] + sqe_popcount(sqe_page_places(page, group) & sqe_bits_below(slot));
 }
 
 /* The slot has a row. */
@@ -57,6 +68,35 @@ SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_s
 {
     return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
 }
+
+/* Some rows of one group that are one array. */
+typedef struct sqe_stretch {
+    uint32_t first_slot; /* of the group */
+    uint32_t count;      /* 0 after the page's last */
+    uint64_t slots;
+    unsigned char *rows;
+} sqe_stretch;
+
+/* The longest stretch that starts with the first row at or after `slot`. */
+SQE_INLINE sqe_stretch sqe_page_stretch(const sqe_page *page, uint32_t slot, size_t row_size)
+{
+    slot = sqe_mask_next(&page->mask, slot);
+    if (slot == SQE_PAGE_SLOTS)
+        return (sqe_stretch){0};
+    uint64_t slots = page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot);
+    slots &= ~((slots + sqe_bit(slot)) & page->loose);
+    return (sqe_stretch){slot / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS, sqe_popcount(slots), slots,
+                         sqe_page_row(page, slot, row_size)};
+}
+
+SQE_INLINE uint32_t sqe_stretch_end(sqe_stretch stretch)
+{
+    return stretch.first_slot + sqe_highest_bit(stretch.slots) + 1;
+}
+
+#define SQE_EACH_STRETCH(stretch, page, slot, row_size)                                  \
+    for (sqe_stretch stretch = sqe_page_stretch(page, slot, row_size); (stretch).count; \
+         (stretch) = sqe_page_stretch(page, sqe_stretch_end(stretch), row_size))
 
 /* Whether `row` points among the page's rows. */
 SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
@@ -78,39 +118,41 @@ SQE_INLINE void sqe_page_reshape(sqe_page *page, int change)
     page->shape = 0;
 }
 
+/* The rows that have to move when the slot gains or loses one. */
+SQE_INLINE uint64_t sqe_page_tail(const sqe_page *page, uint32_t slot)
+{
+    return page->mask.group[slot / SQE_GROUP_SLOTS] & ~page->loose & ~sqe_bits_below(slot) << 1;
+}
+
+/* Moves that tail by a row: on, once the mask has gained the slot, or back once it has lost it. */
+void sqe_page_shift(sqe_page *page, uint32_t slot, size_t row_size);
+
 /* Gives the slot a row, not yet initialised. Its group has room. */
 SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t row_size)
 {
-    uint64_t *group = &page->mask.group[slot / SQE_GROUP_SLOTS];
-    unsigned char *row = sqe_page_row(page, slot, row_size);
-    uint64_t later = *group & ~sqe_bits_below(slot);
-    *group |= sqe_bit(slot);
+    sqe_mask_add(&page->mask, slot);
     sqe_page_reshape(page, 1);
-    if (later && row_size)
-        memmove(row + row_size, row, sqe_popcount(later) * row_size);
-    return row;
+    if (sqe_page_tail(page, slot) && row_size)
+        sqe_page_shift(page, slot, row_size);
+    return sqe_page_row(page, slot, row_size);
 }
 
 /* Starts loading the first of the rows that erasing the slot's would move. */
 SQE_INLINE void sqe_page_prefetch_tail(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     const unsigned char *row = sqe_page_row(page, slot, row_size);
-    size_t bytes =
-        sqe_popcount(page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot)) * row_size;
-    for (size_t offset = 0; offset < 8 * SQE_CACHE_LINE; offset += SQE_CACHE_LINE)
+    size_t bytes = sqe_popcount(sqe_page_tail(page, slot)) * row_size;
+    for (size_t offset = 0; !page->loose && offset < 8 * SQE_CACHE_LINE; offset += SQE_CACHE_LINE)
         SQE_PREFETCH(row + SQE_MIN(offset, bytes));
 }
 
 /* The caller has given up the row's text and blobs. */
 SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
 {
-    uint64_t *group = &page->mask.group[slot / SQE_GROUP_SLOTS];
-    unsigned char *row = sqe_page_row(page, slot, row_size);
-    *group &= ~sqe_bit(slot);
-    uint64_t later = *group & ~sqe_bits_below(slot);
+    sqe_mask_remove(&page->mask, slot);
     sqe_page_reshape(page, -1);
-    if (later && row_size)
-        memmove(row, row + row_size, sqe_popcount(later) * row_size);
+    if (sqe_page_tail(page, slot) && row_size)
+        sqe_page_shift(page, slot, row_size);
 }
 
 /* An empty page with room for at least `rows`. */
@@ -127,8 +169,8 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
 /* Makes room in the group of `slot`, in a larger page if need be. On failure nothing changed. */
 sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot);
 
-/* Call before iterating a page to which no row pointer is held. Closes the gaps between groups
- * once rows have stopped coming and going, unless the page is shared. */
+/* Call before iterating a page to which no row pointer is held. Unless the page is shared, closes
+ * the gaps of a loose page, and those between groups once rows have stopped coming and going. */
 void sqe_page_tidy(sqe_page *page, size_t row_size);
 
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page);

@@ -80,12 +80,10 @@ static sqe_leaf *make_leaf(sqe_table *table, uint32_t page_number)
             return NULL;
         branch->leaf_count = leaf + 1;
         table->branches[b] = branch;
-        if (b == 0) {
-            table->near_leaves = branch->leaves;
-            table->near_leaf_count = branch->leaf_count;
-        }
     }
     branch->leaves[leaf] = sqe_alloc_zeroed(memory, 1, sizeof(sqe_leaf));
+    if (page_number / SQE_LEAF_PAGES < SQE_NEAR_LEAVES)
+        table->near_leaves[leaf] = branch->leaves[leaf];
     return branch->leaves[leaf];
 }
 
@@ -106,7 +104,8 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
         table->pool.spare_limit += SQE_SPARES_PER_PAGE;
         leaf->used |= sqe_bit(page_number);
     }
-    entry->page = page;
+    entry->page = table->latest_page = page;
+    table->latest_number = page_number;
     sqe_table_note_fullness(table, page_number, page);
     entry->stamp = leaf->stamp = table->stamp = table->store->clock;
 }
@@ -150,6 +149,16 @@ sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
     return entry;
 }
 
+/* Rows that left in a wave tend to come back. Other pages tend to fill as the one before did. */
+static uint32_t expected_rows(const sqe_table *table, uint32_t page_number)
+{
+    if (sqe_table_leaf(table, page_number)->drained & sqe_bit(page_number) &&
+        !table->store->memory->max_bytes)
+        return SQE_PAGE_SLOTS;
+    const sqe_page *before = page_number ? sqe_table_page(table, page_number - 1) : NULL;
+    return before ? before->count : 1;
+}
+
 sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
 {
     uint32_t number = sqe_page_of(index);
@@ -158,9 +167,7 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
         return NULL;
     sqe_page *page = entry->page;
     if (!page) {
-        /* A page tends to fill as the one before it did, so it starts at that size. */
-        const sqe_page *before = number ? sqe_table_page(table, number - 1) : NULL;
-        page = sqe_page_create(&table->pool, before ? before->count : 1);
+        page = sqe_page_create(&table->pool, expected_rows(table, number));
         if (!page)
             return NULL;
         set_page(table, number, page);
@@ -168,7 +175,8 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
     if (!sqe_page_has_room(page, sqe_slot_of(index)) &&
         sqe_page_make_room(&table->pool, &entry->page, sqe_slot_of(index)) != SQECS_OK)
         return NULL;
-    return entry->page;
+    table->latest_number = number;
+    return table->latest_page = entry->page;
 }
 
 /* `row`, or a copy of it if it lies in the page, whose rows are about to move. */
@@ -274,10 +282,13 @@ void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index)
     if (SQE_UNLIKELY(table->layout->blob_count))
         sqe_rows_release(table->layout, sqe_page_row(page, slot, table->row_size), 1);
     sqe_table_displace(table, page, index);
-    if (page->count == 0) {
-        set_page(table, sqe_page_of(index), NULL);
-        sqe_page_release(&table->pool, page);
-    }
+    if (page->count > 0)
+        return;
+    uint32_t number = sqe_page_of(index);
+    sqe_leaf *leaf = sqe_table_leaf(table, number);
+    leaf->drained = (leaf->drained & ~sqe_bit(number)) | (page->loose & sqe_bit(number));
+    set_page(table, number, NULL);
+    sqe_page_release(&table->pool, page);
 }
 
 sqecs_status sqe_table_erase(sqe_table *table, uint32_t index)

@@ -10,6 +10,7 @@
 enum {
     SQE_LEAF_PAGES = 64,
     SQE_BRANCH_LEAVES = 256,
+    SQE_NEAR_LEAVES = 32,
     SQE_BRANCH_PAGES = SQE_LEAF_PAGES * SQE_BRANCH_LEAVES
 };
 
@@ -30,6 +31,7 @@ typedef struct sqe_leaf {
     sqe_entry entries[SQE_LEAF_PAGES];
     /* The rows of pages that have one in every slot, so that finding one needs no mask. */
     unsigned char *full[SQE_LEAF_PAGES];
+    uint64_t drained; /* a hint: the entries whose page was loose when it lost its last row */
 } sqe_leaf;
 
 typedef struct sqe_branch {
@@ -38,12 +40,15 @@ typedef struct sqe_branch {
 } sqe_branch;
 
 struct sqe_table {
-    sqe_leaf *const *near_leaves; /* those of the first branch, which most worlds never leave */
-    uint32_t near_leaf_count;
     uint32_t row_size;
-    sqe_branch **branches;
     uint32_t branch_count;
     size_t count; /* of rows */
+    /* The entry that was stamped last, which is where the rows of new entities mostly go. */
+    uint32_t latest_number;
+    sqe_page *latest_page;
+    /* The first leaves again, which most worlds never leave: finding one takes a single load. */
+    sqe_leaf *near_leaves[SQE_NEAR_LEAVES];
+    sqe_branch **branches;
     size_t page_count;
     sqe_store *store;
     const sqe_layout *layout;
@@ -72,7 +77,7 @@ void sqe_table_free(sqe_table *table);
 
 SQE_INLINE sqe_leaf *sqe_table_leaf(const sqe_table *table, uint32_t page_number)
 {
-    if (SQE_LIKELY(page_number / SQE_LEAF_PAGES < table->near_leaf_count))
+    if (SQE_LIKELY(page_number / SQE_LEAF_PAGES < SQE_NEAR_LEAVES))
         return table->near_leaves[page_number / SQE_LEAF_PAGES];
     if (SQE_LIKELY(page_number / SQE_BRANCH_PAGES >= table->branch_count))
         return NULL;
@@ -164,6 +169,13 @@ SQE_INLINE sqe_page *sqe_table_page_if_open(const sqe_table *table, uint32_t pag
 {
     const sqe_entry *entry = sqe_table_entry(table, page_number);
     return entry && entry->stamp == table->store->clock ? entry->page : NULL;
+}
+
+/* The same, but only if it is the one that was opened last. That takes fewer loads. */
+SQE_INLINE sqe_page *sqe_table_page_if_latest(const sqe_table *table, uint32_t page_number)
+{
+    bool open = table->latest_number == page_number && table->stamp == table->store->clock;
+    return open ? table->latest_page : NULL;
 }
 
 /* Makes the page, if there is one, private, journalled and stamped. NULL on failure. */

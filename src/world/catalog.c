@@ -51,13 +51,20 @@ static void relink(sqecs_world *world)
     }
 }
 
+static void set_component(sqecs_world *world, uint32_t id, sqe_component *component)
+{
+    world->components[id] = component;
+    if (id < SQE_NEAR_COMPONENTS)
+        world->near_components[id] = component;
+}
+
 /* Undo runs in reverse order, so the id, the name and room for it are free again by then. */
 static void enter_catalog(void *world_pointer, void *component_pointer)
 {
     sqecs_world *world = world_pointer;
     sqe_component *component = component_pointer;
     component->dropped = false;
-    world->components[component->id] = component;
+    set_component(world, component->id, component);
     sqe_keymap_set(&world->component_ids, name_key(component->name), component->id + 1);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents++;
@@ -67,7 +74,7 @@ static void enter_catalog(void *world_pointer, void *component_pointer)
 static void leave_catalog(sqecs_world *world, sqe_component *component)
 {
     component->dropped = true;
-    world->components[component->id] = NULL;
+    set_component(world, component->id, NULL);
     sqe_keymap_set(&world->component_ids, name_key(component->name), 0);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents--;

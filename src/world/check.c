@@ -10,11 +10,11 @@
 static bool page_is_sound(const sqe_page *page, const sqe_layout *layout)
 {
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint32_t end = page->start[g] + sqe_popcount(page->mask.group[g]);
+        uint32_t end = page->start[g] + sqe_popcount(sqe_page_places(page, g));
         if (end > page->start[g + 1] || (page->packed && end != page->start[g + 1]))
             return false;
     }
-    return page->references > 0 && page->count == sqe_mask_count(&page->mask) &&
+    return page->references > 0 && !(page->packed && page->loose) && page->count == sqe_mask_count(&page->mask) &&
            page->start[SQE_PAGE_GROUPS] <= page->capacity &&
            (uintptr_t)page->rows % layout->alignment == 0;
 }

@@ -147,7 +147,9 @@ sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id);
 SQE_INLINE sqe_component *sqe_catalog_resolve(const sqecs_world *world, sqecs_component handle)
 {
     uint32_t id = (uint32_t)(handle % SQECS_MAX_COMPONENTS);
-    sqe_component *component = id < world->component_end ? world->components[id] : NULL;
+    sqe_component *component = SQE_LIKELY(id < SQE_NEAR_COMPONENTS) ? world->near_components[id]
+                               : id < world->component_end          ? world->components[id]
+                                                                    : NULL;
     return component && component->handle == handle ? component : NULL;
 }
 

@@ -3,6 +3,7 @@
 #define SQE_ROWS_H
 
 #include "world/entity.h"
+#include "world/residents.h"
 
 /* NULL if the entity is dead or lacks the component. */
 SQE_INLINE const void *sqe_row_get(const sqecs_world *world, const sqe_component *component,
@@ -35,6 +36,18 @@ sqecs_status sqe_row_check(sqecs_world *world, const sqe_component *component, s
 /* Adds the row of a live entity that has none. `row` is NULL for the defaults. */
 sqecs_status sqe_row_add(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                          const void *row);
+
+/* The same with no check, for a plain component and a `row` that is not one of its own. */
+SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *table, uint32_t index,
+                                      const void *row)
+{
+    sqe_page *page = sqe_table_reserve(&table->rows, index);
+    if (!page)
+        return SQECS_NOMEM;
+    sqe_table_place(&table->rows, page, index, row);
+    sqe_residents_note(world, table, index);
+    return SQECS_OK;
+}
 
 /* Adds or replaces. For a singleton, `entity` is 0. */
 sqecs_status sqe_row_set(sqecs_world *world, sqe_component *component, sqecs_entity entity,

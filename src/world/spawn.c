@@ -173,7 +173,9 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
 {
     sqe_spawner *spawner = sqe_spawner_of(world, kind);
     uint32_t hint = spawner->hint;
-    sqe_page *page = sqe_table_page_if_open(&world->alive, sqe_page_of(hint));
+    sqe_page *page = sqe_table_page_if_latest(&world->alive, sqe_page_of(hint));
+    if (SQE_UNLIKELY(!page))
+        page = sqe_table_page_if_open(&world->alive, sqe_page_of(hint));
     if (SQE_UNLIKELY(!page || !hint || world->alive.bulk_stamp >= spawner->hint_stamp ||
                      world->scans))
         return spawn_bare_anywhere(world, kind, entity);

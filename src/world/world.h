@@ -94,7 +94,13 @@ typedef struct sqe_settings {
 /* Room for the rows that a query gathers. */
 typedef SQE_ARRAY(unsigned char) sqe_scratch;
 
+enum {
+    SQE_NEAR_COMPONENTS = 64
+};
+
 struct sqecs_world {
+    /* The first of `components` again, so that a handle resolves with one load less. */
+    sqe_component *near_components[SQE_NEAR_COMPONENTS];
     sqe_component **components; /* by id; NULL where an id is free */
     uint32_t component_end;     /* one past the highest id ever used */
     uint32_t deferring;         /* callbacks that are running: public changes wait for them */
