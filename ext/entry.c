@@ -71,7 +71,7 @@ sqecs_status sqecs_sqlite_world(sqlite3 *db, const sqecs_world_desc *desc, sqecs
     if (!db || sqlite3_libversion_number() < SQE_OLDEST_SQLITE)
         return SQECS_INVALID;
     int code = add_extension(db, desc, world);
-    if (code != SQLITE_OK)
+    if (!*world)
         return code == SQLITE_NOMEM ? SQECS_NOMEM : SQECS_INVALID;
     return sqe_connection_refresh((*world)->host_context);
 }

@@ -132,7 +132,8 @@ sqecs_status sqe_component_argument(sqecs_world *world, sqlite3_value *given, co
     *component = sqe_catalog_find(world, name);
     if (*component)
         return SQECS_OK;
-    return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table: %s; ecs_components lists them", name);
+    return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table: %s; ecs_components lists them",
+                      *name ? name : "''");
 }
 
 void sqe_value_result(sqlite3_context *context, sqe_value value)

@@ -111,7 +111,7 @@ static sqecs_status read_json_field(json_draft *draft, sqlite3_stmt *fields)
         return SQECS_OK;
     SQE_TRY(sqe_component_argument(world, sqlite3_column_value(fields, JSON_COMPONENT), "a key",
                                    &component));
-    if (component != draft->kind)
+    if (!draft->kind || component != draft->kind)
         SQE_TRY(find_draft_row(draft, component, &row));
     if (sqlite3_column_type(fields, JSON_FIELD) == SQLITE_NULL)
         return SQECS_OK;

@@ -16,15 +16,24 @@ enum {
 
 static const char *const rowid_names[] = {"rowid", "_rowid_", "oid"};
 
-/* One table while it is read. The values of a row are the leading ones, then those of `fields`. */
+/* A field that the table has. */
+typedef struct saved_column {
+    const sqecs_field *field;
+    sqecs_type type;
+    void *member; /* in the reading's row */
+} saved_column;
+
+/* One table while it is read. The values of a row are the leading ones, then those of `columns`
+ * from the last to the first, since SQLite then parses a record's header in one go. */
 struct sqe_reading {
     const sqe_table_query *query;
     size_t leading_count;
     bool has_leading[SQE_MAX_LEADING_COLUMNS];
     bool rowid_name_taken[SQE_COUNT_OF(rowid_names)];
-    SQE_ARRAY(const sqecs_field *) fields; /* that the table has */
+    SQE_ARRAY(saved_column) columns;
     void *defaults;
     void *row;
+    size_t value_bytes; /* of the text and blobs in `row` */
 };
 
 sqecs_status sqe_snapshot_has(sqe_snapshot *snapshot, const char *table, bool *found)
@@ -61,7 +70,10 @@ static sqecs_status note_column(sqecs_world *world, sqe_reading *reading, const 
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "the file has a field %s that the table's definition lacks; %s", name,
                           query->unknown_advice);
-    return !field || SQE_PUSH(&world->memory, &reading->fields, field) ? SQECS_OK : SQECS_NOMEM;
+    if (!field)
+        return SQECS_OK;
+    saved_column column = {field, field->type, (char *)reading->row + field->offset};
+    return SQE_PUSH(&world->memory, &reading->columns, column) ? SQECS_OK : SQECS_NOMEM;
 }
 
 static sqecs_status note_columns(sqe_snapshot *snapshot, sqe_reading *reading)
@@ -101,49 +113,70 @@ static sqecs_status list_wanted_values(sqe_error *error, sqe_reading *reading, c
         sqlite3_str_appendf(text, reading->has_leading[named] ? ", \"%w\"" : ", NULL",
                             query->leading[named]);
     reading->leading_count = named + query->numbered;
-    for (size_t i = 0; i < reading->fields.count; i++)
-        sqlite3_str_appendf(text, ", \"%w\"", reading->fields.items[i]->name);
+    for (size_t i = reading->columns.count; i-- > 0;)
+        sqlite3_str_appendf(text, ", \"%w\"", reading->columns.items[i].field->name);
     return sqe_text_finish(error, text, list);
 }
 
-static sqecs_status read_any_cell(sqecs_world *world, const sqe_reading *reading,
-                                  const sqecs_field *field, sqlite3_value *given)
+static size_t value_bytes_of(const sqecs_field *field, const void *row)
+{
+    return sqe_type_is_blob(field->type) ? sqecs_blob_size(sqe_row_blob(row, field)) : 0;
+}
+
+static SQE_NOINLINE sqecs_status read_any_cell(sqecs_world *world, sqe_reading *reading,
+                                               const sqecs_field *field, sqlite3_value *given)
 {
     sqe_value value;
     SQE_TRY(sqe_value_for(&world->error, field->type, given, &value));
-    return sqe_saved_write(&world->memory, field, reading->row, reading->defaults, value);
+    reading->value_bytes -= value_bytes_of(field, reading->row);
+    sqecs_status status =
+        sqe_saved_write(&world->memory, field, reading->row, reading->defaults, value);
+    reading->value_bytes += value_bytes_of(field, reading->row);
+    return status;
 }
 
-/* What a save writes for the commonest fields goes straight into the row. */
-SQE_INLINE sqecs_status read_cell(sqecs_world *world, const sqe_reading *reading,
-                                  const sqecs_field *field, sqlite3_value *given)
+SQE_INLINE bool read_real(const saved_column *column, double real)
 {
-    void *member = (char *)reading->row + field->offset;
+    if (column->type == SQECS_FLOAT32 && fabs(real) <= FLT_MAX)
+        *(float *)column->member = (float)real;
+    else if (column->type == SQECS_FLOAT64)
+        *(double *)column->member = real;
+    else
+        return false;
+    return true;
+}
+
+SQE_INLINE bool read_integer(const saved_column *column, int64_t integer)
+{
+    if (column->type == SQECS_INT64 || column->type == SQECS_ENTITY)
+        *(int64_t *)column->member = integer;
+    else if (column->type == SQECS_INT32 && integer >= INT32_MIN && integer <= INT32_MAX)
+        *(int32_t *)column->member = (int32_t)integer;
+    else if (column->type == SQECS_BOOL && (integer == 0 || integer == 1))
+        *(bool *)column->member = integer;
+    else
+        return false;
+    return true;
+}
+
+SQE_INLINE bool is_null_already(const saved_column *column)
+{
+    if (column->field->flags & SQECS_NOT_NULL)
+        return false;
+    return column->type == SQECS_ENTITY
+               ? !*(const sqecs_entity *)column->member
+               : sqe_type_is_blob(column->type) && !*(const sqecs_blob *const *)column->member;
+}
+
+/* What a save writes for the commonest fields goes straight into the row. False for all else. */
+SQE_INLINE bool read_common_cell(const saved_column *column, sqlite3_value *given)
+{
     int type = sqlite3_value_type(given);
-    if (type == SQLITE_INTEGER && field->type == SQECS_INT64) {
-        *(int64_t *)member = sqlite3_value_int64(given);
-        return SQECS_OK;
-    }
-    if (type == SQLITE_FLOAT && field->type == SQECS_FLOAT64) {
-        *(double *)member = sqlite3_value_double(given);
-        return SQECS_OK;
-    }
-    if (type == SQLITE_FLOAT && field->type == SQECS_FLOAT32) {
-        double real = sqlite3_value_double(given);
-        if (fabs(real) <= FLT_MAX) {
-            *(float *)member = (float)real;
-            return SQECS_OK;
-        }
-    }
-    if (type == SQLITE_INTEGER && field->type <= SQECS_BOOL)
-        return sqe_field_write(&world->memory, field, reading->row,
-                               sqe_integer(sqlite3_value_int64(given)));
-    if (type == SQLITE_NULL && !(field->flags & SQECS_NOT_NULL) &&
-        (field->type == SQECS_ENTITY
-             ? !*(const sqecs_entity *)member
-             : sqe_type_is_blob(field->type) && !sqe_row_blob(reading->row, field)))
-        return SQECS_OK;
-    return read_any_cell(world, reading, field, given);
+    if (type == SQLITE_FLOAT)
+        return read_real(column, sqlite3_value_double(given));
+    if (type == SQLITE_INTEGER)
+        return read_integer(column, sqlite3_value_int64(given));
+    return type == SQLITE_NULL && is_null_already(column);
 }
 
 static sqecs_status explain_cell(sqecs_world *world, sqecs_status status,
@@ -157,39 +190,34 @@ static sqecs_status explain_cell(sqecs_world *world, sqecs_status status,
                        (int64_t)sqlite3_value_int64(values[0]));
 }
 
-/* Rows share a default, but each takes its own bytes when the world is hashed or written. */
-static void count_value_bytes(sqe_snapshot *snapshot, const sqe_layout *layout, const void *row)
-{
-    for (uint32_t i = 0; layout && layout->blob_count && i < layout->field_count; i++)
-        if (sqe_type_is_blob(layout->fields[i].type))
-            snapshot->value_bytes += sqecs_blob_size(sqe_row_blob(row, &layout->fields[i]));
-}
-
-static sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values)
+SQE_INLINE sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values, size_t count)
 {
     sqecs_world *world = snapshot->world;
-    const sqe_reading *reading = snapshot->reading;
+    sqe_reading *reading = snapshot->reading;
     if (SQE_UNLIKELY(SQE_MAX(world->memory.bytes, snapshot->value_bytes) > snapshot->byte_ceiling))
         return SQE_REFUSE(world, SQECS_LIMIT,
                           "the file asks for far more memory than its size explains; to allow "
                           "that, set max_bytes");
-    sqlite3_value **cells = values + reading->leading_count;
-    for (size_t i = 0; i < reading->fields.count; i++) {
-        sqecs_status status = read_cell(world, reading, reading->fields.items[i], cells[i]);
-        if (SQE_UNLIKELY(status != SQECS_OK))
-            return explain_cell(world, status, reading, reading->fields.items[i], values);
+    sqlite3_value **cell = values + count;
+    const saved_column *column = reading->columns.items;
+    for (size_t left = reading->columns.count; left > 0; left--, column++) {
+        if (SQE_LIKELY(read_common_cell(column, *--cell)))
+            continue;
+        sqecs_status status = read_any_cell(world, reading, column->field, *cell);
+        if (status != SQECS_OK)
+            return explain_cell(world, status, reading, column->field, values);
     }
     SQE_TRY(reading->query->take(reading->query->context, values, reading->row));
-    count_value_bytes(snapshot, reading->query->layout, reading->row);
+    /* Rows share a default, but each takes its own bytes when the world is hashed or written. */
+    snapshot->value_bytes += reading->value_bytes;
     snapshot->rows_taken++;
     return SQECS_OK;
 }
 
 static void take_aggregated_row(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    (void)count;
     sqe_snapshot *snapshot = sqlite3_user_data(context);
-    snapshot->file.stopped = take_row(snapshot, values);
+    snapshot->file.stopped = take_row(snapshot, values, (size_t)count);
     if (SQE_UNLIKELY(snapshot->file.stopped != SQECS_OK))
         sqlite3_result_error_code(context, SQLITE_ABORT);
 }
@@ -221,7 +249,7 @@ static sqecs_status step_through_rows(sqe_snapshot *snapshot, const char *list, 
         code = sqlite3_step(rows);
         for (size_t i = 0; code == SQLITE_ROW && i < count; i++)
             values[i] = sqlite3_column_value(rows, (int)i);
-        status = code == SQLITE_ROW ? take_row(snapshot, values)
+        status = code == SQLITE_ROW ? take_row(snapshot, values, count)
                                     : sqe_private_status(&snapshot->file, code);
     }
     sqlite3_finalize(rows);
@@ -235,7 +263,7 @@ static sqecs_status take_rows(sqe_snapshot *snapshot, sqe_reading *reading)
     char *list = NULL;
     SQE_TRY(list_wanted_values(&snapshot->world->error, reading, &list));
     const char *values = *list ? list + 1 : list;
-    size_t count = reading->leading_count + reading->fields.count;
+    size_t count = reading->leading_count + reading->columns.count;
     sqecs_status status =
         count > (size_t)sqlite3_limit(snapshot->file.db, SQLITE_LIMIT_FUNCTION_ARG, -1)
             ? step_through_rows(snapshot, values, count)
@@ -257,6 +285,8 @@ static sqecs_status read_table(sqe_snapshot *snapshot, sqe_reading *reading)
     if (layout && (!(reading->defaults = sqe_row_duplicate(memory, layout, layout->defaults)) ||
                    !(reading->row = sqe_row_duplicate(memory, layout, layout->defaults))))
         return SQECS_NOMEM;
+    for (uint32_t i = 0; layout && i < layout->field_count; i++)
+        reading->value_bytes += value_bytes_of(&layout->fields[i], reading->row);
     SQE_TRY(note_columns(snapshot, reading));
     return take_rows(snapshot, reading);
 }
@@ -278,7 +308,7 @@ sqecs_status sqe_snapshot_read(sqe_snapshot *snapshot, const sqe_table_query *qu
         sqe_row_free(&world->memory, query->layout, reading.defaults);
         sqe_row_free(&world->memory, query->layout, reading.row);
     }
-    sqe_free(&world->memory, reading.fields.items);
+    sqe_free(&world->memory, reading.columns.items);
     if (status == SQECS_OK || names_a_field_of(world->error.message, query->table))
         return status;
     return SQE_EXPLAIN(world, status, "%s", query->table);

@@ -99,8 +99,8 @@ void sqe_source_free(sqe_source *source)
 static int declare_source(sqlite3 *db, const sqecs_view *view)
 {
     uint32_t widest = sqe_system_layout.field_count;
-    SQE_EACH_VIEW_TABLE(section, view)
-    widest = SQE_MAX(widest, section->component->layout.field_count);
+    SQE_EACH_VIEW_TABLE (section, view)
+        widest = SQE_MAX(widest, section->component->layout.field_count);
     sqlite3_str *text = sqlite3_str_new(db);
     sqlite3_str_appendall(text, "CREATE TABLE x(key, number, alive, name, parent, enabled");
     for (uint32_t i = 0; i < widest; i++)

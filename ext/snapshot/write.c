@@ -181,8 +181,8 @@ static sqecs_status write_user_tables(snapshot_writer *writer)
     if (!tables)
         return sqe_out_of_memory(writer->file->error);
     size_t count = 0;
-    SQE_EACH_VIEW_TABLE(section, view)
-    tables[count++] = section->component;
+    SQE_EACH_VIEW_TABLE (section, view)
+        tables[count++] = section->component;
     sqe_sort_for_declaring(tables, count);
     sqecs_status status = SQECS_OK;
     for (size_t i = 0; status == SQECS_OK && i < count; i++)
@@ -211,8 +211,7 @@ static int snapshot_page_size(const sqecs_view *view)
 {
     size_t tables = SNAPSHOT_OWN_TABLES;
     size_t rows = sqe_version_count(sqe_view_entities(view));
-    SQE_EACH_VIEW_TABLE(section, view)
-    {
+    SQE_EACH_VIEW_TABLE (section, view) {
         tables++;
         rows += sqe_version_count(&section->tables[SQE_ROLE_ROWS]);
     }

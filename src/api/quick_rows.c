@@ -31,8 +31,8 @@ static SQE_NOINLINE sqecs_status add_among_rows(sqecs_world *world, sqecs_entity
                              value ? value : table->layout.defaults);
 }
 
-/* Adds a live entity's row to its open page if no other has to move, as in a loose page or after the
- * last of a group. A group that has a row lists the component among its residents already. */
+/* Adds a live entity's row to its open page if no other has to move, as in a loose page or after
+ * the last of a group. A group that has a row lists the component among its residents already. */
 SQE_INLINE bool add_in_place(sqe_table *rows, sqe_page *page, uint32_t index, const void *value)
 {
     if (SQE_UNLIKELY(!page || !value || page->count == SQE_PAGE_SLOTS - 1))
@@ -76,7 +76,9 @@ sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component 
     sqe_component *table = sqe_catalog_resolve(world, component);
     uint32_t index = sqe_index_of(entity);
     if (SQE_LIKELY(allows_quick_change(world, table) &&
-                   add_in_place(&table->rows, sqe_table_page_if_latest(&table->rows, sqe_page_of(index)), index, value)))
+                   add_in_place(&table->rows,
+                                sqe_table_page_if_latest(&table->rows, sqe_page_of(index)), index,
+                                value)))
         return SQECS_OK;
     return add_to_any_entity(world, entity, component, value);
 }

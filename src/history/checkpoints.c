@@ -30,7 +30,11 @@ sqecs_status sqe_checkpoint_require(sqecs_world *world, const char *name, sqecs_
     SQE_TRY(require_checkpoint_name(world, name));
     const named_view *found = find_checkpoint(world, name);
     if (!found || !sqe_name_equals(found->name, name))
-        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such checkpoint: %s", name);
+        return SQE_REFUSE(
+            world, SQECS_NOT_FOUND,
+            "no such checkpoint: %s; a name lasts from ecs_checkpoint until ecs_forget, "
+            "and is not saved",
+            name);
     *view = found->view;
     return SQECS_OK;
 }

@@ -47,7 +47,7 @@ sqecs_status sqe_fill_from_array(sqe_table *table, const void *rows, size_t coun
 /* ---- update.c: the stages of an UPDATE ---- */
 
 sqecs_status sqe_update_begin(sqe_plan *plan);
-void sqe_update_work(void *plan, size_t item, uint32_t worker);
+void sqe_update_work(void *context, size_t item, uint32_t worker);
 sqecs_status sqe_update_commit(sqe_plan *plan, int64_t *rows);
 
 /* Frees the new pages that were not committed. */

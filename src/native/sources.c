@@ -27,7 +27,7 @@ static void add_field_columns(sqe_compiler *compiler, sqe_relation *source,
 {
     if (component)
         SQE_APPEND(compiler, &compiler->reads, component);
-    bool is_part = source->component && source->component != component;
+    bool is_part = component && source->component && source->component != component;
     for (uint32_t i = 0; i < table->layout->field_count; i++) {
         const sqecs_field *field = &table->layout->fields[i];
         sqe_attribute column = {

@@ -27,7 +27,7 @@ typedef enum sqe_expr_kind {
     SQE_EXPR_CASE,      /* args: a condition and its value, any number of times, then ELSE */
     SQE_EXPR_SUBQUERY,  /* the result `position` of `select` */
 
-    /* The rest are conditions. */
+    /* Conditions. */
     SQE_EXPR_AND, /* of any number of args */
     SQE_EXPR_OR,
     SQE_EXPR_NOT,
@@ -157,11 +157,6 @@ typedef struct sqe_statement {
     bool default_values;
     SQE_ARRAY(sqe_select *) selects;
 } sqe_statement;
-
-static inline bool sqe_expr_is_condition(const sqe_expr *expr)
-{
-    return expr->kind >= SQE_EXPR_AND;
-}
 
 static inline bool sqe_select_is_aggregate(const sqe_select *select)
 {

@@ -83,7 +83,8 @@ sqecs_status sqe_system_require(sqecs_world *world, const char *name, uint32_t *
 {
     uint64_t found = sqe_system_find(world, name);
     if (found == SQE_NO_INDEX)
-        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such system: %s", name ? name : "NULL");
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such system: %s (ecs_systems lists them)",
+                          name ? name : "NULL");
     *index = (uint32_t)found;
     return SQECS_OK;
 }

@@ -300,7 +300,8 @@ static void copy_rows_among(sqe_page *filled, const sqe_page *page, const sqe_ma
         size_t bytes = parted ? row_size : old.count * row_size;
         const unsigned char *row = old.rows;
         for (uint64_t bits = old.slots; bits; bits = parted ? bits & (bits - 1) : 0, row += bytes)
-            memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(bits), row_size), row, bytes);
+            memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(bits), row_size), row,
+                   bytes);
     }
 }
 

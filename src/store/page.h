@@ -94,7 +94,7 @@ SQE_INLINE uint32_t sqe_stretch_end(sqe_stretch stretch)
     return stretch.first_slot + sqe_highest_bit(stretch.slots) + 1;
 }
 
-#define SQE_EACH_STRETCH(stretch, page, slot, row_size)                                  \
+#define SQE_EACH_STRETCH(stretch, page, slot, row_size)                                 \
     for (sqe_stretch stretch = sqe_page_stretch(page, slot, row_size); (stretch).count; \
          (stretch) = sqe_page_stretch(page, sqe_stretch_end(stretch), row_size))
 

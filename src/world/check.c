@@ -14,7 +14,8 @@ static bool page_is_sound(const sqe_page *page, const sqe_layout *layout)
         if (end > page->start[g + 1] || (page->packed && end != page->start[g + 1]))
             return false;
     }
-    return page->references > 0 && !(page->packed && page->loose) && page->count == sqe_mask_count(&page->mask) &&
+    return page->references > 0 && !(page->packed && page->loose) &&
+           page->count == sqe_mask_count(&page->mask) &&
            page->start[SQE_PAGE_GROUPS] <= page->capacity &&
            (uintptr_t)page->rows % layout->alignment == 0;
 }

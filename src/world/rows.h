@@ -39,7 +39,7 @@ sqecs_status sqe_row_add(sqecs_world *world, sqe_component *component, sqecs_ent
 
 /* The same with no check, for a plain component and a `row` that is not one of its own. */
 SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *table, uint32_t index,
-                                      const void *row)
+                                          const void *row)
 {
     sqe_page *page = sqe_table_reserve(&table->rows, index);
     if (!page)

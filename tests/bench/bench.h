@@ -70,7 +70,8 @@ typedef struct bench_workload {
         PER_ROW, /* of the two that each entity has */
         PER_STEP
     } unit;
-    bool wall_clock; /* for work that uses threads or the disk; default: processor time */
+    bool wall_clock;  /* for work that uses threads or the disk; default: processor time */
+    double allowance; /* seconds for a contestant in a round; default: a tenth */
     const bench_contestant *witness; /* joins --quick, so that there is a check without EnTT */
     bench_row rows[MAX_ROWS];
 } bench_workload;

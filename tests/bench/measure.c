@@ -19,7 +19,7 @@ enum {
 /* In seconds. Turns are short, so that a quiet spell of the machine reaches every contestant. */
 static const double shortest_sample = 0.0005, shortest_turn = 0.01;
 /* For each round. A contestant that has used more sits rounds out. */
-static const double allowance = 0.1;
+static const double usual_allowance = 0.1;
 /* A step this long gains nothing from warm caches. */
 static const double long_step = 0.5;
 
@@ -38,6 +38,7 @@ typedef struct contest {
     entry entries[MAX_ENTRIES];
     size_t count;
     clockid_t clock;
+    double allowance;
 } contest;
 
 static double seconds_on(clockid_t clock)
@@ -126,7 +127,7 @@ static void check_agreement(contest *all, size_t size)
     }
 }
 
-static void take_turn(entry *runner, clockid_t clock)
+static void take_turn(entry *runner, clockid_t clock, double allowance)
 {
     bool repeats = runner->contestant->step && !runner->contestant->prepare;
     double start = seconds_on(clock), elapsed = 0;
@@ -147,8 +148,8 @@ static void take_rounds(contest *all)
 {
     for (size_t round = 1; round <= all->options->rounds; round++)
         for (entry *runner = all->entries; runner < all->entries + all->count; runner++)
-            if (!runner->contestant->bytes && runner->spent < allowance * (double)round)
-                take_turn(runner, all->clock);
+            if (!runner->contestant->bytes && runner->spent < all->allowance * (double)round)
+                take_turn(runner, all->clock, all->allowance);
 }
 
 static double figure_of(contest *all, const bench_contestant *contestant, size_t size)
@@ -191,6 +192,7 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
 {
     contest all = {.workload = workload,
                    .options = options,
+                   .allowance = workload->allowance ? workload->allowance : usual_allowance,
                    .clock = workload->wall_clock && !options->processor_time
                                 ? CLOCK_MONOTONIC
                                 : CLOCK_PROCESS_CPUTIME_ID};

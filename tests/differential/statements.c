@@ -272,7 +272,8 @@ static void put_insert(generator *g)
     put_name(g, table->name);
     unsigned listed = ~0U;
     if (table->kind == TABLE_TEMPLATE || chance(g, 60)) {
-        listed = 1U | (unsigned)(roll(g, 1 << MAX_COLUMNS) & roll(g, 1 << MAX_COLUMNS));
+        listed = (unsigned)roll(g, 1 << MAX_COLUMNS);
+        listed = 1U | (listed & (unsigned)roll(g, 1 << MAX_COLUMNS));
         put(g, is_component ? "(entity" : "(");
         for (int i = 0; i < table->column_count; i++)
             if (listed >> i & 1)

@@ -19,8 +19,8 @@ static const char *const edits[] = {
     "UPDATE {t} SET {c} = {c} + {v} WHERE {r}",
     "UPDATE {t} SET {c} = {d} WHERE {r}",
     "UPDATE {t} SET {c} = {c} || {v} WHERE {r}",
-    "UPDATE {t} SET {c} = substr({c}, 1, length({v})) || {v} || substr({c}, 2 * length({v})) WHERE "
-    "{r}",
+    ("UPDATE {t} SET {c} = substr({c}, 1, length({v})) || {v} || substr({c}, 2 * length({v})) "
+     "WHERE {r}"),
     "DELETE FROM {t} WHERE {r}",
     "DELETE FROM {t}",
     "INSERT INTO {t}({c}) VALUES ({v})",

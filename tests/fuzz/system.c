@@ -38,8 +38,8 @@ static const char seeds[] =
     "SELECT * FROM pragma_table_info('position')|";
 
 static const char *const families[] = {
-    "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|ecs_entities|"
-    "ecs_systems|ecs_phases|ecs_store|ecs_transaction|host_table|",
+    ("position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|ecs_entities|"
+     "ecs_systems|ecs_phases|ecs_store|ecs_transaction|host_table|"),
     "x|y|entity|rowid|",
     "dx|dy|entity|",
     "hp|team|entity|",

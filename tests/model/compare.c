@@ -45,7 +45,7 @@ static void compare_reading(trial *t, sqlite3 *db, const char *world, const char
 
 static void compare_spare_tables(trial *t, sqlite3 *db)
 {
-    for (char letter = 'a'; letter <= 'c'; letter++) {
+    for (int letter = 'a'; letter <= 'c'; letter++) {
         const char *name = text("spare_%c", letter);
         const char *wide = must(t->oracle, "SELECT wide FROM spares WHERE name = %Q", name);
         if (*wide)
