@@ -2,27 +2,12 @@
 #include "systems/program.h"
 #include "tables/listing.h"
 
-/* The columns that can be written, in order. */
-static const sqecs_field system_columns[] = {
-    SQECS_FIELD(sqe_system, name, SQECS_TEXT),
-    SQECS_FIELD(sqe_system, sql, SQECS_TEXT),
-    SQECS_FIELD(sqe_system, phase, SQECS_TEXT),
-    SQECS_FIELD(sqe_system, priority, SQECS_INT64),
-    SQECS_FIELD(sqe_system, interval, SQECS_FLOAT64),
-    SQECS_FIELD(sqe_system, every, SQECS_INT64),
-    SQECS_FIELD(sqe_system, enabled, SQECS_BOOL),
-    SQECS_FIELD(sqe_system, include_disabled, SQECS_BOOL),
-};
-static const sqecs_field phase_columns[] = {
-    SQECS_FIELD(sqe_phase, name, SQECS_TEXT),
-    SQECS_FIELD(sqe_phase, priority, SQECS_INT64),
-    SQECS_FIELD(sqe_phase, interval, SQECS_FLOAT64),
-};
-
+/* The columns that can be written come first, and are the first fields of the row. */
 enum {
     SYSTEM_SQL = 1,
-    SYSTEM_STATISTICS = SQE_COUNT_OF(system_columns),
-    SYSTEM_COLUMN_COUNT = SYSTEM_STATISTICS + 4
+    SYSTEM_STATISTICS = 8,
+    SYSTEM_COLUMN_COUNT = SYSTEM_STATISTICS + 4,
+    PHASE_COLUMN_COUNT = 3
 };
 
 static const sqe_system default_system = {.every = 1, .enabled = true};
@@ -152,7 +137,7 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
 {
     sqecs_world *world = edit->connection->world;
     SQE_TRY(check_statistics_untouched(world, edit));
-    SQE_TRY(write_columns(edit, "system", system_columns, SQE_COUNT_OF(system_columns), system,
+    SQE_TRY(write_columns(edit, "system", sqe_system_layout.fields, SYSTEM_STATISTICS, system,
                           &default_system));
     const sqe_system *old = index < SQE_NO_INDEX ? sqe_system_at(world, (uint32_t)index) : NULL;
     SQE_TRY(check_system_edit(world, system, old));
@@ -193,7 +178,7 @@ static sqecs_status edit_phase(sqecs_world *world, void *argument)
     sqe_phase phase = *old;
     uint32_t stored = 0;
     sqe_blob_retain(phase.name);
-    sqecs_status status = write_columns(edit, "phase", phase_columns, SQE_COUNT_OF(phase_columns),
+    sqecs_status status = write_columns(edit, "phase", sqe_phase_layout.fields, PHASE_COLUMN_COUNT,
                                         &phase, &default_phase);
     if (phase.interval == 0)
         phase.elapsed = 0;

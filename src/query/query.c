@@ -12,7 +12,9 @@ enum {
 };
 
 enum {
-    PREFETCHED_BYTES = 512
+    PREFETCHED_BYTES = 512,
+    /* Fewer pages fit the cache with room to spare. */
+    PAGES_WORTH_SKIMMING = 256
 };
 
 /* The page is held, since the callback may roll the table back. */
@@ -88,13 +90,23 @@ const sqe_table *sqe_query_driver(const sqe_query *query)
     return smallest;
 }
 
-/* Pages are not neighbours in memory, so the processor cannot guess the next. */
+/* The processor guesses the next page only while it streams through well-filled ones, and then a
+ * hint gets in its way. */
 SQE_INLINE void prefetch_pages(const sqe_query *query, uint32_t page_number)
 {
     for (uint32_t i = 0; i < query->required_count; i++) {
         const char *page = (const char *)sqe_table_page(query->required[i], page_number);
         for (size_t offset = 0; page && offset < PREFETCHED_BYTES; offset += SQE_CACHE_LINE)
             SQE_PREFETCH(page + offset);
+    }
+}
+
+static void skim_pages(const sqe_query *query, uint32_t page_number)
+{
+    for (uint32_t i = 0; i < query->required_count; i++) {
+        const sqe_page *page = sqe_table_page(query->required[i], page_number);
+        if (page)
+            sqe_page_skim(page, query->required[i]->row_size);
     }
 }
 
@@ -120,10 +132,16 @@ static sqecs_status visit_matches(sqecs_batch *batch)
         return sqe_batch_visit(batch, SQE_PAGE_LIMIT, NULL);
     const sqe_table *driver = sqe_query_driver(query);
     size_t nth = 0;
+    bool streaming = false;
     SQE_EACH_PAGE (number, driver) {
-        prefetch_pages(query, number + 1);
+        if (!streaming)
+            prefetch_pages(query, number + 1);
+        int64_t rows_before = batch->rows;
         const sqe_memo *memo = sqe_memo_find(query, nth, number);
         SQE_TRY(memo ? visit_page(batch, number, memo, NULL) : visit_page_anew(batch, nth, number));
+        streaming = batch->rows - rows_before > SQE_PAGE_SLOTS / 2;
+        if (streaming && driver->page_count >= PAGES_WORTH_SKIMMING)
+            skim_pages(query, number);
         nth++;
     }
     return query->parents_first ? sqe_batch_visit_children(batch) : SQECS_OK;

@@ -2,7 +2,8 @@
 
 enum {
     MIN_CAPACITY = 2,
-    MOST_PAGES_AHEAD = 63
+    MOST_PAGES_AHEAD = 63,
+    MOST_BYTES_SKIMMED = 4096
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -214,6 +215,18 @@ void sqe_page_tidy(sqe_page *page, size_t row_size)
         pack(page, row_size);
     page->settled = true;
     page->shifts = 0;
+}
+
+void sqe_page_skim(const sqe_page *page, size_t row_size)
+{
+    size_t used = page->start[SQE_PAGE_GROUPS] * row_size;
+    size_t end = page->capacity * row_size;
+    const volatile unsigned char *bytes = page->rows;
+    for (size_t offset = used; end - used <= MOST_BYTES_SKIMMED && offset < end;
+         offset += SQE_CACHE_LINE)
+        (void)bytes[offset];
+    if (used < end)
+        (void)bytes[end - 1];
 }
 
 /* Shares a packed page's free rows among its groups, `wanting` first. */

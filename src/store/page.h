@@ -173,6 +173,10 @@ sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t s
  * the gaps of a loose page, and those between groups once rows have stopped coming and going. */
 void sqe_page_tidy(sqe_page *page, size_t row_size);
 
+/* Reads the spare room after the rows, if there is little. During a pass the processor fetches it
+ * anyway, but seems to cache only what was read, and so goes to memory for it in every pass. */
+void sqe_page_skim(const sqe_page *page, size_t row_size);
+
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page);
 
 /* Ignores NULL. */

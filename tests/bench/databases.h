@@ -33,4 +33,8 @@ void bench_plain_open_script(bench_arena *arena, const char *name);
 uint64_t bench_tables_digest(const bench_scene *scene, sqlite3 *db);
 uint64_t bench_plain_digest(bench_arena *arena);
 
+/* scripted.c: the scene's script as systems, the same with many ticks a call, and on plain tables.
+ */
+extern const bench_contestant bench_in_sql, bench_many_ticks, bench_plain;
+
 #endif

@@ -18,10 +18,12 @@ static size_t any_kind(size_t index)
     return tenths[bench_mix(index) % 10];
 }
 
-static const bench_scene game_scene = {
-    .kinds = {SCENERY, TOWER, SOLDIER, MONSTER, SPARK}, .kind_of = any_kind, .templates = true};
-static const bench_scene untemplated_scene = {.kinds = {SCENERY, TOWER, SOLDIER, MONSTER, SPARK},
-                                              .kind_of = any_kind};
+static const bench_scene game_scene = {.kinds = {SCENERY, TOWER, SOLDIER, MONSTER, SPARK},
+                                       .kind_of = any_kind,
+                                       .script = "game",
+                                       .templates = true};
+static const bench_scene untemplated_scene = {
+    .kinds = {SCENERY, TOWER, SOLDIER, MONSTER, SPARK}, .kind_of = any_kind, .script = "game"};
 
 static sqecs_status fall(sqecs_batch *batch, size_t count, void *const *columns, void *context)
 {
@@ -98,40 +100,21 @@ static void open_c(bench_arena *arena)
     bench_world_add_system(arena, "show", show, SPRITE, (sqecs_term){of[HEALTH], SQECS_READ});
 }
 
-static void open_sql(bench_arena *arena)
-{
-    bench_world_open_manual(arena);
-    bench_add_sql_systems(arena, "game");
-}
-
-static void open_plain(bench_arena *arena)
-{
-    bench_plain_open_script(arena, "game");
-}
-
 static const bench_contestant in_c = {
     .name = "c", .open = open_c, .step = bench_world_tick, .digest = bench_world_digest};
-static const bench_contestant in_sql = {
-    .name = "sql", .open = open_sql, .step = bench_run_statements, .digest = bench_world_digest};
-static const bench_contestant many_ticks = {
-    .name = "many", .open = open_sql, .steps = bench_run_ticks, .digest = bench_world_digest};
-static const bench_contestant plain = {.name = "plain SQLite",
-                                       .open = open_plain,
-                                       .step = bench_run_statements,
-                                       .digest = bench_plain_digest};
 
 const bench_workload bench_game_workloads[] = {
     {"game-sql", &game_scene,
-     .rows = {{"SQL game", &in_sql, &plain, FASTER, 100},
-              {"SQL game", &in_sql, &bench_entt_game, FASTER, 0},
-              {"SQL game, 60 ticks a call", &many_ticks, &plain, FASTER, 0}}},
+     .rows = {{"SQL game", &bench_in_sql, &bench_plain, FASTER, 100},
+              {"SQL game", &bench_in_sql, &bench_entt_game, FASTER, 0},
+              {"SQL game, 60 ticks a call", &bench_many_ticks, &bench_plain, FASTER, 0}}},
     {"game-small", &game_scene, .sizes = {100},
-     .rows = {{"SQL game", &in_sql, &plain, FASTER, 10},
-              {"SQL game, 60 ticks a call", &many_ticks, &plain, FASTER, 0}}},
-    {"game-c", &game_scene, .witness = &plain,
+     .rows = {{"SQL game", &bench_in_sql, &bench_plain, FASTER, 10},
+              {"SQL game, 60 ticks a call", &bench_many_ticks, &bench_plain, FASTER, 0}}},
+    {"game-c", &game_scene, .witness = &bench_plain,
      .rows = {{"C game", &in_c, &bench_entt_game, FASTER, 2}}},
-    {"game-untemplated", &untemplated_scene, .witness = &plain,
-     .rows = {{"SQL game, no templates", &in_sql, &bench_entt_game, FASTER, 0},
+    {"game-untemplated", &untemplated_scene, .witness = &bench_plain,
+     .rows = {{"SQL game, no templates", &bench_in_sql, &bench_entt_game, FASTER, 0},
               {"C game, no templates", &in_c, &bench_entt_game, FASTER, 0}}},
     {0},
 };

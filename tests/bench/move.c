@@ -82,12 +82,6 @@ static void open_c(bench_arena *arena)
                            (sqecs_term){arena->components[VELOCITY], SQECS_READ});
 }
 
-static void open_sql(bench_arena *arena)
-{
-    bench_world_open_manual(arena);
-    bench_add_sql_systems(arena, "move");
-}
-
 static void open_synced(bench_arena *arena)
 {
     bench_world_open_synced(arena);
@@ -100,19 +94,10 @@ static void open_statement(bench_arena *arena)
     bench_add_script(arena, "move");
 }
 
-static void open_plain(bench_arena *arena)
-{
-    bench_plain_open_script(arena, "move");
-}
-
 static const bench_contestant array_loop = {
     .name = "array loop", .open = open_arrays, .step = step_arrays, .digest = digest_arrays};
 static const bench_contestant in_c = {
     .name = "c", .open = open_c, .step = bench_world_tick, .digest = bench_world_digest};
-static const bench_contestant in_sql = {
-    .name = "sql", .open = open_sql, .step = bench_run_statements, .digest = bench_world_digest};
-static const bench_contestant many_ticks = {
-    .name = "many", .open = open_sql, .steps = bench_run_ticks, .digest = bench_world_digest};
 static const bench_contestant synced = {.name = "synced",
                                         .open = open_synced,
                                         .step = bench_run_statements,
@@ -121,18 +106,14 @@ static const bench_contestant as_statement = {.name = "statement",
                                               .open = open_statement,
                                               .step = bench_run_statements,
                                               .digest = bench_world_digest};
-static const bench_contestant plain = {.name = "plain SQLite",
-                                       .open = open_plain,
-                                       .step = bench_run_statements,
-                                       .digest = bench_plain_digest};
 
 const bench_workload bench_move_workloads[] = {
     {"move-sql", &bench_dense_scene,
-     .rows = {{"SQL move", &in_sql, &plain, FASTER, 200},
-              {"SQL move", &in_sql, &bench_entt_move, FASTER, 1},
-              {"SQL move, 60 ticks a call", &many_ticks, &plain, FASTER, 0},
-              {"SQL move, synced", &synced, &plain, FASTER, 40},
-              {"SQL move, outside a system", &as_statement, &plain, FASTER, 0}}},
+     .rows = {{"SQL move", &bench_in_sql, &bench_plain, FASTER, 200},
+              {"SQL move", &bench_in_sql, &bench_entt_move, FASTER, 1},
+              {"SQL move, 60 ticks a call", &bench_many_ticks, &bench_plain, FASTER, 0},
+              {"SQL move, synced", &synced, &bench_plain, FASTER, 40},
+              {"SQL move, outside a system", &as_statement, &bench_plain, FASTER, 0}}},
     {"move-c", &bench_dense_scene,
      .rows = {{"C move", &in_c, &array_loop, WITHIN, 1.3},
               {"C move", &in_c, &bench_entt_move, FASTER, 0},
@@ -141,10 +122,10 @@ const bench_workload bench_move_workloads[] = {
      .rows = {{"C move, 10% destroyed", &in_c, &array_loop, WITHIN, 1.3}}},
     {"move-templates", &templates_scene,
      .rows = {{"C move, 8 templates in turn", &in_c, &array_loop, WITHIN, 1.3}}},
-    {"move-half", &half_scene, .witness = &plain,
+    {"move-half", &half_scene, .witness = &bench_plain,
      .rows = {{"C move, a random half moves", &in_c, &bench_entt_move, FASTER, 1},
               {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
-    {"move-sparse", &sparse_scene, .witness = &plain,
+    {"move-sparse", &sparse_scene, .witness = &bench_plain,
      .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
     {0},
 };

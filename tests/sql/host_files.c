@@ -72,15 +72,6 @@ Test(host_files, a_read_only_file_is_queried_and_not_changed)
     close_database(db);
 }
 
-static sqecs_status count_run(sqecs_batch *batch, size_t count, void *const *columns, void *runs)
-{
-    (void)batch;
-    (void)count;
-    (void)columns;
-    ++*(int *)runs;
-    return SQECS_OK;
-}
-
 Test(host_files, c_writes_wait_for_a_sync_and_c_definitions_bind_again)
 {
     typedef struct gappy {

@@ -68,15 +68,6 @@ Test(snapshot_api, the_widest_table_survives)
     close_database(db);
 }
 
-static sqecs_status count_run(sqecs_batch *batch, size_t count, void *const *columns, void *runs)
-{
-    (void)batch;
-    (void)count;
-    (void)columns;
-    ++*(int *)runs;
-    return SQECS_OK;
-}
-
 Test(snapshot_api, a_c_system_gets_its_timer_back_whenever_it_is_defined)
 {
     int runs = 0;

@@ -197,3 +197,12 @@ void expect_failure(sqlite3 *db, const char *words, const char *format, ...)
     cr_expect(code != SQLITE_OK && message_has_words(sqlite3_errmsg(db), words),
               "%.2000s\nmust fail with \"%s\", but gave: %s", last_sql, words, sqlite3_errmsg(db));
 }
+
+sqecs_status count_run(sqecs_batch *batch, size_t count, void *const *columns, void *runs)
+{
+    (void)batch;
+    (void)count;
+    (void)columns;
+    ++*(int *)runs;
+    return SQECS_OK;
+}

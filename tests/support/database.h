@@ -38,6 +38,9 @@ bool message_has_words(const char *message, const char *words);
 /* Appends the statement's current row as query_text shows it. */
 void append_row(sqlite3_str *text, sqlite3_stmt *statement);
 
+/* A system's callback that adds one to the int `runs`. */
+sqecs_status count_run(sqecs_batch *batch, size_t count, void *const *columns, void *runs);
+
 #define expect_rows(db, expected, ...)                                                 \
     do {                                                                               \
         const char *rows_ = query_text(db, __VA_ARGS__);                               \
