@@ -187,6 +187,9 @@ bool sqe_kernel_find(const sqe_instruction *step, const sqe_batch *batch)
                           : find_rows_by_key(table, keys, batch->count, false, rows->list);
     for (size_t i = 0; (hidden || !live) && i < batch->count; i++) {
         sqecs_entity entity = sqe_lane_entity(keys[i]);
+        if (step->operation.detail & SQE_FIND_SPAWNING && rows->list[i] == SQE_MISSING_ROW &&
+            sqe_index_of(entity) && sqe_entity_is_current(batch->world, entity))
+            return false;
         if ((!live && !sqe_entity_is_current(batch->world, entity)) ||
             (hidden && sqe_table_has(hidden, sqe_index_of(entity)))) {
             rows->list[i] = SQE_MISSING_ROW;

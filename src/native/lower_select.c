@@ -79,8 +79,11 @@ sqe_ref sqe_lower_is_alive(sqe_compiler *compiler, sqe_typed key)
 {
     if (key.live)
         return sqe_graph_not(compiler, sqe_graph_is_null(compiler, key.value));
+    const sqe_plan *plan = compiler->plan;
+    bool spawning = plan->verb == SQE_INSERT && plan->target && plan->target->spawner;
     return SQE_NODE(compiler, SQE_OP_FOUND,
-                    sqe_graph_about(compiler, SQE_OP_FIND, &compiler->world->alive, 0, key.value));
+                    sqe_graph_about(compiler, SQE_OP_FIND, &compiler->world->alive,
+                                    spawning ? SQE_FIND_SPAWNING : 0, key.value));
 }
 
 static bool is_link(const sqe_select *select, const sqe_expr *term)

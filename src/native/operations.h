@@ -109,7 +109,8 @@ enum {
 /* The `detail` of FIND. */
 enum {
     SQE_FIND_VISIBLE = 1, /* pass over hidden entities */
-    SQE_FIND_LIVE = 2     /* each key is NULL or the id of a live entity */
+    SQE_FIND_LIVE = 2,    /* each key is NULL or the id of a live entity */
+    SQE_FIND_SPAWNING = 4 /* a key is odd if the statement might spawn that id */
 };
 
 /* The `subject` of MATH and MATH_OF_TWO. */

@@ -54,3 +54,14 @@ SELECT ecs_exec('DELETE FROM cell WHERE abs(n) > 0 AND :tick + entity < 0');
 --! overflow
 SELECT ecs_exec('DELETE FROM cell WHERE abs(n) > 0 AND NOT EXISTS (SELECT 1 FROM cell c WHERE c.entity = cell.entity)');
 --! overflow
+
+-- ecs_alive sees what earlier rows of the statement spawned.
+CREATE VIRTUAL TABLE seen USING component(alive BOOL);
+CREATE VIRTUAL TABLE witness USING template(seen);
+INSERT INTO witness DEFAULT VALUES;
+SELECT entity FROM witness;
+--> 2048
+SELECT ecs_exec('INSERT INTO witness(seen_alive) SELECT ecs_alive(2049) FROM cell WHERE entity <= 3');
+--> 3
+SELECT group_concat(seen_alive) FROM witness;
+--> 0,0,1,1
