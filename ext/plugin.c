@@ -100,7 +100,15 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_import,
                                      sqecs_alter,
                                      sqecs_sync,
-                                     sqecs_view_save};
+                                     sqecs_view_save,
+                                     sqecs_reload,
+                                     sqecs_template_part_at,
+                                     sqecs_clear_events,
+                                     sqecs_system_next,
+                                     sqecs_phase_next,
+                                     sqecs_system_describe,
+                                     sqecs_phase_describe,
+                                     sqecs_system_update};
 
 /* The world is brought up to date with the database only if the second argument is missing. */
 static void plugin_function(sqlite3_context *context, int count, sqlite3_value **arguments)

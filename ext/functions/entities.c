@@ -76,6 +76,9 @@ static sqecs_status clone_function(sqe_call *call)
     sqecs_entity source = 0;
     sqecs_entity copy = 0;
     SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &source));
+    if (sqlite3_value_type(call->arguments[0]) == SQLITE_NULL)
+        return SQE_REFUSE(call->world, SQECS_CONSTRAINT,
+                          "the entity is NULL, as ecs_entity() gives for an unknown name");
     SQE_TRY(sqe_entity_require(call->world, source));
     return give_entity(call, sqe_clone(call->world, source, &copy), &copy);
 }

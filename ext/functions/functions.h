@@ -24,6 +24,7 @@ typedef enum sqe_effect {
     SQE_PURE,       /* the result follows from the arguments */
     SQE_ON_ITS_OWN, /* refreshes the world, or joins the transaction, only if it needs to */
     SQE_READS,      /* changes nothing that a transaction covers */
+    SQE_RESCUES,    /* the same, also when the database's tables no longer fit the world's rows */
     SQE_CHANGES,    /* runs in sqe_transaction_change */
     SQE_RUNS_SQL    /* runs in sqe_transaction_atomically */
 } sqe_effect;

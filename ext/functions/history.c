@@ -71,7 +71,7 @@ const sqe_function sqe_history_functions[] = {
     {"ecs_checkpoint",
      1,
      1,
-     SQE_READS,
+     SQE_RESCUES,
      SQE_HOST_ONLY,
      call_checkpoint,
      {"ecs_checkpoint(name)", "Keeps the state in memory under a name; gives the tick.",

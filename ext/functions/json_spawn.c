@@ -44,6 +44,10 @@ static sqecs_status find_draft_row(json_draft *draft, sqe_component *component, 
     size_t i = 0;
     while (i < draft->components.count && draft->components.items[i] != component)
         i++;
+    if (i == draft->components.count && component->kind == SQECS_KIND_TEMPLATE)
+        return SQE_REFUSE(draft->connection->world, SQECS_INVALID,
+                          "%s is a template: give it, or one that lists it, as the first argument",
+                          component->name);
     if (i == draft->components.count) {
         SQE_TRY(
             sqe_component_require_kind(draft->connection->world, component, SQECS_KIND_COMPONENT));

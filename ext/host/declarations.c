@@ -131,7 +131,18 @@ static sqecs_status find_current(sqe_connection *connection, table_declarations 
     return SQECS_OK;
 }
 
-static sqecs_status drop_outdated(sqe_connection *connection, table_declarations *list)
+static sqecs_status refuse_to_lose(sqe_connection *connection, const sqe_component *component)
+{
+    connection->store->diverged = true;
+    return SQE_REFUSE(
+        connection->world, SQECS_FAILED,
+        "another connection has altered, renamed or dropped %s while this one has "
+        "changes that it has not written: keep them with ecs_save, or give them up with ecs_reload",
+        component->name);
+}
+
+static sqecs_status drop_outdated(sqe_connection *connection, table_declarations *list,
+                                  bool keeps_rows)
 {
     sqecs_world *world = connection->world;
     bool current[SQECS_MAX_COMPONENTS] = {0};
@@ -142,6 +153,8 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
             sqe_component *component = world->components[id];
             if (!component || component->builtin || current[id] || component->dependents)
                 continue;
+            if (keeps_rows && component->rows.count && !component->transient)
+                return refuse_to_lose(connection, component);
             SQE_TRY(sqe_catalog_drop(world, component));
             dropped = true;
         }
@@ -181,12 +194,12 @@ static sqecs_status define_missing(sqe_connection *connection, table_declaration
     }
 }
 
-sqecs_status sqe_host_follow_schema(sqe_connection *connection)
+sqecs_status sqe_host_follow_schema(sqe_connection *connection, bool keeps_rows)
 {
     table_declarations list = {0};
     sqecs_status status = list_declarations(connection, &list);
     if (status == SQECS_OK)
-        status = drop_outdated(connection, &list);
+        status = drop_outdated(connection, &list, keeps_rows);
     if (status == SQECS_OK)
         status = define_missing(connection, &list);
     for (size_t i = 0; i < list.count; i++) {

@@ -45,6 +45,8 @@ sqecs_status sqe_host_write_back(sqe_connection *connection)
 {
     sqe_host_store *store = connection->store;
     sqecs_world *world = connection->world;
+    if (store->began_in_step && sqe_journal_is_clean(&world->store, connection->transaction))
+        store->committed.stamp = sqe_store_now(&world->store);
     bool redefined = store->first_catalog != world->catalog_version;
     /* While a callback of C's is running, the world is between states. */
     bool wanted = store->sync_requested || (world->settings.sync && !world->deferring);
@@ -117,6 +119,13 @@ sqecs_status sqecs_sync(sqecs_world *world)
     return sqe_transaction_change(connection, request_sync, connection);
 }
 
+sqecs_status sqecs_reload(sqecs_world *world)
+{
+    sqe_connection *connection = NULL;
+    SQE_TRY(sqe_connection_of(world, "sqecs_reload", &connection));
+    return sqe_host_reload(connection);
+}
+
 static sqecs_status call_sync(sqe_call *call)
 {
     sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
@@ -142,7 +151,7 @@ const sqe_function sqe_host_functions[] = {
     {"ecs_reload",
      0,
      0,
-     SQE_READS,
+     SQE_ON_ITS_OWN,
      SQE_HOST_ONLY,
      call_reload,
      {"ecs_reload()", "Gives up what was not written to the host database; gives the tick.",

@@ -9,6 +9,9 @@
  * world. */
 sqecs_status sqe_host_refresh(sqe_connection *connection);
 
+/* The same, for calls that keep the world's own rows when the database has no place for them. */
+sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection);
+
 /* sqe_report for a status that may be a refresh's. SQLite must learn that its schema is out of
  * date, to prepare again, and callers that the database was busy, to try again. */
 int sqe_host_report(sqe_connection *connection, char **message, sqecs_status status);

@@ -70,6 +70,7 @@ struct sqe_host_store {
     bool is_snapshot;
 
     bool refreshing;
+    bool diverged;  /* the last refresh failed because it would have dropped unwritten rows */
     int retry_code; /* SQLITE_SCHEMA or SQLITE_BUSY if the last refresh failed for that, else 0 */
     bool in_ddl;
     const char *created; /* by that statement */
@@ -119,8 +120,9 @@ sqecs_status sqe_directory_read(sqe_reader *reader, sqecs_world *world,
 
 /* ---- declarations.c ---- */
 
-/* Makes the catalog what sqlite_schema declares. Call it under a mark. */
-sqecs_status sqe_host_follow_schema(sqe_connection *connection);
+/* Makes the catalog what sqlite_schema declares. With `keeps_rows`, refuses to drop a table that
+ * has some. Call it under a mark. */
+sqecs_status sqe_host_follow_schema(sqe_connection *connection, bool keeps_rows);
 
 /* ---- store_read.c ---- */
 

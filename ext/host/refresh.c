@@ -62,7 +62,8 @@ bool sqe_host_pager_is_as_seen(const sqe_connection *connection, sqe_store_signs
            signs->pager_version == store->seen.pager_version;
 }
 
-/* A view or a generated column would run the file's own SQL, so only our very table is read. */
+/* A view, a generated column or a trigger would run the file's own SQL, so only our very table is
+ * used. */
 static sqecs_status survey_schema(sqe_connection *connection)
 {
     static const char sql[] = "SELECT 1 FROM main.sqlite_schema WHERE type IN ('table', 'view') "
@@ -70,12 +71,19 @@ static sqecs_status survey_schema(sqe_connection *connection)
     sqe_host_store *store = connection->store;
     int64_t application = 0;
     bool namesake = false;
+    bool triggered = false;
     SQE_TRY(read_pragma(connection, "PRAGMA main.application_id", &application));
     store->is_snapshot = application == SQE_SNAPSHOT_APPLICATION_ID;
     SQE_TRY(sqe_statement_finds(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &namesake));
     if (namesake)
         return SQE_REFUSE(connection->world, SQECS_INVALID,
                           "the name is reserved, and something else has it");
+    SQE_TRY(sqe_statement_finds(
+        connection,
+        "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE",
+        "ecs_store", &triggered));
+    if (triggered)
+        return SQE_REFUSE(connection->world, SQECS_INVALID, "it has a trigger: drop that");
     return sqe_statement_finds(connection, sql, "", &store->has_table);
 }
 
@@ -83,6 +91,7 @@ typedef struct catching_up {
     sqe_connection *connection;
     sqe_store_header header;
     bool catalog, state; /* what is to be read */
+    bool keeps_rows;     /* since they are not written, and another connection has committed */
     sqe_store_directory directory;
     uint64_t stamp; /* when that was done, before observers changed anything */
 } catching_up;
@@ -90,7 +99,7 @@ typedef struct catching_up {
 static sqecs_status read_catalog_and_state(sqecs_world *world, catching_up *work)
 {
     if (work->catalog)
-        SQE_TRY(sqe_host_follow_schema(work->connection));
+        SQE_TRY(sqe_host_follow_schema(work->connection, work->keeps_rows));
     if (work->state)
         SQE_TRY(sqe_store_read(work->connection, &work->header, &work->directory));
     work->stamp = sqe_store_now(&world->store);
@@ -168,6 +177,7 @@ static sqecs_status follow_database(sqe_connection *connection, sqe_store_signs 
                   (!same_file || work.header.token != store->seen.token);
     signs->token = work.header.token;
     work.state = reload || (unread && !(behind && foreign));
+    work.keeps_rows = behind && foreign && !reload;
     work.catalog = new_schema && (!store->in_ddl || store->created);
     if (new_schema && !work.catalog)
         signs->schema_version = -1;
@@ -214,6 +224,7 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
     SQE_TRY(sqe_host_open(connection));
     sqe_host_store *store = connection->store;
     store->retry_code = 0;
+    store->diverged = false;
     int transaction = sqlite3_txn_state(connection->db, "main");
     if (store->provisional && transaction != SQLITE_TXN_WRITE)
         store->looked = false;
@@ -223,6 +234,12 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
     if ((!path || !*path) && sqe_host_pager_is_as_seen(connection, &signs))
         return SQECS_OK;
     return look_at_database(connection, false);
+}
+
+sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection)
+{
+    sqecs_status status = sqe_host_refresh(connection);
+    return connection->store && connection->store->diverged ? SQECS_OK : status;
 }
 
 int sqe_host_report(sqe_connection *connection, char **message, sqecs_status status)

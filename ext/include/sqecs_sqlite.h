@@ -36,6 +36,7 @@ SQECS_API sqecs_status sqecs_import(sqecs_world *world, const char *path, size_t
 SQECS_API sqecs_status sqecs_alter(sqecs_world *world, const char *name, const char *fields,
                                    unsigned flags);
 SQECS_API sqecs_status sqecs_sync(sqecs_world *world);
+SQECS_API sqecs_status sqecs_reload(sqecs_world *world);
 
 /* Saves a view as a snapshot, from any thread. On failure, `message` gets the cause. */
 SQECS_API sqecs_status sqecs_view_save(const sqecs_view *view, const char *path, char *message,

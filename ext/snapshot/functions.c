@@ -2,6 +2,7 @@
 #include "functions/functions.h"
 #include "base/text.h"
 #include "history/view.h"
+#include "host/host.h"
 #include "snapshot/snapshot.h"
 #include "sqecs_sqlite.h"
 #include "transaction.h"
@@ -28,7 +29,7 @@ sqecs_status sqecs_save(sqecs_world *world, const char *path, size_t *entities)
 {
     sqe_connection *connection = NULL;
     SQE_TRY(sqe_connection_of(world, "sqecs_save", &connection));
-    SQE_TRY(sqe_connection_refresh(connection));
+    SQE_TRY(sqe_host_refresh_unless_diverged(connection));
     return save_world(connection, path, entities);
 }
 
@@ -141,7 +142,7 @@ const sqe_function sqe_snapshot_functions[] = {
     {"ecs_save",
      1,
      1,
-     SQE_READS,
+     SQE_RESCUES,
      SQE_HOST_ONLY,
      call_save,
      {"ecs_save(path)",

@@ -92,9 +92,9 @@ static sqecs_status take_definition(void *context, sqlite3_value **leading, void
     sqecs_kind kind;
     SQE_TRY(sqe_text_argument(world, leading[0], "name", &name));
     SQE_TRY(read_saved_kind(world, leading[1], &kind));
-    if (loading->importing && !kind_has_entities(kind))
-        return SQECS_OK;
     const sqe_component *ours = sqe_catalog_find(world, name);
+    if (loading->importing && !kind_has_entities(kind) && !(ours && kind_has_entities(ours->kind)))
+        return SQECS_OK;
     if (ours)
         return require_like_kind(world, ours, kind);
     sqecs_status status = define_from_file(loading, name, kind, leading[2]);

@@ -13,18 +13,11 @@ typedef struct schedule_merge {
     sqe_keymap listed;    /* by the hash of the name */
 } schedule_merge;
 
-static sqecs_status move_to_end(schedule_merge *merge, uint64_t index, uint32_t *moved)
-{
-    merge->world->schedule->order_stamp = 0;
-    SQE_TRY(sqe_table_append(merge->table, sqe_table_row(merge->table, (uint32_t)index), moved));
-    return sqe_table_erase(merge->table, (uint32_t)index);
-}
-
 /* For a row that the file defines. */
 static sqecs_status place_added(schedule_merge *merge, uint32_t index)
 {
     if (index + (uint64_t)1 < sqe_table_end(merge->table))
-        SQE_TRY(move_to_end(merge, index, &index));
+        SQE_TRY(sqe_schedule_move_to_end(merge->world, merge->table, index, &index));
     merge->first_added = SQE_MIN(merge->first_added, index);
     return SQECS_OK;
 }
@@ -35,7 +28,7 @@ static sqecs_status place_kept(schedule_merge *merge, uint64_t index)
     uint64_t end = merge->first_added;
     merge->first_added = SQE_NO_INDEX;
     for (; end != SQE_NO_INDEX && index < end; index = sqe_table_next(merge->table, index))
-        SQE_TRY(move_to_end(merge, index, NULL));
+        SQE_TRY(sqe_schedule_move_to_end(merge->world, merge->table, (uint32_t)index, NULL));
     return SQECS_OK;
 }
 
@@ -116,13 +109,17 @@ static sqecs_status reset_unlisted_systems(const schedule_merge *systems)
     return SQECS_OK;
 }
 
+/* A file that lists phases has done away with the stock ones that it leaves out. */
 static sqecs_status reset_unlisted_phases(const schedule_merge *phases)
 {
     SQE_EACH_ROW (index, phases->table) {
         sqe_phase fresh = *sqe_phase_at(phases->world, (uint32_t)index);
         fresh.elapsed = 0;
-        if (!is_listed(phases, fresh.name))
-            SQE_TRY(sqe_phase_put(phases->world, index, &fresh, NULL));
+        if (is_listed(phases, fresh.name))
+            continue;
+        SQE_TRY(sqe_phase_put(phases->world, index, &fresh, NULL));
+        if (phases->listed.count && sqe_phase_is_stock(&fresh))
+            SQE_TRY(sqe_phase_remove_if_unused(phases->world, (uint32_t)index));
     }
     return SQECS_OK;
 }

@@ -149,6 +149,25 @@ static sqecs_status write_declaration(snapshot_writer *writer, const sqe_view_se
     return status;
 }
 
+/* A stamp finds its event by rowid. So that editing the file keeps them together, an index stops
+ * VACUUM from renumbering, and a trigger stops a new event from inheriting a deleted one's stamp.
+ */
+static sqecs_status export_event_stamps(snapshot_writer *writer, const sqe_view_section *section)
+{
+    const char *name = section->name;
+    const sqe_version *stamps = &section->tables[SQE_ROLE_STAMPS];
+    if (stamps->page_count == 0)
+        return SQECS_OK;
+    SQE_TRY(export_rows(
+        writer, (row_export){"ecs_saved_events", stamps, .owner = name, .columns = "number, key"}));
+    return sqe_private_execute(
+        writer->file,
+        "CREATE INDEX \"ecs_saved_rowids_of_%w\" ON \"%w\"(NULL) WHERE 0;"
+        "CREATE TRIGGER \"ecs_saved_stamps_of_%w\" AFTER DELETE ON \"%w\" BEGIN\n"
+        "  DELETE FROM ecs_saved_events WHERE event = %Q AND number = old._rowid_; END",
+        name, name, name, name, name);
+}
+
 static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_section *section)
 {
     const sqe_component *component = section->component;
@@ -166,8 +185,7 @@ static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_sec
                 ? sqe_export_component(writer->file, &writer->source, section)
                 : export_rows(writer, (row_export){name, .version = &tables[SQE_ROLE_ROWS]}));
     if (component->kind == SQECS_KIND_EVENT)
-        return export_rows(writer, (row_export){"ecs_saved_events", &tables[SQE_ROLE_STAMPS],
-                                                .owner = name, .columns = "number, key"});
+        return export_event_stamps(writer, section);
     SQE_TRY(export_rows(
         writer, (row_export){"ecs_saved_changes", &tables[SQE_ROLE_STAMPS], .owner = name}));
     return export_rows(

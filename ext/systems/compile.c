@@ -92,11 +92,15 @@ static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *
     sqe_native_host host = {program->runs_on, means_component, table_is_stock, function_is_stock,
                             read_number};
     sqe_error detail = {0};
-    if (program->native)
+    if (!program->native)
+        sqe_error_set(&detail, "the setting native is 0: ecs_config('native', 1) turns it on");
+    else if (program->counts_changes)
+        sqe_error_set(
+            &detail, "last_insert_rowid(), changes() and total_changes() tell only of what SQLite "
+                     "runs, so it runs all of a system that calls one; ecs_spawn() gives a new id");
+    else
         SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
                                    &statement->plan, &detail));
-    else
-        sqe_error_set(&detail, "the setting native is 0: ecs_config('native', 1) turns it on");
     statement->detail = sqe_strdup(&world->memory, detail.message);
     return statement->detail ? SQECS_OK : SQECS_NOMEM;
 }
@@ -150,10 +154,34 @@ static const char *engine_of(const sqe_sql_program *program)
     return planned == 0 ? "sqlite" : planned == program->statements.count ? "native" : "mixed";
 }
 
+static bool names_function(sqe_token token, const char *name)
+{
+    char text[24];
+    if (token.kind == SQE_TOKEN_UNFINISHED || token.length >= sizeof text)
+        return false;
+    sqe_token_unquote(token, text);
+    return sqe_name_equals(text, name);
+}
+
+/* Notes the calls that bear on more than their own statement. */
+static void note_calls(sqe_sql_program *program, sqe_lexer lexer)
+{
+    while (lexer.token.kind != SQE_TOKEN_END) {
+        sqe_token word = sqe_lexer_take(&lexer);
+        if (!sqe_token_is(lexer.token, "("))
+            continue;
+        program->counts_changes |= names_function(word, "last_insert_rowid") ||
+                                   names_function(word, "changes") ||
+                                   names_function(word, "total_changes");
+        program->base.reads_any_event |= names_function(word, "ecs_exec");
+    }
+}
+
 sqecs_status sqe_program_compile(sqe_sql_program *program)
 {
     sqecs_world *world = program->connection->world;
     sqe_lexer lexer = sqe_lexer_over(program->sql, strlen(program->sql));
+    note_calls(program, lexer);
     while (lexer.token.kind != SQE_TOKEN_END) {
         if (sqe_lexer_accept(&lexer, ";"))
             continue;

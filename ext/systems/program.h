@@ -25,6 +25,7 @@ struct sqe_sql_program {
     char *sql;
     bool trusted;
     bool running;
+    bool counts_changes; /* it asks SQLite what its statements changed */
 
     /* NULL until it is prepared: the connection, or its sandbox. */
     sqe_connection *runs_on;

@@ -16,7 +16,6 @@ static bool read_bounds(sqe_filter *filter, int op, sqe_value value)
     double bound = value.type == SQE_VALUE_REAL ? value.real : (double)value.integer;
     bool exact = fabs(bound) < 0x1p53;
     filter->low = filter->high = bound;
-    filter->outside = op == SQLITE_INDEX_CONSTRAINT_NE;
     if (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE)
         filter->low = -INFINITY;
     if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE)
@@ -25,7 +24,7 @@ static bool read_bounds(sqe_filter *filter, int op, sqe_value value)
         filter->high = nextafter(bound, -INFINITY);
     if (exact && op == SQLITE_INDEX_CONSTRAINT_GT)
         filter->low = nextafter(bound, INFINITY);
-    return exact || !filter->outside;
+    return true;
 }
 
 static void intersect_bounds(sqe_filter *filter, const sqe_filter *other)
@@ -36,14 +35,13 @@ static void intersect_bounds(sqe_filter *filter, const sqe_filter *other)
 
 static bool is_bounded(const sqe_filter *filter)
 {
-    return !filter->outside && !isinf(filter->high - filter->low);
+    return !isinf(filter->high - filter->low);
 }
 
 static void add_filter(sqe_filters *filters, sqe_filter filter)
 {
     size_t i = 0;
-    while (i < filters->count && (filters->items[i].column != filter.column ||
-                                  filters->items[i].outside || filter.outside))
+    while (i < filters->count && filters->items[i].column != filter.column)
         i++;
     if (i < filters->count)
         intersect_bounds(&filter, &filters->items[i]);
@@ -77,13 +75,13 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
     filters->end = narrows ? (uint64_t)fmin(fmax(key.high + 1, 0), 0x1p32) : SQE_NO_INDEX;
 }
 
-#define FIRST_KEPT(type)                                                 \
-    for (; kept < count; kept++, member += stride) {                     \
-        type held;                                                       \
-        memcpy(&held, member, sizeof held);                              \
-        if ((((double)held >= low) & ((double)held <= high)) != outside) \
-            break;                                                       \
-    }                                                                    \
+#define FIRST_KEPT(type)                                    \
+    for (; kept < count; kept++, member += stride) {        \
+        type held;                                          \
+        memcpy(&held, member, sizeof held);                 \
+        if (((double)held >= low) & ((double)held <= high)) \
+            break;                                          \
+    }                                                       \
     return kept
 
 /* Among `count` adjacent rows, the place of the first that the filter keeps, or `count`. */
@@ -94,7 +92,6 @@ static uint32_t first_kept_row(const sqe_filter *filter, const unsigned char *ro
     size_t stride = filter->column->component->layout.size;
     double low = filter->low;
     double high = filter->high;
-    int outside = filter->outside;
     uint32_t kept = 0;
     switch (field->type) {
     case SQECS_FLOAT32:

@@ -5,11 +5,10 @@
 
 #include "tables/table.h"
 
-/* Keeps the values from `low` to `high`, both included, or those outside. */
+/* Keeps the values from `low` to `high`, both included. */
 typedef struct sqe_filter {
     const sqe_sql_column *column;
     double low, high;
-    bool outside;
 } sqe_filter;
 
 typedef struct sqe_filters {

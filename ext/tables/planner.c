@@ -48,13 +48,14 @@ static void plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, in
     info->estimatedCost = rows;
 }
 
+/* Not <>, which SQLite 3.40 offers to the left table even from the ON of a LEFT JOIN. */
 static bool can_filter(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
     int op = constraint->op;
     bool ranges = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
                   op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-    bool compares = ranges || op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_NE;
+    bool compares = ranges || op == SQLITE_INDEX_CONSTRAINT_EQ;
     /* Past the 32nd term, SQLite doesn't say which are IN lists. */
     if (!constraint->usable || !compares || term >= 32 || sqlite3_vtab_in(info, term, -1))
         return false;

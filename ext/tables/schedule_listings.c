@@ -64,6 +64,9 @@ static sqecs_status write_column(sqecs_world *world, const sqecs_field *column, 
     } else {
         SQE_TRY(sqe_value_for(&world->error, column->type, given, &value));
     }
+    if (column->type == SQECS_FLOAT64 && sqe_value_equals(value, sqe_integer(0)))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                          "it is 0: write NULL for none, and 1.0 / 60, as integers divide to 0");
     if (value.type != SQE_VALUE_NULL)
         return sqe_field_write(&world->memory, column, row, value);
     sqe_field_copy(column, row, defaults);

@@ -30,8 +30,11 @@ static sqecs_status add_or_replace(const sqe_write *write, const void *row)
     if (write->conflict != SQLITE_REPLACE && sqe_row_get(world, component, write->key))
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "UNIQUE constraint failed: %s.entity: entity %" PRIu64
-                          " has this component already: use UPDATE, or INSERT OR REPLACE",
-                          component->name, write->key);
+                          " has this component already%s: use UPDATE, or INSERT OR REPLACE",
+                          component->name, write->key,
+                          sqe_entity_is_hidden(world, sqe_index_of(write->key))
+                              ? ", though the system doesn't see it, as the entity is disabled"
+                              : "");
     return sqe_row_set(world, component, write->key, row);
 }
 

@@ -55,6 +55,12 @@ static sqecs_status spawn_with_chosen_id(sqecs_world *world, void *argument)
     sqe_component *kind = write->table->component;
     const void *const *rows = (const void *const *)write->table->scratch.items;
     SQE_TRY(sqe_template_check(world, kind, rows));
+    if (sqe_entity_is_alive(world, write->key))
+        return SQE_REFUSE(
+            world, SQECS_CONSTRAINT,
+            "%s.entity: entity %" PRIu64
+            " exists already, and a template spawns its own: leave out the column entity",
+            kind->name, write->key);
     sqecs_status status = sqe_spawn_at(world, write->key);
     if (status != SQECS_OK)
         return SQE_EXPLAIN(world, status, "%s.entity", kind->name);

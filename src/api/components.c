@@ -4,7 +4,30 @@
 #include "world/rows.h"
 #include "world/template.h"
 
-/* A component's flags and defaults stay as the table has them. */
+/* The table may have more than was asked for. */
+static sqecs_status require_options(sqecs_world *world, const sqe_component *table,
+                                    const sqe_component *given)
+{
+    bool untracked = given->tracked && !table->tracked;
+    if (untracked || (given->transient && !table->transient))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s exists already, and is not %s: change that with ecs_alter",
+                          table->name, untracked ? "tracked" : "transient");
+    for (uint32_t i = 0; i < given->layout.field_count; i++) {
+        const sqecs_field *field = &given->layout.fields[i];
+        unsigned lacking = field->flags & ~sqe_layout_find(&table->layout, field->name)->flags;
+        if (lacking)
+            return SQE_REFUSE(world, SQECS_INVALID,
+                              "%s.%s exists already, and is not %s: change that with ecs_alter",
+                              table->name, field->name,
+                              lacking & SQECS_INDEXED   ? "INDEXED"
+                              : lacking & SQECS_CASCADE ? "ON DELETE CASCADE"
+                                                        : "NOT NULL");
+    }
+    return SQECS_OK;
+}
+
+/* The defaults stay as the table has them. */
 static sqecs_status match_definition(sqecs_world *world, const sqe_component *table,
                                      const sqe_component *given)
 {
@@ -18,7 +41,7 @@ static sqecs_status match_definition(sqecs_world *world, const sqe_component *ta
     if (!same_parts)
         return SQE_REFUSE(world, SQECS_INVALID, "the template %s exists with other components",
                           table->name);
-    return SQECS_OK;
+    return require_options(world, table, given);
 }
 
 /* Takes over the hold. */
@@ -87,6 +110,22 @@ sqecs_status sqecs_template_define(sqecs_world *world, const sqecs_template_desc
         }
     }
     return publish_or_bind(world, made, kind);
+}
+
+sqecs_status sqecs_template_part_at(sqecs_world *world, sqecs_component kind, size_t index,
+                                    sqecs_template_part *part)
+{
+    sqe_component *template = NULL;
+    SQE_TRY(sqe_catalog_require(world, kind, &template));
+    SQE_TRY(sqe_component_require_kind(world, template, SQECS_KIND_TEMPLATE));
+    if (!part)
+        return SQE_REFUSE(world, SQECS_INVALID, "the part to fill is NULL");
+    if (index >= template->parts.count)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "%s has only %zu parts", template->name,
+                          template->parts.count);
+    const sqe_part *found = &template->parts.items[index];
+    *part = (sqecs_template_part){found->component->handle, found->values};
+    return SQECS_OK;
 }
 
 sqecs_component sqecs_component_find(const sqecs_world *world, const char *name)

@@ -97,6 +97,22 @@ sqecs_status sqecs_emit(sqecs_world *world, sqecs_component event, const void *v
     return sqe_defer(world, (sqe_command){.kind = SQE_COMMAND_EMIT, .component = queue}, value);
 }
 
+static sqecs_status clear_queue(sqecs_world *world, void *queue)
+{
+    (void)world;
+    SQE_TRY(sqe_table_clear(&((sqe_component *)queue)->rows));
+    return sqe_table_clear(&((sqe_component *)queue)->stamps);
+}
+
+sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
+{
+    sqe_component *queue = NULL;
+    SQE_TRY(sqe_world_require_idle(world, "clearing a queue"));
+    SQE_TRY(sqe_world_join(world));
+    SQE_TRY(require_event(world, event, &queue));
+    return sqe_world_attempt(world, clear_queue, queue);
+}
+
 /* How many rows from `slot` on, at most `most`, have adjacent slots and lie in one array. */
 static uint32_t adjacent_rows(const sqe_page *page, uint32_t slot, uint64_t most)
 {

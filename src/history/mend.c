@@ -142,6 +142,12 @@ static const sqecs_field *field_like(const sqe_layout *layout, uint32_t place, c
     return sqe_layout_find(layout, name);
 }
 
+static bool takes_default(const sqecs_field *field, sqe_value value)
+{
+    return value.type == SQE_VALUE_NULL &&
+           (!sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL));
+}
+
 sqecs_status sqe_row_convert(sqecs_world *world, const sqe_component *component, void *row,
                              const sqe_layout *source_layout, const void *source,
                              sqecs_entity entity)
@@ -152,7 +158,7 @@ sqecs_status sqe_row_convert(sqecs_world *world, const sqe_component *component,
         sqecs_status status = SQECS_OK;
         if (from && from->type == field->type && sqe_type_is_real(field->type))
             memcpy((char *)row + field->offset, (const char *)source + from->offset, field->size);
-        else if (from)
+        else if (from && !takes_default(field, sqe_field_read(from, source)))
             status = sqe_field_write(&world->memory, field, row, sqe_field_read(from, source));
         if (status != SQECS_OK)
             return sqe_row_explain(world, status, component, field, entity);

@@ -10,7 +10,9 @@ typedef enum sqe_schedule_record {
     SQE_PUT_PHASE = 1,
     SQE_PUT_SYSTEM = 2,
     SQE_REMOVE_SYSTEM = 3,
-    SQE_REMOVE_PHASE = 4
+    SQE_REMOVE_PHASE = 4,
+    SQE_MOVE_SYSTEM = 5, /* to the end of the order of creation */
+    SQE_MOVE_PHASE = 6
 } sqe_schedule_record;
 
 /* The members after the name. Bit n of a record's sets stands for the nth. */

@@ -30,12 +30,8 @@ static sqecs_status put_read_system(sqecs_world *world, uint64_t index, void *ro
 /* Moves a row to the end if it stands before one that was listed earlier. */
 static sqecs_status keep_in_order(sqecs_world *world, roster *list, uint32_t index)
 {
-    if (index < list->end) {
-        uint32_t old = index;
-        SQE_TRY(sqe_table_append(list->table, sqe_table_row(list->table, old), &index));
-        SQE_TRY(sqe_table_erase(list->table, old));
-        world->schedule->order_stamp = 0;
-    }
+    if (index < list->end)
+        SQE_TRY(sqe_schedule_move_to_end(world, list->table, index, &index));
     list->end = (uint64_t)index + 1;
     SQE_TRY(sqe_keymap_reserve(&list->listed, &world->memory));
     sqe_keymap_set(&list->listed, index, 1);
@@ -79,29 +75,23 @@ static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, roster *lis
     return status;
 }
 
-/* The reader's own systems may still need a phase that the writer has removed. */
-static sqecs_status remove_phase_if_unused(sqecs_world *world, uint32_t index)
-{
-    const sqe_phase *phase = sqe_phase_at(world, index);
-    SQE_EACH_ROW (system, &world->schedule->systems)
-        if (sqe_name_equals(sqe_system_at(world, (uint32_t)system)->phase->bytes,
-                            phase->name->bytes))
-            return SQECS_OK;
-    return sqe_phase_remove(world, index);
-}
-
 static sqecs_status read_records(sqe_reader *reader, sqecs_world *world, roster *phases,
                                  roster *systems)
 {
-    for (uint64_t record; (record = sqe_read_varint(reader, SQE_REMOVE_PHASE));) {
-        roster *list = record == SQE_PUT_PHASE || record == SQE_REMOVE_PHASE ? phases : systems;
+    uint64_t last = systems->complete ? SQE_REMOVE_PHASE : SQE_MOVE_PHASE;
+    for (uint64_t record; (record = sqe_read_varint(reader, last));) {
+        bool of_phase =
+            record == SQE_PUT_PHASE || record == SQE_REMOVE_PHASE || record == SQE_MOVE_PHASE;
+        roster *list = of_phase ? phases : systems;
         const char *name = sqe_read_name(reader);
         uint64_t index = list->find(world, name);
         if (record == SQE_PUT_PHASE || record == SQE_PUT_SYSTEM)
             SQE_TRY(read_put(reader, world, list, name));
+        else if (index != SQE_NO_INDEX && record >= SQE_MOVE_SYSTEM)
+            SQE_TRY(sqe_schedule_move_to_end(world, list->table, (uint32_t)index, NULL));
         else if (index != SQE_NO_INDEX)
-            SQE_TRY(list == phases ? remove_phase_if_unused(world, (uint32_t)index)
-                                   : sqe_system_remove(world, (uint32_t)index));
+            SQE_TRY(of_phase ? sqe_phase_remove_if_unused(world, (uint32_t)index)
+                             : sqe_system_remove(world, (uint32_t)index));
     }
     return sqe_reader_status(reader, &world->error);
 }
@@ -119,7 +109,7 @@ static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, co
     }
     SQE_EACH_ROW (index, phases->table)
         if (!sqe_keymap_get(&phases->listed, index))
-            SQE_TRY(remove_phase_if_unused(world, (uint32_t)index));
+            SQE_TRY(sqe_phase_remove_if_unused(world, (uint32_t)index));
     return SQECS_OK;
 }
 

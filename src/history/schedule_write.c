@@ -26,15 +26,22 @@ const sqe_field_list sqe_stored_phase_fields = {stored_phase_members,
 const sqe_field_list sqe_stored_system_fields = {stored_system_members,
                                                  SQE_COUNT_OF(stored_system_members)};
 
-const void *sqe_named_row(const sqe_version *version, uint32_t hint, const sqecs_blob *name)
+/* SQE_NO_INDEX if there is none. */
+static uint64_t named_index(const sqe_version *version, uint32_t hint, const sqecs_blob *name)
 {
     const void *likely = sqe_version_row(version, hint);
     if (likely && sqe_name_equals(sqe_name_of_row(likely)->bytes, name->bytes))
-        return likely;
+        return hint;
     for (sqe_row_walk walk = {.version = version}; sqe_walk_next(&walk);)
         if (sqe_name_equals(sqe_name_of_row(walk.row)->bytes, name->bytes))
-            return walk.row;
-    return NULL;
+            return walk.index;
+    return SQE_NO_INDEX;
+}
+
+const void *sqe_named_row(const sqe_version *version, uint32_t hint, const sqecs_blob *name)
+{
+    uint64_t index = named_index(version, hint, name);
+    return index == SQE_NO_INDEX ? NULL : sqe_version_row(version, (uint32_t)index);
 }
 
 /* `old` may be NULL. */
@@ -74,6 +81,23 @@ static void write_removals(sqe_writer *writer, sqe_schedule_record record, const
     }
 }
 
+/* The order of creation breaks ties. From the first row that is out of the old order, all move. */
+static void write_moves(sqe_writer *writer, sqe_schedule_record record, const sqe_version *base,
+                        const sqe_version *now)
+{
+    uint64_t previous = 0;
+    bool moving = false;
+    for (sqe_row_walk walk = {.version = now}; sqe_walk_next(&walk);) {
+        uint64_t old = named_index(base, walk.index, sqe_name_of_row(walk.row));
+        moving |= old < previous;
+        previous = old;
+        if (!moving)
+            continue;
+        sqe_write_varint(writer, record);
+        sqe_write_name(writer, sqe_name_of_row(walk.row)->bytes);
+    }
+}
+
 /* The hash says nothing of mere definitions, so the reader may lack them: a system that had no
  * state goes whole, as does its phase. */
 static void write_system_changes(sqe_writer *writer, const sqecs_view *base, const sqecs_view *now)
@@ -103,6 +127,8 @@ void sqe_schedule_write_changes(sqe_writer *writer, const sqecs_view *base, cons
     write_system_changes(writer, base, now);
     write_removals(writer, SQE_REMOVE_SYSTEM, &base->systems, &now->systems);
     write_removals(writer, SQE_REMOVE_PHASE, &base->phases, &now->phases);
+    write_moves(writer, SQE_MOVE_SYSTEM, &base->systems, &now->systems);
+    write_moves(writer, SQE_MOVE_PHASE, &base->phases, &now->phases);
     sqe_write_varint(writer, SQE_SCHEDULE_END);
 }
 

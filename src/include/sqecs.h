@@ -38,7 +38,7 @@ typedef enum sqecs_status {
     SQECS_OK = 0,
     SQECS_NOMEM = 1,      /* the allocator or max_bytes refused */
     SQECS_INVALID = 2,    /* a bad argument, handle or definition */
-    SQECS_NOT_FOUND = 3,  /* no such entity, row or name */
+    SQECS_NOT_FOUND = 3,  /* no such row or name */
     SQECS_CONSTRAINT = 4, /* a duplicate, a dead id, a cycle, or a value that doesn't fit */
     SQECS_BUSY = 5,       /* not possible from this callback, or while something is in use */
     SQECS_LIMIT = 6,
@@ -188,7 +188,8 @@ typedef struct sqecs_component_desc {
     bool transient;
 } sqecs_component_desc;
 
-/* Defines a table. If one has the name already, binds to it, and refuses a layout that differs. */
+/* Defines a table. If one has the name already, binds to it: that keeps its defaults, and is
+ * refused if its layout differs or it lacks a flag that is asked for. */
 SQECS_API sqecs_status sqecs_component_define(sqecs_world *world, const sqecs_component_desc *desc,
                                               sqecs_component *component);
 
@@ -225,10 +226,16 @@ typedef struct sqecs_template_desc {
 SQECS_API sqecs_status sqecs_template_define(sqecs_world *world, const sqecs_template_desc *desc,
                                              sqecs_component *kind);
 
+/* Gives the part numbered `index`, or SQECS_NOT_FOUND after the last. A template that it lists is a
+ * part, and so is each of that one's. `values` lasts until the template is dropped or altered. */
+SQECS_API sqecs_status sqecs_template_part_at(sqecs_world *world, sqecs_component kind,
+                                              size_t index, sqecs_template_part *part);
+
 /* ---- Entities ----
  *
  * Inside a query, system or observer, changes wait until it ends, and are then made in order,
- * destroys last. A spawn gives its id at once; its components arrive with the other changes. */
+ * destroys last. A spawn gives its id at once; its components arrive with the other changes. If one
+ * of them fails then, the others are still made, and the query gives the first failure. */
 
 SQECS_API sqecs_status sqecs_spawn(sqecs_world *world, sqecs_entity *entity);
 
@@ -264,7 +271,7 @@ SQECS_API bool sqecs_enabled(const sqecs_world *world, sqecs_entity entity);
 /* A status other than SQECS_OK stops the visit and is returned. Changes wait until it ends. */
 typedef sqecs_status (*sqecs_entity_fn)(sqecs_world *world, sqecs_entity entity, void *context);
 
-/* Visits `root` and its descendants, parents first; every entity for 0. */
+/* Visits `root` and its descendants, parents first; every entity for 0, and none for a dead id. */
 SQECS_API sqecs_status sqecs_each_in_tree(sqecs_world *world, sqecs_entity root,
                                           sqecs_entity_fn visit, void *context);
 
@@ -295,7 +302,7 @@ SQECS_API sqecs_status sqecs_set_bytes(sqecs_world *world, sqecs_entity entity,
                                        sqecs_component component, const char *field,
                                        const void *bytes, size_t size);
 
-/* Removing a component that the entity lacks is no error. */
+/* A dead id, or an entity that lacks the component, is no error. */
 SQECS_API sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity,
                                     sqecs_component component);
 
@@ -366,9 +373,13 @@ typedef sqecs_status (*sqecs_events_fn)(sqecs_world *world, size_t count, const 
                                         void *context);
 
 /* Gives the events that the running system has not seen, oldest first, or outside a system all
- * that are kept. A system must list the event among its terms, as SQECS_READ. */
+ * that are kept. A system must list the event among its terms, as SQECS_READ. Every call in one run
+ * gives the same events, so to act once on each, list no term that an entity must have. */
 SQECS_API sqecs_status sqecs_each_event(sqecs_world *world, sqecs_component event,
                                         sqecs_events_fn visit, void *context);
+
+/* Empties a queue, whoever has yet to see its events. */
+SQECS_API sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event);
 
 typedef enum sqecs_change {
     SQECS_ADDED = 0,
@@ -436,12 +447,27 @@ typedef struct sqecs_phase_desc {
     double interval;
 } sqecs_phase_desc;
 
-/* A C system that a saved world lists takes over its timers and `enabled`. */
+/* It takes the place, the timers and `enabled` of a system of that name that came from a file. */
 SQECS_API sqecs_status sqecs_system_define(sqecs_world *world, const sqecs_system_desc *desc);
 SQECS_API sqecs_status sqecs_system_enable(sqecs_world *world, const char *name, bool enabled);
 SQECS_API sqecs_status sqecs_system_remove(sqecs_world *world, const char *name);
 SQECS_API sqecs_status sqecs_system_statistics(sqecs_world *world, const char *name,
                                                sqecs_system_stats *stats);
+
+/* The name after `previous` in order of creation, the first after NULL, or NULL after the last. */
+SQECS_API const char *sqecs_system_next(const sqecs_world *world, const char *previous);
+SQECS_API const char *sqecs_phase_next(const sqecs_world *world, const char *previous);
+
+/* Fill `desc`, whose text lasts until the world is next changed. A C system's code is left out:
+ * `callback`, `context`, `terms` and `parallel`. */
+SQECS_API sqecs_status sqecs_system_describe(sqecs_world *world, const char *name,
+                                             sqecs_system_desc *desc);
+SQECS_API sqecs_status sqecs_phase_describe(sqecs_world *world, const char *name,
+                                            sqecs_phase_desc *desc);
+
+/* Changes the system of that name to what a descriptor like those says. It keeps its timers, and a
+ * C system its code. */
+SQECS_API sqecs_status sqecs_system_update(sqecs_world *world, const sqecs_system_desc *desc);
 
 /* Adds a phase, or changes the one of that name. */
 SQECS_API sqecs_status sqecs_phase_define(sqecs_world *world, const sqecs_phase_desc *desc);

@@ -140,8 +140,29 @@ static bool may_split_scan(sqe_compiler *compiler, const sqe_expr *term)
     return !is_list && guides_a_search(compiler, term);
 }
 
+/* The sources whose missing rows the terms might reject. */
+static sqe_sources demanded_by(const sqe_exprs *terms)
+{
+    sqe_sources demanded = 0;
+    for (size_t i = 0; i < terms->count; i++)
+        if (terms->items[i]->kind != SQE_EXPR_IS)
+            demanded |= terms->items[i]->uses;
+    return demanded;
+}
+
+/* SQLite takes the LEFT JOIN of such a source for an inner one, which it may move. */
+static sqe_sources demanded_sources(const sqe_select *select)
+{
+    sqe_sources demanded = demanded_by(&select->terms);
+    for (size_t i = select->sources.count; i-- > 0;)
+        if (select->sources.items[i]->bit & demanded)
+            demanded |= demanded_by(&select->sources.items[i]->terms);
+    return demanded;
+}
+
 bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select)
 {
+    sqe_sources demanded = demanded_sources(select);
     bool is_first = true;
     for (size_t i = 0; i < select->sources.count; i++) {
         const sqe_relation *source = select->sources.items[i];
@@ -150,7 +171,8 @@ bool sqe_join_is_ordered(sqe_compiler *compiler, const sqe_select *select)
         if (has_one_row)
             continue;
         /* Any source that SQLite may take for its outermost loop must scan as the root does. */
-        bool may_lead = is_first || source->join == SQE_JOIN_INNER;
+        bool may_lead = is_first || source->join == SQE_JOIN_INNER ||
+                        (source->join == SQE_JOIN_LEFT && (source->bit & demanded));
         bool scans_alike = source->kind == SQE_SOURCE_GROUPS ? !source->link : source->aligned;
         if (may_lead && !scans_alike)
             return false;

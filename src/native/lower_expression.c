@@ -221,7 +221,8 @@ sqe_typed sqe_lower_number(sqe_compiler *compiler, sqe_expr *expr)
 {
     sqe_typed value = sqe_lower_value(compiler, expr);
     if (value.text)
-        SQE_DECLINE(compiler, "it orders or computes with text; text is compiled with =, <>, IS, "
-                              "IN, CASE and coalesce");
+        SQE_DECLINE(compiler, "it has text as a function's argument, a subquery's key, or in "
+                              "arithmetic or an order; use an integer code, as text is compiled "
+                              "only with =, <>, IS, a list after IN, CASE and coalesce");
     return value;
 }

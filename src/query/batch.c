@@ -38,7 +38,7 @@ SQE_INLINE sqecs_status call_back(sqecs_batch *batch, uint32_t count)
     if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.trespassed))
         return query->parallel ? sqe_guest_verdict(&batch->guest, status, batch->error)
                                : sqe_error_of_callback(batch->error, status, serial);
-    if (SQE_UNLIKELY(world->store.rollbacks != batch->rollbacks))
+    if (SQE_UNLIKELY(world->store.upsets != batch->upsets))
         return SQE_REFUSE(world, SQECS_FAILED, "the world was rolled back under a running query");
     return SQECS_OK;
 }

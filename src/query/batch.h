@@ -26,8 +26,8 @@ struct sqecs_batch {
     const sqe_query *query;
     const sqe_running *running;
     sqe_error *error;
-    uint64_t rollbacks; /* the store's, when the query began */
-    int64_t rows;       /* handed out so far */
+    uint64_t upsets; /* the store's, when the query began */
+    int64_t rows;    /* handed out so far */
     sqe_scratch scratch;
 
     uint32_t page_number;
@@ -49,7 +49,7 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->query = batch->guest.query = query;
     batch->running = &world->running;
     batch->error = &world->error;
-    batch->rollbacks = world->store.rollbacks;
+    batch->upsets = world->store.upsets;
     batch->rows = 0;
     batch->scratch = (sqe_scratch){0};
     batch->guest.made = batch->guest.trespassed = false;

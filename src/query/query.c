@@ -215,11 +215,14 @@ static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *qu
 static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
 {
     int64_t visited = 0;
+    uint64_t outer_start = world->store.query_start;
+    world->store.query_start = world->store.clock;
     count_users(world, query, 1);
     sqecs_status status = is_worth_splitting(world, query)
                               ? visit_on_all_threads(world, query, &visited)
                               : visit_on_this_thread(world, query, &visited);
     count_users(world, query, (uint32_t)-1);
+    world->store.query_start = outer_start;
     *rows += sqe_query_rows_changed(query, visited);
     if (!query->writes_references)
         return status;
@@ -236,11 +239,11 @@ static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_quer
     for (uint32_t c = 0; status == SQECS_OK && c < query->column_count; c++)
         if (query->columns[c].written && sqe_is_observed(world, query->columns[c].component))
             status = sqe_version_capture(&before[c], &query->columns[c].component->rows);
-    uint64_t rollbacks = world->store.rollbacks;
+    uint64_t upsets = world->store.upsets;
     if (status == SQECS_OK)
         status = run_callbacks(world, query, rows);
     for (uint32_t c = 0; c < query->column_count; c++) {
-        if (before[c].pages && world->store.rollbacks == rollbacks)
+        if (before[c].pages && world->store.upsets == upsets)
             sqe_observers_tell_writes(world, query->columns[c].component, &before[c]);
         sqe_version_release(&before[c]);
     }

@@ -62,6 +62,20 @@ sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *
     return sqe_world_attempt(world, replace_phase, &change);
 }
 
+sqecs_status sqe_phase_require(sqecs_world *world, const char *name, uint32_t *index)
+{
+    uint64_t found = sqe_phase_find(world, name);
+    if (found == SQE_NO_INDEX)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such phase: %s", name ? name : "NULL");
+    *index = (uint32_t)found;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_phase_remove_if_unused(sqecs_world *world, uint32_t index)
+{
+    return next_member(world, index, 0) == SQE_NO_INDEX ? sqe_phase_remove(world, index) : SQECS_OK;
+}
+
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index)
 {
     if (!sqe_phase_at(world, index))

@@ -17,7 +17,7 @@ bool sqe_program_reads_event(const sqe_program *program, const sqe_component *ev
     for (size_t i = 0; i < program->events.count; i++)
         if (program->events.items[i] == event->handle)
             return true;
-    return false;
+    return program->reads_any_event;
 }
 
 sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)

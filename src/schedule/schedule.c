@@ -70,6 +70,14 @@ uint64_t sqe_schedule_find(const sqe_table *table, const char *name)
     return SQE_NO_INDEX;
 }
 
+sqecs_status sqe_schedule_move_to_end(sqecs_world *world, sqe_table *table, uint32_t index,
+                                      uint32_t *moved)
+{
+    world->schedule->order_stamp = 0;
+    SQE_TRY(sqe_table_append(table, sqe_table_row(table, index), moved));
+    return sqe_table_erase(table, index);
+}
+
 sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table, uint64_t index,
                                      const sqecs_blob *name, const char *what)
 {

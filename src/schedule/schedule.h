@@ -35,6 +35,7 @@ struct sqe_program {
     void (*destroy)(sqecs_world *world, sqe_program *program);
     const char *engine;
     SQE_ARRAY(sqecs_component) events; /* that it reads; `destroy` frees the list */
+    bool reads_any_event;              /* which ones shows only as it runs */
     /* Another way to run it, if not NULL. `prepare` keeps both up to date. */
     const sqe_stages *stages;
     sqe_footprint footprint;
@@ -113,6 +114,10 @@ sqecs_status sqe_schedule_sort(sqecs_world *world);
  * SQE_NO_INDEX. */
 uint64_t sqe_schedule_find(const sqe_table *table, const char *name);
 
+/* Makes a row of `systems` or `phases` the last in order of creation. `moved` may be NULL. */
+sqecs_status sqe_schedule_move_to_end(sqecs_world *world, sqe_table *table, uint32_t index,
+                                      uint32_t *moved);
+
 /* Refuses a name that is missing, or that a row of `table` other than `index` has. `what` is
  * "system" or "phase". */
 sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table, uint64_t index,
@@ -148,6 +153,7 @@ static inline const sqe_phase *sqe_phase_at(const sqecs_world *world, uint32_t i
 
 /* Names match in any letter case. Gives the index, or SQE_NO_INDEX. */
 uint64_t sqe_phase_find(const sqecs_world *world, const char *name);
+sqecs_status sqe_phase_require(sqecs_world *world, const char *name, uint32_t *index);
 
 /* Replaces the phase at `index`, or adds one for SQE_NO_INDEX. A new name carries over to its
  * systems. `stored` may be NULL. */
@@ -159,6 +165,9 @@ bool sqe_phase_is_stock(const sqe_phase *phase);
 
 /* Refuses a phase that has systems. */
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);
+
+/* For a phase that a file or a diff does without: the world's own systems may still need it. */
+sqecs_status sqe_phase_remove_if_unused(sqecs_world *world, uint32_t index);
 
 /* ---- systems.c ---- */
 

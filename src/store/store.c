@@ -47,6 +47,12 @@ bool sqe_mark_is_open(const sqe_store *store, sqe_mark mark)
            store->levels.items[mark.depth].serial == mark.serial;
 }
 
+bool sqe_journal_is_clean(const sqe_store *store, sqe_mark mark)
+{
+    return sqe_mark_is_open(store, mark) &&
+           store->records.count == store->levels.items[mark.depth].first_record;
+}
+
 sqecs_status sqe_journal_reserve(sqe_store *store)
 {
     return SQE_RESERVE(store->memory, &store->records, 1) ? SQECS_OK : SQECS_NOMEM;
@@ -106,6 +112,7 @@ void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
     size_t first = store->levels.items[mark.depth].first_record;
     store->levels.count = mark.depth + 1;
     store->rollbacks += store->records.count > first;
+    store->upsets += store->records.count > first && mark.serial <= store->query_start;
     while (store->records.count > first) {
         const sqe_record *record = &store->records.items[--store->records.count];
         if (record->action)

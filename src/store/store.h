@@ -39,9 +39,11 @@ typedef struct sqe_store {
     /* Moves on whenever pages become shared or someone notes how far they have read. A page
      * stamped with the present clock is therefore private and journalled. */
     uint64_t clock;
-    uint64_t bulk_stamp; /* the latest of any table's */
-    uint64_t rollbacks;  /* how many have undone something */
-    uint64_t last_shape; /* that a page was given */
+    uint64_t bulk_stamp;  /* the latest of any table's */
+    uint64_t rollbacks;   /* how many have undone something */
+    uint64_t query_start; /* the clock when the innermost running query began, or 0 */
+    uint64_t upsets;      /* those of the rollbacks that went back beyond it */
+    uint64_t last_shape;  /* that a page was given */
     sqe_memory *memory;
     SQE_ARRAY(sqe_level) levels;
     SQE_ARRAY(sqe_record) records;
@@ -67,6 +69,9 @@ static inline bool sqe_journal_is_open(const sqe_store *store)
 
 sqecs_status sqe_journal_mark(sqe_store *store, sqe_mark *mark);
 bool sqe_mark_is_open(const sqe_store *store, sqe_mark mark);
+
+/* Whether the mark is open, and all that was changed since has been undone. */
+bool sqe_journal_is_clean(const sqe_store *store, sqe_mark mark);
 
 /* Keeps the changes and ends the mark. Ending the outermost commits. */
 void sqe_journal_release(sqe_store *store, sqe_mark mark);

@@ -95,7 +95,12 @@ static sqecs_status refuse_value(sqe_error *error, const sqecs_field *field, sqe
                         field->size);
     if (value.type == SQE_VALUE_NULL && !sqe_type_is_nullable(field->type))
         return SQE_FAIL(error, SQECS_CONSTRAINT,
-                        "cannot store NULL in %s (a division by zero gives NULL)", type->name);
+                        "cannot store NULL in %s (a division by zero, a sum of no rows and a "
+                        "missing row give NULL; coalesce() replaces it)",
+                        type->name);
+    if (value.type == SQE_VALUE_REAL && type->max && value.real != trunc(value.real))
+        return SQE_FAIL(error, SQECS_CONSTRAINT, "cannot store %s in %s: use round() or CAST",
+                        shown, type->name);
     if (value.type == SQE_VALUE_INTEGER && type->max)
         return SQE_FAIL(error, SQECS_CONSTRAINT,
                         "cannot store %s in %s, which holds %" PRId64 " to %" PRId64, shown,

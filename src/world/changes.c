@@ -160,8 +160,9 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
                                  sqe_ids *entities)
 {
     if (!component->tracked)
-        return SQE_REFUSE(world, SQECS_INVALID, "%s is not tracked: declare it with tracked=true",
-                          component->name);
+        return SQE_REFUSE(world, SQECS_INVALID, "%s is not tracked: %s", component->name,
+                          component->kind == SQECS_KIND_COMPONENT ? "declare it with tracked=true"
+                                                                  : "only a component can be");
     sqe_component_settle(component);
     /* A system sees what was folded when it started; its own changes wait for its next run. */
     bool in_system = world->running.name != NULL;

@@ -90,8 +90,7 @@ static sqecs_status check_owners_are_alive(sqecs_world *world, const sqe_compone
             const sqe_residents *residents =
                 sqe_residents_at(world, sqe_index_at(number, g * SQE_GROUP_SLOTS));
             if (rows->group[g] &&
-                !(residents && (residents->holding.low & sqe_bit(component->id)) &&
-                  (residents->holding.high & sqe_bit(component->id / 64))))
+                !(residents && sqe_id_set_may_have(residents->holding, component->id)))
                 return INCONSISTENT(world, "%s: a destroy would miss its rows in page %u",
                                     component->name, number);
         }

@@ -76,9 +76,23 @@ static sqecs_status carry_out(sqecs_world *world, sqe_command command, const voi
     }
 }
 
-/* Destroys come last, so that no change meets a reference that died after it was checked. After a
- * failure the rest is dropped. Observers' commands go into a new queue, for the next round. */
-static sqecs_status carry_out_round(sqecs_world *world, sqecs_status status)
+/* The first failure among the changes, which doesn't stop the others. */
+typedef struct first_failure {
+    sqecs_status status;
+    sqe_error error;
+} first_failure;
+
+static void note_failure(first_failure *first, const sqecs_world *world, sqecs_status status)
+{
+    if (first->status != SQECS_OK || status == SQECS_OK)
+        return;
+    first->status = status;
+    first->error = world->error;
+}
+
+/* Destroys come last, so that no change meets a reference that died after it was checked.
+ * Observers' commands go into a new queue, for the next round. */
+static void carry_out_round(sqecs_world *world, first_failure *first, bool dropping)
 {
     sqe_command *commands = world->commands.items;
     uint64_t *rows = world->command_rows.items;
@@ -89,15 +103,15 @@ static sqecs_status carry_out_round(sqecs_world *world, sqecs_status status)
 
     for (size_t i = 0; i < count; i++) {
         const void *row = commands[i].row ? &rows[commands[i].row - 1] : NULL;
-        if (status == SQECS_OK && commands[i].kind != SQE_COMMAND_DESTROY)
-            status = carry_out(world, commands[i], row);
+        if (!dropping && commands[i].kind != SQE_COMMAND_DESTROY)
+            note_failure(first, world, carry_out(world, commands[i], row));
         if (row)
             sqe_rows_release(&commands[i].component->layout, row, 1);
         sqe_component_release(world, commands[i].component);
     }
-    for (size_t i = 0; i < count && status == SQECS_OK; i++)
+    for (size_t i = 0; i < count && !dropping; i++)
         if (commands[i].kind == SQE_COMMAND_DESTROY)
-            status = sqe_destroy(world, commands[i].entity);
+            note_failure(first, world, sqe_destroy(world, commands[i].entity));
 
     if (world->commands.items || world->command_rows.items) {
         sqe_free(&world->memory, commands);
@@ -108,26 +122,24 @@ static sqecs_status carry_out_round(sqecs_world *world, sqecs_status status)
         world->command_rows.items = rows;
         world->command_rows.capacity = capacities[1];
     }
-    return status;
 }
 
 static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status earlier)
 {
-    sqe_error message;
-    if (earlier != SQECS_OK)
-        message = world->error;
-    sqecs_status status = SQECS_OK;
+    first_failure first;
+    first.status = SQECS_OK;
+    note_failure(&first, world, earlier);
     for (int round = 0; world->commands.count; round++) {
         if (round == MAX_ROUNDS)
-            status =
-                SQE_REFUSE(world, SQECS_LIMIT,
-                           "observers answered each other's changes %d times over", MAX_ROUNDS);
-        status = carry_out_round(world, status);
+            note_failure(&first, world,
+                         SQE_REFUSE(world, SQECS_LIMIT,
+                                    "observers answered each other's changes %d times over",
+                                    MAX_ROUNDS));
+        carry_out_round(world, &first, round >= MAX_ROUNDS);
     }
-    if (earlier == SQECS_OK)
-        return status;
-    world->error = message;
-    return earlier;
+    if (first.status != SQECS_OK)
+        world->error = first.error;
+    return first.status;
 }
 
 sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status)

@@ -80,13 +80,22 @@ static sqecs_status link_row(sqecs_world *world, sqe_index *index, uint32_t row,
     return SQECS_OK;
 }
 
-static void note_reference(sqecs_world *world, const sqe_component *component, sqecs_entity target)
+/* The target may be still to come, as in a load. */
+static sqecs_status note_reference(sqecs_world *world, const sqe_component *component,
+                                   sqecs_entity target)
 {
-    sqe_residents *residents = sqe_residents_at(world, sqe_index_of(target));
-    if (residents)
-        sqe_id_set_add(&residents->referring, component->id);
+    SQE_TRY(sqe_residents_reserve(world, sqe_index_of(target)));
+    sqe_id_set_add(&sqe_residents_at(world, sqe_index_of(target))->referring, component->id);
     if (!sqe_entity_is_alive(world, target))
         world->references_dangle = world->references_unchecked = true;
+    return SQECS_OK;
+}
+
+static bool reference_is_noted(const sqecs_world *world, const sqe_component *component,
+                               sqecs_entity target)
+{
+    const sqe_residents *residents = sqe_residents_at(world, sqe_index_of(target));
+    return residents && sqe_id_set_may_have(residents->referring, component->id);
 }
 
 /* Makes the link at `place` agree with `row`; either may be NULL. */
@@ -104,7 +113,7 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
     if (!wanted)
         return SQECS_OK;
     if (sqe_index_is_reference(component, index))
-        note_reference(world, component, (sqecs_entity)value.integer);
+        SQE_TRY(note_reference(world, component, (sqecs_entity)value.integer));
     return link_row(world, index, place, key);
 }
 
@@ -206,6 +215,8 @@ sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_i
         const sqe_link *link = link_at(index, (uint32_t)row);
         valued += value.type != SQE_VALUE_NULL;
         agrees &= value.type == SQE_VALUE_NULL || (link && link->key == sqe_value_hash(0, value));
+        if (value.type != SQE_VALUE_NULL && sqe_index_is_reference(component, index))
+            agrees &= reference_is_noted(world, component, (sqecs_entity)value.integer);
     }
     size_t in_rings = 0;
     for (size_t i = 0; agrees && i < index->rings.capacity; i++) {

@@ -17,7 +17,7 @@ typedef struct sqe_residents {
     sqe_id_set referring;
 } sqe_residents;
 
-/* NULL only if no entity ever lived in the group. */
+/* NULL only if no entity of the group ever lived or was referred to. */
 SQE_INLINE sqe_residents *sqe_residents_at(const sqecs_world *world, uint32_t index)
 {
     return (sqe_residents *)sqe_table_row(&world->residents, index / SQE_GROUP_SLOTS);
@@ -35,6 +35,11 @@ SQE_INLINE void sqe_id_set_add(sqe_id_set *set, uint32_t id)
 {
     set->high |= sqe_bit(id / 64);
     set->low |= sqe_bit(id);
+}
+
+SQE_INLINE bool sqe_id_set_may_have(sqe_id_set set, uint32_t id)
+{
+    return (set.high & sqe_bit(id / 64)) && (set.low & sqe_bit(id));
 }
 
 /* Notes that `component` has a row for the live entity at `index`. */

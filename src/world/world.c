@@ -86,9 +86,10 @@ sqecs_status sqe_world_require_unborrowed(sqecs_world *world)
 {
     if (!world->borrowed)
         return SQECS_OK;
-    return SQE_REFUSE(world, SQECS_BUSY,
-                      "a C query or observer is using the world's rows: from its callback, change "
-                      "the world with the C calls that wait, such as sqecs_set");
+    return SQE_REFUSE(
+        world, SQECS_BUSY,
+        "not possible while a C query, system or observer is using the world's rows: do it "
+        "after the callback, or for a change use a C call that waits, such as sqecs_set");
 }
 
 sqecs_status sqe_world_require_idle(sqecs_world *world, const char *what)

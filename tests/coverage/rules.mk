@@ -6,7 +6,7 @@ COVERED_TESTS ?= test-unit test-sql test-differential test-model test-faults
 .PHONY: coverage coverage-report
 coverage: ## lines and branches of src/ and ext/ that the tests reach; fails below 95% and 85%
 	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete
-	$(MAKE) --no-print-directory $(COVERED_TESTS) BUILD=$(COVERED) FAULTS_ARGS='1 0' \
+	$(MAKE) --no-print-directory $(COVERED_TESTS) BUILD=$(COVERED) FAULTS_ARGS='1 40' \
 		SANITIZE='-O0 -g --coverage -fprofile-update=prefer-atomic'
 	@$(MAKE) --no-print-directory coverage-report
 

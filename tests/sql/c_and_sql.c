@@ -262,3 +262,35 @@ Test(c_and_sql, sql_calls_refuse_a_world_without_a_connection)
     sqecs_world_destroy(alone);
     cr_expect_eq(sqecs_sqlite_world(NULL, NULL, &alone), SQECS_INVALID);
 }
+
+Test(c_and_sql, a_program_defines_its_sql_system_again_on_the_file_that_it_wrote)
+{
+    sqecs_system_desc desc = {.name = "rise", .sql = "UPDATE point SET y = y + 1", .every = 2};
+    assert_ok(world, sqecs_system_define(world, &desc));
+    assert_ok(world, sqecs_tick(world, 1, 3));
+    reopen();
+    desc.sql = "UPDATE point SET y = y + 10";
+    assert_ok(world, sqecs_system_define(world, &desc));
+    cr_assert_eq(sqecs_system_define(world, &desc), SQECS_CONSTRAINT);
+    expect_rows(db, "4\n11.0", "SELECT ecs_tick(1); SELECT DISTINCT y FROM point");
+}
+
+Test(c_and_sql, an_update_trusts_only_new_text_and_checks_it)
+{
+    run_sql(db, "CREATE TABLE log(n); INSERT INTO ecs_systems(name, sql) VALUES ('log', 'INSERT "
+                "INTO log VALUES (1)')");
+    reopen();
+    sqecs_system_desc desc = {0};
+    assert_ok(world, sqecs_system_describe(world, "log", &desc));
+    desc.priority = 3;
+    assert_ok(world, sqecs_system_update(world, &desc));
+    expect_failure(db, "trust", "SELECT ecs_tick(1)");
+    cr_assert_neq(sqecs_system_update(
+                      world, &(sqecs_system_desc){.name = "log", .sql = "DELETE FROM nowhere"}),
+                  SQECS_OK);
+    expect_rows(db, "3", "SELECT priority FROM ecs_systems");
+    assert_ok(world,
+              sqecs_system_update(
+                  world, &(sqecs_system_desc){.name = "log", .sql = "INSERT INTO log VALUES (2)"}));
+    expect_rows(db, "1\n2", "SELECT ecs_tick(1); SELECT n FROM log");
+}

@@ -159,3 +159,26 @@ Test(host_connections, a_commit_that_was_busy_is_written_again)
     run_sql(game_db, "COMMIT");
     expect_rows(shell_db, "2|ok", "SELECT n, ecs_check() FROM tally");
 }
+
+Test(host_connections, a_change_that_was_undone_before_the_commit_leaves_nothing_to_conflict)
+{
+    run_sql(game_db, "SELECT ecs_config('sync', 'manual');"
+                     "BEGIN; SAVEPOINT a; UPDATE tally SET n = 8; ROLLBACK TO a; COMMIT");
+    run_sql(shell_db, "UPDATE tally SET n = 5");
+    expect_rows(game_db, "5", "SELECT n FROM tally");
+}
+
+Test(host_connections, unwritten_rows_outlive_the_others_alter)
+{
+    run_sql(game_db, "SELECT ecs_config('sync', 'manual'); UPDATE tally SET n = 2");
+    run_sql(shell_db, "SELECT ecs_alter('tally', 'n INT, m INT DEFAULT 7')");
+    expect_failure(game_db, "another connection, tally, ecs_save", "SELECT * FROM tally");
+    expect_failure(game_db, "another connection", "SELECT ecs_sync()");
+    run_sql(game_db, "SELECT ecs_save('mine.db'); SELECT ecs_checkpoint('mine')");
+    assert_ok(world_of(shell_db), sqecs_reload(world_of(shell_db)));
+    expect_rows(game_db, "1|1|7",
+                "CREATE TEMP TABLE t AS SELECT ecs_reload(); SELECT * FROM tally");
+    run_sql(game_db, "SELECT ecs_rewind('mine'); SELECT ecs_sync()");
+    expect_rows(shell_db, "1|2|7", "SELECT * FROM tally");
+    expect_rows(shell_db, "1|2", "ATTACH 'mine.db' AS mine; SELECT * FROM mine.tally");
+}

@@ -232,3 +232,28 @@ Test(callbacks, an_index_read_midway_still_learns_of_later_writes)
     cr_assert_eq(integer_of(1, fx.target), 0);
     free(crowd);
 }
+
+static sqecs_status clash_and_go_on(sqecs_batch *batch, size_t count, void *const *columns,
+                                    void *ids)
+{
+    (void)count;
+    (void)columns;
+    sqecs_world *world = sqecs_batch_world(batch);
+    sqecs_entity *entities = ids;
+    cr_assert_neq(sqecs_system_define(world, &(sqecs_system_desc){.name = "s", .sql = "SELECT 1"}),
+                  SQECS_OK);
+    MUST(sqecs_set_name(world, entities[0], "boss"));
+    MUST(sqecs_set_name(world, entities[1], "boss"));
+    MUST(sqecs_spawn_many(world, fx.mover, 1, &entities[2]));
+    return sqecs_destroy(world, entities[0]);
+}
+
+Test(callbacks, a_refused_change_stops_neither_the_query_nor_the_other_changes)
+{
+    sqecs_entity entities[] = {spawn_placed(0), spawn_plain(), 0};
+    sqecs_query_desc query = {
+        .terms = {{fx.position, SQECS_WRITE}}, .callback = clash_and_go_on, .context = entities};
+    REFUSED(sqecs_query(fx.world, &query), SQECS_CONSTRAINT, "boss");
+    cr_assert_not(sqecs_alive(fx.world, entities[0]));
+    cr_assert_not_null(sqecs_get(fx.world, entities[2], fx.velocity));
+}

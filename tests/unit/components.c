@@ -225,3 +225,41 @@ Test(components, the_newest_entity_takes_no_row_once_it_is_gone)
     MUST(sqecs_set(fx.world, 1, fx.position, &(vec3){3, 0, 0}));
     REFUSED(sqecs_add(fx.world, newest, fx.position, &(vec3){0}), SQECS_CONSTRAINT, "not alive");
 }
+
+Test(components, binding_refuses_a_flag_that_the_table_lacks)
+{
+    sqecs_component_desc desc = {0};
+    MUST(sqecs_component_describe(fx.world, fx.health, &desc));
+    desc.tracked = false;
+    MUST(sqecs_component_define(fx.world, &desc, NULL));
+    desc.transient = true;
+    REFUSED(sqecs_component_define(fx.world, &desc, NULL), SQECS_INVALID, "not transient");
+    MUST(sqecs_component_describe(fx.world, fx.target, &desc));
+    sqecs_field field = *desc.fields;
+    desc.fields = &field;
+    field.flags = SQECS_CASCADE;
+    REFUSED(sqecs_component_define(fx.world, &desc, NULL), SQECS_INVALID, "not ON DELETE CASCADE");
+    desc.tracked = true;
+    REFUSED(sqecs_component_define(fx.world, &desc, NULL), SQECS_INVALID, "not tracked");
+}
+
+Test(components, a_template_lists_its_parts)
+{
+    sqecs_template_part part = {0};
+    MUST(sqecs_template_part_at(fx.world, fx.mover, 1, &part));
+    cr_assert_eq(part.component, fx.velocity);
+    cr_assert_eq(((const vec3 *)part.values)->z, 3);
+    REFUSED(sqecs_template_part_at(fx.world, fx.mover, 2, &part), SQECS_NOT_FOUND, "2 parts");
+    REFUSED(sqecs_template_part_at(fx.world, fx.health, 0, &part), SQECS_INVALID, "template");
+}
+
+Test(components, clearing_a_queue_obeys_transactions)
+{
+    MUST(sqecs_emit(fx.world, fx.hit, NULL));
+    MUST(sqecs_begin(fx.world));
+    MUST(sqecs_clear_events(fx.world, fx.hit));
+    cr_assert_eq(sqecs_component_rows(fx.world, fx.hit), 0);
+    MUST(sqecs_check(fx.world));
+    MUST(sqecs_rollback(fx.world));
+    cr_assert_eq(sqecs_component_rows(fx.world, fx.hit), 1);
+}

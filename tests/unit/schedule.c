@@ -229,3 +229,32 @@ Test(schedule, random_numbers_differ_by_system_step_seed_and_argument)
     cr_assert(sqecs_wrap(-0.25, 0, 8) == 7.75 && sqecs_wrap(-1e-30, 0, 8) == 0);
     cr_assert(isnan(sqecs_wrap(1, 2, 2)));
 }
+
+Test(schedule, systems_and_phases_are_listed_described_and_changed)
+{
+    MUST(TRACED(.name = "a", .interval = 2));
+    MUST(TRACED(.name = "b", .phase = "input", .disabled = true));
+    cr_assert_str_eq(sqecs_system_next(fx.world, NULL), "a");
+    cr_assert_str_eq(sqecs_system_next(fx.world, "A"), "b");
+    cr_assert_null(sqecs_system_next(fx.world, "b"));
+    cr_assert_null(sqecs_system_next(fx.world, "nothing"));
+    cr_assert_str_eq(sqecs_phase_next(fx.world, "update"), "render");
+    sqecs_phase_desc phase = {0};
+    MUST(sqecs_phase_describe(fx.world, "RENDER", &phase));
+    cr_assert_eq(phase.priority, 300);
+    REFUSED(sqecs_phase_describe(fx.world, "none", &phase), SQECS_NOT_FOUND, "none");
+
+    cr_assert_str_eq(trace_of_ticks(1, 1), "");
+    sqecs_system_desc desc = {0};
+    MUST(sqecs_system_describe(fx.world, "b", &desc));
+    cr_assert(desc.disabled);
+    cr_assert_str_eq(desc.phase, "input");
+    desc.disabled = false;
+    desc.phase = "render";
+    MUST(sqecs_system_update(fx.world, &desc));
+    MUST(sqecs_system_update(fx.world, &(sqecs_system_desc){.name = "a", .interval = 1}));
+    cr_assert_str_eq(trace_of_ticks(1, 1), "aab");
+    REFUSED(sqecs_system_update(fx.world, &(sqecs_system_desc){.name = "a", .sql = "SELECT 1"}),
+            SQECS_INVALID, "keeps its callback");
+    REFUSED(sqecs_system_describe(fx.world, "a", NULL), SQECS_INVALID, "NULL");
+}

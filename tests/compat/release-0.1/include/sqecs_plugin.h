@@ -137,6 +137,15 @@ typedef struct sqecs_api {
     sqecs_status (*sync)(sqecs_world *world);
     sqecs_status (*view_save)(const sqecs_view *view, const char *path, char *message,
                               size_t message_size);
+    sqecs_status (*reload)(sqecs_world *world);
+    sqecs_status (*template_part_at)(sqecs_world *world, sqecs_component kind, size_t index,
+                                     sqecs_template_part *part);
+    sqecs_status (*clear_events)(sqecs_world *world, sqecs_component event);
+    const char *(*system_next)(const sqecs_world *world, const char *previous);
+    const char *(*phase_next)(const sqecs_world *world, const char *previous);
+    sqecs_status (*system_describe)(sqecs_world *world, const char *name, sqecs_system_desc *desc);
+    sqecs_status (*phase_describe)(sqecs_world *world, const char *name, sqecs_phase_desc *desc);
+    sqecs_status (*system_update)(sqecs_world *world, const sqecs_system_desc *desc);
 } sqecs_api;
 
 typedef struct sqecs_plugin {
