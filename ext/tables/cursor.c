@@ -111,9 +111,12 @@ static bool look_up(sql_cursor *cursor, uint64_t index)
            sqe_table_has(cursor->table->rows, (uint32_t)index) && stand_on(cursor, (uint32_t)index);
 }
 
+/* As on an ordinary table, a rollback that takes the table away aborts the scan. */
 int sqe_cursor_next(sqlite3_vtab_cursor *base)
 {
     sql_cursor *cursor = (sql_cursor *)base;
+    if (cursor->table->component && cursor->table->component->dropped)
+        return SQLITE_ABORT_ROLLBACK;
     if (!cursor->listed) {
         scan_from(cursor, cursor->index + 1);
         return SQLITE_OK;

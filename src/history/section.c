@@ -60,5 +60,5 @@ sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role)
     SQE_TRY(sqe_table_clear(table));
     if (!section->component || section->component->kind != SQECS_KIND_SINGLETON)
         return SQECS_OK;
-    return sqe_table_fill(table, 0, &(sqe_mask){{1}}, table->layout->defaults);
+    return sqe_singleton_fill(section->component);
 }

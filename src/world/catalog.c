@@ -130,9 +130,8 @@ static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
     if (component->kind == SQECS_KIND_SINGLETON) {
         /* The journal must not hold pages of a table that undoing its definition frees. */
         component->rows.journalled = false;
-        SQE_TRY(sqe_table_put(&component->rows, 0, component->layout.defaults));
+        SQE_TRY(sqe_singleton_fill(component));
         component->rows.journalled = true;
-        sqe_store_now(&world->store);
     }
     return sqe_journal_reserve(&world->store);
 }

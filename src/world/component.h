@@ -108,6 +108,12 @@ static inline bool sqe_component_is_keyed(const sqe_component *component)
     return component->kind == SQECS_KIND_COMPONENT || component->kind == SQECS_KIND_TEMPLATE;
 }
 
+/* Gives an empty singleton its row. That is a bulk change, from which its indexes catch up. */
+static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)
+{
+    return sqe_table_fill(&singleton->rows, 0, &(sqe_mask){{1}}, singleton->layout.defaults);
+}
+
 /* Makes the table's rows show what a running callback has written so far. */
 static inline void sqe_component_settle(const sqe_component *component)
 {

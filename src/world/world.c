@@ -121,7 +121,7 @@ static sqecs_status clear_component(sqe_component *component)
     if (component->spawner)
         SQE_TRY(sqe_table_clear(&component->spawner->pages));
     if (component->kind == SQECS_KIND_SINGLETON)
-        return sqe_table_put(&component->rows, 0, component->layout.defaults);
+        return sqe_singleton_fill(component);
     return SQECS_OK;
 }
 

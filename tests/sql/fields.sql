@@ -96,3 +96,8 @@ COMMIT;
 --! no transaction
 SELECT count(*) FROM sign;
 --> 3
+
+-- A singleton's index has the defaults.
+CREATE VIRTUAL TABLE lone USING singleton(level INT8 DEFAULT 7 INDEXED);
+SELECT count(*), ecs_check() FROM lone WHERE level = 7;
+--> 1|ok

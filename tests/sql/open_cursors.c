@@ -79,7 +79,7 @@ Test(open_cursors, keep_their_table_from_being_dropped_or_altered)
     expect_rows(db, "1000", "SELECT count(*) FROM item");
 }
 
-Test(open_cursors, end_when_their_table_is_rolled_away)
+Test(open_cursors, are_aborted_when_their_table_is_rolled_away)
 {
     sqlite3_finalize(scan);
     run_sql(db, "BEGIN; CREATE VIRTUAL TABLE brief USING component(n INT, label TEXT);"
@@ -87,5 +87,5 @@ Test(open_cursors, end_when_their_table_is_rolled_away)
     sqlite3_prepare_v2(db, "SELECT * FROM brief", -1, &scan, NULL);
     cr_assert_eq(take_rows(10), 10);
     run_sql(db, "ROLLBACK");
-    cr_expect_eq(take_rows(5000), 0);
+    cr_expect_eq(sqlite3_step(scan), SQLITE_ABORT);
 }
