@@ -119,9 +119,11 @@ static char *take_value(input *from)
     return literal;
 }
 
-/* The quoted name in one of the rows of `source`. */
+/* The quoted name in one of the rows of `source`, unless earlier edits have broken that. */
 static char *take_name(sqlite3 *file, input *from, const char *source)
 {
+    if (attempt(file, "SELECT name FROM %s", source) != SQLITE_OK)
+        return sqlite3_mprintf("nothing");
     return answer(file,
                   "WITH names AS (SELECT name FROM %s) SELECT printf('\"%%w\"', name) FROM names "
                   "LIMIT 1 OFFSET %d %% max(1, (SELECT count(*) FROM names))",
