@@ -20,7 +20,6 @@ struct sqe_binding {
     const sqe_function *function;
     int holders;
     sqe_binding *next;
-    int running;
 };
 
 static sqecs_status run_function(sqecs_world *world, void *call_pointer)
@@ -31,27 +30,10 @@ static sqecs_status run_function(sqecs_world *world, void *call_pointer)
     return binding->function->run(call);
 }
 
-/* SQLite lets a CHECK constraint call even a DIRECTONLY function. So each call that is under way
- * needs a running statement that names the function, or else a TEMP view or trigger that does. */
-static sqecs_status require_direct_call(const sqe_binding *binding)
-{
-    sqe_connection *connection = binding->connection;
-    char pattern[32];
-    sqlite3_snprintf(sizeof pattern, pattern, "%%%s%%", binding->function->name);
-    int wanted = binding->running;
-    for (sqlite3_stmt *each = NULL; wanted && (each = sqlite3_next_stmt(connection->db, each));)
-        wanted -= sqlite3_stmt_busy(each) && sqlite3_strlike(pattern, sqlite3_sql(each), 0) == 0;
-    bool direct = wanted == 0;
-    if (!direct)
-        SQE_TRY(sqe_statement_finds(
-            connection, "SELECT 1 FROM sqlite_temp_schema WHERE sql LIKE ?1", pattern, &direct));
-    return direct ? SQECS_OK
-                  : SQE_REFUSE(connection->world, SQECS_INVALID,
-                               "unsafe use: a table's constraint may not call this function");
-}
-
 static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call)
 {
+    if (function->reach == SQE_GUARDED)
+        SQE_TRY(sqe_constraints_forbid(call->connection, function->name));
     if (function->effect == SQE_CHANGES)
         return sqe_transaction_change(call->connection, run_function, call);
     if (function->effect == SQE_RUNS_SQL)
@@ -65,15 +47,10 @@ static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call
 
 static void call_function(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    sqe_binding *binding = sqlite3_user_data(context);
+    const sqe_binding *binding = sqlite3_user_data(context);
     sqecs_world *world = binding->connection->world;
     sqe_call call = {binding->connection, world, context, count, arguments};
-    binding->running++;
-    sqecs_status status =
-        binding->function->reach == SQE_HOST_ONLY ? require_direct_call(binding) : SQECS_OK;
-    if (status == SQECS_OK)
-        status = run_with_effect(binding->function, &call);
-    binding->running--;
+    sqecs_status status = run_with_effect(binding->function, &call);
     if (status == SQECS_OK)
         return;
     (void)SQE_EXPLAIN(world, status, "%s", binding->function->name);
@@ -102,10 +79,10 @@ static int bind_function(sqe_connection *connection, const sqe_function *functio
     sqe_binding *binding = sqlite3_malloc(sizeof *binding);
     if (!binding)
         return SQLITE_NOMEM;
-    *binding = (sqe_binding){sqe_connection_hold(connection), function, 1, connection->bindings, 0};
+    *binding = (sqe_binding){sqe_connection_hold(connection), function, 1, connection->bindings};
     connection->bindings = binding;
     int flags = SQLITE_UTF8 | (function->effect == SQE_PURE ? SQLITE_DETERMINISTIC : 0) |
-                (function->reach == SQE_HOST_ONLY ? SQLITE_DIRECTONLY : SQLITE_INNOCUOUS) |
+                (function->reach == SQE_ANYWHERE ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY) |
                 (function == sqe_json_functions ? SQLITE_RESULT_SUBTYPE : 0);
     int code = SQLITE_OK;
     for (int n = function->min_arguments; code == SQLITE_OK && n <= function->max_arguments; n++) {

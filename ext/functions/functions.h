@@ -31,7 +31,8 @@ typedef enum sqe_effect {
 
 typedef enum sqe_reach {
     SQE_ANYWHERE,
-    SQE_HOST_ONLY /* not from a view, a trigger, or SQL that is not trusted */
+    SQE_HOST_ONLY, /* not from a view, a trigger, or SQL that is not trusted */
+    SQE_GUARDED    /* nor from a constraint, as it reaches files or trust */
 } sqe_reach;
 
 typedef struct sqe_function {
@@ -64,6 +65,14 @@ const sqe_function *sqe_function_find(const char *name);
 
 /* Whether the host has not put another in its place. */
 bool sqe_function_is_in_place(const sqe_connection *connection, const sqe_function *function);
+
+/* constraints.c: refuses if a table of `main` or of an attached database calls the function. */
+sqecs_status sqe_constraints_forbid(sqe_connection *connection, const char *function);
+
+/* json.c: the entity's component after `previous`, which may be NULL, in order of name. Unlike ids,
+ * names don't depend on the order in which tables were made. */
+const sqe_component *sqe_component_after(const sqecs_world *world, uint32_t index,
+                                         const sqe_component *previous);
 
 /* json_spawn.c: spawns from a template, or NULL, with the values of a JSON object. */
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,

@@ -61,9 +61,8 @@ static sqecs_status append_json_row(sqe_connection *connection, sqlite3_str *jso
     return SQECS_OK;
 }
 
-/* By name, so that the text doesn't depend on the order in which tables were made. */
-static const sqe_component *component_after(const sqecs_world *world, uint32_t index,
-                                            const sqe_component *previous)
+const sqe_component *sqe_component_after(const sqecs_world *world, uint32_t index,
+                                         const sqe_component *previous)
 {
     const sqe_component *next = NULL;
     sqe_id_cursor cursor = sqe_components_of(world, index);
@@ -79,9 +78,9 @@ static sqecs_status append_json_entity(sqe_connection *connection, sqlite3_str *
                                        uint32_t index)
 {
     sqlite3_str_appendall(json, "{");
-    const sqe_component *first = component_after(connection->world, index, NULL);
+    const sqe_component *first = sqe_component_after(connection->world, index, NULL);
     for (const sqe_component *component = first; component;
-         component = component_after(connection->world, index, component)) {
+         component = sqe_component_after(connection->world, index, component)) {
         SQE_TRY(append_json_key(connection, json, component->name, component == first));
         SQE_TRY(append_json_row(connection, json, component, index));
     }

@@ -90,7 +90,7 @@ const sqe_function sqe_setting_functions[] = {
      1,
      2,
      SQE_ON_ITS_OWN,
-     SQE_HOST_ONLY,
+     SQE_GUARDED,
      config_function,
      {"ecs_config(key [, value])",
       "Reads or sets sync ('commit' or 'manual'), native, threads, seed, trust or max_bytes.",

@@ -84,7 +84,7 @@ const sqe_function sqe_system_functions[] = {
      1,
      1,
      SQE_RUNS_SQL,
-     SQE_HOST_ONLY,
+     SQE_GUARDED,
      exec_function,
      {"ecs_exec(sql)", "Runs statements once, natively where it can, and gives the rows changed.",
       "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},

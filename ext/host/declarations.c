@@ -131,6 +131,13 @@ static sqecs_status find_current(sqe_connection *connection, table_declarations 
     return SQECS_OK;
 }
 
+static bool holds_state(const sqe_component *component)
+{
+    return !component->transient &&
+           (component->rows.count || component->stamps.count || component->removals.count ||
+            (component->spawner && component->spawner->pages.count));
+}
+
 static sqecs_status refuse_to_lose(sqe_connection *connection, const sqe_component *component)
 {
     connection->store->diverged = true;
@@ -153,7 +160,7 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
             sqe_component *component = world->components[id];
             if (!component || component->builtin || current[id] || component->dependents)
                 continue;
-            if (keeps_rows && component->rows.count && !component->transient)
+            if (keeps_rows && holds_state(component))
                 return refuse_to_lose(connection, component);
             SQE_TRY(sqe_catalog_drop(world, component));
             dropped = true;

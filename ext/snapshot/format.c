@@ -7,6 +7,8 @@
 
 #define SAVED_NAN "NaN"
 
+const char *const sqe_rowid_names[SQE_ROWID_NAMES] = {"rowid", "_rowid_", "oid"};
+
 sqe_value sqe_saved_read(const sqecs_field *field, const void *row)
 {
     sqe_value value = sqe_field_read(field, row);

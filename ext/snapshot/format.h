@@ -9,6 +9,12 @@ enum {
     SQE_SNAPSHOT_FORMAT = 1                   /* its user_version */
 };
 
+/* A column may take any of SQLite's names for the rowid. */
+enum {
+    SQE_ROWID_NAMES = 3
+};
+extern const char *const sqe_rowid_names[SQE_ROWID_NAMES];
+
 /* A field's value as a snapshot holds it: SQLite has no NaN, so that is the text 'NaN'. */
 sqe_value sqe_saved_read(const sqecs_field *field, const void *row);
 

@@ -143,7 +143,7 @@ const sqe_function sqe_snapshot_functions[] = {
      1,
      1,
      SQE_RESCUES,
-     SQE_HOST_ONLY,
+     SQE_GUARDED,
      call_save,
      {"ecs_save(path)",
       "Writes the world as an ordinary database, replacing the file atomically; gives the number "
@@ -153,7 +153,7 @@ const sqe_function sqe_snapshot_functions[] = {
      1,
      1,
      SQE_RUNS_SQL,
-     SQE_HOST_ONLY,
+     SQE_GUARDED,
      call_import,
      {"ecs_import(path)", "Adds a snapshot's entities under new ids; gives their number.",
       "SELECT ecs_import('world.db')"}},
@@ -161,7 +161,7 @@ const sqe_function sqe_snapshot_functions[] = {
      1,
      2,
      SQE_RUNS_SQL,
-     SQE_HOST_ONLY,
+     SQE_GUARDED,
      call_load,
      {"ecs_load(path [, 'drop_unknown'])",
       "Replaces the world's contents with a snapshot's or a host database's, all or nothing; gives "

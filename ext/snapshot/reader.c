@@ -14,8 +14,6 @@ enum {
     COLUMN_IS_COMPUTED = 2 /* when it is read, that is; a STORED one is plain data */
 };
 
-static const char *const rowid_names[] = {"rowid", "_rowid_", "oid"};
-
 /* A field that the table has. */
 typedef struct saved_column {
     const sqecs_field *field;
@@ -29,7 +27,7 @@ struct sqe_reading {
     const sqe_table_query *query;
     size_t leading_count;
     bool has_leading[SQE_MAX_LEADING_COLUMNS];
-    bool rowid_name_taken[SQE_COUNT_OF(rowid_names)];
+    bool rowid_name_taken[SQE_ROWID_NAMES];
     SQE_ARRAY(saved_column) columns;
     void *defaults;
     void *row;
@@ -47,8 +45,8 @@ sqecs_status sqe_snapshot_has(sqe_snapshot *snapshot, const char *table, bool *f
 static bool note_leading_column(sqe_reading *reading, const char *name)
 {
     const char *const *leading = reading->query->leading;
-    for (size_t i = 0; i < SQE_COUNT_OF(rowid_names); i++)
-        reading->rowid_name_taken[i] |= sqe_name_equals(name, rowid_names[i]);
+    for (size_t i = 0; i < SQE_ROWID_NAMES; i++)
+        reading->rowid_name_taken[i] |= sqe_name_equals(name, sqe_rowid_names[i]);
     for (size_t i = 0; i < SQE_MAX_LEADING_COLUMNS && leading[i]; i++)
         if (sqe_name_equals(name, leading[i]))
             return reading->has_leading[i] = true;
@@ -95,9 +93,9 @@ static sqecs_status note_columns(sqe_snapshot *snapshot, sqe_reading *reading)
 
 static const char *free_rowid_name(const sqe_reading *reading)
 {
-    for (size_t i = 0; i < SQE_COUNT_OF(rowid_names); i++)
+    for (size_t i = 0; i < SQE_ROWID_NAMES; i++)
         if (!reading->rowid_name_taken[i])
-            return rowid_names[i];
+            return sqe_rowid_names[i];
     return "NULL";
 }
 

@@ -109,16 +109,18 @@ static sqecs_status reset_unlisted_systems(const schedule_merge *systems)
     return SQECS_OK;
 }
 
-/* A file that lists phases has done away with the stock ones that it leaves out. */
-static sqecs_status reset_unlisted_phases(const schedule_merge *phases)
+/* A file with a table of phases has done away with the stock ones that it leaves out. */
+static sqecs_status reset_unlisted_phases(sqe_snapshot *snapshot, const schedule_merge *phases)
 {
+    bool complete = false;
+    SQE_TRY(sqe_snapshot_has(snapshot, "ecs_saved_phases", &complete));
     SQE_EACH_ROW (index, phases->table) {
         sqe_phase fresh = *sqe_phase_at(phases->world, (uint32_t)index);
         fresh.elapsed = 0;
         if (is_listed(phases, fresh.name))
             continue;
         SQE_TRY(sqe_phase_put(phases->world, index, &fresh, NULL));
-        if (phases->listed.count && sqe_phase_is_stock(&fresh))
+        if (complete && sqe_phase_is_stock(&fresh))
             SQE_TRY(sqe_phase_remove_if_unused(phases->world, (uint32_t)index));
     }
     return SQECS_OK;
@@ -135,7 +137,7 @@ static sqecs_status merge_schedule(sqe_snapshot *snapshot, schedule_merge *phase
     SQE_TRY(sqe_snapshot_read(snapshot,
                               &(sqe_table_query){"ecs_saved_systems", .layout = &system_layout,
                                                  .take = take_system, .context = systems}));
-    SQE_TRY(reset_unlisted_phases(phases));
+    SQE_TRY(reset_unlisted_phases(snapshot, phases));
     return reset_unlisted_systems(systems);
 }
 

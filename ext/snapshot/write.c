@@ -160,12 +160,18 @@ static sqecs_status export_event_stamps(snapshot_writer *writer, const sqe_view_
         return SQECS_OK;
     SQE_TRY(export_rows(
         writer, (row_export){"ecs_saved_events", stamps, .owner = name, .columns = "number, key"}));
+    const char *rowid = NULL;
+    for (size_t i = 0; !rowid && i < SQE_ROWID_NAMES; i++)
+        if (!sqe_layout_find(&section->component->layout, sqe_rowid_names[i]))
+            rowid = sqe_rowid_names[i];
+    if (!rowid)
+        return SQECS_OK;
     return sqe_private_execute(
         writer->file,
         "CREATE INDEX \"ecs_saved_rowids_of_%w\" ON \"%w\"(NULL) WHERE 0;"
         "CREATE TRIGGER \"ecs_saved_stamps_of_%w\" AFTER DELETE ON \"%w\" BEGIN\n"
-        "  DELETE FROM ecs_saved_events WHERE event = %Q AND number = old._rowid_; END",
-        name, name, name, name, name);
+        "  DELETE FROM ecs_saved_events WHERE event = %Q AND number = old.%s; END",
+        name, name, name, name, name, rowid);
 }
 
 static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_section *section)

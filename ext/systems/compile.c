@@ -154,26 +154,14 @@ static const char *engine_of(const sqe_sql_program *program)
     return planned == 0 ? "sqlite" : planned == program->statements.count ? "native" : "mixed";
 }
 
-static bool names_function(sqe_token token, const char *name)
-{
-    char text[24];
-    if (token.kind == SQE_TOKEN_UNFINISHED || token.length >= sizeof text)
-        return false;
-    sqe_token_unquote(token, text);
-    return sqe_name_equals(text, name);
-}
-
 /* Notes the calls that bear on more than their own statement. */
 static void note_calls(sqe_sql_program *program, sqe_lexer lexer)
 {
-    while (lexer.token.kind != SQE_TOKEN_END) {
-        sqe_token word = sqe_lexer_take(&lexer);
-        if (!sqe_token_is(lexer.token, "("))
-            continue;
-        program->counts_changes |= names_function(word, "last_insert_rowid") ||
-                                   names_function(word, "changes") ||
-                                   names_function(word, "total_changes");
-        program->base.reads_any_event |= names_function(word, "ecs_exec");
+    for (; lexer.token.kind != SQE_TOKEN_END; sqe_lexer_take(&lexer)) {
+        program->counts_changes |= sqe_lexer_sees_call(lexer, "last_insert_rowid") ||
+                                   sqe_lexer_sees_call(lexer, "changes") ||
+                                   sqe_lexer_sees_call(lexer, "total_changes");
+        program->base.reads_any_event |= sqe_lexer_sees_call(lexer, "ecs_exec");
     }
 }
 

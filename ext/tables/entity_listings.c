@@ -3,18 +3,16 @@
 #include "world/births.h"
 #include "world/changes.h"
 #include "world/hierarchy.h"
-#include "world/residents.h"
 
 static sqecs_status list_components_at(sqe_sheet *sheet, uint32_t index)
 {
     const sqecs_world *world = sheet->world;
     if (sqe_born_after(world, index, sheet->age))
         return SQECS_OK;
-    sqe_id_cursor cursor = sqe_components_of(world, index);
-    for (const sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
-        if (!component->builtin)
-            SQE_TRY(SQE_SHEET_ROW(sheet, sqe_entity_value(sqe_entity_at(world, index)),
-                                  sqe_text(component->name)));
+    for (const sqe_component *component = NULL;
+         (component = sqe_component_after(world, index, component));)
+        SQE_TRY(SQE_SHEET_ROW(sheet, sqe_entity_value(sqe_entity_at(world, index)),
+                              sqe_text(component->name)));
     return SQECS_OK;
 }
 

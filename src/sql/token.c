@@ -163,3 +163,13 @@ void sqe_token_unquote(sqe_token token, char *text)
     }
     *text = '\0';
 }
+
+bool sqe_lexer_sees_call(sqe_lexer lexer, const char *function)
+{
+    char name[32];
+    sqe_token word = sqe_lexer_take(&lexer);
+    if (!sqe_token_is(lexer.token, "(") || word.length >= sizeof name)
+        return false;
+    sqe_token_unquote(word, name);
+    return sqe_name_equals(name, function);
+}

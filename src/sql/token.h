@@ -41,6 +41,9 @@ bool sqe_token_is(sqe_token token, const char *text);
 /* Takes the current token if sqe_token_is. */
 bool sqe_lexer_accept(sqe_lexer *lexer, const char *text);
 
+/* Whether the lexer stands on a call of the function, whose name is short, quoted or not. */
+bool sqe_lexer_sees_call(sqe_lexer lexer, const char *function);
+
 /* Writes a word, quoted name or string without its quotes, and a NUL. `text` has room for the
  * token's length + 1. */
 void sqe_token_unquote(sqe_token token, char *text);

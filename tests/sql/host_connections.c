@@ -182,3 +182,12 @@ Test(host_connections, unwritten_rows_outlive_the_others_alter)
     expect_rows(shell_db, "1|2|7", "SELECT * FROM tally");
     expect_rows(shell_db, "1|2", "ATTACH 'mine.db' AS mine; SELECT * FROM mine.tally");
 }
+
+Test(host_connections, so_do_the_ids_of_an_empty_template)
+{
+    run_sql(game_db,
+            "CREATE VIRTUAL TABLE kind USING template(tally); SELECT ecs_config('sync', 'manual');"
+            "SELECT ecs_destroy(ecs_spawn('kind'))");
+    run_sql(shell_db, "SELECT ecs_alter('kind', 'tally(n = 2)')");
+    expect_failure(game_db, "another connection, kind", "SELECT ecs_hash()");
+}

@@ -194,3 +194,16 @@ Test(host_files, any_changed_byte_gives_an_error_or_a_sound_world)
     expect_rows(db, "2|4", "SELECT ecs_reload(), count(*) FROM tree");
     close_database(db);
 }
+
+Test(host_files, a_constraint_of_an_attached_file_cannot_save)
+{
+    sqlite3 *db = open_without_extension("trap.db");
+    run_sql(db,
+            "CREATE TABLE trap(a); PRAGMA writable_schema = ON;"
+            "UPDATE sqlite_schema SET sql = 'CREATE TABLE trap(a CHECK (ecs_save(''out.db'')))'");
+    close_database(db);
+    db = open_with_extension(":memory:");
+    expect_failure(db, "unsafe use", "ATTACH 'trap.db' AS other; INSERT INTO trap VALUES (1)");
+    expect_failure(db, "no such file", "SELECT ecs_load('out.db')");
+    close_database(db);
+}

@@ -1,14 +1,14 @@
 -- What a load must rebuild in a connection that never had the world.
 CREATE VIRTUAL TABLE hull USING component(hp INT);
 CREATE VIRTUAL TABLE ship USING template(hull);
-CREATE VIRTUAL TABLE hit USING event(n INT);
+CREATE VIRTUAL TABLE hit USING event(n INT, rowid INT);
 CREATE VIRTUAL TABLE total USING singleton(n INT);
 INSERT INTO ecs_entities(parent) VALUES (ecs_spawn('ship'));
 DELETE FROM ecs_phases WHERE name = 'render';
 INSERT INTO ecs_systems(name, sql) VALUES ('add', 'UPDATE total SET n = n + (SELECT total(n) FROM hit)');
-INSERT INTO hit VALUES (10), (20);
+INSERT INTO hit(n) VALUES (10), (20);
 SELECT ecs_tick(1);
-INSERT INTO hit VALUES (100);
+INSERT INTO hit(n) VALUES (100);
 SELECT ecs_save('thinned.db'), ecs_save('refilled.db');
 
 -- A child that comes before its parent still dies with it.
@@ -26,7 +26,7 @@ DELETE FROM hit WHERE n = 10;
 VACUUM;
 --@ plain refilled.db
 DELETE FROM hit;
-INSERT INTO hit VALUES (1000);
+INSERT INTO hit(n) VALUES (1000);
 --@ open :memory:
 SELECT ecs_load('thinned.db'), ecs_tick(1);
 SELECT n FROM total;
@@ -39,3 +39,17 @@ SELECT n FROM total;
 CREATE VIRTUAL TABLE total USING component(n INT);
 SELECT ecs_import('thinned.db');
 --! total, singleton in the file
+
+DELETE FROM ecs_phases;
+SELECT ecs_save('bare.db');
+--@ open :memory:
+SELECT ecs_load('bare.db');
+SELECT count(*) FROM ecs_phases;
+--> 0
+
+-- What systems read doesn't depend on the order in which tables were made.
+CREATE VIRTUAL TABLE zeta USING component;
+CREATE VIRTUAL TABLE alpha USING component;
+SELECT ecs_spawn(NULL, '{"zeta": {}, "alpha": {}}');
+SELECT group_concat(component) FROM ecs_entity_components;
+--> alpha,zeta
