@@ -160,6 +160,9 @@ static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *w
     /* Many texts can equal a number, such as '5' and '5.0'. */
     if (type == SQECS_TEXT && (value.type == SQE_VALUE_INTEGER || value.type == SQE_VALUE_REAL))
         cursor->listed = false;
+    /* This real equals an integer, but is never converted to one. */
+    if (value.type == SQE_VALUE_REAL && value.real == -0x1p63)
+        cursor->listed = false;
     if (!cursor->listed || value.type == SQE_VALUE_NULL)
         return SQECS_OK;
     return sqe_index_find(table->world, column->component,

@@ -12,7 +12,8 @@ static sqecs_status list_components_at(sqe_sheet *sheet, uint32_t index)
     for (const sqe_component *component = NULL;
          (component = sqe_component_after(world, index, component));)
         SQE_TRY(SQE_SHEET_ROW(sheet, sqe_entity_value(sqe_entity_at(world, index)),
-                              sqe_text(component->name)));
+                              sqe_text(component->name),
+                              sqe_integer((int64_t)index * SQECS_MAX_COMPONENTS + component->id)));
     return SQECS_OK;
 }
 
@@ -96,8 +97,9 @@ static sqecs_status list_removed(sqe_sheet *sheet)
 }
 
 #define TREE_COLUMNS "entity INTEGER, parent INTEGER, depth INTEGER"
-#define CHANGE_LISTING \
-    .columns = "entity INTEGER", .min_arguments = 1, .max_arguments = 1, .expected_rows = 100
+#define CHANGE_LISTING                                                                         \
+    .columns = "entity INTEGER", .min_arguments = 1, .max_arguments = 1, .expected_rows = 100, \
+    .by_entity = true
 
 const sqe_listing sqe_entity_listings[] = {
     {.name = "ecs_entity_components",
@@ -120,6 +122,7 @@ const sqe_listing sqe_entity_listings[] = {
      .columns = TREE_COLUMNS,
      .max_arguments = 1,
      .expected_rows = 10,
+     .by_entity = true,
      .fill = list_tree,
      .help = {"ecs_tree([e])", "The entity and its descendants, or every entity, parents first.",
               "SELECT entity, parent, depth FROM ecs_tree(1)"}},

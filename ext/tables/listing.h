@@ -48,7 +48,10 @@ typedef struct sqe_listing {
     const char *columns; /* as in CREATE TABLE, with no comma inside one */
     int min_arguments, max_arguments;
     int expected_rows; /* for the planner */
-    bool keyed;        /* `fill` makes use of the sheet's key */
+    bool keyed;        /* `fill` makes use of the sheet's key, and ends each row with its rowid */
+    /* The first column is an id, and rows with the same are adjacent. As a join's inner loop, it is
+     * then listed once and looked up. */
+    bool by_entity;
     sqecs_status (*fill)(sqe_sheet *sheet);
     /* Makes the table writable, by the host alone. Runs under a mark, with a sqe_edit. Each row
      * of `fill` then ends with one more cell, its rowid. */

@@ -32,6 +32,19 @@ static int rows_found_by(const sqe_sql_table *table, sqlite3_index_info *info, i
     return 0;
 }
 
+/* Breaks ties between indexes: the rows that share a value today. A constant counts one more, since
+ * in a join it finds the same rows each time. */
+static size_t crowding_of(const sqe_sql_table *table, sqlite3_index_info *info, int term)
+{
+    if (is_key_column(table, info->aConstraint[term].iColumn))
+        return 0;
+    const sqe_sql_column *column = &table->columns.items[info->aConstraint[term].iColumn];
+    const sqe_index *index = sqe_index_of_field(column->component, column->field);
+    sqlite3_value *constant = NULL;
+    return index->links.count / SQE_MAX(index->rings.count, 1U) +
+           (sqlite3_vtab_rhs_value(info, term, &constant) == SQLITE_OK);
+}
+
 /* SQLite checks a field again, as its rules of comparison may find fewer rows than the index. */
 static void plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int term, int rows)
 {
@@ -111,7 +124,9 @@ int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
     int best_rows = 0;
     for (int term = 0; term < info->nConstraint; term++) {
         int rows = rows_found_by(table, info, term);
-        if (rows && (!best_rows || rows < best_rows)) {
+        if (rows && (!best_rows || rows < best_rows ||
+                     (rows == best_rows &&
+                      crowding_of(table, info, term) < crowding_of(table, info, best_term)))) {
             best_term = term;
             best_rows = rows;
         }

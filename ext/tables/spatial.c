@@ -127,6 +127,7 @@ const sqe_listing sqe_spatial_listings[] = {
      .min_arguments = 4,
      .max_arguments = 5,
      .expected_rows = 10,
+     .by_entity = true,
      .fill = list_within,
      .help = {"ecs_within(index, radius, x, y[, z])",
               "The members of a spatial index whose centres are within the radius, nearest first.",
@@ -136,6 +137,7 @@ const sqe_listing sqe_spatial_listings[] = {
      .min_arguments = 4,
      .max_arguments = 5,
      .expected_rows = 2,
+     .by_entity = true,
      .fill = list_nearest,
      .help = {"ecs_nearest(index, k, x, y[, z])",
               "The k members of a spatial index nearest to a point; ties go to the lower id.",
@@ -146,6 +148,7 @@ const sqe_listing sqe_spatial_listings[] = {
      .max_arguments = 2,
      /* Each call is a whole search, so it should be a join's outer loop. */
      .expected_rows = 100,
+     .by_entity = true,
      .fill = list_overlaps,
      .help = {"ecs_overlaps(index[, other])",
               "The pairs of bodies that touch, within one spatial index or between two.",

@@ -137,3 +137,51 @@ Test(planner, filters_and_indexes_agree_with_an_ordinary_table)
     }
     close_database(db);
 }
+
+Test(planner, of_two_indexes_the_finer_is_used)
+{
+    sqlite3 *db = open_with_three_tables();
+    fill_three_tables(db);
+    run_sql(db, "UPDATE many SET team = 1");
+    expect_steps_below(db, 100,
+                       "SELECT * FROM few f LEFT JOIN many m ON team = 1 AND foe = f.entity");
+    run_sql(db, "UPDATE many SET team = v - 1, foe = 1");
+    expect_steps_below(db, 100,
+                       "SELECT * FROM few f LEFT JOIN many m ON foe = f.entity AND team = 1");
+    run_sql(db, "UPDATE many SET team = -9223372036854775808 WHERE entity = 7");
+    expect_rows(db, "7", "SELECT entity FROM many WHERE team = -9223372036854775808.0");
+    close_database(db);
+}
+
+Test(planner, a_table_function_in_an_inner_loop_is_listed_once)
+{
+    sqlite3 *db = open_with_three_tables();
+    fill_three_tables(db);
+    run_sql(db, "UPDATE ecs_entities SET parent = 1 WHERE entity BETWEEN 2 AND 400;"
+                "CREATE VIRTUAL TABLE line USING spatial(many(v, team), few(v))");
+    expect_steps_below(db, 30000, "SELECT * FROM many LEFT JOIN ecs_tree(1) USING (entity)");
+    expect_rows(
+        db, "1000|400|399",
+        "SELECT count(*), count(depth), sum(depth) FROM many LEFT JOIN ecs_tree(1) USING (entity)");
+    expect_rows(
+        db, "1|0\n2|0\n3|0",
+        "SELECT f.entity, depth FROM few f LEFT JOIN ecs_tree(f.entity) t ON t.entity = f.entity");
+    expect_rows(db, "1",
+                "SELECT (SELECT count(*) FROM many LEFT JOIN ecs_overlaps('line') ON a = entity "
+                "WHERE b NOT NULL OR entity < 0) = "
+                "(SELECT count(*) FROM ecs_overlaps('line'))");
+    close_database(db);
+}
+
+Test(planner, rows_of_entity_components_keep_their_identity)
+{
+    sqlite3 *db = open_with_three_tables();
+    fill_three_tables(db);
+    expect_rows(db, "1|few\n2|few",
+                "SELECT * FROM ecs_entity_components WHERE "
+                "(entity = 1 AND component = 'few') OR (entity = 2 AND component LIKE 'few')");
+    expect_rows(
+        db, "1503|9",
+        "SELECT count(*), count(v) FROM few RIGHT JOIN ecs_entity_components USING (entity)");
+    close_database(db);
+}

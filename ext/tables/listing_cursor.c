@@ -1,0 +1,196 @@
+/* Filling a listing's sheet, and reading it. */
+#include "tables/listing_cursor.h"
+
+#include "transaction.h"
+#include "world/births.h"
+
+/* The sheet's cells are the arguments, then the rows. */
+typedef struct listing_cursor {
+    sqlite3_vtab_cursor base;
+    sqe_listing_table *table;
+    sqe_sheet sheet;
+    size_t argument_bytes;
+    size_t row;            /* its first cell */
+    size_t end;            /* of the rows that are wanted */
+    bool reusable;         /* the sheet has all rows for its arguments */
+    sqe_keymap first_rows; /* by entity; made when the sheet is first used again */
+} listing_cursor;
+
+sqecs_status sqe_sheet_add(sqe_sheet *sheet, const sqe_value *cells, size_t count)
+{
+    sqe_memory *memory = &sheet->world->memory;
+    if (!SQE_RESERVE(memory, &sheet->cells, count))
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        sqe_value cell = cells[i];
+        if (cell.type >= SQE_VALUE_TEXT) {
+            if (!cell.bytes)
+                return sqe_out_of_memory(&sheet->world->error);
+            if (!SQE_RESERVE(memory, &sheet->bytes, cell.size + 1))
+                return SQECS_NOMEM;
+            memcpy(sheet->bytes.items + sheet->bytes.count, cell.bytes, cell.size);
+            cell.integer = (int64_t)sheet->bytes.count;
+            sheet->bytes.count += cell.size;
+        }
+        sheet->cells.items[sheet->cells.count++] = cell;
+    }
+    return SQECS_OK;
+}
+
+int sqe_listing_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
+{
+    sqe_listing_table *table = (sqe_listing_table *)base;
+    sqecs_status status = sqe_connection_refresh(table->connection);
+    if (status != SQECS_OK)
+        return sqe_listing_report(table, status);
+    listing_cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (listing_cursor){.table = table,
+                               .sheet = {.connection = table->connection,
+                                         .world = table->connection->world,
+                                         .age = sqe_statement_age(table->connection)}};
+    *opened = &cursor->base;
+    return SQLITE_OK;
+}
+
+int sqe_listing_close(sqlite3_vtab_cursor *base)
+{
+    sqe_sheet *sheet = &((listing_cursor *)base)->sheet;
+    sqe_scan_close(sheet->world);
+    sqe_free(&sheet->world->memory, sheet->cells.items);
+    sqe_free(&sheet->world->memory, sheet->bytes.items);
+    sqe_keymap_free(&((listing_cursor *)base)->first_rows, &sheet->world->memory);
+    sqlite3_free(base);
+    return SQLITE_OK;
+}
+
+static sqecs_status fill_sheet(listing_cursor *cursor)
+{
+    sqe_sheet *sheet = &cursor->sheet;
+    do {
+        cursor->row = sheet->cells.count = (size_t)sheet->count;
+        sheet->bytes.count = cursor->argument_bytes;
+        sqecs_status status = cursor->table->listing->fill(sheet);
+        sheet->arguments = NULL;
+        sheet->key = NULL;
+        SQE_TRY(status);
+    } while (sheet->resume && cursor->row == sheet->cells.count);
+    cursor->end = sheet->cells.count;
+    return SQECS_OK;
+}
+
+static sqe_value cell_at(const sqe_sheet *sheet, size_t place)
+{
+    sqe_value cell = sheet->cells.items[place];
+    if (cell.type >= SQE_VALUE_TEXT)
+        cell.bytes = sheet->bytes.items + cell.integer;
+    return cell;
+}
+
+static bool has_same_arguments(const sqe_sheet *sheet, int count, sqlite3_value **arguments)
+{
+    bool same = sheet->count == count;
+    for (int i = 0; same && i < count; i++)
+        same = sqe_value_equals(cell_at(sheet, (size_t)i), sqe_value_from(arguments[i]));
+    return same;
+}
+
+static sqecs_status index_sheet(listing_cursor *cursor)
+{
+    const sqe_sheet *sheet = &cursor->sheet;
+    for (size_t row = sheet->cells.count; row > (size_t)sheet->count;) {
+        row -= cursor->table->row_cells;
+        SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, &sheet->world->memory));
+        sqe_keymap_set(&cursor->first_rows, (uint64_t)sheet->cells.items[row].integer, row + 1);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status look_up_in_sheet(listing_cursor *cursor, sqecs_entity entity)
+{
+    const sqe_sheet *sheet = &cursor->sheet;
+    cursor->reusable = false;
+    if (!cursor->first_rows.count)
+        SQE_TRY(index_sheet(cursor));
+    cursor->reusable = true;
+    uint64_t first = sqe_keymap_get(&cursor->first_rows, entity);
+    cursor->row = cursor->end = first ? (size_t)first - 1 : sheet->cells.count;
+    while (cursor->end < sheet->cells.count &&
+           sheet->cells.items[cursor->end].integer == (int64_t)entity)
+        cursor->end += cursor->table->row_cells;
+    return SQECS_OK;
+}
+
+static sqecs_status start_sheet(listing_cursor *cursor, int given, sqlite3_value **arguments)
+{
+    const sqe_listing *listing = cursor->table->listing;
+    sqe_sheet *sheet = &cursor->sheet;
+    int count = (int)sqe_popcount((unsigned)(given & ~SQE_KEY_GIVEN));
+    if (cursor->reusable && (given & SQE_KEY_GIVEN) && has_same_arguments(sheet, count, arguments))
+        return look_up_in_sheet(cursor, sqe_entity_from(arguments[count]));
+    cursor->reusable = false;
+    sqe_keymap_free(&cursor->first_rows, &sheet->world->memory);
+    sheet->count = count;
+    if (sheet->count < listing->min_arguments ||
+        (given & ~SQE_KEY_GIVEN) != (1 << sheet->count) - 1)
+        return SQE_REFUSE(sheet->world, SQECS_INVALID, "an argument is missing: write %s",
+                          listing->help.usage);
+    sheet->arguments = arguments;
+    sheet->key = given & SQE_KEY_GIVEN ? arguments[sheet->count] : NULL;
+    sheet->resume = sheet->cells.count = sheet->bytes.count = 0;
+    for (int i = 0; i < sheet->count; i++)
+        SQE_TRY(SQE_SHEET_ROW(sheet, sqe_value_from(arguments[i])));
+    cursor->argument_bytes = sheet->bytes.count;
+    SQE_TRY(fill_sheet(cursor));
+    cursor->reusable = listing->by_entity;
+    return SQECS_OK;
+}
+
+int sqe_listing_start(sqlite3_vtab_cursor *base, int given, const char *unused, int count,
+                      sqlite3_value **arguments)
+{
+    (void)unused;
+    (void)count;
+    listing_cursor *cursor = (listing_cursor *)base;
+    return sqe_listing_report(cursor->table, start_sheet(cursor, given, arguments));
+}
+
+int sqe_listing_ended(sqlite3_vtab_cursor *base)
+{
+    const listing_cursor *cursor = (listing_cursor *)base;
+    return cursor->row >= cursor->end;
+}
+
+int sqe_listing_next(sqlite3_vtab_cursor *base)
+{
+    listing_cursor *cursor = (listing_cursor *)base;
+    cursor->row += cursor->table->row_cells;
+    if (cursor->sheet.resume && sqe_listing_ended(base))
+        return sqe_listing_report(cursor->table, fill_sheet(cursor));
+    return SQLITE_OK;
+}
+
+int sqe_listing_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number)
+{
+    const listing_cursor *cursor = (listing_cursor *)base;
+    const sqe_sheet *sheet = &cursor->sheet;
+    size_t column = (size_t)number;
+    size_t column_count = cursor->table->column_count;
+    if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)sheet->count)
+        return SQLITE_OK;
+    sqe_value_result(context, cell_at(sheet, column < column_count ? cursor->row + column
+                                                                   : column - column_count));
+    return SQLITE_OK;
+}
+
+/* SQLite tells rows apart by it under OR and RIGHT JOIN, so it must not depend on the key. */
+int sqe_listing_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
+{
+    const listing_cursor *cursor = (listing_cursor *)base;
+    const sqe_listing_table *table = cursor->table;
+    *rowid = table->row_cells > table->column_count
+                 ? cursor->sheet.cells.items[cursor->row + table->column_count].integer
+                 : (int64_t)((cursor->row - (size_t)cursor->sheet.count) / table->row_cells + 1);
+    return SQLITE_OK;
+}
