@@ -85,7 +85,7 @@ static sqecs_status take_system(void *context, sqlite3_value **leading, void *ro
     sqecs_world *world = merge->world;
     const sqe_system *saved = row;
     SQE_TRY(note_listed(merge, saved->name));
-    if (saved->waited > INT64_MAX / 2)
+    if (saved->waited > SQE_MAX_COUNT)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s has waited too long",
                           saved->name->bytes);
     uint64_t index = sqe_system_find(world, saved->name->bytes);

@@ -100,7 +100,11 @@ static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, co
 {
     SQE_EACH_ROW (index, systems->table) {
         sqe_system system = *sqe_system_at(world, (uint32_t)index);
-        if (sqe_keymap_get(&systems->listed, index))
+        bool listed = sqe_keymap_get(&systems->listed, index);
+        if (listed && !sqe_keymap_get(&phases->listed, sqe_phase_find(world, system.phase->bytes)))
+            return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s: no such phase: %s",
+                              system.name->bytes, system.phase->bytes);
+        if (listed)
             continue;
         system.elapsed = system.waited = system.seen = 0;
         bool has_callback = !system.sql && system.runner->program;

@@ -28,11 +28,14 @@ sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
     if (*status != SQECS_OK)
         return NULL;
     sqe_counters *counters = sqe_counters_edit(world);
-    if (counters)
+    if (counters && SQE_MAX(counters->tick, counters->run) < SQE_MAX_COUNT) {
         counters->run++;
-    else
-        *status = SQECS_NOMEM;
-    return counters;
+        return counters;
+    }
+    *status =
+        counters ? SQE_REFUSE(world, SQECS_LIMIT, "the world has counted all the ticks that it can")
+                 : SQECS_NOMEM;
+    return NULL;
 }
 
 sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step *step,

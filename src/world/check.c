@@ -51,10 +51,9 @@ static sqecs_status check_entities(sqecs_world *world)
                                 generation);
     }
     const sqe_counters *counters = sqe_counters_of(world);
-    int64_t most = INT64_MAX / 2;
-    if (!counters || world->counters.count != 1 || counters->tick < 0 || counters->tick > most ||
-        counters->time < 0 || counters->tick_run < 0 || counters->run < counters->tick_run ||
-        counters->run > most)
+    if (!counters || world->counters.count != 1 || counters->tick < 0 ||
+        counters->tick > SQE_MAX_COUNT || counters->time < 0 || counters->tick_run < 0 ||
+        counters->run < counters->tick_run || counters->run > SQE_MAX_COUNT)
         return INCONSISTENT(world, "the tick, the time or the run is out of range");
     return SQECS_OK;
 }

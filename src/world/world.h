@@ -17,6 +17,9 @@ typedef struct sqe_pool sqe_pool;
 
 #define SQE_TIME_UNITS_PER_SECOND 705600000
 
+/* No count of ticks or runs goes beyond this, whatever a file started it at. */
+#define SQE_MAX_COUNT (INT64_MAX / 2)
+
 /* The one row of `counters`. */
 typedef struct sqe_counters {
     int64_t tick;

@@ -191,3 +191,16 @@ Test(host_connections, so_do_the_ids_of_an_empty_template)
     run_sql(shell_db, "SELECT ecs_alter('kind', 'tally(n = 2)')");
     expect_failure(game_db, "another connection, kind", "SELECT ecs_hash()");
 }
+
+Test(host_connections, a_stored_system_needs_a_stored_phase_even_where_the_reader_has_it)
+{
+    run_sql(game_db,
+            "INSERT INTO ecs_phases(name) VALUES ('physics');"
+            "INSERT INTO ecs_systems(name, phase, sql) VALUES ('s', 'physics', 'SELECT 1')");
+    run_sql(
+        shell_db,
+        "SELECT ecs_spawn();"
+        "UPDATE ecs_store SET data = CAST(substr(data, 1, instr(data, CAST('physics' AS BLOB)) - 1)"
+        "  || 'x' || substr(data, instr(data, CAST('physics' AS BLOB)) + 1) AS BLOB) WHERE id = 2");
+    expect_failure(game_db, "no such phase: physics", "SELECT * FROM tally");
+}

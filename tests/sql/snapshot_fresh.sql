@@ -53,3 +53,13 @@ CREATE VIRTUAL TABLE alpha USING component;
 SELECT ecs_spawn(NULL, '{"zeta": {}, "alpha": {}}');
 SELECT group_concat(component) FROM ecs_entity_components;
 --> alpha,zeta
+
+-- A file cannot start the counters so high that they overflow.
+--@ plain bare.db
+UPDATE ecs_saved_world SET tick = (1 << 62) - 2;
+--@ open :memory:
+SELECT ecs_load('bare.db'), ecs_tick(1);
+SELECT ecs_tick(1);
+--! all the ticks
+SELECT ecs_check();
+--> ok
