@@ -33,7 +33,7 @@ static void *keep_interrupting(void *db)
     return NULL;
 }
 
-static void interrupt_endless_tick(session *s, bool from_c)
+static void interrupt_endless_tick(rig *s, bool from_c)
 {
     const char *before = lasting_state(s->db);
     pthread_t thread;
@@ -55,9 +55,9 @@ void interrupt_endless_ticks(const void *unused)
     (void)unused;
     alarm(SECONDS_TO_GIVE_UP);
     for (size_t i = 0; i < COUNT_OF(schedules); i++) {
-        session s;
+        rig s;
         fixture_restore(false);
-        session_open(&s);
+        rig_open(&s);
         for (int from_c = 0; from_c <= 1; from_c++) {
             attempt(s.db, "ROLLBACK");
             must(s.db, "%s", schedules[i].sql);

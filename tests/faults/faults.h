@@ -47,11 +47,11 @@ int faulty_files_open(void);
 
 /* ---- fixture.c ---- */
 
-typedef struct session {
+typedef struct rig {
     sqlite3 *db;
     sqecs_world *world;
     int observer_failures;
-} session;
+} rig;
 
 /* Writes the files that each trial starts from into the current folder. */
 void fixture_build(void);
@@ -60,7 +60,7 @@ void fixture_build(void);
 void fixture_restore(bool saves);
 
 /* Opens host.db, and has C define its systems. */
-void session_open(session *s);
+void rig_open(rig *s);
 
 /* All that a reopened database must show again. It also runs ecs_check. */
 const char *lasting_state(sqlite3 *db);
@@ -74,11 +74,11 @@ typedef struct scenario {
     const char *name;
     const char *before; /* SQL that runs without faults */
     const char *sql;    /* one statement, or else: */
-    sqecs_status (*call)(session *s);
-    void (*prepare)(session *s); /* C that runs without faults, outside any transaction */
-    const char *elsewhere;       /* SQL that another connection has just committed */
-    bool saves;                  /* to out.db */
-    bool is_cold;                /* the connection doesn't have the extension yet */
+    sqecs_status (*call)(rig *s);
+    void (*prepare)(rig *s); /* C that runs without faults, outside any transaction */
+    const char *elsewhere;   /* SQL that another connection has just committed */
+    bool saves;              /* to out.db */
+    bool is_cold;            /* the connection doesn't have the extension yet */
 } scenario;
 
 /* Ends with one that has no name. */

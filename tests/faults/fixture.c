@@ -30,7 +30,7 @@ static void define_systems_in_c(sqecs_world *world)
                          world, (sqecs_system_desc){.name = game_systems[i].name, .priority = i}));
 }
 
-void session_open(session *s)
+void rig_open(rig *s)
 {
     s->db = open_with_world("host.db", &faulty_world, &s->world);
     define_systems_in_c(s->world);

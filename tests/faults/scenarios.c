@@ -7,43 +7,43 @@
     "INSERT INTO ecs_systems(name, sql, priority) VALUES ('book', 'INSERT INTO ledger VALUES " \
     "(:tick)', 4);"
 
-static sqecs_component table(const session *s, const char *name)
+static sqecs_component table(const rig *s, const char *name)
 {
     return sqecs_component_find(s->world, name);
 }
 
-static sqecs_status add_extension(session *s)
+static sqecs_status add_extension(rig *s)
 {
     return sqecs_sqlite_world(s->db, &faulty_world, &s->world);
 }
 
-static sqecs_status spawn_many(session *s)
+static sqecs_status spawn_many(rig *s)
 {
     return sqecs_spawn_many(s->world, table(s, "boss"), 1100, NULL);
 }
 
-static sqecs_status add_many(session *s)
+static sqecs_status add_many(rig *s)
 {
     return sqecs_add_many(s->world, 3, (sqecs_entity[]){1, 4, 70000}, table(s, "link"),
                           (link_row[]){{2, 0}, {0, 3}, {1, 1}});
 }
 
-static sqecs_status destroy_many(session *s)
+static sqecs_status destroy_many(rig *s)
 {
     return sqecs_destroy_many(s->world, 2, (sqecs_entity[]){2, 70000});
 }
 
-static sqecs_status set_velocity(session *s)
+static sqecs_status set_velocity(rig *s)
 {
     return sqecs_set(s->world, 4, table(s, "velocity"), &(velocity){8});
 }
 
-static sqecs_status set_name(session *s)
+static sqecs_status set_name(rig *s)
 {
     return sqecs_set_name(s->world, 70000, "far");
 }
 
-static sqecs_status define_component(session *s)
+static sqecs_status define_component(rig *s)
 {
     static const sqecs_field fields[] = {SQECS_FIELD(link_row, target, SQECS_ENTITY)};
     sqecs_component_desc desc = {
@@ -51,18 +51,18 @@ static sqecs_status define_component(session *s)
     return sqecs_component_define(s->world, &desc, &(sqecs_component){0});
 }
 
-static sqecs_status drop_component(session *s)
+static sqecs_status drop_component(rig *s)
 {
     return sqecs_component_drop(s->world, table(s, "spare"));
 }
 
-static sqecs_status define_system(session *s)
+static sqecs_status define_system(rig *s)
 {
     return sqecs_system_define(
         s->world, &(sqecs_system_desc){.name = "slow", .sql = "UPDATE velocity SET dx = dx / 2"});
 }
 
-static sqecs_status tick(session *s)
+static sqecs_status tick(rig *s)
 {
     return sqecs_tick(s->world, 0.5, 2);
 }
@@ -79,7 +79,7 @@ static sqecs_status carry_on_regardless(sqecs_batch *batch, size_t count, void *
     return SQECS_OK;
 }
 
-static void define_careless_system(session *s)
+static void define_careless_system(rig *s)
 {
     sqecs_system_desc desc = {.name = "careless",
                               .terms = {{table(s, "position"), SQECS_WRITE}},
@@ -88,17 +88,17 @@ static void define_careless_system(session *s)
     must_succeed(s->world, sqecs_system_define(s->world, &desc));
 }
 
-static sqecs_status load(session *s)
+static sqecs_status load(rig *s)
 {
     return sqecs_load(s->world, "later.db", 0, NULL);
 }
 
-static sqecs_status copy_tree(session *s)
+static sqecs_status copy_tree(rig *s)
 {
     return sqecs_copy(s->world, s->world, 1, &(sqecs_entity){0});
 }
 
-static sqecs_status save_view(session *s)
+static sqecs_status save_view(rig *s)
 {
     sqecs_view *view = NULL;
     sqecs_status status = sqecs_view_open(s->world, NULL, &view);

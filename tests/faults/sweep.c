@@ -25,25 +25,25 @@ typedef struct reference {
     long chances;
 } reference;
 
-static void commit_elsewhere(session *s, const char *sql)
+static void commit_elsewhere(rig *s, const char *sql)
 {
-    session other = {0};
+    rig other = {0};
     must(s->db, "SELECT ecs_sync()");
-    session_open(&other);
+    rig_open(&other);
     must_succeed(other.world, game_observe(other.world, &other.observer_failures));
     must(other.db, "%s", sql);
     close_connection(other.db);
 }
 
-static void begin_trial(const sweep *plan, session *s)
+static void begin_trial(const sweep *plan, rig *s)
 {
-    *s = (session){0};
+    *s = (rig){0};
     fixture_restore(plan->scenario->saves);
     if (plan->scenario->is_cold) {
         s->db = open_database("host.db");
         return;
     }
-    session_open(s);
+    rig_open(s);
     if (plan->scenario->prepare) {
         plan->scenario->prepare(s);
         must(s->db, "SELECT ecs_sync()");
@@ -60,7 +60,7 @@ static void begin_trial(const sweep *plan, session *s)
     must(s->db, "%s", plan->scenario->before ? plan->scenario->before : "");
 }
 
-static state state_of(const sweep *plan, session *s)
+static state state_of(const sweep *plan, rig *s)
 {
     if (plan->scenario->is_cold)
         must_succeed(s->world, plan->scenario->call(s));
@@ -94,14 +94,14 @@ static int digest_row(void *digest, int count, char **values, char **names)
     return 0;
 }
 
-static bool call_succeeds(const scenario *called, session *s, uint64_t *output)
+static bool call_succeeds(const scenario *called, rig *s, uint64_t *output)
 {
     *output = 0;
     return called->call ? called->call(s) == SQECS_OK
                         : sqlite3_exec(s->db, called->sql, digest_row, output, NULL) == SQLITE_OK;
 }
 
-static const char *message_of(const scenario *called, const session *s)
+static const char *message_of(const scenario *called, const rig *s)
 {
     return text("%s", called->call ? sqecs_message(s->world) : sqlite3_errmsg(s->db));
 }
@@ -110,7 +110,7 @@ static const char *message_of(const scenario *called, const session *s)
 static reference take_reference(const sweep *plan)
 {
     reference ref = {.sweep = plan};
-    session s;
+    rig s;
     begin_trial(plan, &s);
     ref.rolled_back = ref.before = state_of(plan, &s);
     if (attempt(s.db, "ROLLBACK").code == SQLITE_OK)
@@ -144,8 +144,8 @@ static size_t remove_drafts(void)
 
 static const char *reopened_state(void)
 {
-    session s;
-    session_open(&s);
+    rig s;
+    rig_open(&s);
     must_equal("integrity_check", must(s.db, "PRAGMA integrity_check"), "ok");
     const char *lasting = lasting_state(s.db);
     close_connection(s.db);
@@ -153,7 +153,7 @@ static const char *reopened_state(void)
 }
 
 /* Whatever the connection ends with must be in the file, and nothing may be left over. */
-static void end_trial(const sweep *plan, session *s, const state *last)
+static void end_trial(const sweep *plan, rig *s, const state *last)
 {
     if (last->in_transaction)
         must(s->db, "COMMIT");
@@ -172,7 +172,7 @@ static void end_trial(const sweep *plan, session *s, const state *last)
 
 /* SQLite answers most faults by rolling back the transaction, and may report one that came after
  * the work was done. The world's own limit must do neither. */
-static state judge_error(const reference *ref, session *s, const char *message)
+static state judge_error(const reference *ref, rig *s, const char *message)
 {
     const sweep *plan = ref->sweep;
     fault_site site = plan->kind->site;
@@ -198,7 +198,7 @@ static state judge_error(const reference *ref, session *s, const char *message)
 static void try_fault(const reference *ref)
 {
     const sweep *plan = ref->sweep;
-    session s;
+    rig s;
     uint64_t output = 0;
     begin_trial(plan, &s);
     injection_start(plan->kind, plan->progress->nth, s.db, s.world);
@@ -219,7 +219,7 @@ static void try_fault(const reference *ref)
 static void run_until_killed(const void *a_sweep)
 {
     const sweep *plan = a_sweep;
-    session s;
+    rig s;
     begin_trial(plan, &s);
     injection_start(plan->kind, plan->progress->nth, s.db, s.world);
     call_succeeds(plan->scenario, &s, &(uint64_t){0});
