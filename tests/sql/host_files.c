@@ -84,7 +84,7 @@ Test(host_files, c_writes_wait_for_a_sync_and_c_definitions_bind_again)
     int runs = 0;
     const sqecs_system_desc system = {
         .name = "slow", .callback = count_run, .context = &runs, .interval = 1};
-    for (int session = 0; session < 2; session++) {
+    for (int opening = 0; opening < 2; opening++) {
         sqlite3 *db = open_with_extension("c.db");
         sqecs_world *world = world_of(db);
         sqecs_component handle = 0;
@@ -92,12 +92,12 @@ Test(host_files, c_writes_wait_for_a_sync_and_c_definitions_bind_again)
         assert_ok(world, sqecs_component_define(world, &table, &handle));
         assert_ok(world, sqecs_system_define(world, &system));
         assert_ok(world, sqecs_spawn(world, &entity));
-        assert_ok(world, sqecs_add(world, entity, handle, &(gappy){1, (int16_t)(session - 5)}));
+        assert_ok(world, sqecs_add(world, entity, handle, &(gappy){1, (int16_t)(opening - 5)}));
         assert_ok(world, sqecs_tick(world, 0.5, 1));
         assert_ok(world, sqecs_sync(world));
         assert_ok(world, sqecs_destroy(world, entity));
         close_database(db);
-        cr_assert_eq(runs, session);
+        cr_assert_eq(runs, opening);
     }
     sqlite3 *db = open_with_extension("c.db");
     expect_rows(db, "1|-5\n2|-4", "SELECT * FROM gappy");
