@@ -106,7 +106,8 @@ static bool is_searchable(const sqe_expr *expr)
            (column->component && sqe_index_of_field(column->component, column->field));
 }
 
-/* Whether SQLite could find the rows of a condition through keys and indexes. */
+/* Whether SQLite could find the rows of a condition through keys and indexes. One arm of an OR may
+ * be a filtered scan, as that is cheaper than a plain one. */
 static bool guides_a_search(sqe_compiler *compiler, const sqe_expr *expr)
 {
     if (!sqe_compiler_enter(compiler))
@@ -121,7 +122,7 @@ static bool guides_a_search(sqe_compiler *compiler, const sqe_expr *expr)
                                                                 : compares && is_searchable(arg);
     }
     sqe_compiler_leave(compiler);
-    return expr->kind == SQE_EXPR_OR ? guiding == expr->args.count : guiding > 0;
+    return guiding > 0 && (expr->kind != SQE_EXPR_OR || guiding + 1 >= expr->args.count);
 }
 
 /* SQLite may search for each arm of an OR in turn. It takes a list of values for one column whole.

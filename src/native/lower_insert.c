@@ -142,7 +142,7 @@ static void check_order(sqe_compiler *compiler, const sqe_select *select, sqe_re
         SQE_DECLINE(compiler,
                     "its result follows the order in which SQLite chooses to join or "
                     "search; put the table to scan first, add the others with CROSS JOIN, "
-                    "and avoid OR between keys");
+                    "and write an OR on a key or an INDEXED field as two statements");
 }
 
 static void lower_inserted_rows(sqe_compiler *compiler, const sqe_statement *statement,

@@ -192,7 +192,7 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
 {
     contest all = {.workload = workload,
                    .options = options,
-                   .allowance = workload->allowance ? workload->allowance : usual_allowance,
+                   .allowance = workload->allowance > 0 ? workload->allowance : usual_allowance,
                    .clock = workload->wall_clock && !options->processor_time
                                 ? CLOCK_MONOTONIC
                                 : CLOCK_PROCESS_CPUTIME_ID};

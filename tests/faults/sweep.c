@@ -152,9 +152,12 @@ static const char *reopened_state(void)
     return lasting;
 }
 
-/* Whatever the connection ends with must be in the file, and nothing may be left over. */
-static void end_trial(const sweep *plan, rig *s, const state *last)
+/* Whatever the connection ends with must be in the file, and nothing may be left over. But a commit
+ * whose sync failed stays in a log that cannot be removed, and SQLite then recovers it whole. */
+static void end_trial(const reference *ref, rig *s, const state *last)
 {
+    const sweep *plan = ref->sweep;
+    bool files_fail = plan->kind->site == AT_FILE_ACCESS && plan->kind->lasts;
     if (last->in_transaction)
         must(s->db, "COMMIT");
     else if (plan->scenario->call || plan->scenario->elsewhere)
@@ -164,9 +167,11 @@ static void end_trial(const sweep *plan, rig *s, const state *last)
         injection_start(plan->kind, 1, s->db, NULL);
     close_connection(s->db);
     injection_stop();
-    must_equal("the reopened database", reopened_state(), last->lasting);
+    const char *reopened = reopened_state();
+    if (!files_fail || !plan->wal || strcmp(reopened, ref->after.lasting) != 0)
+        must_equal("the reopened database", reopened, last->lasting);
     require_nothing_held();
-    if (remove_drafts() && !(plan->kind->site == AT_FILE_ACCESS && plan->kind->lasts))
+    if (remove_drafts() && !files_fail)
         fail("a draft of the snapshot was left behind");
 }
 
@@ -213,7 +218,7 @@ static void try_fault(const reference *ref)
         if (output != ref->output)
             fail("it succeeded, but gave other rows");
     }
-    end_trial(plan, &s, &found);
+    end_trial(ref, &s, &found);
 }
 
 static void run_until_killed(const void *a_sweep)

@@ -32,8 +32,8 @@ static const char *const edits[] = {
     "ALTER TABLE {t} ADD COLUMN extra DEFAULT {v}",
     "ALTER TABLE {t} RENAME COLUMN {c} TO old; ALTER TABLE {t} ADD COLUMN {c} AS (old)",
     "ALTER TABLE {t} RENAME TO hidden; CREATE VIEW {t} AS SELECT * FROM hidden",
-    "ALTER TABLE {t} RENAME TO old; CREATE TABLE {t}({c} PRIMARY KEY) WITHOUT ROWID;"
-    "INSERT OR IGNORE INTO {t} SELECT {c} FROM old",
+    ("ALTER TABLE {t} RENAME TO old; CREATE TABLE {t}({c} PRIMARY KEY) WITHOUT ROWID;"
+     "INSERT OR IGNORE INTO {t} SELECT {c} FROM old"),
     "PRAGMA user_version = {v}",
     "PRAGMA application_id = {v}",
     NULL /* a byte of the file itself */

@@ -19,6 +19,11 @@ INSERT INTO ecs_systems(name, sql) VALUES
 SELECT group_concat(engine) FROM ecs_systems;
 --> sqlite,native
 
+-- So does an OR of a search and a filter.
+UPDATE ecs_systems SET sql = 'INSERT INTO seen SELECT n FROM cell WHERE entity IN chosen OR n > 2';
+SELECT DISTINCT engine FROM ecs_systems;
+--> sqlite
+
 -- The ON of a LEFT JOIN drops no row of the left side.
 SELECT count(*) FROM cell LEFT JOIN chosen ON n <> 2 AND chosen.entity = cell.entity;
 --> 3
