@@ -5,43 +5,54 @@
 #include "systems/program.h"
 #include "systems/sandbox.h"
 
+/* The native executor's questions about one statement. */
+typedef struct inquiry {
+    sqe_connection *connection;
+    sqecs_status failure; /* the first grave one */
+} inquiry;
+
 /* False also if the question cannot be answered, which leaves the statement to SQLite. */
-static bool has_no_namesake(sqe_connection *connection, const char *sql, const char *name)
+static bool has_no_namesake(inquiry *asking, const char *sql, const char *name)
 {
+    if (asking->connection->sandbox_of || asking->failure != SQECS_OK)
+        return asking->failure == SQECS_OK;
     bool found = false;
-    return connection->sandbox_of ||
-           (sqe_statement_finds(connection, sql, name, &found) == SQECS_OK && !found);
+    sqecs_status status = sqe_statement_finds(asking->connection, sql, name, &found);
+    if (sqe_status_is_grave(status))
+        asking->failure = status;
+    return status == SQECS_OK && !found;
 }
 
-static bool means_component(void *connection, const sqe_component *component)
+static bool means_component(void *asking, const sqe_component *component)
 {
-    return has_no_namesake(connection,
+    return has_no_namesake(asking,
                            "SELECT 1 FROM temp.sqlite_schema "
                            "WHERE name = ?1 COLLATE NOCASE AND type IN ('table', 'view')",
                            component->name);
 }
 
-static bool table_is_stock(void *connection, const char *name)
+static bool table_is_stock(void *asking, const char *name)
 {
-    return has_no_namesake(connection, "SELECT 1 FROM main.pragma_table_list(?1)", name);
+    return has_no_namesake(asking, "SELECT 1 FROM main.pragma_table_list(?1)", name);
 }
 
-static bool function_is_stock(void *connection, const char *name)
+static bool function_is_stock(void *asking, const char *name)
 {
     const sqe_function *ours = sqe_function_find(name);
     if (ours)
-        return sqe_function_is_in_place(connection, ours);
+        return sqe_function_is_in_place(((inquiry *)asking)->connection, ours);
     return has_no_namesake(
-        connection,
+        asking,
         "SELECT 1 FROM main.pragma_function_list WHERE NOT builtin AND name = ?1 COLLATE NOCASE",
         name);
 }
 
-static sqecs_status read_number(void *connection, const char *text, size_t length, sqe_value *value)
+static sqecs_status read_number(void *asking, const char *text, size_t length, sqe_value *value)
 {
     sqlite3_stmt *holder = NULL;
-    sqecs_status status = sqe_literal_evaluate(
-        connection, (sqe_token){SQE_TOKEN_NUMBER, text, length}, SQECS_FLOAT64, value, &holder);
+    sqecs_status status = sqe_literal_evaluate(((inquiry *)asking)->connection,
+                                               (sqe_token){SQE_TOKEN_NUMBER, text, length},
+                                               SQECS_FLOAT64, value, &holder);
     sqlite3_finalize(holder);
     return status;
 }
@@ -89,7 +100,8 @@ static sqecs_status check_first_word(sqecs_world *world, sqe_token word)
 static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *statement)
 {
     sqecs_world *world = program->connection->world;
-    sqe_native_host host = {program->runs_on, means_component, table_is_stock, function_is_stock,
+    inquiry asking = {program->runs_on, SQECS_OK};
+    sqe_native_host host = {&asking, means_component, table_is_stock, function_is_stock,
                             read_number};
     sqe_error detail = {0};
     if (!program->native)
@@ -101,6 +113,7 @@ static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *
     else
         SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
                                    &statement->plan, &detail));
+    SQE_TRY(asking.failure);
     statement->detail = sqe_strdup(&world->memory, detail.message);
     return statement->detail ? SQECS_OK : SQECS_NOMEM;
 }

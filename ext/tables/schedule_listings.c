@@ -23,7 +23,8 @@ static sqecs_status list_systems(sqe_sheet *sheet)
     sqecs_world *world = sheet->world;
     SQE_TRY(sqe_connection_poll(world->host_context));
     SQE_EACH_ROW (index, &world->schedule->systems) {
-        const char *engine = sqe_system_engine(world, (uint32_t)index);
+        const char *engine = NULL;
+        SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
         const sqe_system *system = sqe_system_at(world, (uint32_t)index);
         if (!system)
             continue;

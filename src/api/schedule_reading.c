@@ -70,7 +70,7 @@ sqecs_status sqecs_system_statistics(sqecs_world *world, const char *name,
     const sqe_runner *runner = sqe_system_at(world, index)->runner;
     sqecs_system_stats filled = {
         .runs = runner->runs, .rows = runner->rows, .seconds = runner->seconds};
-    filled.engine = sqe_system_engine(world, index);
+    SQE_TRY(sqe_system_engine(world, index, &filled.engine));
     SQE_WRITE_DESCRIPTOR(sqecs_system_stats, seconds, stats, &filled);
     return SQECS_OK;
 }

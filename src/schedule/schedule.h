@@ -194,8 +194,14 @@ sqecs_status sqe_system_set_program(sqecs_world *world, uint32_t index, sqe_prog
 /* Compiles the system's SQL if it changed, and prepares its program. Failures name the system. */
 sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index);
 
-/* As the `engine` column shows it; NULL for SQL that doesn't compile now. */
-const char *sqe_system_engine(sqecs_world *world, uint32_t index);
+/* SQLite answers these failures by rolling back its transaction, so none may be passed over. */
+static inline bool sqe_status_is_grave(sqecs_status status)
+{
+    return status == SQECS_NOMEM || status == SQECS_IO || status == SQECS_INTERRUPTED;
+}
+
+/* As the `engine` column shows it; NULL for SQL that doesn't compile now. Fails only gravely. */
+sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **engine);
 
 /* Each row of `systems` holds its runner once. Whoever keeps such a row elsewhere holds it too. */
 void sqe_runner_release(sqecs_world *world, sqe_runner *runner);

@@ -221,12 +221,13 @@ sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index)
     return status;
 }
 
-const char *sqe_system_engine(sqecs_world *world, uint32_t index)
+sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **engine)
 {
+    *engine = "c";
     if (!sqe_system_at(world, index)->sql)
-        return "c";
-    if (sqe_system_prepare(world, index) != SQECS_OK)
-        return NULL;
-    const sqe_system *system = sqe_system_at(world, index);
-    return system && system->runner->program ? system->runner->program->engine : NULL;
+        return SQECS_OK;
+    sqecs_status status = sqe_system_prepare(world, index);
+    const sqe_system *system = status == SQECS_OK ? sqe_system_at(world, index) : NULL;
+    *engine = system && system->runner->program ? system->runner->program->engine : NULL;
+    return sqe_status_is_grave(status) ? status : SQECS_OK;
 }

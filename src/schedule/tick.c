@@ -17,7 +17,7 @@ static sqecs_status prepare_readers(sqecs_world *world)
         if (!system || !system->sql)
             continue;
         sqecs_status status = sqe_system_prepare(world, schedule->order.items[i].system);
-        if (status == SQECS_NOMEM || status == SQECS_INTERRUPTED)
+        if (sqe_status_is_grave(status))
             return status;
     }
     return SQECS_OK;

@@ -48,8 +48,8 @@ static bool writes_into(const sqe_footprint *writer, const sqe_footprint *other)
     return false;
 }
 
-/* A system that fails to prepare is left to fail in its own turn. */
-static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn)
+/* Sets `status` if the system fails to prepare. */
+static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn, sqecs_status *status)
 {
     const sqe_system *system = sqe_system_of_turn(world, turn);
     if (!system)
@@ -57,7 +57,7 @@ static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn)
     sqe_runner *runner = system->runner;
     if (team->count == MAX_TOGETHER || sqe_system_has_rate(system) ||
         sqe_runner_pace(runner) != SQE_PACE_LONG ||
-        sqe_system_prepare(world, turn->system) != SQECS_OK)
+        (*status = sqe_system_prepare(world, turn->system)) != SQECS_OK)
         return false;
     const sqe_footprint *footprint = &runner->program->footprint;
     if (!runner->program->stages || !writes_quietly(footprint))
@@ -145,14 +145,18 @@ sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
     system_team team;
     team.count = 0;
     size_t joined = 0;
-    while (joined < count && try_to_join(world, &team, &turns[joined]))
+    sqecs_status status = SQECS_OK;
+    while (joined < count && try_to_join(world, &team, &turns[joined], &status))
         joined++;
+    /* Any other failure comes again in the system's own turn. */
+    if (sqe_status_is_grave(status))
+        return status;
     *taken = team.count > 1 ? joined : 0;
     if (team.count <= 1)
         return SQECS_OK;
     for (size_t i = 0; i < team.count; i++)
         team.members[i].runner->holders++;
-    sqecs_status status = run_team(world, &team, step);
+    status = run_team(world, &team, step);
     for (size_t i = 0; i < team.count; i++)
         sqe_runner_release(world, team.members[i].runner);
     return status;
