@@ -200,7 +200,9 @@ static inline bool sqe_status_is_grave(sqecs_status status)
     return status == SQECS_NOMEM || status == SQECS_IO || status == SQECS_INTERRUPTED;
 }
 
-/* As the `engine` column shows it; NULL for SQL that doesn't compile now. Fails only gravely. */
+/* As the `engine` column shows it; NULL for SQL that doesn't compile now. Fails only if trying
+ * ended the transaction, so that a system which cannot be compiled can still be listed and deleted.
+ */
 sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **engine);
 
 /* Each row of `systems` holds its runner once. Whoever keeps such a row elsewhere holds it too. */

@@ -226,8 +226,9 @@ sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **
     *engine = "c";
     if (!sqe_system_at(world, index)->sql)
         return SQECS_OK;
+    size_t marks = world->store.levels.count;
     sqecs_status status = sqe_system_prepare(world, index);
     const sqe_system *system = status == SQECS_OK ? sqe_system_at(world, index) : NULL;
     *engine = system && system->runner->program ? system->runner->program->engine : NULL;
-    return sqe_status_is_grave(status) ? status : SQECS_OK;
+    return world->store.levels.count < marks ? status : SQECS_OK;
 }

@@ -13,6 +13,7 @@ soak: soak-faults
 
 test-faults: $(BUILD)/test-faults ## failed allocations, I/O errors, interrupts and kills
 	set -f; $< $(FAULTS_ARGS)
+	$< 1 0 'sqlite-memory/exec/plain'
 
 soak-faults: $(BUILD)/test-faults
 	$< 1 0
