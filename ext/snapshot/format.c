@@ -43,8 +43,7 @@ sqecs_status sqe_saved_write(sqe_memory *memory, const sqecs_field *field, void 
         *(int64_t *)member = value.integer;
         return SQECS_OK;
     }
-    if (value.type == SQE_VALUE_NULL &&
-        (!sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL))) {
+    if (value.type == SQE_VALUE_NULL && sqe_field_refuses_null(field)) {
         sqe_field_copy(field, row, defaults);
         return SQECS_OK;
     }

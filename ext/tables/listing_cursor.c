@@ -110,10 +110,8 @@ static sqecs_status index_sheet(listing_cursor *cursor)
 static sqecs_status look_up_in_sheet(listing_cursor *cursor, sqecs_entity entity)
 {
     const sqe_sheet *sheet = &cursor->sheet;
-    cursor->reusable = false;
     if (!cursor->first_rows.count)
         SQE_TRY(index_sheet(cursor));
-    cursor->reusable = true;
     uint64_t first = sqe_keymap_get(&cursor->first_rows, entity);
     cursor->row = cursor->end = first ? (size_t)first - 1 : sheet->cells.count;
     while (cursor->end < sheet->cells.count &&

@@ -148,8 +148,8 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
     bool sets_sql = !old || !sqe_blob_equals(old->sql, system->sql) ||
                     (tells_what_is_set(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
     system->trusted |= sets_sql;
-    if (old && (old->interval > 0) != (system->interval > 0))
-        system->elapsed = system->waited = 0;
+    if (old)
+        sqe_system_take_timers(system, old);
     uint32_t stored = 0;
     SQE_TRY(sqe_system_put(world, index, system, &stored));
     edit->rowid = (int64_t)stored + 1;

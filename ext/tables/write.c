@@ -21,7 +21,7 @@ static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32
         return SQECS_OK;
     draft->changed |= !sqe_value_equals(value, old);
     if (value.type == SQE_VALUE_NULL && write->conflict == SQLITE_REPLACE &&
-        (!sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL))) {
+        sqe_field_refuses_null(field)) {
         sqe_field_copy(field, draft->row, layout->defaults);
         return SQECS_OK;
     }

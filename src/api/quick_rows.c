@@ -17,20 +17,6 @@ SQE_INLINE sqe_page *page_for_quick_change(const sqecs_world *world, const sqe_c
     return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
 }
 
-static SQE_NOINLINE sqecs_status add_among_rows(sqecs_world *world, sqecs_entity entity,
-                                                sqecs_component component, const void *value)
-{
-    sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
-    uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    if (SQE_UNLIKELY(!page || sqe_mask_has(&page->mask, slot) ||
-                     !sqe_entity_is_alive(world, entity) ||
-                     sqe_page_holds(page, value, table->layout.size)))
-        return sqe_add_with_checks(world, entity, component, value);
-    return sqe_row_add_plain(world, table, sqe_index_of(entity),
-                             value ? value : table->layout.defaults);
-}
-
 /* Adds a live entity's row to its open page if no other has to move, as in a loose page or after
  * the last of a group. A group that has a row lists the component among its residents already. */
 SQE_INLINE bool add_in_place(sqe_table *rows, sqe_page *page, uint32_t index, const void *value)
@@ -62,10 +48,15 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
 {
     sqe_component *table = sqe_catalog_resolve(world, component);
     sqe_page *page = page_for_quick_change(world, table, entity);
-    if (page && sqe_entity_is_alive(world, entity) &&
-        add_in_place(&table->rows, page, sqe_index_of(entity), value))
+    uint32_t index = sqe_index_of(entity);
+    if (SQE_UNLIKELY(!page || !sqe_entity_is_alive(world, entity)))
+        return sqe_add_with_checks(world, entity, component, value);
+    if (add_in_place(&table->rows, page, index, value))
         return SQECS_OK;
-    return add_among_rows(world, entity, component, value);
+    if (sqe_mask_has(&page->mask, sqe_slot_of(index)) ||
+        sqe_page_holds(page, value, table->layout.size))
+        return sqe_add_with_checks(world, entity, component, value);
+    return sqe_row_add_plain(world, table, index, value ? value : table->layout.defaults);
 }
 
 sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,

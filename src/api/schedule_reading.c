@@ -2,14 +2,12 @@
 #include "base/descriptor.h"
 #include "schedule/schedule.h"
 
-/* Both kinds of row start with their name. */
 static const char *name_after(const sqe_table *table, const char *previous)
 {
     uint64_t index = sqe_table_next(table, previous ? sqe_schedule_find(table, previous) + 1 : 0);
     if (index >= SQE_NO_INDEX)
         return NULL;
-    return sqecs_blob_data(
-        sqe_row_blob(sqe_table_row(table, (uint32_t)index), table->layout->fields));
+    return sqe_name_of_row(sqe_table_row(table, (uint32_t)index))->bytes;
 }
 
 const char *sqecs_system_next(const sqecs_world *world, const char *previous)

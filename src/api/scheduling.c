@@ -42,14 +42,6 @@ static sqecs_status read_system_and_code(sqecs_world *world, system_definition *
     return desc->sql ? SQECS_OK : read_c_system(world, definition);
 }
 
-static void take_timers(sqe_system *system, const sqe_system *old)
-{
-    bool same_rate = (old->interval > 0) == (system->interval > 0);
-    system->elapsed = same_rate ? old->elapsed : 0;
-    system->waited = same_rate ? old->waited : 0;
-    system->seen = old->seen;
-}
-
 /* The index of the system of that name which came from a file, as SQL or without its code, or
  * SQE_NO_INDEX. The new one takes over its state. */
 static uint64_t adopt_saved_system(const sqecs_world *world, sqe_system *system)
@@ -59,7 +51,7 @@ static uint64_t adopt_saved_system(const sqecs_world *world, sqe_system *system)
     if (!saved || (saved->sql ? saved->trusted : saved->runner->program != NULL))
         return SQE_NO_INDEX;
     system->enabled = saved->enabled;
-    take_timers(system, saved);
+    sqe_system_take_timers(system, saved);
     return index;
 }
 
@@ -106,7 +98,7 @@ static sqecs_status store_update(sqecs_world *world, void *argument)
                           "system %s: a SQL system needs its sql, and a C system keeps its "
                           "callback; for other code, remove it and define it again",
                           definition->desc->name);
-    take_timers(system, old);
+    sqe_system_take_timers(system, old);
     bool new_sql = !sqe_blob_equals(old->sql, system->sql);
     system->trusted = old->trusted || new_sql;
     SQE_TRY(sqe_system_put(world, index, system, NULL));

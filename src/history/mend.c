@@ -144,8 +144,7 @@ static const sqecs_field *field_like(const sqe_layout *layout, uint32_t place, c
 
 static bool takes_default(const sqecs_field *field, sqe_value value)
 {
-    return value.type == SQE_VALUE_NULL &&
-           (!sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL));
+    return value.type == SQE_VALUE_NULL && sqe_field_refuses_null(field);
 }
 
 sqecs_status sqe_row_convert(sqecs_world *world, const sqe_component *component, void *row,

@@ -24,10 +24,4 @@ static inline uint64_t sqe_all_members(sqe_field_list fields)
     return sqe_bits_below((uint32_t)fields.count);
 }
 
-/* Both kinds of row start with their name. */
-static inline const sqecs_blob *sqe_name_of_row(const void *row)
-{
-    return *(const sqecs_blob *const *)row;
-}
-
 #endif

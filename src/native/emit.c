@@ -3,7 +3,6 @@
 #include "native/graph.h"
 
 enum {
-
     BLOCK_BYTES = SQE_BLOCK_LANES * sizeof(double)
 };
 

@@ -82,6 +82,12 @@ typedef struct sqe_phase {
     int64_t elapsed;
 } sqe_phase;
 
+/* Both kinds of row start with their name. */
+static inline const sqecs_blob *sqe_name_of_row(const void *row)
+{
+    return *(const sqecs_blob *const *)row;
+}
+
 /* A system's place in the order of a tick. */
 typedef struct sqe_turn {
     int64_t phase_priority;
@@ -212,6 +218,15 @@ void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
  * obey the journal, so call them under a mark. */
 sqecs_status sqe_runner_enter(sqecs_world *world, sqe_runner *runner);
 sqecs_status sqe_runner_leave(sqecs_world *world, sqe_runner *runner);
+
+/* For a new definition of `old`. A timer starts again if the kind of rate has changed. */
+static inline void sqe_system_take_timers(sqe_system *system, const sqe_system *old)
+{
+    bool same_rate = (old->interval > 0) == (system->interval > 0);
+    system->elapsed = same_rate ? old->elapsed : 0;
+    system->waited = same_rate ? old->waited : 0;
+    system->seen = old->seen;
+}
 
 /* Whether it is enabled and has code: a C system known only by name has none. */
 static inline bool sqe_system_is_live(const sqe_system *system)

@@ -309,12 +309,15 @@ static void copy_rows_among(sqe_page *filled, const sqe_page *page, const sqe_ma
                             size_t row_size)
 {
     SQE_EACH_STRETCH (old, page, 0, row_size) {
-        bool parted = added->group[old.first_slot / SQE_GROUP_SLOTS];
-        size_t bytes = parted ? row_size : old.count * row_size;
         const unsigned char *row = old.rows;
-        for (uint64_t bits = old.slots; bits; bits = parted ? bits & (bits - 1) : 0, row += bytes)
+        if (!added->group[old.first_slot / SQE_GROUP_SLOTS]) {
+            memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(old.slots), row_size), row,
+                   old.count * row_size);
+            continue;
+        }
+        for (uint64_t bits = old.slots; bits; bits &= bits - 1, row += row_size)
             memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(bits), row_size), row,
-                   bytes);
+                   row_size);
     }
 }
 

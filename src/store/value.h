@@ -65,4 +65,9 @@ bool sqe_value_equals(sqe_value a, sqe_value b);
 uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row);
 bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b);
 
+static inline bool sqe_field_refuses_null(const sqecs_field *field)
+{
+    return !sqe_type_is_nullable(field->type) || (field->flags & SQECS_NOT_NULL);
+}
+
 #endif
