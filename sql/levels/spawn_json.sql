@@ -4,10 +4,85 @@
 --   .read sql/levels/spawn_json.sql
 --
 -- Each key is a template, and lists what ecs_spawn is to override in each of its entities.
+-- docs/levels.md has the rules.
+
+-- The input moves to a parameter of the shell, which no table of the game can clash with, and is
+-- dropped before anything can fail.
+.parameter set $spawn_json NULL
+SELECT 1 FROM pragma_table_info('level', 'temp') WHERE CASE name WHEN 'data' THEN ecs_exec('
+  REPLACE INTO temp.sqlite_parameters
+  SELECT ''$spawn_json'', iif(count(*) = 1, CAST(data AS BLOB), NULL) FROM temp.level') IS NULL END;
+DROP TABLE IF EXISTS temp.level;
+
+WITH
+file(text) AS MATERIALIZED (
+  SELECT nullif(ltrim(
+    -- UTF-16 is decoded as JSON's \u escapes.
+    CASE WHEN hex(substr($spawn_json, 1, 2)) IN ('FFFE', 'FEFF') THEN (
+      SELECT ('"' || group_concat('\u' || hex(substr($spawn_json, value + high, 1))
+                                       || hex(substr($spawn_json, value + 1 - high, 1)), '') || '"') ->> '$'
+      FROM (SELECT substr($spawn_json, 1, 1) = x'FF' AS high), generate_series(1, length($spawn_json) - 1, 2))
+    ELSE CAST($spawn_json AS TEXT) END, char(9, 10, 13, 32, 0xFEFF)), '')),
+
+list AS MATERIALIZED (
+  SELECT key AS template, type, value
+  FROM file, json_each(iif(text LIKE '{%' AND json_valid(text), text, NULL))),
 -- The order of the keys makes no difference: they are sorted, which the LIMIT makes SQLite honour.
-CREATE TEMP TABLE spawned AS
-WITH kind AS MATERIALIZED (
-  SELECT key, value FROM level, json_each(ltrim(data, char(0xFEFF))) ORDER BY lower(key) LIMIT -1)
-SELECT ecs_spawn(kind.key, one.value) FROM kind CROSS JOIN json_each(kind.value) one;
-DROP TABLE IF EXISTS spawned;
-DROP TABLE level;
+entry AS MATERIALIZED (
+  SELECT template, one.key + 1 AS number, one.type, one.value
+  FROM list, json_each(iif(list.type = 'array', list.value, NULL)) one ORDER BY lower(template), number LIMIT -1),
+part AS MATERIALIZED (
+  SELECT template, number, one.key AS component, one.type, one.value
+  FROM entry, json_each(iif(entry.type = 'object', entry.value, NULL)) one),
+field AS MATERIALIZED (
+  SELECT template, number, part.component, one.key AS name, one.value, declared.type,
+    CASE declared.type WHEN 'BOOL' THEN 1 ELSE CAST(ltrim(declared.type, 'UINT') AS INT) END AS bits,
+    declared.type LIKE 'INT%' AS signed
+  FROM part, json_each(iif(part.type = 'object', part.value, NULL)) one
+  LEFT JOIN (SELECT lower(component) AS owner, lower(name) AS name, type FROM ecs_fields LIMIT -1) declared
+    ON owner = lower(part.component) AND declared.name = lower(one.key)),
+
+fault(template, number, rank, message) AS (
+  SELECT NULL, NULL, 1, CASE
+    WHEN $spawn_json IS NULL THEN 'no level was read: give one file to temp.level first'
+    WHEN text IS NULL THEN 'the file is empty'
+    WHEN instr(CAST(text AS BLOB), x'00') THEN 'the file is not text: save it as UTF-8'
+    WHEN NOT json_valid(text) THEN 'malformed JSON: look for a stray or missing comma, quote or bracket, or a comment'
+    WHEN json_type(text) <> 'object' THEN 'a level is an object of lists, not a JSON ' || json_type(text)
+    WHEN NOT EXISTS (SELECT * FROM entry) AND NOT EXISTS (SELECT * FROM list WHERE type <> 'array')
+      THEN 'the level has no entries'
+    END FROM file
+  UNION ALL
+  SELECT template, NULL, 2, CASE
+    WHEN lower(template) NOT IN (SELECT lower(name) FROM ecs_components WHERE kind = 'template') THEN 'no such template'
+    WHEN count(*) > 1 THEN 'the key is repeated'
+    WHEN type <> 'array' THEN format('%!.40Q is not a list', value)
+    END FROM list GROUP BY lower(template)
+  UNION ALL
+  SELECT template, number, 3, format('%!.40Q is not an object', value) FROM entry WHERE type <> 'object'
+  UNION ALL
+  SELECT template, number, 4, CASE
+    WHEN lower(component) NOT IN (SELECT lower(name) FROM ecs_components WHERE kind IN ('component', 'tag'))
+      THEN format('no such component: %!.40Q', component)
+    WHEN count(*) > 1 THEN component || ' is repeated'
+    WHEN type <> 'object' THEN format('%s is %!.40Q, not an object', component, value)
+    END FROM part GROUP BY template, number, lower(component)
+  UNION ALL
+  SELECT template, number, 5, CASE
+    WHEN type IS NULL THEN format('%s has no field %!.40Q', component, name)
+    WHEN count(*) > 1 THEN format('%s.%s is repeated', component, name)
+    WHEN value = '' OR NOT (bits OR type LIKE 'FLOAT%' OR type = 'ENTITY') THEN NULL
+    WHEN CAST(value AS NUMERIC) <> value OR value + 0 IN (-9e999, 9e999)
+      OR bits AND (value + 0 <> CAST(value + 0 AS INT) OR (value + 0) >> (bits - signed) NOT IN (0, -signed))
+      THEN format('%s.%s: cannot store %!.40Q in %s', component, name, value, type)
+    END FROM field GROUP BY template, number, lower(component), lower(name))
+
+-- One writing statement is undone as a whole. RAISE takes no computed text in SQLite 3.40, but a
+-- syntax error quotes any.
+REPLACE INTO temp.sqlite_parameters
+SELECT '$spawn_json', ecs_exec(format('SELECT 1 a [%s]', replace(replace(
+  ifnull('key ''' || template || '''' || ifnull(', entry ' || number, '') || ': ', '') || message, '[', '('), ']', ')')))
+FROM (SELECT * FROM fault WHERE message NOT NULL ORDER BY lower(template), number, rank LIMIT 1)
+UNION ALL
+SELECT '$spawn_json', ecs_spawn(template, value) FROM entry;
+.parameter unset $spawn_json

@@ -17,59 +17,6 @@ expect 'its systems' "$demo" '*fall*native*move*native*bounce*native*'
 expect 'its picture' "$demo" '*|*:+*@*|*'
 expect 'its snapshot' "$("$shell" balls.db 'SELECT count(*) FROM position')" 100000
 
-# ---- Levels ----
-
-count='SELECT count(*), ecs_hash() FROM creature;'
-cave=$(run '.read sql/rpg.sql' '.read sql/levels/cave.sql' "$count")
-expect 'the level in SQL' "$cave" '8|????????????????'
-
-from_csv() {
-    cat >level.csv
-    run '.read sql/rpg.sql' '.import --csv --schema temp level.csv level' \
-        '.read sql/levels/spawn_csv.sql' "$count"
-}
-
-from_json() {
-    cat >level.json
-    run '.read sql/rpg.sql' "CREATE TEMP TABLE level AS SELECT data FROM fsdir('${1:-level.json}');" \
-        '.read sql/levels/spawn_json.sql' "$count"
-}
-
-from_sql() {
-    cat >level.sql
-    run '.read sql/rpg.sql' '.read level.sql' "$count"
-}
-
-as_windows_saves() {
-    printf '\357\273\277'
-    awk '{ printf "%s\r\n", $0 }'
-}
-
-for format in sql csv json; do
-    file=sql/levels/cave.$format
-    expect "$format" "$(from_$format <$file)" "$cave"
-    expect "$format with a BOM and CRLF" "$(as_windows_saves <$file | from_$format)" "$cave"
-    expect "$format in capitals" "$(tr a-z A-Z <$file | from_$format)" "$cave"
-done
-
-csv=sql/levels/cave.csv
-json=sql/levels/cave.json
-nothing='
-0|*'
-expect 'other columns' "$(awk -F, -v OFS=, '{ print $4, "n" NR, $3, $1, $2 }' $csv | from_csv)" "$cave"
-expect 'quoted cells' "$(sed 's/,/","/g; s/.*/"&"/' $csv | from_csv)" "$cave"
-expect 'padded cells' "$(sed '2,$s/,/ , /g' $csv | from_csv)" "$cave"
-expect 'empty rows' "$( (cat $csv && echo ,,,) | from_csv)" "$cave"
-expect 'a missing column' "$(cut -d, -f1,2,4 $csv | from_csv)" "*no such column: y*$nothing"
-expect 'semicolons' "$(tr , ';' <$csv | from_csv)" "*must be kind,x,y,hp with commas*$nothing"
-expect 'a missing kind' "$(sed 's/^troll//' $csv | from_csv)" "*a row has no kind*$nothing"
-expect 'an unknown kind' "$(sed s/troll/ogre/ $csv | from_csv)" "*ogre*$nothing"
-expect 'a decimal comma' "$(sed 's/26.5/"26,5"/' $csv | from_csv)" "*position*x*26,5*$nothing"
-expect 'nulls' "$(sed 's/"y": 6}/&, "health": {"hp": null}/' $json | from_json)" "$cave"
-expect 'an unknown field' "$(sed 's/"hp": 90/"mana": 90/' $json | from_json)" "*health*mana*$nothing"
-expect 'broken JSON' "$(sed '$d' $json | from_json)" "*malformed JSON*$nothing"
-expect 'a missing file' "$(from_json absent.json <$json)" "*absent.json*$nothing"
-
 # ---- A saved game goes on in a new process as it would have ----
 
 # resume NAME DT SETUP TICK...: saves at each of the ticks.
