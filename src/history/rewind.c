@@ -71,14 +71,10 @@ static sqecs_status restore_system(sqecs_world *world, const sqecs_view *view, u
     const sqe_system *old = sqe_named_row(&view->systems, index, system.name);
     const sqe_system fresh = {.enabled = system.enabled};
     old = old ? old : &fresh;
-    if (system.elapsed == old->elapsed && system.waited == old->waited &&
-        system.seen == old->seen && system.enabled == old->enabled)
-        return SQECS_OK;
-    system.elapsed = old->elapsed;
-    system.waited = old->waited;
-    system.seen = old->seen;
-    system.seen_stamp = old->seen_stamp;
+    sqe_system_copy_timers(&system, old);
     system.enabled = old->enabled;
+    if (sqe_row_equals(&sqe_system_layout, &system, sqe_system_at(world, index)))
+        return SQECS_OK;
     return sqe_system_put(world, index, &system, NULL);
 }
 

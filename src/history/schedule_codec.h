@@ -13,7 +13,8 @@ const void *sqe_named_row(const sqe_version *version, uint32_t hint, const sqecs
 /* Whether the system has run, or was disabled. One that wasn't is a mere definition. */
 static inline bool sqe_system_has_state(const sqe_system *system)
 {
-    return system->elapsed || system->waited || system->seen || !system->enabled;
+    return system->elapsed || system->waited || system->seen || system->events_from ||
+           !system->enabled;
 }
 
 /* Writes what differs between the two views. */

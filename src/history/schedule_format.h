@@ -24,4 +24,10 @@ static inline uint64_t sqe_all_members(sqe_field_list fields)
     return sqe_bits_below((uint32_t)fields.count);
 }
 
+/* Those that a whole record must give: all but a system's `events_from`, which is mostly 0. */
+static inline uint64_t sqe_required_members(sqe_field_list fields)
+{
+    return sqe_all_members(fields) >> (fields.items == sqe_stored_system_fields.items);
+}
+
 #endif

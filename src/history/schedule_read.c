@@ -43,6 +43,7 @@ static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster 
                                  const char *name, uint64_t index, void *row, void *spare)
 {
     uint64_t all = sqe_all_members(list->fields);
+    uint64_t required = sqe_required_members(list->fields);
     uint64_t changed = sqe_read_varint(reader, all);
     uint64_t given = sqe_read_varint(reader, all);
     uint64_t wanted = index == SQE_NO_INDEX ? given : changed;
@@ -51,10 +52,10 @@ static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster 
             SQE_TRY(sqe_read_member(reader, &world->memory, &list->fields.items[i],
                                     wanted & sqe_bit(i) ? row : spare));
     SQE_TRY(sqe_reader_status(reader, &world->error));
-    if (index == SQE_NO_INDEX && given != all)
+    if (index == SQE_NO_INDEX && (required & ~given))
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such %s: %s", list->what, name);
     const sqecs_field name_member = {"name", SQECS_TEXT, 0, sizeof(void *), 0};
-    if (wanted == all)
+    if (!(required & ~wanted))
         SQE_TRY(sqe_field_write(&world->memory, &name_member, row, sqe_text(name)));
     uint32_t stored = 0;
     SQE_TRY(list->put(world, index, row, &stored));
@@ -68,6 +69,8 @@ static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, roster *lis
     const void *old = index == SQE_NO_INDEX ? NULL : sqe_table_row(list->table, (uint32_t)index);
     void *row = sqe_row_duplicate(&world->memory, layout, old);
     void *spare = row ? sqe_row_duplicate(&world->memory, layout, NULL) : NULL;
+    if (row && list->complete && list->table == &world->schedule->systems)
+        ((sqe_system *)row)->events_from = 0;
     sqecs_status status =
         spare ? read_members(reader, world, list, name, index, row, spare) : SQECS_NOMEM;
     sqe_row_free(&world->memory, layout, row);
@@ -106,7 +109,7 @@ static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, co
                               system.name->bytes, system.phase->bytes);
         if (listed)
             continue;
-        system.elapsed = system.waited = system.seen = 0;
+        sqe_system_copy_timers(&system, NULL);
         bool has_callback = !system.sql && system.runner->program;
         SQE_TRY(has_callback ? put_read_system(world, index, &system, NULL)
                              : sqe_system_remove(world, (uint32_t)index));

@@ -19,6 +19,7 @@ static const sqecs_field stored_system_members[] = {
     SQECS_FIELD(sqe_system, interval, SQECS_FLOAT64),
     SQECS_FIELD(sqe_system, every, SQECS_INT64),
     SQECS_FIELD(sqe_system, include_disabled, SQECS_BOOL),
+    SQECS_FIELD(sqe_system, events_from, SQECS_INT64),
 };
 
 const sqe_field_list sqe_stored_phase_fields = {stored_phase_members,
@@ -61,7 +62,9 @@ static void write_put(sqe_writer *writer, sqe_schedule_record record, const void
 {
     sqe_field_list fields =
         record == SQE_PUT_PHASE ? sqe_stored_phase_fields : sqe_stored_system_fields;
-    uint64_t given = whole ? sqe_all_members(fields) : changed;
+    uint64_t given = whole ? sqe_required_members(fields) : changed;
+    if (whole && record == SQE_PUT_SYSTEM && ((const sqe_system *)row)->events_from)
+        given = sqe_all_members(fields);
     sqe_write_varint(writer, record);
     sqe_write_name(writer, sqe_name_of_row(row)->bytes);
     sqe_write_varint(writer, changed & given);

@@ -54,6 +54,8 @@ static uint64_t hash_schedule(const sqecs_view *view)
         hash = sqe_hash_word(hash, (uint64_t)system->elapsed);
         hash = sqe_hash_word(hash, (uint64_t)system->waited);
         hash = sqe_hash_word(hash, (uint64_t)system->seen);
+        if (system->events_from)
+            hash = sqe_hash_word(hash, (uint64_t)system->events_from);
         sum += sqe_hash_word(hash, system->enabled);
     }
     for (sqe_row_walk walk = {.version = &view->phases}; sqe_walk_next(&walk);) {

@@ -396,8 +396,12 @@ typedef void (*sqecs_observer_fn)(sqecs_world *world, sqecs_entity entity, const
                                   void *context);
 
 /* `on_add` runs after a row is added, `on_set` after a value came to differ, and `on_remove`
- * before a row goes, children before parents. A load reports its differences once the world is
- * whole. A rollback undoes what observers wrote, and does not call them. */
+ * before a row goes, children before parents. A rollback undoes what observers wrote, and does not
+ * call them.
+ *
+ * A load, a rewind, a diff and another connection's commit report their differences once the world
+ * is whole. `on_remove` then gets the old row, but its entity may be dead, or the id may belong to
+ * another entity of the new state: take what you need from `row`. */
 typedef struct sqecs_observer_desc {
     size_t struct_size;
     sqecs_component component;
@@ -544,7 +548,8 @@ SQECS_API sqecs_status sqecs_within(sqecs_world *world, sqecs_component index, d
 SQECS_API sqecs_status sqecs_nearest(sqecs_world *world, sqecs_component index, size_t k,
                                      const double *point, sqecs_neighbours_fn visit, void *context);
 
-/* With 0 for `other`, each pair within `index` once, `a < b`. */
+/* With 0 for `other`, each pair within `index` once, `a < b`. Otherwise `a` is from `index` and `b`
+ * from `other`, so an index that is paired with itself gives each pair both ways. */
 SQECS_API sqecs_status sqecs_overlaps(sqecs_world *world, sqecs_component index,
                                       sqecs_component other, sqecs_overlaps_fn visit,
                                       void *context);

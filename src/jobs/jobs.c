@@ -2,9 +2,11 @@
  * the world's own thread does whatever the others leave. */
 #include "jobs/jobs.h"
 
+#include "base/process.h"
 #include "base/stopwatch.h"
 #include "jobs/thread.h"
 
+#include <fenv.h>
 #include <stdatomic.h>
 
 /* Enough to even out uneven items, and few enough that the counter is seldom touched. */
@@ -18,9 +20,11 @@ typedef struct shared_job {
     size_t count;
     size_t share; /* how many items a worker takes at a time */
     atomic_size_t next;
+    fenv_t arithmetic; /* of the world's thread: its rounding, and whether it flushes to zero */
 } shared_job;
 
 struct sqe_pool {
+    uint64_t process; /* that started the threads */
     sqe_monitor monitor;
     shared_job *job;  /* NULL once it takes no more workers */
     uint32_t workers; /* that have joined it, the world's thread included */
@@ -31,13 +35,23 @@ struct sqe_pool {
     sqe_thread threads[SQECS_MAX_THREADS];
 };
 
-static void work_on_job(void *job_pointer, size_t worker)
+static void work_on_job(shared_job *job, size_t worker)
 {
-    shared_job *job = job_pointer;
     for (size_t first; (first = atomic_fetch_add_explicit(&job->next, job->share,
                                                           memory_order_relaxed)) < job->count;)
         for (size_t item = first; item < SQE_MIN(first + job->share, job->count); item++)
             job->work(job->context, item, (uint32_t)worker);
+}
+
+/* For any thread but the world's, which computes as that one does for the time of the job. */
+static void help_with_job(void *job_pointer, size_t worker)
+{
+    shared_job *job = job_pointer;
+    fenv_t own;
+    fegetenv(&own);
+    fesetenv(&job->arithmetic);
+    work_on_job(job, worker);
+    fesetenv(&own);
 }
 
 static SQE_THREAD_RESULT serve_pool(void *argument)
@@ -55,7 +69,7 @@ static SQE_THREAD_RESULT serve_pool(void *argument)
         uint32_t worker = pool->workers++;
         pool->busy++;
         sqe_monitor_leave(&pool->monitor);
-        work_on_job(job, worker);
+        help_with_job(job, worker);
         sqe_monitor_enter(&pool->monitor);
         if (--pool->busy == 0 && !pool->job)
             sqe_monitor_wake_all(&pool->monitor);
@@ -72,14 +86,25 @@ static sqe_pool *start_pool(sqecs_world *world)
         sqe_free(&world->memory, pool);
         return NULL;
     }
+    pool->process = sqe_process_id();
     while (pool->thread_count + 1 < world->settings.threads &&
            sqe_thread_start(&pool->threads[pool->thread_count], serve_pool, pool))
         pool->thread_count++;
     return pool;
 }
 
+/* The child of a fork has none of the pool's threads, and its copy of their lock may be held. */
+static void abandon_inherited_pool(sqecs_world *world)
+{
+    if (!world->pool || world->pool->process == sqe_process_id())
+        return;
+    sqe_free(&world->memory, world->pool);
+    world->pool = NULL;
+}
+
 void sqe_jobs_stop(sqecs_world *world)
 {
+    abandon_inherited_pool(world);
     sqe_pool *pool = world->pool;
     if (!pool)
         return;
@@ -130,10 +155,12 @@ void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *conte
             work(context, item, 0);
         return;
     }
-    shared_job job = {work, context, count, count / (workers * SHARES_PER_WORKER) + 1, 0};
+    shared_job job = {work, context, count, .share = count / (workers * SHARES_PER_WORKER) + 1};
     if (world->running.pace == SQE_PACE_LONG || !proves_brief(&job)) {
+        fegetenv(&job.arithmetic);
+        abandon_inherited_pool(world);
         if (world->jobs.run)
-            world->jobs.run(world->jobs.context, SQE_MIN(workers, count), work_on_job, &job);
+            world->jobs.run(world->jobs.context, SQE_MIN(workers, count), help_with_job, &job);
         else if (world->pool || (world->pool = start_pool(world)))
             run_in_pool(world->pool, &job);
     }

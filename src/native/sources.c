@@ -152,7 +152,7 @@ static void open_feed(sqe_compiler *compiler, sqe_relation *source, const listed
         return;
     source->feed = feed;
     feed->component = first;
-    feed->other = last;
+    feed->other = has_two ? last : NULL;
     feed->change = function->change;
     sqe_table_init(&feed->rows, &compiler->world->store, function->layout, SQE_DERIVED);
     source->table = &feed->rows;

@@ -203,11 +203,15 @@ static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
            (world->running.pace == SQE_PACE_LONG || driver->count > SQE_PAGE_SLOTS);
 }
 
+/* One thread needs less memory, and may succeed where several cannot start. */
 static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *query,
                                          int64_t *visited)
 {
     sqe_split split;
-    SQE_TRY(sqe_split_begin(world, query, &split));
+    if (sqe_split_begin(world, query, &split) != SQECS_OK) {
+        sqe_store_trim(&world->store);
+        return visit_on_this_thread(world, query, visited);
+    }
     sqe_jobs_run(world, split.pages.count, sqe_split_work, &split);
     return sqe_split_end(&split, visited);
 }

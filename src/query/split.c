@@ -11,12 +11,60 @@ struct sqe_split_worker {
     sqe_error error;
 };
 
+/* A system that fails inside a transaction is rolled back, with its whole tick. */
+static uint32_t backups_needed_per_item(const sqecs_world *world, const sqe_query *query)
+{
+    if (query->memos && sqe_journal_is_open(&world->store))
+        return 0;
+    uint32_t count = 0;
+    for (uint32_t c = 0; c < query->column_count; c++)
+        count += query->columns[c].written;
+    return count;
+}
+
+static sqecs_status add_backup(sqe_split *split, sqe_table *table, sqe_page *page)
+{
+    if (!SQE_RESERVE(&split->world->memory, &split->backups, 1))
+        return SQECS_NOMEM;
+    sqe_page *spare = page ? sqe_page_create(&table->pool, page->capacity) : NULL;
+    if (page && !spare)
+        return SQECS_NOMEM;
+    split->backups.items[split->backups.count++] = (sqe_backup){table, page, spare, 0};
+    return SQECS_OK;
+}
+
+static void back_up_item(const sqe_split *split, size_t item)
+{
+    for (uint32_t i = 0; i < split->backups_per_item; i++) {
+        sqe_backup *backup = &split->backups.items[item * split->backups_per_item + i];
+        if (!backup->page)
+            continue;
+        backup->bytes = sqe_page_bytes_in_use(backup->page, backup->table->row_size);
+        memcpy(backup->spare->rows, backup->page->rows, backup->bytes);
+    }
+}
+
+/* Frees the backups, after restoring those from `first_item` on. */
+static void end_backups(sqe_split *split, size_t first_item)
+{
+    for (size_t i = split->backups.count; i-- > 0;) {
+        const sqe_backup *backup = &split->backups.items[i];
+        if (backup->bytes && i / split->backups_per_item >= first_item)
+            memcpy(backup->page->rows, backup->spare->rows, backup->bytes);
+        sqe_page_release(&backup->table->pool, backup->spare);
+    }
+    sqe_free(&split->world->memory, split->backups.items);
+}
+
 static sqecs_status add_split_page(sqe_split *split, uint32_t page_number)
 {
-    sqe_page *page = NULL;
-    for (uint32_t c = 0; c < split->query->column_count; c++)
-        SQE_TRY(sqe_column_open(&split->query->columns[c], page_number, split->world->borrowed <= 1,
-                                &page));
+    for (uint32_t c = 0; c < split->query->column_count; c++) {
+        const sqe_column *column = &split->query->columns[c];
+        sqe_page *page = NULL;
+        SQE_TRY(sqe_column_open(column, page_number, split->world->borrowed <= 1, &page));
+        if (column->written && split->backups_per_item)
+            SQE_TRY(add_backup(split, &column->component->rows, page));
+    }
     return SQE_PUSH(&split->world->memory, &split->pages, page_number) ? SQECS_OK : SQECS_NOMEM;
 }
 
@@ -49,7 +97,10 @@ static sqecs_status equip_workers(sqe_split *split)
 
 sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_split *split)
 {
-    *split = (sqe_split){.world = world, .query = query, .running = world->running};
+    *split = (sqe_split){.world = world,
+                         .query = query,
+                         .running = world->running,
+                         .backups_per_item = backups_needed_per_item(world, query)};
     sqecs_status status = equip_workers(split);
     if (status == SQECS_OK)
         status = list_split_pages(split);
@@ -65,6 +116,7 @@ void sqe_split_work(void *split_pointer, size_t item, uint32_t worker_number)
     sqe_split_worker *worker = &split->workers[worker_number];
     if (worker->status != SQECS_OK)
         return;
+    back_up_item(split, item);
     sqecs_batch batch;
     sqe_batch_init(&batch, split->world, query);
     batch.running = &split->running;
@@ -96,6 +148,7 @@ sqecs_status sqe_split_end(sqe_split *split, int64_t *rows)
     }
     sqecs_status status =
         failed ? SQE_REFUSE(world, failed->status, "%s", failed->error.message) : SQECS_OK;
+    end_backups(split, !rows ? 0 : failed ? failed->failed_item + 1 : split->pages.count);
     sqe_free(&world->memory, split->workers);
     sqe_free(&world->memory, split->pages.items);
     return status;

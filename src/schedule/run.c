@@ -63,9 +63,11 @@ sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step
                                    .time = sqe_seconds(step->end),
                                    .since = system->seen,
                                    .until = counters->run,
+                                   .events_since = sqe_system_event_cursor(system),
                                    .since_stamp = system->seen_stamp};
     world->schedule->active = runner;
     system->seen = counters->run;
+    system->events_from = 0;
     system->seen_stamp = world->store.clock;
     return SQECS_OK;
 }

@@ -1,6 +1,7 @@
 /* What systems and phases share: their tables, their names, and the order of a tick. */
 #include "schedule/schedule.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -98,8 +99,8 @@ sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds
 {
     if (!(seconds >= 0 && seconds < sqe_seconds(SQE_MAX_SPAN)))
         return SQE_REFUSE(world, SQECS_INVALID,
-                          "%s must be a number of seconds from 0 to a century, not %g", what,
-                          seconds);
+                          "%s must be a number of seconds from 0 to a century, not %s", what,
+                          sqe_numeral_of_double(seconds).text);
     *units = sqe_round_to_units(seconds);
     return SQECS_OK;
 }
@@ -111,8 +112,8 @@ sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64
         return SQECS_CONSTRAINT;
     if (interval > 0 && units == 0)
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
-                          "interval %g is below the unit of time, which is 1/%d of a second",
-                          interval, SQE_TIME_UNITS_PER_SECOND);
+                          "interval %s is below the unit of time, which is 1/%d of a second",
+                          sqe_numeral_of_double(interval).text, SQE_TIME_UNITS_PER_SECOND);
     if (elapsed < 0 || elapsed > SQE_MAX_SPAN)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "the elapsed time is out of range");
     return SQECS_OK;

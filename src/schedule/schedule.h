@@ -15,7 +15,8 @@ typedef struct sqe_stages {
      * system's by then. */
     void (*work)(sqe_program *program, size_t item, uint32_t worker);
     /* Finishes the run as `run` would have, and adds the rows that it changed to `*rows`. If `rows`
-     * is NULL the tick has failed and `work` may not have come: it only cleans up. */
+     * is NULL the tick has failed and `work` may not have come: it cleans up, and outside a
+     * transaction takes back what `work` wrote. */
     sqecs_status (*end)(sqecs_world *world, sqe_program *program, int64_t *rows);
 } sqe_stages;
 
@@ -68,6 +69,9 @@ typedef struct sqe_system {
     int64_t elapsed; /* time units not yet spent on a run */
     int64_t waited;  /* ticks since the last run, for `every` */
     int64_t seen;    /* the run in which it last started */
+    /* From being enabled again until it next runs, it sees no event made before this run. Else 0.
+     */
+    int64_t events_from;
 
     /* The rest is not state. */
     uint64_t seen_stamp; /* the store's clock at `seen`, or 0 */
@@ -219,14 +223,19 @@ void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
 sqecs_status sqe_runner_enter(sqecs_world *world, sqe_runner *runner);
 sqecs_status sqe_runner_leave(sqecs_world *world, sqe_runner *runner);
 
-/* For a new definition of `old`. A timer starts again if the kind of rate has changed. */
-static inline void sqe_system_take_timers(sqe_system *system, const sqe_system *old)
+/* The first run whose events it has yet to see. */
+static inline int64_t sqe_system_event_cursor(const sqe_system *system)
 {
-    bool same_rate = (old->interval > 0) == (system->interval > 0);
-    system->elapsed = same_rate ? old->elapsed : 0;
-    system->waited = same_rate ? old->waited : 0;
-    system->seen = old->seen;
+    return SQE_MAX(system->seen, system->events_from);
 }
+
+/* Gives `system` the timers and cursors of `source`, or for NULL those of one that has never run.
+ */
+void sqe_system_copy_timers(sqe_system *system, const sqe_system *source);
+
+/* For a new definition of `old`. A timer starts again if the kind of rate has changed. A system
+ * that this enables passes over the events from before the last tick began. */
+void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old);
 
 /* Whether it is enabled and has code: a C system known only by name has none. */
 static inline bool sqe_system_is_live(const sqe_system *system)

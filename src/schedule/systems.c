@@ -1,5 +1,6 @@
 /* The table of systems, and the runners that its rows hold. */
 #include "schedule/schedule.h"
+#include "world/events.h"
 
 static const sqecs_field system_fields[] = {
     SQECS_FIELD(sqe_system, name, SQECS_TEXT),
@@ -13,6 +14,7 @@ static const sqecs_field system_fields[] = {
     SQECS_FIELD(sqe_system, elapsed, SQECS_INT64),
     SQECS_FIELD(sqe_system, waited, SQECS_INT64),
     SQECS_FIELD(sqe_system, seen, SQECS_INT64),
+    SQECS_FIELD(sqe_system, events_from, SQECS_INT64),
 };
 
 const sqe_layout sqe_system_layout = SQE_LAYOUT(sqe_system, system_fields, 3);
@@ -89,6 +91,29 @@ sqecs_status sqe_system_require(sqecs_world *world, const char *name, uint32_t *
     return SQECS_OK;
 }
 
+void sqe_system_copy_timers(sqe_system *system, const sqe_system *source)
+{
+    static const sqe_system never_run = {0};
+    source = source ? source : &never_run;
+    system->elapsed = source->elapsed;
+    system->waited = source->waited;
+    system->seen = source->seen;
+    system->events_from = source->events_from;
+    system->seen_stamp = source->seen_stamp;
+}
+
+/* The cursor moves only if there is an event to pass over, as it then becomes part of the hash. */
+void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old)
+{
+    sqe_system_copy_timers(system, old);
+    if ((old->interval > 0) != (system->interval > 0))
+        system->elapsed = system->waited = 0;
+    int64_t tick_run = sqe_counters_of(world)->tick_run;
+    if (system->enabled && !old->enabled &&
+        sqe_events_kept_between(world, sqe_system_event_cursor(old), tick_run))
+        system->events_from = tick_run;
+}
+
 typedef struct system_change {
     uint32_t index;
     const sqe_system *system; /* NULL to remove it */
@@ -136,7 +161,7 @@ static sqecs_status check_system(sqecs_world *world, sqe_system *system)
     system->every = SQE_MAX(system->every, 1);
     if (system->every > 1 && system->interval > 0)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "set interval or every, not both");
-    if (system->waited < 0 || system->seen < 0)
+    if (system->waited < 0 || system->seen < 0 || system->events_from < 0)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "a counter is negative");
     return SQECS_OK;
 }

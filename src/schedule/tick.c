@@ -32,7 +32,7 @@ static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *e
         const sqe_system *system = sqe_system_of_turn(world, &schedule->order.items[i]);
         const sqe_program *program = system ? system->runner->program : NULL;
         if (system && (!event || !program || sqe_program_reads_event(program, event)))
-            run = SQE_MIN(run, system->seen);
+            run = SQE_MIN(run, event ? sqe_system_event_cursor(system) : system->seen);
     }
     return run;
 }
@@ -40,8 +40,11 @@ static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *e
 static sqecs_status drop_what_was_seen(sqecs_world *world)
 {
     bool any_events = false;
-    for (const sqe_component *event = world->first_event; event; event = event->next_event)
+    for (sqe_component *event = world->first_event; event; event = event->next_event) {
         any_events |= event->rows.count > 0;
+        if (event->rows.has_empty_leaf)
+            SQE_TRY(sqe_events_prune(world, event));
+    }
     if (any_events)
         SQE_TRY(prepare_readers(world));
     for (sqe_component *event = world->first_event; any_events && event; event = event->next_event)

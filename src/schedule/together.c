@@ -12,12 +12,15 @@ typedef struct team_member {
     sqe_turn *turn;
     sqe_runner *runner;
     sqe_running running;
+    sqe_system before; /* its row, and the counter of runs, before it started */
+    int64_t run_before;
     size_t end_item; /* its items come after those of the member before */
 } team_member;
 
 typedef struct system_team {
     team_member members[MAX_TOGETHER];
     size_t count;
+    bool is_undone_on_failure; /* the tick is part of a transaction */
 } system_team;
 
 /* No one has to hear of its writes between the end of its run and the start of the next system. */
@@ -76,11 +79,26 @@ static sqecs_status begin_member(sqecs_world *world, team_member *member, const 
 {
     sqe_program *program = member->runner->program;
     size_t items = 0;
+    member->before = *sqe_system_at(world, member->turn->system);
+    member->run_before = sqe_counters_of(world)->run;
     SQE_TRY(sqe_system_start(world, member->turn->system, step, member->turn->steps++));
     member->running = world->running;
     sqecs_status status = program->stages->begin(world, program, &items);
     member->end_item = first_item + items;
     return sqe_runner_explain(world, member->runner, status);
+}
+
+/* Takes back the start of a member that one thread would not have reached. Only a page that the
+ * start could not open, and so did not change, can fail to open here. */
+static void revoke_start(sqecs_world *world, const team_member *member)
+{
+    sqe_system *system = sqe_table_edit(&world->schedule->systems, member->turn->system);
+    sqe_counters *counters = sqe_counters_edit(world);
+    member->turn->steps--;
+    if (system)
+        sqe_system_copy_timers(system, &member->before);
+    if (counters)
+        counters->run = SQE_MIN(counters->run, member->run_before);
 }
 
 static void work_for_member(void *team_pointer, size_t item, uint32_t worker)
@@ -108,32 +126,42 @@ static sqecs_status end_member(sqecs_world *world, const team_member *member, sq
     return SQECS_OK;
 }
 
-/* Divides the time as it was divided before. */
-static void share_seconds(const system_team *team, double seconds)
+/* Divides the time among the first `count` members as it was divided before. */
+static void share_seconds(const system_team *team, size_t count, double seconds)
 {
     double before = 0;
-    for (size_t i = 0; i < team->count; i++)
+    for (size_t i = 0; i < count; i++)
         before += team->members[i].runner->last_seconds;
-    for (size_t i = 0; i < team->count; i++)
+    for (size_t i = 0; i < count; i++)
         team->members[i].runner->last_seconds *= seconds / before;
 }
 
-static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_step *step)
+/* Outside a transaction, a member that cannot begin is left to its own turn with those after it,
+ * since the ones before it must still run. */
+static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_step *step,
+                             size_t *begun)
 {
     sqe_running outside = world->running;
     double start = sqe_stopwatch();
     sqecs_status status = SQECS_OK;
-    size_t begun = 0;
     size_t items = 0;
-    while (begun < team->count &&
-           (status = begin_member(world, &team->members[begun], step, items)) == SQECS_OK)
-        items = team->members[begun++].end_item;
+    while (*begun < team->count &&
+           (status = begin_member(world, &team->members[*begun], step, items)) == SQECS_OK)
+        items = team->members[(*begun)++].end_item;
+    if (status != SQECS_OK && !team->is_undone_on_failure) {
+        revoke_start(world, &team->members[*begun]);
+        status = SQECS_OK;
+    }
     if (status == SQECS_OK) {
         sqe_jobs_run(world, items, work_for_member, team);
-        share_seconds(team, sqe_stopwatch() - start);
+        share_seconds(team, *begun, sqe_stopwatch() - start);
     }
-    for (size_t i = 0; i < begun; i++)
+    for (size_t i = 0; i < *begun; i++) {
+        bool reached = status == SQECS_OK;
         status = end_member(world, &team->members[i], status);
+        if (!reached && !team->is_undone_on_failure)
+            revoke_start(world, &team->members[i]);
+    }
     world->schedule->active = NULL;
     world->running = outside;
     return status;
@@ -144,6 +172,7 @@ sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
 {
     system_team team;
     team.count = 0;
+    team.is_undone_on_failure = sqe_journal_is_open(&world->store);
     size_t joined = 0;
     sqecs_status status = SQECS_OK;
     while (joined < count && try_to_join(world, &team, &turns[joined], &status))
@@ -156,7 +185,10 @@ sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
         return SQECS_OK;
     for (size_t i = 0; i < team.count; i++)
         team.members[i].runner->holders++;
-    status = run_team(world, &team, step);
+    size_t begun = 0;
+    status = run_team(world, &team, step, &begun);
+    if (begun < team.count)
+        *taken = (size_t)(team.members[begun].turn - turns);
     for (size_t i = 0; i < team.count; i++)
         sqe_runner_release(world, team.members[i].runner);
     return status;

@@ -28,14 +28,18 @@ typedef struct overlap_search {
     candidate_pair candidates[CANDIDATE_BATCH + SQE_LEAF_BODIES * SQE_LEAF_BODIES];
 } overlap_search;
 
+static sqecs_status refuse_more_pairs(sqe_error *error)
+{
+    return SQE_FAIL(error, SQECS_LIMIT, "more than %d pairs of bodies overlap", MAX_OVERLAPS);
+}
+
 static void confirm_candidates(overlap_search *search)
 {
     sqe_overlaps *found = search->found;
     size_t count = search->candidate_count;
     search->candidate_count = 0;
     if (search->status == SQECS_OK && found->count > MAX_OVERLAPS)
-        search->status = SQE_REFUSE(search->world, SQECS_LIMIT,
-                                    "more than %d pairs of bodies overlap", MAX_OVERLAPS);
+        search->status = refuse_more_pairs(&search->world->error);
     if (search->status == SQECS_OK && !SQE_RESERVE(&search->world->memory, found, count))
         search->status = SQECS_NOMEM;
     if (search->status != SQECS_OK)
@@ -233,10 +237,10 @@ static sqecs_status find_unsorted(sqecs_world *world, sqe_component *index, sqe_
     sqe_woods ours;
     sqe_woods theirs;
     SQE_TRY(sqe_spatial_catch_up(world, index, &ours));
-    SQE_TRY(sqe_spatial_catch_up(world, other, &theirs));
+    SQE_TRY(sqe_spatial_catch_up(world, other ? other : index, &theirs));
     overlap_search search;
     search.world = world;
-    search.one_index = index == other;
+    search.one_index = !other || other == index;
     search.flat = sqe_spatial_definition_of(index)->dimensions == 2;
     search.found = found;
     search.status = SQECS_OK;
@@ -248,17 +252,33 @@ static sqecs_status find_unsorted(sqecs_world *world, sqe_component *index, sqe_
     return search.status;
 }
 
+static sqecs_status add_reversed_pairs(sqe_memory *memory, sqe_overlaps *pairs)
+{
+    size_t count = pairs->count;
+    if (count > MAX_OVERLAPS / 2)
+        return refuse_more_pairs(memory->error);
+    if (!SQE_RESERVE(memory, pairs, count))
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        sqecs_overlap pair = pairs->items[i];
+        pairs->items[pairs->count++] = (sqecs_overlap){pair.b, pair.a, pair.distance};
+    }
+    return SQECS_OK;
+}
+
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,
                                   sqe_overlaps *found)
 {
     found->count = 0;
     uint32_t dimensions = sqe_spatial_definition_of(index)->dimensions;
-    if (dimensions != sqe_spatial_definition_of(other)->dimensions)
+    if (other && dimensions != sqe_spatial_definition_of(other)->dimensions)
         return SQE_REFUSE(world, SQECS_INVALID, "%s has %u axes, but %s has %u", index->name,
                           dimensions, other->name, sqe_spatial_definition_of(other)->dimensions);
     sqe_spatial *spatial = index->attachment;
     sqe_overlaps *unsorted = &spatial->unsorted;
     sqecs_status status = find_unsorted(world, index, other, unsorted);
+    if (status == SQECS_OK && other == index)
+        status = add_reversed_pairs(&world->memory, unsorted);
     if (status == SQECS_OK && !SQE_RESERVE(&world->memory, found, unsorted->count))
         status = SQECS_NOMEM;
     if (status == SQECS_OK)

@@ -54,8 +54,10 @@ static sqecs_status visit_neighbours(sqecs_world *world, sqecs_component handle,
     sqe_neighbours found = {0};
     sqecs_status status = sqe_spatial_neighbours(world, index, &probe, &found);
     if (status == SQECS_OK && found.count) {
+        uint32_t serial = world->error.serial;
         sqe_defer_begin(world);
-        status = sqe_defer_end(world, visit(world, found.count, found.items, context));
+        status = visit(world, found.count, found.items, context);
+        status = sqe_defer_end(world, sqe_error_of_callback(&world->error, status, serial));
     }
     sqe_free(&world->memory, found.items);
     return status;
@@ -81,15 +83,18 @@ sqecs_status sqecs_overlaps(sqecs_world *world, sqecs_component index, sqecs_com
     sqe_component *ours = NULL;
     sqe_component *theirs = NULL;
     SQE_TRY(require_spatial(world, index, &ours));
-    SQE_TRY(require_spatial(world, other ? other : index, &theirs));
+    if (other)
+        SQE_TRY(require_spatial(world, other, &theirs));
     if (!visit)
         return SQE_REFUSE(world, SQECS_INVALID, "the function to call is NULL");
 
     sqe_overlaps found = {0};
     sqecs_status status = sqe_spatial_overlaps(world, ours, theirs, &found);
     if (status == SQECS_OK && found.count) {
+        uint32_t serial = world->error.serial;
         sqe_defer_begin(world);
-        status = sqe_defer_end(world, visit(world, found.count, found.items, context));
+        status = visit(world, found.count, found.items, context);
+        status = sqe_defer_end(world, sqe_error_of_callback(&world->error, status, serial));
     }
     sqe_free(&world->memory, found.items);
     return status;

@@ -55,7 +55,7 @@ sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index);
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
                                     const sqe_probe *probe, sqe_neighbours *found);
 
-/* `other` is `index` for the pairs within it. In order of a's slot, then of b's. */
+/* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,
                                   sqe_overlaps *found);
 

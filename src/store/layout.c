@@ -229,10 +229,16 @@ void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count)
                 sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
 }
 
+/* The block starts up to `alignment` bytes earlier, and the byte before the row says how many. */
 void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void *row)
 {
-    void *copy = sqe_alloc_zeroed(memory, 1, layout->size);
-    if (copy && row) {
+    unsigned char *block = sqe_alloc_zeroed(memory, 1, (size_t)layout->alignment + layout->size);
+    if (!block)
+        return NULL;
+    size_t lead = sqe_align_up((uintptr_t)block + 1, layout->alignment) - (uintptr_t)block;
+    unsigned char *copy = block + lead;
+    copy[-1] = (unsigned char)(lead - 1);
+    if (row) {
         memcpy(copy, row, layout->size);
         sqe_rows_retain(layout, copy, 1);
     }
@@ -241,7 +247,9 @@ void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void
 
 void sqe_row_free(sqe_memory *memory, const sqe_layout *layout, const void *row)
 {
-    if (row)
-        sqe_rows_release(layout, row, 1);
-    sqe_free(memory, row);
+    if (!row)
+        return;
+    const unsigned char *before = (const unsigned char *)row - 1;
+    sqe_rows_release(layout, row, 1);
+    sqe_free(memory, before - *before);
 }

@@ -75,7 +75,8 @@ static inline const sqecs_blob *sqe_row_blob(const void *row, const sqecs_field 
 void sqe_rows_retain(const sqe_layout *layout, const void *rows, size_t count);
 void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count);
 
-/* A copy of `row`, or zeros for NULL, that holds references to its text and blobs. */
+/* A copy of `row`, or zeros for NULL, that is aligned as the layout says and holds references to
+ * its text and blobs. Only sqe_row_free frees it. */
 void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void *row);
 void sqe_row_free(sqe_memory *memory, const sqe_layout *layout, const void *row);
 

@@ -125,7 +125,7 @@ static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
     copy->mask = page->mask;
     copy->shape = page->shape;
     memcpy(copy->start, page->start, sizeof copy->start);
-    memcpy(copy->rows, page->rows, page->start[SQE_PAGE_GROUPS] * row_size);
+    memcpy(copy->rows, page->rows, sqe_page_bytes_in_use(page, row_size));
 }
 
 sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page)

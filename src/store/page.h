@@ -98,6 +98,12 @@ SQE_INLINE uint32_t sqe_stretch_end(sqe_stretch stretch)
     for (sqe_stretch stretch = sqe_page_stretch(page, slot, row_size); (stretch).count; \
          (stretch) = sqe_page_stretch(page, sqe_stretch_end(stretch), row_size))
 
+/* How far the rows reach from `rows`, with the spare room between them. */
+SQE_INLINE size_t sqe_page_bytes_in_use(const sqe_page *page, size_t row_size)
+{
+    return page->start[SQE_PAGE_GROUPS] * row_size;
+}
+
 /* Whether `row` points among the page's rows. */
 SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
 {

@@ -103,6 +103,10 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
         table->page_count++;
         table->pool.spare_limit += SQE_SPARES_PER_PAGE;
         leaf->used |= sqe_bit(page_number);
+        table->page_end = SQE_MAX(table->page_end, page_number + 1);
+    } else if (!leaf->used) {
+        table->has_empty_leaf |= page_number >= SQE_LEAF_PAGES;
+        table->page_end = table->page_count ? table->page_end : 0;
     }
     entry->page = table->latest_page = page;
     table->latest_number = page_number;

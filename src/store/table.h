@@ -17,7 +17,8 @@ enum {
 /* One past the last index. */
 #define SQE_NO_INDEX ((uint64_t)1 << 32)
 
-/* An entry outlives its page, so that those who catch up learn that the rows went. */
+/* An entry outlives its page, so that those who catch up learn that the rows went. Only
+ * sqe_table_prune frees entries. */
 typedef struct sqe_entry {
     sqe_page *page;      /* may be NULL, or empty */
     uint64_t stamp;      /* of the last change */
@@ -50,6 +51,9 @@ struct sqe_table {
     sqe_leaf *near_leaves[SQE_NEAR_LEAVES];
     sqe_branch **branches;
     size_t page_count;
+    uint32_t page_end;     /* no page has this number, or a higher one */
+    bool has_empty_leaf;   /* a leaf other than the first lost its last page since the last prune */
+    uint64_t pruned_stamp; /* the latest of the entries that were freed */
     sqe_store *store;
     const sqe_layout *layout;
     uint64_t stamp;
@@ -271,6 +275,11 @@ sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page 
 /* Removes every row. On failure some remain, so call it under a mark. A derived table's cannot
  * fail. */
 sqecs_status sqe_table_clear(sqe_table *table);
+
+/* For a table whose indices keep rising: frees the leaves that have no page, and the journal's
+ * records of pages that came and went. sqe_table_next_changed then misses those pages, so whoever
+ * has not caught up since `pruned_stamp` must take every missing page for removed. */
+void sqe_table_prune(sqe_table *table);
 
 /* For the journal: puts an old page back, with the journal's reference. */
 void sqe_table_restore(sqe_table *table, uint32_t page_number, sqe_page *page, uint64_t kept);

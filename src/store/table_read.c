@@ -90,14 +90,13 @@ static uint64_t leaf_end(const sqe_leaf *leaf, uint32_t first_page)
 
 uint64_t sqe_table_end(const sqe_table *table)
 {
-    for (uint32_t b = table->branch_count; table->count && b-- > 0;) {
-        const sqe_branch *branch = table->branches[b];
-        for (uint32_t leaf = branch ? branch->leaf_count : 0; leaf-- > 0;) {
-            uint64_t end =
-                leaf_end(branch->leaves[leaf], b * SQE_BRANCH_PAGES + leaf * SQE_LEAF_PAGES);
-            if (end)
-                return end;
-        }
+    for (uint32_t end = table->page_end; table->count && end > 0;) {
+        uint32_t last = end - 1;
+        bool has_branch = table->branches[last / SQE_BRANCH_PAGES] != NULL;
+        end = last - last % (has_branch ? SQE_LEAF_PAGES : SQE_BRANCH_PAGES);
+        uint64_t found = leaf_end(sqe_table_leaf(table, last), end);
+        if (found)
+            return found;
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "store/value.h"
 
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -81,7 +82,7 @@ static sqecs_status refuse_value(sqe_error *error, const sqecs_field *field, sqe
     if (value.type == SQE_VALUE_INTEGER)
         (void)snprintf(shown, sizeof shown, "%" PRId64, value.integer);
     else if (value.type == SQE_VALUE_REAL)
-        (void)snprintf(shown, sizeof shown, "%.15g", value.real);
+        (void)snprintf(shown, sizeof shown, "%s", sqe_numeral_of_double(value.real).text);
     else if (value.type == SQE_VALUE_TEXT)
         (void)snprintf(shown, sizeof shown, "'%.*s%s'",
                        (int)sqe_utf8_prefix(value.bytes, value.size, SHOWN_TEXT_BYTES),
@@ -175,6 +176,16 @@ sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void 
         stored = true;
     }
     return stored ? SQECS_OK : refuse_value(memory->error, field, value);
+}
+
+sqecs_status sqe_field_write_exactly(const sqecs_field *field, void *row, double real)
+{
+    void *member = (char *)row + field->offset;
+    if (field->type == SQECS_FLOAT64)
+        STORE(double, member, real);
+    else
+        STORE(float, member, real);
+    return SQECS_OK;
 }
 
 void sqe_field_copy(const sqecs_field *field, void *row, const void *source)

@@ -54,6 +54,9 @@ sqe_value sqe_field_read(const sqecs_field *field, const void *row);
 sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void *row,
                              sqe_value value);
 
+/* Stores in a REAL or FLOAT32 field what SQL cannot: NaN, or -0.0. It always succeeds. */
+sqecs_status sqe_field_write_exactly(const sqecs_field *field, void *row, double real);
+
 /* Copies one field between rows of the same layout. */
 void sqe_field_copy(const sqecs_field *field, void *row, const void *source);
 

@@ -41,7 +41,8 @@ struct sqe_component {
     sqe_layout layout;
     char *name;
     uint32_t id;
-    uint64_t serial; /* unlike the handle, never passed on to an altered table */
+    uint64_t serial;           /* unlike the handle, never passed on to an altered table */
+    uint64_t declaration_hash; /* the host's, of the text that declares it there, or 0 */
     bool tracked;
     bool transient;
     bool builtin;

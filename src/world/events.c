@@ -1,5 +1,6 @@
 #include "world/events.h"
 
+#include "world/index.h"
 #include "world/rows.h"
 
 static const sqecs_field event_stamp_fields[] = {
@@ -54,7 +55,7 @@ sqe_range sqe_events_visible(const sqecs_world *world, const sqe_component *even
 {
     if (!world->running.name)
         return (sqe_range){0, sqe_table_end(&event->stamps)};
-    return (sqe_range){start_of_run(event, world->running.since),
+    return (sqe_range){start_of_run(event, world->running.events_since),
                        start_of_run(event, world->running.until)};
 }
 
@@ -90,6 +91,14 @@ typedef struct expiry {
     uint64_t first_kept;
 } expiry;
 
+/* An index that nobody reads would otherwise keep a link for each event that was ever dropped. */
+static sqecs_status unlink_dropped(sqecs_world *world, sqe_component *event)
+{
+    for (uint32_t i = 0; i < event->index_count; i++)
+        SQE_TRY(sqe_index_catch_up(world, event, &event->indexes[i]));
+    return SQECS_OK;
+}
+
 static sqecs_status drop_expired(sqecs_world *world, void *argument)
 {
     const expiry *expired = argument;
@@ -105,6 +114,7 @@ static sqecs_status drop_expired(sqecs_world *world, void *argument)
     }
     for (uint64_t index = expired->first_kept; index > whole_pages * SQE_PAGE_SLOTS; index--)
         SQE_TRY(sqe_event_remove(world, event, (uint32_t)(index - 1)));
+    SQE_TRY(unlink_dropped(world, event));
     return end > RENUMBER_ABOVE ? renumber(world, event) : SQECS_OK;
 }
 
@@ -114,4 +124,23 @@ sqecs_status sqe_events_drop_before(sqecs_world *world, sqe_component *event, in
     if (expired.first_kept <= sqe_table_next(&event->rows, 0))
         return SQECS_OK;
     return sqe_world_attempt(world, drop_expired, &expired);
+}
+
+sqecs_status sqe_events_prune(sqecs_world *world, sqe_component *event)
+{
+    SQE_TRY(unlink_dropped(world, event));
+    for (uint32_t i = 0; i < event->index_count; i++)
+        sqe_table_prune(&event->indexes[i].links);
+    sqe_table_prune(&event->rows);
+    sqe_table_prune(&event->stamps);
+    return SQECS_OK;
+}
+
+bool sqe_events_kept_between(const sqecs_world *world, int64_t since, int64_t until)
+{
+    for (const sqe_component *event = world->first_event; event; event = event->next_event)
+        if (event->transient ? since < until
+                             : start_of_run(event, since) < start_of_run(event, until))
+            return true;
+    return false;
 }

@@ -30,4 +30,12 @@ sqecs_status sqe_event_remove(sqecs_world *world, sqe_component *event, uint32_t
 /* Drops the events made before the run `run`. */
 sqecs_status sqe_events_drop_before(sqecs_world *world, sqe_component *event, int64_t run);
 
+/* Frees what a queue that is never empty leaves behind as its numbers rise. Worth calling when its
+ * rows have `has_empty_leaf`. */
+sqecs_status sqe_events_prune(sqecs_world *world, sqe_component *event);
+
+/* Whether a queue may hold an event made from the run `since` up to `until`. The answer follows
+ * from the state, so a transient queue always may. */
+bool sqe_events_kept_between(const sqecs_world *world, int64_t since, int64_t until);
+
 #endif

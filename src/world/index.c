@@ -189,16 +189,23 @@ bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, 
     return false;
 }
 
-sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_index *index,
-                            sqe_value value, sqe_indices *found)
+sqecs_status sqe_index_collect(sqecs_world *world, sqe_component *component, sqe_index *index,
+                               sqe_value value, sqe_indices *found)
 {
     SQE_TRY(sqe_index_catch_up(world, component, index));
-    size_t first = found->count;
     uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
     for (uint64_t row = ring; row; row = next_in_ring(index, ring, row))
         if (holds_value(component, index, (uint32_t)(row - 1), value) &&
             !SQE_PUSH(&world->memory, found, (uint32_t)(row - 1)))
             return SQECS_NOMEM;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_index *index,
+                            sqe_value value, sqe_indices *found)
+{
+    size_t first = found->count;
+    SQE_TRY(sqe_index_collect(world, component, index, value, found));
     if (found->count > first)
         sqe_sort_indices(found->items + first, found->count - first);
     return SQECS_OK;

@@ -30,7 +30,11 @@ sqe_index *sqe_index_of_field(const sqe_component *component, const sqecs_field 
 
 sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sqe_index *index);
 
-/* Catches up, and appends the rows whose field equals `value`, in order. */
+/* Catches up, and appends the rows whose field equals `value`, in any order. */
+sqecs_status sqe_index_collect(sqecs_world *world, sqe_component *component, sqe_index *index,
+                               sqe_value value, sqe_indices *found);
+
+/* The same, in order. */
 sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_index *index,
                             sqe_value value, sqe_indices *found);
 

@@ -47,7 +47,8 @@ typedef struct sqe_running {
     int64_t step; /* which of its runs within this tick, from 0 */
     double dt;
     double time;
-    int64_t since, until; /* it sees the events and changes of these runs, `until` excluded */
+    int64_t since, until; /* it sees the changes of these runs, `until` excluded */
+    int64_t events_since; /* and the events from this run on */
     uint64_t since_stamp; /* the store's clock at `since`, or 0 */
 } sqe_running;
 
@@ -161,8 +162,8 @@ struct sqecs_world {
 #define SQE_REFUSE(world, status, ...) SQE_FAIL(&(world)->error, status, __VA_ARGS__)
 
 /* Puts words in front of the message of a failed call: SQE_EXPLAIN(world, status, "%s", name). */
-#define SQE_EXPLAIN(world, status, format, ...) \
-    SQE_REFUSE(world, status, format ": %s", __VA_ARGS__, (world)->error.message)
+#define SQE_EXPLAIN(world, status, ...) \
+    (sqe_error_explain(&(world)->error, __VA_ARGS__), (sqecs_status)(status))
 
 /* Sets up, or frees, all but the schedule. sqe_world_free also takes a world whose init failed. */
 sqecs_status sqe_world_init(sqecs_world *world);

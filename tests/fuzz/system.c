@@ -143,7 +143,7 @@ static int store_untrusted(const char *sql)
 {
     sqecs_world *world = world_in(db);
     sqe_writer diff = {.memory = &world->memory};
-    uint64_t members = sqe_all_members(sqe_stored_system_fields);
+    uint64_t members = sqe_required_members(sqe_stored_system_fields);
     sqe_write_bytes(&diff, SQE_DIFF_MAGIC "\1", SQE_DIFF_MAGIC_SIZE + 1);
     sqe_write_fixed(&diff, hash_of(db), SQE_DIFF_HASH_SIZE);
     sqe_write_fixed(&diff, hash_of(db), SQE_DIFF_HASH_SIZE);

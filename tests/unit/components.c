@@ -263,3 +263,32 @@ Test(components, clearing_a_queue_obeys_transactions)
     MUST(sqecs_rollback(fx.world));
     cr_assert_eq(sqecs_component_rows(fx.world, fx.hit), 1);
 }
+
+Test(components, defaults_and_template_values_are_aligned_as_the_struct_is)
+{
+    static const sqecs_field field = {.name = "x", .type = SQECS_FLOAT32};
+    for (size_t alignment = 4; alignment <= SQECS_MAX_ALIGNMENT; alignment *= 2) {
+        _Alignas(SQECS_MAX_ALIGNMENT) float row[SQECS_MAX_ALIGNMENT / sizeof(float)] = {7};
+        sqecs_component_desc desc = {.name = "wide",
+                                     .size = alignment,
+                                     .alignment = alignment,
+                                     .fields = &field,
+                                     .field_count = 1,
+                                     .defaults = row};
+        sqecs_template_part part = {0};
+        sqecs_component wide = 0;
+        sqecs_component kind = 0;
+        MUST(sqecs_component_define(fx.world, &desc, &wide));
+        part.component = wide;
+        MUST(sqecs_template_define(
+            fx.world, &(sqecs_template_desc){.name = "kind", .parts = &part, .part_count = 1},
+            &kind));
+        MUST(sqecs_component_describe(fx.world, wide, &desc));
+        MUST(sqecs_template_part_at(fx.world, kind, 0, &part));
+        cr_assert((uintptr_t)desc.defaults % alignment == 0 &&
+                  (uintptr_t)part.values % alignment == 0);
+        cr_assert(*(const float *)desc.defaults == 7 && *(const float *)part.values == 7);
+        MUST(sqecs_component_drop(fx.world, kind));
+        MUST(sqecs_component_drop(fx.world, wide));
+    }
+}

@@ -187,3 +187,111 @@ Test(parallel, a_failed_allocation_undoes_the_tick)
     MUST(sqecs_commit(fx.world));
     free(crowd);
 }
+
+/* Writes its rows, and in the third tick fails in the batch of the entity `context` points to. */
+static sqecs_status add_then_fail(sqecs_batch *batch, size_t count, void *const *columns,
+                                  void *unlucky)
+{
+    sqecs_world *world = sqecs_batch_world(batch);
+    sqecs_status status = add_slowly(batch, count, columns, NULL);
+    bool fails = sqecs_batch_entities(batch)[0] == *(const sqecs_entity *)unlucky &&
+                 sqecs_world_tick(world) == 3;
+    return fails ? sqecs_fail(world, "out of luck") : status;
+}
+
+typedef struct interleaving {
+    sqecs_task_fn task;
+    void *argument;
+} interleaving;
+
+static interleaving interleaved;
+
+static void run_one_then_other(void *context, size_t count, sqecs_task_fn task, void *argument)
+{
+    (void)context;
+    (void)count;
+    jobs_run++;
+    interleaved = (interleaving){task, argument};
+    task(argument, 0);
+}
+
+/* Before the batch that fails, a second worker does all that is left, as a faster thread would. */
+static sqecs_status fail_late(sqecs_batch *batch, size_t count, void *const *columns, void *unlucky)
+{
+    interleaving other = interleaved;
+    if (other.task && sqecs_batch_entities(batch)[0] == *(const sqecs_entity *)unlucky) {
+        interleaved.task = NULL;
+        other.task(other.argument, 1);
+    }
+    return add_then_fail(batch, count, columns, unlucky);
+}
+
+static uint64_t hash_after_failure(int64_t threads, const sqecs_query_desc *query)
+{
+    MUST(sqecs_rewind(fx.world, "start"));
+    MUST(sqecs_config_set(fx.world, SQECS_THREADS, threads));
+    jobs_run = 0;
+    REFUSED(query ? sqecs_query(fx.world, query) : sqecs_tick(fx.world, 1, 1), SQECS_FAILED,
+            "out of luck");
+    cr_assert_eq(jobs_run, threads > 1);
+    interleaved.task = NULL;
+    return state_hash();
+}
+
+Test(parallel, a_failure_outside_a_transaction_keeps_what_one_thread_would_have_done)
+{
+    sqecs_entity *crowd = spawn_crowd(fx.mover, 5000);
+    sqecs_entity unlucky = 3072;
+    sqecs_component shadow = define_like_position("shadow", 5000, crowd);
+    sqecs_system_desc gamble = {.name = "gamble",
+                                .terms = {{fx.position, SQECS_WRITE}, {fx.velocity, SQECS_READ}},
+                                .callback = fail_late,
+                                .context = &unlucky,
+                                .parallel = true};
+    MUST(sqecs_system_define(fx.world, &gamble));
+    define_adder("follow", shadow, fx.velocity);
+    MUST(sqecs_tick(fx.world, 1, 2));
+    MUST(sqecs_checkpoint(fx.world, "start"));
+    MUST(sqecs_set_jobs(fx.world, &(sqecs_jobs_desc){.run = run_one_then_other}));
+
+    uint64_t alone = hash_after_failure(1, NULL);
+    cr_assert_eq(hash_after_failure(2, NULL), alone);
+    cr_assert(x_of(unlucky) == 3 && x_of(crowd[4999]) == 2);
+    cr_assert_eq(((const vec3 *)sqecs_get(fx.world, crowd[0], shadow))->x, 2);
+
+    MUST(sqecs_checkpoint(fx.world, "start"));
+    sqecs_query_desc query = {.terms = {gamble.terms[0], gamble.terms[1]},
+                              .callback = fail_late,
+                              .context = &unlucky,
+                              .parallel = true};
+    MUST(sqecs_begin(fx.world));
+    alone = hash_after_failure(1, &query);
+    cr_assert_eq(hash_after_failure(2, &query), alone);
+    cr_assert(x_of(unlucky) == 4 && x_of(crowd[4999]) == 2);
+    MUST(sqecs_commit(fx.world));
+    free(crowd);
+}
+
+Test(parallel, threads_without_memory_of_their_own_leave_the_work_to_one)
+{
+    sqecs_entity *crowd = spawn_crowd(fx.mover, 20000);
+    sqecs_component shadow = define_like_position("shadow", 20000, crowd);
+    define_adder("move", fx.position, fx.velocity);
+    define_adder("follow", shadow, fx.velocity);
+    MUST(sqecs_tick(fx.world, 1, 1));
+    MUST(sqecs_checkpoint(fx.world, "start"));
+    MUST(sqecs_tick(fx.world, 1, 2));
+    uint64_t alone = state_hash();
+    for (int64_t room = 100000; room <= 700000; room += 300000) {
+        MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, 0));
+        MUST(sqecs_rewind(fx.world, "start"));
+        use_threads(1);
+        MUST(sqecs_tick(fx.world, 1, 1));
+        use_threads(2);
+        MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, INT64_MAX));
+        MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, (int64_t)fx.heap.bytes + room));
+        MUST(sqecs_tick(fx.world, 1, 1));
+        cr_assert_eq(state_hash(), alone);
+    }
+    free(crowd);
+}

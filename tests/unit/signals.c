@@ -213,3 +213,19 @@ Test(signals, observers_may_answer_with_changes_but_not_for_ever)
     REFUSED(sqecs_set(fx.world, entity, fx.health, NULL), SQECS_LIMIT, "times over");
     cr_assert_eq(integer_of(entity, fx.health), 5);
 }
+
+Test(signals, a_reader_that_is_enabled_again_passes_over_what_others_kept_alive)
+{
+    int64_t seen = 0;
+    int64_t seen_rarely = 0;
+    define_reader("reader", 0, 1, &seen);
+    define_reader("rare", 0, 100, &seen_rarely);
+    MUST(sqecs_system_enable(fx.world, "reader", false));
+    for (int64_t amount = 1; amount <= 5; amount++) {
+        MUST(sqecs_tick(fx.world, 1, 1));
+        MUST(sqecs_emit(fx.world, fx.hit, &amount));
+    }
+    MUST(sqecs_system_enable(fx.world, "reader", true));
+    MUST(sqecs_tick(fx.world, 1, 95));
+    cr_assert(seen == 5 && seen_rarely == 15);
+}

@@ -1,0 +1,13 @@
+/* What the operating system tells of this process. */
+#ifndef SQE_PROCESS_H
+#define SQE_PROCESS_H
+
+#include <stdint.h>
+
+/* Differs between the parent and the child of a fork. */
+uint64_t sqe_process_id(void);
+
+/* The physical memory that it takes now; 0 on systems other than Linux. */
+uint64_t sqe_process_resident_bytes(void);
+
+#endif
