@@ -4,18 +4,33 @@
 #include "plugin.h"
 #include "systems/sandbox.h"
 #include "tables/listing.h"
+#include "tables/series.h"
 #include "tables/table.h"
 #include "transaction.h"
 
-static int register_everything(sqe_connection *connection)
+typedef int (*registration)(sqe_connection *);
+
+static int register_each(sqe_connection *connection, const registration *steps, size_t count)
 {
-    static int (*const steps[])(sqe_connection *) = {
-        sqe_sentinel_register, sqe_coordinator_register, sqe_tables_register,
-        sqe_listings_register, sqe_functions_register,   sqe_plugin_register};
     int code = SQLITE_OK;
-    for (size_t i = 0; code == SQLITE_OK && i < SQE_COUNT_OF(steps); i++)
+    for (size_t i = 0; code == SQLITE_OK && i < count; i++)
         code = steps[i](connection);
     return code;
+}
+
+int sqe_connection_register_eponymous(sqe_connection *connection)
+{
+    static const registration steps[] = {sqe_coordinator_register, sqe_entities_register,
+                                         sqe_listings_register};
+    return register_each(connection, steps, SQE_COUNT_OF(steps));
+}
+
+static int register_everything(sqe_connection *connection)
+{
+    static const registration steps[] = {sqe_sentinel_register,  sqe_connection_register_eponymous,
+                                         sqe_series_register,    sqe_tables_register,
+                                         sqe_functions_register, sqe_plugin_register};
+    return register_each(connection, steps, SQE_COUNT_OF(steps));
 }
 
 int sqe_connection_create(sqlite3 *db, sqecs_world *world, sqe_connection *sandbox_of,
@@ -48,6 +63,7 @@ void sqe_connection_release(void *connection_pointer)
     if (--connection->holders > 0)
         return;
     sqecs_world *world = connection->world;
+    sqe_json_reader_close(connection);
     sqe_free(&world->memory, connection->statements.items);
     sqe_free(&world->memory, connection->savepoints.items);
     if (!connection->sandbox_of) {

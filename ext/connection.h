@@ -33,8 +33,17 @@ typedef struct sqe_allowance {
     bool counting;        /* SQLite is running a statement, for which the rest holds */
     uint32_t checks;
     double deadline;
-    sqlite3_int64 most_bytes;
+    int64_t most_bytes;  /* 0 until memory was first measured */
+    double next_measure; /* of the process's memory */
 } sqe_allowance;
+
+/* What tells one opening of the main database from the next. */
+typedef struct sqe_main_file {
+    uint64_t opening; /* counts them from 1; 0 before the first look */
+    const sqlite3_file *file;
+    bool is_memdb;
+    sqlite3_int64 size_limit; /* of a memdb, as we left it */
+} sqe_main_file;
 
 struct sqe_connection {
     sqlite3 *db;
@@ -64,6 +73,10 @@ struct sqe_connection {
 
     bool mirroring; /* DDL that follows the catalog is running, and must leave the catalog alone */
     sqe_host_store *store;
+    sqe_main_file main_file;
+
+    /* Reads the JSON of ecs_spawn, on a private connection; NULL until it is first needed. */
+    sqlite3_stmt *json_reader;
 };
 
 /* Makes a connection, with one hold, that has our functions and tables. It takes over the world,
@@ -85,6 +98,12 @@ sqecs_status sqe_connection_of(sqecs_world *world, const char *what, sqe_connect
 
 /* sqe_host_refresh, unless this is a sandbox. */
 sqecs_status sqe_connection_refresh(sqe_connection *connection);
+
+/* Registers the tables that exist without a declaration, or puts new ones in their place. */
+int sqe_connection_register_eponymous(sqe_connection *connection);
+
+/* reopening.c: notices sqlite3_deserialize. Comes before any of our statements is prepared. */
+sqecs_status sqe_connection_follow_file(sqe_connection *connection);
 
 /* Registers a module whose client data is the connection. */
 int sqe_module_register(sqe_connection *connection, const char *name, const sqlite3_module *module);
@@ -109,6 +128,9 @@ int sqe_code_of(const sqecs_world *world, sqecs_status status);
 /* Ends a virtual-table method: on failure, puts the world's message in `*message`. */
 int sqe_report(const sqecs_world *world, char **message, sqecs_status status);
 
+/* Ends a SQL function that failed, with the world's message. */
+void sqe_report_to_caller(sqlite3_context *context, const sqecs_world *world, sqecs_status status);
+
 /* For a failed allocation of SQLite's. */
 sqecs_status sqe_out_of_memory(sqe_error *error);
 
@@ -121,6 +143,10 @@ sqecs_status sqe_statement_borrow(sqe_connection *connection, const char *sql,
 
 /* Resets it and clears its bindings. Ignores NULL. */
 void sqe_statement_return(sqe_connection *connection, sqlite3_stmt *statement);
+
+/* Steps a statement to its end, and gives the last result code. With PRAGMA count_changes even a
+ * write gives a row, and commits only after it. */
+int sqe_statement_finish(sqlite3_stmt *statement);
 
 /* Runs a cached statement that has no parameters to its end. */
 sqecs_status sqe_statement_run(sqe_connection *connection, const char *sql);
@@ -136,7 +162,10 @@ sqecs_status sqe_execute(sqe_error *error, sqlite3 *db, const char *format, ...)
 sqecs_status sqe_sentinel_connect(sqe_connection *connection);
 int sqe_sentinel_register(sqe_connection *connection);
 
-/* Finalizes all that is kept and not running. */
+/* Finalizes the cached statements that are not borrowed. */
+void sqe_statements_forget(sqe_connection *connection);
+
+/* The same, and the statements of programs that are not running. */
 void sqe_statements_discard(sqe_connection *connection);
 
 /* Moves schema_epoch on if SQLite had to prepare the statement again. */

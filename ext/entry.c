@@ -59,6 +59,13 @@ SQE_ENTRY_POINT int sqlite3_ecs_init(sqlite3 *db, char **message,
                                        sqlite3_libversion());
         return SQLITE_ERROR;
     }
+#ifndef SQLITE_CORE
+    if (!sqlite3_create_module_v2) {
+        if (message)
+            *message = sqlite3_mprintf("sqlite-ecs needs a SQLite that has virtual tables");
+        return SQLITE_ERROR;
+    }
+#endif
     sqecs_world *world = NULL;
     return add_extension(db, NULL, &world);
 }

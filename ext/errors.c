@@ -35,8 +35,16 @@ sqecs_status sqe_status_of(sqe_error *error, sqlite3 *db, int code)
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return SQECS_OK;
     bool is_latest = db && (sqlite3_errcode(db) & 0xff) == (code & 0xff);
-    return SQE_FAIL(error, status_for_failure(code), "%s",
-                    is_latest ? sqlite3_errmsg(db) : sqlite3_errstr(code));
+    sqe_error_set(error, "%s", is_latest ? sqlite3_errmsg(db) : sqlite3_errstr(code));
+    error->host_code = is_latest ? sqlite3_extended_errcode(db) : code;
+    return status_for_failure(code);
+}
+
+/* Callers act on these, as by trying again, and SQLite rolls nothing back for them. */
+static bool is_passed_on(int code)
+{
+    code &= 0xff;
+    return code == SQLITE_BUSY || code == SQLITE_LOCKED || code == SQLITE_READONLY;
 }
 
 /* SQLite answers NOMEM, IOERR and FULL by rolling back the user's whole transaction, so refusals
@@ -55,7 +63,7 @@ int sqe_code_of(const sqecs_world *world, sqecs_status status)
     case SQECS_INTERRUPTED:
         return SQLITE_INTERRUPT;
     default:
-        return SQLITE_ERROR;
+        return is_passed_on(world->error.host_code) ? world->error.host_code : SQLITE_ERROR;
     }
 }
 
@@ -66,4 +74,10 @@ int sqe_report(const sqecs_world *world, char **message, sqecs_status status)
     sqlite3_free(*message);
     *message = sqlite3_mprintf("%s", world->error.message);
     return sqe_code_of(world, status);
+}
+
+void sqe_report_to_caller(sqlite3_context *context, const sqecs_world *world, sqecs_status status)
+{
+    sqlite3_result_error(context, world->error.message, -1);
+    sqlite3_result_error_code(context, sqe_code_of(world, status));
 }

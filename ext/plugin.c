@@ -120,8 +120,9 @@ static void plugin_function(sqlite3_context *context, int count, sqlite3_value *
         return;
     }
     *plugin = (sqecs_plugin){&plugin_api, connection->world};
-    if (count == 1 && sqe_connection_refresh(connection) != SQECS_OK)
-        sqlite3_result_error(context, connection->world->error.message, -1);
+    sqecs_status status = count == 1 ? sqe_connection_refresh(connection) : SQECS_OK;
+    if (status != SQECS_OK)
+        sqe_report_to_caller(context, connection->world, status);
 }
 
 int sqe_plugin_register(sqe_connection *connection)

@@ -7,7 +7,7 @@
 
 #include <stdarg.h>
 
-void sqe_statements_discard(sqe_connection *connection)
+void sqe_statements_forget(sqe_connection *connection)
 {
     size_t kept = 0;
     for (size_t i = 0; i < connection->statements.count; i++) {
@@ -18,6 +18,11 @@ void sqe_statements_discard(sqe_connection *connection)
             sqlite3_finalize(cached.statement);
     }
     connection->statements.count = kept;
+}
+
+void sqe_statements_discard(sqe_connection *connection)
+{
+    sqe_statements_forget(connection);
     sqe_programs_discard(connection);
 }
 
@@ -29,15 +34,22 @@ static int disconnect_sentinel(sqlite3_vtab *table)
     return sqe_hidden_disconnect(table);
 }
 
+static int plan_sentinel(sqlite3_vtab *table, sqlite3_index_info *info)
+{
+    sqe_hidden_connection(table)->sentinel_connected = true;
+    return sqe_hidden_plan(table, info);
+}
+
 int sqe_sentinel_register(sqe_connection *connection)
 {
     static const sqlite3_module module = {.xConnect = sqe_hidden_connect,
-                                          .xBestIndex = sqe_hidden_plan,
+                                          .xBestIndex = plan_sentinel,
                                           .xDisconnect = disconnect_sentinel,
                                           .xOpen = sqe_hidden_open};
     return sqe_module_register(connection, "ecs_sentinel", &module);
 }
 
+/* The statement is not run, since inside BEGIN that would take a read lock. */
 sqecs_status sqe_sentinel_connect(sqe_connection *connection)
 {
     if (connection->sentinel_connected || connection->sandbox_of)
@@ -46,15 +58,11 @@ sqecs_status sqe_sentinel_connect(sqe_connection *connection)
     int code =
         sqlite3_prepare_v2(connection->db, "SELECT 1 FROM main.ecs_sentinel", -1, &statement, NULL);
     SQE_TRY(sqe_sql_status(connection, code));
-    /* A file may hold an ordinary table of this name, which can be read. */
-    code = sqlite3_step(statement);
-    connection->sentinel_connected = code == SQLITE_ERROR;
-    sqecs_status status = code == SQLITE_ERROR ? SQECS_OK : sqe_sql_status(connection, code);
     sqlite3_finalize(statement);
-    if (status == SQECS_OK && !connection->sentinel_connected)
-        return SQE_REFUSE(connection->world, SQECS_INVALID,
-                          "the name ecs_sentinel is reserved: drop the table that has it");
-    return status;
+    if (connection->sentinel_connected)
+        return SQECS_OK;
+    return SQE_REFUSE(connection->world, SQECS_INVALID,
+                      "the name ecs_sentinel is reserved: drop the table that has it");
 }
 
 sqecs_status sqe_statement_borrow(sqe_connection *connection, const char *sql,
@@ -99,14 +107,19 @@ void sqe_statement_note_schema(sqe_connection *connection, sqlite3_stmt *stateme
         connection->schema_epoch++;
 }
 
+int sqe_statement_finish(sqlite3_stmt *statement)
+{
+    int code = SQLITE_ROW;
+    while (code == SQLITE_ROW)
+        code = sqlite3_step(statement);
+    return code;
+}
+
 sqecs_status sqe_statement_run(sqe_connection *connection, const char *sql)
 {
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_statement_borrow(connection, sql, &statement));
-    int code = SQLITE_ROW;
-    while (code == SQLITE_ROW)
-        code = sqlite3_step(statement);
-    sqecs_status status = sqe_sql_status(connection, code);
+    sqecs_status status = sqe_sql_status(connection, sqe_statement_finish(statement));
     sqe_statement_note_schema(connection, statement);
     sqe_statement_return(connection, statement);
     return status;

@@ -22,6 +22,7 @@ sqecs_status sqe_transaction_join(sqe_connection *connection)
 {
     if (follows_transaction(connection))
         return SQECS_OK;
+    SQE_TRY(sqe_connection_follow_file(connection));
     SQE_TRY(sqe_statement_run(connection, "INSERT INTO main.ecs_transaction SELECT 0 WHERE 0"));
     return connection->joined ? SQECS_OK : refuse_namesake(connection);
 }
@@ -33,11 +34,12 @@ static sqecs_status run_in_coordinator(sqe_connection *connection, sqe_task task
         return SQE_REFUSE(connection->world, SQECS_LIMIT, "calls are nested more than %d deep",
                           MAX_NESTED_REQUESTS);
     sqe_request request = {.task = task, .argument = argument};
+    SQE_TRY(sqe_connection_follow_file(connection));
     SQE_TRY(sqe_statement_borrow(connection, "INSERT OR IGNORE INTO main.ecs_transaction SELECT 0",
                                  &request.statement));
     sqlite3_int64 last_rowid = sqlite3_last_insert_rowid(connection->db);
     connection->request = &request;
-    int code = sqlite3_step(request.statement);
+    int code = sqe_statement_finish(request.statement);
     connection->request = NULL;
     sqlite3_set_last_insert_rowid(connection->db, last_rowid);
     sqecs_status status =

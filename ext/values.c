@@ -1,9 +1,8 @@
 #include "values.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "connection.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 static sqe_value value_of_type(sqlite3_value *given, int type)
 {
@@ -86,7 +85,8 @@ static sqecs_status refuse_argument(sqecs_world *world, sqe_value value, const c
         return SQE_REFUSE(world, SQECS_INVALID, "%s must be %s, not '%.80s'", what, wanted,
                           (const char *)value.bytes);
     if (value.type == SQE_VALUE_REAL)
-        return SQE_REFUSE(world, SQECS_INVALID, "%s must be %s, not %g", what, wanted, value.real);
+        return SQE_REFUSE(world, SQECS_INVALID, "%s must be %s, not %s", what, wanted,
+                          sqe_numeral_of_double(value.real).text);
     return SQE_REFUSE(world, SQECS_INVALID, "%s must be %s, not %s", what, wanted,
                       value.type == SQE_VALUE_NULL ? "NULL" : "a BLOB");
 }
@@ -136,6 +136,12 @@ sqecs_status sqe_component_argument(sqecs_world *world, sqlite3_value *given, co
                       *name ? name : "''");
 }
 
+bool sqe_value_spells_nan(sqe_value value)
+{
+    return value.type == SQE_VALUE_TEXT && value.size == strlen(SQE_NAN_TEXT) &&
+           sqe_name_starts_with(value.bytes, SQE_NAN_TEXT);
+}
+
 void sqe_value_result(sqlite3_context *context, sqe_value value)
 {
     switch (value.type) {
@@ -173,27 +179,29 @@ int sqe_value_bind(sqlite3_stmt *statement, int parameter, sqe_value value)
     }
 }
 
-/* The fewest digits that read back as the same double, or as the same float. */
-static void append_real(sqlite3_str *text, double real, bool single)
-{
-    char digits[40];
-    if (isinf(real)) {
-        sqlite3_str_appendall(text, real < 0 ? "-9e999" : "9e999");
-        return;
-    }
-    for (int precision = single ? 6 : 15; precision <= 18; precision++) {
-        sqlite3_snprintf(sizeof digits, digits, "%!.*g", precision, real);
-        double read = strtod(digits, NULL);
-        if (single ? (float)read == (float)real : read == real)
-            break;
-    }
-    sqlite3_str_appendall(text, digits);
-}
-
 void sqe_hex_append(sqlite3_str *text, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         sqlite3_str_appendf(text, "%02X", ((const unsigned char *)bytes)[i]);
+}
+
+static void append_blob_literal(sqlite3_str *text, sqe_value value)
+{
+    sqlite3_str_appendall(text, "x'");
+    sqe_hex_append(text, value.bytes, value.size);
+    sqlite3_str_appendall(text, "'");
+}
+
+/* Quotes cannot hold a NUL character. */
+static void append_text_literal(sqlite3_str *text, sqe_value value)
+{
+    if (!memchr(value.bytes, '\0', value.size)) {
+        sqlite3_str_appendf(text, "%.*Q", (int)value.size, (const char *)value.bytes);
+        return;
+    }
+    sqlite3_str_appendall(text, "(CAST(");
+    append_blob_literal(text, value);
+    sqlite3_str_appendall(text, " AS TEXT))");
 }
 
 void sqe_value_append(sqlite3_str *text, sqe_value value)
@@ -203,15 +211,13 @@ void sqe_value_append(sqlite3_str *text, sqe_value value)
         sqlite3_str_appendf(text, "%lld", (sqlite3_int64)value.integer);
         break;
     case SQE_VALUE_REAL:
-        append_real(text, value.real, false);
+        sqlite3_str_appendall(text, sqe_numeral_of_double(value.real).text);
         break;
     case SQE_VALUE_TEXT:
-        sqlite3_str_appendf(text, "%.*Q", (int)value.size, (const char *)value.bytes);
+        append_text_literal(text, value);
         break;
     case SQE_VALUE_BLOB:
-        sqlite3_str_appendall(text, "x'");
-        sqe_hex_append(text, value.bytes, value.size);
-        sqlite3_str_appendall(text, "'");
+        append_blob_literal(text, value);
         break;
     default:
         sqlite3_str_appendall(text, "NULL");
@@ -221,8 +227,10 @@ void sqe_value_append(sqlite3_str *text, sqe_value value)
 void sqe_field_append(sqlite3_str *text, const sqecs_field *field, const void *row)
 {
     sqe_value value = sqe_field_read(field, row);
-    if (value.type == SQE_VALUE_REAL)
-        append_real(text, value.real, field->type == SQECS_FLOAT32);
+    if (value.type == SQE_VALUE_NULL && sqe_type_is_real(field->type))
+        sqlite3_str_appendall(text, "'" SQE_NAN_TEXT "'");
+    else if (field->type == SQECS_FLOAT32)
+        sqlite3_str_appendall(text, sqe_numeral_of_float((float)value.real).text);
     else
         sqe_value_append(text, value);
 }

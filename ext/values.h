@@ -38,6 +38,11 @@ sqecs_status sqe_integer_argument(sqecs_world *world, sqlite3_value *given, cons
 sqecs_status sqe_component_argument(sqecs_world *world, sqlite3_value *given, const char *what,
                                     sqe_component **component);
 
+/* SQLite has no NaN, so snapshots and declarations hold this text in its place. */
+#define SQE_NAN_TEXT "NaN"
+
+bool sqe_value_spells_nan(sqe_value value);
+
 /* Both copy text and blobs. */
 void sqe_value_result(sqlite3_context *context, sqe_value value);
 int sqe_value_bind(sqlite3_stmt *statement, int parameter, sqe_value value);

@@ -27,13 +27,15 @@ static sqecs_status run_function(sqecs_world *world, void *call_pointer)
     (void)world;
     sqe_call *call = call_pointer;
     const sqe_binding *binding = sqlite3_user_data(call->context);
+    if (binding->function->reach == SQE_GUARDED)
+        SQE_TRY(sqe_constraints_forbid(call->connection, binding->function->name));
     return binding->function->run(call);
 }
 
+/* A change takes the write lock before it reads anything. Inside BEGIN, a read lock would outlast a
+ * refusal, and keep both the other writer and a second try from succeeding. */
 static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call)
 {
-    if (function->reach == SQE_GUARDED)
-        SQE_TRY(sqe_constraints_forbid(call->connection, function->name));
     if (function->effect == SQE_CHANGES)
         return sqe_transaction_change(call->connection, run_function, call);
     if (function->effect == SQE_RUNS_SQL)
@@ -42,7 +44,7 @@ static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call
         SQE_TRY(sqe_connection_refresh(call->connection));
     if (function->effect == SQE_RESCUES)
         SQE_TRY(sqe_host_refresh_unless_diverged(call->connection));
-    return function->run(call);
+    return run_function(call->world, call);
 }
 
 static void call_function(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -53,12 +55,7 @@ static void call_function(sqlite3_context *context, int count, sqlite3_value **a
     sqecs_status status = run_with_effect(binding->function, &call);
     if (status == SQECS_OK)
         return;
-    (void)SQE_EXPLAIN(world, status, "%s", binding->function->name);
-    sqlite3_result_error(context, world->error.message, -1);
-    sqlite3_result_error_code(context, status == SQECS_BUSY &&
-                                               sqlite3_errcode(call.connection->db) == SQLITE_BUSY
-                                           ? SQLITE_BUSY
-                                           : sqe_code_of(world, status));
+    sqe_report_to_caller(context, world, SQE_EXPLAIN(world, status, "%s", binding->function->name));
 }
 
 static void release_binding(void *binding_pointer)

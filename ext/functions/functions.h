@@ -78,4 +78,7 @@ const sqe_component *sqe_component_after(const sqecs_world *world, uint32_t inde
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,
                             sqecs_entity *entity);
 
+/* Frees what that keeps for the next call. */
+void sqe_json_reader_close(sqe_connection *connection);
+
 #endif

@@ -1,7 +1,9 @@
 /* Spawning with the values of a JSON object, in the form that ecs_json gives. */
+#include "base/number.h"
 #include "functions/functions.h"
 #include "schema/parser.h"
 #include "world/defer.h"
+#include "world/observers.h"
 #include "world/rows.h"
 #include "world/template.h"
 
@@ -19,12 +21,40 @@ enum {
     JSON_COMPONENT_TYPE,
     JSON_FIELD,
     JSON_VALUE,
-    JSON_ROOT_TYPE
+    JSON_ROOT_TYPE,
+    JSON_NUMERAL
 };
 
+/* The last column is a real as it was written. A path cannot name a key with a quote in it, and
+ * finds only the first of two equal keys. */
 static const char json_fields_sql[] =
-    "SELECT c.key, c.type, f.key, f.value, json_type(?1) FROM (SELECT 1) LEFT JOIN json_each(?1) c "
+    "SELECT c.key, c.type, f.key, f.value, json_type(?1), "
+    "CASE WHEN f.type = 'real' AND f.key <> '' AND NOT instr(f.key, '\"') THEN "
+    "CASE c.value ->> f.fullkey WHEN f.value THEN c.value -> f.fullkey END END "
+    "FROM (SELECT 1) LEFT JOIN json_each(?1) c "
     "LEFT JOIN json_each(CASE c.type WHEN 'object' THEN c.value END) f";
+
+/* On the host's connection, a json_each that was used before sqlite3_deserialize would crash SQLite
+ * afterwards. */
+static sqecs_status open_json_reader(sqe_connection *connection)
+{
+    sqlite3 *db = NULL;
+    int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v3(db, json_fields_sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                  &connection->json_reader, NULL);
+    sqecs_status status = sqe_status_of(&connection->world->error, db, code);
+    if (status != SQECS_OK)
+        sqlite3_close(db);
+    return status;
+}
+
+void sqe_json_reader_close(sqe_connection *connection)
+{
+    sqlite3 *db = sqlite3_db_handle(connection->json_reader);
+    sqlite3_finalize(connection->json_reader);
+    sqlite3_close(db);
+}
 
 static sqecs_status add_draft_row(json_draft *draft, sqe_component *component, const void *values)
 {
@@ -78,14 +108,20 @@ static sqecs_status write_hex(sqe_connection *connection, const sqecs_field *fie
     return status;
 }
 
-/* As in an INSERT, null means the value that it would have had. */
+/* As in an INSERT, null means the value that it would have had. A real that is spelled as ecs_json
+ * spells it has the same bits on every SQLite. */
 static sqecs_status write_json_value(sqe_connection *connection, const sqecs_field *field,
-                                     void *row, sqlite3_value *given)
+                                     void *row, sqlite3_stmt *fields)
 {
+    sqe_error *error = &connection->world->error;
     bool bytes = field->type == SQECS_BLOB || field->type == SQECS_BYTES;
     sqe_value value;
-    SQE_TRY(
-        sqe_value_for(&connection->world->error, bytes ? SQECS_TEXT : field->type, given, &value));
+    sqe_value numeral;
+    SQE_TRY(sqe_value_for(error, bytes ? SQECS_TEXT : field->type,
+                          sqlite3_column_value(fields, JSON_VALUE), &value));
+    SQE_TRY(sqe_value_for(error, SQECS_TEXT, sqlite3_column_value(fields, JSON_NUMERAL), &numeral));
+    if (field->type == SQECS_FLOAT64 && numeral.type == SQE_VALUE_TEXT)
+        (void)sqe_numeral_read(numeral.bytes, numeral.size, &value.real);
     if (value.type == SQE_VALUE_NULL)
         return SQECS_OK;
     return bytes && value.type == SQE_VALUE_TEXT
@@ -123,23 +159,24 @@ static sqecs_status read_json_field(json_draft *draft, sqlite3_stmt *fields)
     const sqecs_field *field = sqe_layout_find(&component->layout, name);
     if (!field)
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "%s has no field %s", component->name, name);
-    sqecs_status status =
-        write_json_value(draft->connection, field, row, sqlite3_column_value(fields, JSON_VALUE));
+    sqecs_status status = write_json_value(draft->connection, field, row, fields);
     return status == SQECS_OK ? status : sqe_row_explain(world, status, component, field, 0);
 }
 
 static sqecs_status read_json(json_draft *draft, const char *json)
 {
-    sqlite3_stmt *fields = NULL;
-    SQE_TRY(sqe_statement_borrow(draft->connection, json_fields_sql, &fields));
+    sqe_connection *connection = draft->connection;
+    if (!connection->json_reader)
+        SQE_TRY(open_json_reader(connection));
+    sqlite3_stmt *fields = connection->json_reader;
     sqecs_status status = SQECS_OK;
     int code = sqlite3_bind_text(fields, 1, json, -1, SQLITE_STATIC);
     while (status == SQECS_OK && (code == SQLITE_OK || code == SQLITE_ROW) &&
            (code = sqlite3_step(fields)) == SQLITE_ROW)
         status = read_json_field(draft, fields);
     if (status == SQECS_OK)
-        status = sqe_sql_status(draft->connection, code);
-    sqe_statement_return(draft->connection, fields);
+        status = sqe_status_of(&connection->world->error, sqlite3_db_handle(fields), code);
+    sqlite3_reset(fields);
     return status;
 }
 
@@ -148,19 +185,36 @@ static size_t template_part_count(const json_draft *draft)
     return draft->kind ? draft->kind->parts.count : 0;
 }
 
-static sqecs_status spawn_draft_rows(sqecs_world *world, const json_draft *draft)
+static sqecs_status spawn_from_template(sqecs_world *world, const json_draft *draft)
 {
-    SQE_TRY(sqe_spawn(world, draft->kind, (const void *const *)draft->rows.items, draft->entity));
+    return sqe_spawn(world, draft->kind, (const void *const *)draft->rows.items, draft->entity);
+}
+
+static sqecs_status spawn_all_rows(sqecs_world *world, const json_draft *draft)
+{
+    SQE_TRY(spawn_from_template(world, draft));
     for (size_t i = template_part_count(draft); i < draft->components.count; i++)
         SQE_TRY(
             sqe_row_set(world, draft->components.items[i], *draft->entity, draft->rows.items[i]));
     return SQECS_OK;
 }
 
-static sqecs_status spawn_draft_deferring(sqecs_world *world, void *draft)
+/* Observers hear of the entity once it has all its components. */
+static sqecs_status spawn_and_announce(sqecs_world *world, void *argument)
 {
+    const json_draft *draft = argument;
+    bool was_muted = world->observers_muted;
+    world->observers_muted = true;
+    sqecs_status status = spawn_all_rows(world, draft);
+    world->observers_muted = was_muted;
+    SQE_TRY(status);
     sqe_defer_begin(world);
-    return sqe_defer_end(world, spawn_draft_rows(world, draft));
+    if (draft->kind)
+        status = sqe_template_announce(world, draft->kind, draft->entity, 1);
+    for (size_t i = template_part_count(draft); i < draft->components.count; i++)
+        if (sqe_is_observed(world, draft->components.items[i]))
+            sqe_observers_tell(world, draft->components.items[i], SQECS_ADDED, *draft->entity);
+    return sqe_defer_end(world, status);
 }
 
 static sqecs_status draft_and_spawn(json_draft *draft, sqlite3_value *given)
@@ -178,8 +232,8 @@ static sqecs_status draft_and_spawn(json_draft *draft, sqlite3_value *given)
     if (*json)
         SQE_TRY(read_json(draft, json));
     if (draft->components.count == template_part_count(draft))
-        return spawn_draft_rows(world, draft);
-    return sqe_world_attempt(world, spawn_draft_deferring, draft);
+        return spawn_from_template(world, draft);
+    return sqe_world_attempt(world, spawn_and_announce, draft);
 }
 
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,

@@ -39,6 +39,13 @@ static sqecs_status exec_function(sqe_call *call)
     return SQECS_OK;
 }
 
+static sqecs_status fail_function(sqe_call *call)
+{
+    const char *message = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the message", &message));
+    return sqecs_fail(call->world, message);
+}
+
 typedef struct exec_request {
     const char *sql;
     int64_t rows;
@@ -88,4 +95,12 @@ const sqe_function sqe_system_functions[] = {
      exec_function,
      {"ecs_exec(sql)", "Runs statements once, natively where it can, and gives the rows changed.",
       "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},
+    {"ecs_fail",
+     1,
+     1,
+     SQE_ON_ITS_OWN,
+     SQE_ANYWHERE,
+     fail_function,
+     {"ecs_fail(message)", "Stops the statement, and the tick that runs it, with that error.",
+      "SELECT ecs_fail('entity ' || entity || ' has no hp') FROM health WHERE hp < 0"}},
     {0}};

@@ -1,14 +1,17 @@
 /* Taking the world's definitions from sqlite_schema, which is the truth for them. */
 #include "base/text.h"
 #include "host/host_store.h"
+#include "schedule/schedule.h"
 #include "schema/schema.h"
+#include "snapshot/snapshot.h"
 #include "values.h"
 
 typedef struct table_declaration {
     char *name;
     char *arguments;
     sqecs_kind kind;
-    bool defined; /* the world has the table, as declared */
+    bool defined;                /* the world has the table, as declared */
+    const sqe_component *former; /* was dropped, and has rows that the new table is to get */
 } table_declaration;
 
 typedef SQE_ARRAY(table_declaration) table_declarations;
@@ -86,10 +89,14 @@ static sqecs_status render_component(sqe_connection *connection, const sqe_compo
     return sqe_text_finish(&connection->world->error, builder, text);
 }
 
-/* A declaration that doesn't parse may only be waiting for a table that is still to be defined. */
+/* The very text that the table was created with is never parsed again, so nothing about reading
+ * literals can make it differ. One that doesn't parse may be waiting for a table still to come. */
 static sqecs_status compare_declaration(sqe_connection *connection, table_declaration *declared,
                                         const sqe_component *present)
 {
+    declared->defined = present->declaration_hash == sqe_schema_hash(declared->arguments);
+    if (declared->defined)
+        return SQECS_OK;
     sqe_component *parsed = NULL;
     char *ours = NULL;
     char *theirs = NULL;
@@ -138,18 +145,54 @@ static bool holds_state(const sqe_component *component)
             (component->spawner && component->spawner->pages.count));
 }
 
-static sqecs_status refuse_to_lose(sqe_connection *connection, const sqe_component *component)
+static table_declaration *declaration_named(const table_declarations *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (sqe_name_equals(list->items[i].name, name))
+            return &list->items[i];
+    return NULL;
+}
+
+static bool is_stored(sqe_connection *connection, const sqe_component *component)
+{
+    const sqe_store_directory *directory = &connection->store->committed.directory;
+    for (size_t place = 0; place < directory->count; place++)
+        if (directory->items[place].number && directory->items[place].serial == component->serial)
+            return true;
+    return false;
+}
+
+static sqecs_status refuse_to_lose(sqe_connection *connection, const char *who, const char *name)
 {
     connection->store->diverged = true;
-    return SQE_REFUSE(
-        connection->world, SQECS_FAILED,
-        "another connection has altered, renamed or dropped %s while this one has "
-        "changes that it has not written: keep them with ecs_save, or give them up with ecs_reload",
-        component->name);
+    return SQE_REFUSE(connection->world, SQECS_FAILED,
+                      "%s has altered, renamed or dropped %s while the world here has changes that "
+                      "are not written: keep them with ecs_save, or give them up with ecs_reload",
+                      who, name);
+}
+
+/* Comes before an outdated table is dropped. One that was never written may go with its
+ * declaration, when this connection has restored a backup that lacks it. */
+static sqecs_status provide_for_rows(sqe_connection *connection, table_declarations *list,
+                                     sqe_following *following, const sqe_component *component)
+{
+    table_declaration *declared = declaration_named(list, component->name);
+    sqe_outdated_rows rows = following->rows;
+    if (rows != SQE_ROWS_GIVEN_UP && component->transient && component->rows.count && declared &&
+        declared->kind == component->kind)
+        declared->former = component;
+    if (!holds_state(component))
+        return SQECS_OK;
+    if (rows == SQE_ROWS_IN_CONFLICT)
+        return refuse_to_lose(connection, "another connection", component->name);
+    if (rows == SQE_ROWS_UNWRITTEN && (declared || is_stored(connection, component)))
+        return refuse_to_lose(connection, "a restore or an edit of sqlite_schema", component->name);
+    following->must_read_state |= rows != SQE_ROWS_UNWRITTEN;
+    return SQECS_OK;
 }
 
 static sqecs_status drop_outdated(sqe_connection *connection, table_declarations *list,
-                                  bool keeps_rows)
+                                  sqe_following *following)
 {
     sqecs_world *world = connection->world;
     bool current[SQECS_MAX_COMPONENTS] = {0};
@@ -160,8 +203,7 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
             sqe_component *component = world->components[id];
             if (!component || component->builtin || current[id] || component->dependents)
                 continue;
-            if (keeps_rows && holds_state(component))
-                return refuse_to_lose(connection, component);
+            SQE_TRY(provide_for_rows(connection, list, following, component));
             SQE_TRY(sqe_catalog_drop(world, component));
             dropped = true;
         }
@@ -171,13 +213,37 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
     return SQECS_OK;
 }
 
+static void note_defined(sqecs_world *world, table_declaration *declared)
+{
+    sqe_catalog_find(world, declared->name)->declaration_hash =
+        sqe_schema_hash(declared->arguments);
+    declared->defined = true;
+}
+
+/* The database has no copy of transient rows, so they move into the altered table. */
+static sqecs_status carry_transient_rows(sqe_connection *connection, table_declaration *declared)
+{
+    sqecs_world *world = connection->world;
+    sqecs_status status =
+        sqe_table_redeclare(connection, declared->former, declared->arguments, true);
+    if (status == SQECS_OK) {
+        note_defined(world, declared);
+        return SQECS_OK;
+    }
+    connection->store->diverged = !sqe_status_is_grave(status);
+    return SQE_EXPLAIN(world, status,
+                       "%s was altered, and its transient rows cannot follow; ecs_reload gives "
+                       "them up",
+                       declared->name);
+}
+
 static sqecs_status define_declared(sqe_connection *connection, table_declaration *declared)
 {
     sqe_component *component = NULL;
     SQE_TRY(sqe_schema_parse(connection, declared->name, declared->kind, declared->arguments,
                              &component));
     SQE_TRY(sqe_catalog_register(connection->world, component));
-    declared->defined = true;
+    note_defined(connection->world, declared);
     return SQECS_OK;
 }
 
@@ -201,12 +267,15 @@ static sqecs_status define_missing(sqe_connection *connection, table_declaration
     }
 }
 
-sqecs_status sqe_host_follow_schema(sqe_connection *connection, bool keeps_rows)
+sqecs_status sqe_host_follow_schema(sqe_connection *connection, sqe_following *following)
 {
     table_declarations list = {0};
     sqecs_status status = list_declarations(connection, &list);
     if (status == SQECS_OK)
-        status = drop_outdated(connection, &list, keeps_rows);
+        status = drop_outdated(connection, &list, following);
+    for (size_t i = 0; status == SQECS_OK && i < list.count; i++)
+        if (list.items[i].former)
+            status = carry_transient_rows(connection, &list.items[i]);
     if (status == SQECS_OK)
         status = define_missing(connection, &list);
     for (size_t i = 0; i < list.count; i++) {

@@ -7,7 +7,7 @@
 sqecs_status sqe_host_transaction_begins(sqe_connection *connection)
 {
     SQE_TRY(sqe_host_open(connection));
-    SQE_TRY(sqe_host_refresh(connection));
+    SQE_TRY(sqe_host_refresh_opened(connection));
     sqe_host_store *store = connection->store;
     if (store->is_snapshot)
         return SQE_REFUSE(connection->world, SQECS_INVALID,

@@ -13,7 +13,7 @@ sqecs_status sqe_host_refresh(sqe_connection *connection);
 sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection);
 
 /* sqe_report for a status that may be a refresh's. SQLite must learn that its schema is out of
- * date, to prepare again, and callers that the database was busy, to try again. */
+ * date, to prepare again. */
 int sqe_host_report(sqe_connection *connection, char **message, sqecs_status status);
 
 /* A write transaction begins: comes before its first mark, and refreshes. */

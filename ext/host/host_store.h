@@ -51,10 +51,9 @@ typedef struct sqe_store_state {
 
 /* Numbers that move when the database may have changed. */
 typedef struct sqe_store_signs {
-    const sqlite3_file *file; /* another after sqlite3_deserialize */
-    unsigned pager_version;   /* any commit, this connection's too */
-    int64_t foreign_version;  /* another connection's commit */
-    int64_t schema_version;   /* -1 if the catalog may not follow it */
+    unsigned pager_version;  /* any commit, this connection's too */
+    int64_t foreign_version; /* another connection's commit */
+    int64_t schema_version;  /* -1 if the catalog may not follow it */
     uint64_t token;
 } sqe_store_signs;
 
@@ -65,13 +64,13 @@ struct sqe_host_store {
 
     sqe_store_signs seen; /* at the last look, if `looked` */
     bool looked;
+    uint64_t opening; /* the connection's, at the last look that succeeded */
     bool provisional; /* what was seen was not yet committed */
     bool has_table;
     bool is_snapshot;
 
     bool refreshing;
-    bool diverged;  /* the last refresh failed because it would have dropped unwritten rows */
-    int retry_code; /* SQLITE_SCHEMA or SQLITE_BUSY if the last refresh failed for that, else 0 */
+    bool diverged; /* the last refresh failed because it would have dropped unwritten rows */
     bool in_ddl;
     const char *created; /* by that statement */
     bool began_in_step;  /* the transaction began with nothing waiting to be written */
@@ -120,9 +119,21 @@ sqecs_status sqe_directory_read(sqe_reader *reader, sqecs_world *world,
 
 /* ---- declarations.c ---- */
 
-/* Makes the catalog what sqlite_schema declares. With `keeps_rows`, refuses to drop a table that
- * has some. Call it under a mark. */
-sqecs_status sqe_host_follow_schema(sqe_connection *connection, bool keeps_rows);
+/* What holds for the rows of a table whose declaration has changed or gone. */
+typedef enum sqe_outdated_rows {
+    SQE_ROWS_STORED,      /* the database has them, or a state that takes their place */
+    SQE_ROWS_UNWRITTEN,   /* it may lack them */
+    SQE_ROWS_IN_CONFLICT, /* the same, and another connection has committed */
+    SQE_ROWS_GIVEN_UP     /* transient ones too */
+} sqe_outdated_rows;
+
+typedef struct sqe_following {
+    sqe_outdated_rows rows;
+    bool must_read_state; /* is set if a table with rows was dropped, which the state then fills */
+} sqe_following;
+
+/* Makes the catalog what sqlite_schema declares, or refuses to lose rows. Call it under a mark. */
+sqecs_status sqe_host_follow_schema(sqe_connection *connection, sqe_following *following);
 
 /* ---- store_read.c ---- */
 
@@ -146,13 +157,16 @@ sqecs_status sqe_store_write(sqe_connection *connection);
 /* Makes `connection->store` if there is none. */
 sqecs_status sqe_host_open(sqe_connection *connection);
 
-/* Sets `file` and `pager_version`. */
+/* Sets `pager_version`. */
 void sqe_host_read_pager(sqlite3 *db, sqe_store_signs *signs);
 
-/* The same; true if they are what the last look saw. */
+/* The same; true if it is what the last look saw. */
 bool sqe_host_pager_is_as_seen(const sqe_connection *connection, sqe_store_signs *signs);
 
 sqecs_status sqe_host_read_schema_version(sqe_connection *connection, int64_t *version);
+
+/* A refresh without sqe_connection_follow_file, which must not replace a running coordinator. */
+sqecs_status sqe_host_refresh_opened(sqe_connection *connection);
 
 /* As a refresh, but gives up what the world has not written. */
 sqecs_status sqe_host_reload(sqe_connection *connection);

@@ -27,7 +27,6 @@ sqecs_status sqe_host_open(sqe_connection *connection)
 
 void sqe_host_read_pager(sqlite3 *db, sqe_store_signs *signs)
 {
-    sqlite3_file_control(db, NULL, SQLITE_FCNTL_FILE_POINTER, (void *)&signs->file);
     sqlite3_file_control(db, NULL, SQLITE_FCNTL_DATA_VERSION, &signs->pager_version);
 }
 
@@ -58,7 +57,7 @@ bool sqe_host_pager_is_as_seen(const sqe_connection *connection, sqe_store_signs
 {
     const sqe_host_store *store = connection->store;
     sqe_host_read_pager(connection->db, signs);
-    return store->looked && signs->file == store->seen.file &&
+    return store->looked && store->opening == connection->main_file.opening &&
            signs->pager_version == store->seen.pager_version;
 }
 
@@ -91,7 +90,7 @@ typedef struct catching_up {
     sqe_connection *connection;
     sqe_store_header header;
     bool catalog, state; /* what is to be read */
-    bool keeps_rows;     /* since they are not written, and another connection has committed */
+    sqe_following following;
     sqe_store_directory directory;
     uint64_t stamp; /* when that was done, before observers changed anything */
 } catching_up;
@@ -99,7 +98,8 @@ typedef struct catching_up {
 static sqecs_status read_catalog_and_state(sqecs_world *world, catching_up *work)
 {
     if (work->catalog)
-        SQE_TRY(sqe_host_follow_schema(work->connection, work->keeps_rows));
+        SQE_TRY(sqe_host_follow_schema(work->connection, &work->following));
+    work->state |= work->following.must_read_state;
     if (work->state)
         SQE_TRY(sqe_store_read(work->connection, &work->header, &work->directory));
     work->stamp = sqe_store_now(&world->store);
@@ -161,7 +161,7 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
 static sqecs_status follow_database(sqe_connection *connection, sqe_store_signs *signs, bool reload)
 {
     sqe_host_store *store = connection->store;
-    bool same_file = store->seen.file == signs->file;
+    bool same_file = store->opening == connection->main_file.opening;
     bool new_schema =
         !store->looked || !same_file || signs->schema_version != store->seen.schema_version;
     catching_up work = {.connection = connection};
@@ -177,7 +177,10 @@ static sqecs_status follow_database(sqe_connection *connection, sqe_store_signs 
                   (!same_file || work.header.token != store->seen.token);
     signs->token = work.header.token;
     work.state = reload || (unread && !(behind && foreign));
-    work.keeps_rows = behind && foreign && !reload;
+    work.following.rows = reload || (!same_file && store->opening) ? SQE_ROWS_GIVEN_UP
+                          : work.state || !behind                  ? SQE_ROWS_STORED
+                          : foreign                                ? SQE_ROWS_IN_CONFLICT
+                                                                   : SQE_ROWS_UNWRITTEN;
     work.catalog = new_schema && (!store->in_ddl || store->created);
     if (new_schema && !work.catalog)
         signs->schema_version = -1;
@@ -194,17 +197,16 @@ static sqecs_status look_at_database(sqe_connection *connection, bool reload)
         begin_pragma(connection, schema_version_sql, &reading, &signs.schema_version);
     if (status == SQECS_OK && (!sqe_host_pager_is_as_seen(connection, &signs) || reload)) {
         status = follow_database(connection, &signs, reload);
-        if (status == SQECS_OK)
+        if (status == SQECS_OK) {
             store->seen = signs;
-        else
+            store->opening = connection->main_file.opening;
+        } else {
             status = SQE_EXPLAIN(connection->world, status, "%s",
                                  "cannot read the world that the database holds in ecs_store");
+        }
         store->looked = status == SQECS_OK;
         store->provisional = sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE;
     }
-    int code = sqlite3_errcode(connection->db) & 0xff;
-    if (status != SQECS_OK && (code == SQLITE_SCHEMA || code == SQLITE_BUSY))
-        store->retry_code = code;
     sqe_statement_return(connection, reading);
     store->refreshing = false;
     return status;
@@ -217,23 +219,38 @@ static bool world_is_in_use(const sqe_connection *connection)
            world->running.name || (connection->store && connection->store->refreshing);
 }
 
-sqecs_status sqe_host_refresh(sqe_connection *connection)
+/* The pager learns of another connection's commit when a transaction starts. A database in memory
+ * that others share may have no name. */
+static bool pager_is_current(const sqe_connection *connection, int transaction)
+{
+    if (transaction != SQLITE_TXN_NONE)
+        return true;
+    const char *path = sqlite3_db_filename(connection->db, "main");
+    return (!path || !*path) && !connection->main_file.is_memdb;
+}
+
+sqecs_status sqe_host_refresh_opened(sqe_connection *connection)
 {
     if (world_is_in_use(connection))
         return SQECS_OK;
     SQE_TRY(sqe_host_open(connection));
     sqe_host_store *store = connection->store;
-    store->retry_code = 0;
     store->diverged = false;
     int transaction = sqlite3_txn_state(connection->db, "main");
     if (store->provisional && transaction != SQLITE_TXN_WRITE)
         store->looked = false;
-    /* The pager learns of another's commit when a transaction starts. */
-    const char *path = transaction ? NULL : sqlite3_db_filename(connection->db, "main");
     sqe_store_signs signs = {0};
-    if ((!path || !*path) && sqe_host_pager_is_as_seen(connection, &signs))
+    if (pager_is_current(connection, transaction) && sqe_host_pager_is_as_seen(connection, &signs))
         return SQECS_OK;
     return look_at_database(connection, false);
+}
+
+sqecs_status sqe_host_refresh(sqe_connection *connection)
+{
+    if (world_is_in_use(connection))
+        return SQECS_OK;
+    SQE_TRY(sqe_connection_follow_file(connection));
+    return sqe_host_refresh_opened(connection);
 }
 
 sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection)
@@ -245,8 +262,8 @@ sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection)
 int sqe_host_report(sqe_connection *connection, char **message, sqecs_status status)
 {
     int code = sqe_report(connection->world, message, status);
-    int retry_code = connection->store ? connection->store->retry_code : 0;
-    return code != SQLITE_OK && retry_code ? retry_code : code;
+    bool outdated = (connection->world->error.host_code & 0xff) == SQLITE_SCHEMA;
+    return code != SQLITE_OK && outdated ? SQLITE_SCHEMA : code;
 }
 
 sqecs_status sqe_host_reload(sqe_connection *connection)
@@ -254,6 +271,7 @@ sqecs_status sqe_host_reload(sqe_connection *connection)
     if (world_is_in_use(connection))
         return SQE_REFUSE(connection->world, SQECS_BUSY,
                           "not possible in a transaction that has changed the world");
+    SQE_TRY(sqe_connection_follow_file(connection));
     SQE_TRY(sqe_host_open(connection));
     return look_at_database(connection, true);
 }

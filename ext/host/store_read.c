@@ -112,8 +112,14 @@ static sqecs_status read_stored_pages(store_reading *work, uint64_t expected_row
         return SQE_REFUSE(world, SQECS_INVALID, "its directory is empty");
     qsort(work->tables.items, work->tables.count, sizeof *work->tables.items, by_first_id);
     int code = SQLITE_ROW;
-    while ((code = sqlite3_step(work->rows)) == SQLITE_ROW)
-        SQE_TRY(read_stored_page(work, sqlite3_column_int64(work->rows, 0)));
+    for (int64_t previous = 0; (code = sqlite3_step(work->rows)) == SQLITE_ROW;) {
+        int64_t id = sqlite3_column_int64(work->rows, 0);
+        /* A damaged tree can give the same rows almost without end. */
+        if (id <= previous)
+            return SQE_REFUSE(world, SQECS_INVALID, "row %" PRId64 " is out of order", id);
+        SQE_TRY(read_stored_page(work, id));
+        previous = id;
+    }
     SQE_TRY(sqe_sql_status(work->connection, code));
     if (work->row_count == expected_rows)
         return SQECS_OK;

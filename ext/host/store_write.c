@@ -2,21 +2,23 @@
  * again in one transaction. */
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
+#include "sqlite_optional.h"
 #include "world/index.h"
 
 #include <limits.h>
 
 enum {
-    /* In a large write, blobs from this size on are overwritten through a handle. Otherwise an
-     * UPDATE is better: it leaves alone the database's pages that stay the same. */
-    IN_PLACE_BYTES = 2048,
+    /* Until a write is this large, only the parts of a row that differ are overwritten, which
+     * leaves alone the database's pages that stay the same. */
     LARGE_WRITE_BYTES = 1 << 17,
+    COMPARED_BYTES = 2048,
     HEAP_ANCHOR_BYTES = 2048 /* more than a chunk of SQLite's journal */
 };
 
 typedef struct store_writing {
     sqe_connection *connection;
     sqe_writer *bytes; /* of the row being written */
+    sqe_optional_calls sqlite;
     sqlite3_blob *blob;
     uint64_t bytes_written;
 } store_writing;
@@ -43,7 +45,7 @@ bool sqe_store_is_behind(sqe_connection *connection)
 static sqecs_status step_and_return(sqe_connection *connection, sqlite3_stmt *statement, int code)
 {
     sqecs_status status =
-        sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(statement) : code);
+        sqe_sql_status(connection, code == SQLITE_OK ? sqe_statement_finish(statement) : code);
     sqe_statement_return(connection, statement);
     return status;
 }
@@ -61,18 +63,36 @@ static sqecs_status delete_ids(sqe_connection *connection, int64_t first, int64_
 static sqecs_status open_stored_blob(store_writing *work, int64_t id)
 {
     sqlite3 *db = work->connection->db;
-    int code = work->blob ? sqlite3_blob_reopen(work->blob, id)
-                          : sqlite3_blob_open(db, "main", "ecs_store", "data", id, 1, &work->blob);
+    int code = work->blob
+                   ? work->sqlite.blob_reopen(work->blob, id)
+                   : work->sqlite.blob_open(db, "main", "ecs_store", "data", id, 1, &work->blob);
     sqecs_status status = code == SQLITE_ERROR || code == SQLITE_ABORT
                               ? SQECS_OK
                               : sqe_sql_status(work->connection, code);
     if (code != SQLITE_OK) {
-        sqlite3_blob_close(work->blob);
+        work->sqlite.blob_close(work->blob);
         work->blob = NULL;
     }
     return status;
 }
 
+static int overwrite_blob(const store_writing *work, const unsigned char *bytes, int size)
+{
+    if (work->bytes_written >= LARGE_WRITE_BYTES)
+        return work->sqlite.blob_write(work->blob, bytes, size, 0);
+    int code = SQLITE_OK;
+    for (int offset = 0; code == SQLITE_OK && offset < size; offset += COMPARED_BYTES) {
+        unsigned char stored[COMPARED_BYTES];
+        int length = SQE_MIN(size - offset, COMPARED_BYTES);
+        code = work->sqlite.blob_read(work->blob, stored, length, offset);
+        if (code == SQLITE_OK && memcmp(stored, bytes + offset, (size_t)length) != 0)
+            code = work->sqlite.blob_write(work->blob, bytes + offset, length, offset);
+    }
+    return code;
+}
+
+/* A row that keeps its size is overwritten through a handle, which unlike a statement leaves
+ * changes() and total_changes() as the host's own statements left them. */
 static sqecs_status put_stored_row(store_writing *work, int64_t id)
 {
     sqe_connection *connection = work->connection;
@@ -82,10 +102,10 @@ static sqecs_status put_stored_row(store_writing *work, int64_t id)
     if (work->bytes->failed)
         return SQECS_NOMEM;
     work->bytes_written += size;
-    if (work->bytes_written >= LARGE_WRITE_BYTES && size >= IN_PLACE_BYTES && size <= INT_MAX) {
+    if (work->sqlite.blob_open && size <= INT_MAX) {
         SQE_TRY(open_stored_blob(work, id));
-        if (work->blob && sqlite3_blob_bytes(work->blob) == (int)size)
-            return sqe_sql_status(connection, sqlite3_blob_write(work->blob, bytes, (int)size, 0));
+        if (work->blob && work->sqlite.blob_bytes(work->blob) == (int)size)
+            return sqe_sql_status(connection, overwrite_blob(work, bytes, (int)size));
     }
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_statement_borrow(connection,
@@ -97,9 +117,22 @@ static sqecs_status put_stored_row(store_writing *work, int64_t id)
                            sqlite3_bind_blob64(statement, 2, bytes, size, SQLITE_STATIC));
 }
 
+static sqecs_status delete_missing_pages(sqe_connection *connection, const sqe_table *table,
+                                         int64_t first_id)
+{
+    for (uint32_t gap = 0, page = 0; gap < SQE_PAGE_LIMIT; gap = page + 1) {
+        page = sqe_table_next_page(table, gap);
+        if (page > gap)
+            SQE_TRY(delete_ids(connection, first_id + gap, first_id + page - 1));
+    }
+    return SQECS_OK;
+}
+
 static sqecs_status write_changed_pages(store_writing *work, const sqe_table *table,
                                         int64_t first_id, uint64_t since)
 {
+    if (table->pruned_stamp >= since)
+        SQE_TRY(delete_missing_pages(work->connection, table, first_id));
     for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
          number = sqe_table_next_changed(table, number + 1, since)) {
         const sqe_page *page = sqe_table_page(table, number);
@@ -233,9 +266,9 @@ sqecs_status sqe_store_write(sqe_connection *connection)
     SQE_TRY(sqe_references_repair(world));
     store->scratch.bytes.count = 0;
     store->scratch.failed = false;
-    store_writing work = {connection, &store->scratch, NULL, 0};
+    store_writing work = {connection, &store->scratch, sqe_sqlite_optional(), NULL, 0};
     sqecs_status status = write_changes(&work);
-    int code = sqlite3_blob_close(work.blob);
+    int code = work.blob ? work.sqlite.blob_close(work.blob) : SQLITE_OK;
     if (work.bytes_written >= LARGE_WRITE_BYTES)
         anchor_heap(store);
     store->written.stamp = sqe_store_now(&world->store);

@@ -6,11 +6,13 @@
 #include "schema/schema.h"
 #include "values.h"
 
+#include <math.h>
+
 typedef struct field_list {
     sqecs_component_desc desc;
     SQE_ARRAY(sqecs_field) fields;
-    SQE_ARRAY(sqe_token) defaults; /* beside the fields; empty where there is none */
-    size_t offsets;                /* how many fields have one */
+    SQE_ARRAY(sqe_declared_literal) defaults; /* beside the fields; empty where there is none */
+    size_t offsets;                           /* how many fields have one */
     bool has_key;
 } field_list;
 
@@ -85,10 +87,10 @@ static sqecs_status take_delete_action(sqe_arguments *arguments, sqecs_field *fi
 }
 
 static sqecs_status take_constraint(sqe_arguments *arguments, field_list *list, sqecs_field *field,
-                                    sqe_token *default_value)
+                                    sqe_declared_literal *default_value)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    if (!default_value->length && sqe_lexer_accept(lexer, "DEFAULT"))
+    if (!default_value->token.length && sqe_lexer_accept(lexer, "DEFAULT"))
         return sqe_arguments_literal(arguments, default_value);
     if (sqe_lexer_accept(lexer, "ON")) {
         if (list->desc.kind == SQECS_KIND_EVENT)
@@ -126,9 +128,9 @@ static sqecs_status take_field(sqe_arguments *arguments, field_list *list, const
         return SQE_REFUSE(arguments->world, SQECS_LIMIT, "a table has at most %d fields",
                           SQECS_MAX_FIELDS);
     if (!SQE_RESERVE(memory, &list->fields, 1) ||
-        !SQE_PUSH(memory, &list->defaults, (sqe_token){0}))
+        !SQE_PUSH(memory, &list->defaults, (sqe_declared_literal){0}))
         return SQECS_NOMEM;
-    sqe_token *default_value = &list->defaults.items[list->fields.count];
+    sqe_declared_literal *default_value = &list->defaults.items[list->fields.count];
     sqecs_field *field = &list->fields.items[list->fields.count++];
     *field = (sqecs_field){.name = name, .offset = SIZE_MAX};
     SQE_TRY(take_type(arguments, field));
@@ -233,14 +235,16 @@ static sqecs_status place_fields(sqecs_world *world, field_list *list)
 }
 
 static sqecs_status write_default(sqe_arguments *arguments, const sqecs_field *field, void *row,
-                                  sqe_token literal)
+                                  sqe_declared_literal literal)
 {
     sqecs_world *world = arguments->world;
     sqlite3_stmt *holder = NULL;
     sqe_value value;
     sqecs_status status =
-        sqe_literal_evaluate(arguments->connection, literal, field->type, &value, &holder);
-    if (status == SQECS_OK && value.type != SQE_VALUE_NULL)
+        sqe_declared_literal_value(arguments->connection, literal, field->type, &value, &holder);
+    if (status == SQECS_OK && sqe_type_is_real(field->type) && sqe_value_spells_nan(value))
+        status = sqe_field_write_exactly(field, row, NAN);
+    else if (status == SQECS_OK && value.type != SQE_VALUE_NULL)
         status = field->type == SQECS_ENTITY
                      ? SQE_REFUSE(world, SQECS_INVALID, "it must be NULL, as an entity might die")
                      : sqe_field_write(&world->memory, field, row, value);
@@ -254,7 +258,7 @@ static sqecs_status write_defaults(sqe_arguments *arguments, field_list *list, s
 {
     SQE_TRY(sqe_layout_create(&arguments->world->memory, &list->desc, layout));
     for (size_t i = 0; i < list->defaults.count; i++)
-        if (list->defaults.items[i].length)
+        if (list->defaults.items[i].token.length)
             SQE_TRY(write_default(arguments, &layout->fields[i], (void *)layout->defaults,
                                   list->defaults.items[i]));
     list->desc.defaults = layout->defaults;

@@ -25,8 +25,11 @@ static bool is_natural_layout(const sqe_layout *layout)
     return layout->alignment == widest && layout->size == sqe_align_up(end, widest);
 }
 
+/* -0.0 counts as 0, which is what SQL stores for it. */
 static bool has_default(const sqecs_field *field, const void *defaults)
 {
+    if (sqe_type_is_real(field->type))
+        return !sqe_value_equals(sqe_field_read(field, defaults), sqe_integer(0));
     const unsigned char *member = (const unsigned char *)defaults + field->offset;
     for (size_t i = 0; i < field->size; i++)
         if (member[i])

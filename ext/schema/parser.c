@@ -1,5 +1,6 @@
 #include "schema/parser.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 sqecs_status sqe_arguments_unexpected(sqe_arguments *arguments, const char *wanted)
@@ -92,6 +93,22 @@ sqecs_status sqe_literal_evaluate(sqe_connection *connection, sqe_token literal,
     return sqe_value_for(&connection->world->error, type, sqlite3_column_value(*holder, 0), value);
 }
 
+sqecs_status sqe_declared_literal_value(sqe_connection *connection, sqe_declared_literal literal,
+                                        sqecs_type type, sqe_value *value, sqlite3_stmt **holder)
+{
+    double real = 0;
+    *holder = NULL;
+    if (sqe_type_is_real(type) &&
+        sqe_numeral_read(literal.token.text, literal.token.length, &real)) {
+        *value = sqe_real(real);
+        return SQECS_OK;
+    }
+    SQE_TRY(sqe_literal_evaluate(connection, literal.token, type, value, holder));
+    if (literal.cast_to_text)
+        value->type = SQE_VALUE_TEXT;
+    return SQECS_OK;
+}
+
 static bool is_literal_token(sqe_token token)
 {
     return token.kind == SQE_TOKEN_NUMBER || token.kind == SQE_TOKEN_STRING ||
@@ -100,16 +117,40 @@ static bool is_literal_token(sqe_token token)
            sqe_token_is(token, "FALSE");
 }
 
-sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_token *literal)
+/* Takes CAST(x'...' AS TEXT), or nothing. */
+static bool take_cast_blob(sqe_lexer *lexer, sqe_declared_literal *literal)
+{
+    sqe_lexer ahead = *lexer;
+    if (!sqe_lexer_accept(&ahead, "CAST") || !sqe_lexer_accept(&ahead, "("))
+        return false;
+    sqe_token blob = sqe_lexer_take(&ahead);
+    if (blob.kind != SQE_TOKEN_BLOB || !sqe_lexer_accept(&ahead, "AS") ||
+        !sqe_lexer_accept(&ahead, "TEXT") || !sqe_lexer_accept(&ahead, ")"))
+        return false;
+    *lexer = ahead;
+    *literal = (sqe_declared_literal){blob, .cast_to_text = true};
+    return true;
+}
+
+static sqecs_status take_signed_token(sqe_arguments *arguments, sqe_declared_literal *literal)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    bool bracketed = sqe_lexer_accept(lexer, "(");
     const char *start = lexer->token.text;
     bool has_sign = sqe_lexer_accept(lexer, "-") || sqe_lexer_accept(lexer, "+");
     if (has_sign ? lexer->token.kind != SQE_TOKEN_NUMBER : !is_literal_token(lexer->token))
         return sqe_arguments_unexpected(arguments, "a literal, such as 1.5, 'text' or NULL");
     sqe_token last = sqe_lexer_take(lexer);
-    *literal = (sqe_token){last.kind, start, (size_t)(last.text + last.length - start)};
+    *literal = (sqe_declared_literal){
+        .token = {last.kind, start, (size_t)(last.text + last.length - start)}};
+    return SQECS_OK;
+}
+
+sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_declared_literal *literal)
+{
+    sqe_lexer *lexer = &arguments->lexer;
+    bool bracketed = sqe_lexer_accept(lexer, "(");
+    if (!take_cast_blob(lexer, literal))
+        SQE_TRY(take_signed_token(arguments, literal));
     if (!bracketed || sqe_lexer_accept(lexer, ")"))
         return SQECS_OK;
     return sqe_arguments_unexpected(arguments, "a literal, not an expression");

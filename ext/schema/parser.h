@@ -27,8 +27,12 @@ sqecs_status sqe_arguments_component(sqe_arguments *arguments, sqe_component **c
 sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *component,
                                  const sqecs_field **field);
 
-/* Takes a literal, and gives its text, sign included, as one token. */
-sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_token *literal);
+typedef struct sqe_declared_literal {
+    sqe_token token;   /* with its sign */
+    bool cast_to_text; /* it is a blob that holds UTF-8, as text with a NUL character is written */
+} sqe_declared_literal;
+
+sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_declared_literal *literal);
 
 static inline bool sqe_arguments_ended(const sqe_arguments *arguments)
 {
@@ -42,5 +46,10 @@ sqecs_status sqe_arguments_next(sqe_arguments *arguments);
  * `*holder` is finalized, which the caller does whatever the status. */
 sqecs_status sqe_literal_evaluate(sqe_connection *connection, sqe_token literal, sqecs_type type,
                                   sqe_value *value, sqlite3_stmt **holder);
+
+/* The same for a value in a declaration. A real that is spelled as sqe_value_append spells it is
+ * not left to SQLite, so that it has the same bits on every version. */
+sqecs_status sqe_declared_literal_value(sqe_connection *connection, sqe_declared_literal literal,
+                                        sqecs_type type, sqe_value *value, sqlite3_stmt **holder);
 
 #endif

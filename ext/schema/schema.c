@@ -1,5 +1,6 @@
 #include "schema/schema.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "values.h"
 
@@ -47,6 +48,17 @@ sqecs_status sqe_schema_parse(sqe_connection *connection, const char *name, sqec
     *component = NULL;
     return message_starts_with_name(&world->error, name) ? status
                                                          : SQE_EXPLAIN(world, status, "%s", name);
+}
+
+uint64_t sqe_schema_hash(const char *text)
+{
+    uint64_t hash = 1;
+    for (sqe_lexer lexer = sqe_lexer_over(text, strlen(text)); lexer.token.kind != SQE_TOKEN_END;) {
+        sqe_token token = sqe_lexer_take(&lexer);
+        if (!sqe_token_is(token, ","))
+            hash = sqe_hash_bytes(hash, token.text, token.length);
+    }
+    return hash;
 }
 
 void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)

@@ -10,6 +10,9 @@
 sqecs_status sqe_schema_parse(sqe_connection *connection, const char *name, sqecs_kind kind,
                               const char *text, sqe_component **component);
 
+/* Of such a text, without its spaces, comments and commas. */
+uint64_t sqe_schema_hash(const char *text);
+
 /* Appends arguments that parse to an equal component. With a view, which may be NULL, names are
  * as they were then, and any thread may call it. */
 void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);

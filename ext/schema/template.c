@@ -9,13 +9,13 @@ static sqecs_status take_override(sqe_arguments *arguments, sqe_part *part)
     sqecs_world *world = arguments->world;
     const sqecs_field *field = NULL;
     sqlite3_stmt *holder = NULL;
-    sqe_token literal;
+    sqe_declared_literal literal;
     sqe_value value;
     SQE_TRY(sqe_arguments_field(arguments, part->component, &field));
     SQE_TRY(sqe_arguments_expect(arguments, "="));
     SQE_TRY(sqe_arguments_literal(arguments, &literal));
     sqecs_status status =
-        sqe_literal_evaluate(arguments->connection, literal, field->type, &value, &holder);
+        sqe_declared_literal_value(arguments->connection, literal, field->type, &value, &holder);
     if (status == SQECS_OK && value.type == SQE_VALUE_NULL && !sqe_type_is_nullable(field->type))
         value = sqe_field_read(field, part->component->layout.defaults);
     if (status == SQECS_OK && (value.type != SQE_VALUE_NULL || sqe_type_is_nullable(field->type)))

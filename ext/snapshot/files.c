@@ -85,8 +85,13 @@ sqe_file_facts sqe_file_examine(const char *path)
 void sqe_file_copy_permissions(const char *path, const char *model)
 {
     struct stat info;
-    if (stat(model, &info) == 0)
-        (void)chmod(path, info.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    if (stat(model, &info) != 0)
+        return;
+    mode_t mode = info.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    /* Only root may give a file away. In another group, it gives members no more than others. */
+    if (chown(path, info.st_uid, info.st_gid) != 0 && chown(path, (uid_t)-1, info.st_gid) != 0)
+        mode &= (mode_t)~S_IRWXG | (mode & S_IRWXO) << 3;
+    (void)chmod(path, mode);
 }
 
 /* Some folders cannot be opened or synced, and by now the file is in place either way. */

@@ -15,7 +15,7 @@ typedef struct sqe_file_facts {
 /* All zeros for a file that is missing or out of reach. */
 sqe_file_facts sqe_file_examine(const char *path);
 
-/* Gives `path` the permissions of `model`, if that exists. */
+/* Gives `path` the permissions of `model`, if that exists, and its owner and group if it may. */
 void sqe_file_copy_permissions(const char *path, const char *model);
 
 /* Renames in one step, and waits until the folder is on disk. `target` is a full path. */

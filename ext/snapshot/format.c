@@ -1,11 +1,9 @@
 #include "snapshot/format.h"
 
-#include "base/text.h"
+#include "values.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define SAVED_NAN "NaN"
 
 const char *const sqe_rowid_names[SQE_ROWID_NAMES] = {"rowid", "_rowid_", "oid"};
 
@@ -13,22 +11,7 @@ sqe_value sqe_saved_read(const sqecs_field *field, const void *row)
 {
     sqe_value value = sqe_field_read(field, row);
     bool is_nan = value.type == SQE_VALUE_NULL && sqe_type_is_real(field->type);
-    return is_nan ? sqe_text(SAVED_NAN) : value;
-}
-
-static sqecs_status write_real_exactly(const sqecs_field *field, void *member, double real)
-{
-    if (field->type == SQECS_FLOAT64)
-        *(double *)member = real;
-    else
-        *(float *)member = (float)real;
-    return SQECS_OK;
-}
-
-static bool spells_nan(sqe_value value)
-{
-    return value.type == SQE_VALUE_TEXT && value.size == strlen(SAVED_NAN) &&
-           sqe_name_starts_with(value.bytes, SAVED_NAN);
+    return is_nan ? sqe_text(SQE_NAN_TEXT) : value;
 }
 
 sqecs_status sqe_saved_write(sqe_memory *memory, const sqecs_field *field, void *row,
@@ -36,9 +19,9 @@ sqecs_status sqe_saved_write(sqe_memory *memory, const sqecs_field *field, void 
 {
     void *member = (char *)row + field->offset;
     if (sqe_type_is_real(field->type) && value.type == SQE_VALUE_REAL && value.real == 0)
-        return write_real_exactly(field, member, value.real);
-    if (sqe_type_is_real(field->type) && spells_nan(value))
-        return write_real_exactly(field, member, NAN);
+        return sqe_field_write_exactly(field, row, value.real);
+    if (sqe_type_is_real(field->type) && sqe_value_spells_nan(value))
+        return sqe_field_write_exactly(field, row, NAN);
     if (field->type == SQECS_ENTITY && value.type == SQE_VALUE_INTEGER) {
         *(int64_t *)member = value.integer;
         return SQECS_OK;

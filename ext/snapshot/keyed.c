@@ -76,6 +76,8 @@ static sqecs_status export_batch(keyed_export *work)
     bool keyless = !is_tag && batch_counts_on(source);
     bool bare = !work->section && batch_lacks(source, view->names) &&
                 batch_lacks(source, view->parents) && batch_lacks(source, view->disabled);
+    size_t fields = work->section ? work->section->component->layout.field_count : 0;
+    SQE_TRY(sqe_private_count_rows(work->file, source->end - source->first, fields + 1));
     if (!work->inserts[keyless][bare])
         SQE_TRY(prepare_insert(work, keyless, bare));
     sqlite3_step(work->inserts[keyless][bare]);

@@ -1,5 +1,7 @@
 #include "snapshot/private.h"
 
+#include "sqlite_optional.h"
+
 #include <stdarg.h>
 
 enum {
@@ -50,8 +52,20 @@ sqecs_status sqe_private_open(sqe_private *file, const char *full_path, int flag
     sqlite3_db_config(file->db, SQLITE_DBCONFIG_DEFENSIVE, !(flags & SQLITE_OPEN_READWRITE), NULL);
     sqlite3_drop_modules(file->db, NULL);
     sqlite3_busy_timeout(file->db, PRIVATE_BUSY_MILLISECONDS);
-    sqlite3_progress_handler(file->db, PRIVATE_STEPS_BETWEEN_POLLS, watch_private_progress, file);
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    file->estimates_steps = !sqlite.progress_handler;
+    if (sqlite.progress_handler)
+        sqlite.progress_handler(file->db, PRIVATE_STEPS_BETWEEN_POLLS, watch_private_progress,
+                                file);
     return SQECS_OK;
+}
+
+sqecs_status sqe_private_estimate_steps(sqe_private *file, uint64_t steps)
+{
+    for (file->steps_estimated += steps; file->steps_estimated >= PRIVATE_STEPS_BETWEEN_POLLS;
+         file->steps_estimated -= PRIVATE_STEPS_BETWEEN_POLLS)
+        watch_private_progress(file);
+    return file->stopped;
 }
 
 void sqe_private_close(sqe_private *file)

@@ -11,6 +11,8 @@ typedef struct sqe_private {
     uint64_t steps_left;  /* of SQLite's machine */
     sqlite3 *db;
     sqecs_status stopped; /* why a callback stopped the running statement; it set the message */
+    bool estimates_steps; /* SQLite has no progress handler to count them */
+    uint64_t steps_estimated;
 } sqe_private;
 
 /* The full path, with links followed: SQLite never takes that for a URI or for ":memory:". Free it
@@ -20,6 +22,16 @@ sqecs_status sqe_path_resolve(sqe_error *error, const char *path, char **full);
 /* The file's views, triggers and virtual tables never run. Close it also on failure. */
 sqecs_status sqe_private_open(sqe_private *file, const char *full_path, int flags);
 void sqe_private_close(sqe_private *file);
+
+sqecs_status sqe_private_estimate_steps(sqe_private *file, uint64_t steps);
+
+/* Call for the rows that a statement reads or writes. Where there is no progress handler, this is
+ * what bounds the work and notices the host's interrupt. */
+SQE_INLINE sqecs_status sqe_private_count_rows(sqe_private *file, size_t rows, size_t columns)
+{
+    return file->estimates_steps ? sqe_private_estimate_steps(file, rows * (columns + 2))
+                                 : SQECS_OK;
+}
 
 /* As sqe_status_of, but prefers the reason for which the statement was stopped. */
 sqecs_status sqe_private_status(sqe_private *file, int code);

@@ -196,6 +196,7 @@ SQE_INLINE sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values,
         return SQE_REFUSE(world, SQECS_LIMIT,
                           "the file asks for far more memory than its size explains; to allow "
                           "that, set max_bytes");
+    SQE_TRY(sqe_private_count_rows(&snapshot->file, 1, count));
     sqlite3_value **cell = values + count;
     const saved_column *column = reading->columns.items;
     for (size_t left = reading->columns.count; left > 0; left--, column++) {

@@ -1,4 +1,6 @@
 /* Putting a snapshot in a file's place: whatever happens, the file is the old one or the new. */
+#include "base/process.h"
+#include "base/text.h"
 #include "snapshot/files.h"
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
@@ -7,7 +9,9 @@
 static const char *const database_suffixes[] = {"", "-journal", "-wal", "-shm"};
 
 enum {
-    DATABASE_FILES = SQE_COUNT_OF(database_suffixes)
+    DATABASE_FILES = SQE_COUNT_OF(database_suffixes),
+    /* Of a file's name, which with the draft's ending must still fit the file system's limit. */
+    DRAFT_PREFIX_BYTES = 100
 };
 
 typedef struct database_files {
@@ -125,7 +129,7 @@ static sqecs_status remove_companions(sqe_error *error, const database_files *ta
     if (any && target->facts[0].exists)
         SQE_TRY(settle_old_file(error, target->paths[0]));
     for (size_t i = 1; any && i < DATABASE_FILES; i++)
-        if (delete_file(target->paths[i]) != SQLITE_OK)
+        if (sqe_file_examine(target->paths[i]).exists && delete_file(target->paths[i]) != SQLITE_OK)
             return SQE_FAIL(error, SQECS_IO, "its old %s file cannot be removed",
                             database_suffixes[i]);
     return SQECS_OK;
@@ -147,6 +151,19 @@ static sqecs_status write_draft(sqe_error *error, sqe_connection *host, const sq
     return status;
 }
 
+/* Beside the file. The children of a fork draw the same random number, so the process counts too.
+ */
+static char *name_draft(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    size_t kept = (size_t)(name - path) + sqe_utf8_prefix(name, strlen(name), DRAFT_PREFIX_BYTES);
+    sqlite3_uint64 unique = 0;
+    sqlite3_randomness(sizeof unique, &unique);
+    return sqlite3_mprintf("%.*s.%016llx.tmp", (int)kept, path, unique ^ sqe_process_id());
+}
+
 static sqecs_status replace_by_snapshot(sqe_error *error, sqe_connection *host,
                                         const sqecs_view *view, const database_files *target)
 {
@@ -156,9 +173,7 @@ static sqecs_status replace_by_snapshot(sqe_error *error, sqe_connection *host,
     SQE_TRY(host ? require_not_open(error, host->db, target)
                  : require_no_other_database(error, target));
 
-    sqlite3_uint64 unique = 0;
-    sqlite3_randomness(sizeof unique, &unique);
-    char *draft = sqlite3_mprintf("%s.%016llx.tmp", path, unique);
+    char *draft = name_draft(path);
     if (!draft)
         return sqe_out_of_memory(error);
     sqecs_status status = write_draft(error, host, view, draft, path);

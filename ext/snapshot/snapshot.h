@@ -23,6 +23,11 @@ typedef struct sqe_alter_request {
     bool drop_unknown;
 } sqe_alter_request;
 
+/* redeclare.c: registers a table in the place of `old`, which was dropped under the open mark, and
+ * gives it that one's rows. Fields match by name. On failure part is done. */
+sqecs_status sqe_table_redeclare(sqe_connection *connection, const sqe_component *old,
+                                 const char *declaration, bool drop_unknown);
+
 /* Tasks for sqe_transaction_atomically, each with its request. */
 sqecs_status sqe_snapshot_load(sqecs_world *world, void *load_request);
 sqecs_status sqe_snapshot_import(sqecs_world *world, void *load_request);

@@ -70,10 +70,7 @@ static sqecs_status take_phase(void *context, sqlite3_value **leading, void *row
 static sqe_system with_timers_of(sqe_system system, const sqe_system *timed)
 {
     system.enabled = timed->enabled;
-    system.elapsed = timed->elapsed;
-    system.waited = timed->waited;
-    system.seen = timed->seen;
-    system.seen_stamp = 0;
+    sqe_system_copy_timers(&system, timed);
     return system;
 }
 

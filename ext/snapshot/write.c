@@ -37,7 +37,8 @@ static const char snapshot_schema[] =
     "  name TEXT, sql TEXT, phase TEXT DEFAULT 'update', priority INTEGER DEFAULT 0,\n"
     "  interval REAL DEFAULT 0, every INTEGER DEFAULT 1, enabled INTEGER DEFAULT 1,\n"
     "  include_disabled INTEGER DEFAULT 0,\n"
-    "  elapsed INTEGER DEFAULT 0, waited INTEGER DEFAULT 0, seen INTEGER DEFAULT 0);";
+    "  elapsed INTEGER DEFAULT 0, waited INTEGER DEFAULT 0, seen INTEGER DEFAULT 0,\n"
+    "  events_from INTEGER DEFAULT 0);";
 
 typedef struct snapshot_writer {
     sqe_private *file;

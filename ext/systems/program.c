@@ -120,10 +120,8 @@ sqecs_status sqe_statement_interpret(sqe_sql_program *program, const sqe_sql_sta
     sqe_connection *runs_on = program->runs_on;
     bind_parameters(runs_on->world, statement->prepared);
     if (runs_on->sandbox_of)
-        sqe_sandbox_enter(runs_on);
-    int code = SQLITE_ROW;
-    while (code == SQLITE_ROW)
-        code = sqlite3_step(statement->prepared);
+        SQE_TRY(sqe_sandbox_enter(runs_on));
+    int code = sqe_statement_finish(statement->prepared);
     sqecs_status status = sqe_sql_status(runs_on, code);
     sqlite3_reset(statement->prepared);
     sqe_spawning_forget(runs_on);

@@ -1,8 +1,10 @@
 #include "systems/sandbox.h"
 
+#include "base/process.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "functions/functions.h"
+#include "sqlite_optional.h"
 #include "transaction.h"
 
 enum {
@@ -16,6 +18,9 @@ enum {
 
 /* Some steps are slow, such as searching a long text. One that takes longer counts as several. */
 #define SECONDS_PER_STEP 2e-7
+
+/* Asking the system for the process's memory takes microseconds. */
+#define SECONDS_BETWEEN_MEASURES 1e-3
 
 static const char *const harmless_functions[] = {
     "->",           "->>",        "abs",        "acos",         "acosh",        "asin",
@@ -86,6 +91,28 @@ static int authorize_in_sandbox(void *unused, int action, const char *first, con
     }
 }
 
+static int64_t working_bytes_allowed(const sqe_connection *sandbox)
+{
+    return BASE_WORKING_BYTES + 16 * (int64_t)sandbox->world->memory.bytes;
+}
+
+/* A SQLite that keeps no statistics of its memory reports none in use. The growth of the whole
+ * process then stands in for it, from the first measure on. */
+static bool takes_too_much_memory(sqe_connection *sandbox, double now)
+{
+    sqe_allowance *allowance = &sandbox->allowance;
+    int64_t bytes = sqlite3_memory_used();
+    if (bytes)
+        return bytes > allowance->most_bytes;
+    if (now < allowance->next_measure)
+        return false;
+    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    bytes = (int64_t)sqe_process_resident_bytes();
+    if (!allowance->most_bytes)
+        allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return bytes > allowance->most_bytes;
+}
+
 static int check_sandbox_progress(void *sandbox_pointer)
 {
     sqe_connection *sandbox = sandbox_pointer;
@@ -94,7 +121,7 @@ static int check_sandbox_progress(void *sandbox_pointer)
         return 0;
     double now = sqe_stopwatch();
     allowance->steps -= STEPS_PER_CHECK;
-    if (now > allowance->deadline || sqlite3_memory_used() > allowance->most_bytes)
+    if (now > allowance->deadline || takes_too_much_memory(sandbox, now))
         allowance->steps = -1;
     return allowance->steps < 0 || (++allowance->checks % CHECKS_PER_POLL == 0 &&
                                     sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
@@ -129,8 +156,11 @@ static sqecs_status create_sandbox(sqe_connection *host)
         return status;
     }
     host->sandbox->sandbox_catalog = host->world->catalog_version;
-    sqlite3_set_authorizer(db, authorize_in_sandbox, NULL);
-    sqlite3_progress_handler(db, STEPS_PER_CHECK, check_sandbox_progress, host->sandbox);
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    if (sqlite.set_authorizer)
+        sqlite.set_authorizer(db, authorize_in_sandbox, NULL);
+    if (sqlite.progress_handler)
+        sqlite.progress_handler(db, STEPS_PER_CHECK, check_sandbox_progress, host->sandbox);
     return SQECS_OK;
 }
 
@@ -187,13 +217,23 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native)
     return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
 }
 
-void sqe_sandbox_enter(sqe_connection *sandbox)
+sqecs_status sqe_sandbox_enter(sqe_connection *sandbox)
 {
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    if (!sqlite.progress_handler || !sqlite.set_authorizer)
+        return SQE_REFUSE(sandbox->world, SQECS_FAILED,
+                          "this SQLite was built without %s and cannot confine SQL from a file, of "
+                          "which only native statements run; if you trust the file, run "
+                          "SELECT ecs_config('trust', 1)",
+                          sqlite.progress_handler ? "an authorizer" : "a progress handler");
     sqe_allowance *allowance = &sandbox->allowance;
+    double now = sqe_stopwatch();
+    int64_t bytes = sqlite3_memory_used();
     allowance->counting = true;
-    allowance->deadline = sqe_stopwatch() + (double)allowance->steps * SECONDS_PER_STEP;
-    allowance->most_bytes =
-        sqlite3_memory_used() + BASE_WORKING_BYTES + 16 * (int64_t)sandbox->world->memory.bytes;
+    allowance->deadline = now + (double)allowance->steps * SECONDS_PER_STEP;
+    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status)

@@ -17,8 +17,9 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native);
 /* Adds to the message of a refusal that `trust` would lift it. */
 sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status);
 
-/* These bracket a statement that SQLite runs, and that ended with `code` and `status`. */
-void sqe_sandbox_enter(sqe_connection *sandbox);
+/* These bracket a statement that SQLite runs, and that ended with `code` and `status`. Entering
+ * is refused on a build of SQLite that could not confine it. */
+sqecs_status sqe_sandbox_enter(sqe_connection *sandbox);
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status);
 
 #endif

@@ -1,6 +1,6 @@
 /* Which columns each kind of table has. */
 #include "schema/schema.h"
-#include "tables/table.h"
+#include "tables/automatic_index.h"
 
 static sqecs_status add_column(sqe_sql_table *table, sqe_column_role role, sqe_component *component,
                                const sqecs_field *field)
@@ -79,6 +79,7 @@ sqecs_status sqe_sql_table_shape(sqe_sql_table *table, sqe_component *component)
 void sqe_sql_table_unshape(sqe_sql_table *table)
 {
     sqe_memory *memory = &table->world->memory;
+    sqe_automatic_indexes_free(table);
     for (size_t i = 0; i < table->scratch.count; i++)
         sqe_free(memory, table->scratch.items[i]);
     sqe_free(memory, table->scratch.items);

@@ -1,9 +1,14 @@
 /* Reading. A cursor keeps an index and no pointer, so anything may happen to the rows under it. */
-#include "tables/filter.h"
+#include "tables/automatic_index.h"
 #include "transaction.h"
 #include "world/births.h"
 #include "world/events.h"
 #include "world/index.h"
+
+enum {
+    /* A scan passes over this many rows in the time that an automatic index takes to hash one. */
+    ROWS_SCANNED_PER_HASH = 8
+};
 
 typedef struct sql_cursor {
     sqlite3_vtab_cursor base;
@@ -16,7 +21,21 @@ typedef struct sql_cursor {
     size_t next_found;
     sqe_indices found;
     sqe_filters filters;
+    sqe_matches matches;                 /* the rows are these instead, if it has chains */
+    sqe_automatic_index *forgone;        /* the index that this search went without, or NULL */
+    uint64_t rows_scanned, rows_visited; /* by this search */
 } sql_cursor;
+
+static void end_search(sql_cursor *cursor)
+{
+    if (cursor->forgone)
+        sqe_automatic_index_note_cost(
+            cursor->forgone, cursor->rows_visited + cursor->rows_scanned / ROWS_SCANNED_PER_HASH);
+    cursor->forgone = NULL;
+    cursor->rows_scanned = cursor->rows_visited = 0;
+    if (cursor->matches.chains)
+        sqe_matches_release(&cursor->matches);
+}
 
 int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
 {
@@ -38,7 +57,9 @@ int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
 int sqe_cursor_close(sqlite3_vtab_cursor *base)
 {
     sql_cursor *cursor = (sql_cursor *)base;
-    cursor->table->cursors--;
+    end_search(cursor);
+    if (--cursor->table->cursors == 0)
+        sqe_automatic_indexes_trim(cursor->table);
     sqe_scan_close(cursor->table->world);
     sqe_free(&cursor->table->world->memory, cursor->found.items);
     sqlite3_free(cursor);
@@ -98,8 +119,12 @@ static void scan_from(sql_cursor *cursor, uint64_t index)
 {
     for (; index < cursor->end; index *= SQE_PAGE_SLOTS) {
         uint32_t number = sqe_page_of((uint32_t)index);
-        if (scan_page(cursor, number, sqe_slot_of((uint32_t)index)))
+        if (scan_page(cursor, number, sqe_slot_of((uint32_t)index))) {
+            cursor->rows_visited++;
             return;
+        }
+        if (cursor->forgone)
+            cursor->rows_scanned += sqe_mask_count(sqe_table_mask(cursor->table->rows, number));
         index = sqe_table_next_page(cursor->table->rows, number + 1);
     }
     cursor->index = SQE_NO_INDEX;
@@ -111,12 +136,24 @@ static bool look_up(sql_cursor *cursor, uint64_t index)
            sqe_table_has(cursor->table->rows, (uint32_t)index) && stand_on(cursor, (uint32_t)index);
 }
 
+static void stand_on_next_match(sql_cursor *cursor)
+{
+    for (uint64_t index; (index = sqe_matches_next(&cursor->matches)) != SQE_NO_INDEX;)
+        if (look_up(cursor, index))
+            return;
+    cursor->index = SQE_NO_INDEX;
+}
+
 /* As on an ordinary table, a rollback that takes the table away aborts the scan. */
 int sqe_cursor_next(sqlite3_vtab_cursor *base)
 {
     sql_cursor *cursor = (sql_cursor *)base;
     if (cursor->table->component && cursor->table->component->dropped)
         return SQLITE_ABORT_ROLLBACK;
+    if (cursor->matches.chains) {
+        stand_on_next_match(cursor);
+        return SQLITE_OK;
+    }
     if (!cursor->listed) {
         scan_from(cursor, cursor->index + 1);
         return SQLITE_OK;
@@ -152,22 +189,13 @@ static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *w
                    : SQECS_NOMEM;
     }
     const sqe_sql_column *column = &table->columns.items[strategy / SQE_FIND_COLUMN];
-    sqecs_type type = column->field->type;
-    bool numeric = !sqe_type_is_blob(type) && type != SQECS_BYTES;
-    sqe_value value = numeric ? sqe_number_from(wanted) : sqe_value_from(wanted);
-    if (value.type >= SQE_VALUE_TEXT && !value.bytes)
-        return sqe_out_of_memory(&table->world->error);
-    /* Many texts can equal a number, such as '5' and '5.0'. */
-    if (type == SQECS_TEXT && (value.type == SQE_VALUE_INTEGER || value.type == SQE_VALUE_REAL))
-        cursor->listed = false;
-    /* This real equals an integer, but is never converted to one. */
-    if (value.type == SQE_VALUE_REAL && value.real == -0x1p63)
-        cursor->listed = false;
+    sqe_value value;
+    cursor->listed &= sqe_lookup_value(column->field, wanted, &value);
     if (!cursor->listed || value.type == SQE_VALUE_NULL)
         return SQECS_OK;
-    return sqe_index_find(table->world, column->component,
-                          sqe_index_of_field(column->component, column->field), value,
-                          &cursor->found);
+    return sqe_index_collect(table->world, column->component,
+                             sqe_index_of_field(column->component, column->field), value,
+                             &cursor->found);
 }
 
 static sqecs_status find_listed_rows(sql_cursor *cursor, int strategy, sqlite3_value *list)
@@ -176,8 +204,36 @@ static sqecs_status find_listed_rows(sql_cursor *cursor, int strategy, sqlite3_v
     int code = sqlite3_vtab_in_first(list, &item);
     for (; code == SQLITE_OK && item; code = sqlite3_vtab_in_next(list, &item))
         SQE_TRY(find_rows(cursor, strategy, item));
-    sqe_sort_indices(cursor->found.items, cursor->found.count);
     return sqe_sql_status(cursor->table->connection, code);
+}
+
+/* Sorts the rows that were found, without those that the plan's equalities rule out. */
+static void narrow_found_rows(sql_cursor *cursor)
+{
+    const sqe_equalities *equalities = &cursor->filters.equalities;
+    sqe_indices *found = &cursor->found;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++)
+        if (sqe_equalities_hash_row(equalities, cursor->table->world, found->items[i]) ==
+            equalities->hash)
+            found->items[kept++] = found->items[i];
+    cursor->rows_visited = found->count;
+    found->count = kept;
+    sqe_sort_indices(found->items, kept);
+}
+
+/* One equality that a field's own index answers needs no other index, and nor does a list. */
+static bool search_automatic_index(sql_cursor *cursor, int strategy)
+{
+    const sqe_equalities *equalities = &cursor->filters.equalities;
+    if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->listed)
+        return false;
+    sqe_automatic_index *index = sqe_automatic_index_for(cursor->table, equalities);
+    if (index && sqe_automatic_index_search(index, cursor->table, cursor->age, equalities->hash,
+                                            &cursor->matches))
+        return true;
+    cursor->forgone = index;
+    return false;
 }
 
 static void set_range(sql_cursor *cursor)
@@ -200,26 +256,29 @@ int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms,
     for (size_t i = 0; table->world->borrowed && i < table->columns.count; i++)
         if (table->columns.items[i].component)
             sqe_component_settle(table->columns.items[i].component);
+    end_search(cursor);
     cursor->listed = strategy != SQE_FIND_BY_SCAN;
-    cursor->found.count = cursor->next_found = cursor->filters.count = cursor->filters.first = 0;
-    cursor->filters.end = SQE_NO_INDEX;
-    if (terms && *terms)
-        sqe_filters_read(&cursor->filters, table, terms, arguments);
+    cursor->found.count = cursor->next_found = 0;
+    sqe_filters_read(&cursor->filters, table, terms, arguments + !!(strategy & SQE_FIND_LIST));
     set_range(cursor);
     if (strategy == SQE_FIND_BY_KEY) {
         if (!look_up(cursor, index_of_key(table, arguments[0])))
             cursor->index = SQE_NO_INDEX;
         return SQLITE_OK;
     }
+    if (search_automatic_index(cursor, strategy))
+        return sqe_cursor_next(base);
     sqecs_status status = strategy & SQE_FIND_LIST ? find_listed_rows(cursor, strategy, *arguments)
                           : cursor->listed         ? find_rows(cursor, strategy, *arguments)
                                                    : SQECS_OK;
     if (status != SQECS_OK)
         return sqe_sql_table_report(table, status);
-    if (cursor->listed)
-        return sqe_cursor_next(base);
-    scan_from(cursor, cursor->filters.first);
-    return SQLITE_OK;
+    if (!cursor->listed) {
+        scan_from(cursor, cursor->filters.first);
+        return SQLITE_OK;
+    }
+    narrow_found_rows(cursor);
+    return sqe_cursor_next(base);
 }
 
 int sqe_cursor_ended(sqlite3_vtab_cursor *base)

@@ -6,7 +6,7 @@
 /* False if the term cannot narrow the scan. From 2^53 on, integers round, so a bound stays in. */
 static bool read_bounds(sqe_filter *filter, int op, sqe_value value)
 {
-    if (value.type == SQE_VALUE_NULL) {
+    if (value.type == SQE_VALUE_NULL && op != SQLITE_INDEX_CONSTRAINT_IS) {
         filter->low = INFINITY;
         filter->high = -INFINITY;
         return true;
@@ -54,17 +54,60 @@ static void add_filter(sqe_filters *filters, sqe_filter filter)
     }
 }
 
+/* Many texts can equal a number, such as '5' and '5.0'. The lowest integer equals a real that is
+ * never converted to it. Text without bytes is SQLite's lack of memory, which it will report. */
+bool sqe_lookup_value(const sqecs_field *field, sqlite3_value *wanted, sqe_value *value)
+{
+    *value = sqe_field_is_numeric(field) ? sqe_number_from(wanted) : sqe_value_from(wanted);
+    if (value->type == SQE_VALUE_INTEGER || value->type == SQE_VALUE_REAL)
+        return field->type != SQECS_TEXT &&
+               !(value->type == SQE_VALUE_REAL && value->real == -0x1p63);
+    return value->type == SQE_VALUE_NULL || value->bytes;
+}
+
+uint32_t sqe_equalities_hash_row(const sqe_equalities *equalities, const sqecs_world *world,
+                                 uint32_t index)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < equalities->count; i++) {
+        const sqe_sql_column *column = equalities->columns[i];
+        const void *row = sqe_table_row(&column->component->rows, index);
+        hash = (uint32_t)sqe_value_hash(
+            hash, row ? sqe_row_read(world, column->component, column->field, row) : sqe_null());
+    }
+    return hash;
+}
+
+/* Leaves out a value that rows may equal without hashing as it does. */
+static void add_equality(sqe_equalities *equalities, const sqe_sql_column *column,
+                         sqlite3_value *wanted)
+{
+    sqe_value value;
+    if (!sqe_lookup_value(column->field, wanted, &value))
+        return;
+    equalities->columns[equalities->count++] = column;
+    equalities->hash = (uint32_t)sqe_value_hash(equalities->hash, value);
+}
+
 void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const char *terms,
                       sqlite3_value **arguments)
 {
     sqe_filter key = {.low = 0, .high = INFINITY};
-    filters->count = 0;
-    for (char *rest = NULL; terms && *terms; terms = rest + 1) {
+    filters->count = filters->equalities.count = filters->equalities.hash = 0;
+    filters->first = 0;
+    filters->end = SQE_NO_INDEX;
+    if (!terms)
+        return;
+    for (char *rest = NULL; *terms; terms = rest + 1, arguments++) {
         sqe_filter filter = {.column = &table->columns.items[strtol(terms, &rest, 10)]};
         int op = (int)strtol(rest + 1, &rest, 10);
-        if (!read_bounds(&filter, op, sqe_number_from(*arguments++)))
+        bool is_key = filter.column->role == SQE_COLUMN_KEY;
+        if (op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS)
+            add_equality(&filters->equalities, filter.column, *arguments);
+        if (!(is_key || sqe_field_is_numeric(filter.column->field)) ||
+            !read_bounds(&filter, op, sqe_number_from(*arguments)))
             continue;
-        if (filter.column->role == SQE_COLUMN_KEY)
+        if (is_key)
             intersect_bounds(&key, &filter);
         else
             add_filter(filters, filter);

@@ -1,4 +1,4 @@
-/* Comparisons of numeric fields, made inside a scan. A filter may let too many rows through, as
+/* The terms of a plan, as a cursor tests them. A filter may let too many rows through, as
  * SQLite checks the term again, but never too few. */
 #ifndef SQE_FILTER_H
 #define SQE_FILTER_H
@@ -11,7 +11,15 @@ typedef struct sqe_filter {
     double low, high;
 } sqe_filter;
 
+/* The fields that must each equal a value. */
+typedef struct sqe_equalities {
+    const sqe_sql_column *columns[SQE_MAX_FILTERS];
+    size_t count;
+    uint32_t hash; /* of the values */
+} sqe_equalities;
+
 typedef struct sqe_filters {
+    sqe_equalities equalities;
     sqe_filter items[SQE_MAX_FILTERS]; /* the first is likely to keep the fewest rows */
     size_t count;
     uint64_t first, end; /* no row outside these indices can match */
@@ -21,8 +29,20 @@ typedef struct sqe_filters {
 void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const char *terms,
                       sqlite3_value **arguments);
 
+/* The value as the field would hold it. False if values that differ from that can equal it too. */
+bool sqe_lookup_value(const sqecs_field *field, sqlite3_value *wanted, sqe_value *value);
+
+/* Is `equalities->hash` for each row that they hold for. */
+uint32_t sqe_equalities_hash_row(const sqe_equalities *equalities, const sqecs_world *world,
+                                 uint32_t index);
+
 /* The first slot of the page at or after `slot` that the filter keeps, or SQE_PAGE_SLOTS. */
 uint32_t sqe_filter_next(const sqe_filter *filter, uint32_t page_number, uint32_t slot);
+
+static inline bool sqe_field_is_numeric(const sqecs_field *field)
+{
+    return !sqe_type_is_blob(field->type) && field->type != SQECS_BYTES;
+}
 
 bool sqe_filter_keeps(const sqe_filter *filter, uint32_t index);
 

@@ -1,5 +1,6 @@
 /* ecs_help, gathered from the rows that define the functions and tables. */
 #include "tables/listing.h"
+#include "tables/series.h"
 
 static const struct {
     const char *name;
@@ -39,6 +40,11 @@ static const struct {
      {"ecs_entities(entity, name, parent, enabled)",
       "The live entities. INSERT spawns, and DELETE destroys with the descendants.",
       "INSERT INTO ecs_entities(name, parent) VALUES ('turret', 1)"}},
+    {"generate_series",
+     "table",
+     {SQE_SERIES_USAGE,
+      "The integers from start to stop as `value`, on hosts that have no such table of their own.",
+      "SELECT value FROM generate_series(1, 9, 4)"}},
 };
 
 static sqecs_status add_help(sqe_sheet *sheet, const char *name, const char *kind,

@@ -1,6 +1,7 @@
 /* The virtual table of a listing: its columns, its plans and its writes. */
 #include "tables/listing_cursor.h"
 
+#include "tables/arguments.h"
 #include "transaction.h"
 
 const sqe_listing *const sqe_listing_groups[] = {sqe_entity_listings,  sqe_schedule_listings,
@@ -55,47 +56,36 @@ static int disconnect_listing(sqlite3_vtab *base)
     return SQLITE_OK;
 }
 
-/* The usable term that says `column = value`; -1 if there is none, -2 if there is, but not yet. */
-static int equality_on(const sqlite3_index_info *info, int column)
+/* SQLite asks for a plan with all other tables outside this one, and then with those of one term at
+ * a time. If the arguments come from two tables only the first can succeed, and taking the id in it
+ * would force the table that the id joins outside the search, to be scanned for each. */
+static bool may_take_entity(const sqe_listing_table *table, sqlite3_index_info *info)
 {
-    int found = -1;
-    for (int term = 0; term < info->nConstraint; term++) {
-        const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
-        if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
-            continue;
-        if (constraint->usable)
-            return term;
-        found = -2;
-    }
-    return found;
+    int varying = 0;
+    for (int term = 0; term < info->nConstraint; term++)
+        varying += info->aConstraintUsage[term].argvIndex && !sqe_term_is_constant(info, term);
+    return !table->listing->by_entity || varying <= 1;
 }
 
-/* On 3.40 an OR term is planned with no argument at all, so xFilter reports a missing one. */
+/* On 3.40 an OR term is planned with no argument at all, so xFilter reports a missing one. Taking
+ * an id changes neither the cost, as the first use lists every row, nor the order, as IN would. */
 static int plan_listing(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const sqe_listing_table *table = (sqe_listing_table *)base;
     const sqe_listing *listing = table->listing;
-    int given = 0;
-    for (int i = 0; i < listing->max_arguments; i++) {
-        int term = equality_on(info, (int)table->column_count + i);
-        if (term == -2)
-            return SQLITE_CONSTRAINT;
-        if (term < 0)
-            continue;
-        info->idxNum |= 1 << i;
-        info->aConstraintUsage[term] = (struct sqlite3_index_constraint_usage){++given, true};
-    }
-    int key = listing->keyed ? equality_on(info, 0) : -1;
-    info->estimatedRows = key >= 0 ? 3 : SQE_MAX(listing->expected_rows, 1);
+    int given = sqe_plan_arguments(info, (int)table->column_count, listing->max_arguments);
+    if (given < 0)
+        return SQLITE_CONSTRAINT;
+    int key = listing->keyed || listing->by_entity ? sqe_equality_on(info, 0) : SQE_NO_TERM;
+    info->estimatedRows = listing->keyed && key >= 0 ? 3 : SQE_MAX(listing->expected_rows, 1);
     info->estimatedCost = given < listing->min_arguments ? 1e30
                           : given < listing->max_arguments && !listing->min_arguments
                               ? 1000.0 * (double)info->estimatedRows
                               : 4.0 * (double)info->estimatedRows;
-    /* This changes neither the cost, as the first use lists every row, nor the order, as IN would.
-     */
-    if (listing->by_entity && (key = equality_on(info, 0)) >= 0 && sqlite3_vtab_in(info, key, -1))
-        key = -1;
-    if (key >= 0) {
+    if (key < 0 || (listing->by_entity && sqlite3_vtab_in(info, key, -1)))
+        return SQLITE_OK;
+    info->idxNum |= SQE_JOINED_ON_KEY;
+    if (may_take_entity(table, info)) {
         info->idxNum |= SQE_KEY_GIVEN;
         info->aConstraintUsage[key].argvIndex = given + 1;
     }

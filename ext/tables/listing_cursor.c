@@ -124,14 +124,19 @@ static sqecs_status start_sheet(listing_cursor *cursor, int given, sqlite3_value
 {
     const sqe_listing *listing = cursor->table->listing;
     sqe_sheet *sheet = &cursor->sheet;
-    int count = (int)sqe_popcount((unsigned)(given & ~SQE_KEY_GIVEN));
-    if (cursor->reusable && (given & SQE_KEY_GIVEN) && has_same_arguments(sheet, count, arguments))
-        return look_up_in_sheet(cursor, sqe_entity_from(arguments[count]));
+    int count = (int)sqe_popcount((unsigned)(given & SQE_ARGUMENT_BITS));
+    if (cursor->reusable && (given & SQE_JOINED_ON_KEY) &&
+        has_same_arguments(sheet, count, arguments)) {
+        cursor->row = (size_t)count;
+        cursor->end = sheet->cells.count;
+        return given & SQE_KEY_GIVEN ? look_up_in_sheet(cursor, sqe_entity_from(arguments[count]))
+                                     : SQECS_OK;
+    }
     cursor->reusable = false;
     sqe_keymap_free(&cursor->first_rows, &sheet->world->memory);
     sheet->count = count;
     if (sheet->count < listing->min_arguments ||
-        (given & ~SQE_KEY_GIVEN) != (1 << sheet->count) - 1)
+        (given & SQE_ARGUMENT_BITS) != (1 << sheet->count) - 1)
         return SQE_REFUSE(sheet->world, SQECS_INVALID, "an argument is missing: write %s",
                           listing->help.usage);
     sheet->arguments = arguments;

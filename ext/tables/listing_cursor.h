@@ -4,9 +4,11 @@
 
 #include "tables/listing.h"
 
-/* idxNum has a bit for each argument given, and this one for the key, which comes last. */
+/* idxNum has a bit for each argument given, and these. */
 enum {
-    SQE_KEY_GIVEN = 1 << SQE_MAX_LISTING_ARGUMENTS
+    SQE_ARGUMENT_BITS = (1 << SQE_MAX_LISTING_ARGUMENTS) - 1,
+    SQE_JOINED_ON_KEY = 1 << SQE_MAX_LISTING_ARGUMENTS, /* a term compares the first column */
+    SQE_KEY_GIVEN = 2 << SQE_MAX_LISTING_ARGUMENTS      /* and its value follows the arguments */
 };
 
 typedef struct sqe_listing_table {

@@ -1,6 +1,7 @@
 /* Choosing among a lookup by key, a lookup in a field's index, and a scan with filters. */
 #include "schedule/schedule.h"
-#include "tables/table.h"
+#include "tables/arguments.h"
+#include "tables/filter.h"
 #include "world/index.h"
 
 static bool is_key_column(const sqe_sql_table *table, int column)
@@ -8,12 +9,16 @@ static bool is_key_column(const sqe_sql_table *table, int column)
     return column < 0 || (column == 0 && table->keyed);
 }
 
+static bool compares_bytewise(sqlite3_index_info *info, int term)
+{
+    return sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0;
+}
+
 static bool is_indexed_term(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     const sqe_sql_column *column = &table->columns.items[info->aConstraint[term].iColumn];
     return column->role == SQE_COLUMN_FIELD &&
-           sqe_index_of_field(column->component, column->field) &&
-           sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0;
+           sqe_index_of_field(column->component, column->field) && compares_bytewise(info, term);
 }
 
 /* About how many rows the term finds, or 0 if it allows no lookup. All are below the 10 that the
@@ -40,64 +45,137 @@ static size_t crowding_of(const sqe_sql_table *table, sqlite3_index_info *info, 
         return 0;
     const sqe_sql_column *column = &table->columns.items[info->aConstraint[term].iColumn];
     const sqe_index *index = sqe_index_of_field(column->component, column->field);
-    sqlite3_value *constant = NULL;
-    return index->links.count / SQE_MAX(index->rings.count, 1U) +
-           (sqlite3_vtab_rhs_value(info, term, &constant) == SQLITE_OK);
+    return index->links.count / SQE_MAX(index->rings.count, 1U) + sqe_term_is_constant(info, term);
 }
 
-/* SQLite checks a field again, as its rules of comparison may find fewer rows than the index. */
-static void plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int term, int rows)
+/* Past the 32nd term, SQLite doesn't say which are IN lists. */
+static bool has_one_usable_value(sqlite3_index_info *info, int term)
+{
+    return info->aConstraint[term].usable && term < 32 && !sqlite3_vtab_in(info, term, -1);
+}
+
+static const sqecs_field *field_of_term(const sqe_sql_table *table, const sqlite3_index_info *info,
+                                        int term)
 {
     int column = info->aConstraint[term].iColumn;
-    bool by_key = is_key_column(table, column);
-    info->idxNum = by_key ? SQE_FIND_BY_KEY : SQE_FIND_BY_FIELD + column * SQE_FIND_COLUMN;
-    if (sqlite3_vtab_in(info, term, 1))
-        info->idxNum += SQE_FIND_LIST;
-    else if (by_key)
-        info->idxFlags |= SQLITE_INDEX_SCAN_UNIQUE;
-    info->aConstraintUsage[term].argvIndex = 1;
-    info->aConstraintUsage[term].omit = by_key;
-    info->estimatedRows = rows;
-    info->estimatedCost = rows;
+    return column < 0 ? NULL : table->columns.items[column].field;
+}
+
+/* Whether an automatic index could answer the term. */
+static bool is_field_equality(const sqe_sql_table *table, sqlite3_index_info *info, int term)
+{
+    int op = info->aConstraint[term].op;
+    const sqecs_field *field = field_of_term(table, info, term);
+    return (op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS) && field &&
+           has_one_usable_value(info, term) &&
+           (field->type != SQECS_TEXT || compares_bytewise(info, term));
 }
 
 /* Not <>, which SQLite 3.40 offers to the left table even from the ON of a LEFT JOIN. */
 static bool can_filter(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
-    const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
-    int op = constraint->op;
+    int op = info->aConstraint[term].op;
     bool ranges = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
                   op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-    bool compares = ranges || op == SQLITE_INDEX_CONSTRAINT_EQ;
-    /* Past the 32nd term, SQLite doesn't say which are IN lists. */
-    if (!constraint->usable || !compares || term >= 32 || sqlite3_vtab_in(info, term, -1))
+    if (!(ranges || op == SQLITE_INDEX_CONSTRAINT_EQ) || !has_one_usable_value(info, term))
         return false;
-    if (is_key_column(table, constraint->iColumn))
+    if (is_key_column(table, info->aConstraint[term].iColumn))
         return ranges && table->keyed;
-    const sqe_sql_column *column = &table->columns.items[constraint->iColumn];
-    return column->role == SQE_COLUMN_FIELD && !sqe_type_is_blob(column->field->type) &&
-           column->field->type != SQECS_BYTES;
+    const sqecs_field *field = field_of_term(table, info, term);
+    return field && sqe_field_is_numeric(field);
 }
 
-/* The 10 keeps a join that is prepared on empty tables from scanning in its inner loop. */
+/* A plan's arguments while they are chosen. */
+typedef struct term_list {
+    sqlite3_index_info *info;
+    sqlite3_str *text; /* its idxStr */
+    int count;
+    bool joins; /* an equality has a value that may differ from one search to the next */
+} term_list;
+
+static bool has_room_for(const term_list *list, int term)
+{
+    return list->count < SQE_MAX_FILTERS && !list->info->aConstraintUsage[term].argvIndex;
+}
+
+static void add_term(term_list *list, int term)
+{
+    const struct sqlite3_index_constraint *constraint = &list->info->aConstraint[term];
+    list->info->aConstraintUsage[term].argvIndex = ++list->count;
+    sqlite3_str_appendf(list->text, "%d:%d ", SQE_MAX(constraint->iColumn, 0), constraint->op);
+}
+
+static void add_equalities(term_list *list, const sqe_sql_table *table)
+{
+    for (int term = 0; term < list->info->nConstraint; term++) {
+        if (!has_room_for(list, term) || !is_field_equality(table, list->info, term))
+            continue;
+        add_term(list, term);
+        list->joins |= !sqe_term_is_constant(list->info, term);
+    }
+}
+
+static int finish_terms(term_list *list)
+{
+    int code = sqlite3_str_errcode(list->text);
+    list->info->idxStr = sqlite3_str_finish(list->text);
+    list->info->needToFreeIdxStr = list->info->idxStr != NULL;
+    return code;
+}
+
+static bool has_other_equality(const sqe_sql_table *table, sqlite3_index_info *info, int term)
+{
+    for (int other = 0; other < info->nConstraint; other++)
+        if (other != term && is_field_equality(table, info, other))
+            return true;
+    return false;
+}
+
+/* SQLite checks a field again, as its rules of comparison may find fewer rows than the index. A
+ * plan that also has a join's equality must look cheaper, or SQLite takes the one without. */
+static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int term, int rows)
+{
+    int column = info->aConstraint[term].iColumn;
+    bool by_key = is_key_column(table, column);
+    bool is_list = sqlite3_vtab_in(info, term, 1);
+    info->idxNum = by_key ? SQE_FIND_BY_KEY : SQE_FIND_BY_FIELD + column * SQE_FIND_COLUMN;
+    if (is_list)
+        info->idxNum += SQE_FIND_LIST;
+    else if (by_key)
+        info->idxFlags |= SQLITE_INDEX_SCAN_UNIQUE;
+    info->aConstraintUsage[term].argvIndex = 1;
+    info->aConstraintUsage[term].omit = by_key;
+    info->estimatedCost = (double)(info->estimatedRows = rows);
+    if (by_key || !has_other_equality(table, info, term))
+        return SQLITE_OK;
+    term_list list = {info, sqlite3_str_new(NULL), .count = is_list};
+    if (!is_list)
+        add_term(&list, term);
+    add_equalities(&list, table);
+    info->estimatedCost = (double)(info->estimatedRows = rows - list.joins);
+    return finish_terms(&list);
+}
+
+/* The 10 keeps a join that is prepared on empty tables from scanning in its inner loop. The cost of
+ * a join's equality stays that of a scan, as a parameter looks the same and is searched for once.
+ * Halving its rows is enough to put it before a product, and too little to split an OR. */
 static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
-    int filters = 0;
-    for (int term = 0; term < info->nConstraint && filters < SQE_MAX_FILTERS; term++) {
+    term_list list = {info, .text = sqlite3_str_new(NULL)};
+    add_equalities(&list, table);
+    bool filters = false;
+    for (int term = 0; term < info->nConstraint; term++) {
         if (!can_filter(table, info, term))
             continue;
-        info->aConstraintUsage[term].argvIndex = ++filters;
-        info->idxStr =
-            sqlite3_mprintf("%z%d:%d ", info->idxStr, SQE_MAX(info->aConstraint[term].iColumn, 0),
-                            info->aConstraint[term].op);
-        info->needToFreeIdxStr = info->idxStr != NULL;
-        if (!info->idxStr)
-            return SQLITE_NOMEM;
+        filters = true;
+        if (has_room_for(&list, term))
+            add_term(&list, term);
     }
+    sqlite3_int64 rows = (sqlite3_int64)table->rows->count + 10;
     info->idxNum = SQE_FIND_BY_SCAN;
-    info->estimatedRows = (sqlite3_int64)table->rows->count + 10;
-    info->estimatedCost = (double)info->estimatedRows * (filters ? 0.8 : 1);
-    return SQLITE_OK;
+    info->estimatedRows = list.joins ? (rows + 10) / 2 : rows;
+    info->estimatedCost = (double)rows * (filters || list.joins ? 0.8 : 1);
+    return finish_terms(&list);
 }
 
 static sqecs_status note_event_reader(sqe_sql_table *table)
@@ -131,8 +209,5 @@ int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
             best_rows = rows;
         }
     }
-    if (!best_rows)
-        return plan_scan(table, info);
-    plan_lookup(table, info, best_term, best_rows);
-    return SQLITE_OK;
+    return best_rows ? plan_lookup(table, info, best_term, best_rows) : plan_scan(table, info);
 }

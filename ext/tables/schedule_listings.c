@@ -149,7 +149,7 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
                     (tells_what_is_set(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
     system->trusted |= sets_sql;
     if (old)
-        sqe_system_take_timers(system, old);
+        sqe_system_take_timers(world, system, old);
     uint32_t stored = 0;
     SQE_TRY(sqe_system_put(world, index, system, &stored));
     edit->rowid = (int64_t)stored + 1;

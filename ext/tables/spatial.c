@@ -112,7 +112,8 @@ static sqecs_status list_overlaps(sqe_sheet *sheet)
     sqe_component *index = NULL;
     sqe_component *other = NULL;
     SQE_TRY(spatial_argument(sheet, 0, &index));
-    SQE_TRY(spatial_argument(sheet, sheet->count - 1, &other));
+    if (sheet->count > 1)
+        SQE_TRY(spatial_argument(sheet, 1, &other));
     sqe_overlaps found = {0};
     sqecs_status status = sqe_spatial_overlaps(sheet->world, index, other, &found);
     if (status == SQECS_OK)

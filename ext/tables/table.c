@@ -22,6 +22,10 @@ static table_request read_request(void *connection, int count, const char *const
 static int disconnect_table(sqlite3_vtab *base)
 {
     sqe_sql_table *table = (sqe_sql_table *)base;
+    /* After sqlite3_deserialize, this may be our only call before SQLite next parses a statement.
+     */
+    if (table->connection->sentinel_connected)
+        (void)sqe_connection_follow_file(table->connection);
     sqe_sql_table_unshape(table);
     sqe_connection_release(table->connection);
     sqlite3_free(base->zErrMsg);
@@ -91,31 +95,25 @@ static int connect_entities(sqlite3 *db, void *connection, int count, const char
     return sqe_report(request.connection->world, message, make_table(connection, NULL, made));
 }
 
-static sqecs_status parse_request(const table_request *request, sqe_component **component)
+static sqecs_status join_arguments(const table_request *request, char **text)
 {
-    sqe_connection *connection = request->connection;
-    sqecs_kind kind = SQECS_KIND_COMPONENT;
-    sqe_schema_kind(request->module, &kind);
-    sqlite3_str *builder = sqlite3_str_new(connection->db);
+    sqlite3_str *builder = sqlite3_str_new(request->connection->db);
     for (int i = 0; i < request->count; i++)
         sqlite3_str_appendf(builder, "%s%s", i ? "," : "", request->arguments[i]);
-    char *text = NULL;
-    SQE_TRY(sqe_text_finish(&connection->world->error, builder, &text));
-    sqecs_status status = sqe_schema_parse(connection, request->name, kind, text, component);
-    sqlite3_free(text);
-    return status;
+    return sqe_text_finish(&request->connection->world->error, builder, text);
 }
 
-static sqecs_status define_and_connect(const table_request *request, sqlite3_vtab **made)
+static sqecs_status define_and_connect(const table_request *request, const char *arguments,
+                                       sqlite3_vtab **made)
 {
     sqe_connection *connection = request->connection;
-    if (connection->mirroring)
-        return find_and_connect(request, made);
     sqe_component *component = NULL;
+    sqecs_kind kind = SQECS_KIND_COMPONENT;
+    sqe_schema_kind(request->module, &kind);
     SQE_TRY(require_main_schema(request));
     SQE_TRY(sqe_world_require_unborrowed(connection->world));
     SQE_TRY(sqe_host_join_for_ddl(connection, request->name));
-    SQE_TRY(parse_request(request, &component));
+    SQE_TRY(sqe_schema_parse(connection, request->name, kind, arguments, &component));
     sqecs_status status = make_table(connection, component, made);
     if (status != SQECS_OK) {
         sqe_component_release(connection->world, component);
@@ -127,12 +125,26 @@ static sqecs_status define_and_connect(const table_request *request, sqlite3_vta
     return status;
 }
 
+static sqecs_status create_as_requested(const table_request *request, sqlite3_vtab **made)
+{
+    char *arguments = NULL;
+    SQE_TRY(join_arguments(request, &arguments));
+    sqecs_status status = request->connection->mirroring
+                              ? find_and_connect(request, made)
+                              : define_and_connect(request, arguments, made);
+    sqe_component *component = status == SQECS_OK ? ((sqe_sql_table *)*made)->component : NULL;
+    if (component)
+        component->declaration_hash = sqe_schema_hash(arguments);
+    sqlite3_free(arguments);
+    return status;
+}
+
 static int create_table(sqlite3 *db, void *connection, int count, const char *const *given,
                         sqlite3_vtab **made, char **message)
 {
     (void)db;
     table_request request = read_request(connection, count, given);
-    return sqe_report(request.connection->world, message, define_and_connect(&request, made));
+    return sqe_report(request.connection->world, message, create_as_requested(&request, made));
 }
 
 sqecs_status sqe_sql_table_follow(sqe_sql_table *table)
@@ -188,6 +200,12 @@ static int rename_sql_table(sqlite3_vtab *base, const char *name)
     .xEof = sqe_cursor_ended, .xColumn = sqe_cursor_column, .xRowid = sqe_cursor_rowid,          \
     .xUpdate = sqe_sql_table_write
 
+int sqe_entities_register(sqe_connection *connection)
+{
+    static const sqlite3_module entities = {.xConnect = connect_entities, TABLE_METHODS};
+    return sqe_module_register(connection, "ecs_entities", &entities);
+}
+
 /* A sandbox has no schema: each of the world's tables is a module that is its own table. */
 int sqe_tables_register(sqe_connection *connection)
 {
@@ -197,8 +215,7 @@ int sqe_tables_register(sqe_connection *connection)
                                             .xRename = rename_sql_table,
                                             TABLE_METHODS};
     static const sqlite3_module eponymous = {.xConnect = connect_table, TABLE_METHODS};
-    static const sqlite3_module entities = {.xConnect = connect_entities, TABLE_METHODS};
-    int code = sqe_module_register(connection, "ecs_entities", &entities);
+    int code = SQLITE_OK;
     if (connection->sandbox_of) {
         SQE_EACH_COMPONENT (component, connection->world)
             if (code == SQLITE_OK)

@@ -27,6 +27,8 @@ enum {
     SQE_ENTITIES_ENABLED
 };
 
+typedef struct sqe_automatic_index sqe_automatic_index;
+
 typedef struct sqe_sql_table {
     sqlite3_vtab base;
     sqe_connection *connection;
@@ -38,9 +40,11 @@ typedef struct sqe_sql_table {
     char *declaration;         /* as given to sqlite3_declare_vtab */
     SQE_ARRAY(void *) scratch; /* a row for each part of a template, or for the component */
     size_t cursors;            /* their filters point into `columns` */
+    sqe_automatic_index *automatic_indexes; /* linked */
 } sqe_sql_table;
 
 int sqe_tables_register(sqe_connection *connection);
+int sqe_entities_register(sqe_connection *connection);
 
 /* Follows the catalog to a component that took the place of the table's, or refuses. */
 sqecs_status sqe_sql_table_follow(sqe_sql_table *table);
@@ -64,8 +68,9 @@ void sqe_sql_table_unshape(sqe_sql_table *table);
 /* ---- planner.c ---- */
 
 /* idxNum is a strategy, with SQE_FIND_LIST if its argument is a whole IN list, plus the column of
- * SQE_FIND_BY_FIELD times SQE_FIND_COLUMN. A scan's idxStr has "column:operator " for each
- * argument, with SQLite's number for the operator. */
+ * SQE_FIND_BY_FIELD times SQE_FIND_COLUMN. A lookup's value is the first argument. idxStr has
+ * "column:operator " for each argument, with SQLite's number for the operator, unless that value is
+ * the only one; a list is left out of it. */
 enum {
     SQE_FIND_BY_SCAN = 0,
     SQE_FIND_BY_KEY = 1,

@@ -11,9 +11,10 @@
 -- The header names the columns, in any order. An empty cell takes the template's value.
 -- docs/levels.md has the rules. For another game, change `known` and the last SELECT.
 
--- The input moves to a parameter of the shell, which no table of the game can clash with, and is
--- dropped before anything can fail. A whole file is a BLOB there, and an import is CSV text again.
-.parameter set $spawn_csv NULL
+-- The input moves to a table whose name is reserved, and temp.level is dropped before anything can
+-- fail. A whole file is a BLOB there, and an import is CSV text again.
+DROP TABLE IF EXISTS temp.ecs_level;
+CREATE TEMP TABLE ecs_level(data);
 WITH input(name, cell) AS (
   -- .import calls a nameless column `?`.
   SELECT iif(rtrim(name, '_0123456789') = '?', '', name), format('ifnull("%w", '''')', name)
@@ -27,21 +28,22 @@ query(sql) AS (
                 group_concat(format('''"'' || trim(%s, char(9, 10, 13, 32, 34)) || ''"''', cell), ' || '','' || '))
     END FROM input HAVING count(*) > 0)
 SELECT 1 FROM query WHERE ecs_exec(
-  'REPLACE INTO temp.sqlite_parameters SELECT ''$spawn_csv'', ' || sql || ' FROM temp.level') IS NULL;
+  'INSERT INTO temp.ecs_level SELECT ' || sql || ' FROM temp.level') IS NULL;
 DROP TABLE IF EXISTS temp.level;
 
 WITH RECURSIVE
 known(name, whole) AS (VALUES ('kind', NULL), ('x', 0), ('y', 0), ('hp', 1)),
 
-file(imported, padding, advice, text) AS MATERIALIZED (
-  SELECT typeof($spawn_csv) = 'text', char(9, 32, 34, 0xA0, 0xFEFF),
+file(absent, imported, padding, advice, text) AS MATERIALIZED (
+  SELECT data IS NULL, typeof(data) = 'text', char(9, 32, 34, 0xA0, 0xFEFF),
     '. In place of .import, type: CREATE TEMP TABLE level AS SELECT data FROM fsdir(''FILE'');',
     -- UTF-16 is decoded as JSON's \u escapes.
-    CASE WHEN typeof($spawn_csv) = 'blob' AND hex(substr($spawn_csv, 1, 2)) IN ('FFFE', 'FEFF') THEN (
-      SELECT ('"' || group_concat('\u' || hex(substr($spawn_csv, value + high, 1))
-                                       || hex(substr($spawn_csv, value + 1 - high, 1)), '') || '"') ->> '$'
-      FROM (SELECT substr($spawn_csv, 1, 1) = x'FF' AS high), generate_series(1, length($spawn_csv) - 1, 2))
-    ELSE CAST($spawn_csv AS TEXT) END),
+    CASE WHEN typeof(data) = 'blob' AND hex(substr(data, 1, 2)) IN ('FFFE', 'FEFF') THEN (
+      SELECT ('"' || group_concat('\u' || hex(substr(data, value + high, 1))
+                                       || hex(substr(data, value + 1 - high, 1)), '') || '"') ->> '$'
+      FROM (SELECT substr(data, 1, 1) = x'FF' AS high), generate_series(1, length(data) - 1, 2))
+    ELSE CAST(data AS TEXT) END
+  FROM (SELECT (SELECT data FROM temp.ecs_level) AS data)),
 
 -- The text is split as a JSON list. A spreadsheet gives no number to a first line such as `sep=;`.
 line(number, text, is_first) AS MATERIALIZED (
@@ -85,7 +87,7 @@ decimal_mark(mark) AS MATERIALIZED (
 
 fault(number, rank, message) AS (
   SELECT 0, 0, CASE
-    WHEN $spawn_csv IS NULL THEN 'no level was read: give one file to temp.level first'
+    WHEN absent THEN 'no level was read: give one file to temp.level first'
     WHEN imported AND substr(ltrim(hex(text), '2'), 1, 4) IN ('FFFE', 'FEFF') THEN 'the file is UTF-16' || advice
     WHEN imported AND instr(text, char(13)) AND NOT instr(text, char(10)) THEN 'the lines end in CR' || advice
     WHEN instr(CAST(text AS BLOB), x'00') THEN 'the file is not text: save it as CSV UTF-8'
@@ -129,13 +131,12 @@ entry(cells) AS MATERIALIZED (
   SELECT json_group_object(name, iif(whole IS NULL, value, decimal)) FROM cell
   WHERE name NOT NULL GROUP BY number ORDER BY number LIMIT -1)
 
--- One writing statement is undone as a whole. RAISE takes no computed text in SQLite 3.40, but a
--- syntax error quotes any.
-REPLACE INTO temp.sqlite_parameters
-SELECT '$spawn_csv', ecs_exec(format('SELECT 1 a [%s%s]', 'row ' || nullif(number, 0) || ': ', replace(message, ']', ')')))
+-- As one writing statement, it is undone as a whole.
+INSERT INTO temp.ecs_level
+SELECT ecs_fail(ifnull('row ' || nullif(number, 0) || ': ', '') || message)
 FROM (SELECT * FROM fault WHERE message NOT NULL ORDER BY number NULLS LAST, rank LIMIT 1)
 UNION ALL
-SELECT '$spawn_csv', ecs_spawn(cells ->> 'kind', json_object(
+SELECT ecs_spawn(cells ->> 'kind', json_object(
   'position', json_object('x', cells ->> 'x', 'y', cells ->> 'y'),
   'health', json_object('hp', cells ->> 'hp'))) FROM entry;
-.parameter unset $spawn_csv
+DROP TABLE temp.ecs_level;

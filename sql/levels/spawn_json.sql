@@ -6,23 +6,24 @@
 -- Each key is a template, and lists what ecs_spawn is to override in each of its entities.
 -- docs/levels.md has the rules.
 
--- The input moves to a parameter of the shell, which no table of the game can clash with, and is
--- dropped before anything can fail.
-.parameter set $spawn_json NULL
-SELECT 1 FROM pragma_table_info('level', 'temp') WHERE CASE name WHEN 'data' THEN ecs_exec('
-  REPLACE INTO temp.sqlite_parameters
-  SELECT ''$spawn_json'', iif(count(*) = 1, CAST(data AS BLOB), NULL) FROM temp.level') IS NULL END;
+-- The input moves to a table whose name is reserved, and temp.level is dropped before anything can
+-- fail.
+DROP TABLE IF EXISTS temp.ecs_level;
+CREATE TEMP TABLE ecs_level(data);
+SELECT 1 FROM pragma_table_info('level', 'temp') WHERE CASE name WHEN 'data' THEN ecs_exec(
+  'INSERT INTO temp.ecs_level SELECT iif(count(*) = 1, CAST(data AS BLOB), NULL) FROM temp.level') IS NULL END;
 DROP TABLE IF EXISTS temp.level;
 
 WITH
-file(text) AS MATERIALIZED (
-  SELECT nullif(ltrim(
+file(absent, text) AS MATERIALIZED (
+  SELECT data IS NULL, nullif(ltrim(
     -- UTF-16 is decoded as JSON's \u escapes.
-    CASE WHEN hex(substr($spawn_json, 1, 2)) IN ('FFFE', 'FEFF') THEN (
-      SELECT ('"' || group_concat('\u' || hex(substr($spawn_json, value + high, 1))
-                                       || hex(substr($spawn_json, value + 1 - high, 1)), '') || '"') ->> '$'
-      FROM (SELECT substr($spawn_json, 1, 1) = x'FF' AS high), generate_series(1, length($spawn_json) - 1, 2))
-    ELSE CAST($spawn_json AS TEXT) END, char(9, 10, 13, 32, 0xFEFF)), '')),
+    CASE WHEN hex(substr(data, 1, 2)) IN ('FFFE', 'FEFF') THEN (
+      SELECT ('"' || group_concat('\u' || hex(substr(data, value + high, 1))
+                                       || hex(substr(data, value + 1 - high, 1)), '') || '"') ->> '$'
+      FROM (SELECT substr(data, 1, 1) = x'FF' AS high), generate_series(1, length(data) - 1, 2))
+    ELSE CAST(data AS TEXT) END, char(9, 10, 13, 32, 0xFEFF)), '')
+  FROM (SELECT (SELECT data FROM temp.ecs_level) AS data)),
 
 list AS MATERIALIZED (
   SELECT key AS template, type, value
@@ -44,7 +45,7 @@ field AS MATERIALIZED (
 
 fault(template, number, rank, message) AS (
   SELECT NULL, NULL, 1, CASE
-    WHEN $spawn_json IS NULL THEN 'no level was read: give one file to temp.level first'
+    WHEN absent THEN 'no level was read: give one file to temp.level first'
     WHEN text IS NULL THEN 'the file is empty'
     WHEN instr(CAST(text AS BLOB), x'00') THEN 'the file is not text: save it as UTF-8'
     WHEN NOT json_valid(text) THEN 'malformed JSON: look for a stray or missing comma, quote or bracket, or a comment'
@@ -77,12 +78,10 @@ fault(template, number, rank, message) AS (
       THEN format('%s.%s: cannot store %!.40Q in %s', component, name, value, type)
     END FROM field GROUP BY template, number, lower(component), lower(name))
 
--- One writing statement is undone as a whole. RAISE takes no computed text in SQLite 3.40, but a
--- syntax error quotes any.
-REPLACE INTO temp.sqlite_parameters
-SELECT '$spawn_json', ecs_exec(format('SELECT 1 a [%s]', replace(replace(
-  ifnull('key ''' || template || '''' || ifnull(', entry ' || number, '') || ': ', '') || message, '[', '('), ']', ')')))
+-- As one writing statement, it is undone as a whole.
+INSERT INTO temp.ecs_level
+SELECT ecs_fail(ifnull('key ''' || template || '''' || ifnull(', entry ' || number, '') || ': ', '') || message)
 FROM (SELECT * FROM fault WHERE message NOT NULL ORDER BY lower(template), number, rank LIMIT 1)
 UNION ALL
-SELECT '$spawn_json', ecs_spawn(template, value) FROM entry;
-.parameter unset $spawn_json
+SELECT ecs_spawn(template, value) FROM entry;
+DROP TABLE temp.ecs_level;

@@ -294,3 +294,29 @@ Test(c_and_sql, an_update_trusts_only_new_text_and_checks_it)
                   world, &(sqecs_system_desc){.name = "log", .sql = "INSERT INTO log VALUES (2)"}));
     expect_rows(db, "1\n2", "SELECT ecs_tick(1); SELECT n FROM log");
 }
+
+typedef struct companions {
+    sqecs_component wanted;
+    int found, missed;
+} companions;
+
+static void look_for_companion(sqecs_world *observed, sqecs_entity entity, const void *row,
+                               void *context)
+{
+    (void)row;
+    companions *search = context;
+    ++*(sqecs_get(observed, entity, search->wanted) ? &search->found : &search->missed);
+}
+
+Test(c_and_sql, observers_of_a_spawn_from_json_find_the_entity_whole)
+{
+    run_sql(db, "CREATE VIRTUAL TABLE mass USING component(kg REAL);"
+                "CREATE VIRTUAL TABLE dot USING template(point)");
+    companions search = {.wanted = sqecs_component_find(world, "mass")};
+    sqecs_observer_desc observer = {
+        .component = points, .on_add = look_for_companion, .context = &search};
+    assert_ok(world, sqecs_observe(world, &observer));
+    run_sql(db, "SELECT ecs_spawn(NULL, '{\"point\": {}, \"mass\": {}}');"
+                "SELECT ecs_spawn('dot', '{\"mass\": {\"kg\": 2}}')");
+    cr_expect(search.found == 2 && search.missed == 0);
+}

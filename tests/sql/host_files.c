@@ -1,6 +1,8 @@
 /* Copies of a host database, what C writes to one, and how much is written. */
 #include "support/database.h"
 
+#include <stdlib.h>
+
 TestSuite(host_files, .init = enter_scratch_folder, .timeout = 120);
 
 static sqlite3 *open_orchard(const char *path)
@@ -157,13 +159,10 @@ Test(host_files, pages_have_the_documented_bytes)
 
 static void set_stored_byte(sqlite3 *db, int64_t id, int offset, unsigned char flip)
 {
-    sqlite3_blob *blob = NULL;
-    unsigned char byte = 0;
-    cr_assert_eq(sqlite3_blob_open(db, "main", "ecs_store", "data", id, 1, &blob), SQLITE_OK);
-    cr_assert_eq(sqlite3_blob_read(blob, &byte, 1, offset), SQLITE_OK);
-    byte ^= flip;
-    cr_assert_eq(sqlite3_blob_write(blob, &byte, 1, offset), SQLITE_OK);
-    cr_assert_eq(sqlite3_blob_close(blob), SQLITE_OK);
+    const char *hex = query_text(db, "SELECT hex(data) FROM ecs_store WHERE id = %lld", id);
+    char digits[] = {hex[2 * offset], hex[2 * offset + 1], '\0'};
+    run_sql(db, "UPDATE ecs_store SET data = x'%.*s%02X%s' WHERE id = %lld", 2 * offset, hex,
+            (unsigned)strtol(digits, NULL, 16) ^ flip, hex + 2 * offset + 2, id);
 }
 
 Test(host_files, any_changed_byte_gives_an_error_or_a_sound_world)

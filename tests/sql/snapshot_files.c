@@ -1,6 +1,7 @@
 /* Snapshots and the file system. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
+#include "sqlite_optional.h"
 #include "support/database.h"
 
 #include <glob.h>
@@ -152,13 +153,41 @@ static int stop_once_drafting(void *context)
 
 Test(snapshot_files, an_interrupted_save_keeps_the_old_file)
 {
+    if (!sqe_sqlite_optional().progress_handler)
+        cr_skip_test("this SQLite has no progress handler");
     sqlite3 *db = open_with_units(":memory:", 60000);
     sqecs_world *world = world_of(db);
     run_sql(db, "SELECT ecs_save('world.db'), ecs_spawn()");
-    sqlite3_progress_handler(db, 1, stop_once_drafting, NULL);
+    sqe_sqlite_optional().progress_handler(db, 1, stop_once_drafting, NULL);
     cr_expect_eq(sqecs_save(world, "world.db", NULL), SQECS_INTERRUPTED);
     cr_expect_eq(count_files("*"), 1);
-    sqlite3_progress_handler(db, 0, NULL, NULL);
+    sqe_sqlite_optional().progress_handler(db, 0, NULL, NULL);
     expect_rows(db, "60000", "SELECT ecs_load('world.db')");
+    close_database(db);
+}
+
+Test(snapshot_files, the_longest_names_are_saved_and_loaded)
+{
+    sqlite3 *db = open_with_units(":memory:", 3);
+    for (int length = 230; length <= 255; length++)
+        expect_rows(db, "3|3|3",
+                    "SELECT ecs_save(name), ecs_save(name), ecs_load(name) FROM "
+                    "(SELECT 'a' || format('%%.*c', 100, 'é') || format('%%.*c', %d, 'x') AS name)",
+                    length - 201);
+    cr_expect_eq(count_files("*"), 26);
+    close_database(db);
+}
+
+Test(snapshot_files, a_replaced_file_keeps_its_owner_and_group)
+{
+    if (geteuid() != 0)
+        cr_skip_test("only root may give a file away");
+    sqlite3 *db = open_with_units(":memory:", 3);
+    struct stat info;
+    run_sql(db, "SELECT ecs_save('world.db')");
+    cr_assert(chown("world.db", 1234, 5678) == 0 && chmod("world.db", 0660) == 0);
+    run_sql(db, "SELECT ecs_save('world.db')");
+    cr_assert_eq(stat("world.db", &info), 0);
+    cr_expect(info.st_uid == 1234 && info.st_gid == 5678 && (info.st_mode & 0777) == 0660);
     close_database(db);
 }

@@ -24,8 +24,11 @@ SELECT count(*) > 10, group_concat(a || '-' || b) =
    FROM (SELECT * FROM gap WHERE a % 7 = 0 AND a <> b AND distance <= b_size ORDER BY a, b))
 FROM ecs_overlaps('herd', 'balls');
 --> 1|1
-SELECT (SELECT count(*) FROM ecs_overlaps('balls', 'BALLS')) = count(*) FROM ecs_overlaps('balls');
---> 1
+SELECT count(*) > 100, group_concat(a || '-' || b || ':' || distance) =
+  (SELECT group_concat(a || '-' || b || ':' || distance)
+   FROM (SELECT * FROM gap WHERE a <> b AND distance <= a_size + b_size ORDER BY a, b))
+FROM ecs_overlaps('balls', 'BALLS');
+--> 1|1
 SELECT sum((SELECT group_concat(entity) FROM ecs_nearest('herd', 3, p.x, p.y, p.z)) =
            (SELECT group_concat(b) FROM (SELECT b FROM gap WHERE a = p.entity AND b % 7 = 0
                                          ORDER BY distance, b LIMIT 3)))

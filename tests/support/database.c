@@ -81,6 +81,12 @@ sqecs_world *world_of(sqlite3 *db)
     return world;
 }
 
+bool sqlite_can_confine(void)
+{
+    return !sqlite3_compileoption_used("OMIT_PROGRESS_CALLBACK") &&
+           !sqlite3_compileoption_used("OMIT_AUTHORIZATION");
+}
+
 /* SQLite's versions write reals differently, so tests see the shortest text that reads back. */
 static void append_real(sqlite3_str *text, double real)
 {

@@ -23,6 +23,10 @@ void close_database(sqlite3 *db);
 
 sqecs_world *world_of(sqlite3 *db);
 
+/* Whether this build of SQLite may run SQL that is not trusted. It asks SQLite, not the extension.
+ */
+bool sqlite_can_confine(void);
+
 void run_sql(sqlite3 *db, const char *format, ...);
 
 /* Rows as lines, columns between bars, NULL as NULL. The text lasts until the next call. */

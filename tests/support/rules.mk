@@ -5,6 +5,7 @@ TEST_ARGS ?=
 # The tests run in scratch folders, and find the project's files from here.
 export SQECS_ROOT := $(CURDIR)
 export SQECS_BUILD := $(abspath $(BUILD))
+export SQECS_LOCALES := $(SQECS_BUILD)/locales
 
 SUPPORT_OBJECTS := $(call objects,checked,$(wildcard tests/support/*.c))
 
@@ -14,9 +15,14 @@ $(BUILD)/tests/unit: $(call objects,checked,$(wildcard tests/unit/*.c) tests/sup
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/tests/sql: $(call objects,checked,$(wildcard tests/sql/*.c)) $(SUPPORT_OBJECTS) \
-		$(CHECKED_LIBRARY)
+		$(CHECKED_LIBRARY) | $(BUILD)/locales/de_DE
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+# A locale with a decimal comma.
+$(BUILD)/locales/de_DE:
+	@mkdir -p $(@D)
+	$(QUIET)localedef --inputfile de_DE --charmap ISO-8859-1 $(abspath $@)
 
 # Adding a script changes its folder, and so the list.
 SCRIPT_LIST := -DSCRIPTS='$(patsubst tests/sql/%.sql,SCRIPT(%),$(wildcard tests/sql/*.sql))'

@@ -143,6 +143,10 @@ static void follow_direction(script *run, const char *how)
         read_project_file(run, how + 5);
         return;
     }
+    if (strcmp(how, "confined") == 0) {
+        run->at += sqlite_can_confine() ? 0 : strlen(run->at);
+        return;
+    }
     const char *path = strchr(how, ' ');
     bool plain = strncmp(how, "plain ", 6) == 0;
     cr_assert(plain || strncmp(how, "open ", 5) == 0, "%s:%d: unknown mark", run->name, run->line);

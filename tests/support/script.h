@@ -5,6 +5,7 @@
  *     --= name         its first value becomes the parameter :name
  *     --@ open FILE    go on with another database; `plain FILE` leaves the extension out
  *     --@ read FILE    run one of the project's SQL files
+ *     --@ confined     the rest is left out on a SQLite that cannot run SQL which is not trusted
  *
  * A statement with no mark must succeed. A script starts on an empty database in memory. */
 #ifndef TEST_SCRIPT_H
