@@ -104,7 +104,7 @@ export UBSAN_OPTIONS := print_stacktrace=1
 test: ## every test, under AddressSanitizer and UBSan
 soak: ## the long rounds of the random tests
 
-include .ci/lint.mk $(sort $(wildcard tests/*/rules.mk ext/*/rules.mk docs/*/rules.mk docs/*/*/rules.mk))
+include $(wildcard .ci/lint.mk) $(sort $(wildcard tests/*/rules.mk ext/*/rules.mk docs/*/rules.mk docs/*/*/rules.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 endif

@@ -22,7 +22,7 @@ uninstall: ## remove what install put there
 	rm -f $(foreach file,lib/$(notdir $(EXTENSION)) lib/libsqecs.a lib/pkgconfig/sqlite-ecs.pc \
 		$(addprefix include/,$(notdir $(PUBLIC_HEADERS))),"$(INSTALLED)/$(file)")
 
-dist: amalgamation wheel npm-package ## an amalgamation, a wheel and an npm package, in build/dist
+dist: amalgamation wheel npm-package ## an amalgamation and the Python and npm packages, in build/dist
 
 amalgamation:
 	@mkdir -p $(DIST)

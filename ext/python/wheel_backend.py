@@ -1,4 +1,4 @@
-"""Builds the wheel, for pip or as: wheel_backend.py FOLDER EXTENSION
+"""Builds the wheel and the source distribution, for pip or as: wheel_backend.py FOLDER EXTENSION
 
 The package holds no Python extension module, so one wheel serves every Python 3.
 """
@@ -6,17 +6,26 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import io
 import os
 import re
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+VERSION = re.findall(r'#define SQECS_VERSION "(.+)"',
+                     (ROOT / "src/include/sqecs.h").read_text(encoding="utf-8"))[0]
+RELEASE = f"sqlite_ecs-{VERSION}"
+METADATA = (f"Metadata-Version: 2.2\nName: sqlite-ecs\nVersion: {VERSION}\nRequires-Python: >=3.9\n"
+            "Summary: An entity-component system that is also a SQLite extension\n").encode()
+SOURCES = ["Makefile", "README.md", "src/**/*.[ch]", "src/**/*.inc", "ext/**/*.[ch]",
+           "ext/python/**/*.py"]
 
 
 def record_line(name: str, content: bytes) -> str:
@@ -25,24 +34,20 @@ def record_line(name: str, content: bytes) -> str:
 
 
 def write_wheel(folder: Path, extension: Path) -> str:
-    header = (ROOT / "src/include/sqecs.h").read_text(encoding="utf-8")
-    version = re.findall(r'#define SQECS_VERSION "(.+)"', header)[0]
     tag = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
-    info = f"sqlite_ecs-{version}.dist-info"
+    info = f"{RELEASE}.dist-info"
     files = {
         "sqlite_ecs/__init__.py": (HERE / "sqlite_ecs/__init__.py").read_bytes(),
         "sqlite_ecs/py.typed": b"",
         f"sqlite_ecs/{extension.name}": extension.read_bytes(),
-        f"{info}/METADATA": (
-            f"Metadata-Version: 2.1\nName: sqlite-ecs\nVersion: {version}\nRequires-Python: >=3.9\n"
-            "Summary: An entity-component system that is also a SQLite extension\n").encode(),
+        f"{info}/METADATA": METADATA,
         f"{info}/WHEEL": (
             f"Wheel-Version: 1.0\nGenerator: sqlite-ecs\nRoot-Is-Purelib: false\nTag: {tag}\n"
         ).encode(),
     }
     record = "".join(record_line(*file) for file in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    wheel_name = f"sqlite_ecs-{version}-{tag}.whl"
+    wheel_name = f"{RELEASE}-{tag}.whl"
     with zipfile.ZipFile(folder / wheel_name, "w") as wheel:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)
@@ -59,5 +64,23 @@ def build_wheel(wheel_directory: str, config_settings: object = None,
         return write_wheel(Path(wheel_directory), next(Path(build).glob("ecs.*")))
 
 
+def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    """The sources keep their places, so the project file at the top points to this folder."""
+    files = {path.relative_to(ROOT).as_posix(): path.read_bytes()
+             for pattern in SOURCES for path in sorted(ROOT.glob(pattern))}
+    files["PKG-INFO"] = METADATA
+    files["pyproject.toml"] = (
+        b'[build-system]\nrequires = []\nbuild-backend = "wheel_backend"\n'
+        b'backend-path = ["ext/python"]\n')
+    sdist_name = f"{RELEASE}.tar.gz"
+    with tarfile.open(Path(sdist_directory) / sdist_name, "w:gz") as sdist:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(f"{RELEASE}/{name}")
+            entry.size = len(content)
+            sdist.addfile(entry, io.BytesIO(content))
+    return sdist_name
+
+
 if __name__ == "__main__":
+    print(build_sdist(sys.argv[1]))
     print(write_wheel(Path(sys.argv[1]), Path(sys.argv[2])))

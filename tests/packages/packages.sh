@@ -7,6 +7,12 @@ dist=$1
 version=$(sed -n 's/^#define SQECS_VERSION "\(.*\)"/\1/p' "$root/src/include/sqecs.h")
 birds='1000 birds, the farthest at x = 1998'
 ball='entity = 1, x = 3.0, y = 5.0'
+round_trip='ticked: 4 at 14
+saved: 4 at 14
+reopened: 4 at 18
+loaded: 4 at 14
+imported: 8 at 28
+ticked: 8 at 36'
 jobs=-j$(getconf _NPROCESSORS_ONLN)
 
 # Shows a command's output only if it fails.
@@ -41,8 +47,10 @@ expect 'the wheel' "$(play_in_python wheel "$(echo "$dist"/sqlite_ecs-"$version"
 expect 'loadable_path' \
     "$(play_in_shell "$(wheel/bin/python -c 'import sqlite_ecs; print(sqlite_ecs.loadable_path())')")" \
     "$version|20|ok"
+expect 'files from Python' "$(wheel/bin/python "$root/tests/packages/round_trip.py" 2>&1)" "$round_trip"
+expect 'the source distribution' "$(play_in_python sdist "$dist/sqlite_ecs-$version.tar.gz")" "$birds"
 
-mkdir node && cp "$root/docs/examples/world.mjs" node
+mkdir node && cp "$root/docs/examples/world.mjs" "$root/tests/packages/round_trip.mjs" node
 cat > node/typed.mts <<'TYPED'
 import { getLoadablePath, load } from "sqlite-ecs";
 export const path: string = getLoadablePath();
@@ -53,6 +61,9 @@ TYPED
 (cd node && echo '{}' > package.json &&
     JOBS=max quietly npm install "$dist/sqlite-ecs-$version.tgz" better-sqlite3@12 typescript@5)
 expect 'the npm package' "$(cd node && node world.mjs 2>&1)" "$birds"
+expect 'files from Node' "$(cd node && node round_trip.mjs 2>&1)" "$round_trip
+untrusted: *push*trust*
+trusted: 8 at 124"
 expect 'its types' \
     "$(cd node && node_modules/.bin/tsc --noEmit --strict --module nodenext typed.mts 2>&1; echo $?)" 0
 
