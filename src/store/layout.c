@@ -229,10 +229,12 @@ void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count)
                 sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
 }
 
-/* The block starts up to `alignment` bytes earlier, and the byte before the row says how many. */
+/* The block starts up to `alignment` bytes earlier, and the byte before the row says how many. Even
+ * an empty row points into its block, so that leak checkers find it. */
 void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void *row)
 {
-    unsigned char *block = sqe_alloc_zeroed(memory, 1, (size_t)layout->alignment + layout->size);
+    unsigned char *block =
+        sqe_alloc_zeroed(memory, 1, (size_t)layout->alignment + SQE_MAX(layout->size, 1U));
     if (!block)
         return NULL;
     size_t lead = sqe_align_up((uintptr_t)block + 1, layout->alignment) - (uintptr_t)block;

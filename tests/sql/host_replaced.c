@@ -50,6 +50,7 @@ static void *freed_blocks[4096];
 
 static void *allocate_again(int size)
 {
+    size = plain_memory.xRoundup(size);
     void **freed = size < 4096 ? &freed_blocks[size] : NULL;
     void *block = freed ? *freed : NULL;
     if (!block)
