@@ -119,7 +119,8 @@ Test(stored_numbers, json_reads_back_through_a_spawn_and_through_sqlite)
 Test(stored_numbers, text_does_not_follow_the_locale)
 {
     sqlite3 *db = open_with_extension(":memory:");
-    cr_assert_eq(setenv("LOCPATH", getenv("SQECS_LOCALES"), 1), 0);
+    const char *locales = getenv("SQECS_LOCALES");
+    cr_assert(locales && setenv("LOCPATH", locales, 1) == 0, "run this through make test-sql");
     cr_assert(setlocale(LC_NUMERIC, "de_DE") && strcmp(localeconv()->decimal_point, ",") == 0);
     run_sql(db, "CREATE VIRTUAL TABLE p USING component(x REAL, n INT);"
                 "SELECT ecs_alter('p', 'x REAL DEFAULT 0.3, n INT');"
