@@ -90,7 +90,7 @@ typedef struct term_list {
     sqlite3_index_info *info;
     sqlite3_str *text; /* its idxStr */
     int count;
-    bool joins; /* an equality has a value that may differ from one search to the next */
+    int joins; /* equalities whose value may differ from one search to the next */
 } term_list;
 
 static bool has_room_for(const term_list *list, int term)
@@ -111,7 +111,7 @@ static void add_equalities(term_list *list, const sqe_sql_table *table)
         if (!has_room_for(list, term) || !is_field_equality(table, list->info, term))
             continue;
         add_term(list, term);
-        list->joins |= !sqe_term_is_constant(list->info, term);
+        list->joins += !sqe_term_is_constant(list->info, term);
     }
 }
 
@@ -152,13 +152,14 @@ static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int
     if (!is_list)
         add_term(&list, term);
     add_equalities(&list, table);
-    info->estimatedCost = (double)(info->estimatedRows = rows - list.joins);
+    info->estimatedCost = (double)(info->estimatedRows = rows - (list.joins > 0));
     return finish_terms(&list);
 }
 
 /* The 10 keeps a join that is prepared on empty tables from scanning in its inner loop. The cost of
  * a join's equality stays that of a scan, as a parameter looks the same and is searched for once.
- * Halving its rows is enough to put it before a product, and too little to split an OR. */
+ * Fewer rows for each are enough to prefer the order that uses most, and too little to split an OR.
+ */
 static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     term_list list = {info, .text = sqlite3_str_new(NULL)};
@@ -173,7 +174,7 @@ static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
     }
     sqlite3_int64 rows = (sqlite3_int64)table->rows->count + 10;
     info->idxNum = SQE_FIND_BY_SCAN;
-    info->estimatedRows = list.joins ? (rows + 10) / 2 : rows;
+    info->estimatedRows = list.joins ? rows / (list.joins + 1) + 5 : rows;
     info->estimatedCost = (double)rows * (filters || list.joins ? 0.8 : 1);
     return finish_terms(&list);
 }

@@ -93,6 +93,8 @@ Test(automatic_index, joins_and_correlated_subqueries_are_linear)
     expect_linear("SELECT count(*) FROM a LEFT JOIN b ON b.data IS a.data");
     expect_linear("SELECT count(*) FROM a JOIN b USING (x, y)");
     expect_linear("SELECT count(*) FROM a, c, b WHERE a.word = b.word AND b.data = c.data");
+    expect_linear("SELECT count(*) FROM a JOIN b ON a.word = lower(b.word) AND a.f = b.f");
+    expect_linear("SELECT count(*) FROM a JOIN b ON lower(a.word) = b.word AND a.f = b.f");
     expect_linear("SELECT sum((SELECT count(*) FROM b WHERE b.word = a.word)) FROM a");
     expect_linear("SELECT count(ecs_spawn('kind')) FROM a CROSS JOIN b USING (word)");
     expect_linear("SELECT count(ecs_destroy(b.entity)) FROM a CROSS JOIN b USING (word)");
