@@ -151,8 +151,7 @@ static sqecs_status write_draft(sqe_error *error, sqe_connection *host, const sq
     return status;
 }
 
-/* Beside the file. The children of a fork draw the same random number, so the process counts too.
- */
+/* Beside the file. A fork's children draw the same random number, so the process counts too. */
 static char *name_draft(const char *path)
 {
     const char *name = path + strlen(path);

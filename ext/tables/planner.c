@@ -158,8 +158,7 @@ static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int
 
 /* The 10 keeps a join that is prepared on empty tables from scanning in its inner loop. The cost of
  * a join's equality stays that of a scan, as a parameter looks the same and is searched for once.
- * Fewer rows for each are enough to prefer the order that uses most, and too little to split an OR.
- */
+ * Fewer rows for each make SQLite prefer the order that uses most, but not split an OR. */
 static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     term_list list = {info, .text = sqlite3_str_new(NULL)};

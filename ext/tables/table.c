@@ -22,8 +22,7 @@ static table_request read_request(void *connection, int count, const char *const
 static int disconnect_table(sqlite3_vtab *base)
 {
     sqe_sql_table *table = (sqe_sql_table *)base;
-    /* After sqlite3_deserialize, this may be our only call before SQLite next parses a statement.
-     */
+    /* After sqlite3_deserialize, this may be our only call before SQLite next parses. */
     if (table->connection->sentinel_connected)
         (void)sqe_connection_follow_file(table->connection);
     sqe_sql_table_unshape(table);

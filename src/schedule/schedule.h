@@ -69,8 +69,7 @@ typedef struct sqe_system {
     int64_t elapsed; /* time units not yet spent on a run */
     int64_t waited;  /* ticks since the last run, for `every` */
     int64_t seen;    /* the run in which it last started */
-    /* From being enabled again until it next runs, it sees no event made before this run. Else 0.
-     */
+    /* From being enabled again until it next runs, it sees no event before this run. Else 0. */
     int64_t events_from;
 
     /* The rest is not state. */
@@ -229,8 +228,7 @@ static inline int64_t sqe_system_event_cursor(const sqe_system *system)
     return SQE_MAX(system->seen, system->events_from);
 }
 
-/* Gives `system` the timers and cursors of `source`, or for NULL those of one that has never run.
- */
+/* Gives `system` the timers and cursors of `source`, or for NULL those of one that never ran. */
 void sqe_system_copy_timers(sqe_system *system, const sqe_system *source);
 
 /* For a new definition of `old`. A timer starts again if the kind of rate has changed. A system

@@ -23,8 +23,7 @@ void close_database(sqlite3 *db);
 
 sqecs_world *world_of(sqlite3 *db);
 
-/* Whether this build of SQLite may run SQL that is not trusted. It asks SQLite, not the extension.
- */
+/* Whether this build of SQLite may run untrusted SQL. It asks SQLite, not the extension. */
 bool sqlite_can_confine(void);
 
 void run_sql(sqlite3 *db, const char *format, ...);
