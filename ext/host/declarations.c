@@ -155,11 +155,9 @@ static table_declaration *declaration_named(const table_declarations *list, cons
 
 static bool is_stored(sqe_connection *connection, const sqe_component *component)
 {
-    const sqe_store_directory *directory = &connection->store->committed.directory;
-    for (size_t place = 0; place < directory->count; place++)
-        if (directory->items[place].number && directory->items[place].serial == component->serial)
-            return true;
-    return false;
+    size_t place = SQE_SECTION_COMPONENTS + component->id;
+    sqe_section section = sqe_section_at(connection->world, place);
+    return sqe_directory_entry(&connection->store->committed.directory, &section, place).number;
 }
 
 static sqecs_status refuse_to_lose(sqe_connection *connection, const char *who, const char *name)
@@ -213,10 +211,9 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
     return SQECS_OK;
 }
 
-static void note_defined(sqecs_world *world, table_declaration *declared)
+static void note_defined(table_declaration *declared, sqe_component *component)
 {
-    sqe_catalog_find(world, declared->name)->declaration_hash =
-        sqe_schema_hash(declared->arguments);
+    component->declaration_hash = sqe_schema_hash(declared->arguments);
     declared->defined = true;
 }
 
@@ -227,7 +224,7 @@ static sqecs_status carry_transient_rows(sqe_connection *connection, table_decla
     sqecs_status status =
         sqe_table_redeclare(connection, declared->former, declared->arguments, true);
     if (status == SQECS_OK) {
-        note_defined(world, declared);
+        note_defined(declared, sqe_catalog_find(world, declared->name));
         return SQECS_OK;
     }
     connection->store->diverged = !sqe_status_is_grave(status);
@@ -243,7 +240,7 @@ static sqecs_status define_declared(sqe_connection *connection, table_declaratio
     SQE_TRY(sqe_schema_parse(connection, declared->name, declared->kind, declared->arguments,
                              &component));
     SQE_TRY(sqe_catalog_register(connection->world, component));
-    note_defined(connection->world, declared);
+    note_defined(declared, component);
     return SQECS_OK;
 }
 
