@@ -153,11 +153,10 @@ static table_declaration *declaration_named(const table_declarations *list, cons
     return NULL;
 }
 
-static bool is_stored(sqe_connection *connection, const sqe_component *component)
+static bool is_stored(sqe_connection *connection, sqe_component *component)
 {
-    size_t place = SQE_SECTION_COMPONENTS + component->id;
-    sqe_section section = sqe_section_at(connection->world, place);
-    return sqe_directory_entry(&connection->store->committed.directory, &section, place).number;
+    sqe_section section = sqe_section_of(component);
+    return sqe_directory_entry(&connection->store->committed.directory, &section).number;
 }
 
 static sqecs_status refuse_to_lose(sqe_connection *connection, const char *who, const char *name)
@@ -172,7 +171,7 @@ static sqecs_status refuse_to_lose(sqe_connection *connection, const char *who, 
 /* Comes before an outdated table is dropped. One that was never written may go with its
  * declaration, when this connection has restored a backup that lacks it. */
 static sqecs_status provide_for_rows(sqe_connection *connection, table_declarations *list,
-                                     sqe_following *following, const sqe_component *component)
+                                     sqe_following *following, sqe_component *component)
 {
     table_declaration *declared = declaration_named(list, component->name);
     sqe_outdated_rows rows = following->rows;

@@ -24,8 +24,9 @@ static sqe_stored_section entry_for(const sqe_section *section, uint32_t number)
 }
 
 sqe_stored_section sqe_directory_entry(const sqe_store_directory *directory,
-                                       const sqe_section *section, size_t place)
+                                       const sqe_section *section)
 {
+    size_t place = section->place;
     uint64_t serial = section->component ? section->component->serial : 0;
     bool listed = place < directory->count && directory->items[place].serial == serial;
     return listed && section->name ? directory->items[place] : (sqe_stored_section){0};
@@ -35,7 +36,7 @@ bool sqe_directory_is_outdated(sqecs_world *world, const sqe_store_directory *di
 {
     for (size_t place = 0; place < directory->count; place++) {
         sqe_section section = sqe_section_at(world, place);
-        sqe_stored_section entry = sqe_directory_entry(directory, &section, place);
+        sqe_stored_section entry = sqe_directory_entry(directory, &section);
         if (directory->items[place].number &&
             (!entry.number || entry.name_hash != sqe_hash_name(0, section.name)))
             return true;
@@ -66,7 +67,7 @@ sqecs_status sqe_directory_make(sqecs_world *world, const sqe_store_directory *o
         sqe_section section = sqe_section_at(world, place);
         if (!stored_roles(&section))
             continue;
-        uint32_t number = sqe_directory_entry(old, &section, place).number;
+        uint32_t number = sqe_directory_entry(old, &section).number;
         while (taken[unused])
             unused++;
         directory->items[place] = entry_for(&section, number ? number : (uint32_t)unused++);

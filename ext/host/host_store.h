@@ -89,9 +89,9 @@ struct sqe_host_store {
 /* The saved table in that role, or NULL. */
 sqe_table *sqe_stored_table(const sqe_section *section, sqe_role role);
 
-/* The entry of the section at `place`; its number is 0 if the directory lacks that very section. */
+/* The section's entry; its number is 0 if the directory lacks that very section. */
 sqe_stored_section sqe_directory_entry(const sqe_store_directory *directory,
-                                       const sqe_section *section, size_t place);
+                                       const sqe_section *section);
 
 /* Whether a section of the directory was dropped, renamed or replaced since. */
 bool sqe_directory_is_outdated(sqecs_world *world, const sqe_store_directory *directory);

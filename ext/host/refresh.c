@@ -125,7 +125,7 @@ static bool lists_every_section(sqecs_world *world, const sqe_store_directory *d
         sqe_section section = sqe_section_at(world, place);
         if ((sqe_stored_table(&section, SQE_ROLE_ROWS) ||
              sqe_stored_table(&section, SQE_ROLE_PAGES)) &&
-            !sqe_directory_entry(directory, &section, place).number)
+            !sqe_directory_entry(directory, &section).number)
             return false;
     }
     return true;

@@ -155,8 +155,7 @@ static sqecs_status write_sections(store_writing *work, const sqe_store_director
     const sqe_store_state *old = &work->connection->store->committed;
     for (size_t place = 0; place < directory->count; place++) {
         sqe_section section = sqe_section_at(world, place);
-        uint64_t since =
-            sqe_directory_entry(&old->directory, &section, place).number ? old->stamp : 1;
+        uint64_t since = sqe_directory_entry(&old->directory, &section).number ? old->stamp : 1;
         for (sqe_role role = 0; role < SQE_ROLES; role++) {
             const sqe_table *table = sqe_stored_table(&section, role);
             if (!table)
@@ -176,7 +175,7 @@ static sqecs_status delete_strays(sqe_connection *connection)
     bool kept[SQE_STORE_NUMBERS] = {0};
     for (size_t place = 0; place < old->count; place++) {
         sqe_section section = sqe_section_at(connection->world, place);
-        kept[sqe_directory_entry(old, &section, place).number] = true;
+        kept[sqe_directory_entry(old, &section).number] = true;
     }
     int64_t first = SQE_STORE_SCHEDULE_ID + 1;
     for (uint32_t number = 1; number < SQE_STORE_NUMBERS; number++) {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static sqe_section section_of_component(sqe_component *component)
+sqe_section sqe_section_of(sqe_component *component)
 {
     if (!component)
         return (sqe_section){0};
@@ -26,7 +26,7 @@ sqe_section sqe_section_at(sqecs_world *world, size_t place)
     case SQE_SECTION_COUNTERS:
         return (sqe_section){place, "ecs_counters", NULL, {&world->counters}};
     default:
-        return section_of_component(world->components[place - SQE_SECTION_COMPONENTS]);
+        return sqe_section_of(world->components[place - SQE_SECTION_COMPONENTS]);
     }
 }
 
@@ -37,7 +37,7 @@ static sqe_section section_named(sqecs_world *world, const char *name)
         if (sqe_name_equals(own.name, name))
             return own;
     }
-    return section_of_component(sqe_catalog_find(world, name));
+    return sqe_section_of(sqe_catalog_find(world, name));
 }
 
 sqecs_status sqe_section_require(sqecs_world *world, const char *name, sqe_role role,

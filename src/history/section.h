@@ -36,6 +36,9 @@ static inline size_t sqe_section_count(const sqecs_world *world)
 
 sqe_section sqe_section_at(sqecs_world *world, size_t place);
 
+/* All zero if `component` is NULL. */
+sqe_section sqe_section_of(sqe_component *component);
+
 /* Finds where stored rows belong, by name in any letter case. Refuses unless the section has a
  * saved table in that role. */
 sqecs_status sqe_section_require(sqecs_world *world, const char *name, sqe_role role,
