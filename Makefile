@@ -43,7 +43,7 @@ endif
 SQLITE3 ?= sqlite3
 SQLITE_LIBS ?= -lsqlite3
 
-CORE_SOURCES := $(sort $(wildcard src/*/*.c))
+CORE_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 EXT_SOURCES := $(sort $(wildcard ext/*.c ext/*/*.c))
 
 # $(call objects,BUILD_NAME,SOURCES)

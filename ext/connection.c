@@ -1,9 +1,11 @@
 #include "connection.h"
 
+#include "executor/executor.h"
 #include "host/host.h"
 #include "plugin.h"
 #include "systems/sandbox.h"
 #include "tables/listing.h"
+#include "tables/query.h"
 #include "tables/series.h"
 #include "tables/table.h"
 #include "transaction.h"
@@ -21,15 +23,16 @@ static int register_each(sqe_connection *connection, const registration *steps, 
 int sqe_connection_register_eponymous(sqe_connection *connection)
 {
     static const registration steps[] = {sqe_coordinator_register, sqe_entities_register,
-                                         sqe_listings_register};
+                                         sqe_listings_register, sqe_delivered_register};
     return register_each(connection, steps, SQE_COUNT_OF(steps));
 }
 
 static int register_everything(sqe_connection *connection)
 {
-    static const registration steps[] = {sqe_sentinel_register,  sqe_connection_register_eponymous,
-                                         sqe_series_register,    sqe_tables_register,
-                                         sqe_functions_register, sqe_plugin_register};
+    static const registration steps[] = {sqe_sentinel_register, sqe_connection_register_eponymous,
+                                         sqe_series_register,   sqe_tables_register,
+                                         sqe_query_register,    sqe_functions_register,
+                                         sqe_plugin_register};
     return register_each(connection, steps, SQE_COUNT_OF(steps));
 }
 
@@ -69,6 +72,7 @@ void sqe_connection_release(void *connection_pointer)
     if (!connection->sandbox_of) {
         sqe_sandbox_close(connection);
         sqe_host_close(connection);
+        sqe_workspaces_free(&world->memory, &connection->spare_workspaces);
         world->host = NULL;
         world->must_join = false;
         sqecs_world_destroy(world);

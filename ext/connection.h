@@ -10,6 +10,7 @@ typedef struct sqe_host_store sqe_host_store;
 typedef struct sqe_sql_program sqe_sql_program;
 typedef struct sqe_binding sqe_binding;
 typedef struct sqe_request sqe_request;
+struct sqe_workspace;
 
 typedef struct sqe_cached_statement {
     const char *sql;
@@ -30,7 +31,7 @@ typedef struct sqe_allowance {
     uint64_t request;
     int64_t steps;
     uint64_t world_bytes; /* to which the world may grow */
-    bool counting;        /* SQLite is running a statement, for which the rest holds */
+    bool counting;        /* a statement is running, for which the rest holds */
     uint32_t checks;
     double deadline;
     int64_t most_bytes;  /* 0 until memory was first measured */
@@ -61,7 +62,10 @@ struct sqe_connection {
     uint64_t schema_epoch;     /* moves on when a name may have come to mean something else */
     sqe_sql_program *programs; /* those that hold statements, linked */
     sqe_program *noting;       /* being prepared: the planner adds the events that it reads */
-    sqe_binding *bindings;     /* of our functions, linked */
+    struct sqe_workspace *spare_workspaces; /* the native executor's */
+    uint64_t unpolled_operations;           /* that it has done */
+    bool has_own_series;
+    sqe_binding *bindings; /* of our functions, linked */
 
     bool joined; /* the journal follows the SQL transaction */
     sqe_mark transaction;
@@ -141,6 +145,10 @@ sqecs_status sqe_out_of_memory(sqe_error *error);
 sqecs_status sqe_statement_borrow(sqe_connection *connection, const char *sql,
                                   sqlite3_stmt **statement);
 
+/* Formats as sqlite3_mprintf does, and prepares a statement that the caller finalizes. */
+sqecs_status sqe_statement_format(sqe_connection *connection, sqlite3_stmt **statement,
+                                  const char *format, ...);
+
 /* Resets it and clears its bindings. Ignores NULL. */
 void sqe_statement_return(sqe_connection *connection, sqlite3_stmt *statement);
 
@@ -170,6 +178,9 @@ void sqe_statements_discard(sqe_connection *connection);
 
 /* Moves schema_epoch on if SQLite had to prepare the statement again. */
 void sqe_statement_note_schema(sqe_connection *connection, sqlite3_stmt *statement);
+
+/* The same if `main` or `temp` has changed in any way. */
+sqecs_status sqe_connection_note_schema(sqe_connection *connection);
 
 /* Fails if sqlite3_interrupt was called, or the host's progress handler says so. */
 sqecs_status sqe_connection_poll(sqe_connection *connection);

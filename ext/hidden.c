@@ -1,12 +1,9 @@
 #include "hidden.h"
 
-int sqe_hidden_connect(sqlite3 *db, void *connection, int count, const char *const *arguments,
-                       sqlite3_vtab **table, char **message)
+int sqe_hidden_declare(sqlite3 *db, sqe_connection *connection, const char *declaration,
+                       sqlite3_vtab **table)
 {
-    (void)count;
-    (void)arguments;
-    (void)message;
-    int code = sqlite3_declare_vtab(db, "CREATE TABLE x(unused)");
+    int code = sqlite3_declare_vtab(db, declaration);
     if (code != SQLITE_OK)
         return code;
     sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
@@ -17,6 +14,15 @@ int sqe_hidden_connect(sqlite3 *db, void *connection, int count, const char *con
     *made = (sqe_hidden_table){.connection = sqe_connection_hold(connection)};
     *table = &made->base;
     return SQLITE_OK;
+}
+
+int sqe_hidden_connect(sqlite3 *db, void *connection, int count, const char *const *arguments,
+                       sqlite3_vtab **table, char **message)
+{
+    (void)count;
+    (void)arguments;
+    (void)message;
+    return sqe_hidden_declare(db, connection, "CREATE TABLE x(unused)", table);
 }
 
 int sqe_hidden_disconnect(sqlite3_vtab *table)

@@ -1,4 +1,4 @@
-/* What the coordinator and the sentinel share: tables that exist only for their callbacks. */
+/* What the tables share that are for the extension's own use, such as the coordinator. */
 #ifndef SQE_HIDDEN_H
 #define SQE_HIDDEN_H
 
@@ -9,6 +9,9 @@ typedef struct sqe_hidden_table {
     sqe_connection *connection;
 } sqe_hidden_table;
 
+/* Declares the columns, and makes the table. sqe_hidden_connect declares one that is unused. */
+int sqe_hidden_declare(sqlite3 *db, sqe_connection *connection, const char *declaration,
+                       sqlite3_vtab **table);
 int sqe_hidden_connect(sqlite3 *db, void *connection, int count, const char *const *arguments,
                        sqlite3_vtab **table, char **message);
 int sqe_hidden_disconnect(sqlite3_vtab *table);

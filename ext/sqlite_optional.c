@@ -5,6 +5,7 @@
 #if defined(SQLITE_CORE) && defined(__ELF__)
 #pragma weak sqlite3_progress_handler
 #pragma weak sqlite3_set_authorizer
+#pragma weak sqlite3_column_decltype
 #pragma weak sqlite3_blob_open
 #pragma weak sqlite3_blob_reopen
 #pragma weak sqlite3_blob_bytes
@@ -21,6 +22,9 @@ sqe_optional_calls sqe_sqlite_optional(void)
 #endif
 #ifndef SQLITE_OMIT_AUTHORIZATION
     calls.set_authorizer = sqlite3_set_authorizer;
+#endif
+#ifndef SQLITE_OMIT_DECLTYPE
+    calls.column_decltype = sqlite3_column_decltype;
 #endif
 #ifndef SQLITE_OMIT_INCRBLOB
     calls.blob_open = sqlite3_blob_open;

@@ -3,6 +3,8 @@
 #ifndef SQE_SQLITE_OPTIONAL_H
 #define SQE_SQLITE_OPTIONAL_H
 
+#include <stddef.h>
+
 #include "sqlite_api.h"
 
 typedef int (*sqe_authorizer)(void *, int, const char *, const char *, const char *, const char *);
@@ -10,6 +12,7 @@ typedef int (*sqe_authorizer)(void *, int, const char *, const char *, const cha
 typedef struct sqe_optional_calls {
     void (*progress_handler)(sqlite3 *, int, int (*)(void *), void *);
     int (*set_authorizer)(sqlite3 *, sqe_authorizer, void *);
+    const char *(*column_decltype)(sqlite3_stmt *, int);
 
     /* These come and go together. */
     int (*blob_open)(sqlite3 *, const char *, const char *, const char *, sqlite3_int64, int,
@@ -22,5 +25,12 @@ typedef struct sqe_optional_calls {
 } sqe_optional_calls;
 
 sqe_optional_calls sqe_sqlite_optional(void);
+
+/* NULL if the column has none, or the build cannot tell. */
+static inline const char *sqe_declared_type(sqlite3_stmt *statement, int column)
+{
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    return sqlite.column_decltype ? sqlite.column_decltype(statement, column) : NULL;
+}
 
 #endif

@@ -90,6 +90,21 @@ sqecs_status sqe_statement_borrow(sqe_connection *connection, const char *sql,
     return SQECS_OK;
 }
 
+sqecs_status sqe_statement_format(sqe_connection *connection, sqlite3_stmt **statement,
+                                  const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    *statement = NULL;
+    if (!sql)
+        return sqe_out_of_memory(&connection->world->error);
+    int code = sqlite3_prepare_v2(connection->db, sql, -1, statement, NULL);
+    sqlite3_free(sql);
+    return sqe_sql_status(connection, code);
+}
+
 void sqe_statement_return(sqe_connection *connection, sqlite3_stmt *statement)
 {
     if (!statement)
@@ -150,6 +165,11 @@ sqecs_status sqe_execute(sqe_error *error, sqlite3 *db, const char *format, ...)
     sqecs_status status = sqe_status_of(error, db, sqlite3_exec(db, sql, NULL, NULL, NULL));
     sqlite3_free(sql);
     return status;
+}
+
+sqecs_status sqe_connection_note_schema(sqe_connection *connection)
+{
+    return sqe_statement_run(connection, "SELECT 1 FROM main.sqlite_schema WHERE 0");
 }
 
 /* Before 3.41, stepping a statement is the only way to learn of an interrupt. */

@@ -50,7 +50,7 @@ def main() -> None:
     header = "".join(expand(find_header("sqecs_sqlite.h"), seen))
     parts = [PREAMBLE, *expand(find_header("sqlite_api.h"), seen), '\n#include "sqlite-ecs.h"\n']
     # A header that a source includes under an #if must not be left to stand only there.
-    for source in sorted(sys.argv[2:], key=lambda name: name.endswith("_avx2.c")):
+    for source in sorted(sys.argv[2:], key=lambda name: name.endswith("/avx2.c")):
         parts += expand(ROOT / source, seen)
     (folder / "sqlite-ecs.h").write_text(header, encoding="utf-8")
     (folder / "sqlite-ecs.c").write_text("".join(parts), encoding="utf-8")

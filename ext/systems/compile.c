@@ -1,76 +1,8 @@
 /* From a system's text to its statements. */
 #include "base/text.h"
-#include "functions/functions.h"
-#include "schema/parser.h"
+#include "sql/token.h"
 #include "systems/program.h"
 #include "systems/sandbox.h"
-
-/* The native executor's questions about one statement. */
-typedef struct inquiry {
-    sqe_connection *connection;
-    sqecs_status failure; /* the first grave one */
-} inquiry;
-
-/* False also if the question cannot be answered, which leaves the statement to SQLite. */
-static bool has_no_namesake(inquiry *asking, const char *sql, const char *name)
-{
-    if (asking->connection->sandbox_of || asking->failure != SQECS_OK)
-        return asking->failure == SQECS_OK;
-    bool found = false;
-    sqecs_status status = sqe_statement_finds(asking->connection, sql, name, &found);
-    if (sqe_status_is_grave(status))
-        asking->failure = status;
-    return status == SQECS_OK && !found;
-}
-
-static bool means_component(void *asking, const sqe_component *component)
-{
-    return has_no_namesake(asking,
-                           "SELECT 1 FROM temp.sqlite_schema "
-                           "WHERE name = ?1 COLLATE NOCASE AND type IN ('table', 'view')",
-                           component->name);
-}
-
-static bool table_is_stock(void *asking, const char *name)
-{
-    return has_no_namesake(asking, "SELECT 1 FROM main.pragma_table_list(?1)", name);
-}
-
-static bool function_is_stock(void *asking, const char *name)
-{
-    const sqe_function *ours = sqe_function_find(name);
-    if (ours)
-        return sqe_function_is_in_place(((inquiry *)asking)->connection, ours);
-    return has_no_namesake(
-        asking,
-        "SELECT 1 FROM main.pragma_function_list WHERE NOT builtin AND name = ?1 COLLATE NOCASE",
-        name);
-}
-
-static sqecs_status read_number(void *asking, const char *text, size_t length, sqe_value *value)
-{
-    sqlite3_stmt *holder = NULL;
-    sqecs_status status = sqe_literal_evaluate(((inquiry *)asking)->connection,
-                                               (sqe_token){SQE_TOKEN_NUMBER, text, length},
-                                               SQECS_FLOAT64, value, &holder);
-    sqlite3_finalize(holder);
-    return status;
-}
-
-static sqe_parameter parameter_named(const char *name)
-{
-    static const char *const names[] = {"dt", "tick", "time"};
-    sqe_parameter parameter = SQE_PARAMETER_DT;
-    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
-        parameter++;
-    return parameter;
-}
-
-sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
-{
-    const char *name = sqlite3_bind_parameter_name(statement, number);
-    return name ? parameter_named(name + 1) : SQE_PARAMETER_UNKNOWN;
-}
 
 static sqecs_status check_parameters(sqecs_world *world, sqlite3_stmt *statement)
 {
@@ -97,32 +29,54 @@ static sqecs_status check_first_word(sqecs_world *world, sqe_token word)
                       (int)sqe_utf8_prefix(word.text, word.length, 40), word.text);
 }
 
-static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *statement)
+/* Leaves the statement to SQLite after all. */
+static void withdraw_plan(sqe_sql_statement *statement, sqe_error *reason, const char *why)
+{
+    sqe_native_free(statement->compiled);
+    statement->compiled = NULL;
+    sqe_error_set(reason, "%s", why);
+}
+
+static sqecs_status compile_statement(sqe_sql_program *program, sqe_sql_statement *statement,
+                                      sqe_error *reason)
 {
     sqecs_world *world = program->connection->world;
-    inquiry asking = {program->runs_on, SQECS_OK};
-    sqe_native_host host = {&asking, means_component, table_is_stock, function_is_stock,
-                            read_number};
-    sqe_error detail = {0};
+    sqe_native_host host = sqe_executor_hooks(&program->executor);
+    host.takes_selects = program->is_query;
+    SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
+                               &statement->compiled, reason));
+    if (statement->compiled && sqlite3_stmt_readonly(statement->prepared) != program->is_query)
+        withdraw_plan(statement, reason, "the host's authorizer has SQLite ignore it");
+    const sqe_host_insert *insert =
+        statement->compiled ? sqe_native_host_insert(statement->compiled) : NULL;
+    sqecs_status status =
+        insert ? sqe_host_insert_prepare(program->runs_on, insert, &statement->inserting)
+               : SQECS_OK;
+    if (status != SQECS_OK)
+        withdraw_plan(statement, reason, world->error.message);
+    return sqe_status_is_grave(status) ? status : SQECS_OK;
+}
+
+static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *statement)
+{
+    sqe_error reason = {0};
     if (!program->native)
-        sqe_error_set(&detail, "the setting native is 0: ecs_config('native', 1) turns it on");
+        sqe_error_set(&reason, "the setting native is 0: ecs_config('native', 1) turns it on");
     else if (program->counts_changes)
         sqe_error_set(
-            &detail, "last_insert_rowid(), changes() and total_changes() tell only of what SQLite "
+            &reason, "last_insert_rowid(), changes() and total_changes() tell only of what SQLite "
                      "runs, so it runs all of a system that calls one; ecs_spawn() gives a new id");
     else
-        SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
-                                   &statement->plan, &detail));
-    SQE_TRY(asking.failure);
-    statement->detail = sqe_strdup(&world->memory, detail.message);
-    return statement->detail ? SQECS_OK : SQECS_NOMEM;
+        SQE_TRY(compile_statement(program, statement, &reason));
+    statement->reason = sqe_strdup(&program->connection->world->memory, reason.message);
+    return statement->reason ? SQECS_OK : SQECS_NOMEM;
 }
 
 static bool lacks_a_colon(const char *message)
 {
     static const char prefix[] = "no such column: ";
     return sqe_name_starts_with(message, prefix) &&
-           parameter_named(message + sizeof prefix - 1) != SQE_PARAMETER_UNKNOWN;
+           sqe_parameter_named(message + sizeof prefix - 1) != SQE_PARAMETER_UNKNOWN;
 }
 
 static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statement *statement)
@@ -154,6 +108,9 @@ static sqecs_status take_statement(sqe_sql_program *program, sqe_lexer *lexer)
         sqe_token token = sqe_lexer_take(lexer);
         statement.length = (size_t)(token.text + token.length - statement.text);
     }
+    if (program->profiles.count == program->statements.count &&
+        !SQE_PUSH(&world->memory, &program->profiles, (sqe_statement_profile){0}))
+        return SQECS_NOMEM;
     if (!SQE_PUSH(&world->memory, &program->statements, statement))
         return SQECS_NOMEM;
     return prepare_statement(program, &program->statements.items[program->statements.count - 1]);
@@ -161,10 +118,11 @@ static sqecs_status take_statement(sqe_sql_program *program, sqe_lexer *lexer)
 
 static const char *engine_of(const sqe_sql_program *program)
 {
-    size_t planned = 0;
-    for (size_t i = 0; i < program->statements.count; i++)
-        planned += program->statements.items[i].plan != NULL;
-    return planned == 0 ? "sqlite" : planned == program->statements.count ? "native" : "mixed";
+    const char *engine = sqe_statement_engine(program->statements.items);
+    for (size_t i = 1; i < program->statements.count; i++)
+        if (strcmp(sqe_statement_engine(&program->statements.items[i]), engine) != 0)
+            return "mixed";
+    return engine;
 }
 
 /* Notes the calls that bear on more than their own statement. */

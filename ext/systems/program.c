@@ -1,7 +1,7 @@
 #include "systems/program.h"
 
 #include "systems/sandbox.h"
-#include "transaction.h"
+#include "tables/query.h"
 
 static void unprepare_program(sqe_sql_program *program)
 {
@@ -9,8 +9,9 @@ static void unprepare_program(sqe_sql_program *program)
     for (size_t i = 0; i < program->statements.count; i++) {
         sqe_sql_statement *statement = &program->statements.items[i];
         sqlite3_finalize(statement->prepared);
-        sqe_native_free(world, statement->plan);
-        sqe_free(&world->memory, statement->detail);
+        sqlite3_finalize(statement->inserting);
+        sqe_native_free(statement->compiled);
+        sqe_free(&world->memory, statement->reason);
     }
     program->statements.count = program->base.events.count = 0;
     program->base.stages = NULL;
@@ -31,40 +32,13 @@ void sqe_programs_discard(sqe_connection *connection)
     }
 }
 
-static sqecs_status begin_staged_plan(sqecs_world *world, sqe_program *base, size_t *items)
-{
-    sqe_sql_program *program = (sqe_sql_program *)base;
-    if (program->runs_on->sandbox_of)
-        SQE_TRY(sqe_sandbox_admit(program->runs_on, true));
-    SQE_TRY(sqe_native_begin(world, program->statements.items->plan, items));
-    program->running = true;
-    return SQECS_OK;
-}
-
-static void work_on_staged_plan(sqe_program *base, size_t item, uint32_t worker)
-{
-    sqe_native_work(((sqe_sql_program *)base)->statements.items->plan, item, worker);
-}
-
-static sqecs_status end_staged_plan(sqecs_world *world, sqe_program *base, int64_t *rows)
-{
-    sqe_sql_program *program = (sqe_sql_program *)base;
-    bool done = false;
-    sqecs_status status = sqe_native_end(world, program->statements.items->plan, &done, rows);
-    if (status == SQECS_OK && rows && !done)
-        status = sqe_statement_interpret(program, program->statements.items, rows);
-    program->running = false;
-    return status;
-}
-
-/* A system that is one native UPDATE can run beside others. */
+/* A system that is one native UPDATE can run beside others, unless it has an allowance to keep. */
 static void offer_stages(sqe_sql_program *program)
 {
-    static const sqe_stages stages = {begin_staged_plan, work_on_staged_plan, end_staged_plan};
-    const sqe_plan *plan = program->statements.items->plan;
-    if (program->statements.count == 1 && plan &&
-        sqe_native_footprint(plan, &program->base.footprint))
-        program->base.stages = &stages;
+    const sqe_compiled *compiled = program->statements.items->compiled;
+    if (program->statements.count == 1 && compiled && program->trusted &&
+        sqe_native_footprint(compiled, &program->base.footprint))
+        program->base.stages = &sqe_program_stages;
 }
 
 static bool program_is_current(const sqe_sql_program *program, const sqecs_world *world)
@@ -80,10 +54,11 @@ static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
     if (program->running || program_is_current(program, world))
         return SQECS_OK;
     unprepare_program(program);
+    SQE_TRY(sqe_program_guard(base));
     sqe_connection *runs_on = program->connection;
     SQE_TRY(program->trusted ? sqe_sentinel_connect(runs_on)
                              : sqe_sandbox_open(program->connection, &runs_on));
-    program->runs_on = runs_on;
+    program->runs_on = program->executor.connection = runs_on;
     program->previous = NULL;
     program->next = runs_on->programs;
     if (program->next)
@@ -101,74 +76,12 @@ static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
     return status;
 }
 
-static void bind_parameters(const sqecs_world *world, sqlite3_stmt *statement)
-{
-    for (int number = sqlite3_bind_parameter_count(statement); number > 0; number--) {
-        sqe_parameter parameter = sqe_parameter_of(statement, number);
-        if (parameter == SQE_PARAMETER_TICK)
-            sqlite3_bind_int64(statement, number, sqe_counters_of(world)->tick);
-        else
-            sqlite3_bind_double(statement, number,
-                                parameter == SQE_PARAMETER_DT ? world->running.dt
-                                                              : world->running.time);
-    }
-}
-
-sqecs_status sqe_statement_interpret(sqe_sql_program *program, const sqe_sql_statement *statement,
-                                     int64_t *rows)
-{
-    sqe_connection *runs_on = program->runs_on;
-    bind_parameters(runs_on->world, statement->prepared);
-    if (runs_on->sandbox_of)
-        SQE_TRY(sqe_sandbox_enter(runs_on));
-    int code = sqe_statement_finish(statement->prepared);
-    sqecs_status status = sqe_sql_status(runs_on, code);
-    sqlite3_reset(statement->prepared);
-    sqe_spawning_forget(runs_on);
-    SQE_TRY(runs_on->sandbox_of ? sqe_sandbox_leave(runs_on, code, status) : status);
-    if (!sqlite3_stmt_readonly(statement->prepared))
-        *rows += sqlite3_changes64(runs_on->db);
-    return SQECS_OK;
-}
-
-/* A host function that an earlier statement called may have changed the catalog. */
-static sqecs_status run_statement(sqecs_world *world, sqe_sql_program *program,
-                                  const sqe_sql_statement *statement, int64_t *rows)
-{
-    bool done = false;
-    if (statement->plan && program->catalog_version == world->catalog_version)
-        SQE_TRY(sqe_native_run(world, statement->plan, &done, rows));
-    return done ? SQECS_OK : sqe_statement_interpret(program, statement, rows);
-}
-
-static sqecs_status run_confined(sqecs_world *world, sqe_sql_program *program,
-                                 const sqe_sql_statement *statement, int64_t *rows)
-{
-    SQE_TRY(sqe_sandbox_admit(program->runs_on, statement->plan != NULL));
-    sqe_memory_confine(&world->memory, program->runs_on->allowance.world_bytes);
-    return sqe_memory_unconfine(&world->memory, run_statement(world, program, statement, rows));
-}
-
-static sqecs_status run_sql_program(sqecs_world *world, sqe_program *base, int64_t *rows)
-{
-    sqe_sql_program *program = (sqe_sql_program *)base;
-    sqecs_status status = SQECS_OK;
-    size_t count = 0;
-    program->running = true;
-    while (status == SQECS_OK && count < program->statements.count)
-        status = (program->trusted ? run_statement : run_confined)(
-            world, program, &program->statements.items[count++], rows);
-    program->running = false;
-    if (status != SQECS_OK && program->statements.count > 1)
-        return SQE_EXPLAIN(world, status, "statement %zu", count);
-    return status;
-}
-
 static void destroy_sql_program(sqecs_world *world, sqe_program *base)
 {
     sqe_sql_program *program = (sqe_sql_program *)base;
     unprepare_program(program);
     sqe_free(&world->memory, program->statements.items);
+    sqe_free(&world->memory, program->profiles.items);
     sqe_free(&world->memory, program->base.events.items);
     sqe_free(&world->memory, program->sql);
     sqe_free(&world->memory, program);
@@ -187,13 +100,50 @@ sqecs_status sqe_program_create(sqe_connection *connection, const char *sql, boo
         return SQECS_NOMEM;
     }
     *made = (sqe_sql_program){.base = {.prepare = prepare_sql_program,
-                                       .run = run_sql_program,
+                                       .run = sqe_program_run,
                                        .destroy = destroy_sql_program},
                               .connection = connection,
                               .sql = copy,
                               .trusted = trusted};
     *program = &made->base;
     return SQECS_OK;
+}
+
+sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sql, bool is_guarded,
+                                      sqe_program **program)
+{
+    SQE_TRY(sqe_program_create(connection, sql, true, program));
+    ((sqe_sql_program *)*program)->is_query = true;
+    ((sqe_sql_program *)*program)->is_guarded = is_guarded;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_program_guard(const sqe_program *query)
+{
+    const sqe_sql_program *program = (const sqe_sql_program *)query;
+    return program->is_guarded ? sqe_query_guard(program->connection, program->sql) : SQECS_OK;
+}
+
+sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_cells *rows)
+{
+    sqe_sql_program *program = (sqe_sql_program *)query;
+    sqecs_world *world = program->connection->world;
+    if (program->running)
+        return SQE_REFUSE(world, SQECS_INVALID, "the query reads itself");
+    SQE_TRY(sqe_connection_refresh(program->connection));
+    SQE_TRY(sqe_connection_note_schema(program->connection));
+    SQE_TRY(prepare_sql_program(world, query));
+    sqlite3_stmt *select = program->statements.items->prepared;
+    if (program->statements.count > 1 || !sqlite3_stmt_readonly(select) ||
+        (size_t)sqlite3_column_count(select) != column_count)
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "the query is no SELECT of the columns that it was declared with: drop "
+                          "it, and create it again");
+    int64_t changed = 0;
+    program->executor.delivered = rows;
+    sqecs_status status = sqe_program_run(world, query, &changed);
+    program->executor.delivered = NULL;
+    return status;
 }
 
 sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql, int64_t *rows)

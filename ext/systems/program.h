@@ -3,8 +3,7 @@
 #ifndef SQE_PROGRAM_H
 #define SQE_PROGRAM_H
 
-#include "connection.h"
-#include "native/native.h"
+#include "executor/executor.h"
 #include "schedule/schedule.h"
 
 enum {
@@ -15,9 +14,23 @@ typedef struct sqe_sql_statement {
     const char *text; /* in the program's `sql` */
     size_t length;
     sqlite3_stmt *prepared;
-    sqe_plan *plan; /* NULL if SQLite runs it */
-    char *detail;   /* for ecs_explain */
+    sqe_compiled *compiled;  /* NULL if SQLite runs it */
+    char *reason;            /* then: why */
+    sqlite3_stmt *inserting; /* takes the compiled rows, if they go into a table of the host */
 } sqe_sql_statement;
+
+/* As the `engine` column shows it. */
+static inline const char *sqe_statement_engine(const sqe_sql_statement *statement)
+{
+    return !statement->compiled                       ? "sqlite"
+           : sqe_native_is_mixed(statement->compiled) ? "mixed"
+                                                      : "native";
+}
+
+typedef struct sqe_statement_profile {
+    sqe_profile figures;
+    bool is_timed; /* in every run */
+} sqe_statement_profile;
 
 struct sqe_sql_program {
     sqe_program base;
@@ -26,6 +39,10 @@ struct sqe_sql_program {
     bool trusted;
     bool running;
     bool counts_changes; /* it asks SQLite what its statements changed */
+    bool is_query;       /* the SELECT of a table USING query */
+    bool is_guarded;     /* such a table that is not in temp */
+    sqe_executor executor;
+    SQE_ARRAY(sqe_statement_profile) profiles; /* by statement; they outlast preparing it again */
 
     /* NULL until it is prepared: the connection, or its sandbox. */
     sqe_connection *runs_on;
@@ -38,9 +55,14 @@ struct sqe_sql_program {
 sqecs_status sqe_program_create(sqe_connection *connection, const char *sql, bool trusted,
                                 sqe_program **program);
 
-/* Runs one statement of a prepared program through SQLite, and adds the rows that it changed. */
-sqecs_status sqe_statement_interpret(sqe_sql_program *program, const sqe_sql_statement *statement,
-                                     int64_t *rows);
+sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sql, bool is_guarded,
+                                      sqe_program **program);
+
+/* Refuses a query that is guarded, if it names what a view could not use. */
+sqecs_status sqe_program_guard(const sqe_program *query);
+
+/* Runs a query, and adds its rows. Refuses if they don't have that many columns any more. */
+sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_cells *rows);
 
 /* Runs statements once, as ecs_exec does. Call it inside sqe_transaction_atomically. */
 sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql, int64_t *rows);
@@ -53,13 +75,9 @@ void sqe_programs_discard(sqe_connection *connection);
 /* Fills an empty program's statements, on `runs_on`. */
 sqecs_status sqe_program_compile(sqe_sql_program *program);
 
-typedef enum sqe_parameter {
-    SQE_PARAMETER_DT,
-    SQE_PARAMETER_TICK,
-    SQE_PARAMETER_TIME,
-    SQE_PARAMETER_UNKNOWN
-} sqe_parameter;
+/* ---- run.c: the `run` and the `stages` of a prepared program ---- */
 
-sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number);
+sqecs_status sqe_program_run(sqecs_world *world, sqe_program *program, int64_t *rows);
+extern const sqe_stages sqe_program_stages;
 
 #endif

@@ -202,7 +202,7 @@ static sqecs_status refuse_more_steps(sqecs_world *world)
         world, SQE_REFUSE(world, SQECS_LIMIT, "it went over the steps or memory of one tick"));
 }
 
-sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native)
+sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
 {
     sqecs_world *world = sandbox->world;
     sqe_allowance *allowance = &sandbox->allowance;
@@ -213,14 +213,14 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native)
                             .request = sandbox->sandbox_of->requests_made,
                             .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->alive.count,
                             .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
-    allowance->steps -= STEPS_PER_CHECK + (native ? (int64_t)world->alive.count : 0);
+    allowance->steps -= STEPS_PER_CHECK;
     return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
 }
 
-sqecs_status sqe_sandbox_enter(sqe_connection *sandbox)
+sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
 {
     sqe_optional_calls sqlite = sqe_sqlite_optional();
-    if (!sqlite.progress_handler || !sqlite.set_authorizer)
+    if (uses_sqlite && (!sqlite.progress_handler || !sqlite.set_authorizer))
         return SQE_REFUSE(sandbox->world, SQECS_FAILED,
                           "this SQLite was built without %s and cannot confine SQL from a file, of "
                           "which only native statements run; if you trust the file, run "
@@ -234,6 +234,15 @@ sqecs_status sqe_sandbox_enter(sqe_connection *sandbox)
     allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
     allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
     return SQECS_OK;
+}
+
+sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations)
+{
+    sqe_allowance *allowance = &sandbox->allowance;
+    allowance->steps -= (int64_t)operations;
+    if (sqe_stopwatch() > allowance->deadline)
+        allowance->steps = -1;
+    return allowance->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status)

@@ -12,14 +12,18 @@ sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox);
 void sqe_sandbox_close(sqe_connection *host);
 
 /* Comes before each statement, and refuses once the allowance is spent. */
-sqecs_status sqe_sandbox_admit(sqe_connection *sandbox, bool native);
+sqecs_status sqe_sandbox_admit(sqe_connection *sandbox);
 
 /* Adds to the message of a refusal that `trust` would lift it. */
 sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status);
 
-/* These bracket a statement that SQLite runs, and that ended with `code` and `status`. Entering
- * is refused on a build of SQLite that could not confine it. */
-sqecs_status sqe_sandbox_enter(sqe_connection *sandbox);
+/* These bracket a statement, which ended with `code` and `status`. If SQLite does any of its
+ * work, entering is refused on a build that could not confine it. */
+sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite);
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status);
+
+/* Counts each of the native executor's operations on one row as a step. Refuses once the steps are
+ * spent, or the time for them is. */
+sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations);
 
 #endif

@@ -4,16 +4,21 @@
 #include "tables/arguments.h"
 #include "transaction.h"
 
-const sqe_listing *const sqe_listing_groups[] = {sqe_entity_listings,  sqe_schedule_listings,
-                                                 sqe_spatial_listings, sqe_catalog_listings,
-                                                 sqe_help_listings,    NULL};
+const sqe_listing *const sqe_listing_groups[] = {sqe_entity_listings,
+                                                 sqe_schedule_listings,
+                                                 sqe_profile_listings,
+                                                 sqe_spatial_listings,
+                                                 sqe_catalog_listings,
+                                                 sqe_help_listings,
+                                                 NULL};
 
-static const sqe_listing *listing_named(const char *name)
+const sqe_listing *sqe_listing_find(const char *name)
 {
-    for (const sqe_listing *const *group = sqe_listing_groups;; group++)
+    for (const sqe_listing *const *group = sqe_listing_groups; *group; group++)
         for (const sqe_listing *listing = *group; listing->name; listing++)
             if (sqlite3_stricmp(listing->name, name) == 0)
                 return listing;
+    return NULL;
 }
 
 static int declare_listing(sqlite3 *db, const sqe_listing *listing)
@@ -32,7 +37,7 @@ static int connect_listing(sqlite3 *db, void *connection, int count, const char 
 {
     (void)count;
     (void)message;
-    const sqe_listing *listing = listing_named(given[0]);
+    const sqe_listing *listing = sqe_listing_find(given[0]);
     int code = declare_listing(db, listing);
     sqe_listing_table *table = code == SQLITE_OK ? sqlite3_malloc(sizeof *table) : NULL;
     if (!table)

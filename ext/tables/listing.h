@@ -4,6 +4,7 @@
 #define SQE_LISTING_H
 
 #include "functions/functions.h"
+#include "tables/cells.h"
 
 enum {
     SQE_MAX_LISTING_ARGUMENTS = 5
@@ -18,11 +19,13 @@ typedef struct sqe_sheet {
     uint64_t resume;           /* leave it above 0 to be asked for more once these rows are read */
     uint64_t age;              /* of the statement, for sqe_born_after */
 
-    SQE_ARRAY(sqe_value) cells; /* text and blobs have their place in `bytes` as `integer` */
-    SQE_ARRAY(char) bytes;
+    sqe_cells cells;
 } sqe_sheet;
 
-sqecs_status sqe_sheet_add(sqe_sheet *sheet, const sqe_value *cells, size_t count);
+static inline sqecs_status sqe_sheet_add(sqe_sheet *sheet, const sqe_value *cells, size_t count)
+{
+    return sqe_cells_add(&sheet->world->memory, &sheet->cells, cells, count);
+}
 
 /* SQE_SHEET_ROW(sheet, sqe_text(name), sqe_integer(size)) adds a row, and gives a status. */
 #define SQE_SHEET_ROW(sheet, ...)                          \
@@ -63,11 +66,15 @@ typedef struct sqe_listing {
 extern const sqe_listing sqe_catalog_listings[];
 extern const sqe_listing sqe_entity_listings[];
 extern const sqe_listing sqe_schedule_listings[];
+extern const sqe_listing sqe_profile_listings[];
 extern const sqe_listing sqe_spatial_listings[];
 extern const sqe_listing sqe_help_listings[];
 
 /* All of those, then NULL. */
 extern const sqe_listing *const sqe_listing_groups[];
+
+/* NULL if there is none of that name. */
+const sqe_listing *sqe_listing_find(const char *name);
 
 int sqe_listings_register(sqe_connection *connection);
 

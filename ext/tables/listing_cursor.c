@@ -16,27 +16,6 @@ typedef struct listing_cursor {
     sqe_keymap first_rows; /* by entity; made when the sheet is first used again */
 } listing_cursor;
 
-sqecs_status sqe_sheet_add(sqe_sheet *sheet, const sqe_value *cells, size_t count)
-{
-    sqe_memory *memory = &sheet->world->memory;
-    if (!SQE_RESERVE(memory, &sheet->cells, count))
-        return SQECS_NOMEM;
-    for (size_t i = 0; i < count; i++) {
-        sqe_value cell = cells[i];
-        if (cell.type >= SQE_VALUE_TEXT) {
-            if (!cell.bytes)
-                return sqe_out_of_memory(&sheet->world->error);
-            if (!SQE_RESERVE(memory, &sheet->bytes, cell.size + 1))
-                return SQECS_NOMEM;
-            memcpy(sheet->bytes.items + sheet->bytes.count, cell.bytes, cell.size);
-            cell.integer = (int64_t)sheet->bytes.count;
-            sheet->bytes.count += cell.size;
-        }
-        sheet->cells.items[sheet->cells.count++] = cell;
-    }
-    return SQECS_OK;
-}
-
 int sqe_listing_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
 {
     sqe_listing_table *table = (sqe_listing_table *)base;
@@ -58,8 +37,7 @@ int sqe_listing_close(sqlite3_vtab_cursor *base)
 {
     sqe_sheet *sheet = &((listing_cursor *)base)->sheet;
     sqe_scan_close(sheet->world);
-    sqe_free(&sheet->world->memory, sheet->cells.items);
-    sqe_free(&sheet->world->memory, sheet->bytes.items);
+    sqe_cells_free(&sheet->world->memory, &sheet->cells);
     sqe_keymap_free(&((listing_cursor *)base)->first_rows, &sheet->world->memory);
     sqlite3_free(base);
     return SQLITE_OK;
@@ -69,40 +47,34 @@ static sqecs_status fill_sheet(listing_cursor *cursor)
 {
     sqe_sheet *sheet = &cursor->sheet;
     do {
-        cursor->row = sheet->cells.count = (size_t)sheet->count;
-        sheet->bytes.count = cursor->argument_bytes;
+        cursor->row = sheet->cells.values.count = (size_t)sheet->count;
+        sheet->cells.bytes.count = cursor->argument_bytes;
         sqecs_status status = cursor->table->listing->fill(sheet);
         sheet->arguments = NULL;
         sheet->key = NULL;
         SQE_TRY(status);
-    } while (sheet->resume && cursor->row == sheet->cells.count);
-    cursor->end = sheet->cells.count;
+    } while (sheet->resume && cursor->row == sheet->cells.values.count);
+    cursor->end = sheet->cells.values.count;
     return SQECS_OK;
-}
-
-static sqe_value cell_at(const sqe_sheet *sheet, size_t place)
-{
-    sqe_value cell = sheet->cells.items[place];
-    if (cell.type >= SQE_VALUE_TEXT)
-        cell.bytes = sheet->bytes.items + cell.integer;
-    return cell;
 }
 
 static bool has_same_arguments(const sqe_sheet *sheet, int count, sqlite3_value **arguments)
 {
     bool same = sheet->count == count;
     for (int i = 0; same && i < count; i++)
-        same = sqe_value_equals(cell_at(sheet, (size_t)i), sqe_value_from(arguments[i]));
+        same =
+            sqe_value_equals(sqe_cell_at(&sheet->cells, (size_t)i), sqe_value_from(arguments[i]));
     return same;
 }
 
 static sqecs_status index_sheet(listing_cursor *cursor)
 {
     const sqe_sheet *sheet = &cursor->sheet;
-    for (size_t row = sheet->cells.count; row > (size_t)sheet->count;) {
+    for (size_t row = sheet->cells.values.count; row > (size_t)sheet->count;) {
         row -= cursor->table->row_cells;
         SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, &sheet->world->memory));
-        sqe_keymap_set(&cursor->first_rows, (uint64_t)sheet->cells.items[row].integer, row + 1);
+        sqe_keymap_set(&cursor->first_rows, (uint64_t)sheet->cells.values.items[row].integer,
+                       row + 1);
     }
     return SQECS_OK;
 }
@@ -113,9 +85,9 @@ static sqecs_status look_up_in_sheet(listing_cursor *cursor, sqecs_entity entity
     if (!cursor->first_rows.count)
         SQE_TRY(index_sheet(cursor));
     uint64_t first = sqe_keymap_get(&cursor->first_rows, entity);
-    cursor->row = cursor->end = first ? (size_t)first - 1 : sheet->cells.count;
-    while (cursor->end < sheet->cells.count &&
-           sheet->cells.items[cursor->end].integer == (int64_t)entity)
+    cursor->row = cursor->end = first ? (size_t)first - 1 : sheet->cells.values.count;
+    while (cursor->end < sheet->cells.values.count &&
+           sheet->cells.values.items[cursor->end].integer == (int64_t)entity)
         cursor->end += cursor->table->row_cells;
     return SQECS_OK;
 }
@@ -128,7 +100,7 @@ static sqecs_status start_sheet(listing_cursor *cursor, int given, sqlite3_value
     if (cursor->reusable && (given & SQE_JOINED_ON_KEY) &&
         has_same_arguments(sheet, count, arguments)) {
         cursor->row = (size_t)count;
-        cursor->end = sheet->cells.count;
+        cursor->end = sheet->cells.values.count;
         return given & SQE_KEY_GIVEN ? look_up_in_sheet(cursor, sqe_entity_from(arguments[count]))
                                      : SQECS_OK;
     }
@@ -141,10 +113,10 @@ static sqecs_status start_sheet(listing_cursor *cursor, int given, sqlite3_value
                           listing->help.usage);
     sheet->arguments = arguments;
     sheet->key = given & SQE_KEY_GIVEN ? arguments[sheet->count] : NULL;
-    sheet->resume = sheet->cells.count = sheet->bytes.count = 0;
+    sheet->resume = sheet->cells.values.count = sheet->cells.bytes.count = 0;
     for (int i = 0; i < sheet->count; i++)
         SQE_TRY(SQE_SHEET_ROW(sheet, sqe_value_from(arguments[i])));
-    cursor->argument_bytes = sheet->bytes.count;
+    cursor->argument_bytes = sheet->cells.bytes.count;
     SQE_TRY(fill_sheet(cursor));
     cursor->reusable = listing->by_entity;
     return SQECS_OK;
@@ -182,8 +154,9 @@ int sqe_listing_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
     size_t column_count = cursor->table->column_count;
     if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)sheet->count)
         return SQLITE_OK;
-    sqe_value_result(context, cell_at(sheet, column < column_count ? cursor->row + column
-                                                                   : column - column_count));
+    sqe_value_result(context,
+                     sqe_cell_at(&sheet->cells, column < column_count ? cursor->row + column
+                                                                      : column - column_count));
     return SQLITE_OK;
 }
 
@@ -193,7 +166,7 @@ int sqe_listing_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     const listing_cursor *cursor = (listing_cursor *)base;
     const sqe_listing_table *table = cursor->table;
     *rowid = table->row_cells > table->column_count
-                 ? cursor->sheet.cells.items[cursor->row + table->column_count].integer
+                 ? cursor->sheet.cells.values.items[cursor->row + table->column_count].integer
                  : (int64_t)((cursor->row - (size_t)cursor->sheet.count) / table->row_cells + 1);
     return SQLITE_OK;
 }

@@ -1,4 +1,4 @@
-/* ecs_systems, ecs_phases and ecs_explain. A rowid is the row's index + 1. */
+/* ecs_systems and ecs_phases. A rowid is the row's index + 1. */
 #include "systems/program.h"
 #include "tables/listing.h"
 
@@ -21,7 +21,7 @@ static sqe_value interval_value(double interval)
 static sqecs_status list_systems(sqe_sheet *sheet)
 {
     sqecs_world *world = sheet->world;
-    SQE_TRY(sqe_connection_poll(world->host_context));
+    SQE_TRY(sqe_connection_note_schema(world->host_context));
     SQE_EACH_ROW (index, &world->schedule->systems) {
         const char *engine = NULL;
         SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
@@ -193,32 +193,6 @@ static sqecs_status edit_phase(sqecs_world *world, void *argument)
     return status;
 }
 
-static sqecs_status list_plans(sqe_sheet *sheet)
-{
-    sqecs_world *world = sheet->world;
-    const char *name = NULL;
-    uint32_t index = 0;
-    SQE_TRY(sqe_text_argument(world, sheet->arguments[0], "the name", &name));
-    SQE_TRY(sqe_connection_poll(world->host_context));
-    SQE_TRY(sqe_system_require(world, name, &index));
-    SQE_TRY(sqe_system_prepare(world, index));
-    const sqe_system *system = sqe_system_at(world, index);
-    if (!system->sql)
-        return SQE_SHEET_ROW(sheet, sqe_null(), sqe_text("c"),
-                             sqe_text(system->runner->program
-                                          ? "a C callback"
-                                          : "a C callback that this program has not defined"));
-    const sqe_sql_program *program = (const sqe_sql_program *)system->runner->program;
-    for (size_t i = 0; i < program->statements.count; i++) {
-        const sqe_sql_statement *statement = &program->statements.items[i];
-        sqe_value text = {
-            .type = SQE_VALUE_TEXT, .bytes = statement->text, .size = statement->length};
-        SQE_TRY(SQE_SHEET_ROW(sheet, text, sqe_text(statement->plan ? "native" : "sqlite"),
-                              sqe_text(statement->detail)));
-    }
-    return SQECS_OK;
-}
-
 const sqe_listing sqe_schedule_listings[] = {
     {.name = "ecs_systems",
      .columns = "name TEXT COLLATE NOCASE, sql TEXT, phase TEXT COLLATE NOCASE, priority INTEGER, "
@@ -240,13 +214,4 @@ const sqe_listing sqe_schedule_listings[] = {
      .help = {"ecs_phases(name, priority, interval)",
               "The groups of systems, low priority first. One with an interval repeats as a whole.",
               "INSERT INTO ecs_phases VALUES ('physics', 250, 1.0 / 120)"}},
-    {.name = "ecs_explain",
-     .columns = "statement TEXT, engine TEXT, detail TEXT",
-     .min_arguments = 1,
-     .max_arguments = 1,
-     .expected_rows = 2,
-     .fill = list_plans,
-     .help = {"ecs_explain(name)",
-              "Each statement of a system: its native plan, or why SQLite runs it.",
-              "SELECT engine, detail FROM ecs_explain('move')"}},
     {0}};

@@ -154,5 +154,6 @@ int sqe_series_register(sqe_connection *connection)
     int code = sqlite3_exec(connection->db, "PRAGMA module_list", note_series_module, &found, NULL);
     if (found || code != SQLITE_OK)
         return code == SQLITE_AUTH ? SQLITE_OK : code;
+    connection->has_own_series = true;
     return sqlite3_create_module(connection->db, SERIES_NAME, &module, NULL);
 }

@@ -85,11 +85,11 @@ static sqecs_status list_nearest(sqe_sheet *sheet)
 static sqecs_status add_overlap_rows(sqe_sheet *sheet, const sqe_overlaps *found)
 {
     const sqecs_world *world = sheet->world;
-    if (!SQE_RESERVE(&sheet->world->memory, &sheet->cells, found->count * 3))
+    if (!SQE_RESERVE(&sheet->world->memory, &sheet->cells.values, found->count * 3))
         return SQECS_NOMEM;
     uint64_t age = age_of_asking_statement(sheet);
-    sqe_value *cell = sheet->cells.items;
-    size_t count = sheet->cells.count;
+    sqe_value *cell = sheet->cells.values.items;
+    size_t count = sheet->cells.values.count;
     for (size_t i = 0; i < found->count; i++) {
         sqecs_overlap pair = found->items[i];
         if (sqe_born_after(world, sqe_index_of(pair.a), age) ||
@@ -103,7 +103,7 @@ static sqecs_status add_overlap_rows(sqe_sheet *sheet, const sqe_overlaps *found
         cell[count + 2].real = pair.distance;
         count += 3;
     }
-    sheet->cells.count = count;
+    sheet->cells.values.count = count;
     return SQECS_OK;
 }
 

@@ -1,49 +1,62 @@
-/* The native executor: SQL statements compiled to vector kernels over the tables' pages.
+/* The native executor: SQL statements compiled to pipelines of vector operations.
  *
- * SQLite has prepared each statement first, so it is valid. SQLite is also the oracle: a plan
- * leaves exactly the bits that the virtual tables would, or gives the statement back. So the
- * executor never reports a constraint error itself. */
+ *   text -> parse/ -> bind/ -> plan/, with expression/ -> operators/, which run kernels/
+ *
+ * SQLite has prepared each statement first, so it is valid. SQLite is also the oracle: where SQL
+ * fixes a result, a run leaves the bits that the virtual tables would, or hands the statement back.
+ * So the executor leaves it to SQLite to report a constraint error. */
 #ifndef SQE_NATIVE_H
 #define SQE_NATIVE_H
 
+#include "native/host.h"
 #include "schedule/schedule.h"
 
-typedef struct sqe_plan sqe_plan;
+/* A compiled statement. It holds until the world's catalog_version changes. */
+typedef struct sqe_compiled sqe_compiled;
 
-/* What only SQLite knows about a statement. */
-typedef struct sqe_native_host {
-    void *context;
-    /* Whether an unqualified, or `main.`, mention of the component's name means that component
-     * here, and not a temporary table, say. */
-    bool (*means_component)(void *context, const sqe_component *component);
-    /* The same for one of our own tables, such as ecs_entities. */
-    bool (*table_is_stock)(void *context, const char *name);
-    /* Whether the function is SQLite's or ours, and not one that the host put in its place. */
-    bool (*function_is_stock)(void *context, const char *name);
-    /* The value that SQLite gives a numeric literal; its rounding differs between versions. */
-    sqecs_status (*read_number)(void *context, const char *text, size_t length, sqe_value *value);
-} sqe_native_host;
-
-/* Compiles one statement. If it is not one for the executor, succeeds with a NULL plan. Either way
- * `detail` gets a sentence for users: the plan, or why SQLite runs it and what to write instead.
- * A plan holds until the world's catalog_version changes. */
+/* Compiles one statement. If it is not one for the executor, succeeds with NULL, and `reason` tells
+ * users why and what to write instead. A SELECT is compiled only if the host takes those. The text
+ * and the host's context must outlast the result. */
 sqecs_status sqe_native_compile(sqecs_world *world, const sqe_native_host *host, const char *sql,
-                                size_t length, sqe_plan **plan, sqe_error *detail);
+                                size_t length, sqe_compiled **compiled, sqe_error *reason);
 
-/* Runs the plan with the parameters of `world->running`, and adds to `*rows` what sqlite3_changes
- * would give. If a row needs SQLite (an overflow, a constraint error), it changes nothing and
- * sets `*done` to false. Nor does a failure change anything. */
-sqecs_status sqe_native_run(sqecs_world *world, sqe_plan *plan, bool *done, int64_t *rows);
+/* Ignores NULL. Safe after the statement's components were dropped. */
+void sqe_native_free(sqe_compiled *compiled);
 
-/* Whether the plan can also run in the three stages of sqe_stages, and then what it touches. */
-bool sqe_native_footprint(const sqe_plan *plan, sqe_footprint *footprint);
+/* Whether SQLite does part of the work. */
+bool sqe_native_is_mixed(const sqe_compiled *compiled);
+
+/* The plan for the world as it is now, as a tree with a line for each operator. Free the text with
+ * sqe_free. */
+sqecs_status sqe_native_describe(sqe_compiled *compiled, char **text);
+
+enum {
+    SQE_MAX_DELIVERED_COLUMNS = 64 /* of an INSERT into a table of the host */
+};
+
+/* An INSERT into a table of the host, whose rows a run gives to `deliver`. */
+typedef struct sqe_host_insert {
+    const char *head, *tail; /* the statement's text before and after its rows */
+    size_t column_count;
+} sqe_host_insert;
+
+/* NULL for any other statement. */
+const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled);
+
+/* Runs the statement with the parameters of `world->running`, and adds to `*rows` what
+ * sqlite3_changes would give. If a row needs SQLite (an overflow, a constraint error), it changes
+ * nothing and sets `*done` to false. Nor does a failure change anything. */
+sqecs_status sqe_native_run(sqe_compiled *compiled, bool *done, int64_t *rows);
+
+/* Whether it can also run in the three stages of sqe_stages, and then what it touches. */
+bool sqe_native_footprint(const sqe_compiled *compiled, sqe_footprint *footprint);
 
 /* Those stages. `done` and `rows` are as for sqe_native_run; with NULL `rows` it only cleans up. */
-sqecs_status sqe_native_begin(sqecs_world *world, sqe_plan *plan, size_t *items);
-void sqe_native_work(sqe_plan *plan, size_t item, uint32_t worker);
-sqecs_status sqe_native_end(sqecs_world *world, sqe_plan *plan, bool *done, int64_t *rows);
+sqecs_status sqe_native_begin(sqe_compiled *compiled, size_t *items);
+void sqe_native_work(sqe_compiled *compiled, size_t item, uint32_t worker);
+sqecs_status sqe_native_end(sqe_compiled *compiled, bool *done, int64_t *rows);
 
-/* Ignores NULL. Safe after the plan's components were dropped. */
-void sqe_native_free(sqecs_world *world, sqe_plan *plan);
+/* Frees the memory that runs have left for later ones. */
+void sqe_workspaces_free(sqe_memory *memory, sqe_workspace **spare);
 
 #endif

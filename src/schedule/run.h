@@ -37,6 +37,7 @@ static inline void sqe_runner_count_run(sqe_runner *runner, int64_t rows)
     runner->seconds += runner->last_seconds;
     runner->runs++;
     runner->rows += rows;
+    sqe_profile_count_run(&runner->profile, rows, runner->last_seconds);
 }
 
 /* Names the system in the message of a failure. */

@@ -42,6 +42,22 @@ struct sqe_program {
     sqe_footprint footprint;
 };
 
+/* A row of ecs_profile. */
+typedef struct sqe_profile {
+    int64_t runs, rows;
+    int64_t fallbacks; /* runs that were handed back to SQLite */
+    double seconds, last_seconds, max_seconds;
+} sqe_profile;
+
+static inline void sqe_profile_count_run(sqe_profile *profile, int64_t rows, double seconds)
+{
+    profile->runs++;
+    profile->rows += rows;
+    profile->seconds += seconds;
+    profile->last_seconds = seconds;
+    profile->max_seconds = SQE_MAX(profile->max_seconds, seconds);
+}
+
 /* What a system has beyond its state. It is not rolled back, saved or hashed. */
 typedef struct sqe_runner {
     sqe_program *program;  /* NULL until SQL is compiled, and for a C system known only by name */
@@ -55,6 +71,7 @@ typedef struct sqe_runner {
     int64_t rows;
     double seconds;
     double last_seconds; /* of the last run that was timed */
+    sqe_profile profile; /* the same, but users can clear it */
 } sqe_runner;
 
 typedef struct sqe_system {

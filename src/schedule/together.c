@@ -8,6 +8,9 @@ enum {
     MAX_TOGETHER = 16
 };
 
+/* A system that takes longer keeps the threads busy on its own, where it can be interrupted. */
+#define MOST_SHARED_SECONDS 3e-3
+
 typedef struct team_member {
     sqe_turn *turn;
     sqe_runner *runner;
@@ -60,6 +63,7 @@ static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn, s
     sqe_runner *runner = system->runner;
     if (team->count == MAX_TOGETHER || sqe_system_has_rate(system) ||
         sqe_runner_pace(runner) != SQE_PACE_LONG ||
+        (system->sql && runner->last_seconds > MOST_SHARED_SECONDS) ||
         (*status = sqe_system_prepare(world, turn->system)) != SQECS_OK)
         return false;
     const sqe_footprint *footprint = &runner->program->footprint;

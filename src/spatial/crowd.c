@@ -209,12 +209,16 @@ static sqecs_status catch_up_crowd(sqecs_world *world, const sqe_component *inde
 sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods)
 {
     sqe_spatial *spatial = index->attachment;
-    bool sees_disabled = !world->running.hides_disabled && world->disabled->rows.count;
-    *woods = (sqe_woods){{&spatial->crowds[0].forest, &spatial->crowds[1].forest},
-                         sees_disabled ? 2 : 1};
+    *woods = sqe_spatial_woods(world, index);
     for (uint32_t i = 0; i < woods->count; i++)
         SQE_TRY(catch_up_crowd(world, index, &spatial->crowds[i]));
     return SQECS_OK;
+}
+
+sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index)
+{
+    sqe_woods woods;
+    return sqe_spatial_catch_up(world, index, &woods);
 }
 
 static bool crowd_agrees(const sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)

@@ -31,6 +31,14 @@ typedef struct sqe_woods {
 void sqe_crowd_init(sqe_crowd *crowd, sqe_store *store, bool disabled);
 void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory);
 
+static inline sqe_woods sqe_spatial_woods(const sqecs_world *world, const sqe_component *index)
+{
+    const sqe_spatial *spatial = index->attachment;
+    bool sees_disabled = !world->running.hides_disabled && world->disabled->rows.count;
+    return (sqe_woods){{&spatial->crowds[0].forest, &spatial->crowds[1].forest},
+                       sees_disabled ? 2 : 1};
+}
+
 sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods);
 
 /* ---- gather.c ---- */

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct neighbour_search {
-    sqecs_world *world;
+    const sqecs_world *world;
     const sqe_probe *probe;
     const sqe_forest *forest;
     sqe_neighbours *found;
@@ -82,10 +82,10 @@ static void accept_neighbour(neighbour_search *search, sqecs_neighbour item)
     search->squared_bound = sqe_squared_bound(search->worst.distance);
 }
 
-static sqecs_status search_leaf(neighbour_search *search, const sqe_node *leaf)
+static bool search_leaf(neighbour_search *search, const sqe_node *leaf)
 {
-    if (!SQE_RESERVE(&search->world->memory, search->found, leaf->count))
-        return SQECS_NOMEM;
+    if (search->found->capacity - search->found->count < leaf->count)
+        return false;
     const sqe_body *bodies = &search->forest->bodies.items[leaf->first];
     for (uint32_t i = 0; i < leaf->count; i++) {
         double squared = sqe_squared_distance(search->probe->point, bodies[i].at, SQE_MAX_AXES);
@@ -96,7 +96,7 @@ static sqecs_status search_leaf(neighbour_search *search, const sqe_node *leaf)
             !sqe_born_after(search->world, sqe_index_of(item.entity), search->probe->age))
             accept_neighbour(search, item);
     }
-    return SQECS_OK;
+    return true;
 }
 
 /* Whether a node at this squared distance may hold something wanted. */
@@ -106,7 +106,7 @@ SQE_INLINE bool is_promising(const neighbour_search *search, const sqe_node *nod
            (node->lowest < search->worst.entity || sqrt(squared) < search->worst.distance);
 }
 
-static sqecs_status search_node(neighbour_search *search, const sqe_node *node)
+static bool search_node(neighbour_search *search, const sqe_node *node)
 {
     while (!sqe_node_is_leaf(node)) {
         const sqe_node *children = &search->forest->nodes.items[node->first];
@@ -116,25 +116,29 @@ static sqecs_status search_node(neighbour_search *search, const sqe_node *node)
                 sqe_squared_distance_to_box(search->probe->point, &children[i].box, SQE_MAX_AXES);
         bool closer = squared[1] == squared[0] ? children[1].lowest < children[0].lowest
                                                : squared[1] < squared[0];
-        if (is_promising(search, &children[closer], squared[closer]))
-            SQE_TRY(search_node(search, &children[closer]));
+        if (is_promising(search, &children[closer], squared[closer]) &&
+            !search_node(search, &children[closer]))
+            return false;
         node = &children[!closer];
         if (!is_promising(search, node, squared[!closer]))
-            return SQECS_OK;
+            return true;
     }
     return search_leaf(search, node);
 }
 
-sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
-                                    const sqe_probe *probe, sqe_neighbours *found)
+static bool can_find_any(const sqe_probe *probe)
+{
+    return probe->radius >= 0 && probe->limit > 0 && isfinite(probe->point[0]) &&
+           isfinite(probe->point[1]) && isfinite(probe->point[2]);
+}
+
+bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
+                        const sqe_probe *probe, sqe_neighbours *found)
 {
     found->count = 0;
-    const double *point = probe->point;
-    if (!(probe->radius >= 0) || probe->limit == 0 || !isfinite(point[0]) || !isfinite(point[1]) ||
-        !isfinite(point[2]))
-        return SQECS_OK;
-    sqe_woods woods;
-    SQE_TRY(sqe_spatial_catch_up(world, index, &woods));
+    if (!can_find_any(probe))
+        return true;
+    sqe_woods woods = sqe_spatial_woods(world, index);
     neighbour_search search = {.world = world,
                                .probe = probe,
                                .found = found,
@@ -143,9 +147,23 @@ sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
     for (uint32_t f = 0; f < woods.count; f++) {
         const sqe_forest *forest = search.forest = woods.forests[f];
         for (uint32_t t = 0; t < forest->tree_count; t++)
-            SQE_TRY(search_node(&search, &forest->nodes.items[forest->trees[t].root]));
+            if (!search_node(&search, &forest->nodes.items[forest->trees[t].root]))
+                return false;
     }
     if (found->count > ORDERED_NEIGHBOURS)
         sort_neighbours(found->items, found->count);
+    return true;
+}
+
+sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
+                                    const sqe_probe *probe, sqe_neighbours *found)
+{
+    if (can_find_any(probe))
+        SQE_TRY(sqe_spatial_prepare(world, index));
+    while (!sqe_spatial_search(world, index, probe, found)) {
+        found->count = 0;
+        if (!SQE_RESERVE(&world->memory, found, 4 * found->capacity + 4 * SQE_LEAF_BODIES))
+            return SQECS_NOMEM;
+    }
     return SQECS_OK;
 }

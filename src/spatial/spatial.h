@@ -49,11 +49,19 @@ size_t sqe_spatial_bytes(const sqe_component *index);
 /* Catches up, and verifies that the index agrees with the rows. */
 sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index);
 
+/* Brings up to date what the running system may see of the index. */
+sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index);
+
 /* These replace the contents of `found` with what the running system may see. */
 
 /* Nearest first; ties go to the lower id. */
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
                                     const sqe_probe *probe, sqe_neighbours *found);
+
+/* The same for an index that is prepared. It only reads, so any thread may call it. Gives false if
+ * `found` lacks the room. */
+bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
+                        const sqe_probe *probe, sqe_neighbours *found);
 
 /* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,

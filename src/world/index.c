@@ -189,6 +189,17 @@ bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, 
     return false;
 }
 
+size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,
+                      uint32_t *rows, size_t room)
+{
+    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    size_t count = 0;
+    for (uint64_t row = ring; row && count <= room; row = next_in_ring(index, ring, row))
+        if (holds_value(component, index, (uint32_t)(row - 1), value) && count++ < room)
+            rows[count - 1] = (uint32_t)(row - 1);
+    return count;
+}
+
 sqecs_status sqe_index_collect(sqecs_world *world, sqe_component *component, sqe_index *index,
                                sqe_value value, sqe_indices *found)
 {

@@ -42,6 +42,11 @@ sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_in
 bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, sqe_value value,
                         uint32_t *found);
 
+/* The same for all such rows, in any order, of which it writes the first `room`. Gives their
+ * number, but stops counting at `room` + 1. */
+size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,
+                      uint32_t *rows, size_t room);
+
 /* Catches up, and verifies that the index agrees with the rows. */
 sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_index *index);
 

@@ -8,7 +8,7 @@
 #include "differential/generator.h"
 
 #include "base/hash.h"
-#include "native/operations.h"
+#include "native/kernels/operations.h"
 #include "sqecs_sqlite.h"
 
 #include <stdio.h>

@@ -1,0 +1,57 @@
+/* Whose a function is, and whether the executor may call it in an order of its own. */
+#include "executor/executor.h"
+
+#include "base/text.h"
+#include "functions/functions.h"
+
+/* The host's go before SQLite's, and those for just that many arguments before the others. */
+static const char function_query[] =
+    "SELECT builtin, type <> 's', flags FROM main.pragma_function_list "
+    "WHERE name = ?1 COLLATE NOCASE AND (narg = ?2 OR narg < 0) AND builtin >= ?3 "
+    "ORDER BY builtin, narg < 0 LIMIT 1";
+
+static sqe_function_kind kind_of_listed(sqlite3_stmt *listed, const char *name)
+{
+    bool is_builtin = sqlite3_column_int(listed, 0);
+    if (sqlite3_column_int(listed, 1))
+        return is_builtin ? SQE_FUNCTION_STOCK_AGGREGATE : SQE_FUNCTION_AGGREGATE;
+    if (sqlite3_column_int(listed, 2) & SQLITE_DETERMINISTIC)
+        return is_builtin ? SQE_FUNCTION_STOCK : SQE_FUNCTION_DETERMINISTIC;
+    return is_builtin && sqe_name_equals(name, "random") ? SQE_FUNCTION_RANDOM : SQE_FUNCTION_ANY;
+}
+
+/* A sandbox may not ask, and has only SQLite's own functions. */
+static sqecs_status find_listed_function(sqe_connection *connection, const char *name,
+                                         size_t arguments, sqe_function_kind *kind)
+{
+    sqe_connection *host = connection->sandbox_of ? connection->sandbox_of : connection;
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_statement_borrow(host, function_query, &statement));
+    sqlite3_bind_int64(statement, 2, (sqlite3_int64)arguments);
+    sqlite3_bind_int(statement, 3, host != connection);
+    int code = sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
+    if (code == SQLITE_OK)
+        code = sqlite3_step(statement);
+    *kind = code == SQLITE_ROW ? kind_of_listed(statement, name) : SQE_FUNCTION_ANY;
+    sqecs_status status = sqe_sql_status(host, code);
+    sqe_statement_return(host, statement);
+    return status;
+}
+
+sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t arguments,
+                                        sqe_function_kind *kind)
+{
+    sqe_connection *connection = ((sqe_executor *)executor)->connection;
+    const sqe_function *ours = sqe_function_find(name);
+    bool ignored = false;
+    SQE_TRY(sqe_function_is_ignored(connection, name, arguments, &ignored));
+    if (ignored)
+        return SQE_REFUSE(connection->world, SQECS_FAILED,
+                          "the host's authorizer has SQLite ignore %s()", name);
+    if (!ours || !sqe_function_is_in_place(connection, ours))
+        return find_listed_function(connection, name, arguments, kind);
+    *kind = ours->effect == SQE_PURE                                   ? SQE_FUNCTION_STOCK
+            : ours->effect == SQE_READS && ours->reach == SQE_ANYWHERE ? SQE_FUNCTION_READS_WORLD
+                                                                       : SQE_FUNCTION_ANY;
+    return SQECS_OK;
+}

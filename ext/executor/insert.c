@@ -1,0 +1,142 @@
+/* An INSERT into a table of the host takes the rows that the executor has computed from the hidden
+ * table ecs_delivered. It stays one statement, with its conflicts, triggers and foreign keys. */
+#include "executor/executor.h"
+
+#include "hidden.h"
+#include "transaction.h"
+#include "values.h"
+
+#define DELIVERED_POINTER "sqe_delivered_rows"
+
+typedef struct delivered_rows {
+    const sqe_cells *cells;
+    size_t column_count;
+} delivered_rows;
+
+typedef struct delivered_cursor {
+    sqlite3_vtab_cursor base;
+    const delivered_rows *rows; /* NULL unless the argument came from sqe_host_insert_run */
+    size_t first_cell;
+} delivered_cursor;
+
+static int connect_delivered(sqlite3 *db, void *connection, int count, const char *const *arguments,
+                             sqlite3_vtab **table, char **message)
+{
+    (void)count, (void)arguments, (void)message;
+    char *sql = sqlite3_mprintf("CREATE TABLE x(ecs_rows HIDDEN");
+    for (int i = 1; sql && i <= SQE_MAX_DELIVERED_COLUMNS; i++)
+        sql = sqlite3_mprintf("%z, c%d%s", sql, i, i == SQE_MAX_DELIVERED_COLUMNS ? ")" : "");
+    int code = sql ? sqe_hidden_declare(db, connection, sql, table) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return code;
+}
+
+static int plan_delivered(sqlite3_vtab *table, sqlite3_index_info *info)
+{
+    for (int i = 0; i < info->nConstraint; i++) {
+        if (info->aConstraint[i].iColumn == 0 && info->aConstraint[i].usable) {
+            info->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){1, 1};
+            break;
+        }
+    }
+    return sqe_hidden_plan(table, info);
+}
+
+static int open_delivered(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
+{
+    (void)table;
+    delivered_cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (delivered_cursor){0};
+    *opened = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_delivered(sqlite3_vtab_cursor *cursor)
+{
+    sqlite3_free(cursor);
+    return SQLITE_OK;
+}
+
+static int start_delivered(sqlite3_vtab_cursor *base, int plan, const char *unused, int count,
+                           sqlite3_value **values)
+{
+    (void)plan, (void)unused;
+    delivered_cursor *cursor = (delivered_cursor *)base;
+    cursor->rows = count ? sqlite3_value_pointer(values[0], DELIVERED_POINTER) : NULL;
+    cursor->first_cell = 0;
+    return cursor->rows ? SQLITE_OK : sqe_hidden_open(base->pVtab, NULL);
+}
+
+static int advance_delivered(sqlite3_vtab_cursor *base)
+{
+    delivered_cursor *cursor = (delivered_cursor *)base;
+    cursor->first_cell += cursor->rows->column_count;
+    return SQLITE_OK;
+}
+
+static int delivered_have_ended(sqlite3_vtab_cursor *base)
+{
+    const delivered_cursor *cursor = (delivered_cursor *)base;
+    return cursor->first_cell == cursor->rows->cells->values.count;
+}
+
+static int read_delivered_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
+{
+    const delivered_cursor *cursor = (delivered_cursor *)base;
+    if (column > 0 && (size_t)column <= cursor->rows->column_count)
+        sqe_value_result(context,
+                         sqe_cell_at(cursor->rows->cells, cursor->first_cell + (size_t)column - 1));
+    return SQLITE_OK;
+}
+
+static int read_delivered_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
+{
+    *rowid = (sqlite3_int64)((delivered_cursor *)base)->first_cell;
+    return SQLITE_OK;
+}
+
+int sqe_delivered_register(sqe_connection *connection)
+{
+    static const sqlite3_module module = {.xConnect = connect_delivered,
+                                          .xBestIndex = plan_delivered,
+                                          .xDisconnect = sqe_hidden_disconnect,
+                                          .xOpen = open_delivered,
+                                          .xClose = close_delivered,
+                                          .xFilter = start_delivered,
+                                          .xNext = advance_delivered,
+                                          .xEof = delivered_have_ended,
+                                          .xColumn = read_delivered_column,
+                                          .xRowid = read_delivered_rowid};
+    return sqe_module_register(connection, "ecs_delivered", &module);
+}
+
+/* The WHERE keeps an ON CONFLICT from being read as part of a join. */
+sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_insert *insert,
+                                     sqlite3_stmt **statement)
+{
+    sqlite3_str *builder = sqlite3_str_new(connection->db);
+    char *columns = NULL;
+    for (size_t i = 1; i <= insert->column_count; i++)
+        sqlite3_str_appendf(builder, "%s c%d", i > 1 ? "," : "", (int)i);
+    SQE_TRY(sqe_text_finish(&connection->world->error, builder, &columns));
+    return sqe_statement_format(connection, statement,
+                                "%s\nSELECT%z FROM main.ecs_delivered(?1) WHERE 1 %s", insert->head,
+                                columns, insert->tail);
+}
+
+sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *statement,
+                                 const sqe_cells *delivered, size_t column_count, int64_t *rows)
+{
+    delivered_rows given = {delivered, column_count};
+    sqe_parameters_bind(connection->world, statement);
+    sqlite3_bind_pointer(statement, 1, &given, DELIVERED_POINTER, NULL);
+    sqecs_status status = sqe_sql_status(connection, sqe_statement_finish(statement));
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    sqe_spawning_forget(connection);
+    if (status == SQECS_OK)
+        *rows += sqlite3_changes64(connection->db);
+    return status;
+}

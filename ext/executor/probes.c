@@ -1,0 +1,117 @@
+/* What the host's authorizer ignores, and what its indexes can find. No call tells either, so small
+ * statements are prepared, and looked at. */
+#include "executor/executor.h"
+
+#include "base/text.h"
+#include "schedule/schedule.h"
+#include "sqlite_optional.h"
+#include "values.h"
+
+/* Counts the statement's rows in which the column starts with `prefix`; all of them for NULL. If it
+ * cannot be prepared, `*count` stays as it is. Frees the text. */
+static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *builder, int column,
+                                      const char *prefix, size_t *count)
+{
+    char *sql = NULL;
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_text_finish(&connection->world->error, builder, &sql));
+    int code = sqlite3_prepare_v2(connection->db, sql, -1, &statement, NULL);
+    sqlite3_free(sql);
+    if (code == SQLITE_OK)
+        *count = 0;
+    while (statement && (code = sqlite3_step(statement)) == SQLITE_ROW) {
+        const char *text = prefix ? (const char *)sqlite3_column_text(statement, column) : NULL;
+        *count += !prefix || (text && sqe_name_starts_with(text, prefix));
+    }
+    sqecs_status status = sqe_sql_status(connection, code);
+    sqlite3_finalize(statement);
+    return sqe_status_is_grave(status) ? status : SQECS_OK;
+}
+
+/* An ignored call or assignment leaves no code that loads its parameters. */
+static sqecs_status lacks_parameters(sqe_connection *connection, sqlite3_str *explained,
+                                     size_t count, bool *lacks)
+{
+    size_t loaded = count;
+    SQE_TRY(count_probed_rows(connection, explained, 1, "Variable", &loaded));
+    *lacks = loaded < count;
+    return SQECS_OK;
+}
+
+static bool may_ignore(const sqe_connection *connection)
+{
+    return !connection->sandbox_of && sqe_sqlite_optional().set_authorizer;
+}
+
+sqecs_status sqe_function_is_ignored(sqe_connection *connection, const char *name, size_t arguments,
+                                     bool *ignored)
+{
+    if (!may_ignore(connection) || arguments == 0)
+        return SQECS_OK;
+    sqlite3_str *sql = sqlite3_str_new(connection->db);
+    sqlite3_str_appendf(sql, "EXPLAIN SELECT \"%w\"(?", name);
+    for (size_t i = 1; i < arguments; i++)
+        sqlite3_str_appendall(sql, ", ?");
+    sqlite3_str_appendall(sql, ")");
+    return lacks_parameters(connection, sql, 1, ignored);
+}
+
+/* An ignored column reads as NULL. An aggregate of that belongs to the subquery that it stands in,
+ * and not to the table's select, which then gives no row. */
+static sqecs_status is_read_ignored(sqe_connection *connection, const char *table,
+                                    const char *column, bool *ignored)
+{
+    size_t rows = 1;
+    sqlite3_str *sql = sqlite3_str_new(connection->db);
+    sqlite3_str_appendf(sql, "SELECT (SELECT max(t.\"%w\")) FROM %s t WHERE 0", column, table);
+    SQE_TRY(count_probed_rows(connection, sql, 0, NULL, &rows));
+    *ignored = rows == 0;
+    return SQECS_OK;
+}
+
+/* Nor has an ignored column a declared type, which is quicker to find out. */
+static sqecs_status are_reads_ignored(sqe_connection *connection, const char *table,
+                                      const char *const *columns, size_t count, bool *ignored)
+{
+    sqlite3_str *builder = sqlite3_str_new(connection->db);
+    for (size_t i = 0; i < count; i++)
+        sqlite3_str_appendf(builder, "%s t.\"%w\"", i ? "," : "SELECT", columns[i]);
+    char *sql = NULL;
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_text_finish(&connection->world->error, builder, &sql));
+    sqecs_status status = sqe_statement_format(connection, &statement, "%z FROM %s t", sql, table);
+    status = sqe_status_is_grave(status) ? status : SQECS_OK;
+    for (size_t i = 0; statement && status == SQECS_OK && !*ignored && i < count; i++)
+        if (!sqe_declared_type(statement, (int)i))
+            status = is_read_ignored(connection, table, columns[i], ignored);
+    sqlite3_finalize(statement);
+    return status;
+}
+
+sqecs_status sqe_executor_ignores(void *executor, sqe_access access, const char *table,
+                                  const char *const *columns, size_t count, bool *ignored)
+{
+    sqe_connection *connection = ((sqe_executor *)executor)->connection;
+    if (!may_ignore(connection))
+        return SQECS_OK;
+    if (access == SQE_ACCESS_READ)
+        return are_reads_ignored(connection, table, columns, count, ignored);
+    for (size_t i = 0; !*ignored && i < count; i++) {
+        sqlite3_str *sql = sqlite3_str_new(connection->db);
+        sqlite3_str_appendf(sql, "EXPLAIN UPDATE %s SET \"%w\" = ?", table, columns[i]);
+        SQE_TRY(lacks_parameters(connection, sql, 1, ignored));
+    }
+    return SQECS_OK;
+}
+
+/* A virtual table's plan says nothing of its cost, so it is taken to scan. */
+sqecs_status sqe_executor_searches(void *executor, const char *sql, bool *does)
+{
+    sqe_connection *connection = ((sqe_executor *)executor)->connection;
+    sqlite3_str *explained = sqlite3_str_new(connection->db);
+    size_t searches = 0;
+    sqlite3_str_appendf(explained, "EXPLAIN QUERY PLAN %s", sql);
+    SQE_TRY(count_probed_rows(connection, explained, 3, "SEARCH", &searches));
+    *does = searches > 0;
+    return SQECS_OK;
+}

@@ -1,0 +1,173 @@
+/* What a table's name means, as SQLite finds it: in temp, in main, in the attached databases, and
+ * last among the tables that need no declaration. */
+#include "executor/executor.h"
+
+#include "base/text.h"
+#include "sql/token.h"
+#include "tables/listing.h"
+#include "tables/query.h"
+
+#define DEFINITION_IN(schema)                   \
+    "SELECT sql FROM " schema ".sqlite_schema " \
+    "WHERE name = ?1 COLLATE NOCASE AND type IN ('table', 'view')"
+
+static const char *arena_text(sqe_arena *arena, const void *text)
+{
+    size_t size = text ? strlen(text) + 1 : 1;
+    char *copy = sqe_arena_take(arena, size);
+    return copy && text ? memcpy(copy, text, size) : copy;
+}
+
+static sqecs_status read_definition(sqe_connection *connection, sqlite3_stmt *statement,
+                                    const char *name, sqe_arena *arena, const char **definition)
+{
+    int code = sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
+    if (code == SQLITE_OK)
+        code = sqlite3_step(statement);
+    if (code != SQLITE_ROW)
+        return sqe_sql_status(connection, code);
+    const unsigned char *text = sqlite3_column_text(statement, 0);
+    if (!text)
+        return sqe_out_of_memory(&connection->world->error);
+    *definition = arena_text(arena, text);
+    return *definition ? SQECS_OK : SQECS_NOMEM;
+}
+
+/* Leaves `*definition` NULL if the schema has no such table. */
+static sqecs_status find_definition(sqe_connection *connection, const char *schema,
+                                    const char *name, sqe_arena *arena, const char **definition)
+{
+    sqlite3_stmt *statement = NULL;
+    bool is_temp = sqe_name_equals(schema, "temp");
+    SQE_TRY(is_temp
+                ? sqe_statement_borrow(connection, DEFINITION_IN("temp"), &statement)
+                : sqe_statement_format(connection, &statement, DEFINITION_IN("\"%w\""), schema));
+    sqecs_status status = read_definition(connection, statement, name, arena, definition);
+    if (is_temp)
+        sqe_statement_return(connection, statement);
+    else
+        sqlite3_finalize(statement);
+    return status;
+}
+
+static bool has_word(const char *definition, const char *word)
+{
+    sqe_lexer lexer = sqe_lexer_over(definition, strlen(definition));
+    while (lexer.token.kind != SQE_TOKEN_END)
+        if (sqe_token_is(sqe_lexer_take(&lexer), word))
+            return true;
+    return false;
+}
+
+static bool is_json_table(const char *name)
+{
+    return sqe_name_starts_with(name, "json") &&
+           (sqe_name_equals(name + 4, "_each") || sqe_name_equals(name + 4, "_tree"));
+}
+
+/* Nothing tells the collations of a table that has no declaration. */
+static bool is_collated(sqe_connection *connection, const sqe_table_meaning *meaning,
+                        const char *table, const char *column)
+{
+    const char *collation = NULL;
+    if (!meaning->schema)
+        return !is_json_table(table);
+    return sqlite3_table_column_metadata(connection->db, meaning->schema, table, column, NULL,
+                                         &collation, NULL, NULL, NULL) != SQLITE_OK ||
+           !sqe_name_equals(collation, "BINARY");
+}
+
+static sqecs_status read_columns(sqe_connection *connection, sqlite3_stmt *statement,
+                                 const char *table, sqe_arena *arena, sqe_table_meaning *meaning)
+{
+    bool is_strict = meaning->definition && has_word(meaning->definition, "STRICT");
+    int code = SQLITE_ROW;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        if (!meaning->columns)
+            meaning->columns = sqe_arena_take(arena, (size_t)sqlite3_column_int(statement, 3) *
+                                                         sizeof *meaning->columns);
+        const char *given = (const char *)sqlite3_column_text(statement, 0);
+        const char *type = (const char *)sqlite3_column_text(statement, 1);
+        const char *name = given && type ? arena_text(arena, given) : NULL;
+        if (!meaning->columns || !name)
+            return sqe_out_of_memory(&connection->world->error);
+        meaning->columns[meaning->column_count++] = (sqe_host_column){
+            name, sqe_affinity_of_type(is_strict && sqe_name_equals(type, "ANY") ? "" : type),
+            sqlite3_column_int(statement, 2) == 1, is_collated(connection, meaning, table, name)};
+    }
+    return sqe_sql_status(connection, code);
+}
+
+/* A sandbox may not ask, but its tables have the columns that they have on its host. */
+static sqecs_status list_columns(sqe_connection *connection, const char *table, sqe_arena *arena,
+                                 sqe_table_meaning *meaning)
+{
+    sqlite3_stmt *statement = NULL;
+    if (connection->sandbox_of)
+        connection = connection->sandbox_of;
+    SQE_TRY(sqe_statement_format(
+        connection, &statement,
+        "SELECT name, type, hidden, count(*) OVER () FROM main.pragma_table_xinfo(%Q, %Q)", table,
+        meaning->schema ? meaning->schema : "main"));
+    sqecs_status status = read_columns(connection, statement, table, arena, meaning);
+    sqlite3_finalize(statement);
+    return status;
+}
+
+/* In the order in which SQLite searches them. NULL after the last. */
+static const char *schema_at(sqlite3 *db, int place)
+{
+    return place < 2 ? (place ? "main" : "temp") : sqlite3_db_name(db, place);
+}
+
+static sqecs_status find_declared(sqe_connection *connection, const char *schema, const char *name,
+                                  sqe_arena *arena, sqe_table_meaning *meaning)
+{
+    const char *searched = NULL;
+    for (int place = 0; !meaning->schema && (searched = schema_at(connection->db, place));
+         place++) {
+        if (schema && !sqe_name_equals(schema, searched))
+            continue;
+        if (place == 1 && sqe_catalog_find(connection->world, name)) {
+            meaning->schema = searched;
+            meaning->owner = SQE_OWNER_WORLD;
+        } else if (!connection->sandbox_of) {
+            SQE_TRY(find_definition(connection, searched, name, arena, &meaning->definition));
+            meaning->schema = meaning->definition ? searched : NULL;
+        }
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status take_as_view(sqe_connection *connection, const char *name, bool is_query,
+                                 sqe_table_meaning *meaning)
+{
+    bool is_main = sqe_name_equals(meaning->schema, "main");
+    if (!is_main && !sqe_name_equals(meaning->schema, "temp"))
+        return SQE_REFUSE(connection->world, SQECS_FAILED,
+                          "it reads the view %s of an attached database; read its tables", name);
+    meaning->owner = SQE_OWNER_VIEW;
+    meaning->is_confined = is_main && !is_query;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_executor_find_table(void *executor, const char *schema, const char *name,
+                                     sqe_arena *arena, sqe_table_meaning *meaning)
+{
+    sqe_connection *connection = ((sqe_executor *)executor)->connection;
+    *meaning = (sqe_table_meaning){.owner = SQE_OWNER_HOST};
+    SQE_TRY(find_declared(connection, schema, name, arena, meaning));
+    const char *definition = meaning->definition;
+    bool is_query = definition && sqe_module_is(definition, SQE_QUERY_MODULE);
+    if (is_query || (definition && sqe_name_starts_with(definition, "CREATE VIEW")))
+        return take_as_view(connection, name, is_query, meaning);
+    if (!meaning->schema &&
+        (sqe_listing_find(name) || sqe_name_equals(name, "ecs_entities") ||
+         (connection->has_own_series && sqe_name_equals(name, "generate_series"))))
+        meaning->owner = SQE_OWNER_WORLD;
+    const sqe_component *component = sqe_catalog_find(connection->world, name);
+    bool is_native =
+        meaning->owner == SQE_OWNER_WORLD &&
+        (component ? component->kind != SQECS_KIND_SPATIAL : sqe_native_knows_table(name));
+    return is_native ? SQECS_OK : list_columns(connection, name, arena, meaning);
+}

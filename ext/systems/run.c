@@ -1,0 +1,167 @@
+/* Running a program's statements, natively where they are compiled, and keeping their profiles. */
+#include "systems/program.h"
+
+#include "base/stopwatch.h"
+#include "systems/sandbox.h"
+#include "transaction.h"
+#include "values.h"
+
+/* Reading the time would be much of a short run, so of a statement that has never done more work
+ * than this, only some runs are timed. */
+enum {
+    MOST_UNTIMED_OPERATIONS = 20000,
+    UNTIMED_RUNS_PER_TIMING = 32
+};
+
+/* With `rows`, keeps those that it gives. */
+static int step_to_end(sqe_connection *connection, sqlite3_stmt *statement, sqe_cells *rows,
+                       sqecs_status *status)
+{
+    int code = SQLITE_ROW;
+    while (*status == SQECS_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
+        for (int i = 0; rows && *status == SQECS_OK && i < sqlite3_column_count(statement); i++) {
+            sqe_value value = sqe_value_from(sqlite3_column_value(statement, i));
+            *status = sqe_cells_add(&connection->world->memory, rows, &value, 1);
+        }
+    }
+    if (*status == SQECS_OK)
+        *status = sqe_sql_status(connection, code);
+    return code;
+}
+
+static sqecs_status interpret_statement(sqe_sql_program *program,
+                                        const sqe_sql_statement *statement, int64_t *rows)
+{
+    sqe_connection *runs_on = program->runs_on;
+    sqe_parameters_bind(runs_on->world, statement->prepared);
+    if (runs_on->sandbox_of)
+        SQE_TRY(sqe_sandbox_enter(runs_on, true));
+    sqecs_status status = SQECS_OK;
+    int code = step_to_end(runs_on, statement->prepared,
+                           program->is_query ? program->executor.delivered : NULL, &status);
+    sqlite3_reset(statement->prepared);
+    if (!program->is_query)
+        sqe_spawning_forget(runs_on);
+    SQE_TRY(runs_on->sandbox_of ? sqe_sandbox_leave(runs_on, code, status) : status);
+    if (!sqlite3_stmt_readonly(statement->prepared))
+        *rows += sqlite3_changes64(runs_on->db);
+    return SQECS_OK;
+}
+
+static sqecs_status run_into_host(sqe_sql_program *program, const sqe_sql_statement *statement,
+                                  bool *done, int64_t *rows)
+{
+    sqe_cells delivered = {0};
+    program->executor.delivered = &delivered;
+    sqecs_status status = sqe_native_run(statement->compiled, done, rows);
+    program->executor.delivered = NULL;
+    if (status == SQECS_OK && *done)
+        status =
+            sqe_host_insert_run(program->runs_on, statement->inserting, &delivered,
+                                sqe_native_host_insert(statement->compiled)->column_count, rows);
+    sqe_cells_free(&program->runs_on->world->memory, &delivered);
+    return status;
+}
+
+static sqecs_status run_compiled(sqe_sql_program *program, const sqe_sql_statement *statement,
+                                 bool *done, int64_t *rows)
+{
+    sqe_connection *runs_on = program->runs_on;
+    if (statement->inserting)
+        return run_into_host(program, statement, done, rows);
+    if (!runs_on->sandbox_of)
+        return sqe_native_run(statement->compiled, done, rows);
+    SQE_TRY(sqe_sandbox_enter(runs_on, sqe_native_is_mixed(statement->compiled)));
+    sqecs_status status = sqe_native_run(statement->compiled, done, rows);
+    return sqe_sandbox_leave(runs_on, status == SQECS_INTERRUPTED ? SQLITE_INTERRUPT : SQLITE_OK,
+                             status);
+}
+
+/* A host function that an earlier statement called may have changed the catalog. */
+static sqecs_status run_on_either_executor(sqe_sql_program *program, size_t number, int64_t *rows)
+{
+    const sqe_sql_statement *statement = &program->statements.items[number];
+    bool done = false;
+    if (statement->compiled && program->catalog_version == program->runs_on->world->catalog_version)
+        SQE_TRY(run_compiled(program, statement, &done, rows));
+    if (done)
+        return SQECS_OK;
+    program->profiles.items[number].figures.fallbacks += statement->compiled != NULL;
+    program->profiles.items[number].is_timed = true;
+    return interpret_statement(program, statement, rows);
+}
+
+static sqecs_status run_confined(sqe_sql_program *program, size_t number, int64_t *rows)
+{
+    sqe_memory *memory = &program->runs_on->world->memory;
+    SQE_TRY(sqe_sandbox_admit(program->runs_on));
+    sqe_memory_confine(memory, program->runs_on->allowance.world_bytes);
+    return sqe_memory_unconfine(memory, run_on_either_executor(program, number, rows));
+}
+
+static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int64_t *rows)
+{
+    sqe_statement_profile *profile = &program->profiles.items[number];
+    bool is_timed = profile->is_timed || profile->figures.runs % UNTIMED_RUNS_PER_TIMING == 0;
+    double start = is_timed ? sqe_stopwatch() : 0;
+    int64_t changed = 0;
+    program->executor.operations = 0;
+    SQE_TRY((program->trusted ? run_on_either_executor : run_confined)(program, number, &changed));
+    profile->is_timed |= program->executor.operations > MOST_UNTIMED_OPERATIONS;
+    sqe_profile_count_run(&profile->figures, changed,
+                          is_timed ? sqe_stopwatch() - start : profile->figures.last_seconds);
+    *rows += changed;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_program_run(sqecs_world *world, sqe_program *base, int64_t *rows)
+{
+    sqe_sql_program *program = (sqe_sql_program *)base;
+    sqecs_status status = SQECS_OK;
+    size_t count = 0;
+    program->running = true;
+    while (status == SQECS_OK && count < program->statements.count)
+        status = run_and_profile(program, count++, rows);
+    program->running = false;
+    if (status != SQECS_OK && program->statements.count > 1)
+        return SQE_EXPLAIN(world, status, "statement %zu", count);
+    return status;
+}
+
+/* ---- Beside other systems ---- */
+
+static sqecs_status begin_staged_plan(sqecs_world *world, sqe_program *base, size_t *items)
+{
+    (void)world;
+    sqe_sql_program *program = (sqe_sql_program *)base;
+    SQE_TRY(sqe_native_begin(program->statements.items->compiled, items));
+    program->running = true;
+    return SQECS_OK;
+}
+
+static void work_on_staged_plan(sqe_program *base, size_t item, uint32_t worker)
+{
+    sqe_native_work(((sqe_sql_program *)base)->statements.items->compiled, item, worker);
+}
+
+static sqecs_status end_staged_plan(sqecs_world *world, sqe_program *base, int64_t *rows)
+{
+    sqe_sql_program *program = (sqe_sql_program *)base;
+    sqe_profile *figures = &program->profiles.items->figures;
+    bool done = false;
+    int64_t changed = 0;
+    sqecs_status status =
+        sqe_native_end(program->statements.items->compiled, &done, rows ? &changed : NULL);
+    if (status == SQECS_OK && rows && !done) {
+        figures->fallbacks++;
+        status = interpret_statement(program, program->statements.items, &changed);
+    }
+    program->running = false;
+    if (status == SQECS_OK && rows) {
+        sqe_profile_count_run(figures, changed, world->schedule->active->last_seconds);
+        *rows += changed;
+    }
+    return status;
+}
+
+const sqe_stages sqe_program_stages = {begin_staged_plan, work_on_staged_plan, end_staged_plan};

@@ -1,0 +1,136 @@
+/* The table-valued functions that have operators, and the checks on their arguments. */
+#include "native/bind/binder.h"
+
+#include "base/text.h"
+#include "spatial/spatial.h"
+
+typedef struct compiled_function {
+    const char *name;
+    sqe_table_function function;
+    size_t least, most; /* arguments */
+    const char *columns[3];
+} compiled_function;
+
+static const compiled_function compiled_functions[] = {
+    {"ecs_within", {.op = SQE_OP_SEARCH}, 4, 5, {"entity", "distance"}},
+    {"ecs_nearest", {SQE_OP_SEARCH, .by_count = true}, 4, 5, {"entity", "distance"}},
+    {"ecs_overlaps", {.op = SQE_OP_OVERLAPS}, 1, 2, {"a", "b", "distance"}},
+    {"ecs_added", {SQE_OP_CHANGES, .change = SQECS_ADDED}, 1, 1, {"entity"}},
+    {"ecs_changed", {SQE_OP_CHANGES, .change = SQECS_CHANGED}, 1, 1, {"entity"}},
+    {"ecs_removed", {SQE_OP_CHANGES, .change = SQECS_REMOVED}, 1, 1, {"entity"}},
+    {"ecs_ancestors", {.op = SQE_OP_ANCESTORS}, 1, 1, {"entity", "parent", "depth"}},
+    {"ecs_tree", {.op = SQE_OP_TREE}, 0, 1, {"entity", "parent", "depth"}},
+    {"generate_series", {.op = SQE_OP_RANGES}, 2, 3, {"value"}},
+};
+
+static const compiled_function *compiled_function_named(const char *name)
+{
+    for (size_t i = 0; i < SQE_COUNT_OF(compiled_functions); i++)
+        if (sqe_name_equals(name, compiled_functions[i].name))
+            return &compiled_functions[i];
+    return NULL;
+}
+
+bool sqe_native_knows_table(const char *name)
+{
+    return compiled_function_named(name) || sqe_name_equals(name, "ecs_entities");
+}
+
+/* The component that an argument names. NULL, having declined, if the function would refuse it. */
+static sqe_component *named_argument(sqe_compiler *compiler, const sqe_relation *relation,
+                                     size_t position)
+{
+    const sqe_expr *argument = relation->args.items[position];
+    if (argument->kind != SQE_EXPR_LITERAL || argument->value.type != SQE_VALUE_TEXT) {
+        SQE_DECLINE(compiler, "%s is compiled with a table's name in single quotes",
+                    relation->name);
+        return NULL;
+    }
+    const char *name = argument->value.bytes;
+    sqe_component *component = sqe_catalog_find(compiler->world, name);
+    if (!component)
+        SQE_DECLINE(compiler, "%s will fail: there is no table %s; ecs_components lists them",
+                    relation->name, name);
+    else if (relation->function.op != SQE_OP_CHANGES && component->kind != SQECS_KIND_SPATIAL)
+        SQE_DECLINE(compiler, "%s will fail: %s is of the kind %s, not a spatial index",
+                    relation->name, name, sqe_kind_name(component->kind));
+    else if (relation->function.op == SQE_OP_CHANGES && !component->tracked)
+        SQE_DECLINE(compiler,
+                    "%s will fail: %s is not tracked; declare a component with tracked=true",
+                    relation->name, name);
+    return compiler->stopped ? NULL : component;
+}
+
+static uint32_t axes_of(const sqe_component *index)
+{
+    return sqe_spatial_definition_of(index)->dimensions;
+}
+
+static void read_names(sqe_compiler *compiler, sqe_relation *relation)
+{
+    sqe_table_function *function = &relation->function;
+    size_t count = relation->args.count;
+    function->component = named_argument(compiler, relation, 0);
+    if (function->op == SQE_OP_OVERLAPS && count > 1)
+        function->other = named_argument(compiler, relation, 1);
+    function->arguments = function->op == SQE_OP_SEARCH ? count - 1 : 0;
+    if (!function->component || function->op == SQE_OP_CHANGES)
+        return;
+    uint32_t axes = axes_of(function->component);
+    if (function->op == SQE_OP_SEARCH && count - 2 != axes)
+        SQE_DECLINE(compiler, "%s will fail: %s has %u axes, but the point has %zu coordinates",
+                    relation->name, function->component->name, axes, count - 2);
+    if (function->other && axes_of(function->other) != axes)
+        SQE_DECLINE(compiler, "ecs_overlaps will fail: %s has %u axes, but %s has %u",
+                    function->component->name, axes, function->other->name,
+                    axes_of(function->other));
+}
+
+static void add_function_columns(sqe_compiler *compiler, sqe_relation *relation,
+                                 const compiled_function *compiled)
+{
+    static const char *const series_arguments[] = {"start", "stop", "step"};
+    bool is_series = compiled->function.op == SQE_OP_RANGES;
+    for (size_t i = 0; i < SQE_COUNT_OF(compiled->columns) && compiled->columns[i]; i++)
+        sqe_relation_add_column(compiler, relation, compiled->columns[i],
+                                is_series ? SQE_AFFINITY_BLOB
+                                : strcmp(compiled->columns[i], "distance") == 0
+                                    ? SQE_AFFINITY_REAL
+                                    : SQE_AFFINITY_INTEGER);
+    for (size_t i = 0; is_series && i < SQE_COUNT_OF(series_arguments); i++) {
+        sqe_attribute hidden = {SQE_ATTRIBUTE_UNCOMPILED, series_arguments[i], .hidden = true};
+        SQE_APPEND(compiler, &relation->columns, hidden);
+    }
+}
+
+/* The series of the 3.40 shell differs from ours for a negative step. */
+static bool has_negative_step(const sqe_relation *relation)
+{
+    const sqe_expr *step = relation->args.count == 3 ? relation->args.items[2] : NULL;
+    return step && step->kind == SQE_EXPR_CALL && step->args.count == 1 && step->name[0] == '-';
+}
+
+bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_the_hosts)
+{
+    sqe_compiler *compiler = binder->compiler;
+    const compiled_function *compiled = compiled_function_named(relation->name);
+    if (!compiled || relation->is_target ||
+        (is_the_hosts && (compiled->function.op != SQE_OP_RANGES || has_negative_step(relation))))
+        return false;
+    sqe_op op = compiled->function.op;
+    relation->kind = SQE_RELATION_FUNCTION;
+    relation->function = compiled->function;
+    relation->function.is_the_hosts = is_the_hosts;
+    relation->function.arguments = relation->args.count;
+    if (relation->args.count < compiled->least || relation->args.count > compiled->most)
+        SQE_DECLINE(compiler, "%s is compiled with %zu or more arguments in its brackets",
+                    relation->name, compiled->least);
+    else if (op == SQE_OP_SEARCH || op == SQE_OP_OVERLAPS || op == SQE_OP_CHANGES)
+        read_names(compiler, relation);
+    if (op == SQE_OP_TREE) {
+        relation->function.component = compiler->world->parents;
+        relation->function.index = compiler->world->parents->indexes;
+    }
+    add_function_columns(compiler, relation, compiled);
+    return true;
+}

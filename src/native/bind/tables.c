@@ -1,0 +1,147 @@
+/* Which table a name means, and the columns that it has. */
+#include "native/bind/binder.h"
+
+#include "base/text.h"
+#include "world/events.h"
+
+void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, const char *name,
+                             sqe_affinity affinity)
+{
+    sqe_attribute column = {.kind = SQE_ATTRIBUTE_RESULT, .name = name, .affinity = affinity};
+    SQE_APPEND(compiler, &relation->columns, column);
+}
+
+static void add_special_column(sqe_compiler *compiler, sqe_relation *relation,
+                               sqe_attribute_kind kind, const char *name)
+{
+    sqe_attribute column = {.kind = kind, .name = name, .affinity = SQE_AFFINITY_INTEGER};
+    SQE_APPEND(compiler, &relation->columns, column);
+}
+
+static sqe_attribute field_column(sqe_component *component, const sqe_table *table,
+                                  const sqecs_field *field)
+{
+    sqe_affinity affinity = field->type == SQECS_TEXT             ? SQE_AFFINITY_TEXT
+                            : sqe_type_is_real(field->type)       ? SQE_AFFINITY_REAL
+                            : sqe_type_describe(field->type)->max ? SQE_AFFINITY_INTEGER
+                                                                  : SQE_AFFINITY_BLOB;
+    return (sqe_attribute){SQE_ATTRIBUTE_FIELD, field->name, affinity,
+                           component,           table,       .field = field};
+}
+
+static void add_field_columns(sqe_binder *binder, sqe_relation *relation, sqe_component *component)
+{
+    sqe_compiler *compiler = binder->compiler;
+    SQE_APPEND(compiler, &binder->statement->reads, component);
+    for (uint32_t i = 0; i < component->layout.field_count; i++) {
+        sqe_attribute column =
+            field_column(component, &component->rows, &component->layout.fields[i]);
+        if (relation->component && relation->component != component)
+            column.name = sqe_compiler_format(compiler, "%s_%s", component->name, column.name);
+        SQE_APPEND(compiler, &relation->columns, column);
+    }
+}
+
+static void open_entities(sqe_binder *binder, sqe_relation *relation)
+{
+    sqecs_world *world = binder->compiler->world;
+    relation->kind = SQE_RELATION_ENTITIES;
+    relation->table = &world->alive;
+    add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_KEY, "entity");
+    add_field_columns(binder, relation, world->names);
+    add_field_columns(binder, relation, world->parents);
+    add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_ENABLED, "enabled");
+}
+
+static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_component *component)
+{
+    relation->component = component;
+    relation->table = &component->rows;
+    relation->kind = sqe_component_is_keyed(component)     ? SQE_RELATION_KEYED
+                     : component->kind == SQECS_KIND_EVENT ? SQE_RELATION_EVENTS
+                                                           : SQE_RELATION_SINGLETON;
+    if (relation->kind == SQE_RELATION_KEYED)
+        add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_KEY, "entity");
+    add_field_columns(binder, relation, component);
+    for (size_t i = 0; i < component->parts.count; i++)
+        add_field_columns(binder, relation, component->parts.items[i].component);
+    if (relation->kind == SQE_RELATION_EVENTS) {
+        sqe_attribute tick = field_column(NULL, &component->stamps,
+                                          sqe_layout_find(&sqe_event_stamp_layout, "tick"));
+        tick.hidden = true;
+        SQE_APPEND(binder->compiler, &relation->columns, tick);
+    }
+}
+
+static void open_host_table(sqe_binder *binder, sqe_relation *relation,
+                            const sqe_table_meaning *meaning)
+{
+    relation->kind = SQE_RELATION_HOST;
+    for (size_t i = 0; i < meaning->column_count; i++) {
+        sqe_host_column given = meaning->columns[i];
+        sqe_attribute column = {.kind = SQE_ATTRIBUTE_RESULT,
+                                .name = given.name,
+                                .affinity = given.affinity,
+                                .traits = relation->is_call ? SQE_HAS_JSON : 0U,
+                                .hidden = given.hidden,
+                                .collated = given.collated};
+        SQE_APPEND(binder->compiler, &relation->columns, column);
+    }
+}
+
+/* False for one of our tables that the executor reads through SQLite, as it does the host's. */
+static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
+{
+    sqe_component *component = sqe_catalog_find(binder->compiler->world, relation->name);
+    if (relation->is_call && (component || sqe_name_equals(relation->name, "ecs_entities")))
+        SQE_DECLINE(binder->compiler, "%s is not compiled with arguments; use WHERE",
+                    relation->name);
+    if (component && component->kind != SQECS_KIND_SPATIAL)
+        open_component(binder, relation, component);
+    else if (sqe_name_equals(relation->name, "ecs_entities"))
+        open_entities(binder, relation);
+    else if (!sqe_relation_open_function(binder, relation, false))
+        return false;
+    return true;
+}
+
+void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_table_meaning *meaning,
+                       sqe_names *labels)
+{
+    sqe_compiler *compiler = binder->compiler;
+    const char *schema = relation->schema ? relation->schema : binder->view_schema;
+    if (!SQE_ASK(compiler, find_table, schema, relation->name, &compiler->scratch, meaning))
+        return;
+    relation->sql = sqe_compiler_format(
+        compiler, "%s.%s", sqe_compiler_quote(compiler, meaning->schema ? meaning->schema : "main"),
+        sqe_compiler_quote(compiler, relation->name));
+    bool is_native = true;
+    if (meaning->owner == SQE_OWNER_VIEW && relation->is_target)
+        SQE_DECLINE(compiler, "it writes to the view %s, whose triggers SQLite runs",
+                    relation->name);
+    else if (meaning->owner == SQE_OWNER_VIEW)
+        relation->select = sqe_parse_view(compiler, meaning->definition, labels);
+    else if (meaning->owner == SQE_OWNER_WORLD)
+        is_native = open_world_table(binder, relation);
+    else
+        is_native = !meaning->schema && sqe_relation_open_function(binder, relation, true);
+    if (!is_native && meaning->owner == SQE_OWNER_WORLD &&
+        (binder->statement->verb == SQE_INSERT || relation->is_target))
+        SQE_DECLINE(compiler, "%s is compiled only where UPDATE, DELETE or a query reads it",
+                    relation->name);
+    if (is_native)
+        SQE_APPEND(compiler, &binder->authorized, relation);
+    else
+        open_host_table(binder, relation, meaning);
+    binder->world_mentions += is_native && meaning->owner != SQE_OWNER_VIEW;
+}
+
+sqe_attribute *sqe_relation_column(const sqe_relation *relation, const char *name)
+{
+    for (size_t i = 0; i < relation->columns.count; i++) {
+        sqe_attribute *column = &relation->columns.items[i];
+        if (column->name && sqe_name_equals(column->name, name))
+            return column;
+    }
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* The kernels in packs of four, for processors with AVX2. Define SQE_PORTABLE_KERNELS to build
+ * without them. GCC for Windows is left out, as it doesn't align the stack for these registers. */
+#include "native/kernels/fields.h"
+#include "world/random.h"
+
+#if defined(__x86_64__) && !defined(_WIN32) && !defined(SQE_PORTABLE_KERNELS)
+
+#include <immintrin.h>
+
+#define PACKED(name) avx2_##name
+#define PACKED_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define PACK_LANES 4
+#define PACK_PICK(mask, then, otherwise) _mm256_blendv_pd(otherwise, then, mask)
+#define PACK_SIGNS(pack) ((unsigned)_mm256_movemask_pd(pack))
+#define PACK_SQRT(pack) _mm256_sqrt_pd(pack)
+#define PACK_FLOOR(pack) _mm256_round_pd(pack, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define PACK_CEIL(pack) _mm256_round_pd(pack, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)
+#define PACK_TRUNC(pack) _mm256_round_pd(pack, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)
+#define PACK_WIDEN(floats) _mm256_cvtps_pd(_mm_loadu_ps(floats))
+#define PACK_DEPOSIT _pdep_u64
+
+#include "native/kernels/packed.inc"
+
+const sqe_kernel *sqe_avx2_kernels(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? avx2_table : NULL;
+}
+
+#else
+
+const sqe_kernel *sqe_avx2_kernels(void)
+{
+    return NULL;
+}
+
+#endif

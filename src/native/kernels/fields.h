@@ -1,0 +1,236 @@
+/* Between fields and lanes. The loops are inlined into each instruction set's kernels with a
+ * constant `type`, where the compiler turns them into vector loops. */
+#ifndef SQE_NATIVE_FIELDS_H
+#define SQE_NATIVE_FIELDS_H
+
+#include "native/kernels/operations.h"
+
+#include <math.h>
+
+/* The least double that rounds to an infinite float. */
+#define SQE_FLOAT_OVERFLOW 0x1.ffffffp127
+
+/* Its lowest bit is worth 1, and it has room for 2^51 either way. */
+#define SQE_INTEGER_BIAS 0x1.8p52
+
+SQE_INLINE size_t sqe_lane_field_size(sqecs_type type)
+{
+    switch (type) {
+    case SQECS_INT8:
+    case SQECS_UINT8:
+    case SQECS_BOOL:
+        return 1;
+    case SQECS_INT16:
+    case SQECS_UINT16:
+        return 2;
+    case SQECS_INT32:
+    case SQECS_UINT32:
+    case SQECS_FLOAT32:
+        return 4;
+    case SQECS_TEXT:
+        return sizeof(void *);
+    default:
+        return 8;
+    }
+}
+
+SQE_INLINE double sqe_lane_of_bits(uint64_t bits)
+{
+    double lane = 0;
+    memcpy(&lane, &bits, sizeof lane);
+    return lane;
+}
+
+SQE_INLINE uint64_t sqe_lane_bits(double lane)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &lane, sizeof bits);
+    return bits;
+}
+
+SQE_INLINE const sqecs_blob *sqe_lane_text(uint64_t lane)
+{
+    return (const sqecs_blob *)(uintptr_t)lane;
+}
+
+/* Orders text as SQLite's BINARY collation does, with NULL first. */
+SQE_INLINE int sqe_text_compare(const sqecs_blob *a, const sqecs_blob *b)
+{
+    if (a == b || !a || !b)
+        return (a != NULL) - (b != NULL);
+    int order = memcmp(a->bytes, b->bytes, SQE_MIN(a->size, b->size));
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+/* The inverse of the KEY kernel. */
+SQE_INLINE double sqe_real_of_key(uint64_t key)
+{
+    return sqe_lane_of_bits(key >> 63 ? key & INT64_MAX : ~key);
+}
+
+/* An integer is held as the nearest real, and as the `error` by which that misses it. Any other
+ * real is cast as SQLite does, and NULL gives 0. */
+SQE_INLINE int64_t sqe_integer_of(double real, double error)
+{
+    if (real >= 0x1p63)
+        return error < 0 ? INT64_MAX + ((int64_t)error + 1) : INT64_MAX;
+    return real > -0x1p63 ? (int64_t)real + (int64_t)error
+           : real < 0     ? INT64_MIN + (int64_t)error
+                          : 0;
+}
+
+SQE_INLINE double sqe_rounding_error(int64_t integer)
+{
+    double real = (double)integer;
+    return (double)(real >= 0x1p63 ? integer - INT64_MAX - 1 : integer - (int64_t)real);
+}
+
+/* A SQL value of any type takes these lanes. */
+enum {
+    SQE_LANE_NUMBER,  /* a real; NULL for text */
+    SQE_LANE_INTEGER, /* a mask: the number is an integer */
+    SQE_LANE_ERROR,   /* of a number that is an integer, as in sqe_integer_of; else 0 */
+    SQE_LANE_TEXT,
+    SQE_VALUE_LANES
+};
+
+SQE_INLINE sqe_value sqe_value_of_lanes(const uint64_t lanes[SQE_VALUE_LANES])
+{
+    const sqecs_blob *text = sqe_lane_text(lanes[SQE_LANE_TEXT]);
+    double number = sqe_lane_of_bits(lanes[SQE_LANE_NUMBER]);
+    if (text)
+        return (sqe_value){.type = SQE_VALUE_TEXT, .bytes = text->bytes, .size = text->size};
+    if (isnan(number) || !lanes[SQE_LANE_INTEGER])
+        return sqe_real(number);
+    return sqe_integer(sqe_integer_of(number, sqe_lane_of_bits(lanes[SQE_LANE_ERROR])));
+}
+
+/* 0 if the value can be no id. */
+SQE_INLINE sqecs_entity sqe_lane_entity(double lane)
+{
+    int64_t id = lane >= 1 && lane < SQE_EXACT_LIMIT ? (int64_t)lane : 0;
+    return (double)id == lane ? (sqecs_entity)id : 0;
+}
+
+SQE_INLINE double sqe_lane_read(sqecs_type type, const void *member)
+{
+    switch (type) {
+    case SQECS_INT64:
+        return (double)*(const int64_t *)member;
+    case SQECS_INT32:
+        return *(const int32_t *)member;
+    case SQECS_INT16:
+        return *(const int16_t *)member;
+    case SQECS_INT8:
+        return *(const int8_t *)member;
+    case SQECS_UINT32:
+        return *(const uint32_t *)member;
+    case SQECS_UINT16:
+        return *(const uint16_t *)member;
+    case SQECS_UINT8:
+        return *(const uint8_t *)member;
+    case SQECS_BOOL:
+        return *(const uint8_t *)member != 0;
+    case SQECS_FLOAT32:
+        return *(const float *)member;
+    case SQECS_ENTITY:
+        return *(const int64_t *)member ? (double)*(const int64_t *)member : NAN;
+    case SQECS_TEXT:
+        return sqe_lane_of_bits((uintptr_t) * (const sqecs_blob *const *)member);
+    default:
+        return *(const double *)member;
+    }
+}
+
+/* The value fits. As in sqe_field_write, adding 0 turns -0.0 into 0. */
+SQE_INLINE void sqe_lane_write(sqecs_type type, void *member, double value)
+{
+    switch (type) {
+    case SQECS_INT64:
+        *(int64_t *)member = (int64_t)value;
+        break;
+    case SQECS_ENTITY:
+        *(int64_t *)member = isnan(value) ? 0 : (int64_t)value;
+        break;
+    case SQECS_UINT32:
+        *(uint32_t *)member = (uint32_t)value;
+        break;
+    case SQECS_INT32:
+        *(int32_t *)member = (int32_t)value;
+        break;
+    case SQECS_INT16:
+        *(uint16_t *)member = (uint16_t)(int32_t)value;
+        break;
+    case SQECS_INT8:
+        *(uint8_t *)member = (uint8_t)(int32_t)value;
+        break;
+    case SQECS_FLOAT32:
+        *(float *)member = (float)value + 0.0F;
+        break;
+    case SQECS_FLOAT64:
+        *(double *)member = value + 0.0;
+        break;
+    case SQECS_TEXT:
+        *(const sqecs_blob **)member = sqe_lane_text(sqe_lane_bits(value));
+        break;
+    default:
+        memcpy(member, &value, sizeof value);
+    }
+}
+
+SQE_INLINE void sqe_lanes_read(sqecs_type type, const unsigned char *restrict fields,
+                               double *restrict lanes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = sqe_lane_read(type, fields + i * sqe_lane_field_size(type));
+}
+
+SQE_INLINE void sqe_lanes_write(sqecs_type type, unsigned char *restrict fields,
+                                const double *restrict lanes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sqe_lane_write(type, fields + i * sqe_lane_field_size(type), lanes[i]);
+}
+
+/* ---- locate.c ---- */
+
+/* Makes the step's output the rows that the batch's slots have in a page of its `subject`. */
+void sqe_rows_locate(const sqe_page *page, const sqe_instruction *step, const sqe_batch *batch);
+
+/* ---- fields.c ---- */
+
+/* The same bytes of each of a batch's rows. */
+typedef struct sqe_stripe {
+    const sqe_rows *rows;
+    size_t offset, size;
+    size_t count;
+} sqe_stripe;
+
+/* Room for a stripe as one array. */
+typedef union sqe_stripe_copy {
+    unsigned char bytes[SQE_MOST_BATCH_LANES * sizeof(double)];
+    double alignment;
+} sqe_stripe_copy;
+
+/* The stripe itself if it is one array, as when it covers whole rows; otherwise `copy`. */
+SQE_INLINE unsigned char *sqe_stripe_array(const sqe_stripe *stripe, sqe_stripe_copy *copy)
+{
+    const sqe_rows *rows = stripe->rows;
+    return rows->first && rows->stride == stripe->size ? rows->first : copy->bytes;
+}
+
+/* The step's fields, from `offset` on, in the rows of one of its inputs. */
+SQE_INLINE sqe_stripe sqe_stripe_of(const sqe_instruction *step, const sqe_batch *batch,
+                                    size_t input, uint32_t offset)
+{
+    size_t size = step->operation.width * sqe_lane_field_size(step->operation.type);
+    return (sqe_stripe){sqe_input_of(step, batch, input), offset, size, batch->count};
+}
+
+/* Gives sqe_stripe_array, filled. */
+const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, sqe_stripe_copy *copy);
+
+/* Stores what was written to sqe_stripe_array. */
+void sqe_stripe_scatter(const sqe_stripe *stripe, sqe_stripe_copy *copy);
+
+#endif

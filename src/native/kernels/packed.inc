@@ -1,0 +1,144 @@
+/* The lanewise kernels, over packs of PACK_LANES doubles. This file is included once for each
+ * instruction set, by a file that defines:
+ *   PACKED(name)   the name with that set's prefix
+ *   PACKED_TARGET  the attribute that allows its instructions
+ *   PACK_LANES and the other primitives that the end of this file undefines. */
+
+#define PACK PACKED(pack)
+#define PACK_BITS PACKED(bits)
+#define PACK_WORDS PACKED(words)
+#define PACK_FLOATS PACKED(floats)
+
+typedef double PACK __attribute__((vector_size(PACK_LANES * 8), aligned(8), may_alias));
+typedef int64_t PACK_BITS __attribute__((vector_size(PACK_LANES * 8)));
+typedef uint64_t PACK_WORDS __attribute__((vector_size(PACK_LANES * 8)));
+typedef float PACK_FLOATS __attribute__((vector_size(PACK_LANES * 4), aligned(4), may_alias));
+
+#define BITS(pack) ((PACK_BITS)(pack))
+#define EVERY(number) ((number) - (PACK){0})
+#define PICK(mask, then, otherwise) PACK_PICK((PACK)(mask), then, otherwise)
+#define MAGNITUDE(pack) ((PACK)(BITS(pack) & INT64_MAX))
+#define NULLS(pack) BITS((pack) != (pack))
+#define NULL_WHERE(mask, pack) ((PACK)(BITS(mask) | BITS(pack)))
+
+/* Defines the kernel that gives `result`, from the packs a, b and c. A row in `fails` fails it. */
+#define CHECKED_KERNEL(name, result, fails)                                                     \
+    static PACKED_TARGET bool PACKED(name)(const sqe_instruction *step, const sqe_batch *batch) \
+    {                                                                                           \
+        enum {                                                                                  \
+            PACKS = SQE_BLOCK_LANES / PACK_LANES                                                \
+        };                                                                                      \
+        const PACK *first = sqe_input_of(step, batch, 0);                                       \
+        const PACK *second = sqe_input_of(step, batch, 1);                                      \
+        const PACK *third = sqe_input_of(step, batch, 2);                                       \
+        const size_t strides[] = {step->varies[0] * (size_t)PACKS,                              \
+                                  step->varies[1] * (size_t)PACKS,                              \
+                                  step->varies[2] * (size_t)PACKS};                             \
+        PACK *out = sqe_output_of(step, batch);                                                 \
+        PACK_BITS failed = {0};                                                                 \
+        for (size_t left = sqe_blocks_of(step, batch); left > 0; left--) {                      \
+            _Pragma("GCC unroll 4") for (size_t i = 0; i < PACKS; i++)                          \
+            {                                                                                   \
+                PACK a = first[i], b = second[i], c = third[i];                                 \
+                (void)b, (void)c;                                                               \
+                failed |= (fails);                                                              \
+                out[i] = (PACK)(result);                                                        \
+            }                                                                                   \
+            first += strides[0];                                                                \
+            second += strides[1];                                                               \
+            third += strides[2];                                                                \
+            out += PACKS;                                                                       \
+        }                                                                                       \
+        return !PACK_SIGNS((PACK)failed);                                                       \
+    }
+
+#define KERNEL(name, result) CHECKED_KERNEL(name, result, 0)
+
+KERNEL(add, a + b)
+KERNEL(subtract, a - b)
+KERNEL(multiply, (a) * (b))
+KERNEL(multiply_add, c + a * b)
+KERNEL(divide, NULL_WHERE(b == 0, a / b))
+
+/* Of integers. By 0 it is infinity times 0, which is NULL. */
+KERNEL(remainder, a - PACK_TRUNC(a / b) * b + 0.0)
+
+/* Truncates to an integer in the lanes of the mask b. Adding 0 turns -0.0 into 0. */
+CHECKED_KERNEL(whole, PICK(b, PACK_TRUNC(a) + 0.0, a), BITS(b) & (MAGNITUDE(a) >= SQE_EXACT_LIMIT))
+
+/* As in SQLite, -0.0 stays. */
+KERNEL(abs, PICK(a < 0, -a, a))
+KERNEL(sign, PICK(a > 0, EVERY(1.0), PICK(a < 0, EVERY(-1.0), a + 0.0)))
+KERNEL(sqrt, PACK_SQRT(a))
+KERNEL(floor, PACK_FLOOR(a))
+KERNEL(ceil, PACK_CEIL(a))
+KERNEL(trunc, PACK_TRUNC(a))
+KERNEL(round,
+       PICK(MAGNITUDE(a) > 0x1p52, a, PACK_TRUNC(a + PICK(a < 0, EVERY(-0.5), EVERY(0.5))) + 0.0))
+KERNEL(min, NULL_WHERE(NULLS(a), PICK(a < b, a, b)))
+KERNEL(max, NULL_WHERE(NULLS(b), PICK(a < b, b, a)))
+KERNEL(pick, PICK(a, b, c))
+
+KERNEL(less, a < b)
+KERNEL(at_most, a <= b)
+KERNEL(equal, a == b)
+KERNEL(unequal, (a < b) | (a > b))
+KERNEL(is_null, NULLS(a))
+KERNEL(no_text, BITS(a) == 0)
+KERNEL(and, BITS(a) & BITS(b))
+KERNEL(or, BITS(a) | BITS(b))
+KERNEL(not, ~BITS(a))
+KERNEL(copy, a)
+
+/* NULL is 0, and -0.0 the same as 0. */
+KERNEL(key, ~NULLS(a) & (BITS(a + 0.0) ^ (BITS(a < 0) | INT64_MIN)))
+
+/* Passes a on. A row outside the mask b hands the statement back. */
+CHECKED_KERNEL(require, a, ~BITS(b))
+
+static inline PACKED_TARGET PACK PACKED(wrapped)(PACK x, PACK low, PACK high)
+{
+    PACK_BITS inside = (x >= low) & (x < high) & (high - low < INFINITY);
+    for (unsigned outside = PACK_SIGNS((PACK)~inside); SQE_UNLIKELY(outside);
+         outside &= outside - 1) {
+        uint32_t lane = sqe_lowest_bit(outside);
+        x[lane] = sqe_wrap(x[lane], low[lane], high[lane]);
+    }
+    return x;
+}
+
+KERNEL(wrap, PACKED(wrapped)(a, b, c))
+
+#include "native/kernels/transfer.inc"
+
+#define PACKED_ENTRY(name, kernel, inputs, traits) [SQE_OP_##name] = PACKED(kernel),
+#define SCALAR_ENTRY(name, kernel, inputs, traits) [SQE_OP_##name] = sqe_kernel_##kernel,
+
+static const sqe_kernel PACKED(table)[SQE_OP_COUNT] = {SQE_PACKED_OPERATIONS(PACKED_ENTRY)
+                                                           SQE_SCALAR_OPERATIONS(SCALAR_ENTRY)};
+
+#undef PACKED
+#undef PACKED_TARGET
+#undef PACK_LANES
+#undef PACK_PICK
+#undef PACK_SIGNS
+#undef PACK_SQRT
+#undef PACK_FLOOR
+#undef PACK_CEIL
+#undef PACK_TRUNC
+#undef PACK_WIDEN
+#undef PACK_DEPOSIT
+#undef PACK
+#undef PACK_BITS
+#undef PACK_WORDS
+#undef PACK_FLOATS
+#undef BITS
+#undef EVERY
+#undef PICK
+#undef MAGNITUDE
+#undef NULLS
+#undef NULL_WHERE
+#undef CHECKED_KERNEL
+#undef KERNEL
+#undef PACKED_ENTRY
+#undef SCALAR_ENTRY

@@ -1,0 +1,36 @@
+/* The kernels in packs of two, which every 64-bit processor has instructions for. */
+#include "native/kernels/fields.h"
+#include "world/random.h"
+
+/* Gives the nth lowest bit of `slots` the value of the nth bit of `bits`. */
+static inline uint64_t deposit_bits(uint64_t bits, uint64_t slots)
+{
+    if (slots == UINT64_MAX)
+        return bits;
+    uint64_t result = 0;
+    for (; slots && bits; slots &= slots - 1, bits >>= 1)
+        result |= slots & -slots & -(bits & 1);
+    return result;
+}
+
+#define PORTABLE_EACH(function, pack) ((PACK){function((pack)[0]), function((pack)[1])})
+
+#define PACKED(name) portable_##name
+#define PACKED_TARGET
+#define PACK_LANES 2
+#define PACK_PICK(mask, then, otherwise) \
+    ((PACK)((BITS(mask) & BITS(then)) | (~BITS(mask) & BITS(otherwise))))
+#define PACK_SIGNS(pack) ((unsigned)((BITS(pack)[0] < 0) | (BITS(pack)[1] < 0) << 1))
+#define PACK_SQRT(pack) PORTABLE_EACH(sqrt, pack)
+#define PACK_FLOOR(pack) PORTABLE_EACH(floor, pack)
+#define PACK_CEIL(pack) PORTABLE_EACH(ceil, pack)
+#define PACK_TRUNC(pack) PORTABLE_EACH(trunc, pack)
+#define PACK_WIDEN(floats) PORTABLE_EACH((double), floats)
+#define PACK_DEPOSIT deposit_bits
+
+#include "native/kernels/packed.inc"
+
+const sqe_kernel *sqe_portable_kernels(void)
+{
+    return portable_table;
+}

@@ -1,0 +1,98 @@
+/* The kernels that compute reals and compare text one lane at a time. */
+#include "native/kernels/fields.h"
+#include "world/random.h"
+
+static bool fill_uniform(const sqe_instruction *step, const sqe_batch *batch, uint64_t bits)
+{
+    unsigned char *out = sqe_output_of(step, batch);
+    for (size_t i = 0; i < SQE_BLOCK_LANES; i++)
+        memcpy(out + i * sizeof bits, &bits, sizeof bits);
+    return true;
+}
+
+bool sqe_kernel_constant(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return fill_uniform(step, batch, step->operation.detail);
+}
+
+bool sqe_kernel_parameter(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqecs_world *world = batch->world;
+    uint64_t which = step->operation.detail;
+    if (which == SQE_GIVEN_RANDOM_BASE)
+        return fill_uniform(step, batch, sqe_random_base(world));
+    double value = which == SQE_GIVEN_DT     ? world->running.dt
+                   : which == SQE_GIVEN_TIME ? world->running.time
+                                             : (double)sqe_counters_of(world)->tick;
+    return fabs(value) < SQE_EXACT_LIMIT && fill_uniform(step, batch, sqe_lane_bits(value));
+}
+
+bool sqe_kernel_math(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_math *math = step->operation.subject;
+    SQE_EACH_LANE(step, batch, double, double, math->of_one(a));
+    return true;
+}
+
+/* pow(NaN, 0) is 1, but NULL must stay NULL. */
+bool sqe_kernel_math_of_two(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_math *math = step->operation.subject;
+    SQE_EACH_LANE(step, batch, double, double, isunordered(a, b) ? NAN : math->of_two(a, b));
+    return true;
+}
+
+SQE_INLINE uint64_t hash_with_number(uint64_t hash, double real, double error)
+{
+    if (SQE_LIKELY(fabs(real) < SQE_EXACT_LIMIT && (double)(int64_t)real == real))
+        return sqe_hash_word(hash, (uint64_t)(int64_t)real);
+    return sqe_value_hash(hash,
+                          error != 0 ? sqe_integer(sqe_integer_of(real, error)) : sqe_real(real));
+}
+
+SQE_INLINE uint64_t random_result(const sqe_instruction *step, uint64_t hash)
+{
+    return step->operation.detail ? sqe_lane_bits(sqe_random_fraction(hash)) : hash;
+}
+
+/* Folds an argument of ecs_random, the number b with the error c, into the hash a. `detail` says
+ * that it is the last, after which comes the function's result. */
+bool sqe_kernel_random_fold(const sqe_instruction *step, const sqe_batch *batch)
+{
+    SQE_EACH_LANE(
+        step, batch, uint64_t, uint64_t,
+        random_result(step, hash_with_number(a, sqe_lane_of_bits(b), sqe_lane_of_bits(c))));
+    return true;
+}
+
+static uint64_t hash_with_text(uint64_t hash, uint64_t text)
+{
+    return sqe_value_hash(hash, sqe_value_of_lanes((uint64_t[SQE_VALUE_LANES]){
+                                    sqe_lane_bits(NAN), [SQE_LANE_TEXT] = text}));
+}
+
+/* The same for the text b. */
+bool sqe_kernel_random_fold_text(const sqe_instruction *step, const sqe_batch *batch)
+{
+    SQE_EACH_LANE(step, batch, uint64_t, uint64_t, random_result(step, hash_with_text(a, b)));
+    return true;
+}
+
+SQE_INLINE bool is_same_text(const sqecs_blob *a, const sqecs_blob *b)
+{
+    return a && b && (a == b || (a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0));
+}
+
+bool sqe_kernel_text_equal(const sqe_instruction *step, const sqe_batch *batch)
+{
+    SQE_EACH_LANE(step, batch, uint64_t, uint64_t,
+                  -(uint64_t)is_same_text(sqe_lane_text(a), sqe_lane_text(b)));
+    return true;
+}
+
+bool sqe_kernel_text_less(const sqe_instruction *step, const sqe_batch *batch)
+{
+    SQE_EACH_LANE(step, batch, uint64_t, uint64_t,
+                  -(uint64_t)(a && sqe_text_compare(sqe_lane_text(a), sqe_lane_text(b)) < 0));
+    return true;
+}

@@ -1,0 +1,71 @@
+#include "native/operators/buffer.h"
+
+enum {
+    FIRST_BUFFER_ROWS = 64
+};
+
+bool sqe_buffer_start(sqe_worker *worker, sqe_buffer *buffer, uint32_t column_count)
+{
+    if (buffer->slots && buffer->count)
+        memset(buffer->slots, 0, sizeof *buffer->slots << buffer->slot_bits);
+    buffer->count = 0;
+    buffer->cutoff = UINT64_MAX;
+    if (!buffer->columns) {
+        buffer->column_count = column_count;
+        if (!sqe_buffer_grow(worker, buffer, 1))
+            return false;
+    }
+    for (size_t c = 0; c < column_count; c++)
+        buffer->columns[c][0] = 0;
+    return true;
+}
+
+bool sqe_buffer_grow(sqe_worker *worker, sqe_buffer *buffer, size_t extra)
+{
+    if (extra >= UINT32_MAX - buffer->count)
+        return false;
+    size_t capacity = SQE_MAX(buffer->count + extra, (size_t)FIRST_BUFFER_ROWS);
+    capacity = SQE_MAX(capacity, buffer->capacity * (buffer->capacity < 1 << 14 ? 4 : 2));
+    /* Columns a power of two apart would compete for the same lines of the cache. */
+    size_t stride = capacity + SQE_BLOCK_LANES;
+    size_t column_count = buffer->column_count;
+    uint64_t **columns = sqe_worker_take(worker, column_count, sizeof *columns);
+    uint64_t *lanes =
+        columns ? sqe_worker_take(worker, stride, SQE_MAX(column_count, 1U) * sizeof *lanes) : NULL;
+    if (!lanes)
+        return false;
+    for (size_t c = 0; c < column_count; c++) {
+        columns[c] = lanes + c * stride;
+        columns[c][0] = 0;
+        if (buffer->count)
+            memcpy(columns[c], buffer->columns[c], buffer->count * sizeof *lanes);
+    }
+    buffer->columns = columns;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void sqe_buffer_permute(sqe_buffer *buffer, const uint32_t *order, size_t count, uint64_t *spare)
+{
+    for (size_t c = 0; c < buffer->column_count; c++) {
+        uint64_t *column = buffer->columns[c];
+        for (size_t i = 0; i < count; i++)
+            spare[i] = column[order[i]];
+        memcpy(column, spare, count * sizeof *spare);
+    }
+    buffer->count = count;
+}
+
+/* The column `detail` of the buffer a, at the positions b. */
+bool sqe_kernel_column(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_buffer *buffer = sqe_input_of(step, batch, 0);
+    const uint64_t *restrict column = buffer->columns[step->operation.detail];
+    const double *restrict positions = sqe_input_of(step, batch, 1);
+    uint64_t *restrict out = sqe_output_of(step, batch);
+    size_t stride = step->varies[1];
+#pragma GCC unroll 8
+    for (size_t i = 0, end = sqe_blocks_of(step, batch) * SQE_BLOCK_LANES; i < end; i++)
+        out[i] = column[(int64_t)positions[i * stride]];
+    return true;
+}

@@ -1,0 +1,167 @@
+/* A hash table over a buffer's keys, with linear probing. Rows are numbered in the order in which
+ * their keys first came, so no result depends on a hash. */
+#include "native/operators/buffer.h"
+
+#include "base/hash.h"
+
+enum {
+    LEAST_SLOT_BITS = 6,
+    /* Up to this size a table is kept a quarter full, and from there on half. */
+    SPARSE_SLOT_BITS = 16
+};
+
+SQE_INLINE uint64_t mixed_key(uint64_t hash, uint64_t key)
+{
+    key ^= hash;
+    return (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
+}
+
+static void hash_texts(const uint64_t *texts, size_t count, uint64_t *hashes)
+{
+    /* Rows often share the blobs of a few texts. */
+    struct {
+        uint64_t text, hash;
+    } recent[16] = {{0}};
+    for (size_t i = 0; i < count; i++) {
+        const sqecs_blob *text = sqe_lane_text(texts[i]);
+        size_t place = (size_t)(mixed_key(0, texts[i]) >> 60);
+        if (recent[place].text != texts[i]) {
+            recent[place].text = texts[i];
+            recent[place].hash = text ? sqe_hash_bytes(0, text->bytes, text->size) : 0;
+        }
+        hashes[i] = mixed_key(hashes[i], recent[place].hash);
+    }
+}
+
+/* Of the `count` rows from `first` on. */
+static void hash_keys(sqe_keys keys, sqe_lanes lanes, size_t first, size_t count,
+                      uint64_t *restrict hashes)
+{
+    memset(hashes, 0, count * sizeof *hashes);
+    for (size_t k = 0; k < keys.count; k++) {
+        const uint64_t *restrict lane = lanes[k] + first;
+        if (keys.items[k].is_text)
+            hash_texts(lane, count, hashes);
+        else
+            for (size_t i = 0; i < count; i++)
+                hashes[i] = mixed_key(hashes[i], lane[i]);
+    }
+}
+
+SQE_INLINE bool row_has_key(const sqe_buffer *buffer, size_t row, sqe_keys keys, sqe_lanes lanes,
+                            size_t lane)
+{
+    for (size_t k = 0; k < keys.count; k++) {
+        uint64_t held = buffer->columns[k][row];
+        if (held != lanes[k][lane] &&
+            !(keys.items[k].is_text &&
+              sqe_blob_equals(sqe_lane_text(held), sqe_lane_text(lanes[k][lane]))))
+            return false;
+    }
+    return true;
+}
+
+/* The slot that has the key, or the empty one where it belongs. */
+SQE_INLINE uint32_t *slot_for_key(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
+                                  size_t lane, uint64_t hash)
+{
+    size_t last = ((size_t)1 << buffer->slot_bits) - 1;
+    size_t place = (size_t)(hash >> (64 - buffer->slot_bits));
+    while (buffer->slots[place] &&
+           !row_has_key(buffer, buffer->slots[place] - 1, keys, lanes, lane))
+        place = (place + 1) & last;
+    return &buffer->slots[place];
+}
+
+static size_t rows_for_slots(uint32_t slot_bits)
+{
+    return (size_t)1 << (slot_bits - (slot_bits <= SPARSE_SLOT_BITS ? 2 : 1));
+}
+
+static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t rows)
+{
+    uint32_t bits = SQE_MAX(buffer->slot_bits + 2, (uint32_t)LEAST_SLOT_BITS);
+    while (rows_for_slots(bits) < rows)
+        bits++;
+    size_t last = ((size_t)1 << bits) - 1;
+    uint32_t *slots = sqe_worker_take(worker, last + 1, sizeof *slots);
+    if (!slots)
+        return false;
+    buffer->slots = memset(slots, 0, (last + 1) * sizeof *slots);
+    buffer->slot_bits = bits;
+    uint64_t hashes[SQE_MOST_BATCH_ROWS];
+    for (size_t first = 0; first < buffer->count; first += SQE_MOST_BATCH_ROWS) {
+        size_t count = SQE_MIN(buffer->count - first, (size_t)SQE_MOST_BATCH_ROWS);
+        hash_keys(keys, (sqe_lanes)buffer->columns, first, count, hashes);
+        for (size_t i = 0; i < count; i++) {
+            size_t place = (size_t)(hashes[i] >> (64 - bits));
+            while (slots[place])
+                place = (place + 1) & last;
+            slots[place] = (uint32_t)(first + i + 1);
+        }
+        if (!sqe_worker_spend(worker, count))
+            return false;
+    }
+    return true;
+}
+
+/* The most common keys get loops of their own. */
+static const sqe_key one_number[] = {{0}};
+
+static bool is_one_number(sqe_keys keys)
+{
+    return keys.count == 1 && !keys.items[0].is_text;
+}
+
+SQE_INLINE void insert_keys(sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, size_t count,
+                            uint64_t *rows)
+{
+    sqe_buffer table = *buffer;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *slot = slot_for_key(&table, keys, lanes, i, rows[i]);
+        if (!*slot) {
+            for (size_t k = 0; k < keys.count; k++)
+                table.columns[k][table.count] = lanes[k][i];
+            *slot = (uint32_t)++table.count;
+        }
+        rows[i] = *slot - 1;
+    }
+    buffer->count = table.count;
+}
+
+bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
+                     size_t count, uint64_t *rows)
+{
+    if (!sqe_buffer_reserve(worker, buffer, count))
+        return false;
+    if ((!buffer->slots || buffer->count + count > rows_for_slots(buffer->slot_bits)) &&
+        !grow_slots(worker, buffer, keys, buffer->count + count))
+        return false;
+    hash_keys(keys, lanes, 0, count, rows);
+    if (is_one_number(keys))
+        insert_keys(buffer, (sqe_keys){one_number, 1}, lanes, count, rows);
+    else
+        insert_keys(buffer, keys, lanes, count, rows);
+    return true;
+}
+
+SQE_INLINE void find_keys(sqe_buffer table, sqe_keys keys, sqe_lanes lanes, size_t count,
+                          uint64_t *restrict rows)
+{
+    for (size_t i = 0; i < count; i++)
+        rows[i] = *slot_for_key(&table, keys, lanes, i, rows[i]);
+}
+
+void sqe_hash_find(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, size_t count,
+                   uint64_t *rows)
+{
+    if (buffer->count == 0) {
+        memset(rows, 0, count * sizeof *rows);
+        return;
+    }
+    hash_keys(keys, lanes, 0, count, rows);
+    if (is_one_number(keys))
+        find_keys(*buffer, (sqe_keys){one_number, 1}, lanes, count, rows);
+    else
+        find_keys(*buffer, keys, lanes, count, rows);
+}

@@ -1,0 +1,72 @@
+/* The hash join: an index over a collector's rows, and the probe that finds each key's range. */
+#include "native/operators/buffer.h"
+
+/* Sorts the rows by the number of their key. The index's last two columns get each key's range. */
+static void bring_rows_together(sqe_buffer *buffer, const uint64_t *numbers, uint32_t *order,
+                                uint64_t *spare)
+{
+    const sqe_buffer *index = buffer->parts;
+    uint64_t *firsts = index->columns[index->column_count - 2];
+    uint64_t *counts = index->columns[index->column_count - 1];
+    memset(counts, 0, index->count * sizeof *counts);
+    for (size_t row = 0; row < buffer->count; row++)
+        counts[numbers[row]]++;
+    for (size_t key = 0, end = 0; key < index->count; key++)
+        firsts[key] = end += (size_t)counts[key];
+    for (size_t row = buffer->count; row-- > 0;)
+        order[--firsts[numbers[row]]] = (uint32_t)row;
+    sqe_buffer_permute(buffer, order, buffer->count, spare);
+}
+
+bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
+{
+    size_t total = buffer->count;
+    sqe_buffer *index = buffer->parts = sqe_worker_take(worker, 1, sizeof *index);
+    uint64_t *numbers = sqe_worker_borrow(worker, total, 2 * sizeof(uint64_t) + sizeof(uint32_t));
+    if (!index || !numbers)
+        return false;
+    *index = (sqe_buffer){0};
+    if (!sqe_buffer_start(worker, index, (uint32_t)keys.count + 2))
+        return false;
+    for (size_t first = 0; first < total; first += SQE_MOST_BATCH_ROWS) {
+        size_t count = SQE_MIN(total - first, (size_t)SQE_MOST_BATCH_ROWS);
+        const uint64_t *lanes[SQE_MAX_KEY_LANES];
+        for (size_t k = 0; k < keys.count; k++)
+            lanes[k] = buffer->columns[keys.items[k].column] + first;
+        if (!sqe_hash_insert(worker, index, keys, lanes, count, numbers + first) ||
+            !sqe_worker_spend(worker, count * buffer->column_count))
+            return false;
+    }
+    if (index->count < total)
+        bring_rows_together(buffer, numbers, (uint32_t *)(numbers + 2 * total), numbers + total);
+    return true;
+}
+
+/* Looks up the keys in the operands, in the buffer a of a collector that has an index or groups.
+ * Gives the first position and the number of the rows that have each; both are 0 for none. */
+bool sqe_kernel_probe(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_collector *collector = step->operation.subject;
+    const sqe_buffer *buffer = sqe_input_of(step, batch, 0);
+    const sqe_buffer *index = collector->aggregates ? buffer : buffer->parts;
+    const uint64_t *lanes[SQE_MAX_KEY_LANES];
+    uint64_t rows[SQE_MOST_BATCH_ROWS];
+    size_t count = batch->count;
+    for (size_t k = 0; k < step->operand_count; k++)
+        lanes[k] = (const void *)(batch->frame + step->operands[k]);
+    sqe_hash_find(index, collector->aggregates ? collector->keys : collector->index, lanes, count,
+                  rows);
+    double *restrict firsts = sqe_output_at(step, batch, 0);
+    double *restrict counts = sqe_output_at(step, batch, 1);
+    bool is_unique = index->count == buffer->count;
+    for (size_t i = 0; i < count; i++) {
+        int64_t found = rows[i] != 0;
+        int64_t key = (int64_t)rows[i] - found;
+        firsts[i] =
+            (double)(is_unique ? key : (int64_t)index->columns[index->column_count - 2][key]);
+        counts[i] =
+            (double)(is_unique ? found
+                               : found * (int64_t)index->columns[index->column_count - 1][key]);
+    }
+    return sqe_pad_lanes(firsts, count) && sqe_pad_lanes(counts, count);
+}

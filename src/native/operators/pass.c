@@ -1,0 +1,174 @@
+/* Running a pass: its preludes once, and then its routine on each morsel of its rows. */
+#include "jobs/jobs.h"
+#include "native/operators/buffer.h"
+#include "spatial/spatial.h"
+#include "world/index.h"
+
+enum {
+    RANGE_MORSEL_ROWS = 1024,
+    /* About what it takes to wake a thread, in lanewise operations on one row. */
+    LEAST_SHARED_WORK = 200000,
+    /* Rows that cost less than this are sooner computed than read from another thread's spool. */
+    LEAST_SPOOLED_COST = 24
+};
+
+bool sqe_worker_charge(sqe_worker *worker)
+{
+    if (worker->is_shared)
+        return sqe_shared_worker_charge(worker);
+    const sqe_native_host *host = worker->execution->host;
+    uint64_t operations = worker->operations;
+    worker->operations = 0;
+    return sqe_execution_check(worker->execution, host->charge(host->context, operations));
+}
+
+static sqe_batch batch_of(sqe_worker *worker)
+{
+    return (sqe_batch){.world = worker->execution->world,
+                       .hidden = worker->execution->hidden,
+                       .frame = worker->frame,
+                       .worker = worker,
+                       .count = 1};
+}
+
+bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function)
+{
+    sqe_execution *execution = worker->execution;
+    if (execution->prepared & sqe_bit(function->number))
+        return true;
+    if (worker->is_shared) {
+        worker->unprepared = function;
+        worker->stop = SQE_STOP_POSTPONED;
+        atomic_store(&execution->is_cancelled, true);
+        return false;
+    }
+    execution->prepared |= sqe_bit(function->number);
+    sqecs_world *world = execution->world;
+    return sqe_execution_check(
+        execution, function->index ? sqe_index_catch_up(world, function->component, function->index)
+                                   : sqe_spatial_prepare(world, function->component));
+}
+
+/* All passes use the same frames, so those that it needs come before its first register is set. */
+static bool run_prelude(sqe_execution *execution, const sqe_prelude *prelude)
+{
+    sqe_component *names = execution->world->names;
+    for (size_t i = 0; i < prelude->collectors.count; i++)
+        if (!sqe_collector_fill(execution, prelude->collectors.items[i]))
+            return false;
+    if (prelude->reads_names &&
+        !sqe_execution_check(execution,
+                             sqe_index_catch_up(execution->world, names, names->indexes)))
+        return false;
+    sqe_batch batch = batch_of(execution->worker);
+    return sqe_routine_run(&prelude->routine, &batch);
+}
+
+static double uniform_real(const sqe_worker *worker, uint32_t offset)
+{
+    return *(const double *)(const void *)(worker->frame + offset);
+}
+
+static void clear_states(const sqe_pass *pass, const sqe_worker *worker)
+{
+    if (pass->state_end > pass->uniform_end)
+        memset(worker->frame + pass->uniform_end, 0, pass->state_end - pass->uniform_end);
+}
+
+bool sqe_pass_begin(sqe_execution *execution, const sqe_pass *pass)
+{
+    const sqe_worker *worker = execution->worker;
+    bool has_rows = !pass->scan.required.count || !sqe_scan_is_empty(execution, &pass->scan);
+    if (has_rows && pass->gate_mask) {
+        if (!run_prelude(execution, &pass->gate))
+            return false;
+        has_rows = worker->frame[pass->gate_mask];
+    }
+    if (has_rows && !run_prelude(execution, &pass->setup))
+        return false;
+    execution->pass = pass;
+    execution->morsel_count = 0;
+    execution->row_count = 0;
+    if (!has_rows)
+        return true;
+    clear_states(pass, worker);
+    if (pass->scan.required.count)
+        return sqe_scan_list_morsels(execution);
+    double count = pass->range_count ? uniform_real(worker, pass->range_count) : 1;
+    execution->row_count = count > 0 ? fmin(count, (double)(SIZE_MAX / 2)) : 0;
+    execution->morsel_count = (size_t)ceil(execution->row_count / RANGE_MORSEL_ROWS);
+    return true;
+}
+
+static bool run_range_morsel(sqe_batch *batch, size_t number)
+{
+    const sqe_execution *execution = batch->worker->execution;
+    const sqe_pass *pass = execution->pass;
+    if (!pass->range_count)
+        return sqe_routine_run(&pass->routine, batch);
+    double skipped = (double)number * RANGE_MORSEL_ROWS;
+    double next = uniform_real(batch->worker, pass->range_first) + skipped;
+    double *positions = (void *)(batch->frame + pass->positions);
+    for (uint32_t left = (uint32_t)fmin(execution->row_count - skipped, RANGE_MORSEL_ROWS);
+         left > 0; left -= batch->count) {
+        batch->count = SQE_MIN(left, (uint32_t)SQE_MOST_BATCH_ROWS);
+        for (int i = 0; i < (int)batch->count; i++)
+            positions[i] = next + i;
+        next += batch->count;
+        sqe_pad_lanes(positions, batch->count);
+        if (!sqe_routine_run(&pass->routine, batch))
+            return false;
+    }
+    return true;
+}
+
+bool sqe_morsel_run(sqe_worker *worker, size_t number)
+{
+    sqe_batch batch = batch_of(worker);
+    return worker->execution->pass->scan.required.count ? sqe_scan_run_morsel(&batch, number)
+                                                        : run_range_morsel(&batch, number);
+}
+
+bool sqe_pass_is_parallel(const sqe_execution *execution)
+{
+    const sqe_pass *pass = execution->pass;
+    return execution->morsel_count > 1 && sqe_jobs_workers(execution->world) > 1 &&
+           !pass->is_serial && (!pass->collects || pass->cost >= LEAST_SPOOLED_COST) &&
+           execution->row_count * pass->cost >= LEAST_SHARED_WORK;
+}
+
+void sqe_pass_share(sqe_execution *execution)
+{
+    const sqe_workspace *workspace = execution->workspace;
+    for (size_t i = 0; i < workspace->worker_count; i++) {
+        sqe_worker *worker = &workspace->workers[i];
+        worker->is_shared = true;
+        if (i > 0) {
+            memcpy(worker->frame, execution->worker->frame, execution->pass->uniform_end);
+            clear_states(execution->pass, worker);
+        }
+    }
+}
+
+void sqe_pass_unshare(sqe_execution *execution)
+{
+    const sqe_workspace *workspace = execution->workspace;
+    uint64_t operations = atomic_exchange(&execution->shared_operations, 0);
+    for (size_t i = 0; i < workspace->worker_count; i++) {
+        operations += workspace->workers[i].operations;
+        workspace->workers[i].operations = 0;
+        workspace->workers[i].is_shared = false;
+        workspace->workers[i].stop = SQE_STOP_FALLBACK;
+    }
+    execution->worker->operations = operations;
+}
+
+bool sqe_pass_work(sqe_execution *execution)
+{
+    if (sqe_pass_is_parallel(execution))
+        return sqe_pass_work_in_parallel(execution);
+    for (size_t number = 0; number < execution->morsel_count; number++)
+        if (!sqe_morsel_run(execution->worker, number))
+            return false;
+    return true;
+}

@@ -1,0 +1,79 @@
+/* Finding a scan's few candidates by their ids or through an index, and not by a look at each. */
+#include "native/operators/buffer.h"
+
+#include "world/entity.h"
+#include "world/index.h"
+
+typedef struct candidate_list {
+    const sqe_restriction *restriction;
+    uint32_t *indices;
+    size_t count, most; /* `count` passes `most` once there are too many */
+} candidate_list;
+
+static void add_candidates(candidate_list *list, sqe_value value)
+{
+    const sqe_restriction *restriction = list->restriction;
+    int64_t id = 0;
+    if (list->count > list->most || value.type == SQE_VALUE_NULL)
+        return;
+    if (restriction->index)
+        list->count += sqe_index_list(restriction->component, restriction->index, value,
+                                      list->indices + list->count, list->most - list->count);
+    else if (sqe_value_as_integer(value, &id))
+        list->indices[list->count++] = sqe_index_of((sqecs_entity)id);
+}
+
+static sqe_value restricted_value(const sqe_restriction *restriction, uint64_t text, double number)
+{
+    return sqe_value_of_lanes((uint64_t[SQE_VALUE_LANES]){
+        sqe_lane_bits(restriction->is_text ? NAN : number), [SQE_LANE_TEXT] =
+                                                                restriction->is_text ? text : 0});
+}
+
+/* NULL unless the values are a collector's keys. */
+static const sqe_buffer *keys_of(const sqe_execution *execution, const sqe_restriction *restriction)
+{
+    if (!restriction->keys)
+        return NULL;
+    const sqe_buffer *buffer = &execution->buffers[restriction->keys->number];
+    return restriction->keys->aggregates ? buffer : buffer->parts;
+}
+
+bool sqe_restriction_list(sqe_execution *execution, const sqe_restriction *restriction, size_t most,
+                          uint32_t **indices, size_t *count)
+{
+    const sqe_buffer *keys = keys_of(execution, restriction);
+    size_t value_count = keys                    ? keys->count
+                         : restriction->entities ? restriction->entities->count
+                                                 : restriction->registers.count;
+    *indices = NULL;
+    if (value_count > most)
+        return true;
+    if (restriction->index &&
+        !sqe_execution_check(execution, sqe_index_catch_up(execution->world, restriction->component,
+                                                           restriction->index)))
+        return false;
+    most = restriction->index ? most : value_count;
+    candidate_list list = {
+        restriction, sqe_worker_borrow(execution->worker, most + 1, sizeof(uint32_t)), 0, most};
+    if (!list.indices)
+        return false;
+    for (size_t i = 0; i < restriction->registers.count; i++) {
+        uint64_t lane = 0;
+        memcpy(&lane, execution->worker->frame + restriction->registers.items[i], sizeof lane);
+        add_candidates(&list, restricted_value(restriction, lane, sqe_lane_of_bits(lane)));
+    }
+    for (size_t i = 0; keys && i < keys->count; i++)
+        add_candidates(&list, restricted_value(restriction, keys->columns[0][i],
+                                               sqe_real_of_key(keys->columns[0][i])));
+    if (restriction->entities)
+        SQE_EACH_ROW (index, restriction->entities)
+            add_candidates(&list,
+                           sqe_integer((int64_t)sqe_entity_at(execution->world, (uint32_t)index)));
+    if (list.count > most)
+        return true;
+    sqe_sort_indices(list.indices, list.count);
+    *indices = list.indices;
+    *count = list.count;
+    return true;
+}

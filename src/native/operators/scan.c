@@ -1,0 +1,216 @@
+/* The scan: its tables' masks give the candidates of each page, which go through the pass's routine
+ * in batches. */
+#include "native/operators/execution.h"
+
+#include "world/events.h"
+
+enum {
+    PREFETCHED_LINES = 12,
+    /* A restriction pays if it leaves fewer than one row in this many. */
+    ROWS_PER_RESTRICTED_ROW = 32,
+    /* Where each row costs this much, a page is split so that more threads can share it. */
+    SPLIT_COST = 400,
+    SPLIT_GROUPS = 2
+};
+
+static sqe_range range_to_scan(const sqe_execution *execution, const sqe_scan *scan)
+{
+    return scan->event ? sqe_events_visible(execution->world, scan->event)
+                       : (sqe_range){0, SQE_NO_INDEX};
+}
+
+static const sqe_table *smallest_table(const sqe_scan *scan)
+{
+    const sqe_table *smallest = scan->required.items[0];
+    for (size_t i = 1; i < scan->required.count; i++)
+        if (scan->required.items[i]->count < smallest->count)
+            smallest = scan->required.items[i];
+    return smallest;
+}
+
+bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan)
+{
+    if (smallest_table(scan)->count == 0)
+        return true;
+    sqe_range range = range_to_scan(execution, scan);
+    return scan->event && sqe_table_next(&scan->event->rows, range.first) >= range.end;
+}
+
+/* ---- Listing the morsels ---- */
+
+static void clip_mask(sqe_mask *slots, uint32_t page_number, sqe_range range)
+{
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint64_t first = sqe_index_at(page_number, g * SQE_GROUP_SLOTS);
+        if (range.first >= first + SQE_GROUP_SLOTS || range.end <= first)
+            slots->group[g] = 0;
+        if (range.first > first)
+            slots->group[g] &= ~sqe_bits_below((uint32_t)range.first);
+        if (range.end < first + SQE_GROUP_SLOTS)
+            slots->group[g] &= sqe_bits_below((uint32_t)range.end);
+    }
+}
+
+static bool add_morsel(sqe_execution *execution, uint32_t page_number, const sqe_mask *slots)
+{
+    sqe_workspace *workspace = execution->workspace;
+    uint32_t count = sqe_mask_count(slots);
+    if (count == 0)
+        return true;
+    if (!SQE_RESERVE(&execution->world->memory, &workspace->morsels, 1))
+        return sqe_execution_check(execution, SQECS_NOMEM);
+    workspace->morsels.items[workspace->morsels.count++] =
+        (sqe_morsel){.slots = *slots, .page_number = page_number, .count = count};
+    execution->morsel_count++;
+    execution->row_count += count;
+    return true;
+}
+
+/* `slots` are those of the page that may be candidates. */
+static bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *slots)
+{
+    const sqe_pass *pass = execution->pass;
+    const sqe_scan *scan = &pass->scan;
+    for (size_t i = 0; i < scan->required.count; i++)
+        sqe_mask_intersect(slots, sqe_table_mask(scan->required.items[i], number));
+    for (size_t i = 0; i < scan->excluded.count; i++)
+        sqe_mask_subtract(slots, sqe_table_mask(scan->excluded.items[i], number));
+    if (scan->hides && execution->hidden)
+        sqe_mask_subtract(slots, sqe_table_mask(execution->hidden, number));
+    for (size_t i = 0; i < scan->read.count; i++) {
+        sqe_page *page = sqe_table_page(scan->read.items[i], number);
+        if (page && !page->packed)
+            sqe_page_tidy(page, scan->read.items[i]->row_size);
+    }
+    if (!pass->collects || pass->cost < SPLIT_COST)
+        return add_morsel(execution, number, slots);
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g += SPLIT_GROUPS) {
+        sqe_mask part = {{0}};
+        memcpy(part.group + g, slots->group + g, SPLIT_GROUPS * sizeof(uint64_t));
+        if (!add_morsel(execution, number, &part))
+            return false;
+    }
+    return true;
+}
+
+static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size_t count)
+{
+    for (size_t i = 0; i < count;) {
+        uint32_t number = sqe_page_of(indices[i]);
+        sqe_mask slots = {{0}};
+        for (; i < count && sqe_page_of(indices[i]) == number; i++)
+            sqe_mask_add(&slots, sqe_slot_of(indices[i]));
+        if (!add_page(execution, number, &slots))
+            return false;
+    }
+    return true;
+}
+
+bool sqe_scan_list_morsels(sqe_execution *execution)
+{
+    const sqe_scan *scan = &execution->pass->scan;
+    const sqe_table *smallest = smallest_table(scan);
+    execution->workspace->morsels.count = 0;
+    for (size_t i = 0; i < scan->restrictions.count; i++) {
+        uint32_t *indices = NULL;
+        size_t count = 0;
+        if (!sqe_restriction_list(execution, &scan->restrictions.items[i],
+                                  smallest->count / ROWS_PER_RESTRICTED_ROW, &indices, &count))
+            return false;
+        if (indices)
+            return add_pages_of(execution, indices, count);
+    }
+    sqe_range range = range_to_scan(execution, scan);
+    uint32_t number = (uint32_t)(range.first / SQE_PAGE_SLOTS);
+    for (size_t left = smallest->page_count; left > 0; left--, number++) {
+        number = sqe_table_next_page(smallest, number);
+        if ((uint64_t)number * SQE_PAGE_SLOTS >= range.end)
+            break;
+        sqe_mask slots = *sqe_table_mask(smallest, number);
+        if (scan->event)
+            clip_mask(&slots, number, range);
+        if (!add_page(execution, number, &slots))
+            return false;
+    }
+    return sqe_worker_spend(execution->worker, smallest->page_count * SQE_PAGE_GROUPS);
+}
+
+/* ---- Running one ---- */
+
+/* Makes the batch as many groups from `group` on as fit. False if no rows are left. */
+static bool next_batch(sqe_batch *batch, uint32_t group, uint32_t most_rows)
+{
+    batch->count = 0;
+    for (; group < SQE_PAGE_GROUPS; group++) {
+        uint32_t count = sqe_popcount(batch->slots->group[group]);
+        if (batch->count + count > most_rows)
+            break;
+        if (batch->count == 0)
+            batch->first_group = group;
+        if (count)
+            batch->last_group = group;
+        batch->count += count;
+    }
+    return batch->count > 0;
+}
+
+static bool run_on_slots(const sqe_routine *routine, sqe_batch *batch, uint32_t most_rows)
+{
+    for (uint32_t g = 0; routine->count && next_batch(batch, g, most_rows);
+         g = batch->last_group + 1)
+        if (!sqe_routine_run(routine, batch))
+            return false;
+    return true;
+}
+
+/* Pages are not adjacent, so the processor cannot guess the next. */
+static void prefetch_morsel(const sqe_scan *scan, const sqe_morsel *morsel)
+{
+    for (size_t i = 0; i < scan->read.count; i++) {
+        const char *page = (const char *)sqe_table_page(scan->read.items[i], morsel->page_number);
+        for (size_t line = 0; page && line < PREFETCHED_LINES; line++)
+            SQE_PREFETCH(page + line * SQE_CACHE_LINE);
+    }
+}
+
+/* Notes that the rows of the entities a are to be updated or deleted. */
+bool sqe_kernel_choose(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const double *entities = sqe_input_of(step, batch, 0);
+    for (size_t i = 0; i < batch->count; i++)
+        sqe_mask_add(batch->morsel->chosen, sqe_slot_of((uint32_t)(int64_t)entities[i]));
+    batch->morsel->matches += batch->count;
+    return true;
+}
+
+/* Leaves in the morsel the slots that an UPDATE or a DELETE has chosen. */
+bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
+{
+    const sqe_execution *execution = batch->worker->execution;
+    const sqe_pass *pass = execution->pass;
+    sqe_morsel *morsel = &execution->workspace->morsels.items[number];
+    if (number + 1 < execution->morsel_count)
+        prefetch_morsel(&pass->scan, morsel + 1);
+    batch->page_number = morsel->page_number;
+    batch->slots = &morsel->slots;
+    batch->morsel = morsel;
+    morsel->is_open = false;
+    if (pass->scan.filter.count) {
+        if (!run_on_slots(&pass->scan.filter, batch, pass->batch_rows))
+            return false;
+        morsel->count = sqe_mask_count(&morsel->slots);
+    }
+    morsel->matches = morsel->count;
+    if (pass->is_flat || pass->collects)
+        return run_on_slots(&pass->routine, batch, pass->batch_rows);
+    sqe_mask chosen = {{0}};
+    morsel->chosen = &chosen;
+    morsel->matches = 0;
+    bool finished = run_on_slots(&pass->routine, batch, pass->batch_rows);
+    morsel->chosen = NULL;
+    if (finished) {
+        morsel->slots = chosen;
+        morsel->count = sqe_mask_count(&chosen);
+    }
+    return finished;
+}

@@ -1,0 +1,167 @@
+/* UPDATE computes into new pages, which then take the place of the old. The journal keeps those
+ * for undo, so a page is written once, and not copied and then changed. */
+#include "native/operators/execution.h"
+
+#include "world/index.h"
+
+/* A template's entity may have lost a component, and even the page may be missing. */
+static bool take_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
+{
+    const sqe_plan *plan = execution->plan;
+    for (size_t w = 0; w < plan->writes.count; w++) {
+        sqe_table *table = &plan->writes.items[w].component->rows;
+        const sqe_page *old = sqe_table_page(table, morsel->page_number);
+        if (old && !morsel->new_pages[w] &&
+            !(morsel->new_pages[w] = sqe_page_create(&table->pool, old->capacity)))
+            return sqe_execution_check(execution, SQECS_NOMEM);
+    }
+    return true;
+}
+
+/* Workers that are shared cannot take pages as they need them. */
+bool sqe_update_begin(sqe_execution *execution, bool is_shared)
+{
+    sqe_workspace *workspace = execution->workspace;
+    size_t write_count = execution->plan->writes.count;
+    size_t count = execution->morsel_count * write_count;
+    if (!SQE_RESERVE(&execution->world->memory, &workspace->new_pages, count))
+        return sqe_execution_check(execution, SQECS_NOMEM);
+    for (; workspace->new_pages.count < count; workspace->new_pages.count++)
+        workspace->new_pages.items[workspace->new_pages.count] = NULL;
+    for (size_t i = 0; i < execution->morsel_count; i++) {
+        workspace->morsels.items[i].new_pages = workspace->new_pages.items + i * write_count;
+        if (is_shared && !take_new_pages(execution, &workspace->morsels.items[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Gives the page the rows of `old`, packed. Their text and blobs are not retained yet. */
+static void copy_old_page(sqe_page *page, const sqe_page *old, size_t row_size, bool overwritten)
+{
+    page->mask = old->mask;
+    page->count = old->count;
+    page->packed = page->settled = true;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        page->start[g + 1] = (uint16_t)(page->start[g] + sqe_popcount(old->mask.group[g]));
+    if (overwritten)
+        return;
+    if (old->packed)
+        memcpy(page->rows, old->rows, old->count * row_size);
+    else
+        sqe_page_gather(old, &old->mask, row_size, page->rows);
+}
+
+static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
+{
+    sqe_execution *execution = worker->execution;
+    if (!worker->is_shared && !take_new_pages(execution, morsel))
+        return false;
+    for (size_t w = 0; w < execution->plan->writes.count; w++) {
+        const sqe_written *write = &execution->plan->writes.items[w];
+        const sqe_table *table = &write->component->rows;
+        const sqe_page *old = sqe_table_page(table, morsel->page_number);
+        if (old)
+            copy_old_page(morsel->new_pages[w], old, table->row_size,
+                          execution->pass->is_flat && write->assigned_bytes == table->row_size &&
+                              morsel->count == old->count);
+    }
+    morsel->is_open = true;
+    return true;
+}
+
+/* The rows a, in the new page of the write `detail`. Unless the pass is flat, b has their entities.
+ */
+bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_table *table = step->operation.subject;
+    const sqe_rows *old_rows = sqe_input_of(step, batch, 0);
+    if (old_rows->has_gaps ||
+        (!batch->morsel->is_open && !open_new_pages(batch->worker, batch->morsel)))
+        return false;
+    const sqe_page *old = sqe_table_page(table, batch->page_number);
+    const sqe_page *page = batch->morsel->new_pages[step->operation.detail];
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.stride = table->row_size};
+    if (old->packed && old_rows->first) {
+        rows->first = page->rows + (old_rows->first - old->rows);
+    } else if (old->packed) {
+        unsigned char *new_start = page->rows;
+        const unsigned char *old_start = old->rows;
+        for (size_t i = 0, count = batch->count; i < count; i++)
+            rows->list[i] = new_start + (old_rows->list[i] - old_start);
+    } else if (step->in[1]) {
+        const double *entities = sqe_input_of(step, batch, 1);
+        for (size_t i = 0; i < batch->count; i++)
+            rows->list[i] =
+                sqe_page_row(page, sqe_slot_of((uint32_t)(int64_t)entities[i]), table->row_size);
+    } else {
+        sqe_rows_locate(page, step, batch);
+    }
+    return true;
+}
+
+/* Where much of a page changed, its indexes catch up only if someone reads them. */
+static void tell_indexes(sqecs_world *world, sqe_component *component, const sqe_morsel *morsel)
+{
+    sqe_entry *entry = sqe_table_entry(&component->rows, morsel->page_number);
+    if (morsel->count > entry->page->count / 4U)
+        sqe_table_note_bulk(&component->rows, entry);
+    else
+        SQE_EACH_SLOT (slot, &morsel->slots)
+            sqe_indexes_update(world, component, sqe_index_at(morsel->page_number, slot));
+}
+
+/* An old page may hold the last reference to text that a later new page has, so all are retained
+ * before any is replaced. */
+static void retain_new_rows(const sqe_execution *execution)
+{
+    for (size_t w = 0; w < execution->plan->writes.count; w++) {
+        const sqe_layout *layout = &execution->plan->writes.items[w].component->layout;
+        for (size_t i = 0; layout->blob_count && i < execution->morsel_count; i++) {
+            const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
+            if (morsel->count)
+                sqe_rows_retain(layout, morsel->new_pages[w]->rows, morsel->new_pages[w]->count);
+        }
+    }
+}
+
+/* With room in the journal for every page, nothing after the first step can fail. */
+bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
+{
+    const sqe_plan *plan = execution->plan;
+    sqe_store *store = &execution->world->store;
+    if (sqe_journal_is_open(store) &&
+        !SQE_RESERVE(store->memory, &store->records, execution->workspace->new_pages.count))
+        return sqe_execution_check(execution, SQECS_NOMEM);
+    retain_new_rows(execution);
+    for (size_t i = 0; i < execution->morsel_count; i++) {
+        const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
+        for (size_t w = 0; morsel->count && w < plan->writes.count; w++) {
+            sqe_component *component = plan->writes.items[w].component;
+            if (!sqe_execution_check(
+                    execution,
+                    sqe_table_replace(&component->rows, morsel->page_number, morsel->new_pages[w])))
+                return false;
+            morsel->new_pages[w] = NULL;
+            if (plan->writes.items[w].indexed)
+                tell_indexes(execution->world, component, morsel);
+        }
+        *rows += (int64_t)morsel->matches;
+    }
+    return true;
+}
+
+void sqe_update_discard(sqe_execution *execution)
+{
+    const sqe_plan *plan = execution->plan;
+    sqe_workspace *workspace = execution->workspace;
+    for (size_t i = 0; i < workspace->new_pages.count; i++) {
+        sqe_page *page = workspace->new_pages.items[i];
+        if (!page)
+            continue;
+        page->mask = sqe_no_slots; /* it holds no references */
+        sqe_page_release(&plan->writes.items[i % plan->writes.count].component->rows.pool, page);
+    }
+    workspace->new_pages.count = 0;
+}

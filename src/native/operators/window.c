@@ -1,0 +1,188 @@
+/* The columns from which window functions follow: where each row's partition, peers and frame lie,
+ * and totals over its frame. */
+#include "native/operators/buffer.h"
+
+typedef struct window_partition {
+    const sqe_collector *collector;
+    const sqe_buffer *buffer;
+    size_t start, end;
+    uint32_t *peers;       /* by row: the number of its peers, from 0 */
+    uint32_t *peer_starts; /* by that number, with one more for the end */
+    size_t peer_count;
+    uint64_t *suffixes; /* by row: room for totals */
+} window_partition;
+
+static bool rows_tie(const window_partition *partition, size_t first_key, size_t end_key,
+                     size_t row)
+{
+    for (size_t k = first_key; k < end_key; k++) {
+        sqe_key key = partition->collector->order.items[k];
+        const uint64_t *column = partition->buffer->columns[key.column];
+        if (sqe_key_compare(key, column[row - 1], column[row]))
+            return false;
+    }
+    return true;
+}
+
+static void find_next_partition(window_partition *partition)
+{
+    const sqe_collector *collector = partition->collector;
+    size_t row = partition->start = partition->end;
+    partition->peer_count = 0;
+    do {
+        if (row == partition->start ||
+            !rows_tie(partition, collector->partition_keys, collector->order.count, row))
+            partition->peer_starts[partition->peer_count++] = (uint32_t)row;
+        partition->peers[row++] = (uint32_t)partition->peer_count - 1;
+    } while (row < partition->buffer->count &&
+             rows_tie(partition, 0, collector->partition_keys, row));
+    partition->end = row;
+    partition->peer_starts[partition->peer_count] = (uint32_t)row;
+}
+
+/* ---- Frames ---- */
+
+/* For RANGE with a distance. The bounds of later rows come no earlier, so this goes on from `from`.
+ * NULL is at no distance from any number. */
+static size_t bound_by_value(const window_partition *partition, const sqe_window_column *column,
+                             size_t row, double distance, bool is_end, size_t from)
+{
+    const sqe_keys *order = &partition->collector->order;
+    double sign = order->items[order->count - 1].descending ? -1 : 1;
+    double limit = sign * sqe_buffer_real(partition->buffer, column->range_column, row) + distance;
+    for (; from < partition->end; from++) {
+        double value = sign * sqe_buffer_real(partition->buffer, column->range_column, from);
+        if (isnan(value) ? from > row : is_end ? value > limit : value >= limit)
+            break;
+    }
+    return from;
+}
+
+/* Where the row's frame starts or ends. `from` is the same for the row before. */
+static size_t frame_bound(const window_partition *partition, const sqe_window_column *column,
+                          size_t row, bool is_end, size_t from)
+{
+    double distance = is_end ? column->frame.end : column->frame.start;
+    if (isinf(distance))
+        return distance < 0 ? partition->start : partition->end;
+    if (column->frame.unit == SQE_FRAME_ROWS)
+        return (size_t)fmin(fmax((double)(row + is_end) + distance, (double)partition->start),
+                            (double)partition->end);
+    if (column->frame.unit == SQE_FRAME_RANGE && distance != 0) {
+        if (!isnan(sqe_buffer_real(partition->buffer, column->range_column, row)))
+            return bound_by_value(partition, column, row, distance, is_end, from);
+        distance = 0;
+    }
+    double peers = fmax(partition->peers[row] + is_end + distance, 0);
+    return partition->peer_starts[(size_t)fmin(peers, (double)partition->peer_count)];
+}
+
+/* ---- Totals. That of no rows is 0, and that of the first row in order is its position + 1. ----
+ */
+
+static uint64_t combined_total(const window_partition *partition, const sqe_window_column *column,
+                               uint64_t earlier, uint64_t later, bool *fails)
+{
+    if (column->total == SQE_SUM_INTEGERS) {
+        int64_t sum = 0;
+        *fails |= __builtin_add_overflow((int64_t)earlier, (int64_t)later, &sum);
+        return (uint64_t)sum;
+    }
+    if (column->total != SQE_FIRST_ROW_IN_ORDER) {
+        double sum = sqe_lane_of_bits(earlier) + sqe_lane_of_bits(later);
+        *fails |= column->total == SQE_SUM_EXACT && fabs(sum) >= SQE_EXACT_LIMIT;
+        return sqe_lane_bits(sum);
+    }
+    for (size_t k = 0; earlier && later && k < column->keys.count; k++) {
+        const uint64_t *keys = partition->buffer->columns[column->keys.items[k].column];
+        int order = sqe_key_compare(column->keys.items[k], keys[earlier - 1], keys[later - 1]);
+        if (order)
+            return order < 0 ? earlier : later;
+    }
+    return earlier ? earlier : later;
+}
+
+static uint64_t total_of_row(const window_partition *partition, const sqe_window_column *column,
+                             size_t row)
+{
+    return column->total == SQE_FIRST_ROW_IN_ORDER ? row + 1
+                                                   : partition->buffer->columns[column->input][row];
+}
+
+/* A frame's total is that of a suffix of the rows before `middle`, and a running one of those from
+ * there on. When the frame starts past `middle`, its suffixes are made anew. Nothing is subtracted,
+ * and each row is added twice at most. */
+static bool compute_totals(const window_partition *partition, const sqe_window_column *column,
+                           uint64_t *out)
+{
+    size_t start = partition->start, end = start, middle = start, added = start;
+    uint64_t running = 0;
+    bool fails = false;
+    for (size_t row = partition->start; row < partition->end; row++) {
+        start = frame_bound(partition, column, row, false, start);
+        end = frame_bound(partition, column, row, true, end);
+        uint64_t total = 0;
+        if (start > middle && start < end) {
+            for (size_t i = end; i-- > start;)
+                total = partition->suffixes[i] = combined_total(
+                    partition, column, total_of_row(partition, column, i), total, &fails);
+            middle = added = end;
+            running = 0;
+        }
+        for (; start < end && added < end; added++)
+            running = combined_total(partition, column, running,
+                                     total_of_row(partition, column, added), &fails);
+        if (start < end)
+            total =
+                combined_total(partition, column, start < middle ? partition->suffixes[start] : 0,
+                               running, &fails);
+        out[row] = column->total != SQE_FIRST_ROW_IN_ORDER ? total
+                   : total                                 ? sqe_lane_bits((double)(total - 1))
+                                                           : sqe_lane_bits(NAN);
+    }
+    return !fails;
+}
+
+static void compute_places(const window_partition *partition, const sqe_window_column *column,
+                           uint64_t *out)
+{
+    size_t place = partition->start;
+    for (size_t row = partition->start; row < partition->end; row++) {
+        size_t peers = partition->peers[row];
+        if (column->measure == SQE_PARTITION_END)
+            place = partition->end;
+        else if (column->measure == SQE_PEERS_START || column->measure == SQE_PEERS_END)
+            place = partition->peer_starts[peers + (column->measure == SQE_PEERS_END)];
+        else if (column->measure == SQE_PEERS_NUMBER)
+            place = peers + 1;
+        else if (column->measure != SQE_PARTITION_START)
+            place = frame_bound(partition, column, row, column->measure == SQE_FRAME_END, place);
+        out[row] = sqe_lane_bits((double)(int64_t)place);
+    }
+}
+
+bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer)
+{
+    size_t room = buffer->count + 1;
+    window_partition partition = {
+        collector, buffer,
+        .suffixes = sqe_worker_borrow(worker, room, sizeof(uint64_t) + 2 * sizeof(uint32_t))};
+    if (!partition.suffixes)
+        return false;
+    partition.peers = (void *)(partition.suffixes + room);
+    partition.peer_starts = partition.peers + room;
+    while (partition.end < buffer->count) {
+        find_next_partition(&partition);
+        for (size_t i = 0; i < collector->window.count; i++) {
+            const sqe_window_column *column = &collector->window.items[i];
+            uint64_t *out = buffer->columns[column->column];
+            if (column->measure != SQE_FRAME_TOTAL)
+                compute_places(&partition, column, out);
+            else if (!compute_totals(&partition, column, out))
+                return false;
+            if (!sqe_worker_spend(worker, 8 * (partition.end - partition.start)))
+                return false;
+        }
+    }
+    return true;
+}

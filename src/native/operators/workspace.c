@@ -1,0 +1,200 @@
+/* The memory that runs work in. It is kept for the next, which then allocates nothing. */
+#include "native/operators/execution.h"
+
+enum {
+    REGION_ALIGNMENT = 16,
+    LEAST_BLOCK_BYTES = 1 << 14,
+    FIRST_SHARED_ROOM = 1 << 18,
+    RUNS_BETWEEN_TRIMS = 1024,
+    /* Under max_bytes, no more than one part in this many is kept between runs. */
+    KEPT_SHARE = 16
+};
+
+bool sqe_execution_check(sqe_execution *execution, sqecs_status status)
+{
+    if (status != SQECS_OK) {
+        execution->status = status;
+        execution->worker->stop = SQE_STOP_FAILED;
+    }
+    return status == SQECS_OK;
+}
+
+/* ---- Regions ---- */
+
+static void free_region(sqe_memory *memory, sqe_region *region)
+{
+    while (region->last_block) {
+        void **block = region->last_block;
+        region->last_block = *block;
+        sqe_free(memory, block);
+    }
+    *region = (sqe_region){0};
+}
+
+/* Several blocks give way to one, the next time that any is needed. */
+static void reset_region(sqe_memory *memory, sqe_region *region)
+{
+    void **block = region->last_block;
+    size_t size = region->size;
+    if (block && *block) {
+        free_region(memory, region);
+        region->expected = size;
+    } else if (block) {
+        *region = (sqe_region){block, (unsigned char *)block + REGION_ALIGNMENT, size, size, 0, 0};
+    }
+}
+
+bool sqe_worker_reserve(sqe_worker *worker, size_t size)
+{
+    sqe_region *region = &worker->region;
+    if (size <= region->room)
+        return true;
+    if (worker->is_shared) {
+        worker->stop = SQE_STOP_POSTPONED;
+        worker->lacked_room = true;
+        return false;
+    }
+    size_t least = SQE_MAX(region->expected, region->size / 4);
+    size = SQE_MAX(size, SQE_MAX(least, (size_t)LEAST_BLOCK_BYTES));
+    void **block = sqe_alloc(&worker->execution->world->memory, REGION_ALIGNMENT + size);
+    region->expected = 0;
+    if (!block)
+        return sqe_execution_check(worker->execution, SQECS_NOMEM);
+    *block = region->last_block;
+    region->last_block = block;
+    region->next = (unsigned char *)block + REGION_ALIGNMENT;
+    region->room = size;
+    region->size += size;
+    return true;
+}
+
+void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size)
+{
+    sqe_region *region = &worker->region;
+    size_t bytes = count <= SIZE_MAX / 4 / size
+                       ? sqe_align_up(SQE_MAX(count, 1U) * size, REGION_ALIGNMENT)
+                       : SIZE_MAX / 2;
+    if (!sqe_worker_reserve(worker, bytes))
+        return NULL;
+    region->room -= bytes;
+    region->taken += bytes;
+    region->next += bytes;
+    return region->next - bytes;
+}
+
+void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size)
+{
+    if (!worker->temporary || count > worker->temporary_size / size) {
+        count = SQE_MAX(count, 2 * worker->temporary_size / size);
+        worker->temporary = sqe_worker_take(worker, count, size);
+        worker->temporary_size = worker->temporary ? count * size : 0;
+    }
+    return worker->temporary;
+}
+
+/* ---- Workspaces ---- */
+
+static void free_workspace(sqe_memory *memory, sqe_workspace *workspace)
+{
+    for (size_t i = 0; i < workspace->worker_count; i++)
+        free_region(memory, &workspace->workers[i].region);
+    sqe_free(memory, workspace->workers);
+    sqe_free(memory, workspace->frames.items);
+    sqe_free(memory, workspace->spools.items);
+    sqe_free(memory, workspace->morsels.items);
+    sqe_free(memory, workspace->new_pages.items);
+    sqe_free(memory, workspace->texts.items);
+    sqe_free(memory, workspace);
+}
+
+void sqe_workspaces_free(sqe_memory *memory, sqe_workspace **spare)
+{
+    while (*spare) {
+        sqe_workspace *workspace = *spare;
+        *spare = workspace->next;
+        free_workspace(memory, workspace);
+    }
+}
+
+static sqe_workspace *create_workspace(sqe_memory *memory, size_t worker_count)
+{
+    sqe_workspace *workspace = sqe_alloc_zeroed(memory, 1, sizeof *workspace);
+    sqe_worker *workers =
+        workspace ? sqe_alloc_zeroed(memory, worker_count, sizeof *workers) : NULL;
+    if (!workers) {
+        sqe_free(memory, workspace);
+        return NULL;
+    }
+    workspace->workers = workers;
+    workspace->worker_count = worker_count;
+    workspace->shared_room = FIRST_SHARED_ROOM;
+    return workspace;
+}
+
+sqecs_status sqe_workspace_take(sqe_execution *execution)
+{
+    sqe_memory *memory = &execution->world->memory;
+    sqe_workspace **spare = execution->host->spare_workspaces;
+    size_t worker_count = (size_t)execution->world->settings.threads;
+    if (*spare && (*spare)->worker_count != worker_count)
+        sqe_workspaces_free(memory, spare);
+    sqe_workspace *workspace = *spare ? *spare : create_workspace(memory, worker_count);
+    if (!workspace)
+        return SQECS_NOMEM;
+    size_t stride = sqe_align_up(execution->plan->frame_size, SQE_CACHE_LINE);
+    *spare = workspace;
+    if (!SQE_RESERVE(memory, &workspace->frames, worker_count * stride + SQE_CACHE_LINE))
+        return SQECS_NOMEM;
+    *spare = workspace->next;
+    uintptr_t start = (uintptr_t)workspace->frames.items;
+    unsigned char *frame = workspace->frames.items + (sqe_align_up(start, SQE_CACHE_LINE) - start);
+    for (sqe_worker *worker = workspace->workers; worker < workspace->workers + worker_count;
+         worker++, frame += stride) {
+        worker->execution = execution;
+        worker->frame = frame;
+        worker->stop = SQE_STOP_FALLBACK;
+        worker->temporary = NULL;
+        worker->temporary_size = 0;
+    }
+    execution->workspace = workspace;
+    execution->worker = workspace->workers;
+    return SQECS_OK;
+}
+
+/* Whether it holds far more than runs have needed of late, or than max_bytes leaves room for. */
+static bool is_oversized(const sqe_memory *memory, sqe_workspace *workspace, size_t held)
+{
+    if (memory->max_bytes && held + workspace->frames.capacity > memory->max_bytes / KEPT_SHARE)
+        return true;
+    if (++workspace->runs % RUNS_BETWEEN_TRIMS)
+        return false;
+    size_t peak = workspace->peak;
+    workspace->peak = 0;
+    return held > 4 * peak + 2 * workspace->worker_count * workspace->shared_room;
+}
+
+void sqe_workspace_return(sqe_execution *execution)
+{
+    sqe_memory *memory = &execution->world->memory;
+    sqe_workspace *workspace = execution->workspace;
+    size_t taken = workspace->morsels.count * sizeof(sqe_morsel) +
+                   workspace->texts.count * sizeof(sqecs_blob *);
+    size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) + workspace->spools.capacity +
+                  workspace->texts.capacity * sizeof(sqecs_blob *);
+    while (workspace->texts.count)
+        sqecs_blob_release(workspace->texts.items[--workspace->texts.count]);
+    for (size_t i = 0; i < workspace->worker_count; i++) {
+        sqe_region *region = &workspace->workers[i].region;
+        taken += region->taken;
+        held += region->size;
+        reset_region(memory, region);
+    }
+    workspace->peak = SQE_MAX(workspace->peak, taken);
+    execution->workspace = NULL;
+    if (execution->status != SQECS_OK || is_oversized(memory, workspace, held)) {
+        free_workspace(memory, workspace);
+        return;
+    }
+    workspace->next = *execution->host->spare_workspaces;
+    *execution->host->spare_workspaces = workspace;
+}

@@ -1,0 +1,195 @@
+/* Placing relations, and reading their columns. A table that is joined on the scanned entity is
+ * read a page at a time, and its presence becomes an AND of masks. Any other is looked up row by
+ * row. */
+#include "native/plan/planner.h"
+
+void sqe_place(sqe_planner *planner, const sqe_relation *relation, sqe_placement placement)
+{
+    sqe_placement *kept = sqe_compiler_scratch(planner->compiler, sizeof *kept);
+    if (!kept)
+        return;
+    *kept = placement;
+    kept->loop = sqe_loop_inner(placement.loop, sqe_loop_of(planner->compiler, placement.matched));
+    planner->placements[relation->number] = kept;
+}
+
+void sqe_place_values(sqe_planner *planner, const sqe_relation *relation, const sqe_typed *values,
+                      const sqe_pipeline *pipeline)
+{
+    if (values)
+        sqe_place(
+            planner, relation,
+            (sqe_placement){.loop = pipeline->loop, .matched = SQE_REF_TRUE, .values = values});
+}
+
+void sqe_place_after(sqe_planner *planner, const sqe_relations *relations, sqe_passage passage)
+{
+    const sqe_loop *loop = sqe_loop_of(planner->compiler, passage.position);
+    for (size_t i = 0; !planner->compiler->stopped && i < relations->count; i++)
+        sqe_place(planner, relations->items[i],
+                  (sqe_placement){.loop = loop,
+                                  .before = planner->placements[relations->items[i]->number],
+                                  .passage = passage});
+}
+
+const sqe_loop *sqe_loop_of_sources(const sqe_planner *planner, sqe_sources sources)
+{
+    const sqe_loop *loop = NULL;
+    for (; sources; sources &= sources - 1) {
+        const sqe_placement *placement = planner->placements[sqe_lowest_bit(sources)];
+        loop = sqe_loop_inner(loop, placement ? placement->loop : NULL);
+    }
+    return loop;
+}
+
+/* ---- Tables of the world ---- */
+
+static sqe_ref rows_in(sqe_compiler *compiler, const sqe_relation *relation,
+                       const sqe_placement *placement, const sqe_table *table)
+{
+    if (placement->scan)
+        return sqe_graph_paged(compiler, SQE_OP_ROWS, table, placement->scan);
+    if (relation->kind == SQE_RELATION_SINGLETON)
+        return sqe_graph_about(compiler, SQE_OP_SINGLE_ROW, table, 0, 0);
+    uint64_t how = (relation->kind == SQE_RELATION_KEYED ? SQE_FIND_VISIBLE : 0U) |
+                   (placement->key.live ? SQE_FIND_LIVE : 0U);
+    return sqe_graph_about(compiler, SQE_OP_FIND, table, how, placement->key.number);
+}
+
+sqe_ref sqe_plan_rows(sqe_planner *planner, const sqe_relation *relation, const sqe_table *table)
+{
+    return planner->compiler->stopped
+               ? SQE_REF_NULL
+               : rows_in(planner->compiler, relation, planner->placements[relation->number], table);
+}
+
+static sqe_ref has_row_in(sqe_compiler *compiler, const sqe_relation *relation,
+                          const sqe_placement *placement, const sqe_table *table)
+{
+    if (placement->scan)
+        return sqe_graph_paged(compiler, SQE_OP_HAS, table, placement->scan);
+    return SQE_NODE(compiler, SQE_OP_FOUND, rows_in(compiler, relation, placement, table));
+}
+
+sqe_ref sqe_place_by_key(sqe_planner *planner, const sqe_relation *relation, sqe_typed key)
+{
+    sqe_compiler *compiler = planner->compiler;
+    sqe_placement placement = {.loop = sqe_loop_of(compiler, key.number),
+                               .matched = SQE_REF_TRUE,
+                               .key = sqe_typed_entity(key.number, key.live)};
+    if (sqe_node_is(compiler, key.number, SQE_OP_ENTITY))
+        placement.scan = placement.loop;
+    sqe_place(planner, relation, placement);
+    if (relation->kind == SQE_RELATION_SINGLETON)
+        return SQE_REF_TRUE;
+    sqe_ref found = has_row_in(compiler, relation, &placement, relation->table);
+    if (!placement.scan || placement.scan->hides || relation->kind != SQE_RELATION_KEYED)
+        return found;
+    sqe_ref hidden = sqe_graph_paged(compiler, SQE_OP_HIDDEN, NULL, placement.scan);
+    return sqe_graph_and(compiler, found, sqe_graph_not(compiler, hidden));
+}
+
+/* abs(-2^63) is an error, which SQLite may meet in a row that the plan drops unseen. So the
+ * statement is handed back while any row has a value near that in the field. */
+static void check_for_absolute(sqe_planner *planner, const sqe_attribute *column)
+{
+    sqe_compiler *compiler = planner->compiler;
+    sqe_pipeline all = {0};
+    sqe_ref rows = sqe_graph_paged(compiler, SQE_OP_ROWS, column->table,
+                                   sqe_pipeline_scan(compiler, &all, column->table, NULL));
+    sqe_operation load = {
+        .op = SQE_OP_LOAD_INTEGER, .type = SQECS_INT64, .detail = column->field->offset};
+    sqe_ref size = sqe_graph_add(compiler, load, (sqe_ref[SQE_MAX_INPUTS]){rows});
+    size = SQE_NODE(compiler, SQE_OP_ABS, SQE_NODE(compiler, SQE_OP_TO_REAL, size));
+    sqe_ref limit = sqe_graph_number(compiler, 0x1p63 - 0x1p32);
+    sqe_pipeline_filter(compiler, &all, SQE_NODE(compiler, SQE_OP_LESS, limit, size));
+    const sqe_collection *large =
+        sqe_collect(compiler, &all, NULL, "checks that abs() cannot overflow");
+    if (!large)
+        return;
+    sqe_ref has_none = SQE_NODE(compiler, SQE_OP_EQUAL, large->count, SQE_REF_FALSE);
+    planner->checks = sqe_graph_require(compiler, planner->checks, has_none);
+}
+
+static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, const sqecs_field *field,
+                               sqe_ref present)
+{
+    double bound = field->type == SQECS_ENTITY ? SQE_MOST_EXACT
+                                               : (double)sqe_type_describe(field->type)->max + 1;
+    if (!sqe_needs_wide(compiler, bound))
+        return sqe_typed_integer(sqe_graph_load(compiler, rows, field->type, field->offset),
+                                 fmin(bound, SQE_MOST_EXACT));
+    sqe_operation load = {.op = SQE_OP_LOAD_INTEGER, .type = field->type, .detail = field->offset};
+    return sqe_typed_of_integers(
+        compiler, sqe_graph_add(compiler, load, (sqe_ref[SQE_MAX_INPUTS]){rows}), present);
+}
+
+static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,
+                             const sqe_placement *placement, const sqe_attribute *column)
+{
+    sqe_compiler *compiler = planner->compiler;
+    const sqecs_field *field = column->field;
+    if (column->affinity == SQE_AFFINITY_BLOB)
+        SQE_DECLINE(compiler, "it reads %s, which is %s; numbers, ids and text are compiled",
+                    column->name, sqe_type_describe(field->type)->name);
+    if (planner->in_absolute && field->type == SQECS_INT64)
+        check_for_absolute(planner, column);
+    sqe_ref rows = rows_in(compiler, relation, placement, column->table);
+    if (column->affinity != SQE_AFFINITY_INTEGER) {
+        sqe_ref loaded = sqe_graph_load(compiler, rows, field->type, field->offset);
+        return field->type == SQECS_TEXT ? sqe_typed_text(loaded) : sqe_typed_real(loaded);
+    }
+    bool is_part = column->component && column->component != relation->component;
+    sqe_typed value = integer_field(
+        compiler, rows, field,
+        is_part && compiler->wide ? SQE_NODE(compiler, SQE_OP_FOUND, rows) : SQE_REF_TRUE);
+    value.never_null = !is_part && field->type != SQECS_ENTITY;
+    value.live = field->type == SQECS_ENTITY && column->component->has_references;
+    compiler->plan->trusts_references |= value.live;
+    return value;
+}
+
+static sqe_typed own_column(sqe_planner *planner, const sqe_relation *relation,
+                            const sqe_placement *placement, size_t position)
+{
+    sqe_compiler *compiler = planner->compiler;
+    if (position == SQE_PRESENCE)
+        return sqe_typed_literal(compiler, sqe_integer(1));
+    if (placement->values)
+        return placement->values[position];
+    if (placement->host)
+        return sqe_plan_host_column(planner, placement->host, position);
+    const sqe_attribute *column = &relation->columns.items[position];
+    if (column->kind == SQE_ATTRIBUTE_FIELD)
+        return field_value(planner, relation, placement, column);
+    if (column->kind == SQE_ATTRIBUTE_KEY) {
+        sqe_typed key = placement->key;
+        key.never_null = true;
+        return key;
+    }
+    sqe_ref disabled = has_row_in(compiler, relation, placement, &compiler->world->disabled->rows);
+    return sqe_typed_truth(compiler, sqe_graph_not(compiler, disabled), disabled);
+}
+
+static sqe_typed placed_column(sqe_planner *planner, const sqe_relation *relation,
+                               const sqe_placement *placement, size_t position)
+{
+    sqe_compiler *compiler = planner->compiler;
+    if (!placement)
+        SQE_DECLINE(compiler, "%s is used before it is joined", sqe_relation_label(relation));
+    if (!placement || !sqe_compiler_enter(compiler))
+        return sqe_typed_null();
+    sqe_typed value =
+        placement->before
+            ? sqe_carry(compiler, placement->passage,
+                        placed_column(planner, relation, placement->before, position))
+            : sqe_typed_pick(compiler, placement->matched,
+                             own_column(planner, relation, placement, position), sqe_typed_null());
+    sqe_compiler_leave(compiler);
+    return value;
+}
+
+sqe_typed sqe_plan_column(sqe_planner *planner, const sqe_relation *relation, size_t position)
+{
+    return placed_column(planner, relation, planner->placements[relation->number], position);
+}

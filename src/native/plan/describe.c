@@ -1,0 +1,173 @@
+/* A line for each operator. What it reads, or runs for each of its rows, is indented below it. */
+#include "native/plan/describe.h"
+
+#include "world/index.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct plan_text {
+    sqecs_world *world;
+    const sqe_plan *plan;
+    SQE_ARRAY(char) bytes;
+    bool *is_described; /* by the number of a collector at the root */
+    bool lacks_memory;
+} plan_text;
+
+static void say(plan_text *text, const char *format, ...) SQE_PRINTF(2, 3);
+
+static void say(plan_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    text->lacks_memory |= !SQE_RESERVE(&text->world->memory, &text->bytes, length + 1);
+    if (text->lacks_memory)
+        return;
+    va_start(arguments, format);
+    (void)vsnprintf(text->bytes.items + text->bytes.count, length + 1, format, arguments);
+    va_end(arguments);
+    text->bytes.count += length;
+}
+
+static void start_line(plan_text *text, int depth)
+{
+    say(text, "\n%*s", 2 * depth, "");
+}
+
+static const char *name_of_table(const plan_text *text, const sqe_table *table)
+{
+    SQE_EACH_COMPONENT (component, text->world)
+        if (table == &component->rows || table == &component->stamps)
+            return component->name;
+    return "ecs_entities";
+}
+
+static void describe_tables(plan_text *text, const char *lead, const sqe_table_set *tables)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        say(text, "%s%s", i ? " and " : lead, name_of_table(text, tables->items[i]));
+}
+
+static void describe_passes(plan_text *text, const sqe_collector *collector, int depth);
+
+static void describe_collector(plan_text *text, const sqe_collector *collector, int depth)
+{
+    start_line(text, depth);
+    say(text, "%s", collector->label);
+    if (text->is_described[collector->number])
+        say(text, ", as above");
+    else
+        describe_passes(text, collector, depth);
+    text->is_described[collector->number] = true;
+}
+
+/* The operators of one pipeline stand below one another, although each is in the one before. */
+static void describe_routine(plan_text *text, const sqe_routine *routine, int depth)
+{
+    for (const sqe_instruction *step = routine->steps; step < routine->steps + routine->count;
+         step++) {
+        sqe_op op = step->operation.op;
+        const sqe_collector *collector = step->operation.subject;
+        if (op == SQE_OP_BEGIN_COLLECTING || op == SQE_OP_FIND || step->label)
+            start_line(text, depth);
+        if (op == SQE_OP_BEGIN_COLLECTING)
+            say(text, "for each row, %s", collector->label);
+        else if (op == SQE_OP_FIND)
+            say(text, "looks up %s by entity", name_of_table(text, step->operation.subject));
+        else if (step->label)
+            say(text, "%s", step->label);
+        depth += (op == SQE_OP_BEGIN_COLLECTING) - (op == SQE_OP_END_COLLECTING);
+        describe_routine(text, &step->body, depth);
+    }
+}
+
+static void describe_prelude(plan_text *text, const sqe_prelude *prelude, int depth)
+{
+    for (size_t i = 0; i < prelude->collectors.count; i++)
+        describe_collector(text, prelude->collectors.items[i], depth);
+    describe_routine(text, &prelude->routine, depth);
+}
+
+static void describe_steps(plan_text *text, const char *verb, const sqe_routine *routine)
+{
+    uint32_t widest = 1;
+    for (size_t i = 0; i < routine->count; i++)
+        widest = SQE_MAX(widest, routine->steps[i].operation.width);
+    if (routine->count)
+        say(text, ", %s in %zu steps", verb, routine->count);
+    if (widest > 1)
+        say(text, " (%u fields as one array)", widest);
+}
+
+static void describe_pass(plan_text *text, const sqe_pass *pass, int depth)
+{
+    const sqe_scan *scan = &pass->scan;
+    if (!scan->required.count)
+        say(text, "%s", pass->label ? pass->label : "takes one row");
+    describe_tables(text, "scans ", &scan->required);
+    describe_tables(text, " without ", &scan->excluded);
+    if (scan->restrictions.count) {
+        const sqe_index *index = scan->restrictions.items->index;
+        say(text, ", or finds a few by %s", index ? index->field->name : "entity");
+    }
+    describe_steps(text, "filters", &scan->filter);
+    if (pass->is_flat)
+        describe_steps(text, "computes", &pass->routine);
+    describe_prelude(text, &pass->gate, depth + 1);
+    describe_prelude(text, &pass->setup, depth + 1);
+    describe_routine(text, &pass->routine, depth + 1);
+}
+
+static bool is_one_row(const sqe_pass *pass)
+{
+    return !pass->scan.required.count && !pass->label && !pass->setup.collectors.count;
+}
+
+static void describe_passes(plan_text *text, const sqe_collector *collector, int depth)
+{
+    size_t count = collector->passes.count;
+    bool are_values = count > 1 && !text->plan->is_mixed;
+    for (size_t i = 0; i < count; i++)
+        are_values &= is_one_row(&collector->passes.items[i]);
+    say(text, ":");
+    if (are_values)
+        say(text, " takes %zu rows of values", count);
+    for (size_t i = 0; !are_values && i < count; i++) {
+        if (count > 1)
+            start_line(text, depth + 1);
+        else
+            say(text, " ");
+        describe_pass(text, &collector->passes.items[i], depth + (count > 1));
+    }
+}
+
+sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **described)
+{
+    static const char *const verbs[] = {[SQE_UPDATE] = "updates ",
+                                        [SQE_DELETE] = "deletes from ",
+                                        [SQE_INSERT] = "inserts into ",
+                                        [SQE_SELECT] = "selects"};
+    plan_text text = {.world = world,
+                      .plan = plan,
+                      .is_described =
+                          sqe_alloc_zeroed(&world->memory, plan->collector_count, sizeof(bool))};
+    if (!text.is_described)
+        return SQECS_NOMEM;
+    if (plan->warning)
+        say(&text, "%s\n", plan->warning);
+    say(&text, "%s%s", plan->insert.head ? "has SQLite insert into " : verbs[plan->verb],
+        plan->target_name);
+    if (plan->result) {
+        describe_passes(&text, plan->result, 0);
+    } else {
+        say(&text, ": ");
+        describe_pass(&text, &plan->pass, 0);
+    }
+    sqe_free(&world->memory, text.is_described);
+    if (text.lacks_memory)
+        sqe_free(&world->memory, text.bytes.items);
+    *described = text.lacks_memory ? NULL : text.bytes.items;
+    return text.lacks_memory ? SQECS_NOMEM : SQECS_OK;
+}

@@ -1,0 +1,126 @@
+/* What a block's terms say about how each relation can be found, and how many rows it then has. */
+#include "native/plan/planner.h"
+
+#include "world/index.h"
+
+int sqe_inner_side(const sqe_expr *term, sqe_sources inner, sqe_sources pending)
+{
+    for (int side = 0; term->kind == SQE_EXPR_EQUAL && !(term->traits & SQE_HAS_RANDOM) && side < 2;
+         side++) {
+        sqe_sources uses = term->args.items[side]->uses;
+        if ((uses & inner) && !(uses & pending & ~inner) &&
+            !(term->args.items[!side]->uses & pending))
+            return side;
+    }
+    return -1;
+}
+
+const sqe_expr *sqe_term_for_column(const sqe_relation *relation, size_t position,
+                                    const sqe_exprs *terms, sqe_sources pending)
+{
+    for (size_t i = 0; i < terms->count; i++) {
+        int side = sqe_inner_side(terms->items[i], sqe_relation_bit(relation), pending);
+        const sqe_expr *column = side < 0 ? NULL : terms->items[i]->args.items[side];
+        if (column && column->kind == SQE_EXPR_COLUMN && column->position == position)
+            return terms->items[i];
+    }
+    return NULL;
+}
+
+static bool is_table_of_entities(const sqe_relation *relation)
+{
+    return relation->kind == SQE_RELATION_KEYED || relation->kind == SQE_RELATION_ENTITIES;
+}
+
+const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
+                                 sqe_sources pending)
+{
+    const sqe_expr *best = NULL;
+    for (size_t i = 0; is_table_of_entities(relation) && i < relation->columns.count; i++) {
+        const sqe_attribute *column = &relation->columns.items[i];
+        const sqe_expr *term = column->field && sqe_index_of_field(column->component, column->field)
+                                   ? sqe_term_for_column(relation, i, terms, pending)
+                                   : NULL;
+        if (term && term->uses != sqe_relation_bit(relation) &&
+            (!best || column->field->type == SQECS_ENTITY))
+            best = term;
+    }
+    return best;
+}
+
+/* Whether a term gives a value to the subquery's column that is this expression. */
+static bool result_is_given(const sqe_relation *subquery, const sqe_expr *expr,
+                            const sqe_exprs *terms, sqe_sources pending)
+{
+    const sqe_exprs *results = &subquery->select->results;
+    for (size_t i = 0; i < results->count; i++)
+        if (sqe_expr_same(results->items[i], expr) &&
+            sqe_term_for_column(subquery, i, terms, pending))
+            return true;
+    return false;
+}
+
+/* Whether one of the results is an entity that the select has no two rows for, and is given. */
+static bool entity_is_given(const sqe_relation *subquery, const sqe_exprs *terms,
+                            sqe_sources pending)
+{
+    const sqe_select *select = subquery->select;
+    for (size_t i = 0; i < select->results.count; i++) {
+        const sqe_expr *result = select->results.items[i];
+        if (result->kind == SQE_EXPR_COLUMN && is_table_of_entities(result->source) &&
+            result->position == 0 && (result->uses & select->own) &&
+            sqe_term_for_column(subquery, i, terms, pending) &&
+            !sqe_after_single_matches(&select->sources, &select->terms,
+                                      select->own & ~result->uses))
+            return true;
+    }
+    return false;
+}
+
+static bool subquery_is_single_match(const sqe_relation *subquery, const sqe_exprs *terms,
+                                     sqe_sources pending)
+{
+    const sqe_select *select = subquery->select;
+    const sqe_expr *limit = select->limit;
+    if ((sqe_select_is_aggregate(select) && !select->groups.count) ||
+        (limit && limit->kind == SQE_EXPR_LITERAL &&
+         sqe_value_equals(limit->value, sqe_integer(1))))
+        return true;
+    if (select->uses)
+        return false;
+    const sqe_exprs *keys = select->distinct ? &select->results : &select->groups;
+    for (size_t i = 0; i < keys->count; i++)
+        if (!result_is_given(subquery, keys->items[i], terms, pending))
+            return false;
+    return keys->count > 0 || entity_is_given(subquery, terms, pending);
+}
+
+bool sqe_is_single_match(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources pending)
+{
+    terms = sqe_terms_of(relation, terms);
+    if (relation->needs & pending)
+        return false;
+    if (is_table_of_entities(relation))
+        return sqe_term_for_column(relation, 0, terms, pending) != NULL;
+    return relation->kind == SQE_RELATION_SINGLETON ||
+           (relation->kind == SQE_RELATION_SUBQUERY &&
+            subquery_is_single_match(relation, terms, pending));
+}
+
+sqe_sources sqe_after_single_matches(const sqe_relations *sources, const sqe_exprs *terms,
+                                     sqe_sources pending)
+{
+    for (sqe_sources before = 0; pending != before;) {
+        before = pending;
+        for (size_t i = 0; i < sources->count; i++) {
+            const sqe_relation *relation = sources->items[i];
+            /* Asking a subquery here could take a time that doubles with each level. */
+            if ((pending & sqe_relation_bit(relation)) &&
+                (relation->kind != SQE_RELATION_SUBQUERY ||
+                 sqe_select_is_aggregate(relation->select)) &&
+                sqe_is_single_match(relation, terms, pending))
+                pending &= ~sqe_relation_bit(relation);
+        }
+    }
+    return pending;
+}

@@ -1,0 +1,90 @@
+/* Recognising the tests by which a scan can find its few rows directly. */
+#include "native/plan/emitter.h"
+
+#include "world/index.h"
+
+enum {
+    MOST_RESTRICTING_VALUES = 64
+};
+
+/* Whether the node is the scan's entity or an indexed field, which `restriction` is then about. */
+static bool read_restricted(const sqe_emitter *emitter, sqe_ref ref, sqe_restriction *restriction)
+{
+    sqe_graph_node load = sqe_node_at(emitter->compiler, sqe_emitter_resolve(emitter, ref));
+    sqe_graph_node rows = sqe_node_at(emitter->compiler, load.in[0]);
+    if (load.operation.op != SQE_OP_LOAD || rows.operation.op != SQE_OP_ROWS)
+        return load.operation.op == SQE_OP_ENTITY;
+    for (size_t c = 0; c < emitter->reads->count; c++) {
+        sqe_component *component = emitter->reads->items[c];
+        for (uint32_t i = 0;
+             rows.operation.subject == &component->rows && i < component->index_count; i++) {
+            if (component->indexes[i].field->offset != load.operation.detail)
+                continue;
+            restriction->component = component;
+            restriction->index = &component->indexes[i];
+            restriction->is_text = load.operation.type == SQECS_TEXT;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Lists the uniform values to one of which the test says that `*compared` is equal. */
+static bool list_equal_values(sqe_compiler *compiler, sqe_ref ref, sqe_ref *compared,
+                              sqe_refs *values)
+{
+    sqe_graph_node test = sqe_node_at(compiler, ref);
+    if (test.height > MOST_RESTRICTING_VALUES || values->count == MOST_RESTRICTING_VALUES)
+        return false;
+    if (test.operation.op == SQE_OP_OR)
+        return list_equal_values(compiler, test.in[0], compared, values) &&
+               list_equal_values(compiler, test.in[1], compared, values);
+    size_t side = !sqe_loop_of(compiler, test.in[0]);
+    if ((test.operation.op != SQE_OP_EQUAL && test.operation.op != SQE_OP_TEXT_EQUAL) ||
+        sqe_loop_of(compiler, test.in[!side]) || (*compared && *compared != test.in[side]))
+        return false;
+    *compared = test.in[side];
+    SQE_APPEND(compiler, values, test.in[!side]);
+    return true;
+}
+
+/* The PROBE that the test says has found something, or else a node of another kind. */
+static sqe_graph_node probe_behind(const sqe_compiler *compiler, sqe_graph_node test)
+{
+    sqe_graph_node count = sqe_node_at(compiler, test.in[1]);
+    bool is_count = test.operation.op == SQE_OP_LESS && test.in[0] == SQE_REF_FALSE &&
+                    count.operation.op == SQE_OP_OUTPUT && count.operation.detail == 1;
+    return is_count ? sqe_node_at(compiler, count.in[0]) : test;
+}
+
+bool sqe_restriction_of(sqe_emitter *emitter, sqe_ref test, sqe_restriction *restriction,
+                        sqe_registers *values)
+{
+    sqe_compiler *compiler = emitter->compiler;
+    sqe_graph_node node = probe_behind(compiler, sqe_node_at(compiler, test));
+    if (node.operation.op == SQE_OP_PROBE) {
+        sqe_graph_node key = sqe_node_at(compiler, node.operands.items[0]);
+        restriction->keys = node.operation.subject;
+        sqe_emit_node(emitter, &emitter->prelude->stage, node.in[0]);
+        return node.operands.count == 1 &&
+               read_restricted(emitter,
+                               key.operation.op == SQE_OP_KEY ? key.in[0] : node.operands.items[0],
+                               restriction);
+    }
+    if (node.operation.op == SQE_OP_FOUND) {
+        sqe_graph_node find = sqe_node_at(compiler, node.in[0]);
+        restriction->entities = find.operation.subject;
+        return find.operation.op == SQE_OP_FIND &&
+               read_restricted(emitter, find.in[0], restriction);
+    }
+    sqe_ref compared = 0;
+    sqe_refs equals = {0};
+    if (!list_equal_values(compiler, test, &compared, &equals) ||
+        !read_restricted(emitter, compared, restriction))
+        return false;
+    for (size_t i = 0; i < equals.count; i++) {
+        sqe_register value = sqe_emit_node(emitter, &emitter->prelude->stage, equals.items[i]);
+        SQE_APPEND(compiler, values, value);
+    }
+    return true;
+}

@@ -1,0 +1,125 @@
+/* Giving all rows of one relation: by a scan, a table-valued function, or a subquery's pipeline. */
+#include "native/plan/planner.h"
+
+static void plan_scan(sqe_planner *planner, const sqe_relation *relation, sqe_pipeline *pipeline)
+{
+    sqe_compiler *compiler = planner->compiler;
+    const sqe_loop *scan =
+        sqe_pipeline_scan(compiler, pipeline, relation->table, relation->component);
+    sqe_typed entity = sqe_typed_entity(sqe_graph_paged(compiler, SQE_OP_ENTITY, NULL, scan), true);
+    sqe_place(planner, relation,
+              (sqe_placement){.loop = scan, .matched = SQE_REF_TRUE, .scan = scan, .key = entity});
+}
+
+/* A step of 0 counts as 1. */
+static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function *series,
+                                const sqe_typed *args)
+{
+    sqe_typed one = sqe_typed_literal(compiler, sqe_integer(1));
+    if (series->arguments < 3)
+        return one;
+    sqe_typed step = args[2];
+    step = sqe_typed_pick(compiler, SQE_NODE(compiler, SQE_OP_EQUAL, step.number, SQE_REF_FALSE),
+                          one, step);
+    sqe_ref is_negative = SQE_NODE(compiler, SQE_OP_LESS, step.number, SQE_REF_FALSE);
+    if (series->is_the_hosts)
+        step.number =
+            sqe_graph_require(compiler, step.number, sqe_graph_not(compiler, is_negative));
+    return step;
+}
+
+static sqe_typed plan_series(sqe_compiler *compiler, const sqe_table_function *series,
+                             sqe_typed *args, sqe_pipeline *pipeline)
+{
+    for (size_t i = 0; i < series->arguments; i++)
+        args[i] = sqe_typed_truncated(compiler, args[i]);
+    sqe_typed step = step_of_series(compiler, series, args);
+    sqe_typed span = sqe_typed_arithmetic(compiler, SQE_INTEGER_SUBTRACT, args[1], args[0]);
+    sqe_typed steps = sqe_typed_arithmetic(compiler, SQE_INTEGER_DIVIDE, span, step);
+    sqe_ref direction = SQE_NODE(compiler, SQE_OP_MULTIPLY, span.number, step.number);
+    sqe_ref count = SQE_NODE(compiler, SQE_OP_ADD, steps.number, sqe_graph_number(compiler, 1));
+    count = sqe_graph_pick(compiler, SQE_NODE(compiler, SQE_OP_AT_MOST, SQE_REF_FALSE, direction),
+                           count, SQE_REF_FALSE);
+    sqe_passage taken =
+        sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "generates a series");
+    sqe_typed value = sqe_typed_integer(taken.position, fmin(span.bound, SQE_MOST_EXACT));
+    if (series->arguments == 3)
+        value = sqe_typed_arithmetic(compiler, SQE_INTEGER_MULTIPLY, value, step);
+    value = sqe_typed_arithmetic(compiler, SQE_INTEGER_ADD, args[0], value);
+    value.never_null = true;
+    return value;
+}
+
+static const char *label_of_function(sqe_compiler *compiler, const sqe_relation *relation)
+{
+    const sqe_table_function *function = &relation->function;
+    if (function->op == SQE_OP_SEARCH || function->op == SQE_OP_OVERLAPS ||
+        function->op == SQE_OP_CHANGES)
+        return sqe_compiler_format(compiler, "calls %s on %s", relation->name,
+                                   function->component->name);
+    return sqe_compiler_format(compiler, "calls %s", relation->name);
+}
+
+static void plan_listing(sqe_compiler *compiler, const sqe_relation *relation,
+                         const sqe_typed *args, sqe_pipeline *pipeline, sqe_typed *values)
+{
+    const sqe_table_function *function = &relation->function;
+    sqe_graph_node node = {
+        .operation = {.op = function->op,
+                      .subject = sqe_compiler_keep_copy(compiler, function, sizeof *function)},
+        .in = {SQE_REF_NULL, SQE_REF_FALSE, SQE_REF_FALSE, SQE_REF_FALSE},
+        .label = label_of_function(compiler, relation)};
+    for (size_t i = 0; i < function->arguments; i++)
+        node.in[i] = args[i].number;
+    sqe_ref rows = sqe_pipeline_join(compiler, pipeline, node);
+    compiler->plan->reads_derived = true;
+    compiler->plan->trusts_references |=
+        function->op == SQE_OP_ANCESTORS || function->op == SQE_OP_TREE;
+    for (size_t i = 0; i < relation->columns.count; i++) {
+        const sqe_attribute *column = &relation->columns.items[i];
+        sqe_ref output = sqe_graph_output(compiler, rows, i + 1);
+        values[i] = column->affinity == SQE_AFFINITY_REAL ? sqe_typed_real(output)
+                    : strcmp(column->name, "depth") == 0
+                        ? sqe_typed_integer(output, UINT32_MAX)
+                        : sqe_typed_entity(output, function->op != SQE_OP_CHANGES);
+        values[i].never_null = strcmp(column->name, "parent") != 0;
+    }
+}
+
+static sqe_typed *plan_function(sqe_planner *planner, const sqe_relation *relation,
+                                sqe_pipeline *pipeline)
+{
+    sqe_compiler *compiler = planner->compiler;
+    size_t count = relation->function.arguments;
+    sqe_exprs given = {count ? relation->args.items + relation->args.count - count : NULL, count,
+                       0};
+    sqe_typed *args = sqe_plan_values(planner, &given);
+    sqe_typed *values = sqe_compiler_scratch(compiler, relation->columns.count * sizeof *values);
+    if (!args || !values)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        args[i] = sqe_typed_as_number(compiler, args[i]);
+    if (relation->function.op == SQE_OP_RANGES)
+        values[0] = plan_series(compiler, &relation->function, args, pipeline);
+    else
+        plan_listing(compiler, relation, args, pipeline, values);
+    return values;
+}
+
+void sqe_plan_source(sqe_planner *planner, const sqe_relation *relation, sqe_pipeline *pipeline)
+{
+    planner->pipeline = pipeline;
+    if (relation->kind == SQE_RELATION_FUNCTION) {
+        sqe_place_values(planner, relation, plan_function(planner, relation, pipeline), pipeline);
+    } else if (relation->kind == SQE_RELATION_SUBQUERY || relation->kind == SQE_RELATION_COMPOUND) {
+        sqe_pipeline own = sqe_pipeline_within(planner, pipeline->context);
+        sqe_place_values(planner, relation,
+                         relation->select ? sqe_plan_derived(planner, relation->select, &own, false)
+                                          : sqe_plan_compound(planner, relation, &own),
+                         &own);
+        sqe_pipeline_continue(planner->compiler, pipeline, &own);
+        planner->pipeline = pipeline;
+    } else {
+        plan_scan(planner, relation, pipeline);
+    }
+}

@@ -1,0 +1,312 @@
+/* Planning what a statement does with its rows. */
+#include "native/plan/emitter.h"
+#include "native/plan/planner.h"
+
+#include "base/text.h"
+#include "world/index.h"
+#include "world/template.h"
+
+/* The statement's rows, and what is to become of them. */
+typedef struct statement_plan {
+    sqe_planner *planner;
+    const sqe_statement *statement;
+    sqe_pipeline pipeline;
+    sqe_refs refs; /* the result's lanes, or the stores of an UPDATE of whole pages */
+    SQE_ARRAY(sqe_result_lane) lanes;
+} statement_plan;
+
+static void add_result_lane(statement_plan *planned, sqe_ref ref, sqe_result_lane lane)
+{
+    SQE_APPEND(planned->planner->compiler, &planned->refs, ref);
+    SQE_APPEND(planned->planner->compiler, &planned->lanes, lane);
+}
+
+/* The number of the plan's write of a component, which is added if need be. */
+static size_t write_of(sqe_plan *plan, sqe_component *component)
+{
+    for (size_t i = 0; i < plan->writes.count; i++)
+        if (plan->writes.items[i].component == component)
+            return i;
+    plan->trusts_references |= component->has_references;
+    plan->writes.items[plan->writes.count].component = component;
+    return plan->writes.count++;
+}
+
+/* The target's column that is listed at `position`. NULL if it is listed again later, and, having
+ * declined, if it is none that can be set. */
+static const sqe_attribute *stored_column(const statement_plan *planned, const sqe_names *names,
+                                          size_t position)
+{
+    const char *name = names->items[position];
+    const sqe_attribute *column = sqe_relation_column(planned->statement->target, name);
+    if (!column || (!column->component && column->kind != SQE_ATTRIBUTE_ENABLED) ||
+        column->affinity == SQE_AFFINITY_BLOB) {
+        SQE_DECLINE(planned->planner->compiler,
+                    "it sets %s; fields that hold numbers, ids or text are compiled", name);
+        return NULL;
+    }
+    for (size_t later = position + 1; later < names->count; later++)
+        if (sqe_name_equals(names->items[later], name))
+            return NULL;
+    return column;
+}
+
+/* `valid` is the mask of the rows that can take the value at all. */
+static void add_written_lane(statement_plan *planned, const sqe_attribute *column, sqe_typed value,
+                             sqe_ref valid)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    sqe_result_lane lane = {
+        .write =
+            write_of(compiler->plan, column->field ? column->component : compiler->world->disabled),
+        .offset = column->field ? column->field->offset : 0};
+    sqe_ref stored = sqe_plan_stored_lane(planned->planner, column, value, &lane.type);
+    stored = sqe_graph_require(compiler, stored, valid);
+    sqe_operation fit = {.op = SQE_OP_FIT, .type = lane.type};
+    add_result_lane(planned, sqe_graph_add(compiler, fit, (sqe_ref[SQE_MAX_INPUTS]){stored}), lane);
+}
+
+/* ---- UPDATE and DELETE ---- */
+
+static void add_store(statement_plan *planned, const sqe_attribute *column, sqe_typed value)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    size_t number = write_of(compiler->plan, column->component);
+    sqe_written *write = &compiler->plan->writes.items[number];
+    write->assigned_bytes += column->field->size;
+    write->indexed |= sqe_index_of_field(column->component, column->field) != NULL;
+    sqe_operation store = {.op = SQE_OP_STORE, .detail = column->field->offset};
+    sqe_ref stored = sqe_plan_stored_lane(planned->planner, column, value, &store.type);
+    sqe_ref old_rows = sqe_plan_rows(planned->planner, planned->statement->target, column->table);
+    sqe_ref rows = sqe_graph_about(compiler, SQE_OP_NEW_ROWS, column->table, number, old_rows);
+    SQE_APPEND(compiler, &planned->refs,
+               sqe_graph_add(compiler, store, (sqe_ref[SQE_MAX_INPUTS]){stored, rows}));
+}
+
+static void plan_assignments(statement_plan *planned, bool by_rows)
+{
+    sqe_planner *planner = planned->planner;
+    const sqe_statement *statement = planned->statement;
+    for (size_t i = 0; !planner->compiler->stopped && i < statement->columns.count; i++) {
+        const sqe_attribute *column = stored_column(planned, &statement->columns, i);
+        if (!column)
+            continue;
+        sqe_typed value = sqe_plan_value(planner, statement->select->results.items[i]);
+        bool may_be_lost = statement->target->component && statement->target->component->spawner;
+        if (!by_rows)
+            add_store(planned, column, value);
+        else
+            add_written_lane(
+                planned, column, value,
+                may_be_lost ? SQE_NODE(planner->compiler, SQE_OP_FOUND,
+                                       sqe_plan_rows(planner, statement->target, column->table))
+                            : SQE_REF_TRUE);
+    }
+}
+
+/* Whether each row must be written on its own, as the virtual table does. */
+static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *statement)
+{
+    const sqe_component *target = statement->target->component;
+    if (statement->verb == SQE_DELETE)
+        return !target || target->spawner ? world->observer_count > 0 : target->observers.count > 0;
+    bool by_rows = !target || target->kind == SQECS_KIND_EVENT;
+    for (size_t i = 0; i < statement->columns.count; i++) {
+        const sqe_attribute *column =
+            sqe_relation_column(statement->target, statement->columns.items[i]);
+        by_rows |= column && column->component && column->component->observers.count;
+    }
+    return by_rows;
+}
+
+static void warn_of_several_matches(const statement_plan *planned)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    const sqe_relation *relation = planned->planner->matches_twice;
+    if (relation)
+        compiler->plan->warning = sqe_compiler_keep_text(
+            compiler,
+            sqe_compiler_format(
+                compiler,
+                "warning: %s is not joined by its entity or its GROUP BY key, so several of "
+                "its rows may match one row of %s, and then only the last takes effect; "
+                "total them in a subquery with GROUP BY",
+                sqe_relation_label(relation), planned->statement->target->name));
+}
+
+/* Gives the entity of each row if the statement works on whole pages, and else 0. */
+static sqe_ref plan_update_or_delete(statement_plan *planned)
+{
+    sqe_planner *planner = planned->planner;
+    sqe_compiler *compiler = planner->compiler;
+    const sqe_statement *statement = planned->statement;
+    const sqe_select *select = statement->select;
+    if (statement->verb == SQE_DELETE && statement->target->kind == SQE_RELATION_SINGLETON)
+        SQE_DECLINE(compiler, "a singleton can only be updated");
+    if (sqe_select_is_aggregate(select) || select->window_calls.count)
+        SQE_DECLINE(compiler,
+                    "an aggregate is compiled in a subquery; write (SELECT ... FROM ...)");
+    sqe_plan_joins(planner, &(sqe_block){select->sources, select->terms, false, true},
+                   &planned->pipeline);
+    if (compiler->stopped)
+        return 0;
+    warn_of_several_matches(planned);
+    sqe_ref entity = planner->placements[statement->target->number]->key.number;
+    bool by_rows = is_written_by_rows(compiler->world, statement);
+    if (by_rows)
+        add_result_lane(planned, entity, (sqe_result_lane){0});
+    plan_assignments(planned, by_rows);
+    return by_rows ? 0 : entity;
+}
+
+/* ---- INSERT ---- */
+
+static sqe_typed or_default(sqe_compiler *compiler, sqe_typed value, const sqe_attribute *column)
+{
+    const sqe_component *target = compiler->plan->target;
+    const void *defaults =
+        target->spawner
+            ? sqe_template_row(target, NULL, write_of(compiler->plan, column->component))
+            : column->component->layout.defaults;
+    sqe_value given = sqe_field_read(column->field, defaults);
+    if (given.type == SQE_VALUE_NULL || value.never_null)
+        return value;
+    return sqe_typed_pick(compiler, sqe_typed_is_null(compiler, value),
+                          sqe_typed_literal(compiler, given), value);
+}
+
+/* The name of the column that each result goes into. */
+static sqe_names inserted_columns(sqe_compiler *compiler, const sqe_statement *statement)
+{
+    sqe_names names = statement->columns;
+    const sqe_relation *target = statement->target;
+    if (names.count || statement->default_values)
+        return names;
+    for (size_t i = 0; i < target->columns.count; i++)
+        if (!target->columns.items[i].hidden)
+            SQE_APPEND(compiler, &names, target->columns.items[i].name);
+    return names;
+}
+
+static void plan_insert(statement_plan *planned, const sqe_typed *values)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    const sqe_statement *statement = planned->statement;
+    sqe_component *target = compiler->plan->target;
+    sqe_names names = inserted_columns(compiler, statement);
+    if (!target || target->kind == SQECS_KIND_SINGLETON) {
+        SQE_DECLINE(compiler, "INSERT is compiled for components, templates and events");
+        return;
+    }
+    if (names.count != statement->select->results.count)
+        SQE_DECLINE(compiler, "it has another number of values than columns");
+    for (size_t i = 0; i < (target->spawner ? target->parts.count : 1); i++)
+        write_of(compiler->plan, target->spawner ? target->parts.items[i].component : target);
+    add_result_lane(planned, SQE_REF_NULL, (sqe_result_lane){0});
+    bool has_entity = false;
+    for (size_t i = 0; !compiler->stopped && i < names.count; i++) {
+        if (sqe_component_is_keyed(target) && sqe_name_equals(names.items[i], "entity") &&
+            !has_entity) {
+            has_entity = true;
+            planned->refs.items[0] = sqe_typed_as_number(compiler, values[i]).number;
+            continue;
+        }
+        const sqe_attribute *column = stored_column(planned, &names, i);
+        if (column)
+            add_written_lane(planned, column, or_default(compiler, values[i], column),
+                             SQE_REF_TRUE);
+        else
+            SQE_DECLINE(compiler, "it lists the column %s twice", names.items[i]);
+    }
+    if (target->spawner && !compiler->stopped && planned->refs.items[0] != SQE_REF_NULL)
+        SQE_DECLINE(compiler, "it chooses the ids that it spawns; leave out the column entity");
+}
+
+/* ---- Rows for the host ---- */
+
+static void plan_delivery(statement_plan *planned, const sqe_typed *values)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    const sqe_statement *statement = planned->statement;
+    size_t count = statement->select->results.count;
+    for (size_t i = 0; i < count; i++) {
+        sqe_typed_must_be_sure(compiler, values[i]);
+        for (size_t lane = 0; lane < SQE_VALUE_LANES; lane++)
+            add_result_lane(planned, values[i].lanes[lane], (sqe_result_lane){0});
+    }
+    if (!statement->target)
+        return;
+    if (count > SQE_MAX_DELIVERED_COLUMNS)
+        SQE_DECLINE(compiler, "it gives a table of the host more than %d columns",
+                    SQE_MAX_DELIVERED_COLUMNS);
+    compiler->plan->insert =
+        (sqe_host_insert){sqe_compiler_keep_text(compiler, statement->insert.head),
+                          sqe_compiler_keep_text(compiler, statement->insert.tail), count};
+}
+
+/* ---- Any statement ---- */
+
+/* NULL on failure. */
+static sqe_collection *collect_result(statement_plan *planned)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    sqe_collection *result = sqe_collect(compiler, &planned->pipeline, NULL, "");
+    if (!result)
+        return NULL;
+    for (size_t i = 0; i < planned->lanes.count; i++) {
+        sqe_result_lane *lane = &planned->lanes.items[i];
+        sqe_graph_node node = sqe_node_at(compiler, planned->refs.items[i]);
+        lane->is_constant = node.operation.op == SQE_OP_CONSTANT;
+        lane->bits = node.operation.detail;
+        if (!lane->is_constant)
+            lane->column = sqe_collection_lane(compiler, result, planned->refs.items[i]);
+    }
+    compiler->plan->result = result->collector;
+    compiler->plan->lanes.items = SQE_KEEP_ITEMS(compiler, &planned->lanes);
+    compiler->plan->lanes.count = planned->lanes.count;
+    return result;
+}
+
+static void plan_rows_of_select(statement_plan *planned)
+{
+    const sqe_statement *statement = planned->statement;
+    const sqe_typed *values =
+        sqe_plan_select(planned->planner, statement->select, &planned->pipeline, false);
+    if (values)
+        (statement->verb == SQE_INSERT ? plan_insert : plan_delivery)(planned, values);
+}
+
+void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
+{
+    if (compiler->stopped)
+        return;
+    sqe_plan *plan = compiler->plan;
+    plan->verb = statement->verb;
+    plan->conflict = statement->conflict;
+    plan->target = statement->target ? statement->target->component : NULL;
+    plan->target_name =
+        sqe_compiler_keep_text(compiler, statement->target ? statement->target->name : "");
+    size_t most_writes = SQE_MAX(3U, plan->target ? plan->target->parts.count : 0);
+    plan->writes.items = sqe_compiler_keep(compiler, most_writes * sizeof(sqe_written));
+    sqe_planner *planner = sqe_compiler_scratch(compiler, sizeof *planner);
+    sqe_graph_start(compiler);
+    if (!planner || compiler->stopped)
+        return;
+    statement_plan planned = {.planner = planner, .statement = statement};
+    *planner = (sqe_planner){.compiler = compiler,
+                             .pipeline = &planned.pipeline,
+                             .guard = SQE_REF_TRUE,
+                             .checks = SQE_REF_TRUE};
+    sqe_ref entity = 0;
+    if (statement->verb == SQE_UPDATE || statement->verb == SQE_DELETE)
+        entity = plan_update_or_delete(&planned);
+    else
+        plan_rows_of_select(&planned);
+    sqe_pipeline_filter(compiler, &planned.pipeline, planner->checks);
+    sqe_collection *result = entity || compiler->stopped ? NULL : collect_result(&planned);
+    sqe_host_reads_prepare(planner);
+    if (result)
+        sqe_emit_collection(compiler, &statement->reads, result);
+    else if (!compiler->stopped)
+        sqe_emit_writes(compiler, &statement->reads, &planned.pipeline, entity, planned.refs);
+}

@@ -1,0 +1,38 @@
+/* What a value must be to go into a field. */
+#include "native/plan/planner.h"
+
+/* A real that is a whole number goes in too, unless it may be an integer that overflowed. */
+static sqe_ref wide_integer_lane(sqe_compiler *compiler, sqe_typed value)
+{
+    sqe_ref is_whole = SQE_NODE(compiler, SQE_OP_EQUAL, value.number,
+                                SQE_NODE(compiler, SQE_OP_TRUNC, value.number));
+    sqe_ref is_small = SQE_NODE(compiler, SQE_OP_LESS, SQE_NODE(compiler, SQE_OP_ABS, value.number),
+                                sqe_graph_number(compiler, 0x1p63));
+    sqe_ref fits =
+        sqe_graph_and(compiler, is_whole, sqe_graph_or(compiler, value.integer, is_small));
+    return sqe_graph_require(compiler, sqe_typed_to_integers(compiler, value), fits);
+}
+
+sqe_ref sqe_plan_stored_lane(sqe_planner *planner, const sqe_attribute *column, sqe_typed value,
+                             sqecs_type *type)
+{
+    sqe_compiler *compiler = planner->compiler;
+    const sqecs_field *field = column->field;
+    *type = field ? field->type : SQECS_BOOL;
+    value = *type == SQECS_TEXT ? sqe_plan_text_of(planner, value)
+                                : sqe_typed_as_number(compiler, value);
+    if (*type == SQECS_INT64 && sqe_needs_wide(compiler, 0x1p63)) {
+        *type = SQE_RAW_VALUE;
+        return wide_integer_lane(compiler, value);
+    }
+    if (!field || !sqe_type_is_nullable(*type))
+        return value.number;
+    sqe_ref is_set = sqe_typed_is_set(compiler, value);
+    sqe_ref valid = field->flags & SQECS_NOT_NULL ? is_set : SQE_REF_TRUE;
+    if (*type == SQECS_ENTITY && column->component->has_references && !value.live) {
+        sqe_ref is_alive = sqe_typed_is_alive(compiler, value);
+        valid = sqe_graph_and(compiler, valid,
+                              sqe_graph_or(compiler, sqe_graph_not(compiler, is_set), is_alive));
+    }
+    return sqe_graph_require(compiler, *type == SQECS_TEXT ? value.text : value.number, valid);
+}
