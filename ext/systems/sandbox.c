@@ -10,6 +10,7 @@
 enum {
     BASE_STEPS = 50000000,
     STEPS_PER_ENTITY = 2000,
+    NATIVE_OPERATIONS_PER_STEP = 16, /* which take about as long */
     STEPS_PER_CHECK = 200,
     CHECKS_PER_POLL = 500,
     LONGEST_VALUE = 1000000,
@@ -239,7 +240,7 @@ sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
 sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations)
 {
     sqe_allowance *allowance = &sandbox->allowance;
-    allowance->steps -= (int64_t)operations;
+    allowance->steps -= (int64_t)(operations / NATIVE_OPERATIONS_PER_STEP);
     if (sqe_stopwatch() > allowance->deadline)
         allowance->steps = -1;
     return allowance->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;

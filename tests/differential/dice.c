@@ -35,6 +35,20 @@ void put(generator *g, const char *format, ...)
     va_end(arguments);
 }
 
+sqlite3_str *begin_aside(generator *g)
+{
+    sqlite3_str *main_text = g->sql;
+    g->sql = sqlite3_str_new(NULL);
+    return main_text;
+}
+
+char *end_aside(generator *g, sqlite3_str *main_text)
+{
+    char *aside = sqlite3_str_finish(g->sql);
+    g->sql = main_text;
+    return aside;
+}
+
 void put_name(generator *g, const char *name)
 {
     bool quoted = !strchr(name, '(') && chance(g, 10);

@@ -3,36 +3,6 @@
 
 #include <string.h>
 
-const mention *put_mention(generator *g, const table_model *table)
-{
-    mention *made = &g->scope[g->scope_count++];
-    made->table = table;
-    sqlite3_snprintf(sizeof made->alias, made->alias, "m%d", g->aliases++);
-    put(g, chance(g, 5) ? "main." : "");
-    put_name(g, table->name);
-    put(g, chance(g, 50) ? " AS " : " ");
-    put_name(g, made->alias);
-    return made;
-}
-
-static bool is_ambiguous(const generator *g, const char *column)
-{
-    int owners = 0;
-    for (const mention *at = g->scope; at < g->scope + g->scope_count; at++)
-        for (int i = 0; i < at->table->column_count; i++)
-            owners += strcmp(at->table->columns[i].name, column) == 0;
-    return owners != 1;
-}
-
-void put_column(generator *g, const mention *from, const char *column)
-{
-    if ((is_ambiguous(g, column) && g->scope_count > 1) || chance(g, 50)) {
-        put_name(g, from->alias);
-        put(g, ".");
-    }
-    put_name(g, column);
-}
-
 /* False if the table that was drawn has no column of the class. */
 static bool put_any_column(generator *g, int visible, column_class class)
 {
@@ -58,8 +28,15 @@ void put_id(generator *g, int visible)
     put(g, "%s", chance(g, 10) ? one_of(g, " + 1| - 1.0| / 2| % 7") : "");
 }
 
-/* In a pattern, N is a number, J an integer, Q a condition, W text, K an id, and ! is |. Keywords
- * are in lower case. */
+/* A view has no parameters. */
+static void put_constant(generator *g, const char *words)
+{
+    const char *word = one_of(g, words);
+    put(g, "%s", g->is_view && strchr(":@$", *word) ? "2" : word);
+}
+
+/* In a pattern, N is a number, J an integer, Q a condition, W text, K an id, D a parameter, and ! is
+ * |. Keywords are in lower case. */
 static void put_pattern(generator *g, const char *patterns, int depth)
 {
     char pattern[128];
@@ -75,6 +52,8 @@ static void put_pattern(generator *g, const char *patterns, int depth)
             put_condition(g, depth - 1 - roll(g, 2));
         else if (*at == 'W')
             put_text(g, depth - 1);
+        else if (*at == 'D')
+            put_constant(g, ":dt");
         else if (*at == 'K')
             put_id(g, g->scope_count);
         else
@@ -91,7 +70,7 @@ void put_integer(generator *g, int depth)
             "J + J|J - J|J * J|J / J|J % J|J / 2|J % 5|- J|~J|J & J|J ! J|J << J|J >> J|abs(J)|"
             "min(J, J)|max(J, J, J)|sign(N)|cast(N as integer)|coalesce(J, J)|iif(Q, J, J)|"
             "(J * 2654435761 + J) % 1000|(K * 1000003) & J|(J * J) % J|K % "
-            "11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)",
+            "11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)|length(W)|halved(J)|J * 6364136223846793005 >> 33",
             depth);
     else if (chance(g, 70) && put_any_column(g, g->scope_count, COLUMN_INTEGER))
         return;
@@ -100,7 +79,7 @@ void put_integer(generator *g, int depth)
             one_of(g, "null|2147483647|4294967296|9007199254740991|-9007199254740991|94906267|63|"
                       "64|-64|9223372036854775807|-9223372036854775807"));
     else
-        put(g, "%s", one_of(g, "0|1|1|2|3|5|7|-1|-3|10|0x1f|:tick|@tick|true|false"));
+        put_constant(g, "0|1|1|2|3|5|7|-1|-3|10|0x1f|:tick|@tick|true|false");
 }
 
 static void put_real(generator *g)
@@ -112,7 +91,7 @@ static void put_real(generator *g)
             one_of(g, "null|-0.0|1e308|9e999|-9e999|5e-324|3.4028235677973366e38|9007199254740993."
                       "0|1e19"));
     else
-        put(g, "%s", one_of(g, "0.0|0.5|1.0|2.|-1.5|.1|0.99|1e2|2.5e-1|:dt|:dt|$dt|:time|pi()"));
+        put_constant(g, "0.0|0.5|1.0|2.|-1.5|.1|0.99|1e2|2.5e-1|:dt|:dt|$dt|:time|pi()");
 }
 
 void put_number(generator *g, int depth)
@@ -123,7 +102,7 @@ void put_number(generator *g, int depth)
     else if (depth <= 0)
         put_real(g);
     else if (kind < 55)
-        put_pattern(g, "N + N|N - N|N * N|N / N|N % N|N + N * N|N - N * :dt|- N|N / 2|+ (N + 1)",
+        put_pattern(g, "N + N|N - N|N * N|N / N|N % N|N + N * N|N - N * D|- N|N / 2|+ (N + 1)",
                     depth);
     else if (kind < 75)
         put_pattern(
@@ -139,7 +118,7 @@ void put_number(generator *g, int depth)
             g,
             "sqrt(N)|pow(N, 2)|power(N, N)|floor(N)|ceil(N)|ceiling(N)|trunc(N)|round(N)|exp(N)|"
             "ln(N)|sin(N)|cos(N)|tan(N)|asin(N)|acos(N)|atan(N)|atan2(N, N)|atan2(N, -1)|sinh(N)|"
-            "cosh(N)|tanh(N)|asinh(N)|acosh(N)|atanh(N)|mod(N, N)|degrees(N)|radians(N)|likely(N)",
+            "cosh(N)|tanh(N)|asinh(N)|acosh(N)|atanh(N)|mod(N, N)|degrees(N)|radians(N)|likely(N)|round(N, 1)|halved(N)",
             depth);
     else
         put_scalar_subquery(g, depth - 1);
@@ -149,7 +128,8 @@ void put_text(generator *g, int depth)
 {
     if (depth > 0 && chance(g, 40))
         put_pattern(g,
-                    "iif(Q, W, W)|coalesce(W, W)|nullif(W, W)|case W when 'run' then W else W end",
+                    "iif(Q, W, W)|coalesce(W, W)|nullif(W, W)|case W when 'run' then W else W end|"
+                    "min(W, W)|max(W, W)|upper(W)|(W !! (J % 3))",
                     depth);
     else if (!chance(g, 70) || !put_any_column(g, g->scope_count, COLUMN_TEXT))
         put(g, "%s", one_of(g, "'idle'|'run'|'Run'|''|'it''s'|null"));
@@ -165,7 +145,7 @@ void put_condition(generator *g, int depth)
         put_subquery_test(g, depth - 1);
     else if (kind < 56)
         put_pattern(
-            g, "(W = W)|(W <> W)|(W is W)|(W is not null)|(W in (W, 'run'))|(W not in ('', W))",
+            g, "(W = W)|(W <> W)|(W is W)|(W is not null)|(W in (W, 'run'))|(W not in ('', W))|(W < W)|(W >= W)|(W like 'r%')",
             depth);
     else if (kind < 64)
         put_pattern(g, "K = K|K <> K|K is null|K notnull|K = 3|K in (1, 2, 5)|K > 4", depth);

@@ -11,8 +11,9 @@
 
 enum {
     MAX_COLUMNS = 24,
-    MAX_TABLES = 16,
-    MAX_SCOPE = 24
+    MAX_TABLES = 20,
+    MAX_SCOPE = 40,
+    SELECTED_COLUMNS = 4
 };
 
 typedef enum column_class {
@@ -38,6 +39,8 @@ typedef enum table_kind {
     TABLE_SINGLETON = 16,
     TABLE_CHANGES = 32,
     TABLE_PAIRS = 64,
+    TABLE_HOST = 128,
+    TABLE_SELECTED = 256, /* a view or a subquery, with the columns of `selected_rows` */
     TABLE_KEYED = TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_ENTITIES | TABLE_CHANGES,
     TABLE_SCANNED = TABLE_KEYED | TABLE_EVENT | TABLE_PAIRS
 } table_kind;
@@ -66,6 +69,13 @@ typedef struct generator {
     int scope_count;
     mention scope[MAX_SCOPE];
     int aliases; /* made so far in this statement */
+    int nesting; /* of whole selects */
+    int is_qualified; /* above 0, a column gets its table's name, as later tables may have it too */
+    bool in_window;
+    bool is_view;     /* or a query */
+    bool leaves_open; /* orders may have ties, and sums may round */
+    bool is_reordered; /* SQLite may join or search in an order of its own */
+    bool is_open;     /* so far, SQL allows the statement several results */
 } generator;
 
 /* ---- dice.c ---- */
@@ -78,6 +88,10 @@ bool chance(generator *g, int percent);
 const char *one_of(generator *g, const char *words);
 
 void put(generator *g, const char *format, ...);
+
+/* For text that is written after what follows it in the statement. Free it with sqlite3_free. */
+sqlite3_str *begin_aside(generator *g);
+char *end_aside(generator *g, sqlite3_str *main_text);
 
 /* Writes a name bare, or in any of SQLite's quotes. */
 void put_name(generator *g, const char *name);
@@ -100,11 +114,25 @@ const table_model *any_table(generator *g, int kinds);
 /* NULL if the table has none of the class. */
 const column_model *any_column(generator *g, const table_model *table, column_class class);
 
-/* ---- expressions.c: these use the tables in scope ---- */
+/* ---- scope.c ---- */
+
+/* Brings the table into scope under a new alias. */
+const mention *add_mention(generator *g, const table_model *table);
 
 /* Writes "table alias", and brings it into scope. */
 const mention *put_mention(generator *g, const table_model *table);
 void put_column(generator *g, const mention *from, const char *column);
+
+typedef struct hidden_scope {
+    int count;
+    mention scope[MAX_SCOPE];
+} hidden_scope;
+
+/* Takes the tables from `first` up to `end` out of scope, and gives the scope as it was. */
+hidden_scope hide_scope(generator *g, int first, int end);
+void restore_scope(generator *g, const hidden_scope *hidden);
+
+/* ---- expressions.c: these use the tables in scope ---- */
 
 void put_number(generator *g, int depth);
 void put_integer(generator *g, int depth);
@@ -122,8 +150,28 @@ void put_subquery_test(generator *g, int depth);
 /* Writes a subquery for FROM with the columns `entity` and `amount`, and brings it into scope. */
 const mention *put_derived_table(generator *g);
 
+/* ---- selects.c ---- */
+
+extern const table_model selected_rows;
+
+/* Writes a SELECT with those columns, which may use the tables in scope. */
+void put_select(generator *g, int depth);
+
+/* Writes an ORDER BY over those columns. */
+void put_full_order(generator *g);
+
+/* A value that has the class in all rows, and is small enough for exact sums; an aggregate of one. */
+void put_exact(generator *g, column_class class);
+void put_exact_aggregate(generator *g, column_class class);
+
+/* ---- joins.c ---- */
+
+/* Gives " FROM ... WHERE ...", and brings its tables into scope. Free it with sqlite3_free. */
+char *from_and_where(generator *g, int depth);
+
 /* ---- statements.c ---- */
 
+/* Sets `is_view` if it is a SELECT, and `is_open`. */
 void put_statement(generator *g);
 
 #endif

@@ -1,5 +1,6 @@
 /* Runs generated statements on both executors, and compares the world's hash, the rows changed and
- * the error.
+ * the error. Where SQL allows several results, it compares one thread with several instead, and
+ * prints a digest of those results, which no kernel build or version of SQLite may change.
  *
  *   differential [statements [first world's seed [-v]]]
  *
@@ -17,7 +18,8 @@
 
 enum {
     STATEMENTS_IN_A_WORLD = 100,
-    MOST_DIFFERENCES = 3,
+    MOST_DIFFERENCES = 10,
+    MOST_THOUSANDS_OF_STEPS = 3000, /* after which SQLite gives up, and a statement doesn't count */
     LEAST_PERCENT_SUCCEEDING = 80,
     LEAST_PERCENT_NATIVE = 80,  /* of those that succeed */
     LEAST_PERCENT_CHANGING = 40 /* of the native ones */
@@ -30,7 +32,9 @@ typedef struct trial {
     const char *statement;
     bool interpreted; /* SQLite has stepped `statement` */
     bool verbose;
-    long total, succeeded, native, changing, differences;
+    int thousands_left; /* of steps; negative for any number */
+    uint64_t digest;
+    long total, succeeded, native, changing, open, differences;
 } trial;
 
 typedef struct outcome {
@@ -38,6 +42,7 @@ typedef struct outcome {
     char hash[80];
     char check[200];
     bool failed;
+    bool gave_up;
     bool interpreted;
 } outcome;
 
@@ -46,8 +51,30 @@ static int note_statement(unsigned event, void *context, void *statement, void *
     (void)event, (void)text;
     trial *t = context;
     const char *sql = sqlite3_sql(statement);
-    t->interpreted |= t->statement && sql && strstr(t->statement, sql) == t->statement;
+    if (t->statement && t->g.is_view)
+        t->interpreted |= sqlite3_strnicmp(sql, "SELECT", 6) == 0 &&
+                          sqlite3_column_count(statement) == SELECTED_COLUMNS &&
+                          sqlite3_stricmp(sqlite3_column_name(statement, 0), "who") == 0;
+    else if (t->statement)
+        t->interpreted |= sql && strstr(t->statement, sql) == t->statement;
     return 0;
+}
+
+static int count_steps(void *context)
+{
+    trial *t = context;
+    t->thousands_left -= t->thousands_left > 0;
+    return t->thousands_left == 0;
+}
+
+/* A function of the host, whose result has the type of its argument. */
+static void halved(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    if (sqlite3_value_type(arguments[0]) == SQLITE_INTEGER)
+        sqlite3_result_int64(context, sqlite3_value_int64(arguments[0]) / 2);
+    else if (sqlite3_value_type(arguments[0]) == SQLITE_FLOAT)
+        sqlite3_result_double(context, sqlite3_value_double(arguments[0]) / 2);
 }
 
 /* scribble(component, entity) does what only C can: it makes a row's first float NaN. */
@@ -109,16 +136,30 @@ static void build(trial *t, void (*write)(generator *))
     sqlite3_str_appendf(t->history, "%z", script);
 }
 
-/* Leaves a savepoint open. */
+/* A number that follows from a table's rows, their types and their order. */
+#define DIGEST_OF(table) \
+    "(SELECT coalesce(sum(CAST(1e12 * ecs_random(rowid, quote(who) || quote(whole) || " \
+    "typeof(part) || quote(word) || CAST(1e12 * ecs_random(part) AS INT)) AS INT)), 0) FROM " table ")"
+
+static void undo_attempt(const trial *t)
+{
+    if (!sqlite3_get_autocommit(t->db))
+        must(t, "ROLLBACK TO s; RELEASE s");
+}
+
+/* Leaves a savepoint open, unless SQLite gave up. */
 static outcome attempt(trial *t, const char *call, bool native)
 {
     outcome made = {0};
     must(t, native ? "SAVEPOINT s; SELECT ecs_config('native', 1)"
                    : "SAVEPOINT s; SELECT ecs_config('native', 0)");
     t->interpreted = false;
+    t->thousands_left = native ? -1 : MOST_THOUSANDS_OF_STEPS;
     made.failed = !ask(t, call, made.result, sizeof made.result);
+    made.gave_up = t->thousands_left == 0;
+    t->thousands_left = -1;
     made.interpreted = t->interpreted;
-    ask(t, "SELECT ecs_hash()", made.hash, sizeof made.hash);
+    ask(t, "SELECT ecs_hash() || ' ' || " DIGEST_OF("results"), made.hash, sizeof made.hash);
     if (native && chance(&t->g, 10))
         ask(t, "SELECT nullif(ecs_check(), 'ok')", made.check, sizeof made.check);
     return made;
@@ -128,9 +169,9 @@ static void explain(const trial *t, const outcome *native)
 {
     char detail[1200] = "";
     char *sql = sqlite3_mprintf(
-        "SAVEPOINT e; UPDATE ecs_systems SET sql = %Q WHERE name = 'subject'; "
-        "SELECT iif(engine = 'native', 'an odd row', detail) FROM ecs_explain('subject')",
-        t->statement);
+        "SAVEPOINT e; UPDATE ecs_systems SET sql = %Q || %Q WHERE name = 'subject'; "
+        "SELECT iif(engine = 'sqlite', detail, 'a fallback') FROM ecs_explain('subject')",
+        t->g.is_view ? "INSERT INTO results " : "", t->statement);
     ask(t, sql, detail, sizeof detail);
     must(t, "ROLLBACK TO e; RELEASE e");
     printf("-- %s\n%s;\n", native->failed ? native->result : detail, t->statement);
@@ -147,7 +188,7 @@ static void judge(trial *t, const char *call, const outcome *oracle, const outco
     if (t->verbose && !ran_natively)
         explain(t, native);
     if (strcmp(oracle->result, native->result) == 0 && strcmp(oracle->hash, native->hash) == 0 &&
-        !*native->check && (oracle->failed || oracle->interpreted))
+        !*native->check && (oracle->failed || oracle->interpreted || t->g.is_open))
         return;
     t->differences++;
     printf("%s-- The executors differ on:\n%s;\n-- sqlite: %s, %s\n-- native: %s, %s %s\n\n",
@@ -155,27 +196,54 @@ static void judge(trial *t, const char *call, const outcome *oracle, const outco
            native->hash, native->check);
 }
 
-/* Some results are kept, so that later statements meet pages that the executor made. */
-static void compare_one(trial *t)
+static outcome attempt_on_other_threads(trial *t, const char *call)
 {
-    char *plain = written_by(t, put_statement);
-    char *statement = respelled(&t->g, plain);
-    char *call = sqlite3_mprintf(chance(&t->g, 35) ? "SELECT ecs_exec(%Q)"
-                                                   : "UPDATE ecs_systems SET sql = %Q WHERE name = "
-                                                     "'subject'; SELECT ecs_run('subject', 0.125)",
-                                 statement);
-    t->statement = statement;
+    const char *toggle = "SELECT ecs_config('threads', 3 - ecs_config('threads'))";
+    must(t, toggle);
+    outcome made = attempt(t, call, true);
+    undo_attempt(t);
+    must(t, toggle);
+    return made;
+}
+
+/* Some results are kept, so that later statements meet pages that the executor made. */
+static void compare_call(trial *t, const char *call, bool may_keep)
+{
     outcome oracle = attempt(t, call, false);
-    must(t, "ROLLBACK TO s; RELEASE s");
+    undo_attempt(t);
+    if (oracle.gave_up)
+        return;
+    if (t->g.is_open)
+        oracle = attempt_on_other_threads(t, call);
     outcome native = attempt(t, call, true);
-    bool keep = !native.failed && strncmp(plain, "DELETE", 6) != 0 && chance(&t->g, 6);
+    bool keep = chance(&t->g, 6) && may_keep && !native.failed;
     must(t, keep ? "RELEASE s" : "ROLLBACK TO s; RELEASE s");
     judge(t, call, &oracle, &native);
+    if (t->g.is_open && !native.failed && !native.interpreted) {
+        t->open++;
+        t->digest = sqe_hash_bytes(t->digest, native.result, strlen(native.result));
+        t->digest = sqe_hash_bytes(t->digest, native.hash, strlen(native.hash));
+    }
     t->statement = NULL;
     if (keep) {
         sqlite3_str_appendf(t->history, "%s;\n", call);
         build(t, put_commotion);
     }
+}
+
+static void compare_one(trial *t)
+{
+    char *plain = written_by(t, put_statement);
+    char *statement = respelled(&t->g, plain);
+    char *call = sqlite3_mprintf(
+        t->g.is_view ? "CREATE VIRTUAL TABLE temp.asked USING query(%s); SELECT " DIGEST_OF("asked")
+        : chance(&t->g, 35) ? "SELECT ecs_exec(%Q)"
+                            : "UPDATE ecs_systems SET sql = %Q WHERE name = 'subject'; "
+                              "SELECT ecs_run('subject', 0.125)",
+        statement);
+    t->statement = statement;
+    compare_call(t, call, !t->g.is_view && strncmp(plain, "DELETE", 6) != 0);
+    t->statement = NULL;
     sqlite3_free(call);
     sqlite3_free(statement);
     sqlite3_free(plain);
@@ -191,10 +259,12 @@ static void try_world(trial *t, uint64_t seed)
         sqecs_sqlite_world(t->db, NULL, &world) != SQECS_OK)
         exit(EXIT_FAILURE);
     sqlite3_create_function(t->db, "scribble", 2, SQLITE_UTF8, world, scribble, NULL, NULL);
+    sqlite3_create_function(t->db, "halved", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, halved, NULL, NULL);
+    t->thousands_left = -1;
+    sqlite3_progress_handler(t->db, 1000, count_steps, t);
     sqlite3_trace_v2(t->db, SQLITE_TRACE_STMT, note_statement, t);
     build(t, put_scene);
-    if (t->g.entities > 1024)
-        must(t, "SELECT ecs_config('threads', 2)");
+    must(t, t->g.entities > 1024 ? "SELECT ecs_config('threads', 2)" : "");
     int count = t->g.entities > 1024 ? STATEMENTS_IN_A_WORLD / 4 : STATEMENTS_IN_A_WORLD;
     for (long before = t->differences; count > 0 && t->differences == before; count--)
         compare_one(t);
@@ -224,6 +294,8 @@ int main(int argc, char **argv)
     failures += !is_enough("succeeded", t.succeeded, t.total, LEAST_PERCENT_SUCCEEDING);
     failures += !is_enough("of those ran natively", t.native, t.succeeded, LEAST_PERCENT_NATIVE);
     failures += !is_enough("of those changed rows", t.changing, t.native, LEAST_PERCENT_CHANGING);
+    printf("  %ld had several allowed results; their digest: %016llx\n", t.open,
+           (unsigned long long)t.digest);
     printf("%ld passed, %ld failed\n", t.total - t.differences, failures);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -154,6 +154,34 @@ static void declare_tables(generator *g)
     add_column(pairs, &column_types[TYPE_REAL], "distance");
 }
 
+static void declare_host_table(generator *g)
+{
+    table_model *table = add_table(g, TABLE_HOST, "h%d");
+    add_column(table, &column_types[TYPE_ENTITY], "holder");
+    add_column(table, &column_types[TYPE_INT32], "number");
+    add_column(table, &column_types[TYPE_REAL], "weight");
+    add_column(table, &column_types[TYPE_TEXT], "title");
+    put(g, "CREATE TABLE %s(holder INT, number INTEGER, weight REAL, title TEXT);\n", table->name);
+    if (chance(g, 60))
+        put(g, "CREATE INDEX by_%s ON %s(%s);\n", table->name, table->name,
+            one_of(g, "holder|holder|number|title, holder"));
+}
+
+static void declare_view(generator *g)
+{
+    g->scope_count = g->aliases = 0;
+    g->leaves_open = false;
+    g->is_view = true;
+    g->nesting++;
+    put(g, "CREATE VIEW v%d AS ", g->table_count);
+    put_select(g, 0);
+    put(g, ";\n");
+    g->nesting--;
+    table_model *view = add_table(g, TABLE_SELECTED, "v%d");
+    for (int i = 0; i < SELECTED_COLUMNS; i++)
+        add_column(view, &selected_rows.columns[i], selected_rows.columns[i].name);
+}
+
 /* ---- Data ---- */
 
 /* A number below `count` that follows from `value`, the row's id or number. */
@@ -269,10 +297,14 @@ void put_scene(generator *g)
     g->entities = chance(g, 4) ? 1100 : chance(g, 25) ? 70 + roll(g, 250) : 1 + roll(g, 40);
     put(g, "SELECT ecs_config('sync', 'manual'), ecs_config('seed', %d);\n", roll(g, 1000));
     put(g, "CREATE TABLE ids(id);\n");
+    put(g, "CREATE TABLE results(who, whole, part, word);\n");
     declare_tables(g);
+    declare_host_table(g);
+    declare_host_table(g);
+    declare_view(g);
     spawn_entities(g);
     fill_tables(g, TABLE_TEMPLATE);
-    fill_tables(g, TABLE_COMPONENT);
+    fill_tables(g, TABLE_COMPONENT | TABLE_HOST);
     put(g, "UPDATE s8 SET (p8, q8, r8, s8) = (SELECT ");
     put_values(g, any_table(g, TABLE_SINGLETON), "");
     put(g, " FROM (SELECT 1 AS value)) WHERE %d;\n",

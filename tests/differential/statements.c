@@ -1,4 +1,4 @@
-/* UPDATE, DELETE and INSERT. Most values are made to fit their fields, so that most statements
+/* UPDATE, DELETE, INSERT and queries. Most values are made to fit their fields, so that most statements
  * succeed and leave something to compare. */
 #include "differential/generator.h"
 
@@ -23,21 +23,6 @@ static void put_value_for(generator *g, const column_model *column)
         (chance(g, 50) ? put_number : put_integer)(g, any_depth(g));
         put(g, fitted ? " AS INT) & %d, 1)" : ")", (int)SQE_MIN(column->most, 0xffff));
     }
-}
-
-/* Text that is written after what follows it in the statement. */
-static sqlite3_str *begin_aside(generator *g)
-{
-    sqlite3_str *main_text = g->sql;
-    g->sql = sqlite3_str_new(NULL);
-    return main_text;
-}
-
-static char *end_aside(generator *g, sqlite3_str *main_text)
-{
-    char *aside = sqlite3_str_finish(g->sql);
-    g->sql = main_text;
-    return aside;
 }
 
 static void put_fan_out(generator *g)
@@ -127,6 +112,7 @@ static void put_joins_and_where(generator *g, int first, int count)
         }
     }
     int conditions = roll(g, 5) / 2;
+    g->is_reordered |= count + conditions > 0;
     for (int i = 0; i < later + conditions; i++) {
         put(g, i ? " AND (" : " WHERE (");
         if (i < later)
@@ -196,7 +182,8 @@ static void put_update(generator *g)
     bool parallel = chance(g, 15);
     const table_model *table = parallel && chance(g, 60) ? g->tables : NULL;
     while (!table || table->column_count == 0)
-        table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_SINGLETON);
+        table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_SINGLETON |
+ (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0));
     put(g, "UPDATE %s", chance(g, 10) ? one_of(g, "OR IGNORE |OR REPLACE |OR ABORT ") : "");
     put_target(g, table);
     sqlite3_str *main_text = begin_aside(g);
@@ -240,6 +227,20 @@ static void put_inserted_values(generator *g, const table_model *table, unsigned
     }
 }
 
+static void put_inserted_whole_select(generator *g, const table_model *table, unsigned listed)
+{
+    sqlite3_str *main_text = begin_aside(g);
+    put(g, " FROM (SELECT * FROM (");
+    put_select(g, roll(g, 3));
+    put(g, ")");
+    put_full_order(g);
+    put(g, " LIMIT 500) %s", add_mention(g, &selected_rows)->alias);
+    char *rest = end_aside(g, main_text);
+    put(g, " SELECT ");
+    put_inserted_values(g, table, listed);
+    put(g, "%z", rest);
+}
+
 static void put_inserted_select(generator *g, const table_model *table, unsigned listed)
 {
     if (chance(g, 5)) {
@@ -247,14 +248,20 @@ static void put_inserted_select(generator *g, const table_model *table, unsigned
         return;
     }
     g->scope_count = 0;
+    if (chance(g, 25)) {
+        put_inserted_whole_select(g, table, listed);
+        return;
+    }
     sqlite3_str *main_text = begin_aside(g);
     put(g, " FROM ");
-    if (chance(g, 8))
+    int shape = roll(g, 100);
+    if (shape < 8)
         put_derived_table(g);
     else
         put_mention(g, any_table(g, chance(g, 5) ? TABLE_SINGLETON : TABLE_SCANNED));
-    if (chance(g, 10))
+    if (shape >= 90)
         put_fan_out(g);
+    g->is_reordered |= shape < 8 || shape >= 90;
     put_joins_and_where(g, 0, roll(g, 5) / 2);
     char *rest = end_aside(g, main_text);
     put(g, " SELECT ");
@@ -281,17 +288,45 @@ static void put_insert(generator *g)
         put(g, ")");
     }
     bool values = chance(g, 12);
+    bool is_sorted = !values && chance(g, 50);
     put(g, values ? " VALUES " : "");
     for (int i = 0, count = chance(g, values ? 50 : 8) ? 2 : 1; i < count; i++) {
         put(g, "%s%s", i == 0 ? "" : values ? ", " : " UNION ALL", values ? "(" : "");
         (values ? put_inserted_values : put_inserted_select)(g, table, listed);
         put(g, values ? ")" : "");
     }
+    int count = is_component;
+    for (int i = 0; i < table->column_count; i++)
+        count += (int)(listed >> i & 1);
+    for (int i = 1; is_sorted && i <= count; i++)
+        put(g, "%s%d%s", i > 1 ? ", " : " ORDER BY ", i, chance(g, 20) ? " DESC" : "");
+    g->is_open |= !is_sorted && g->is_reordered;
+}
+
+static void put_ordered_rows(generator *g)
+{
+    put(g, "SELECT * FROM (");
+    put_select(g, roll(g, 3));
+    put(g, ")");
+    put_full_order(g);
+}
+
+static void put_host_insert(generator *g)
+{
+    put(g, "INSERT INTO results ");
+    put_ordered_rows(g);
 }
 
 void put_statement(generator *g)
 {
-    g->scope_count = g->aliases = 0;
     int kind = roll(g, 100);
-    (kind < 55 ? put_update : kind < 70 ? put_delete : put_insert)(g);
+    g->scope_count = g->aliases = 0;
+    g->is_open = g->is_reordered = false;
+    g->leaves_open = chance(g, 8);
+    g->is_view = kind < 30;
+    (g->is_view ? put_ordered_rows
+     : kind < 35 ? put_host_insert
+     : kind < 70 ? put_update
+     : kind < 80 ? put_delete
+                 : put_insert)(g);
 }

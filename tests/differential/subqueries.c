@@ -1,4 +1,4 @@
-/* Subqueries: by key, tied to the outer row by one equality, and standing alone. */
+/* Subqueries: by key, tied to the outer row by one equality, standing alone, and of any shape. */
 #include "differential/generator.h"
 
 /* Writes "FROM table alias". The caller restores `scope_count`. */
@@ -20,13 +20,9 @@ static const char *key_column(generator *g, const table_model *table)
 /* Scope with only the newest table in it, for what must not mention an outer one. */
 static void put_alone(generator *g, void (*write)(generator *, int), int depth)
 {
-    generator outer = *g;
-    g->scope[0] = g->scope[g->scope_count - 1];
-    g->scope_count = 1;
+    hidden_scope hidden = hide_scope(g, 0, g->scope_count - 1);
     write(g, depth);
-    g->scope[0] = outer.scope[0];
-    for (g->scope_count = 1; g->scope_count < outer.scope_count; g->scope_count++)
-        g->scope[g->scope_count] = outer.scope[g->scope_count];
+    restore_scope(g, &hidden);
 }
 
 static void put_aggregate(generator *g, int depth)
@@ -99,8 +95,57 @@ static void put_search(generator *g, int depth)
     put(g, ", %d))", roll(g, 9));
 }
 
+/* Whole selects within one another would make statements too long. */
+static bool takes_whole_select(generator *g)
+{
+    return chance(g, g->nesting == 0 ? 25 : g->nesting == 1 ? 15 : 0);
+}
+
+static void put_value_of_whole_select(generator *g)
+{
+    int outer = g->scope_count;
+    column_class class = chance(g, 50) ? COLUMN_INTEGER : COLUMN_REAL;
+    if (chance(g, 50)) {
+        put(g, "(SELECT %s FROM (", class == COLUMN_REAL ? "part" : "whole");
+        put_select(g, roll(g, 2));
+        put(g, ")");
+        put_full_order(g);
+        put(g, "%s)", one_of(g, "| LIMIT 1| LIMIT 1| LIMIT 1 OFFSET 1"));
+        return;
+    }
+    g->nesting++;
+    char *from = from_and_where(g, 0);
+    hidden_scope hidden = hide_scope(g, 0, outer);
+    put(g, "(SELECT ");
+    put_exact_aggregate(g, class);
+    put(g, "%z)", from);
+    restore_scope(g, &hidden);
+    g->scope_count = outer;
+    g->nesting--;
+}
+
+static void put_test_of_whole_select(generator *g)
+{
+    int first = roll(g, SELECTED_COLUMNS);
+    int count = roll(g, 3);
+    for (int i = 0; i < count; i++) {
+        put(g, i ? ", " : "(");
+        put_exact(g, selected_rows.columns[(first + i) % SELECTED_COLUMNS].class);
+    }
+    put(g, "%s%s %s (SELECT ", count ? ")" : "", chance(g, 35) ? " NOT" : "", count ? "IN" : "EXISTS");
+    for (int i = 0; i < SQE_MAX(count, 1); i++)
+        put(g, "%s%s", i ? ", " : "", selected_rows.columns[(first + i) % SELECTED_COLUMNS].name);
+    put(g, " FROM (");
+    put_select(g, roll(g, 2));
+    put(g, "))");
+}
+
 void put_scalar_subquery(generator *g, int depth)
 {
+    if (takes_whole_select(g)) {
+        put_value_of_whole_select(g);
+        return;
+    }
     if (g->scope_count > 0 && chance(g, 5)) {
         put_search(g, 0);
         return;
@@ -124,6 +169,10 @@ void put_scalar_subquery(generator *g, int depth)
 
 void put_subquery_test(generator *g, int depth)
 {
+    if (takes_whole_select(g)) {
+        put_test_of_whole_select(g);
+        return;
+    }
     bool exists = chance(g, 40);
     if (!exists)
         put_id(g, g->scope_count);
@@ -146,6 +195,15 @@ const mention *put_derived_table(generator *g)
 {
     static const table_model derived = {
         "", TABLE_CHANGES, 1, {{.name = "amount", .class = COLUMN_INTEGER}}};
+    if (takes_whole_select(g)) {
+        hidden_scope hidden = hide_scope(g, 0, g->scope_count);
+        put(g, "(SELECT who AS entity, %s AS amount FROM (", one_of(g, "sum(whole)|count(word)|max(whole)"));
+        put_select(g, roll(g, 2));
+        restore_scope(g, &hidden);
+        const mention *made = add_mention(g, &derived);
+        put(g, ") GROUP BY who) %s", made->alias);
+        return made;
+    }
     bool grouped = chance(g, 70);
     subquery inner = open_subquery(g, grouped ? TABLE_SCANNED : TABLE_KEYED);
     const char *key = grouped ? key_column(g, inner.table->table) : "entity";
@@ -158,8 +216,7 @@ const mention *put_derived_table(generator *g)
     if (grouped && chance(g, 20))
         put(g, " HAVING %s", one_of(g, "count(*) > 1|amount > 0"));
     close_subquery(g, &inner);
-    mention *made = &g->scope[g->scope_count++];
-    made->table = &derived;
-    put(g, " %s", sqlite3_snprintf(sizeof made->alias, made->alias, "m%d", g->aliases++));
+    const mention *made = add_mention(g, &derived);
+    put(g, " %s", made->alias);
     return made;
 }

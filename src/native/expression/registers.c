@@ -165,9 +165,13 @@ static sqe_instruction allocate_step(sqe_register_file *file, const sqe_draft_st
 static sqe_routine allocate_routine(sqe_register_file *file, const sqe_draft_routine *draft)
 {
     sqe_instruction *steps = sqe_compiler_keep(file->compiler, draft->steps.count * sizeof *steps);
-    for (size_t i = 0; steps && i < draft->steps.count; i++)
+    size_t cost = 0;
+    for (size_t i = 0; steps && i < draft->steps.count; i++) {
         steps[i] = allocate_step(file, &draft->steps.items[i]);
-    return (sqe_routine){steps, steps ? draft->steps.count : 0};
+        bool is_costly = sqe_op_infos[steps[i].operation.op].traits & SQE_COSTLY;
+        cost += (size_t)steps[i].operation.width * (is_costly ? SQE_COSTLY_OPERATIONS : 1);
+    }
+    return (sqe_routine){steps, steps ? draft->steps.count : 0, cost};
 }
 
 sqe_routine sqe_registers_allocate(sqe_register_file *file, const sqe_draft_routine *draft)

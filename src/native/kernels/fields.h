@@ -158,9 +158,12 @@ SQE_INLINE void sqe_lane_write(sqecs_type type, void *member, double value)
     case SQECS_INT32:
         *(int32_t *)member = (int32_t)value;
         break;
+    case SQECS_UINT16:
     case SQECS_INT16:
         *(uint16_t *)member = (uint16_t)(int32_t)value;
         break;
+    case SQECS_BOOL:
+    case SQECS_UINT8:
     case SQECS_INT8:
         *(uint8_t *)member = (uint8_t)(int32_t)value;
         break;

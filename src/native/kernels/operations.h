@@ -26,6 +26,7 @@ enum {
     SQE_MOST_BATCH_ROWS = 256,
     SQE_MOST_BATCH_LANES = 512, /* so that the live registers stay in the first-level cache */
     SQE_MAX_INPUTS = 4,
+    SQE_COSTLY_OPERATIONS = 20, /* the lanewise ones that a costly one is worth */
     /* A register of row numbers has one more lane here, which is not 0 if they are 0, 1, 2 and so
      * on. */
     SQE_IDENTITY_LANE = SQE_MOST_BATCH_ROWS
@@ -213,6 +214,7 @@ typedef bool (*sqe_kernel)(const sqe_instruction *step, const sqe_batch *batch);
 typedef struct sqe_routine {
     const sqe_instruction *steps;
     size_t count;
+    size_t cost; /* of one row, in lanewise operations, without the steps' bodies */
 } sqe_routine;
 
 /* Registers are offsets in the frame, and 0 stands for none. */
@@ -235,6 +237,9 @@ struct sqe_instruction {
 enum {
     SQE_STATE_BYTES = 64
 };
+
+#define SQE_EACH_STEP(step, routine) \
+    for (const sqe_instruction *step = (routine)->steps, *step##_end = step ? step + (routine)->count : NULL; step != step##_end; step++)
 
 typedef struct sqe_rows {
     unsigned char *first; /* if the rows are one array; else NULL, and `list` has each */

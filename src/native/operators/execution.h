@@ -132,11 +132,10 @@ SQE_INLINE bool sqe_worker_spend(sqe_worker *worker, uint64_t operations)
 
 SQE_INLINE bool sqe_routine_run(const sqe_routine *routine, const sqe_batch *batch)
 {
-    for (const sqe_instruction *step = routine->steps; step < routine->steps + routine->count;
-         step++)
+    SQE_EACH_STEP (step, routine)
         if (!step->kernel(step, batch))
             return false;
-    return sqe_worker_spend(batch->worker, routine->count * (batch->count + SQE_BLOCK_LANES));
+    return sqe_worker_spend(batch->worker, routine->cost * (batch->count + SQE_BLOCK_LANES));
 }
 
 /* Has the function's index catch up, the first time that a row needs it. */

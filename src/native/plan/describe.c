@@ -66,8 +66,7 @@ static void describe_collector(plan_text *text, const sqe_collector *collector, 
 /* The operators of one pipeline stand below one another, although each is in the one before. */
 static void describe_routine(plan_text *text, const sqe_routine *routine, int depth)
 {
-    for (const sqe_instruction *step = routine->steps; step < routine->steps + routine->count;
-         step++) {
+    SQE_EACH_STEP (step, routine) {
         sqe_op op = step->operation.op;
         const sqe_collector *collector = step->operation.subject;
         if (op == SQE_OP_BEGIN_COLLECTING || op == SQE_OP_FIND || step->label)

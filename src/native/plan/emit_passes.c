@@ -124,16 +124,13 @@ static void emit_range(draft_pass *draft, const sqe_operator *join)
 /* For one row, in lanewise operations. How many rows a join makes of one is a guess. */
 static double cost_of_routine(const sqe_routine *routine)
 {
-    double cost = 0;
-    for (const sqe_instruction *step = routine->steps; step < routine->steps + routine->count;
-         step++) {
+    double cost = (double)routine->cost;
+    SQE_EACH_STEP (step, routine) {
         sqe_op op = step->operation.op;
         uint32_t traits = sqe_op_infos[op].traits;
         double rows = op == SQE_OP_FILTER ? 1 : op == SQE_OP_RANGES && !step->varies[1] ? 64 : 4;
-        cost += step->operation.width * (traits & SQE_COSTLY     ? 20
-                                         : traits & SQE_LANEWISE ? 1
-                                                                 : 3) +
-                (traits & SQE_HAS_STATE ? 1000 : 0) + rows * cost_of_routine(&step->body);
+        cost += (traits & SQE_LANEWISE ? 0 : 2) + (traits & SQE_HAS_STATE ? 1000 : 0) +
+                rows * cost_of_routine(&step->body);
     }
     return cost;
 }

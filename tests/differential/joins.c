@@ -1,0 +1,124 @@
+/* The FROM of a whole SELECT: any kinds of tables, joined with any number of matches. */
+#include "differential/generator.h"
+
+enum {
+    MOST_PAIRED_ENTITIES = 40 /* in a world where a join may try all pairs */
+};
+
+static const table_model series_rows = {"", TABLE_SINGLETON, 1, {{.name = "value", .class = COLUMN_INTEGER}}};
+static const table_model neighbour_rows = {"", TABLE_CHANGES, 1, {{.name = "distance", .class = COLUMN_REAL}}};
+static const table_model relative_rows = {
+    "", TABLE_CHANGES, 2, {{.name = "parent", .class = COLUMN_ENTITY}, {.name = "depth", .class = COLUMN_INTEGER}}};
+
+/* Its arguments may use the tables before it. */
+static const table_model *put_table_function(generator *g)
+{
+    int kind = roll(g, 10);
+    if (kind < 3) {
+        put(g, "generate_series(%s, coalesce(CAST(", one_of(g, "0|1|-2"));
+        put_integer(g, 0);
+        put(g, " AS INT) %% 5, 2)%s)", one_of(g, "||, 2"));
+        return &series_rows;
+    }
+    if (kind < 4) {
+        put(g, "json_each('[3, 1, null, 3]')");
+        return &series_rows;
+    }
+    if (kind < 6) {
+        put(g, "%s(", one_of(g, "ecs_ancestors|ecs_tree"));
+        put_id(g, g->scope_count);
+        put(g, ")");
+        return &relative_rows;
+    }
+    put(g, "%s, ",
+        one_of(g, "ecs_within('space', 1.5|ecs_within('space', 4|ecs_nearest('space', 3|ecs_nearest('space', 1|"
+                  "ecs_nearest('space', 60"));
+    put_number(g, 0);
+    put(g, ", ");
+    put_number(g, 0);
+    put(g, ")");
+    return &neighbour_rows;
+}
+
+/* Gives NULL for a table function, which needs no condition. A subquery sees none of the tables from
+ * `outer` on. */
+static const mention *put_source(generator *g, int outer, int depth)
+{
+    int kind = roll(g, 100);
+    if (kind < 15) {
+        const table_model *rows = put_table_function(g);
+        put(g, " %s", add_mention(g, rows)->alias);
+        return NULL;
+    }
+    if (depth <= 0 || kind < 65)
+        return put_mention(g, any_table(g, kind < 35 ? TABLE_HOST | TABLE_SELECTED : TABLE_SCANNED | TABLE_SINGLETON));
+    hidden_scope hidden = hide_scope(g, outer, g->scope_count);
+    put(g, "(");
+    put_select(g, depth - 1);
+    restore_scope(g, &hidden);
+    const mention *made = add_mention(g, &selected_rows);
+    put(g, ") %s", made->alias);
+    return made;
+}
+
+/* Ties the last table in scope to those before it. */
+static void put_tie(generator *g)
+{
+    const mention *table = &g->scope[g->scope_count - 1];
+    bool is_small = g->entities <= MOST_PAIRED_ENTITIES;
+    if (is_small && chance(g, 20)) {
+        put_condition(g, 0);
+        return;
+    }
+    column_class class = is_small && chance(g, 50) ? (column_class)roll(g, COLUMN_TEXT + 1) : COLUMN_ENTITY;
+    const column_model *column = any_column(g, table->table, class);
+    if (!column || ((table->table->kind & TABLE_KEYED) && chance(g, 30))) {
+        class = COLUMN_ENTITY;
+        column = NULL;
+    }
+    if (!column && !(table->table->kind & TABLE_KEYED)) {
+        put(g, "1");
+        return;
+    }
+    put(g, "%s.%s %s ", table->alias, column ? column->name : "entity", is_small && chance(g, 10) ? "IS" : "=");
+    hidden_scope hidden = hide_scope(g, g->scope_count - 1, g->scope_count);
+    g->is_qualified++;
+    put_exact(g, class);
+    g->is_qualified--;
+    restore_scope(g, &hidden);
+    if (chance(g, 25)) {
+        put(g, " AND (");
+        put_condition(g, 0);
+        put(g, ")");
+    }
+}
+
+char *from_and_where(generator *g, int depth)
+{
+    int outer = g->scope_count;
+    sqlite3_str *main_text = begin_aside(g);
+    g->is_qualified++;
+    put(g, " FROM ");
+    bool is_tied = put_source(g, outer, depth) && outer > 0 && (g->entities > MOST_PAIRED_ENTITIES || chance(g, 70));
+    sqlite3_str *from_text = begin_aside(g);
+    if (is_tied)
+        put_tie(g);
+    else
+        put(g, "1");
+    char *tie = end_aside(g, from_text);
+    for (int joins = roll(g, g->nesting > 1 ? 4 : 6) / 2; joins > 0; joins--) {
+        put(g, " %s ", one_of(g, "JOIN|JOIN|CROSS JOIN|LEFT JOIN"));
+        if (put_source(g, outer, depth)) {
+            put(g, " ON ");
+            put_tie(g);
+        }
+    }
+    g->is_qualified--;
+    put(g, " WHERE (%z)", tie);
+    if (chance(g, 40)) {
+        put(g, " AND (");
+        put_condition(g, roll(g, 2));
+        put(g, ")");
+    }
+    return end_aside(g, main_text);
+}
