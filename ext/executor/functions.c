@@ -52,6 +52,6 @@ sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t
         return find_listed_function(connection, name, arguments, kind);
     *kind = ours->effect == SQE_PURE                                   ? SQE_FUNCTION_STOCK
             : ours->effect == SQE_READS && ours->reach == SQE_ANYWHERE ? SQE_FUNCTION_READS_WORLD
-                                                                       : SQE_FUNCTION_ANY;
+                                                                       : SQE_FUNCTION_ACTS;
     return SQECS_OK;
 }

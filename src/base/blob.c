@@ -34,8 +34,7 @@ bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b)
 
 void sqecs_blob_release(const sqecs_blob *blob)
 {
-    if (blob && --((sqecs_blob *)blob)->references == 0)
-        sqe_free(blob->owner, blob);
+    sqe_blob_release_times(blob, 1);
 }
 
 const char *sqecs_blob_data(const sqecs_blob *blob)

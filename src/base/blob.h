@@ -28,6 +28,18 @@ static inline const sqecs_blob *sqe_blob_retain(const sqecs_blob *blob)
     return blob;
 }
 
+static inline void sqe_blob_retain_times(const sqecs_blob *blob, size_t times)
+{
+    if (blob)
+        ((sqecs_blob *)blob)->references += times;
+}
+
+static inline void sqe_blob_release_times(const sqecs_blob *blob, size_t times)
+{
+    if (blob && (((sqecs_blob *)blob)->references -= times) == 0)
+        sqe_free(blob->owner, blob);
+}
+
 /* NULL equals NULL. */
 bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b);
 

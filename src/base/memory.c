@@ -123,6 +123,10 @@ bool sqe_grow(sqe_memory *memory, void *items_address, size_t *capacity, size_t 
     return true;
 }
 
+enum {
+    MOST_MOVES_PER_INDEX = 8
+};
+
 static int compare_indices(const void *a, const void *b)
 {
     uint32_t left = *(const uint32_t *)a;
@@ -130,8 +134,20 @@ static int compare_indices(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* Most lists are short or nearly in order, and sorted soonest by insertion. */
 void sqe_sort_indices(uint32_t *indices, size_t count)
 {
-    if (count > 1)
-        qsort(indices, count, sizeof *indices, compare_indices);
+    size_t moves = 0;
+    for (size_t i = 1; i < count; i++) {
+        uint32_t next = indices[i];
+        size_t place = i;
+        for (; place > 0 && next < indices[place - 1]; place--)
+            indices[place] = indices[place - 1];
+        indices[place] = next;
+        moves += i - place;
+        if (moves > MOST_MOVES_PER_INDEX * count) {
+            qsort(indices, count, sizeof *indices, compare_indices);
+            return;
+        }
+    }
 }

@@ -104,7 +104,7 @@ static sqecs_status plan_fits(const sqe_compiled *compiled, const sqe_plan *plan
     for (const sqe_assumption *assumption = plan->assumptions; *fits && assumption;
          assumption = assumption->next) {
         bool holds = false;
-        SQE_TRY(sqe_assumption_test(&compiled->host, assumption, &holds));
+        SQE_TRY(sqe_assumption_test(compiled->world, &compiled->host, assumption, &holds));
         *fits = holds == assumption->holds;
     }
     return SQECS_OK;
@@ -142,6 +142,11 @@ sqecs_status sqe_compiled_plan(sqe_compiled *compiled, bool wide, const sqe_plan
 bool sqe_native_is_mixed(const sqe_compiled *compiled)
 {
     return compiled->plans[0]->is_mixed || compiled->plans[0]->insert.head;
+}
+
+bool sqe_native_is_select(const sqe_compiled *compiled)
+{
+    return compiled->host.takes_selects || compiled->plans[0]->calls_destroy;
 }
 
 const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled)

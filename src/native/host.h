@@ -51,6 +51,7 @@ typedef enum sqe_function_kind {
     SQE_FUNCTION_RANDOM,
     SQE_FUNCTION_STOCK_AGGREGATE, /* or a window function */
     SQE_FUNCTION_AGGREGATE,       /* the host's own */
+    SQE_FUNCTION_ACTS,            /* ours, and it changes something */
     SQE_FUNCTION_ANY              /* it may have side effects */
 } sqe_function_kind;
 

@@ -26,6 +26,9 @@ void sqe_native_free(sqe_compiled *compiled);
 /* Whether SQLite does part of the work. */
 bool sqe_native_is_mixed(const sqe_compiled *compiled);
 
+/* Whether it was written as a SELECT. */
+bool sqe_native_is_select(const sqe_compiled *compiled);
+
 /* The plan for the world as it is now, as a tree with a line for each operator. Free the text with
  * sqe_free. */
 sqecs_status sqe_native_describe(sqe_compiled *compiled, char **text);

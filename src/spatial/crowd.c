@@ -217,8 +217,12 @@ sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_
 
 sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index)
 {
+    sqe_spatial *spatial = index->attachment;
     sqe_woods woods;
-    return sqe_spatial_catch_up(world, index, &woods);
+    SQE_TRY(sqe_spatial_catch_up(world, index, &woods));
+    for (uint32_t i = 0; i < woods.count; i++)
+        SQE_TRY(sqe_forest_widen(&spatial->crowds[i].forest, &world->memory));
+    return SQECS_OK;
 }
 
 static bool crowd_agrees(const sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)

@@ -10,7 +10,7 @@ enum {
 void sqe_forest_clear(sqe_forest *forest)
 {
     forest->bodies.count = forest->nodes.count = 0;
-    forest->tree_count = forest->planted = forest->removed = 0;
+    forest->tree_count = forest->planted = forest->removed = forest->wide.count = 0;
 }
 
 void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
@@ -19,13 +19,17 @@ void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
     sqe_free(memory, forest->nodes.items);
     sqe_free(memory, forest->spare.items);
     sqe_free(memory, forest->cells.items);
+    sqe_free(memory, forest->wide.nodes.items);
+    for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
+        sqe_free(memory, forest->wide.coordinates[axis].items);
     *forest = (sqe_forest){0};
 }
 
 size_t sqe_forest_bytes(const sqe_forest *forest)
 {
     return sqe_block_bytes(forest->bodies.items) + sqe_block_bytes(forest->nodes.items) +
-           sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items);
+           sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items) +
+ sqe_block_bytes(forest->wide.nodes.items) + SQE_MAX_AXES * sqe_block_bytes(forest->wide.coordinates[0].items);
 }
 
 /* A removed body's NaN loses each comparison, and its id wraps around to the highest. */
@@ -79,6 +83,7 @@ static uint32_t fell_small_trees(sqe_forest *forest)
         forest->nodes.count = last.root;
         forest->tree_count--;
     }
+    forest->wide.count = SQE_MIN(forest->wide.count, forest->tree_count);
     return first;
 }
 
@@ -104,7 +109,7 @@ sqecs_status sqe_forest_plant(sqe_forest *forest, sqe_memory *memory, uint32_t *
     if (!SQE_RESERVE(memory, &forest->nodes, 1))
         return SQECS_NOMEM;
     uint32_t root = (uint32_t)forest->nodes.count++;
-    forest->trees[forest->tree_count++] = (sqe_box_tree){root, first};
+    forest->trees[forest->tree_count++] = (sqe_box_tree){.root = root, .first_body = first};
     return sqe_box_tree_build(forest, memory, root, first);
 }
 

@@ -3,11 +3,14 @@
 #include "world/births.h"
 #include "world/entity.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
     /* Up to this many are kept in order as they are found. More become a heap. */
-    ORDERED_NEIGHBOURS = 48
+    ORDERED_NEIGHBOURS = 48,
+    MOST_RANKED_NEIGHBOURS = 240,
+    RANKED_AT_ONCE = 16
 };
 
 typedef struct neighbour_search {
@@ -126,6 +129,77 @@ static bool search_node(neighbour_search *search, const sqe_node *node)
     return search_leaf(search, node);
 }
 
+/* ---- All within a radius ---- */
+
+/* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
+ * tie there are then put right. */
+static void rank_neighbours(const sqecs_neighbour *items, size_t count, sqecs_neighbour *sorted)
+{
+    float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
+    uint8_t ties[MOST_RANKED_NEIGHBOURS] = {0};
+    bool has_ties = false;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (float)SQE_MIN(items[i].distance, FLT_MAX);
+    memset(keys + count, 0, RANKED_AT_ONCE * sizeof *keys);
+    for (size_t first = 0; first < count; first += RANKED_AT_ONCE) {
+        int32_t ranks[RANKED_AT_ONCE] = {0};
+        for (size_t other = 0; other < count; other++)
+            for (size_t i = 0; i < RANKED_AT_ONCE; i++)
+                ranks[i] += keys[other] < keys[first + i];
+        for (size_t i = 0; i < SQE_MIN(count - first, (size_t)RANKED_AT_ONCE); i++) {
+            has_ties |= ties[ranks[i]];
+            sorted[ranks[i] + ties[ranks[i]]++] = items[first + i];
+        }
+    }
+    for (size_t i = 1; has_ties && i < count; i++)
+        insert_neighbour(sorted, i, sorted[i]);
+}
+
+/* False if there are too many, for `items` or for the wide trees. */
+static bool gather_within(const sqe_woods *woods, const sqe_probe *probe,
+                          sqecs_neighbour items[SQE_MOST_CANDIDATES], size_t *count)
+{
+    size_t kept = 0;
+    for (uint32_t f = 0; f < woods->count; f++) {
+        uint32_t places[SQE_MOST_CANDIDATES];
+        size_t candidates = 0;
+        if (!sqe_forest_candidates(woods->forests[f], probe, places, &candidates) ||
+            kept + candidates > SQE_MOST_CANDIDATES)
+            return false;
+        const sqe_body *bodies = woods->forests[f]->bodies.items;
+        const sqe_probe ball = *probe;
+        for (size_t i = 0; i < candidates; i++) {
+            const sqe_body *body = &bodies[places[i]];
+            double distance = sqrt(sqe_squared_distance(ball.point, body->at, SQE_MAX_AXES));
+            items[kept] = (sqecs_neighbour){body->entity, distance};
+            kept += distance <= ball.radius;
+        }
+    }
+    *count = kept;
+    return true;
+}
+
+static bool search_within(const sqe_woods *woods, const sqe_probe *probe, sqe_neighbours *found)
+{
+    sqecs_neighbour items[SQE_MOST_CANDIDATES];
+    size_t count = 0;
+    if (!gather_within(woods, probe, items, &count) || count > found->capacity)
+        return false;
+    found->count = count;
+    if (count == 0)
+        return true;
+    if (!probe->any_order && count <= MOST_RANKED_NEIGHBOURS) {
+        rank_neighbours(items, count, found->items);
+        return true;
+    }
+    memcpy(found->items, items, count * sizeof *items);
+    if (!probe->any_order)
+        sort_neighbours(found->items, count);
+    return true;
+}
+
+/* ---- Any search ---- */
+
 static bool can_find_any(const sqe_probe *probe)
 {
     return probe->radius >= 0 && probe->limit > 0 && isfinite(probe->point[0]) &&
@@ -139,6 +213,9 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
     if (!can_find_any(probe))
         return true;
     sqe_woods woods = sqe_spatial_woods(world, index);
+    bool wants_all = probe->limit == SIZE_MAX && probe->radius < FLT_MAX && probe->age == world->last_birth;
+    if (wants_all && search_within(&woods, probe, found))
+        return true;
     neighbour_search search = {.world = world,
                                .probe = probe,
                                .found = found,

@@ -29,6 +29,7 @@ typedef struct sqe_probe {
     double radius;              /* may be INFINITY */
     size_t limit;               /* may be SIZE_MAX */
     uint64_t age;               /* of the scan that asks, or the world's last_birth */
+    bool any_order; /* the results may come in one that does not follow from the state */
 } sqe_probe;
 
 /* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */

@@ -213,20 +213,31 @@ sqecs_status sqe_layout_match(const sqe_layout *table, const sqe_layout *given, 
     return SQECS_OK;
 }
 
+/* Neighbouring rows often share a blob, whose count then changes once for all of them. */
+SQE_INLINE void count_references(const sqe_layout *layout, const char *rows, size_t count,
+                                 void (*change)(const sqecs_blob *, size_t))
+{
+    size_t size = layout->size;
+    for (uint32_t f = 0; layout->blob_count && f < layout->field_count; f++) {
+        sqecs_field field = layout->fields[f];
+        for (size_t i = 0; sqe_type_is_blob(field.type) && i < count;) {
+            const sqecs_blob *blob = sqe_row_blob(rows + i * size, &field);
+            size_t first = i++;
+            while (i < count && sqe_row_blob(rows + i * size, &field) == blob)
+                i++;
+            change(blob, i - first);
+        }
+    }
+}
+
 void sqe_rows_retain(const sqe_layout *layout, const void *rows, size_t count)
 {
-    for (uint32_t f = 0; layout->blob_count && f < layout->field_count; f++)
-        for (size_t i = 0; sqe_type_is_blob(layout->fields[f].type) && i < count; i++)
-            sqe_blob_retain(
-                sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
+    count_references(layout, rows, count, sqe_blob_retain_times);
 }
 
 void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count)
 {
-    for (uint32_t f = 0; layout->blob_count && f < layout->field_count; f++)
-        for (size_t i = 0; sqe_type_is_blob(layout->fields[f].type) && i < count; i++)
-            sqecs_blob_release(
-                sqe_row_blob((const char *)rows + i * layout->size, &layout->fields[f]));
+    count_references(layout, rows, count, sqe_blob_release_times);
 }
 
 /* The block starts up to `alignment` bytes earlier, and the byte before the row says how many. Even

@@ -205,7 +205,7 @@ static bool has_observed_component(const sqecs_world *world, uint32_t index)
     return false;
 }
 
-sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity)
+SQE_INLINE sqecs_status destroy_entity(sqecs_world *world, sqecs_entity entity, bool needs_mark)
 {
     if (!sqe_entity_is_alive(world, entity))
         return SQECS_OK;
@@ -213,6 +213,17 @@ sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity)
     uint32_t index = sqe_index_of(entity);
     if ((sqe_residents_at(world, index)->referring.high && is_referred_to(world, entity)) ||
         (world->observer_count && has_observed_component(world, index)))
-        return sqe_world_attempt(world, destroy_with_dependents, &entity);
+        return needs_mark ? sqe_world_attempt(world, destroy_with_dependents, &entity)
+                          : destroy_with_dependents(world, &entity);
     return erase_entity(world, entity);
+}
+
+sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity)
+{
+    return destroy_entity(world, entity, true);
+}
+
+sqecs_status sqe_destroy_under_mark(sqecs_world *world, sqecs_entity entity)
+{
+    return destroy_entity(world, entity, false);
 }

@@ -162,11 +162,12 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     return SQECS_OK;
 }
 
-/* Different values may hash alike. */
+/* Different values may hash alike, but no two integers do. */
 static bool holds_value(const sqe_component *component, const sqe_index *index, uint32_t row,
                         sqe_value value)
 {
-    return sqe_value_equals(sqe_field_read(index->field, sqe_table_row(&component->rows, row)),
+    return (value.type == SQE_VALUE_INTEGER && sqe_type_describe(index->field->type)->max) ||
+           sqe_value_equals(sqe_field_read(index->field, sqe_table_row(&component->rows, row)),
                             value);
 }
 

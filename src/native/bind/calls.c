@@ -33,6 +33,8 @@ static void decline_function(sqe_compiler *compiler, const char *name, sqe_funct
                     name);
     if (kind == SQE_FUNCTION_READS_WORLD)
         SQE_DECLINE(compiler, "%s() would see the rows that the statement inserts", name);
+    if (kind == SQE_FUNCTION_ACTS)
+        SQE_DECLINE(compiler, "%s() does more than compute a value; call it in a statement of its own", name);
     SQE_DECLINE(compiler,
                 "%s() may have side effects; a function of the host that has none should be "
                 "registered as deterministic",
@@ -140,6 +142,8 @@ void sqe_bind_call(sqe_binder *binder, sqe_expr *call, const sqe_scope *scope)
         kind = SQE_FUNCTION_AGGREGATE;
     }
     call->is_stock = true;
+    if (call->builtin && sqe_builtin_is_costly(call->builtin))
+        call->traits |= SQE_HAS_HEAVY;
     if (!call->builtin)
         bind_host_call(binder, call, kind);
     else if (call->builtin->kind == SQE_BUILTIN_COALESCE)

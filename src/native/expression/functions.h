@@ -50,6 +50,12 @@ struct sqe_builtin {
     bool takes_text; /* else its arguments are numbers */
 };
 
+/* Whether it calls the C library for each row that is not NULL. */
+static inline bool sqe_builtin_is_costly(const sqe_builtin *builtin)
+{
+    return builtin->op == SQE_OP_MATH || builtin->op == SQE_OP_MATH_OF_TWO;
+}
+
 /* NULL if there is none. No host can replace an operator. */
 const sqe_builtin *sqe_builtin_operator(const char *name, size_t arguments);
 const sqe_builtin *sqe_builtin_function(const char *name, size_t arguments);

@@ -1,6 +1,7 @@
 /* The kernels in packs of four, for processors with AVX2. Define SQE_PORTABLE_KERNELS to build
  * without them. GCC for Windows is left out, as it doesn't align the stack for these registers. */
 #include "native/kernels/fields.h"
+#include "world/entity.h"
 #include "world/random.h"
 
 #if defined(__x86_64__) && !defined(_WIN32) && !defined(SQE_PORTABLE_KERNELS)
@@ -18,6 +19,7 @@
 #define PACK_TRUNC(pack) _mm256_round_pd(pack, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)
 #define PACK_WIDEN(floats) _mm256_cvtps_pd(_mm_loadu_ps(floats))
 #define PACK_DEPOSIT _pdep_u64
+#define PACK_EXTRACT _pext_u64
 
 #include "native/kernels/packed.inc"
 

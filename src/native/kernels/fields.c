@@ -49,16 +49,16 @@ SQE_INLINE void move_stripe(const sqe_stripe *stripe, unsigned char *array, bool
     }
 }
 
-const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, sqe_stripe_copy *copy)
+const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, unsigned char *copy)
 {
     unsigned char *array = sqe_stripe_array(stripe, copy);
-    if (array == copy->bytes)
+    if (array == copy)
         move_stripe(stripe, array, false);
     return array;
 }
 
-void sqe_stripe_scatter(const sqe_stripe *stripe, sqe_stripe_copy *copy)
+void sqe_stripe_scatter(const sqe_stripe *stripe, unsigned char *copy)
 {
-    if (sqe_stripe_array(stripe, copy) == copy->bytes)
-        move_stripe(stripe, copy->bytes, true);
+    if (sqe_stripe_array(stripe, copy) == copy)
+        move_stripe(stripe, copy, true);
 }

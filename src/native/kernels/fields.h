@@ -195,11 +195,6 @@ SQE_INLINE void sqe_lanes_write(sqecs_type type, unsigned char *restrict fields,
         sqe_lane_write(type, fields + i * sqe_lane_field_size(type), lanes[i]);
 }
 
-/* ---- locate.c ---- */
-
-/* Makes the step's output the rows that the batch's slots have in a page of its `subject`. */
-void sqe_rows_locate(const sqe_page *page, const sqe_instruction *step, const sqe_batch *batch);
-
 /* ---- fields.c ---- */
 
 /* The same bytes of each of a batch's rows. */
@@ -216,10 +211,10 @@ typedef union sqe_stripe_copy {
 } sqe_stripe_copy;
 
 /* The stripe itself if it is one array, as when it covers whole rows; otherwise `copy`. */
-SQE_INLINE unsigned char *sqe_stripe_array(const sqe_stripe *stripe, sqe_stripe_copy *copy)
+SQE_INLINE unsigned char *sqe_stripe_array(const sqe_stripe *stripe, unsigned char *copy)
 {
     const sqe_rows *rows = stripe->rows;
-    return rows->first && rows->stride == stripe->size ? rows->first : copy->bytes;
+    return rows->first && rows->stride == stripe->size ? rows->first : copy;
 }
 
 /* The step's fields, from `offset` on, in the rows of one of its inputs. */
@@ -230,10 +225,19 @@ SQE_INLINE sqe_stripe sqe_stripe_of(const sqe_instruction *step, const sqe_batch
     return (sqe_stripe){sqe_input_of(step, batch, input), offset, size, batch->count};
 }
 
+/* Makes NULL the `width` lanes of each row that is missing. */
+SQE_INLINE void sqe_lanes_null_gaps(const sqe_stripe *stripe, double *restrict lanes, size_t width)
+{
+    unsigned char *const *list = stripe->rows->list;
+    for (size_t i = 0, count = stripe->count; i < count; i++)
+        for (size_t lane = i * width; lane < (i + 1) * width; lane++)
+            lanes[lane] = sqe_lane_of_bits(sqe_lane_bits(lanes[lane]) | -(uint64_t)(list[i] == SQE_MISSING_ROW));
+}
+
 /* Gives sqe_stripe_array, filled. */
-const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, sqe_stripe_copy *copy);
+const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, unsigned char *copy);
 
 /* Stores what was written to sqe_stripe_array. */
-void sqe_stripe_scatter(const sqe_stripe *stripe, sqe_stripe_copy *copy);
+void sqe_stripe_scatter(const sqe_stripe *stripe, unsigned char *copy);
 
 #endif

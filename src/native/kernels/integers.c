@@ -92,6 +92,6 @@ bool sqe_kernel_load_integer(const sqe_instruction *step, const sqe_batch *batch
     sqe_stripe stripe = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
     sqe_stripe_copy copy;
     void *out = sqe_output_of(step, batch);
-    memcpy(out, sqe_stripe_gather(&stripe, &copy), batch->count * sizeof(int64_t));
+    memcpy(out, sqe_stripe_gather(&stripe, copy.bytes), batch->count * sizeof(int64_t));
     return sqe_pad_lanes(out, batch->count);
 }

@@ -43,7 +43,7 @@ enum {
     SQE_SERIAL = 128    /* it runs only on the world's thread */
 };
 
-/* X(NAME, kernel, inputs, traits). These are in packed.inc and transfer.inc, which are built once
+/* X(NAME, kernel, inputs, traits). These are in packed.inc and its parts, which are built once
  * for each instruction set. */
 #define SQE_PACKED_OPERATIONS(X)                   \
     X(ADD, add, 2, SQE_LANEWISE)                   \
@@ -75,14 +75,20 @@ enum {
     X(NOT, not, 1, SQE_LANEWISE)                   \
     X(COPY, copy, 1, SQE_LANEWISE)                 \
     X(KEY, key, 1, SQE_LANEWISE)                   \
+    X(REAL_OF_KEY, real_of_key, 1, SQE_LANEWISE) \
     X(REQUIRE, require, 2, SQE_LANEWISE)           \
+    X(HAS, has, 0, SQE_PAGED)                                 \
+    X(HIDDEN, hidden, 0, SQE_PAGED)                           \
+    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)              \
+    X(FIND, find, 1, SQE_COSTLY | SQE_GIVES_ROWS)             \
+    X(FOUND, found, 1, 0)                                     \
     X(FIT, fit, 1, 0)                              \
     X(LOAD, load, 1, 0)                            \
     X(STORE, store, 2, SQE_NO_RESULT)              \
     X(ADVANCE, advance, 4, SQE_NO_RESULT)          \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
-/* These are in scalar.c, integers.c, locate.c and gather.c. */
+/* These are in scalar.c, integers.c, entities.c and gather.c. */
 #define SQE_SCALAR_OPERATIONS(X)                              \
     X(CONSTANT, constant, 0, 0)                               \
     X(PARAMETER, parameter, 0, 0)                             \
@@ -99,12 +105,7 @@ enum {
     X(ROUNDING_ERROR, rounding_error, 1, SQE_LANEWISE)        \
     X(LOAD_INTEGER, load_integer, 1, 0)                       \
     X(ENTITY, entity, 0, SQE_PAGED)                           \
-    X(HAS, has, 0, SQE_PAGED)                                 \
-    X(HIDDEN, hidden, 0, SQE_PAGED)                           \
-    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)              \
     X(SINGLE_ROW, single_row, 0, SQE_GIVES_ROWS)              \
-    X(FIND, find, 1, SQE_COSTLY | SQE_GIVES_ROWS)             \
-    X(FOUND, found, 1, 0)                                     \
     X(NAMED, named, 1, SQE_COSTLY)                            \
     X(ROW_NUMBERS, row_numbers, 0, 0)                         \
     X(GATHER, gather, 2, 0)                                   \

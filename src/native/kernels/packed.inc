@@ -92,6 +92,7 @@ KERNEL(copy, a)
 
 /* NULL is 0, and -0.0 the same as 0. */
 KERNEL(key, ~NULLS(a) & (BITS(a + 0.0) ^ (BITS(a < 0) | INT64_MIN)))
+KERNEL(real_of_key, BITS(a) ^ ((BITS(a) >= 0) | INT64_MIN))
 
 /* Passes a on. A row outside the mask b hands the statement back. */
 CHECKED_KERNEL(require, a, ~BITS(b))
@@ -109,6 +110,7 @@ static inline PACKED_TARGET PACK PACKED(wrapped)(PACK x, PACK low, PACK high)
 
 KERNEL(wrap, PACKED(wrapped)(a, b, c))
 
+#include "native/kernels/locate.inc"
 #include "native/kernels/transfer.inc"
 
 #define PACKED_ENTRY(name, kernel, inputs, traits) [SQE_OP_##name] = PACKED(kernel),
@@ -128,6 +130,7 @@ static const sqe_kernel PACKED(table)[SQE_OP_COUNT] = {SQE_PACKED_OPERATIONS(PAC
 #undef PACK_TRUNC
 #undef PACK_WIDEN
 #undef PACK_DEPOSIT
+#undef PACK_EXTRACT
 #undef PACK
 #undef PACK_BITS
 #undef PACK_WORDS

@@ -1,5 +1,6 @@
 /* The kernels in packs of two, which every 64-bit processor has instructions for. */
 #include "native/kernels/fields.h"
+#include "world/entity.h"
 #include "world/random.h"
 
 /* Gives the nth lowest bit of `slots` the value of the nth bit of `bits`. */
@@ -10,6 +11,17 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t slots)
     uint64_t result = 0;
     for (; slots && bits; slots &= slots - 1, bits >>= 1)
         result |= slots & -slots & -(bits & 1);
+    return result;
+}
+
+/* The inverse of that. */
+static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
+{
+    if (slots == UINT64_MAX)
+        return bits;
+    uint64_t result = 0;
+    for (bits &= slots; bits; bits &= bits - 1)
+        result |= sqe_bit(sqe_popcount(slots & ~bits & (bits - 1)));
     return result;
 }
 
@@ -27,6 +39,7 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t slots)
 #define PACK_TRUNC(pack) PORTABLE_EACH(trunc, pack)
 #define PACK_WIDEN(floats) PORTABLE_EACH((double), floats)
 #define PACK_DEPOSIT deposit_bits
+#define PACK_EXTRACT extract_bits
 
 #include "native/kernels/packed.inc"
 

@@ -27,18 +27,33 @@ bool sqe_kernel_parameter(const sqe_instruction *step, const sqe_batch *batch)
     return fabs(value) < SQE_EXACT_LIMIT && fill_uniform(step, batch, sqe_lane_bits(value));
 }
 
+typedef struct last_call {
+    uint64_t a, b;
+    double result;
+} last_call;
+
+/* After a join, neighbouring rows often have the same arguments. pow(NaN, 0) is 1, but NULL must stay
+ * NULL. */
+SQE_INLINE double math_result(const sqe_math *math, last_call *last, double a, double b, bool takes_two)
+{
+    if (isunordered(a, b))
+        return NAN;
+    if (sqe_lane_bits(a) != last->a || sqe_lane_bits(b) != last->b)
+        *last = (last_call){sqe_lane_bits(a), sqe_lane_bits(b), takes_two ? math->of_two(a, b) : math->of_one(a)};
+    return last->result;
+}
+
 bool sqe_kernel_math(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_math *math = step->operation.subject;
-    SQE_EACH_LANE(step, batch, double, double, math->of_one(a));
+    last_call last = {.a = UINT64_MAX};
+    SQE_EACH_LANE(step, batch, double, double, math_result(step->operation.subject, &last, a, 0, false));
     return true;
 }
 
-/* pow(NaN, 0) is 1, but NULL must stay NULL. */
 bool sqe_kernel_math_of_two(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_math *math = step->operation.subject;
-    SQE_EACH_LANE(step, batch, double, double, isunordered(a, b) ? NAN : math->of_two(a, b));
+    last_call last = {.a = UINT64_MAX};
+    SQE_EACH_LANE(step, batch, double, double, math_result(step->operation.subject, &last, a, b, true));
     return true;
 }
 

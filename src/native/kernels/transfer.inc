@@ -66,19 +66,17 @@ static PACKED_TARGET bool PACKED(load)(const sqe_instruction *step, const sqe_ba
     sqecs_type type = step->operation.type;
     sqe_stripe stripe = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
     sqe_stripe_copy copy;
-    const unsigned char *fields = sqe_stripe_gather(&stripe, &copy);
     double *out = sqe_output_of(step, batch);
+    const unsigned char *fields = sqe_stripe_gather(&stripe, type == SQECS_FLOAT64 ? (void *)out : copy.bytes);
     size_t lanes = sqe_lanes_of(step, batch);
     bool wide = type == SQECS_INT64 || type == SQECS_ENTITY;
     bool small = wide && PACKED(read_small_integers)(fields, out, lanes, type == SQECS_ENTITY);
-    if (!small)
+    if (!small && fields != (void *)out)
         PACKED(read_lanes)(type, fields, out, lanes);
-    size_t width = step->operation.width;
-    for (size_t i = 0; stripe.rows->has_gaps && type != SQECS_TEXT && i < stripe.count; i++) {
-        uint64_t missing = -(uint64_t)(stripe.rows->list[i] == SQE_MISSING_ROW);
-        for (double *lane = out + i * width; lane < out + (i + 1) * width; lane++)
-            *lane = sqe_lane_of_bits(sqe_lane_bits(*lane) | missing);
-    }
+    if (stripe.rows->has_gaps && type != SQECS_TEXT && step->operation.width == 1)
+        sqe_lanes_null_gaps(&stripe, out, 1);
+    else if (stripe.rows->has_gaps && type != SQECS_TEXT)
+        sqe_lanes_null_gaps(&stripe, out, step->operation.width);
     sqe_pad_lanes(out, lanes);
     return !wide || small || PACKED(all_below)((const PACK *)out, lanes, SQE_EXACT_LIMIT, true);
 }
@@ -163,9 +161,9 @@ static PACKED_TARGET bool PACKED(store)(const sqe_instruction *step, const sqe_b
     sqe_stripe stripe = sqe_stripe_of(step, batch, 1, (uint32_t)step->operation.detail);
     sqe_stripe_copy copy;
     PACKED(write_lanes)
-    (type, sqe_stripe_array(&stripe, &copy), (const double *)(step->varies[0] ? values : repeated),
+    (type, sqe_stripe_array(&stripe, copy.bytes), (const double *)(step->varies[0] ? values : repeated),
      lanes);
-    sqe_stripe_scatter(&stripe, &copy);
+    sqe_stripe_scatter(&stripe, copy.bytes);
     return true;
 }
 
@@ -199,13 +197,13 @@ static PACKED_TARGET bool PACKED(advance)(const sqe_instruction *step, const sqe
     sqe_stripe to = sqe_stripe_of(step, batch, 3, (uint32_t)step->operation.detail);
     sqe_stripe_copy copies[3];
     if (from.rows->has_gaps || rate.rows->has_gaps ||
-        !PACKED(advance_floats)((float *)sqe_stripe_array(&to, &copies[2]),
-                                (const float *)sqe_stripe_gather(&from, &copies[0]),
-                                (const float *)sqe_stripe_gather(&rate, &copies[1]),
+        !PACKED(advance_floats)((float *)sqe_stripe_array(&to, copies[2].bytes),
+                                (const float *)sqe_stripe_gather(&from, copies[0].bytes),
+                                (const float *)sqe_stripe_gather(&rate, copies[1].bytes),
                                 *(const double *)sqe_input_of(step, batch, 2),
                                 sqe_lanes_of(step, batch)))
         return false;
-    sqe_stripe_scatter(&to, &copies[2]);
+    sqe_stripe_scatter(&to, copies[2].bytes);
     return true;
 }
 

@@ -12,7 +12,7 @@ static bool delete_one_row(sqe_execution *execution, sqecs_entity entity)
     sqecs_status status = kind == SQECS_KIND_EVENT
                               ? sqe_event_remove(world, target, sqe_index_of(entity))
                           : kind == SQECS_KIND_COMPONENT ? sqe_row_remove(world, target, entity)
-                                                         : sqe_destroy(world, entity);
+                                                         : sqe_destroy_under_mark(world, entity);
     return sqe_execution_check(execution, status) &&
            sqe_worker_spend(execution->worker, SQE_OPERATIONS_PER_WRITE);
 }
@@ -51,6 +51,6 @@ bool sqe_delete_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
     for (size_t row = 0; row < result->count; row++)
         if (!delete_one_row(execution, sqe_written_entity(execution->plan, result, row)))
             return false;
-    *rows += (int64_t)result->count;
+    *rows += execution->plan->calls_destroy ? 0 : (int64_t)result->count;
     return true;
 }

@@ -197,7 +197,7 @@ bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
 /* ---- host.c ---- */
 
 /* Whether the sizes of the tables are now as `assumption` says. */
-sqecs_status sqe_assumption_test(const sqe_native_host *host, const sqe_assumption *assumption,
+sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host, const sqe_assumption *assumption,
                                  bool *holds);
 
 /* ---- run.c ---- */

@@ -3,6 +3,8 @@
  */
 #include "native/operators/expansion.h"
 
+#include "world/index.h"
+
 enum {
     OPERATIONS_PER_STEP = 100
 };
@@ -154,7 +156,7 @@ bool sqe_kernel_host_call(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-sqecs_status sqe_assumption_test(const sqe_native_host *host, const sqe_assumption *assumption,
+sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host, const sqe_assumption *assumption,
                                  bool *holds)
 {
     size_t driving = assumption->drivers.count ? SIZE_MAX : 0;
@@ -163,6 +165,10 @@ sqecs_status sqe_assumption_test(const sqe_native_host *host, const sqe_assumpti
     double rows = fmax(assumption->floor, assumption->factor * (double)driving);
     if (assumption->table) {
         *holds = (double)assumption->table->count > rows;
+        if (!*holds || !assumption->index)
+            return SQECS_OK;
+        SQE_TRY(sqe_index_catch_up(world, assumption->component, assumption->index));
+        *holds = (double)assumption->index->rings.count > assumption->key_factor * (double)driving;
         return SQECS_OK;
     }
     sqe_host_cursor *cursor = assumption->row_at_offset->cursor;

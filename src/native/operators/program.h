@@ -234,12 +234,15 @@ typedef struct sqe_result_lane {
 } sqe_result_lane;
 
 /* Something about the sizes of tables that the plan was chosen for: that a table of the world, or
- * of the host, has more than `floor` rows and `factor` times those of the least of `drivers`. */
+ * of the host, has more than `floor` rows and `factor` times those of the least of `drivers`. With
+ * an `index`, that has `key_factor` times as many different values too. */
 typedef struct sqe_assumption {
     const sqe_table *table;
     const sqe_host_query *row_at_offset;
     sqe_table_set drivers;
-    double factor, floor;
+    sqe_component *component;
+    sqe_index *index;
+    double factor, key_factor, floor;
     bool holds;
     struct sqe_assumption *next;
 } sqe_assumption;
@@ -269,6 +272,7 @@ struct sqe_plan {
     sqe_host_query *host_queries;
     sqe_literal *literals;
     sqe_assumption *assumptions;
+    bool calls_destroy; /* it is SELECT ecs_destroy(...), which counts no rows as changed */
     bool is_wide;
     bool is_mixed;
     bool may_need_wide;

@@ -14,7 +14,7 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
 {
     const sqe_table_function *function = step->operation.subject;
     double extent = sqe_input_lane(step, batch, 0, row);
-    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->last_birth};
+    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->last_birth, .any_order = step->operation.detail};
     for (size_t axis = 0; axis < SQE_MAX_AXES; axis++)
         probe->point[axis] = sqe_input_lane(step, batch, 1 + axis, row);
     if (!function->by_count || isnan(extent))
@@ -26,8 +26,29 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
     return true;
 }
 
+SQE_INLINE bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours found)
+{
+    for (size_t next = 0; next < found.count;) {
+        size_t filled = joined->batch.count;
+        size_t count = SQE_MIN(found.count - next, SQE_MOST_BATCH_ROWS - filled);
+        uint64_t *restrict parents = joined->parents;
+        double *restrict entities = sqe_output_at(joined->step, &joined->batch, 1);
+        double *restrict distances = sqe_output_at(joined->step, &joined->batch, 2);
+        for (size_t i = filled; i < filled + count; i++, next++) {
+            parents[i] = row;
+            entities[i] = (double)(int64_t)found.items[next].entity;
+            distances[i] = found.items[next].distance;
+        }
+        joined->batch.count += (uint32_t)count;
+        if (joined->batch.count == SQE_MOST_BATCH_ROWS && !sqe_expansion_flush(joined))
+            return false;
+    }
+    return true;
+}
+
 /* ecs_within or ecs_nearest, for the radius or the count a and the point b, c, d. It gives each
- * neighbour's entity and distance. */
+ * neighbour's entity and distance, nearest first unless `detail` says that no result
+ * follows their order. */
 bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table_function *function = step->operation.subject;
@@ -46,13 +67,7 @@ bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
                 return false;
             found = (sqe_neighbours){list->items, 0, list->capacity};
         }
-        for (size_t i = 0; i < found.count; i++) {
-            sqe_expansion_set(&joined, 1, (double)(int64_t)found.items[i].entity);
-            sqe_expansion_set(&joined, 2, found.items[i].distance);
-            if (!sqe_expansion_add(&joined, row))
-                return false;
-        }
-        if (!sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
+        if (!join_neighbours(&joined, row, found) || !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
             return false;
     }
     return sqe_expansion_flush(&joined);

@@ -96,7 +96,10 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
             rows->list[i] =
                 sqe_page_row(page, sqe_slot_of((uint32_t)(int64_t)entities[i]), table->row_size);
     } else {
-        sqe_rows_locate(page, step, batch);
+        unsigned char **next = rows->list;
+        for (uint32_t g = batch->first_group; g <= batch->last_group; g++)
+            for (uint64_t bits = batch->slots->group[g]; bits; bits &= bits - 1)
+                *next++ = sqe_page_row(page, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), table->row_size);
     }
     return true;
 }

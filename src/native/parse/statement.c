@@ -1,6 +1,8 @@
 /* Whole statements, and the definitions of views. */
 #include "native/parse/parser.h"
 
+#include "base/text.h"
+
 /* ABORT, FAIL and ROLLBACK differ only once a row has failed, and then SQLite takes over. */
 static sqe_conflict parse_conflict(sqe_parser *parser)
 {
@@ -110,14 +112,27 @@ static void parse_insert(sqe_parser *parser, sqe_statement *statement)
         parse_upsert(parser, statement);
 }
 
+static bool only_destroys(const sqe_select *select)
+{
+    const sqe_expr *call = select->results.count == 1 ? select->results.items[0] : NULL;
+    return call && call->kind == SQE_EXPR_CALL && sqe_name_equals(call->name, "ecs_destroy") &&
+           call->args.count == 1 && !call->window && !call->filter && !select->distinct &&
+           !(select->aliases.count && select->aliases.items[0]);
+}
+
 static void parse_query(sqe_parser *parser, sqe_statement *statement)
 {
-    if (!parser->compiler->host->takes_selects)
-        SQE_DECLINE(parser->compiler,
-                    "only UPDATE, DELETE and INSERT are compiled; to destroy, DELETE "
-                    "FROM ecs_entities, and to spawn, INSERT into a template");
+    sqe_compiler *compiler = parser->compiler;
     statement->verb = SQE_SELECT;
     statement->select = sqe_parse_select(parser);
+    if (compiler->host->takes_selects || compiler->stopped)
+        return;
+    statement->calls_destroy = only_destroys(statement->select);
+    if (statement->calls_destroy)
+        statement->select->results.items[0] = statement->select->results.items[0]->args.items[0];
+    else
+        SQE_DECLINE(compiler, "a SELECT in a system only calls functions; to spawn, INSERT into a "
+                              "template, and to destroy, DELETE FROM ecs_entities");
 }
 
 static void expect_end(sqe_parser *parser)

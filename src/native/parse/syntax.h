@@ -54,7 +54,7 @@ typedef enum sqe_expr_kind {
 /* What an expression has anywhere within it. */
 enum {
     SQE_HAS_HEAVY =
-        1, /* a subquery or a call of SQLite, worth sparing the rows that don't need it */
+        1, /* a subquery or a costly call, worth sparing the rows that don't need it */
     SQE_HAS_RANDOM = 2, /* a call that gives another value each time */
     SQE_HAS_JSON = 4    /* a value that SQLite may mark as JSON */
 };
@@ -255,6 +255,7 @@ typedef struct sqe_statement {
     sqe_relation *target;
     sqe_names columns;
     bool default_values;
+    bool calls_destroy; /* a SELECT of ecs_destroy(), whose argument has become its result */
     sqe_select *select;
     sqe_host_insert insert; /* the parts of any INSERT */
     sqe_components reads;

@@ -2,9 +2,12 @@
 #include "native/plan/planner.h"
 
 #include "native/operators/execution.h"
+#include "world/index.h"
 
-/* Hashing a row of the world takes about an eighth of a lookup in an index. */
+/* Hashing a row of the world takes about an eighth of a lookup in an index, and a quarter of
+ * finding one more row there. */
 #define ROWS_PER_INDEX_LOOKUP 8.0
+#define KEYS_PER_INDEX_LOOKUP 4.0
 #define LEAST_LARGE_TABLE 256.0
 
 /* Fetching a row of the host takes about half of a lookup there. If a filter stands before the
@@ -26,14 +29,20 @@ static bool assume(sqe_compiler *compiler, sqe_assumption wanted, sqe_estimate o
     compiler->plan->assumptions = assumption;
     return !compiler->stopped &&
            sqe_compiler_check(
-               compiler, sqe_assumption_test(compiler->host, assumption, &assumption->holds)) &&
+               compiler, sqe_assumption_test(compiler->world, compiler->host, assumption, &assumption->holds)) &&
            assumption->holds;
 }
 
-bool sqe_table_is_large(sqe_compiler *compiler, const sqe_table *table, sqe_estimate outer)
+bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation, const sqe_expr *term,
+                              sqe_estimate outer)
 {
-    sqe_assumption large = {
-        .table = table, .factor = ROWS_PER_INDEX_LOOKUP, .floor = LEAST_LARGE_TABLE};
+    const sqe_attribute *column = sqe_column_of_term(relation, term);
+    sqe_assumption large = {.table = relation->table,
+                            .component = column->component,
+                            .index = outer.is_filtered ? NULL : sqe_index_of_field(column->component, column->field),
+                            .factor = ROWS_PER_INDEX_LOOKUP,
+                            .key_factor = KEYS_PER_INDEX_LOOKUP,
+                            .floor = LEAST_LARGE_TABLE};
     return outer.is_unknown || assume(compiler, large, outer);
 }
 

@@ -159,16 +159,36 @@ sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage, const s
     return first ? sqe_passage_column(compiler, passage, first->column) : SQE_REF_FALSE;
 }
 
+/* A group's key gives back text and integers, though not the sign of a real 0. Else this gives 0. */
+static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_passage passage, sqe_typed value, size_t lane)
+{
+    const sqe_collection *collection = passage.collection;
+    bool is_integer = lane == SQE_LANE_NUMBER && value.integer == SQE_REF_TRUE;
+    if (!collection->keys.count || (!is_integer && lane != SQE_LANE_TEXT))
+        return 0;
+    sqe_ref key = is_integer ? SQE_NODE(compiler, SQE_OP_KEY, value.number) : value.text;
+    for (uint32_t column = 0; column < collection->keys.count; column++) {
+        if (collection->lanes.items[column] != key)
+            continue;
+        sqe_ref held = sqe_passage_column(compiler, passage, column);
+        return is_integer ? SQE_NODE(compiler, SQE_OP_REAL_OF_KEY, held) : held;
+    }
+    return 0;
+}
+
 sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_passage passage, const sqe_key_lanes *order,
                           sqe_typed value)
 {
     sqe_collection *collection = passage.collection;
     if (!collection || compiler->stopped)
         return sqe_typed_null();
-    for (size_t i = 0; i < SQE_VALUE_LANES; i++)
-        if (!sqe_loop_contains(sqe_loop_of(compiler, value.lanes[i]), collection->pipeline.context))
-            value.lanes[i] = sqe_passage_column(
+    for (size_t i = 0; i < SQE_VALUE_LANES; i++) {
+        if (sqe_loop_contains(sqe_loop_of(compiler, value.lanes[i]), collection->pipeline.context))
+            continue;
+        sqe_ref of_key = lane_from_group_key(compiler, passage, value, i);
+        value.lanes[i] = of_key ? of_key : sqe_passage_column(
                 compiler, passage, carried_column(compiler, collection, order, value.lanes[i]));
+    }
     bool may_be_empty = collection->collector->aggregates && collection->keys.count == 0;
     sqe_ref present =
         may_be_empty ? sqe_passage_has_row(compiler, passage, order) : passage.present;
@@ -180,6 +200,31 @@ sqe_typed sqe_carry(sqe_compiler *compiler, sqe_passage passage, sqe_typed value
     return passage.collection
                ? sqe_carry_first(compiler, passage, &passage.collection->bare_order, value)
                : sqe_typed_null();
+}
+
+static bool has_key(const sqe_collection *collection, const sqe_key_list *keys, sqe_ref key)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (collection->lanes.items[keys->items[i].column] == key)
+            return true;
+    return false;
+}
+
+/* A search gives an entity once, so no order that has the entity among its keys leaves a tie. */
+bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection, sqe_ref search)
+{
+    sqe_ref entity = SQE_NODE(compiler, SQE_OP_KEY, sqe_graph_output(compiler, search, 1));
+    sqe_ref distance = sqe_graph_output(compiler, search, 2);
+    if (!collection->collector->aggregates)
+        return has_key(collection, &collection->order, entity);
+    for (size_t i = 0; i < collection->accumulators.count; i++) {
+        const sqe_planned_accumulator *total = &collection->accumulators.items[i];
+        bool is_extreme = total->kind == SQE_LEAST_REAL || total->kind == SQE_GREATEST_REAL;
+        if (total->kind > SQE_COUNT_MASK && !(is_extreme && collection->lanes.items[total->lane] == distance) &&
+            (total->kind != SQE_FIRST_ROW_IN_ORDER || (total->carried.count && !has_key(collection, &total->keys, entity))))
+            return false;
+    }
+    return collection->keys.count == 0;
 }
 
 static sqe_keys kept_keys(sqe_compiler *compiler, const sqe_key_list *keys)

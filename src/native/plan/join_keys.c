@@ -48,6 +48,12 @@ const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *
     return best;
 }
 
+const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_expr *term)
+{
+    const sqe_expr *column = term->args.items[term->args.items[0]->source != relation];
+    return &relation->columns.items[column->position];
+}
+
 /* Whether a term gives a value to the subquery's column that is this expression. */
 static bool result_is_given(const sqe_relation *subquery, const sqe_expr *expr,
                             const sqe_exprs *terms, sqe_sources pending)

@@ -245,8 +245,7 @@ static void join_through_index(sqe_joining *joining, const sqe_relation *relatio
 {
     sqe_planner *planner = joining->planner;
     sqe_compiler *compiler = planner->compiler;
-    int side = sqe_inner_side(term, sqe_relation_bit(relation), joining->pending);
-    const sqe_attribute *column = &relation->columns.items[term->args.items[side == 1]->position];
+    const sqe_attribute *column = sqe_column_of_term(relation, term);
     sqe_typed sought = outer_value_of(joining, relation, term);
     sqe_table_function function = {.op = SQE_OP_INDEX_JOIN,
                                    .component = column->component,
@@ -298,7 +297,7 @@ static void join_inner_in_a_loop(sqe_joining *joining, const sqe_relation *relat
         sqe_plan_host_table(planner, relation, &joining->terms, joining->pending,
                             pipeline->loop != NULL, pipeline);
     } else if (indexed &&
-               sqe_table_is_large(planner->compiler, relation->table, pipeline->estimate)) {
+               sqe_index_is_worth_using(planner->compiler, relation, indexed, pipeline->estimate)) {
         join_through_index(joining, relation, indexed);
     } else if (relation->kind != SQE_RELATION_HOST && can_stream(joining, relation)) {
         sqe_plan_source(planner, relation, pipeline);

@@ -195,11 +195,15 @@ sqe_sources sqe_after_single_matches(const sqe_relations *sources, const sqe_exp
 const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
                                  sqe_sources pending);
 
+/* The column that such a term is about. */
+const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_expr *term);
+
 /* ---- assumptions.c ---- */
 
 /* Whether a table has so many more rows than the outer ones that it is better not read whole. The
  * plan is made anew when the answer changes, so it always follows from the present state. */
-bool sqe_table_is_large(sqe_compiler *compiler, const sqe_table *table, sqe_estimate outer);
+bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation, const sqe_expr *term,
+ sqe_estimate outer);
 bool sqe_host_table_is_large(sqe_compiler *compiler, const sqe_relation *relation,
                              sqe_estimate outer);
 

@@ -159,6 +159,38 @@ static sqe_ref plan_update_or_delete(statement_plan *planned)
     return by_rows ? 0 : entity;
 }
 
+/* SQLite destroys while it reads. That comes to the same if each row is an event, or depends on the
+ * entity that it destroys and on no other. */
+static bool sees_no_destruction(const statement_plan *planned, sqe_typed entity)
+{
+    const sqe_compiler *compiler = planned->planner->compiler;
+    const sqe_pipeline *pipeline = &planned->pipeline;
+    if (!pipeline->operators.count || compiler->world->observer_count || compiler->plan->trusts_references ||
+        compiler->plan->reads_derived || compiler->plan->host_queries)
+        return false;
+    for (sqe_ref ref = 0; ref < compiler->graph->nodes.count; ref++)
+        if (sqe_node_is(compiler, ref, SQE_OP_FIND) || sqe_node_is(compiler, ref, SQE_OP_COLLECTED))
+            return false;
+    bool reads_events = false;
+    for (size_t i = 0; i < pipeline->operators.count; i++)
+        reads_events |= pipeline->operators.items[i].event != NULL;
+    return reads_events || sqe_node_is(compiler, entity.number, SQE_OP_ENTITY);
+}
+
+static void plan_destruction(statement_plan *planned, const sqe_typed *values)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    if (!sees_no_destruction(planned, values[0]))
+        SQE_DECLINE(compiler, "ecs_destroy() could change the rows that are still to be read; write "
+                              "DELETE FROM ecs_entities WHERE entity IN (SELECT ...)");
+    sqe_ref entity = sqe_typed_as_number(compiler, values[0]).number;
+    sqe_operation fit = {.op = SQE_OP_FIT, .type = SQECS_ENTITY};
+    add_result_lane(planned, sqe_graph_add(compiler, fit, (sqe_ref[SQE_MAX_INPUTS]){entity}), (sqe_result_lane){0});
+    compiler->plan->verb = SQE_DELETE;
+    compiler->plan->target_name = "ecs_entities";
+    compiler->plan->calls_destroy = true;
+}
+
 /* ---- INSERT ---- */
 
 static sqe_typed or_default(sqe_compiler *compiler, sqe_typed value, const sqe_attribute *column)
@@ -271,9 +303,9 @@ static void plan_rows_of_select(statement_plan *planned)
 {
     const sqe_statement *statement = planned->statement;
     const sqe_typed *values =
-        sqe_plan_select(planned->planner, statement->select, &planned->pipeline, false);
+        sqe_plan_select(planned->planner, statement->select, &planned->pipeline, statement->calls_destroy);
     if (values)
-        (statement->verb == SQE_INSERT ? plan_insert : plan_delivery)(planned, values);
+        (statement->verb == SQE_INSERT ? plan_insert : statement->calls_destroy ? plan_destruction : plan_delivery)(planned, values);
 }
 
 void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)

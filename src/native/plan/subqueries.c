@@ -76,9 +76,10 @@ static bool is_better_looked_up(sqe_planner *planner, const sqe_select *select, 
         const sqe_expr *by_key = relation->kind <= SQE_RELATION_ENTITIES
                                      ? sqe_term_for_column(relation, 0, &select->terms, select->own)
                                      : NULL;
+        const sqe_expr *indexed = sqe_indexed_term(relation, &select->terms, select->own);
         if ((by_key && (by_key->uses & outer)) ||
-            (sqe_indexed_term(relation, &select->terms, select->own) &&
-             sqe_table_is_large(planner->compiler, relation->table, estimate)) ||
+            (indexed &&
+             sqe_index_is_worth_using(planner->compiler, relation, indexed, estimate)) ||
             (relation->kind == SQE_RELATION_HOST &&
              sqe_host_table_is_looked_up(planner, relation, &select->terms, select->own, estimate)))
             return true;

@@ -219,6 +219,10 @@ static sqe_typed plan_call(sqe_planner *planner, const sqe_expr *call)
             return sqe_plan_host_call(planner, call);
         args[i] = sqe_typed_as_number(planner->compiler, args[i]);
     }
+    if (sqe_builtin_is_costly(builtin)) {
+        sqe_ref *first = &args[0].number;
+        *first = sqe_graph_pick(planner->compiler, sqe_plan_guard(planner, sqe_loop_of(planner->compiler, *first)), *first, SQE_REF_NULL);
+    }
     return builtin->apply((sqe_application){planner->compiler, builtin, args, call->args.count});
 }
 

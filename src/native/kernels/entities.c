@@ -1,0 +1,55 @@
+/* The kernels that find entities, by slot or by name, and a singleton's row. */
+#include "native/kernels/fields.h"
+#include "world/entity.h"
+#include "world/index.h"
+
+const uint64_t sqe_missing_row[SQECS_MAX_ROW_SIZE / sizeof(uint64_t)] = {0};
+
+bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_page *generations = sqe_table_page(&batch->world->generations, batch->page_number);
+    double *out = sqe_output_of(step, batch);
+    for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
+        uint64_t slots = batch->slots->group[g];
+        double first = sqe_index_at(batch->page_number, g * SQE_GROUP_SLOTS);
+        double *lane = out;
+        if (slots == UINT64_MAX)
+            for (int i = 0; i < SQE_GROUP_SLOTS; i++)
+                *lane++ = first + i;
+        else
+            for (uint64_t bits = slots; bits; bits &= bits - 1)
+                *lane++ = first + sqe_lowest_bit(bits);
+        for (uint64_t aged = generations ? generations->mask.group[g] & slots : 0; aged;
+             aged &= aged - 1) {
+            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(aged);
+            const uint32_t *generation =
+                (const void *)sqe_page_row(generations, slot, sizeof *generation);
+            out[sqe_popcount(slots & sqe_bits_below(slot))] += *generation * 0x1p32;
+        }
+        out = lane;
+    }
+    return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
+}
+
+bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
+{
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.first = (unsigned char *)sqe_table_row(step->operation.subject, 0)};
+    return rows->first != NULL;
+}
+
+/* The entity that has the name a. The index of names has caught up. */
+bool sqe_kernel_named(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_component *names = batch->world->names;
+    const uint64_t *texts = sqe_input_of(step, batch, 0);
+    double *out = sqe_output_of(step, batch);
+    for (size_t i = 0; i < batch->count; i++) {
+        sqe_value name = sqe_value_of_lanes(
+            (uint64_t[SQE_VALUE_LANES]){sqe_lane_bits(NAN), [SQE_LANE_TEXT] = texts[i]});
+        uint32_t index = 0;
+        bool found = texts[i] && sqe_index_find_any(names, names->indexes, name, &index);
+        out[i] = found ? (double)sqe_entity_at(batch->world, index) : NAN;
+    }
+    return sqe_pad_lanes(out, batch->count);
+}

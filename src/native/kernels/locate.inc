@@ -1,0 +1,188 @@
+/* The kernels that find rows: those of the batch's own slots, or those of any keys. Part of
+ * packed.inc. */
+
+/* ---- By slot. These write whole groups of four lanes, for which a register has room. ---- */
+
+typedef uintptr_t PACKED(addresses)
+    __attribute__((vector_size(4 * sizeof(uintptr_t)), aligned(sizeof(uintptr_t)), may_alias));
+
+static inline PACKED_TARGET bool PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step,
+                                                       const sqe_batch *batch)
+{
+    const sqe_mask *present = table ? sqe_table_mask(table, batch->page_number) : &sqe_no_slots;
+    double *out = sqe_output_of(step, batch);
+    PACK_WORDS lane_bits;
+    for (int i = 0; i < PACK_LANES; i++)
+        lane_bits[i] = 1U << i;
+    for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
+        uint64_t has = PACK_EXTRACT(present->group[g], batch->slots->group[g]);
+        uint32_t count = sqe_popcount(batch->slots->group[g]);
+        for (uint32_t i = 0; i < count; i += PACK_LANES, has >>= PACK_LANES)
+            *(PACK *)(out + i) = (PACK)((lane_bits & has) == lane_bits);
+        out += count;
+    }
+    return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
+}
+
+static PACKED_TARGET bool PACKED(has)(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return PACKED(mask_of_table)(step->operation.subject, step, batch);
+}
+
+static PACKED_TARGET bool PACKED(hidden)(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return PACKED(mask_of_table)(batch->hidden, step, batch);
+}
+
+static inline PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+{
+    unsigned char **list = rows->list;
+    size_t stride = rows->stride;
+    PACKED(addresses) offsets[16];
+#pragma GCC unroll 16
+    for (size_t nibble = 0; nibble < 16; nibble++) {
+        const uint32_t *at = sqe_nibble_positions(nibble);
+        offsets[nibble] = (PACKED(addresses)){at[0], at[1], at[2], at[3]} * (uint32_t)stride;
+    }
+    for (uint32_t g = batch->first_group, last = batch->last_group; g <= last; g++) {
+        uint64_t chosen = PACK_EXTRACT(batch->slots->group[g], sqe_page_places(page, g));
+        PACKED(addresses) first = (PACKED(addresses)){0} + (uintptr_t)(page->rows + page->start[g] * stride);
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < SQE_GROUP_SLOTS; i += 4, chosen >>= 4, first += 4 * stride) {
+            *(PACKED(addresses) *)list = first + offsets[chosen & 15];
+            list += sqe_popcount(chosen & 15);
+        }
+    }
+}
+
+/* For a batch of few rows, or one with gaps. */
+static inline PACKED_TARGET void PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+{
+    unsigned char **list = rows->list;
+    size_t stride = rows->stride;
+    for (size_t i = 0, count = batch->count; rows->has_gaps && i < count; i++)
+        list[i] = SQE_MISSING_ROW;
+    for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++) {
+        uint64_t slots = batch->slots->group[g];
+        uint64_t places = sqe_page_places(page, g);
+        unsigned char *first = page->rows + page->start[g] * stride;
+        for (uint64_t bits = slots & page->mask.group[g]; bits; bits &= bits - 1) {
+            uint64_t below = ~bits & (bits - 1);
+            list[sqe_popcount(slots & below)] = first + sqe_popcount(places & below) * stride;
+        }
+        list += sqe_popcount(slots);
+    }
+}
+
+static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_table *table = step->operation.subject;
+    const sqe_page *page = sqe_table_page(table, batch->page_number);
+    const uint64_t *groups = batch->slots->group;
+    uint64_t missing = !page;
+    for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
+        missing |= groups[g] & ~page->mask.group[g];
+    sqe_rows *rows = sqe_output_of(step, batch);
+    *rows = (sqe_rows){.stride = table->row_size, .has_gaps = missing != 0};
+    if (!missing) {
+        uint32_t first = sqe_page_position(page, batch->first_group * SQE_GROUP_SLOTS +
+                                                     sqe_lowest_bit(groups[batch->first_group]));
+        uint32_t last = sqe_page_position(page, batch->last_group * SQE_GROUP_SLOTS +
+                                                    sqe_highest_bit(groups[batch->last_group]));
+        if (last - first + 1 == batch->count)
+            rows->first = page->rows + first * rows->stride;
+    }
+    if (rows->first)
+        return true;
+    if (missing || batch->count < 12 * (batch->last_group - batch->first_group + 2))
+        PACKED(list_some_rows)(page, batch, rows);
+    else
+        PACKED(list_all_rows)(page, batch, rows);
+    return true;
+}
+
+/* ---- By key ---- */
+
+/* Whether a row is there cannot be predicted, so that takes no branch. */
+static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const uint32_t *indices, size_t count,
+                                                   bool expects_full, unsigned char **list)
+{
+    static const sqe_leaf no_leaf = {0};
+    static const sqe_page no_page = {0};
+    size_t row_size = table->row_size;
+    uint64_t all_present = 1;
+    for (size_t i = 0; i < count;) {
+        uint32_t leaf_number = sqe_page_of(indices[i]) / SQE_LEAF_PAGES;
+        const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(indices[i]));
+        leaf = leaf ? leaf : &no_leaf;
+        for (; i < count && sqe_page_of(indices[i]) / SQE_LEAF_PAGES == leaf_number; i++) {
+            uint32_t place = sqe_page_of(indices[i]) % SQE_LEAF_PAGES;
+            uint32_t slot = sqe_slot_of(indices[i]);
+            if (expects_full && SQE_LIKELY(leaf->full[place])) {
+                list[i] = leaf->full[place] + slot * row_size;
+                continue;
+            }
+            const sqe_page *page = leaf->entries[place].page ? leaf->entries[place].page : &no_page;
+            uintptr_t row = (uintptr_t)page->rows + sqe_page_position(page, slot) * row_size;
+            uint64_t present = page->mask.group[slot / SQE_GROUP_SLOTS] >> slot % SQE_GROUP_SLOTS & 1;
+            list[i] = (unsigned char *)((uintptr_t)SQE_MISSING_ROW + ((row - (uintptr_t)SQE_MISSING_ROW) & -present));
+            all_present &= present;
+        }
+    }
+    return !all_present;
+}
+
+/* Drops the rows of hidden entities, and those that belong to another generation than the key. */
+static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *batch, const sqe_table *hidden)
+{
+    const double *keys = sqe_input_of(step, batch, 0);
+    sqe_rows *rows = sqe_output_of(step, batch);
+    bool live = step->operation.detail & SQE_FIND_LIVE;
+    for (size_t i = 0; i < batch->count; i++) {
+        sqecs_entity entity = sqe_lane_entity(keys[i]);
+        if (step->operation.detail & SQE_FIND_SPAWNING && rows->list[i] == SQE_MISSING_ROW &&
+            sqe_index_of(entity) && sqe_entity_is_current(batch->world, entity))
+            return false;
+        if ((!live && !sqe_entity_is_current(batch->world, entity)) ||
+            (hidden && sqe_table_has(hidden, sqe_index_of(entity)))) {
+            rows->list[i] = SQE_MISSING_ROW;
+            rows->has_gaps = true;
+        }
+    }
+    return true;
+}
+
+/* No entity has the index 0, so a key that is no id finds nothing there. */
+static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_table *table = step->operation.subject;
+    const sqe_table *hidden = step->operation.detail & SQE_FIND_VISIBLE ? batch->hidden : NULL;
+    const double *keys = sqe_input_of(step, batch, 0);
+    uint32_t indices[SQE_MOST_BATCH_ROWS];
+    for (size_t i = 0, count = batch->count; i < count; i += PACK_LANES) {
+        PACK key = *(const PACK *)(keys + i);
+        PACK_BITS is_id = (key > 0) & (key < SQE_EXACT_LIMIT) & (PACK_TRUNC(key) == key);
+        PACK_BITS low_bits = BITS(PICK(key < 0x1p52, key + 0x1p52, key)) & is_id;
+        for (size_t lane = 0; lane < PACK_LANES; lane++)
+            indices[i + lane] = (uint32_t)low_bits[lane];
+    }
+    sqe_rows *rows = sqe_output_of(step, batch);
+    rows->first = NULL;
+    rows->has_gaps = table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)
+                         ? PACKED(find_rows)(table, indices, batch->count, true, rows->list)
+                         : PACKED(find_rows)(table, indices, batch->count, false, rows->list);
+    return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) || PACKED(check_found)(step, batch, hidden);
+}
+
+static PACKED_TARGET bool PACKED(found)(const sqe_instruction *step, const sqe_batch *batch)
+{
+    const sqe_rows *rows = sqe_input_of(step, batch, 0);
+    uint64_t *restrict out = sqe_output_of(step, batch);
+    size_t count = batch->count;
+    if (!rows->has_gaps)
+        memset(out, 0xff, count * sizeof *out);
+    else
+        for (size_t i = 0; i < count; i++)
+            out[i] = -(uint64_t)(rows->list[i] != SQE_MISSING_ROW);
+    return sqe_pad_lanes(out, count);
+}
