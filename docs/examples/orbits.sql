@@ -21,7 +21,7 @@ INSERT INTO planet(body_x, body_dy) VALUES (1, 2 * pi()), (4, pi());
 SELECT ecs_tick(1.0 / 60, 60 * 9);
 SELECT name, engine, runs FROM ecs_systems WHERE name IN ('pull', 'draw');
 --> pull|native|1080
---> draw|sqlite|540
+--> draw|mixed|540
 
 -- Kepler's third law: four times as far out, a year is eight times as long.
 SELECT round(x), round(min(tick) / 60.0, 1) AS period

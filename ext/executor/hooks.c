@@ -80,7 +80,7 @@ static sqecs_status bind_host_cursor(void *executor, sqe_host_cursor *cursor,
 {
     sqe_connection *connection = connection_of_executor(executor);
     int code = SQLITE_OK;
-    if (count == 0)
+    if ((size_t)sqlite3_bind_parameter_count((sqlite3_stmt *)cursor) > count)
         sqe_parameters_bind(connection->world, (sqlite3_stmt *)cursor);
     for (size_t i = 0; code == SQLITE_OK && i < count; i++)
         code = sqe_value_bind((sqlite3_stmt *)cursor, (int)i + 1, values[i]);

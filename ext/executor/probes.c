@@ -2,15 +2,14 @@
  * statements are prepared, and looked at. */
 #include "executor/executor.h"
 
-#include "base/text.h"
 #include "schedule/schedule.h"
 #include "sqlite_optional.h"
 #include "values.h"
 
-/* Counts the statement's rows in which the column starts with `prefix`; all of them for NULL. If it
+/* Counts the statement's rows in which the column is GLOB `pattern`; all of them for NULL. If it
  * cannot be prepared, `*count` stays as it is. Frees the text. */
 static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *builder, int column,
-                                      const char *prefix, size_t *count)
+                                      const char *pattern, size_t *count)
 {
     char *sql = NULL;
     sqlite3_stmt *statement = NULL;
@@ -20,8 +19,8 @@ static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *b
     if (code == SQLITE_OK)
         *count = 0;
     while (statement && (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        const char *text = prefix ? (const char *)sqlite3_column_text(statement, column) : NULL;
-        *count += !prefix || (text && sqe_name_starts_with(text, prefix));
+        const char *text = pattern ? (const char *)sqlite3_column_text(statement, column) : NULL;
+        *count += !pattern || (text && sqlite3_strglob(pattern, text) == 0);
     }
     sqecs_status status = sqe_sql_status(connection, code);
     sqlite3_finalize(statement);
@@ -104,14 +103,23 @@ sqecs_status sqe_executor_ignores(void *executor, sqe_access access, const char 
     return SQECS_OK;
 }
 
-/* A virtual table's plan says nothing of its cost, so it is taken to scan. */
+static sqecs_status count_plan_steps(sqe_connection *connection, const char *sql,
+                                     const char *pattern, size_t *count)
+{
+    sqlite3_str *explained = sqlite3_str_new(connection->db);
+    sqlite3_str_appendf(explained, "EXPLAIN QUERY PLAN %s", sql);
+    return count_probed_rows(connection, explained, 3, pattern, count);
+}
+
+/* A virtual table's plan says nothing of its cost, so it is taken to scan. Making an automatic
+ * index is a scan too. */
 sqecs_status sqe_executor_searches(void *executor, const char *sql, bool *does)
 {
     sqe_connection *connection = ((sqe_executor *)executor)->connection;
-    sqlite3_str *explained = sqlite3_str_new(connection->db);
     size_t searches = 0;
-    sqlite3_str_appendf(explained, "EXPLAIN QUERY PLAN %s", sql);
-    SQE_TRY(count_probed_rows(connection, explained, 3, "SEARCH", &searches));
-    *does = searches > 0;
+    size_t automatic = 0;
+    SQE_TRY(count_plan_steps(connection, sql, "SEARCH * USING *", &searches));
+    SQE_TRY(count_plan_steps(connection, sql, "SEARCH * USING AUTOMATIC *", &automatic));
+    *does = searches > 0 && automatic == 0;
     return SQECS_OK;
 }

@@ -45,7 +45,8 @@ static sqecs_status compile_statement(sqe_sql_program *program, sqe_sql_statemen
     host.takes_selects = program->is_query;
     SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
                                &statement->compiled, reason));
-    if (statement->compiled && sqlite3_stmt_readonly(statement->prepared) != sqe_native_is_select(statement->compiled))
+    if (statement->compiled &&
+        sqlite3_stmt_readonly(statement->prepared) != sqe_native_is_select(statement->compiled))
         withdraw_plan(statement, reason, "the host's authorizer has SQLite ignore it");
     const sqe_host_insert *insert =
         statement->compiled ? sqe_native_host_insert(statement->compiled) : NULL;

@@ -35,6 +35,11 @@ static const struct {
      {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...])",
       "An index for ecs_within, ecs_nearest and ecs_overlaps, which is always current.",
       "CREATE VIRTUAL TABLE living USING spatial(position(x, y), health)"}},
+    {"query",
+     "module",
+     {"USING query(SELECT ...)", "A read-only view that runs on the native executor.",
+      "CREATE VIRTUAL TABLE temp.centre USING query(SELECT avg(x) AS x, avg(y) AS y FROM "
+      "position)"}},
     {"ecs_entities",
      "table",
      {"ecs_entities(entity, name, parent, enabled)",

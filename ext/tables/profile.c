@@ -1,6 +1,7 @@
 /* ecs_explain and ecs_profile: how each statement of a system runs, and what that takes. */
 #include "systems/program.h"
 #include "tables/listing.h"
+#include "tables/query.h"
 
 /* A rowid of ecs_profile is the system's index times this, plus the statement's number from 1. */
 #define ROWIDS_PER_SYSTEM ((int64_t)SQE_MAX_SQL_BYTES)
@@ -22,13 +23,56 @@ static sqecs_status list_plan(sqe_sheet *sheet, const sqe_sql_statement *stateme
     return status;
 }
 
+static sqecs_status list_plans_of_program(sqe_sheet *sheet, sqe_sql_program *program)
+{
+    sqecs_status status = SQECS_OK;
+    program->running = true;
+    for (size_t i = 0; status == SQECS_OK && i < program->statements.count; i++)
+        status = list_plan(sheet, &program->statements.items[i]);
+    program->running = false;
+    return status;
+}
+
+static sqecs_status names_a_query(sqe_connection *connection, const char *name, bool *does)
+{
+    sqe_arena arena = {.memory = &connection->world->memory};
+    sqe_table_meaning meaning = {0};
+    sqecs_status status = sqe_executor_find_table(&(sqe_executor){.connection = connection}, NULL,
+                                                  name, &arena, &meaning);
+    *does = status == SQECS_OK && meaning.definition &&
+            sqe_module_is(meaning.definition, SQE_QUERY_MODULE);
+    sqe_arena_free(&arena);
+    return sqe_status_is_grave(status) ? status : SQECS_OK;
+}
+
+/* A query compiles into whatever reads it, so this has the query's own plan. */
+static sqecs_status list_plan_of_query(sqe_sheet *sheet, const char *name)
+{
+    sqe_program *program = NULL;
+    char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
+    sqecs_status status = sql ? sqe_program_create_query(sheet->connection, sql, false, &program)
+                              : sqe_out_of_memory(&sheet->world->error);
+    sqlite3_free(sql);
+    SQE_TRY(status);
+    status = program->prepare(sheet->world, program);
+    if (status == SQECS_OK)
+        status = list_plans_of_program(sheet, (sqe_sql_program *)program);
+    program->destroy(sheet->world, program);
+    return status;
+}
+
 static sqecs_status list_plans(sqe_sheet *sheet)
 {
     sqecs_world *world = sheet->world;
     const char *name = NULL;
     uint32_t index = 0;
+    bool is_query = false;
     SQE_TRY(sqe_text_argument(world, sheet->arguments[0], "the name", &name));
     SQE_TRY(sqe_connection_note_schema(world->host_context));
+    if (sqe_system_find(world, name) == SQE_NO_INDEX && !sheet->connection->sandbox_of)
+        SQE_TRY(names_a_query(sheet->connection, name, &is_query));
+    if (is_query)
+        return list_plan_of_query(sheet, name);
     SQE_TRY(sqe_system_require(world, name, &index));
     SQE_TRY(sqe_system_prepare(world, index));
     const sqe_system *system = sqe_system_at(world, index);
@@ -40,12 +84,7 @@ static sqecs_status list_plans(sqe_sheet *sheet)
     sqe_sql_program *program = (sqe_sql_program *)system->runner->program;
     if (program->running)
         return SQE_REFUSE(world, SQECS_BUSY, "system %s cannot explain itself while it runs", name);
-    sqecs_status status = SQECS_OK;
-    program->running = true;
-    for (size_t i = 0; status == SQECS_OK && i < program->statements.count; i++)
-        status = list_plan(sheet, &program->statements.items[i]);
-    program->running = false;
-    return status;
+    return list_plans_of_program(sheet, program);
 }
 
 static sqecs_status list_figures(sqe_sheet *sheet, uint32_t index, size_t number,
@@ -110,7 +149,7 @@ const sqe_listing sqe_profile_listings[] = {
      .expected_rows = 2,
      .fill = list_plans,
      .help = {"ecs_explain(name)",
-              "Each statement of a system: its native plan, or why SQLite runs it.",
+              "Each statement of a system, or a query: its native plan, or why SQLite runs it.",
               "SELECT engine, detail FROM ecs_explain('move')"}},
     {.name = "ecs_profile",
      .columns =

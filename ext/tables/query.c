@@ -9,6 +9,10 @@
 #include "systems/program.h"
 #include "values.h"
 
+enum {
+    LONGEST_REPORTED_NAME = 100
+};
+
 typedef struct query_table {
     sqe_hidden_table hidden;
     sqe_program *program;
@@ -133,7 +137,8 @@ static sqecs_status make_query_table(sqe_connection *connection, const char *sql
     return status;
 }
 
-/* SQLite has split the SELECT at its commas. */
+/* SQLite has split the SELECT at its commas. A statement that fails may roll back, which frees
+ * `given`. */
 static int open_query_table(sqe_connection *connection, int count, const char *const *given,
                             bool is_new, sqlite3_vtab **made, char **message)
 {
@@ -142,13 +147,15 @@ static int open_query_table(sqe_connection *connection, int count, const char *c
     for (int i = 3; i < count; i++)
         sqlite3_str_appendf(builder, "%s%s", i > 3 ? ", " : "", given[i]);
     sqecs_status status = sqe_text_finish(&connection->world->error, builder, &sql);
+    char name[LONGEST_REPORTED_NAME];
+    sqlite3_snprintf(sizeof name, name, "%s", given[2]);
     if (status == SQECS_OK)
         status =
             make_query_table(connection, sql, !sqe_name_equals(given[1], "temp"), is_new, made);
     sqlite3_free(sql);
     return sqe_report(connection->world, message,
                       status == SQECS_OK ? status
-                                         : SQE_EXPLAIN(connection->world, status, "%s", given[2]));
+                                         : SQE_EXPLAIN(connection->world, status, "%s", name));
 }
 
 static int create_query(sqlite3 *db, void *connection, int count, const char *const *given,

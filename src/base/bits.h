@@ -54,7 +54,8 @@ SQE_INLINE uint64_t sqe_bits_below(uint32_t position)
 /* The positions of the set bits of a number below 16, lowest first, in four entries. */
 SQE_INLINE const uint32_t *sqe_nibble_positions(uint64_t nibble)
 {
-    static const uint32_t positions[16][4] = {{0}, {0}, {1}, {0, 1}, {2}, {0, 2}, {1, 2}, {0, 1, 2},
+    static const uint32_t positions[16][4] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
         {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
     return positions[nibble];
 }

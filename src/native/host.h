@@ -84,14 +84,14 @@ typedef struct sqe_native_host {
     sqecs_status (*read_number)(void *context, const char *text, size_t length, sqe_value *value);
     /* Whether text sorts as its UTF-8 bytes do. */
     sqecs_status (*sorts_as_utf8)(void *context, bool *does);
-    /* Whether SQLite would find the rows of a SELECT on one table without a scan. */
+    /* Whether SQLite would find the rows of any table of a SELECT without a scan. */
     sqecs_status (*searches)(void *context, const char *sql, bool *does);
     sqecs_status (*prepare)(void *context, const char *sql, sqe_host_cursor **cursor);
     void (*finalize)(sqe_host_cursor *cursor);
 
     /* ---- While running. A failure that is not grave hands the statement back. ---- */
 
-    /* Binds ?1, ?2 and so on, or with no values :dt, :tick and :time. */
+    /* Binds ?1, ?2 and so on, and after those :dt, :tick and :time. */
     sqecs_status (*bind)(void *context, sqe_host_cursor *cursor, const sqe_value *values,
                          size_t count);
     /* Gives the next row, if `*found`. Its text lasts until the cursor is used again. */

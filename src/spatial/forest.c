@@ -29,7 +29,8 @@ size_t sqe_forest_bytes(const sqe_forest *forest)
 {
     return sqe_block_bytes(forest->bodies.items) + sqe_block_bytes(forest->nodes.items) +
            sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items) +
- sqe_block_bytes(forest->wide.nodes.items) + SQE_MAX_AXES * sqe_block_bytes(forest->wide.coordinates[0].items);
+           sqe_block_bytes(forest->wide.nodes.items) +
+           SQE_MAX_AXES * sqe_block_bytes(forest->wide.coordinates[0].items);
 }
 
 /* A removed body's NaN loses each comparison, and its id wraps around to the highest. */

@@ -213,7 +213,8 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
     if (!can_find_any(probe))
         return true;
     sqe_woods woods = sqe_spatial_woods(world, index);
-    bool wants_all = probe->limit == SIZE_MAX && probe->radius < FLT_MAX && probe->age == world->last_birth;
+    bool wants_all =
+        probe->limit == SIZE_MAX && probe->radius < FLT_MAX && probe->age == world->last_birth;
     if (wants_all && search_within(&woods, probe, found))
         return true;
     neighbour_search search = {.world = world,

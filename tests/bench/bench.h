@@ -70,8 +70,9 @@ typedef struct bench_workload {
         PER_ROW, /* of the two that each entity has */
         PER_STEP
     } unit;
-    bool wall_clock;  /* for work that uses threads or the disk; default: processor time */
-    double allowance; /* seconds for a contestant in a round; default: a tenth */
+    bool wall_clock;      /* for work that uses threads or the disk; default: processor time */
+    double allowance;     /* seconds for a contestant in a round; default: a tenth */
+    size_t checked_steps; /* before the results are compared, in place of the usual number */
     const bench_contestant *witness; /* joins --quick, so that there is a check without EnTT */
     bench_row rows[MAX_ROWS];
 } bench_workload;
@@ -79,7 +80,7 @@ typedef struct bench_workload {
 /* Each list ends with a workload that has no name. */
 extern const bench_workload bench_move_workloads[], bench_game_workloads[],
     bench_entity_workloads[], bench_query_workloads[], bench_thread_workloads[],
-    bench_saving_workloads[], bench_memory_workloads[];
+    bench_saving_workloads[], bench_memory_workloads[], bench_played_workloads[];
 
 /* Every entity has a position and a velocity. */
 extern const bench_scene bench_dense_scene;

@@ -5,10 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MAX_SCRIPT_BYTES = 8192
-};
-
 static void expect(sqlite3 *db, int code, int wanted, const char *sql)
 {
     if (code != wanted)
@@ -92,10 +88,10 @@ void bench_run_statements(bench_arena *arena)
                 arena->output += result_digest(arena->statements[i]);
 }
 
-static void read_script(const char *name, char text[MAX_SCRIPT_BYTES])
+void bench_read_script(const char *folder, const char *name, char text[MAX_SCRIPT_BYTES])
 {
     char path[MAX_PATH_BYTES];
-    snprintf(path, sizeof path, "sql/bench/%s.sql", name);
+    snprintf(path, sizeof path, "sql/%s/%s.sql", folder, name);
     FILE *file = fopen(path, "rb");
     if (!file)
         bench_fail("cannot open %s: run the benchmark from the top of the project", path);
@@ -109,14 +105,14 @@ static void read_script(const char *name, char text[MAX_SCRIPT_BYTES])
 void bench_add_script(bench_arena *arena, const char *name)
 {
     char script[MAX_SCRIPT_BYTES];
-    read_script(name, script);
+    bench_read_script("bench", name, script);
     bench_add_statements(arena, script);
 }
 
 void bench_add_sql_systems(bench_arena *arena, const char *name)
 {
     char script[MAX_SCRIPT_BYTES];
-    read_script(name, script);
+    bench_read_script("bench", name, script);
     const char *rest = script;
     sqlite3_stmt *statement;
     for (int number = 1; (statement = prepare_next(arena->db, &rest)); number++) {

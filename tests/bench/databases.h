@@ -6,6 +6,10 @@
 
 #include <sqlite3.h>
 
+enum {
+    MAX_SCRIPT_BYTES = 32768
+};
+
 sqlite3 *bench_connect(const char *path);
 void bench_execute(sqlite3 *db, const char *sql);
 
@@ -14,6 +18,9 @@ void bench_add_statements(bench_arena *arena, const char *sql);
 
 /* Runs them in order. The rows of those that select two columns or more go into `output`. */
 void bench_run_statements(bench_arena *arena);
+
+/* Reads sql/FOLDER/NAME.sql. */
+void bench_read_script(const char *folder, const char *name, char text[MAX_SCRIPT_BYTES]);
 
 /* Adds the statements of sql/bench/NAME.sql to the arena's own. */
 void bench_add_script(bench_arena *arena, const char *name);

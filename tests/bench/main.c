@@ -7,14 +7,14 @@
 #include <string.h>
 
 enum {
-    MAX_WORKLOADS = 32,
+    MAX_WORKLOADS = 48,
     SMALLEST_SIZE = 100,
     LARGEST_SIZE = 1000000 /* EnTT's ids have 20 bits */
 };
 
 static const bench_workload *const lists[] = {
-    bench_move_workloads,   bench_game_workloads,   bench_entity_workloads, bench_query_workloads,
-    bench_thread_workloads, bench_saving_workloads, bench_memory_workloads};
+    bench_move_workloads,  bench_game_workloads,   bench_played_workloads, bench_entity_workloads,
+    bench_query_workloads, bench_thread_workloads, bench_saving_workloads, bench_memory_workloads};
 
 typedef struct command {
     bench_options options;

@@ -111,6 +111,8 @@ static uint64_t digest_after(entry *runner, size_t steps, clockid_t clock)
 static void check_agreement(contest *all, size_t size)
 {
     size_t steps = all->options->quick ? QUICK_CHECKED_STEPS : CHECKED_STEPS;
+    if (all->workload->checked_steps)
+        steps = all->workload->checked_steps;
     const char *first = NULL;
     uint64_t expected = 0;
     for (entry *runner = all->entries; runner < all->entries + all->count; runner++) {

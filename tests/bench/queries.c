@@ -1,4 +1,5 @@
-/* Questions asked in SQL: a filtered scan, and which bodies overlap after they have moved. */
+/* Questions asked in SQL: a filtered scan, totals, and which bodies overlap after they have moved.
+ */
 #include "databases.h"
 #include "worlds.h"
 
@@ -16,6 +17,39 @@ static void open_plain_select(bench_arena *arena)
     bench_plain_open(arena);
     bench_add_statements(arena, one_percent);
 }
+
+static void open_query(bench_arena *arena, const char *select)
+{
+    char *declaration = sqlite3_mprintf("CREATE VIRTUAL TABLE temp.asked USING query(%s)", select);
+    bench_world_open_synced(arena);
+    bench_execute(arena->db, declaration);
+    bench_add_statements(arena, "SELECT * FROM asked");
+    sqlite3_free(declaration);
+}
+
+/* Defines the contestants NAME_query and NAME_plain. */
+#define QUESTION(title, select)                                                  \
+    static void open_##title##_query(bench_arena *arena)                         \
+    {                                                                            \
+        open_query(arena, select);                                               \
+    }                                                                            \
+    static void open_##title##_plain(bench_arena *arena)                         \
+    {                                                                            \
+        bench_plain_open(arena);                                                 \
+        bench_add_statements(arena, select);                                     \
+    }                                                                            \
+    static const bench_contestant title##_query = {.name = "sql",                \
+                                                   .open = open_##title##_query, \
+                                                   .step = bench_run_statements, \
+                                                   .digest = bench_output};      \
+    static const bench_contestant title##_plain = {.name = "plain SQLite",       \
+                                                   .open = open_##title##_plain, \
+                                                   .step = bench_run_statements, \
+                                                   .digest = bench_output}
+
+QUESTION(average, "SELECT avg(x), count(*) FROM position");
+QUESTION(groups, "SELECT CAST(x / 16 AS INT), count(*), avg(y) FROM position GROUP BY 1");
+QUESTION(top_ten, "SELECT entity, x FROM position ORDER BY x DESC, entity LIMIT 10");
 
 /* At any size, a body overlaps about one other. */
 static const bench_scene bodies_scene = {.kinds = {PART(POSITION) | PART(VELOCITY) | PART(BODY)},
@@ -71,6 +105,12 @@ static const bench_contestant new_rtree = {.name = "R*Tree, made anew",
 const bench_workload bench_query_workloads[] = {
     {"select", &bench_dense_scene,
      .rows = {{"SELECT that keeps 1%", &selecting, &plain_selecting, FASTER, 8}}},
+    {"query-average", &bench_dense_scene, .sizes = {100000},
+     .rows = {{"USING query: an average", &average_query, &average_plain, FASTER, 20}}},
+    {"query-groups", &bench_dense_scene, .sizes = {100000},
+     .rows = {{"USING query: GROUP BY", &groups_query, &groups_plain, FASTER, 30}}},
+    {"query-top", &bench_dense_scene, .sizes = {100000},
+     .rows = {{"USING query: the top ten", &top_ten_query, &top_ten_plain, FASTER, 10}}},
     {"overlaps", &bodies_scene, .sizes = {20000, 200000},
      .rows = {{"move and find overlaps", &overlaps, &rtree, FASTER, 60},
               {"move and find overlaps", &overlaps, &new_rtree, FASTER, 0},

@@ -76,7 +76,8 @@ typedef struct bench_scene {
     size_t (*kind_of)(size_t index); /* default: the first */
     bool templates;                  /* sqlite-ecs spawns each kind from a template */
     unsigned doomed_percent;
-    const char *script;       /* its rules, in sql/bench; default: move */
+    const char
+        *script; /* its rules, in sql/bench (default: move); or all of it, in sql/workloads */
     unsigned area_per_entity; /* default: the world is 1,024 wide, however many it holds */
 } bench_scene;
 

@@ -35,7 +35,8 @@ static void put_constant(generator *g, const char *words)
     put(g, "%s", g->is_view && strchr(":@$", *word) ? "2" : word);
 }
 
-/* In a pattern, N is a number, J an integer, Q a condition, W text, K an id, D a parameter, and ! is
+/* In a pattern, N is a number, J an integer, Q a condition, W text, K an id, D a parameter, and !
+ * is
  * |. Keywords are in lower case. */
 static void put_pattern(generator *g, const char *patterns, int depth)
 {
@@ -70,7 +71,8 @@ void put_integer(generator *g, int depth)
             "J + J|J - J|J * J|J / J|J % J|J / 2|J % 5|- J|~J|J & J|J ! J|J << J|J >> J|abs(J)|"
             "min(J, J)|max(J, J, J)|sign(N)|cast(N as integer)|coalesce(J, J)|iif(Q, J, J)|"
             "(J * 2654435761 + J) % 1000|(K * 1000003) & J|(J * J) % J|K % "
-            "11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)|length(W)|halved(J)|J * 6364136223846793005 >> 33",
+            "11|ecs_alive(K)|ecs_clamp(J, J, J)|(Q)|floor(J)|length(W)|halved(J)|J * "
+            "6364136223846793005 >> 33",
             depth);
     else if (chance(g, 70) && put_any_column(g, g->scope_count, COLUMN_INTEGER))
         return;
@@ -118,7 +120,8 @@ void put_number(generator *g, int depth)
             g,
             "sqrt(N)|pow(N, 2)|power(N, N)|floor(N)|ceil(N)|ceiling(N)|trunc(N)|round(N)|exp(N)|"
             "ln(N)|sin(N)|cos(N)|tan(N)|asin(N)|acos(N)|atan(N)|atan2(N, N)|atan2(N, -1)|sinh(N)|"
-            "cosh(N)|tanh(N)|asinh(N)|acosh(N)|atanh(N)|mod(N, N)|degrees(N)|radians(N)|likely(N)|round(N, 1)|halved(N)",
+            "cosh(N)|tanh(N)|asinh(N)|acosh(N)|atanh(N)|mod(N, "
+            "N)|degrees(N)|radians(N)|likely(N)|round(N, 1)|halved(N)",
             depth);
     else
         put_scalar_subquery(g, depth - 1);
@@ -144,9 +147,10 @@ void put_condition(generator *g, int depth)
     else if (depth > 0 && kind < 50)
         put_subquery_test(g, depth - 1);
     else if (kind < 56)
-        put_pattern(
-            g, "(W = W)|(W <> W)|(W is W)|(W is not null)|(W in (W, 'run'))|(W not in ('', W))|(W < W)|(W >= W)|(W like 'r%')",
-            depth);
+        put_pattern(g,
+                    "(W = W)|(W <> W)|(W is W)|(W is not null)|(W in (W, 'run'))|(W not in ('', "
+                    "W))|(W < W)|(W >= W)|(W like 'r%')",
+                    depth);
     else if (kind < 64)
         put_pattern(g, "K = K|K <> K|K is null|K notnull|K = 3|K in (1, 2, 5)|K > 4", depth);
     else

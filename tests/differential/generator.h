@@ -68,14 +68,14 @@ typedef struct generator {
     sqlite3_str *sql;
     int scope_count;
     mention scope[MAX_SCOPE];
-    int aliases; /* made so far in this statement */
-    int nesting; /* of whole selects */
+    int aliases;      /* made so far in this statement */
+    int nesting;      /* of whole selects */
     int is_qualified; /* above 0, a column gets its table's name, as later tables may have it too */
     bool in_window;
-    bool is_view;     /* or a query */
-    bool leaves_open; /* orders may have ties, and sums may round */
+    bool is_view;      /* or a query */
+    bool leaves_open;  /* orders may have ties, and sums may round */
     bool is_reordered; /* SQLite may join or search in an order of its own */
-    bool is_open;     /* so far, SQL allows the statement several results */
+    bool is_open;      /* so far, SQL allows the statement several results */
 } generator;
 
 /* ---- dice.c ---- */
@@ -160,7 +160,8 @@ void put_select(generator *g, int depth);
 /* Writes an ORDER BY over those columns. */
 void put_full_order(generator *g);
 
-/* A value that has the class in all rows, and is small enough for exact sums; an aggregate of one. */
+/* A value that has the class in all rows, and is small enough for exact sums; an aggregate of one.
+ */
 void put_exact(generator *g, column_class class);
 void put_exact_aggregate(generator *g, column_class class);
 

@@ -5,10 +5,15 @@ enum {
     MOST_PAIRED_ENTITIES = 40 /* in a world where a join may try all pairs */
 };
 
-static const table_model series_rows = {"", TABLE_SINGLETON, 1, {{.name = "value", .class = COLUMN_INTEGER}}};
-static const table_model neighbour_rows = {"", TABLE_CHANGES, 1, {{.name = "distance", .class = COLUMN_REAL}}};
+static const table_model series_rows = {
+    "", TABLE_SINGLETON, 1, {{.name = "value", .class = COLUMN_INTEGER}}};
+static const table_model neighbour_rows = {
+    "", TABLE_CHANGES, 1, {{.name = "distance", .class = COLUMN_REAL}}};
 static const table_model relative_rows = {
-    "", TABLE_CHANGES, 2, {{.name = "parent", .class = COLUMN_ENTITY}, {.name = "depth", .class = COLUMN_INTEGER}}};
+    "",
+    TABLE_CHANGES,
+    2,
+    {{.name = "parent", .class = COLUMN_ENTITY}, {.name = "depth", .class = COLUMN_INTEGER}}};
 
 /* Its arguments may use the tables before it. */
 static const table_model *put_table_function(generator *g)
@@ -31,7 +36,8 @@ static const table_model *put_table_function(generator *g)
         return &relative_rows;
     }
     put(g, "%s, ",
-        one_of(g, "ecs_within('space', 1.5|ecs_within('space', 4|ecs_nearest('space', 3|ecs_nearest('space', 1|"
+        one_of(g, "ecs_within('space', 1.5|ecs_within('space', 4|ecs_nearest('space', "
+                  "3|ecs_nearest('space', 1|"
                   "ecs_nearest('space', 60"));
     put_number(g, 0);
     put(g, ", ");
@@ -40,8 +46,8 @@ static const table_model *put_table_function(generator *g)
     return &neighbour_rows;
 }
 
-/* Gives NULL for a table function, which needs no condition. A subquery sees none of the tables from
- * `outer` on. */
+/* Gives NULL for a table function, which needs no condition. A subquery sees none of the tables
+ * from `outer` on. */
 static const mention *put_source(generator *g, int outer, int depth)
 {
     int kind = roll(g, 100);
@@ -51,7 +57,8 @@ static const mention *put_source(generator *g, int outer, int depth)
         return NULL;
     }
     if (depth <= 0 || kind < 65)
-        return put_mention(g, any_table(g, kind < 35 ? TABLE_HOST | TABLE_SELECTED : TABLE_SCANNED | TABLE_SINGLETON));
+        return put_mention(g, any_table(g, kind < 35 ? TABLE_HOST | TABLE_SELECTED
+                                                     : TABLE_SCANNED | TABLE_SINGLETON));
     hidden_scope hidden = hide_scope(g, outer, g->scope_count);
     put(g, "(");
     put_select(g, depth - 1);
@@ -70,7 +77,8 @@ static void put_tie(generator *g)
         put_condition(g, 0);
         return;
     }
-    column_class class = is_small && chance(g, 50) ? (column_class)roll(g, COLUMN_TEXT + 1) : COLUMN_ENTITY;
+    column_class class =
+        is_small && chance(g, 50) ? (column_class)roll(g, COLUMN_TEXT + 1) : COLUMN_ENTITY;
     const column_model *column = any_column(g, table->table, class);
     if (!column || ((table->table->kind & TABLE_KEYED) && chance(g, 30))) {
         class = COLUMN_ENTITY;
@@ -80,7 +88,8 @@ static void put_tie(generator *g)
         put(g, "1");
         return;
     }
-    put(g, "%s.%s %s ", table->alias, column ? column->name : "entity", is_small && chance(g, 10) ? "IS" : "=");
+    put(g, "%s.%s %s ", table->alias, column ? column->name : "entity",
+        is_small && chance(g, 10) ? "IS" : "=");
     hidden_scope hidden = hide_scope(g, g->scope_count - 1, g->scope_count);
     g->is_qualified++;
     put_exact(g, class);
@@ -99,7 +108,8 @@ char *from_and_where(generator *g, int depth)
     sqlite3_str *main_text = begin_aside(g);
     g->is_qualified++;
     put(g, " FROM ");
-    bool is_tied = put_source(g, outer, depth) && outer > 0 && (g->entities > MOST_PAIRED_ENTITIES || chance(g, 70));
+    bool is_tied = put_source(g, outer, depth) && outer > 0 &&
+                   (g->entities > MOST_PAIRED_ENTITIES || chance(g, 70));
     sqlite3_str *from_text = begin_aside(g);
     if (is_tied)
         put_tie(g);

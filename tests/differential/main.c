@@ -18,7 +18,7 @@
 
 enum {
     STATEMENTS_IN_A_WORLD = 100,
-    MOST_DIFFERENCES = 10,
+    MOST_DIFFERENCES = 3,
     MOST_THOUSANDS_OF_STEPS = 3000, /* after which SQLite gives up, and a statement doesn't count */
     LEAST_PERCENT_SUCCEEDING = 80,
     LEAST_PERCENT_NATIVE = 80,  /* of those that succeed */
@@ -137,9 +137,10 @@ static void build(trial *t, void (*write)(generator *))
 }
 
 /* A number that follows from a table's rows, their types and their order. */
-#define DIGEST_OF(table) \
-    "(SELECT coalesce(sum(CAST(1e12 * ecs_random(rowid, quote(who) || quote(whole) || " \
-    "typeof(part) || quote(word) || CAST(1e12 * ecs_random(part) AS INT)) AS INT)), 0) FROM " table ")"
+#define DIGEST_OF(table)                                                                 \
+    "(SELECT coalesce(sum(CAST(1e12 * ecs_random(rowid, quote(who) || quote(whole) || "  \
+    "typeof(part) || quote(word) || CAST(1e12 * ecs_random(part) AS INT)) AS INT)), 0) " \
+    "FROM " table ")"
 
 static void undo_attempt(const trial *t)
 {
@@ -259,7 +260,8 @@ static void try_world(trial *t, uint64_t seed)
         sqecs_sqlite_world(t->db, NULL, &world) != SQECS_OK)
         exit(EXIT_FAILURE);
     sqlite3_create_function(t->db, "scribble", 2, SQLITE_UTF8, world, scribble, NULL, NULL);
-    sqlite3_create_function(t->db, "halved", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, halved, NULL, NULL);
+    sqlite3_create_function(t->db, "halved", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, halved,
+                            NULL, NULL);
     t->thousands_left = -1;
     sqlite3_progress_handler(t->db, 1000, count_steps, t);
     sqlite3_trace_v2(t->db, SQLITE_TRACE_STMT, note_statement, t);

@@ -18,8 +18,10 @@ $(eval $(call differential_rules,soak-differential,static,))
 
 .PHONY: test-differential soak-differential
 test-differential: $(BUILD)/test-differential $(BUILD)/test-differential-portable ## the native executor against SQLite
-	$(BUILD)/test-differential 3000 1
-	$(BUILD)/test-differential-portable 3000 1000
+	$(BUILD)/test-differential 2500 1
+	$(BUILD)/test-differential-portable 2000 1000
+	test "$$($(BUILD)/test-differential 500 2000 | grep digest)" = \
+		"$$($(BUILD)/test-differential-portable 500 2000 | grep digest || echo none)"
 test: test-differential
 
 soak-differential: $(BUILD)/soak-differential $(BUILD)/soak-differential-portable

@@ -167,6 +167,20 @@ static void declare_host_table(generator *g)
             one_of(g, "holder|holder|number|title, holder"));
 }
 
+/* Named as the columns of a table of the host, so that it can stand for one. */
+static void declare_host_view(generator *g)
+{
+    const table_model *source = &g->tables[g->table_count - 1];
+    table_model *view = add_table(g, TABLE_HOST, "v%d");
+    for (int i = 0; i < source->column_count; i++)
+        add_column(view, &source->columns[i], source->columns[i].name);
+    put(g,
+        "CREATE VIEW %s AS SELECT holder, count(*) AS number, max(weight) AS weight, min(title) AS "
+        "title "
+        "FROM %s GROUP BY holder;\n",
+        view->name, source->name);
+}
+
 static void declare_view(generator *g)
 {
     g->scope_count = g->aliases = 0;
@@ -254,7 +268,7 @@ static void fill_tables(generator *g, int kinds)
 {
     put(g, "DELETE FROM ids; INSERT INTO ids SELECT entity FROM ecs_entities;\n");
     for (const table_model *table = g->tables; table < g->tables + g->table_count; table++) {
-        if (!((int)table->kind & kinds))
+        if (!((int)table->kind & kinds) || table->name[0] == 'v')
             continue;
         bool is_component = table->kind == TABLE_COMPONENT;
         put(g, "INSERT OR IGNORE INTO %s SELECT ", table->name);
@@ -301,10 +315,13 @@ void put_scene(generator *g)
     declare_tables(g);
     declare_host_table(g);
     declare_host_table(g);
+    declare_host_view(g);
     declare_view(g);
     spawn_entities(g);
     fill_tables(g, TABLE_TEMPLATE);
     fill_tables(g, TABLE_COMPONENT | TABLE_HOST);
+    for (int times = g->entities < 100 ? roll(g, 12) : 0; times > 0; times--)
+        fill_tables(g, TABLE_HOST);
     put(g, "UPDATE s8 SET (p8, q8, r8, s8) = (SELECT ");
     put_values(g, any_table(g, TABLE_SINGLETON), "");
     put(g, " FROM (SELECT 1 AS value)) WHERE %d;\n",

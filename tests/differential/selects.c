@@ -12,7 +12,9 @@ const table_model selected_rows = {"",
 
 void put_exact(generator *g, column_class class)
 {
-    const mention *last = g->scope_count ? &g->scope[g->scope_count - 1 - roll(g, 4) / 3 * (g->scope_count > 1)] : NULL;
+    const mention *last =
+        g->scope_count ? &g->scope[g->scope_count - 1 - roll(g, 4) / 3 * (g->scope_count > 1)]
+                       : NULL;
     const column_model *column = last ? any_column(g, last->table, class) : NULL;
     bool is_exact = class == COLUMN_ENTITY || class == COLUMN_TEXT || g->leaves_open ||
                     (last && last->table->kind == TABLE_SELECTED);
@@ -54,10 +56,11 @@ void put_exact_aggregate(generator *g, column_class class)
     if (counts && chance(g, 50)) {
         put(g, "count(*)");
     } else {
-        put(g, "%s(", counts                 ? "count"
-                      : !sums                ? one_of(g, "min|max")
-                      : class == COLUMN_REAL ? one_of(g, "sum|total|avg")
-                                             : "sum");
+        put(g, "%s(",
+            counts                 ? "count"
+            : !sums                ? one_of(g, "min|max")
+            : class == COLUMN_REAL ? one_of(g, "sum|total|avg")
+                                   : "sum");
         put(g, "%s", g->in_window ? "" : one_of(g, "|||ALL |DISTINCT "));
         put_exact(g, counts ? (column_class)roll(g, COLUMN_TEXT + 1) : class);
         put(g, ")");
@@ -81,7 +84,8 @@ static void put_aggregated_column(generator *g, column_class class)
 
 static void put_label(generator *g, int column)
 {
-    put(g, " AS %s%s", selected_rows.columns[column].name, column + 1 < SELECTED_COLUMNS ? ", " : "");
+    put(g, " AS %s%s", selected_rows.columns[column].name,
+        column + 1 < SELECTED_COLUMNS ? ", " : "");
 }
 
 static void put_plain_select(generator *g, int depth)
@@ -140,13 +144,14 @@ static void put_bare_select(generator *g, int depth)
 
 static void put_frame(generator *g, bool has_one_number)
 {
-    static const char *const ends[] = {"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW",
-                                       "1 FOLLOWING", "4 FOLLOWING", "UNBOUNDED FOLLOWING"};
+    static const char *const ends[] = {"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING",
+                                       "CURRENT ROW",         "1 FOLLOWING", "4 FOLLOWING",
+                                       "UNBOUNDED FOLLOWING"};
     int start = roll(g, 6);
     int end = SQE_MAX(start, 1);
     end += roll(g, 7 - end);
-    put(g, " %s BETWEEN %s AND %s", one_of(g, has_one_number ? "RANGE|GROUPS" : "ROWS|GROUPS"), ends[start],
-        ends[end]);
+    put(g, " %s BETWEEN %s AND %s", one_of(g, has_one_number ? "RANGE|GROUPS" : "ROWS|GROUPS"),
+        ends[start], ends[end]);
 }
 
 /* Ties are allowed where the function treats peers alike. */
@@ -159,12 +164,14 @@ static void put_window_call(generator *g, const column_model *column)
     put(g, is_cut ? "CAST(64 * " : "");
     if (ranks) {
         has_ties = column->class == COLUMN_REAL || chance(g, 40);
-        put(g, "%s", one_of(g, column->class == COLUMN_REAL ? "percent_rank()|cume_dist()"
-                               : has_ties                   ? "rank()|dense_rank()"
-                                                            : "row_number()|ntile(3)|ntile(50)"));
+        put(g, "%s",
+            one_of(g, column->class == COLUMN_REAL ? "percent_rank()|cume_dist()"
+                      : has_ties                   ? "rank()|dense_rank()"
+                                                   : "row_number()|ntile(3)|ntile(50)"));
     } else if (kind < 6) {
-        put(g, one_of(g, "lag(%s)|lead(%s)|lag(%s, 2)|lead(%s, 3, %s)|lag(%s, 0)|first_value(%s)|"
-                         "last_value(%s)|nth_value(%s, 2)"),
+        put(g,
+            one_of(g, "lag(%s)|lead(%s)|lag(%s, 2)|lead(%s, 3, %s)|lag(%s, 0)|first_value(%s)|"
+                      "last_value(%s)|nth_value(%s, 2)"),
             column->name, column->name);
     } else {
         has_ties = chance(g, 50);
@@ -172,7 +179,8 @@ static void put_window_call(generator *g, const column_model *column)
         put_exact_aggregate(g, column->class);
         g->in_window = false;
     }
-    put(g, " OVER (%s", one_of(g, "||PARTITION BY word|PARTITION BY who % 3|PARTITION BY whole > 0, word"));
+    put(g, " OVER (%s",
+        one_of(g, "||PARTITION BY word|PARTITION BY who % 3|PARTITION BY whole > 0, word"));
     bool is_ordered = !has_ties || chance(g, 80);
     if (!has_ties)
         put_full_order(g);
@@ -180,7 +188,9 @@ static void put_window_call(generator *g, const column_model *column)
         put(g, " ORDER BY %s", one_of(g, "whole|part DESC|whole DESC NULLS FIRST|part NULLS LAST"));
     if (is_ordered && !ranks && chance(g, 60))
         put_frame(g, has_ties);
-    put(g, is_cut ? ") AS INT) %% 2000 / 4.0" : column->class == COLUMN_INTEGER ? ") %% 1000" : ")");
+    put(g, is_cut                            ? ") AS INT) %% 2000 / 4.0"
+           : column->class == COLUMN_INTEGER ? ") %% 1000"
+                                             : ")");
 }
 
 static void put_window_select(generator *g, int depth)
@@ -246,8 +256,10 @@ static void put_common_table(generator *g, int depth)
     put(g, "WITH w%d AS %s(", name, one_of(g, "|MATERIALIZED |NOT MATERIALIZED "));
     put_select(g, depth - 1);
     put(g, ") SELECT * FROM w%d a WHERE %s (SELECT b.%s FROM w%d b WHERE b.%s", name,
-        chance(g, 50) ? "whole NOT IN" : chance(g, 50) ? "whole IN" : "EXISTS", "whole + 1", name,
-        one_of(g, "who = a.who)|part < a.part)|word = 'run')|word IS a.word)"));
+        chance(g, 50)   ? "whole NOT IN"
+        : chance(g, 50) ? "whole IN"
+                        : "EXISTS",
+        "whole + 1", name, one_of(g, "who = a.who)|part < a.part)|word = 'run')|word IS a.word)"));
 }
 
 static void put_recursion(generator *g, int depth)
@@ -257,9 +269,12 @@ static void put_recursion(generator *g, int depth)
     put_select(g, depth - 1);
     put(g, ") %s ", one_of(g, "UNION|UNION ALL"));
     put(g,
-        one_of(g, "SELECT who, (whole * 7 + 1) %% 1000, part, word, step + 1 FROM r%d WHERE step < 3|"
-                  "SELECT p2, whole, part + 0.25, 'run', step + 1 FROM r%d JOIN c2 ON entity = who WHERE step < 4|"
-                  "SELECT entity, step, part, word, step + 1 FROM c2, r%d WHERE p2 = who AND step < 2"),
+        one_of(
+            g,
+            "SELECT who, (whole * 7 + 1) %% 1000, part, word, step + 1 FROM r%d WHERE step < 3|"
+            "SELECT p2, whole, part + 0.25, 'run', step + 1 FROM r%d JOIN c2 ON entity = who WHERE "
+            "step < 4|"
+            "SELECT entity, step, part, word, step + 1 FROM c2, r%d WHERE p2 = who AND step < 2"),
         name);
     put(g, ") SELECT who, whole, part, word FROM r%d", name);
 }
@@ -267,9 +282,10 @@ static void put_recursion(generator *g, int depth)
 void put_select(generator *g, int depth)
 {
     static void (*const kinds[])(generator *, int) = {
-        put_plain_select,  put_plain_select,  put_plain_select, put_grouped_select, put_grouped_select,
-        put_bare_select,   put_window_select, put_window_select, put_compound,      put_compound,
-        put_top_rows,      put_top_rows,      put_common_table, put_recursion};
+        put_plain_select,   put_plain_select, put_plain_select,  put_grouped_select,
+        put_grouped_select, put_bare_select,  put_window_select, put_window_select,
+        put_compound,       put_compound,     put_top_rows,      put_top_rows,
+        put_common_table,   put_recursion};
     int outer = g->scope_count;
     bool in_window = g->in_window;
     g->in_window = false;

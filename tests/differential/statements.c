@@ -1,5 +1,5 @@
-/* UPDATE, DELETE, INSERT and queries. Most values are made to fit their fields, so that most statements
- * succeed and leave something to compare. */
+/* UPDATE, DELETE, INSERT and queries. Most values are made to fit their fields, so that most
+ * statements succeed and leave something to compare. */
 #include "differential/generator.h"
 
 static int any_depth(generator *g)
@@ -183,7 +183,7 @@ static void put_update(generator *g)
     const table_model *table = parallel && chance(g, 60) ? g->tables : NULL;
     while (!table || table->column_count == 0)
         table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_SINGLETON |
- (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0));
+                                 (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0));
     put(g, "UPDATE %s", chance(g, 10) ? one_of(g, "OR IGNORE |OR REPLACE |OR ABORT ") : "");
     put_target(g, table);
     sqlite3_str *main_text = begin_aside(g);
@@ -324,7 +324,7 @@ void put_statement(generator *g)
     g->is_open = g->is_reordered = false;
     g->leaves_open = chance(g, 8);
     g->is_view = kind < 30;
-    (g->is_view ? put_ordered_rows
+    (g->is_view  ? put_ordered_rows
      : kind < 35 ? put_host_insert
      : kind < 70 ? put_update
      : kind < 80 ? put_delete

@@ -73,7 +73,7 @@ static void put_from_and_where(generator *g, subquery *inner, const char *key, i
     }
     if (chance(g, 45)) {
         put(g, " AND (");
-        if (key && (inner->table->table->kind & TABLE_KEYED) && *key == 'e')
+        if (key && (*key == 'e' || inner->table->table->kind == TABLE_HOST))
             put_condition(g, depth);
         else
             put_alone(g, put_condition, depth);
@@ -132,7 +132,8 @@ static void put_test_of_whole_select(generator *g)
         put(g, i ? ", " : "(");
         put_exact(g, selected_rows.columns[(first + i) % SELECTED_COLUMNS].class);
     }
-    put(g, "%s%s %s (SELECT ", count ? ")" : "", chance(g, 35) ? " NOT" : "", count ? "IN" : "EXISTS");
+    put(g, "%s%s %s (SELECT ", count ? ")" : "", chance(g, 35) ? " NOT" : "",
+        count ? "IN" : "EXISTS");
     for (int i = 0; i < SQE_MAX(count, 1); i++)
         put(g, "%s%s", i ? ", " : "", selected_rows.columns[(first + i) % SELECTED_COLUMNS].name);
     put(g, " FROM (");
@@ -151,9 +152,10 @@ void put_scalar_subquery(generator *g, int depth)
         return;
     }
     int kind = roll(g, 10);
-    subquery inner = open_subquery(g, kind < 2   ? TABLE_SINGLETON
-                                      : kind < 5 ? TABLE_KEYED
-                                                 : TABLE_SCANNED);
+    subquery inner = open_subquery(g, kind < 2    ? TABLE_SINGLETON
+                                      : kind < 5  ? TABLE_KEYED
+                                      : kind == 5 ? TABLE_HOST
+                                                  : TABLE_SCANNED);
     const char *key = kind < 2        ? NULL
                       : kind < 5      ? "entity"
                       : chance(g, 60) ? key_column(g, inner.table->table)
@@ -181,7 +183,7 @@ void put_subquery_test(generator *g, int depth)
         put(g, "c5");
         return;
     }
-    subquery inner = open_subquery(g, TABLE_SCANNED);
+    subquery inner = open_subquery(g, chance(g, 25) ? TABLE_HOST : TABLE_SCANNED);
     const char *key = key_column(g, inner.table->table);
     if (exists)
         put(g, "%s", one_of(g, "1|*"));
@@ -197,7 +199,8 @@ const mention *put_derived_table(generator *g)
         "", TABLE_CHANGES, 1, {{.name = "amount", .class = COLUMN_INTEGER}}};
     if (takes_whole_select(g)) {
         hidden_scope hidden = hide_scope(g, 0, g->scope_count);
-        put(g, "(SELECT who AS entity, %s AS amount FROM (", one_of(g, "sum(whole)|count(word)|max(whole)"));
+        put(g, "(SELECT who AS entity, %s AS amount FROM (",
+            one_of(g, "sum(whole)|count(word)|max(whole)"));
         put_select(g, roll(g, 2));
         restore_scope(g, &hidden);
         const mention *made = add_mention(g, &derived);

@@ -131,13 +131,37 @@ const scenario scenarios[] = {
     {"exec", .sql =
                  "SELECT ecs_exec('UPDATE velocity SET dx = dx + 1; INSERT INTO ship(position_x) "
                  "SELECT x FROM position; DELETE FROM health WHERE hp < 50')"},
+    {"exec-operators",
+     .sql = "SELECT ecs_exec('UPDATE velocity SET dx = coalesce(r.place, 0) + (SELECT "
+            "count(DISTINCT words) "
+            "FROM position p, ecs_within(''space'', 3, p.x, p.y) LEFT JOIN label ON words > ''b'' "
+            "WHERE p.entity = velocity.entity) FROM (SELECT entity, rank() OVER (PARTITION BY team "
+            "ORDER BY hp) "
+            "AS place FROM health UNION SELECT target, sum(amount) FROM hit GROUP BY 1) r WHERE "
+            "r.entity = velocity.entity;"
+            "WITH RECURSIVE down(e) AS (SELECT 1 UNION SELECT entity FROM down, ecs_entities WHERE "
+            "parent = e) "
+            "UPDATE ecs_entities SET enabled = 0 WHERE entity IN (SELECT e FROM down ORDER BY e "
+            "DESC LIMIT 2);"
+            "SELECT ecs_destroy(target) FROM hit')"},
+    {"exec-mixed", .sql = "SELECT ecs_exec('UPDATE label SET words = upper(words) || n FROM "
+                          "numbers WHERE n = entity;"
+                          "INSERT INTO ledger SELECT max(words) FROM label JOIN numbers ON n % 7 = "
+                          "entity GROUP BY entity')"},
+    {"read-query",
+     "CREATE VIRTUAL TABLE temp.teams USING query(SELECT team, avg(hp), max(words) FROM health "
+     "LEFT JOIN label USING (entity) GROUP BY team)",
+     .sql = "SELECT *, (SELECT detail FROM ecs_explain('teams')) FROM health CROSS JOIN teams "
+            "USING (team)"},
+    {"create-query", .sql = "CREATE VIRTUAL TABLE mean USING query(SELECT avg(x) FROM position)"},
     {"read-tables", .sql = "SELECT ecs_json(entity), * FROM ecs_tree() JOIN label USING (entity) "
                            "LEFT JOIN link USING (entity) WHERE words IN ('boss', 'third')"},
     {"read-space", .sql = "SELECT * FROM ecs_overlaps('space') JOIN ecs_nearest('space', 3, 0, 0) "
                           "ON entity = a"},
     {"read-catalog", CHANGED,
      .sql = "SELECT name, engine, (SELECT count(*) FROM ecs_explain(name)), (SELECT count(*) FROM "
-            "ecs_fields), (SELECT count(*) FROM ecs_changed('health')) FROM ecs_systems"},
+            "ecs_fields), (SELECT count(*) FROM ecs_changed('health')), "
+            "(SELECT count(*) FROM ecs_profile) FROM ecs_systems"},
     {"check", .sql = "SELECT ecs_check(), ecs_hash()"},
     {"create", .sql = "CREATE VIRTUAL TABLE aim USING component(at ENTITY, why TEXT DEFAULT 'x')"},
     {"create-template", .sql = "CREATE VIRTUAL TABLE elite USING template(boss, spare(b = 'x'))"},

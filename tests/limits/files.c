@@ -120,6 +120,27 @@ Test(files, a_system_that_never_ends)
     expect_refusal("greedy, steps, trust", "SELECT ecs_tick(1)");
 }
 
+Test(files, many_native_statements_share_the_allowance)
+{
+    run_sql(db,
+            "CREATE VIRTUAL TABLE wave USING component(y REAL DEFAULT 1);"
+            "INSERT INTO wave(entity) SELECT ecs_spawn() FROM " SERIES
+            "; UPDATE wave SET y = entity",
+            5000);
+    load_system(repeated("UPDATE wave SET y = sin(sin(sin(sin(sin(sin(sin(sin(y)))))))) + entity;",
+                         "", 6000));
+    expect_refusal("greedy, steps, trust", "SELECT ecs_tick(1)");
+}
+
+Test(files, a_native_join_of_all_with_all)
+{
+    load_system(
+        sqlite3_mprintf("INSERT INTO ball(body_r) SELECT 1 FROM " SERIES ";"
+                        "UPDATE body SET r = (SELECT sum(a.r * b.r + body.r) FROM body a, body b)",
+                        20000));
+    expect_refusal("greedy, steps, trust", "SELECT ecs_tick(1)");
+}
+
 Test(files, a_system_that_sorts_without_end)
 {
     load_system(sqlite3_mprintf("SELECT randomblob(10000) FROM " SERIES " ORDER BY 1", -1));

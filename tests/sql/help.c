@@ -30,7 +30,7 @@ Test(help, examples_run_and_use_what_they_describe, .timeout = 120)
 Test(help, lacks_only_the_names_that_are_not_for_sql, .timeout = 120)
 {
     sqlite3 *db = open_with_extension(":memory:");
-    expect_rows(db, "ecs_plugin\necs_sentinel\necs_transaction",
+    expect_rows(db, "ecs_delivered\necs_plugin\necs_sentinel\necs_transaction",
                 "SELECT name FROM pragma_function_list WHERE name GLOB 'ecs_*' "
                 "UNION SELECT name FROM pragma_module_list WHERE name GLOB 'ecs_*' "
                 "EXCEPT SELECT name FROM ecs_help");

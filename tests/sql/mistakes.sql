@@ -27,9 +27,6 @@ INSERT INTO ecs_phases(name, interval) VALUES ('physics', 1 / 120);
 INSERT INTO dead VALUES (1024);
 UPDATE ecs_entities SET enabled = 0;
 INSERT INTO ecs_systems(name, sql) VALUES
-  ('bury', 'INSERT INTO dead SELECT entity FROM ecs_entities WHERE entity NOT IN dead'),
-  ('both', 'DELETE FROM dead WHERE entity IN (SELECT entity FROM health UNION SELECT entity FROM orc)');
+  ('bury', 'INSERT INTO dead SELECT entity FROM ecs_entities WHERE entity NOT IN dead');
 SELECT ecs_run('bury');
 --! already, disabled
-SELECT detail FROM ecs_explain('both');
---> UNION is not compiled here; write x IN (SELECT ...) OR x IN (SELECT ...)

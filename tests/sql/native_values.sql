@@ -1,4 +1,4 @@
--- SQLite's arithmetic holds to the bit, and an odd row goes back to SQLite with nothing half done.
+-- SQLite's arithmetic holds to the bit, and a row that needs it goes back to SQLite with nothing half done.
 CREATE VIRTUAL TABLE cell USING component(n INT, small INT8, r REAL, f FLOAT32);
 INSERT INTO cell SELECT ecs_spawn(), 7, 100, 7, 1 FROM numbers;
 INSERT INTO cell SELECT ecs_spawn(), 7, 100, 7, 1 FROM numbers;

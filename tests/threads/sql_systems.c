@@ -10,6 +10,7 @@ static const char sql_game[] =
     "CREATE VIRTUAL TABLE heat USING component(level REAL);"
     "CREATE VIRTUAL TABLE age USING component(ticks INT);"
     "CREATE VIRTUAL TABLE fuel USING component(litres REAL);"
+    "CREATE VIRTUAL TABLE near USING spatial(position(x, y));"
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000)"
     "  INSERT INTO position SELECT ecs_spawn(), i, -i FROM n;"
     "INSERT INTO velocity SELECT entity, 1, entity % 7 FROM position WHERE entity % 3;"
@@ -23,6 +24,17 @@ static const char sql_game[] =
     "  ('grow', 4, 'UPDATE age SET ticks = ticks + 1 WHERE ticks % 11 <> 3'),"
     "  ('steer', 5, 'UPDATE velocity SET dx = dx + h.level / 1000"
     "                FROM heat h WHERE h.entity = velocity.entity'),"
+    "  ('flock', 7, 'UPDATE velocity SET dy = coalesce((SELECT avg(q.x / (1 + n.distance))"
+    "                FROM ecs_within(''near'', 9, p.x, p.y) n JOIN position q USING (entity)), 0) "
+    "/ 1e4"
+    "                FROM position p WHERE p.entity = velocity.entity'),"
+    "  ('rank', 8, 'UPDATE heat SET level = level + r.share FROM (SELECT entity, sum(sin(x) * "
+    "cos(y))"
+    "               OVER (PARTITION BY ticks ORDER BY entity % 9) AS share"
+    "               FROM age JOIN position USING (entity)) r WHERE r.entity = heat.entity'),"
+    "  ('pair', 9, 'UPDATE age SET ticks = ticks - (SELECT count(DISTINCT t.entity % 3) > 2"
+    "               FROM ecs_nearest(''near'', 3, age.entity, -age.entity) n, ecs_tree(n.entity) t"
+    "               LEFT JOIN generate_series(1, n.entity % 3)) WHERE entity % 4 = 0'),"
     "  ('die', 6, 'DELETE FROM ecs_entities WHERE entity IN"
     "              (SELECT entity FROM age WHERE ticks > 52)');";
 
@@ -50,7 +62,11 @@ static bool play_on(sqlite3 *db, int64_t threads, uint64_t *hash)
     DEMAND(sqlite3_exec(db, "SELECT ecs_tick(0.25, 10)", NULL, NULL, NULL) == SQLITE_OK);
     sqecs_system_stats stats = {0};
     DEMAND(sqecs_system_statistics(world, "cool", &stats) == SQECS_OK);
-    DEMAND(stats.runs == 10 && stats.engine[0] == 'n');
+    DEMAND(stats.runs == 10);
+    DEMAND(sqlite3_exec(db,
+                        "SELECT ecs_fail(statement) FROM ecs_profile WHERE fallbacks OR engine NOT "
+                        "IN ('native', 'c')",
+                        NULL, NULL, NULL) == SQLITE_OK);
     DEMAND(sqecs_world_entities(world) < 12000 && sqecs_check(world) == SQECS_OK);
     DEMAND(sqecs_hash(world, hash) == SQECS_OK);
     return true;

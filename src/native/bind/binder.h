@@ -50,9 +50,8 @@ void sqe_bind_select(sqe_binder *binder, sqe_select *select, const sqe_scope *ou
 /* Whether each row of its relations gives one row, whatever the others are. */
 bool sqe_select_is_plain(const sqe_select *select);
 
-/* Has SQLite run the select, if it reads only tables of the host. `world_mentions` is the binder's
- * count from before it was bound. */
-void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select, size_t world_mentions);
+/* Has SQLite run the bound select, if it stands alone and reads only tables of the host. */
+void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select);
 
 /* ---- from.c ---- */
 

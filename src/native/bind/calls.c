@@ -34,7 +34,8 @@ static void decline_function(sqe_compiler *compiler, const char *name, sqe_funct
     if (kind == SQE_FUNCTION_READS_WORLD)
         SQE_DECLINE(compiler, "%s() would see the rows that the statement inserts", name);
     if (kind == SQE_FUNCTION_ACTS)
-        SQE_DECLINE(compiler, "%s() does more than compute a value; call it in a statement of its own", name);
+        SQE_DECLINE(compiler,
+                    "%s() does more than compute a value; call it in a statement of its own", name);
     SQE_DECLINE(compiler,
                 "%s() may have side effects; a function of the host that has none should be "
                 "registered as deterministic",

@@ -46,6 +46,8 @@ static void bind_compound(sqe_binder *binder, sqe_relation *compound, const sqe_
         sqe_select *arm = compound->arms.items[a];
         sqe_bind_select(binder, arm, scope->outer, (sqe_names){0});
         compound->reads |= arm->uses;
+        for (size_t i = 0; i < arm->outer_columns.count; i++)
+            SQE_APPEND(compiler, &scope->select->outer_columns, arm->outer_columns.items[i]);
         scope->select->traits |= arm->traits;
         if (a == 0)
             add_result_columns(compiler, compound, arm, arm->labels);
@@ -186,6 +188,30 @@ static void make_inline(sqe_compiler *compiler, sqe_select *select, sqe_relation
     select->own |= inner->own;
 }
 
+/* SQLite can take the conditions on a grouped view into its indexes. */
+static void read_through_host(const sqe_binder *binder, sqe_relation *relation)
+{
+    const sqe_select *select = relation->select;
+    bool has_name = relation->sql != NULL;
+    if (!select->is_the_hosts || select->uses || select->readers ||
+        (!select->groups.count && !select->distinct) ||
+        (select->traits & (SQE_HAS_RANDOM | SQE_HAS_JSON)) ||
+        (!has_name && (!select->is_delegated || strcspn(select->text, ":@$") < select->length ||
+                       relation->name)))
+        return;
+    for (size_t i = 0; i < relation->columns.count; i++)
+        if (!relation->columns.items[i].name)
+            return;
+    for (size_t i = 0; i < relation->columns.count; i++)
+        relation->columns.items[i].collated = select->traits & SQE_HAS_COLLATION;
+    if (!has_name)
+        relation->sql =
+            sqe_compiler_format(binder->compiler, "(%.*s\n)", (int)select->length, select->text);
+    relation->kind = SQE_RELATION_HOST;
+    relation->is_derived = true;
+    relation->select = NULL;
+}
+
 static void bind_relation(sqe_binder *binder, sqe_relation *relation, const sqe_scope *scope)
 {
     sqe_compiler *compiler = binder->compiler;
@@ -204,7 +230,12 @@ static void bind_relation(sqe_binder *binder, sqe_relation *relation, const sqe_
         relation->reads = relation->select->uses;
         select->traits |= relation->select->traits & (uint32_t)~SQE_HAS_RANDOM;
         add_result_columns(compiler, relation, relation->select, relation->select->labels);
+        read_through_host(binder, relation);
     }
+    for (size_t i = 0; i < relation->columns.count; i++)
+        select->traits |= relation->columns.items[i].collated ? SQE_HAS_COLLATION : 0U;
+    for (size_t i = 0; relation->select && i < relation->select->outer_columns.count; i++)
+        SQE_APPEND(compiler, &select->outer_columns, relation->select->outer_columns.items[i]);
     select->uses |= relation->reads;
     if (relation->select && can_be_inline(relation)) {
         make_inline(compiler, select, relation);

@@ -71,10 +71,10 @@ static const sqe_relation *owner_of_column(sqe_compiler *compiler, const sqe_exp
     return owner;
 }
 
-static bool bind_column_in(sqe_compiler *compiler, sqe_expr *expr, const sqe_scope *scope)
+static bool bind_column_in(sqe_compiler *compiler, sqe_expr *expr, const sqe_scope *scope,
+                           const sqe_relation *owner)
 {
     const sqe_select *select = scope->select;
-    const sqe_relation *owner = owner_of_column(compiler, expr, select);
     if (owner) {
         become_column(compiler, expr, owner, sqe_relation_column(owner, expr->name));
         return true;
@@ -89,14 +89,25 @@ static bool bind_column_in(sqe_compiler *compiler, sqe_expr *expr, const sqe_sco
     return false;
 }
 
+static void note_outer_column(sqe_compiler *compiler, const sqe_scope *inner,
+                              const sqe_scope *scope, sqe_outer_column column)
+{
+    for (; inner != scope; inner = inner->outer)
+        SQE_APPEND(compiler, &inner->select->outer_columns, column);
+}
+
 static void bind_column(sqe_compiler *compiler, sqe_expr *expr, const sqe_scope *scope)
 {
     const char *name = expr->name;
     bool is_rowid = sqe_name_equals(name, "rowid") || sqe_name_equals(name, "oid") ||
                     sqe_name_equals(name, "_rowid_");
-    for (; scope; scope = is_rowid ? NULL : scope->outer)
-        if (bind_column_in(compiler, expr, scope))
+    for (const sqe_scope *inner = scope; scope; scope = is_rowid ? NULL : scope->outer) {
+        const sqe_relation *owner = owner_of_column(compiler, expr, scope->select);
+        if (bind_column_in(compiler, expr, scope, owner)) {
+            note_outer_column(compiler, inner, scope, (sqe_outer_column){owner, name, expr});
             return;
+        }
+    }
     if (is_rowid)
         SQE_DECLINE(compiler, "%s is not compiled; write entity, or the table's key", name);
     if (expr->bare && (sqe_name_equals(name, "true") || sqe_name_equals(name, "false"))) {
@@ -104,7 +115,10 @@ static void bind_column(sqe_compiler *compiler, sqe_expr *expr, const sqe_scope 
         expr->value = sqe_integer(sqe_name_equals(name, "true"));
         return;
     }
-    SQE_DECLINE(compiler, "\"%s\" is no column that is compiled; text goes in single quotes", name);
+    SQE_DECLINE(compiler,
+                "\"%s\" is no column that is compiled; name a result with AS, and put text in "
+                "single quotes",
+                name);
 }
 
 void sqe_bind_expr(sqe_binder *binder, sqe_expr *expr, const sqe_scope *scope)

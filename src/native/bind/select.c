@@ -147,8 +147,9 @@ void sqe_bind_select(sqe_binder *binder, sqe_select *select, const sqe_scope *ou
         note_bare_columns(compiler, select);
     select->uses &= ~select->own;
     select->bound = true;
+    select->is_the_hosts = binder->world_mentions == world_mentions && select->sources.count > 0;
     if (sqe_select_is_aggregate(select) || select->limit || select->distinct)
-        sqe_select_offer_to_host(binder, select, world_mentions);
+        sqe_select_offer_to_host(binder, select);
     sqe_compiler_leave(compiler);
 }
 
@@ -165,9 +166,9 @@ bool sqe_select_is_plain(const sqe_select *select)
 }
 
 /* SQLite may answer such a select from the end of an index, where the plan would read every row. */
-void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select, size_t world_mentions)
+void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select)
 {
-    select->is_delegated = binder->world_mentions == world_mentions && select->text &&
-                           select->sources.count > 0 && !select->uses && !binder->is_in_view &&
+    select->is_delegated = select->is_the_hosts && select->text && !select->uses &&
+                           !binder->is_in_view &&
                            select->sources.items[0]->kind == SQE_RELATION_HOST;
 }

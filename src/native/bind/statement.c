@@ -76,7 +76,8 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
     if (binder.world_mentions == 0)
         SQE_DECLINE(compiler, "it uses no table of the world, so there is nothing to gain");
     sqe_function_kind kind = SQE_FUNCTION_ANY;
-    if (statement->calls_destroy && SQE_ASK(compiler, find_function, "ecs_destroy", 1, &kind) && kind != SQE_FUNCTION_ACTS)
+    if (statement->calls_destroy && SQE_ASK(compiler, find_function, "ecs_destroy", 1, &kind) &&
+        kind != SQE_FUNCTION_ACTS)
         SQE_DECLINE(compiler, "ecs_destroy() is the host's own");
     if (statement->verb == SQE_INSERT)
         check_reads_of_inserted(&binder);

@@ -26,12 +26,11 @@ static sqe_select *first_row_of(sqe_binder *binder, sqe_select *select, const sq
 {
     if (select->first_row)
         return select->first_row;
-    size_t world_mentions = binder->world_mentions;
     bool may_stop_early = binder->may_stop_early;
     binder->may_stop_early = true;
     sqe_bind_select(binder, select, scope, (sqe_names){0});
     binder->may_stop_early = may_stop_early;
-    sqe_select_offer_to_host(binder, select, world_mentions);
+    sqe_select_offer_to_host(binder, select);
     bool is_simple = !select->groups.count && !select->window_calls.count &&
                      !select->is_delegated && limit_keeps_first_row(select) &&
                      !(select->distinct && select->order.count);
@@ -56,7 +55,7 @@ static sqe_expr *exists_where(sqe_compiler *compiler, const sqe_select *select, 
     narrowed->uses |= condition ? condition->uses & ~select->own : 0;
     exists->select = narrowed;
     exists->uses = narrowed->uses;
-    exists->traits = select->traits | SQE_HAS_HEAVY;
+    exists->traits = select->traits | SQE_HAS_HEAVY | SQE_HAS_SUBQUERY;
     return exists;
 }
 
@@ -151,9 +150,11 @@ void sqe_bind_subquery(sqe_binder *binder, sqe_expr *expr, const sqe_scope *scop
     sqe_select *select = first_row_of(binder, expr->select, scope);
     if (!select || binder->compiler->stopped)
         return;
+    expr->written = binder->is_in_view ? NULL : expr->select;
     expr->select = select;
     expr->uses |= select->uses;
-    expr->traits |= SQE_HAS_HEAVY | (select->traits & SQE_HAS_JSON);
+    expr->traits |=
+        SQE_HAS_HEAVY | SQE_HAS_SUBQUERY | (select->traits & (SQE_HAS_JSON | SQE_HAS_COLLATION));
     if (expr->kind == SQE_EXPR_EXISTS)
         return;
     if (select->results.count > 1 && !expr->is_member)

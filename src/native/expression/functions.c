@@ -134,8 +134,11 @@ static sqe_typed apply_random(sqe_application call)
     for (size_t i = 0; i < call.count; i++) {
         sqe_typed arg = call.args[i];
         bool is_last = i + 1 == call.count;
+        sqe_ref error = arg.bound < SQE_EXACT_LIMIT
+                            ? SQE_REF_NULL
+                            : sqe_graph_pick(compiler, arg.integer, arg.error, SQE_REF_NULL);
         sqe_ref of_number =
-            SQE_NODE_WITH(compiler, SQE_OP_RANDOM_FOLD, is_last, hash, arg.number, arg.error);
+            SQE_NODE_WITH(compiler, SQE_OP_RANDOM_FOLD, is_last, hash, arg.number, error);
         hash = !sqe_may_be_text(arg)
                    ? of_number
                    : sqe_graph_pick(

@@ -231,7 +231,8 @@ SQE_INLINE void sqe_lanes_null_gaps(const sqe_stripe *stripe, double *restrict l
     unsigned char *const *list = stripe->rows->list;
     for (size_t i = 0, count = stripe->count; i < count; i++)
         for (size_t lane = i * width; lane < (i + 1) * width; lane++)
-            lanes[lane] = sqe_lane_of_bits(sqe_lane_bits(lanes[lane]) | -(uint64_t)(list[i] == SQE_MISSING_ROW));
+            lanes[lane] = sqe_lane_of_bits(sqe_lane_bits(lanes[lane]) |
+                                           -(uint64_t)(list[i] == SQE_MISSING_ROW));
 }
 
 /* Gives sqe_stripe_array, filled. */

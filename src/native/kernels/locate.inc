@@ -6,8 +6,8 @@
 typedef uintptr_t PACKED(addresses)
     __attribute__((vector_size(4 * sizeof(uintptr_t)), aligned(sizeof(uintptr_t)), may_alias));
 
-static inline PACKED_TARGET bool PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step,
-                                                       const sqe_batch *batch)
+static inline PACKED_TARGET bool
+PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_mask *present = table ? sqe_table_mask(table, batch->page_number) : &sqe_no_slots;
     double *out = sqe_output_of(step, batch);
@@ -34,7 +34,8 @@ static PACKED_TARGET bool PACKED(hidden)(const sqe_instruction *step, const sqe_
     return PACKED(mask_of_table)(batch->hidden, step, batch);
 }
 
-static inline PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page,
+                                                             const sqe_batch *batch, sqe_rows *rows)
 {
     unsigned char **list = rows->list;
     size_t stride = rows->stride;
@@ -46,7 +47,8 @@ static inline PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page, con
     }
     for (uint32_t g = batch->first_group, last = batch->last_group; g <= last; g++) {
         uint64_t chosen = PACK_EXTRACT(batch->slots->group[g], sqe_page_places(page, g));
-        PACKED(addresses) first = (PACKED(addresses)){0} + (uintptr_t)(page->rows + page->start[g] * stride);
+        PACKED(addresses)
+        first = (PACKED(addresses)){0} + (uintptr_t)(page->rows + page->start[g] * stride);
 #pragma GCC unroll 4
         for (uint32_t i = 0; i < SQE_GROUP_SLOTS; i += 4, chosen >>= 4, first += 4 * stride) {
             *(PACKED(addresses) *)list = first + offsets[chosen & 15];
@@ -56,7 +58,8 @@ static inline PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page, con
 }
 
 /* For a batch of few rows, or one with gaps. */
-static inline PACKED_TARGET void PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+static SQE_NOINLINE PACKED_TARGET void
+PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
 {
     unsigned char **list = rows->list;
     size_t stride = rows->stride;
@@ -79,10 +82,10 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
     const sqe_table *table = step->operation.subject;
     const sqe_page *page = sqe_table_page(table, batch->page_number);
     const uint64_t *groups = batch->slots->group;
+    sqe_rows *rows = sqe_output_of(step, batch);
     uint64_t missing = !page;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
         missing |= groups[g] & ~page->mask.group[g];
-    sqe_rows *rows = sqe_output_of(step, batch);
     *rows = (sqe_rows){.stride = table->row_size, .has_gaps = missing != 0};
     if (!missing) {
         uint32_t first = sqe_page_position(page, batch->first_group * SQE_GROUP_SLOTS +
@@ -104,8 +107,9 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
 /* ---- By key ---- */
 
 /* Whether a row is there cannot be predicted, so that takes no branch. */
-static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const uint32_t *indices, size_t count,
-                                                   bool expects_full, unsigned char **list)
+static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const uint32_t *indices,
+                                                   size_t count, bool expects_full,
+                                                   unsigned char **list)
 {
     static const sqe_leaf no_leaf = {0};
     static const sqe_page no_page = {0};
@@ -124,8 +128,10 @@ static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const
             }
             const sqe_page *page = leaf->entries[place].page ? leaf->entries[place].page : &no_page;
             uintptr_t row = (uintptr_t)page->rows + sqe_page_position(page, slot) * row_size;
-            uint64_t present = page->mask.group[slot / SQE_GROUP_SLOTS] >> slot % SQE_GROUP_SLOTS & 1;
-            list[i] = (unsigned char *)((uintptr_t)SQE_MISSING_ROW + ((row - (uintptr_t)SQE_MISSING_ROW) & -present));
+            uint64_t present =
+                page->mask.group[slot / SQE_GROUP_SLOTS] >> slot % SQE_GROUP_SLOTS & 1;
+            list[i] = (unsigned char *)((uintptr_t)SQE_MISSING_ROW +
+                                        ((row - (uintptr_t)SQE_MISSING_ROW) & -present));
             all_present &= present;
         }
     }
@@ -133,7 +139,8 @@ static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const
 }
 
 /* Drops the rows of hidden entities, and those that belong to another generation than the key. */
-static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *batch, const sqe_table *hidden)
+static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *batch,
+                                const sqe_table *hidden)
 {
     const double *keys = sqe_input_of(step, batch, 0);
     sqe_rows *rows = sqe_output_of(step, batch);
@@ -171,7 +178,8 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
     rows->has_gaps = table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)
                          ? PACKED(find_rows)(table, indices, batch->count, true, rows->list)
                          : PACKED(find_rows)(table, indices, batch->count, false, rows->list);
-    return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) || PACKED(check_found)(step, batch, hidden);
+    return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) ||
+           PACKED(check_found)(step, batch, hidden);
 }
 
 static PACKED_TARGET bool PACKED(found)(const sqe_instruction *step, const sqe_batch *batch)

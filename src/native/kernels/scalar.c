@@ -32,28 +32,32 @@ typedef struct last_call {
     double result;
 } last_call;
 
-/* After a join, neighbouring rows often have the same arguments. pow(NaN, 0) is 1, but NULL must stay
- * NULL. */
-SQE_INLINE double math_result(const sqe_math *math, last_call *last, double a, double b, bool takes_two)
+/* After a join, neighbouring rows often have the same arguments. pow(NaN, 0) is 1, but NULL must
+ * stay NULL. */
+SQE_INLINE double math_result(const sqe_math *math, last_call *last, double a, double b,
+                              bool takes_two)
 {
     if (isunordered(a, b))
         return NAN;
     if (sqe_lane_bits(a) != last->a || sqe_lane_bits(b) != last->b)
-        *last = (last_call){sqe_lane_bits(a), sqe_lane_bits(b), takes_two ? math->of_two(a, b) : math->of_one(a)};
+        *last = (last_call){sqe_lane_bits(a), sqe_lane_bits(b),
+                            takes_two ? math->of_two(a, b) : math->of_one(a)};
     return last->result;
 }
 
 bool sqe_kernel_math(const sqe_instruction *step, const sqe_batch *batch)
 {
     last_call last = {.a = UINT64_MAX};
-    SQE_EACH_LANE(step, batch, double, double, math_result(step->operation.subject, &last, a, 0, false));
+    SQE_EACH_LANE(step, batch, double, double,
+                  math_result(step->operation.subject, &last, a, 0, false));
     return true;
 }
 
 bool sqe_kernel_math_of_two(const sqe_instruction *step, const sqe_batch *batch)
 {
     last_call last = {.a = UINT64_MAX};
-    SQE_EACH_LANE(step, batch, double, double, math_result(step->operation.subject, &last, a, b, true));
+    SQE_EACH_LANE(step, batch, double, double,
+                  math_result(step->operation.subject, &last, a, b, true));
     return true;
 }
 
@@ -61,8 +65,8 @@ SQE_INLINE uint64_t hash_with_number(uint64_t hash, double real, double error)
 {
     if (SQE_LIKELY(fabs(real) < SQE_EXACT_LIMIT && (double)(int64_t)real == real))
         return sqe_hash_word(hash, (uint64_t)(int64_t)real);
-    return sqe_value_hash(hash,
-                          error != 0 ? sqe_integer(sqe_integer_of(real, error)) : sqe_real(real));
+    return sqe_value_hash(
+        hash, isunordered(real, error) ? sqe_real(real) : sqe_integer(sqe_integer_of(real, error)));
 }
 
 SQE_INLINE uint64_t random_result(const sqe_instruction *step, uint64_t hash)
@@ -70,8 +74,9 @@ SQE_INLINE uint64_t random_result(const sqe_instruction *step, uint64_t hash)
     return step->operation.detail ? sqe_lane_bits(sqe_random_fraction(hash)) : hash;
 }
 
-/* Folds an argument of ecs_random, the number b with the error c, into the hash a. `detail` says
- * that it is the last, after which comes the function's result. */
+/* Folds an argument of ecs_random, the number b, into the hash a. c has its error if it may be a
+ * large integer, and else is NULL. `detail` says that it is the last, after which comes the
+ * function's result. */
 bool sqe_kernel_random_fold(const sqe_instruction *step, const sqe_batch *batch)
 {
     SQE_EACH_LANE(

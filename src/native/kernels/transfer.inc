@@ -67,7 +67,8 @@ static PACKED_TARGET bool PACKED(load)(const sqe_instruction *step, const sqe_ba
     sqe_stripe stripe = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
     sqe_stripe_copy copy;
     double *out = sqe_output_of(step, batch);
-    const unsigned char *fields = sqe_stripe_gather(&stripe, type == SQECS_FLOAT64 ? (void *)out : copy.bytes);
+    const unsigned char *fields =
+        sqe_stripe_gather(&stripe, type == SQECS_FLOAT64 ? (void *)out : copy.bytes);
     size_t lanes = sqe_lanes_of(step, batch);
     bool wide = type == SQECS_INT64 || type == SQECS_ENTITY;
     bool small = wide && PACKED(read_small_integers)(fields, out, lanes, type == SQECS_ENTITY);
@@ -161,8 +162,8 @@ static PACKED_TARGET bool PACKED(store)(const sqe_instruction *step, const sqe_b
     sqe_stripe stripe = sqe_stripe_of(step, batch, 1, (uint32_t)step->operation.detail);
     sqe_stripe_copy copy;
     PACKED(write_lanes)
-    (type, sqe_stripe_array(&stripe, copy.bytes), (const double *)(step->varies[0] ? values : repeated),
-     lanes);
+    (type, sqe_stripe_array(&stripe, copy.bytes),
+     (const double *)(step->varies[0] ? values : repeated), lanes);
     sqe_stripe_scatter(&stripe, copy.bytes);
     return true;
 }

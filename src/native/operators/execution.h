@@ -58,6 +58,18 @@ struct sqe_morsel {
     bool failed;
 };
 
+enum {
+    SQE_PREFETCHED_LINES = 12
+};
+
+/* Starts loading a page of the next morsel, if there is one. Pages are not adjacent, so the
+ * processor cannot guess it. */
+SQE_INLINE void sqe_morsel_prefetch(const sqe_page *page)
+{
+    for (size_t line = 0; page && line < SQE_PREFETCHED_LINES; line++)
+        SQE_PREFETCH((const char *)page + line * SQE_CACHE_LINE);
+}
+
 struct sqe_workspace {
     sqe_workspace *next;
     sqe_worker *workers;
@@ -175,8 +187,8 @@ bool sqe_scan_run_morsel(sqe_batch *batch, size_t number);
 
 /* ---- restrict.c ---- */
 
-/* If the restriction allows at most `most` rows, lists their indices in order, in borrowed memory.
- * Otherwise `*indices` is NULL. */
+/* If the restriction and its alternatives allow at most `most` rows, lists their indices in order,
+ * in borrowed memory. Otherwise `*indices` is NULL. */
 bool sqe_restriction_list(sqe_execution *execution, const sqe_restriction *restriction, size_t most,
                           uint32_t **indices, size_t *count);
 
@@ -197,8 +209,8 @@ bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
 /* ---- host.c ---- */
 
 /* Whether the sizes of the tables are now as `assumption` says. */
-sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host, const sqe_assumption *assumption,
-                                 bool *holds);
+sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host,
+                                 const sqe_assumption *assumption, bool *holds);
 
 /* ---- run.c ---- */
 

@@ -156,8 +156,8 @@ bool sqe_kernel_host_call(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host, const sqe_assumption *assumption,
-                                 bool *holds)
+sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host,
+                                 const sqe_assumption *assumption, bool *holds)
 {
     size_t driving = assumption->drivers.count ? SIZE_MAX : 0;
     for (size_t i = 0; i < assumption->drivers.count; i++)

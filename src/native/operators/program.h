@@ -39,8 +39,9 @@ typedef struct sqe_restriction {
     sqe_component *component;
     sqe_index *index; /* NULL for the entity */
     bool is_text;
+    bool has_alternative; /* a row may meet the next restriction instead */
     /* The values are in one of these. */
-    SQE_LIST(const uint32_t) registers;
+    uint32_t value; /* a uniform register */
     const sqe_collector *keys;
     const sqe_table *entities;
 } sqe_restriction;

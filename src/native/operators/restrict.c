@@ -39,38 +39,54 @@ static const sqe_buffer *keys_of(const sqe_execution *execution, const sqe_restr
     return restriction->keys->aggregates ? buffer : buffer->parts;
 }
 
-bool sqe_restriction_list(sqe_execution *execution, const sqe_restriction *restriction, size_t most,
-                          uint32_t **indices, size_t *count)
+static size_t count_of_values(const sqe_execution *execution, const sqe_restriction *restriction)
 {
     const sqe_buffer *keys = keys_of(execution, restriction);
-    size_t value_count = keys                    ? keys->count
-                         : restriction->entities ? restriction->entities->count
-                                                 : restriction->registers.count;
-    *indices = NULL;
-    if (value_count > most)
-        return true;
+    return keys ? keys->count : restriction->entities ? restriction->entities->count : 1;
+}
+
+static bool list_candidates(sqe_execution *execution, candidate_list *list)
+{
+    const sqe_restriction *restriction = list->restriction;
+    const sqe_buffer *keys = keys_of(execution, restriction);
     if (restriction->index &&
         !sqe_execution_check(execution, sqe_index_catch_up(execution->world, restriction->component,
                                                            restriction->index)))
         return false;
-    most = restriction->index ? most : value_count;
-    candidate_list list = {
-        restriction, sqe_worker_borrow(execution->worker, most + 1, sizeof(uint32_t)), 0, most};
-    if (!list.indices)
-        return false;
-    for (size_t i = 0; i < restriction->registers.count; i++) {
+    if (restriction->value) {
         uint64_t lane = 0;
-        memcpy(&lane, execution->worker->frame + restriction->registers.items[i], sizeof lane);
-        add_candidates(&list, restricted_value(restriction, lane, sqe_lane_of_bits(lane)));
+        memcpy(&lane, execution->worker->frame + restriction->value, sizeof lane);
+        add_candidates(list, restricted_value(restriction, lane, sqe_lane_of_bits(lane)));
     }
     for (size_t i = 0; keys && i < keys->count; i++)
-        add_candidates(&list, restricted_value(restriction, keys->columns[0][i],
-                                               sqe_real_of_key(keys->columns[0][i])));
+        add_candidates(list, restricted_value(restriction, keys->columns[0][i],
+                                              sqe_real_of_key(keys->columns[0][i])));
     if (restriction->entities)
         SQE_EACH_ROW (index, restriction->entities)
-            add_candidates(&list,
+            add_candidates(list,
                            sqe_integer((int64_t)sqe_entity_at(execution->world, (uint32_t)index)));
-    if (list.count > most)
+    return true;
+}
+
+bool sqe_restriction_list(sqe_execution *execution, const sqe_restriction *restriction, size_t most,
+                          uint32_t **indices, size_t *count)
+{
+    const sqe_restriction *end = restriction;
+    size_t value_count = 0;
+    bool uses_index = false;
+    do {
+        value_count += count_of_values(execution, end);
+        uses_index |= end->index != NULL;
+    } while (end++->has_alternative);
+    *indices = NULL;
+    if (value_count > most)
+        return true;
+    candidate_list list = {.most = uses_index ? most : value_count};
+    list.indices = sqe_worker_borrow(execution->worker, list.most + 1, sizeof(uint32_t));
+    for (list.restriction = restriction; list.restriction < end; list.restriction++)
+        if (!list.indices || !list_candidates(execution, &list))
+            return false;
+    if (list.count > list.most)
         return true;
     sqe_sort_indices(list.indices, list.count);
     *indices = list.indices;

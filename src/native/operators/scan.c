@@ -5,7 +5,6 @@
 #include "world/events.h"
 
 enum {
-    PREFETCHED_LINES = 12,
     /* A restriction pays if it leaves fewer than one row in this many. */
     ROWS_PER_RESTRICTED_ROW = 32,
     /* Where each row costs this much, a page is split so that more threads can share it. */
@@ -51,7 +50,7 @@ static void clip_mask(sqe_mask *slots, uint32_t page_number, sqe_range range)
     }
 }
 
-static bool add_morsel(sqe_execution *execution, uint32_t page_number, const sqe_mask *slots)
+SQE_INLINE bool add_morsel(sqe_execution *execution, uint32_t page_number, const sqe_mask *slots)
 {
     sqe_workspace *workspace = execution->workspace;
     uint32_t count = sqe_mask_count(slots);
@@ -59,20 +58,25 @@ static bool add_morsel(sqe_execution *execution, uint32_t page_number, const sqe
         return true;
     if (!SQE_RESERVE(&execution->world->memory, &workspace->morsels, 1))
         return sqe_execution_check(execution, SQECS_NOMEM);
-    workspace->morsels.items[workspace->morsels.count++] =
-        (sqe_morsel){.slots = *slots, .page_number = page_number, .count = count};
+    sqe_morsel *morsel = &workspace->morsels.items[workspace->morsels.count++];
+    morsel->slots = *slots;
+    morsel->page_number = page_number;
+    morsel->count = count;
     execution->morsel_count++;
     execution->row_count += count;
     return true;
 }
 
-/* `slots` are those of the page that may be candidates. */
-static bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *slots)
+/* `slots` are those of the page that may be candidates. They all have a row in `source`, if
+ * there is one. */
+SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *slots,
+                         const sqe_table *source)
 {
     const sqe_pass *pass = execution->pass;
     const sqe_scan *scan = &pass->scan;
     for (size_t i = 0; i < scan->required.count; i++)
-        sqe_mask_intersect(slots, sqe_table_mask(scan->required.items[i], number));
+        if (scan->required.items[i] != source)
+            sqe_mask_intersect(slots, sqe_table_mask(scan->required.items[i], number));
     for (size_t i = 0; i < scan->excluded.count; i++)
         sqe_mask_subtract(slots, sqe_table_mask(scan->excluded.items[i], number));
     if (scan->hides && execution->hidden)
@@ -100,7 +104,7 @@ static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size
         sqe_mask slots = {{0}};
         for (; i < count && sqe_page_of(indices[i]) == number; i++)
             sqe_mask_add(&slots, sqe_slot_of(indices[i]));
-        if (!add_page(execution, number, &slots))
+        if (!add_page(execution, number, &slots, NULL))
             return false;
     }
     return true;
@@ -114,6 +118,8 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
     for (size_t i = 0; i < scan->restrictions.count; i++) {
         uint32_t *indices = NULL;
         size_t count = 0;
+        if (i > 0 && scan->restrictions.items[i - 1].has_alternative)
+            continue;
         if (!sqe_restriction_list(execution, &scan->restrictions.items[i],
                                   smallest->count / ROWS_PER_RESTRICTED_ROW, &indices, &count))
             return false;
@@ -129,7 +135,7 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
         sqe_mask slots = *sqe_table_mask(smallest, number);
         if (scan->event)
             clip_mask(&slots, number, range);
-        if (!add_page(execution, number, &slots))
+        if (!add_page(execution, number, &slots, smallest))
             return false;
     }
     return sqe_worker_spend(execution->worker, smallest->page_count * SQE_PAGE_GROUPS);
@@ -137,40 +143,34 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
 
 /* ---- Running one ---- */
 
-/* Makes the batch as many groups from `group` on as fit. False if no rows are left. */
-static bool next_batch(sqe_batch *batch, uint32_t group, uint32_t most_rows)
+/* Makes the batch as many groups from `group` on as have at most `most_rows`. Some rows are left.
+ */
+SQE_INLINE void next_batch(sqe_batch *batch, uint32_t group, uint32_t most_rows)
 {
-    batch->count = 0;
-    for (; group < SQE_PAGE_GROUPS; group++) {
-        uint32_t count = sqe_popcount(batch->slots->group[group]);
-        if (batch->count + count > most_rows)
+    const uint64_t *groups = batch->slots->group;
+    while (!groups[group])
+        group++;
+    batch->first_group = batch->last_group = group;
+    uint32_t count = sqe_popcount(groups[group]);
+    for (group++; count < most_rows && group < SQE_PAGE_GROUPS; group++) {
+        uint32_t more = sqe_popcount(groups[group]);
+        if (count + more > most_rows)
             break;
-        if (batch->count == 0)
-            batch->first_group = group;
-        if (count)
-            batch->last_group = group;
-        batch->count += count;
+        batch->last_group = more ? group : batch->last_group;
+        count += more;
     }
-    return batch->count > 0;
+    batch->count = count;
 }
 
-static bool run_on_slots(const sqe_routine *routine, sqe_batch *batch, uint32_t most_rows)
+SQE_INLINE bool run_on_slots(const sqe_routine *routine, sqe_batch *batch, uint32_t most_rows)
 {
-    for (uint32_t g = 0; routine->count && next_batch(batch, g, most_rows);
-         g = batch->last_group + 1)
+    uint32_t left = routine->count ? batch->morsel->count : 0;
+    for (uint32_t g = 0; left > 0; g = batch->last_group + 1, left -= batch->count) {
+        next_batch(batch, g, SQE_MIN(left, most_rows));
         if (!sqe_routine_run(routine, batch))
             return false;
-    return true;
-}
-
-/* Pages are not adjacent, so the processor cannot guess the next. */
-static void prefetch_morsel(const sqe_scan *scan, const sqe_morsel *morsel)
-{
-    for (size_t i = 0; i < scan->read.count; i++) {
-        const char *page = (const char *)sqe_table_page(scan->read.items[i], morsel->page_number);
-        for (size_t line = 0; page && line < PREFETCHED_LINES; line++)
-            SQE_PREFETCH(page + line * SQE_CACHE_LINE);
     }
+    return true;
 }
 
 /* Notes that the rows of the entities a are to be updated or deleted. */
@@ -189,16 +189,17 @@ bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
     const sqe_execution *execution = batch->worker->execution;
     const sqe_pass *pass = execution->pass;
     sqe_morsel *morsel = &execution->workspace->morsels.items[number];
-    if (number + 1 < execution->morsel_count)
-        prefetch_morsel(&pass->scan, morsel + 1);
+    for (size_t i = 0; number + 1 < execution->morsel_count && i < pass->scan.read.count; i++)
+        sqe_morsel_prefetch(sqe_table_page(pass->scan.read.items[i], morsel[1].page_number));
     batch->page_number = morsel->page_number;
     batch->slots = &morsel->slots;
     batch->morsel = morsel;
     morsel->is_open = false;
     if (pass->scan.filter.count) {
-        if (!run_on_slots(&pass->scan.filter, batch, pass->batch_rows))
-            return false;
+        bool filtered = run_on_slots(&pass->scan.filter, batch, pass->batch_rows);
         morsel->count = sqe_mask_count(&morsel->slots);
+        if (!filtered)
+            return false;
     }
     morsel->matches = morsel->count;
     if (pass->is_flat || pass->collects)

@@ -14,7 +14,10 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
 {
     const sqe_table_function *function = step->operation.subject;
     double extent = sqe_input_lane(step, batch, 0, row);
-    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->last_birth, .any_order = step->operation.detail};
+    *probe = (sqe_probe){.radius = extent,
+                         .limit = SIZE_MAX,
+                         .age = batch->world->last_birth,
+                         .any_order = step->operation.detail};
     for (size_t axis = 0; axis < SQE_MAX_AXES; axis++)
         probe->point[axis] = sqe_input_lane(step, batch, 1 + axis, row);
     if (!function->by_count || isnan(extent))
@@ -67,7 +70,8 @@ bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
                 return false;
             found = (sqe_neighbours){list->items, 0, list->capacity};
         }
-        if (!join_neighbours(&joined, row, found) || !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
+        if (!join_neighbours(&joined, row, found) ||
+            !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
             return false;
     }
     return sqe_expansion_flush(&joined);

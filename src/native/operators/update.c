@@ -18,7 +18,9 @@ static bool take_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
     return true;
 }
 
-/* Workers that are shared cannot take pages as they need them. */
+/* Workers that are shared cannot take pages as they need them. If all are needed, taking them now
+ * lets them be prefetched.
+ */
 bool sqe_update_begin(sqe_execution *execution, bool is_shared)
 {
     sqe_workspace *workspace = execution->workspace;
@@ -28,9 +30,10 @@ bool sqe_update_begin(sqe_execution *execution, bool is_shared)
         return sqe_execution_check(execution, SQECS_NOMEM);
     for (; workspace->new_pages.count < count; workspace->new_pages.count++)
         workspace->new_pages.items[workspace->new_pages.count] = NULL;
+    bool takes_all = is_shared || (execution->pass->is_flat && !execution->pass->scan.filter.count);
     for (size_t i = 0; i < execution->morsel_count; i++) {
         workspace->morsels.items[i].new_pages = workspace->new_pages.items + i * write_count;
-        if (is_shared && !take_new_pages(execution, &workspace->morsels.items[i]))
+        if (takes_all && !take_new_pages(execution, &workspace->morsels.items[i]))
             return false;
     }
     return true;
@@ -52,6 +55,12 @@ static void copy_old_page(sqe_page *page, const sqe_page *old, size_t row_size, 
         sqe_page_gather(old, &old->mask, row_size, page->rows);
 }
 
+static void prefetch_new_pages(const sqe_morsel *morsel, size_t write_count)
+{
+    for (size_t w = 0; w < write_count; w++)
+        sqe_morsel_prefetch(morsel->new_pages[w]);
+}
+
 static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
 {
     sqe_execution *execution = worker->execution;
@@ -67,6 +76,8 @@ static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
                               morsel->count == old->count);
     }
     morsel->is_open = true;
+    if (morsel + 1 < execution->workspace->morsels.items + execution->morsel_count)
+        prefetch_new_pages(morsel + 1, execution->plan->writes.count);
     return true;
 }
 
@@ -99,7 +110,8 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
         unsigned char **next = rows->list;
         for (uint32_t g = batch->first_group; g <= batch->last_group; g++)
             for (uint64_t bits = batch->slots->group[g]; bits; bits &= bits - 1)
-                *next++ = sqe_page_row(page, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), table->row_size);
+                *next++ =
+                    sqe_page_row(page, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), table->row_size);
     }
     return true;
 }

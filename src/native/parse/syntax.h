@@ -53,10 +53,11 @@ typedef enum sqe_expr_kind {
 
 /* What an expression has anywhere within it. */
 enum {
-    SQE_HAS_HEAVY =
-        1, /* a subquery or a costly call, worth sparing the rows that don't need it */
+    SQE_HAS_HEAVY = 1,  /* a subquery or a costly call, worth sparing the rows that don't need it */
     SQE_HAS_RANDOM = 2, /* a call that gives another value each time */
-    SQE_HAS_JSON = 4    /* a value that SQLite may mark as JSON */
+    SQE_HAS_JSON = 4,   /* a value that SQLite may mark as JSON */
+    SQE_HAS_COLLATION = 8, /* a table of the host that has text with a collation */
+    SQE_HAS_SUBQUERY = 16
 };
 
 typedef struct sqe_ordering {
@@ -98,7 +99,8 @@ struct sqe_expr {
     const sqe_builtin *builtin; /* NULL for a call that only SQLite can make */
     bool is_random;             /* the call gives another value each time */
     bool is_stock;              /* the function is not the host's own */
-    const sqe_select *scope;
+    const sqe_select *scope;    /* of an aggregate */
+    const sqe_select *written;  /* what `select` was before it was bound */
     const sqe_relation *source; /* of a column, which is at `position` there */
 };
 
@@ -158,7 +160,8 @@ struct sqe_relation {
     const char *name; /* NULL for a subquery */
     const char *alias;
     bool is_target;
-    bool is_call; /* it has arguments in brackets */
+    bool is_derived; /* a view or a subquery that is read as a table of the host */
+    bool is_call;    /* it has arguments in brackets */
     sqe_exprs args;
     sqe_select *select;
     sqe_selects arms;
@@ -209,6 +212,12 @@ typedef struct sqe_common_table {
 
 typedef SQE_ARRAY(sqe_common_table) sqe_common_tables;
 
+typedef struct sqe_outer_column {
+    const sqe_relation *owner; /* NULL for the alias of a result */
+    const char *name;
+    const sqe_expr *value;
+} sqe_outer_column;
+
 /* A compound, or VALUES, stands as "SELECT * FROM compound", with its ORDER BY and LIMIT. */
 struct sqe_select {
     sqe_common_tables with;
@@ -236,7 +245,9 @@ struct sqe_select {
     size_t readers;        /* with more than one it has no `uses`, and is computed once for all */
     sqe_select *first_row; /* what stands for it as a subquery in an expression */
     bool has_bare_columns; /* outside its aggregates, and not among its GROUP BY */
-    bool is_delegated;     /* it reads only tables of the host, and SQLite runs all of it */
+    bool is_the_hosts;     /* it reads only tables of the host */
+    SQE_ARRAY(sqe_outer_column) outer_columns; /* that it names */
+    bool is_delegated; /* it reads only tables of the host, and SQLite runs all of it */
 };
 
 static inline bool sqe_select_is_aggregate(const sqe_select *select)

@@ -28,21 +28,22 @@ static bool assume(sqe_compiler *compiler, sqe_assumption wanted, sqe_estimate o
     assumption->next = compiler->plan->assumptions;
     compiler->plan->assumptions = assumption;
     return !compiler->stopped &&
-           sqe_compiler_check(
-               compiler, sqe_assumption_test(compiler->world, compiler->host, assumption, &assumption->holds)) &&
+           sqe_compiler_check(compiler, sqe_assumption_test(compiler->world, compiler->host,
+                                                            assumption, &assumption->holds)) &&
            assumption->holds;
 }
 
-bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation, const sqe_expr *term,
-                              sqe_estimate outer)
+bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation,
+                              const sqe_expr *term, sqe_estimate outer)
 {
     const sqe_attribute *column = sqe_column_of_term(relation, term);
-    sqe_assumption large = {.table = relation->table,
-                            .component = column->component,
-                            .index = outer.is_filtered ? NULL : sqe_index_of_field(column->component, column->field),
-                            .factor = ROWS_PER_INDEX_LOOKUP,
-                            .key_factor = KEYS_PER_INDEX_LOOKUP,
-                            .floor = LEAST_LARGE_TABLE};
+    sqe_assumption large = {
+        .table = relation->table,
+        .component = column->component,
+        .index = outer.is_filtered ? NULL : sqe_index_of_field(column->component, column->field),
+        .factor = ROWS_PER_INDEX_LOOKUP,
+        .key_factor = KEYS_PER_INDEX_LOOKUP,
+        .floor = LEAST_LARGE_TABLE};
     return outer.is_unknown || assume(compiler, large, outer);
 }
 

@@ -159,8 +159,10 @@ sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage, const s
     return first ? sqe_passage_column(compiler, passage, first->column) : SQE_REF_FALSE;
 }
 
-/* A group's key gives back text and integers, though not the sign of a real 0. Else this gives 0. */
-static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_passage passage, sqe_typed value, size_t lane)
+/* A group's key gives back text and integers, though not the sign of a real 0. Else this gives 0.
+ */
+static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_passage passage, sqe_typed value,
+                                   size_t lane)
 {
     const sqe_collection *collection = passage.collection;
     bool is_integer = lane == SQE_LANE_NUMBER && value.integer == SQE_REF_TRUE;
@@ -186,8 +188,11 @@ sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_passage passage, const sqe
         if (sqe_loop_contains(sqe_loop_of(compiler, value.lanes[i]), collection->pipeline.context))
             continue;
         sqe_ref of_key = lane_from_group_key(compiler, passage, value, i);
-        value.lanes[i] = of_key ? of_key : sqe_passage_column(
-                compiler, passage, carried_column(compiler, collection, order, value.lanes[i]));
+        value.lanes[i] =
+            of_key
+                ? of_key
+                : sqe_passage_column(compiler, passage,
+                                     carried_column(compiler, collection, order, value.lanes[i]));
     }
     bool may_be_empty = collection->collector->aggregates && collection->keys.count == 0;
     sqe_ref present =
@@ -211,7 +216,8 @@ static bool has_key(const sqe_collection *collection, const sqe_key_list *keys, 
 }
 
 /* A search gives an entity once, so no order that has the entity among its keys leaves a tie. */
-bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection, sqe_ref search)
+bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection,
+                                  sqe_ref search)
 {
     sqe_ref entity = SQE_NODE(compiler, SQE_OP_KEY, sqe_graph_output(compiler, search, 1));
     sqe_ref distance = sqe_graph_output(compiler, search, 2);
@@ -220,8 +226,10 @@ bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *
     for (size_t i = 0; i < collection->accumulators.count; i++) {
         const sqe_planned_accumulator *total = &collection->accumulators.items[i];
         bool is_extreme = total->kind == SQE_LEAST_REAL || total->kind == SQE_GREATEST_REAL;
-        if (total->kind > SQE_COUNT_MASK && !(is_extreme && collection->lanes.items[total->lane] == distance) &&
-            (total->kind != SQE_FIRST_ROW_IN_ORDER || (total->carried.count && !has_key(collection, &total->keys, entity))))
+        if (total->kind > SQE_COUNT_MASK &&
+            !(is_extreme && collection->lanes.items[total->lane] == distance) &&
+            (total->kind != SQE_FIRST_ROW_IN_ORDER ||
+             (total->carried.count && !has_key(collection, &total->keys, entity))))
             return false;
     }
     return collection->keys.count == 0;

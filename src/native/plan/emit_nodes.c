@@ -141,14 +141,15 @@ static void emit_inputs(sqe_emitter *emitter, sqe_stage *stage, const sqe_graph_
                         sqe_draft_step *step)
 {
     uint32_t count = sqe_op_infos[node->operation.op].inputs;
+    bool spreads = sqe_op_infos[node->operation.op].traits & SQE_SPREAD_INPUT;
     uint32_t highest = 0;
     for (uint32_t i = 1; i < count; i++)
         if (sqe_node_at(emitter->compiler, node->in[i]).height >
             sqe_node_at(emitter->compiler, node->in[highest]).height)
             highest = i;
     for (uint32_t i = 0; i < count; i++)
-        step->in[(highest + i) % count] =
-            sqe_emit_node(emitter, stage, node->in[(highest + i) % count]);
+        step->in[(highest + i) % count] = (spreads ? sqe_emit_spread : sqe_emit_node)(
+            emitter, stage, node->in[(highest + i) % count]);
     for (size_t i = 0; i < node->operands.count; i++) {
         sqe_register operand = sqe_emit_spread(emitter, stage, node->operands.items[i]);
         SQE_APPEND(emitter->compiler, &step->operands, operand);

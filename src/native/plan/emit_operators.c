@@ -107,7 +107,8 @@ static void emit_join(sqe_emitter *emitter, sqe_stage *stage, const sqe_operator
         step.in[2] = sqe_emit_row_numbers(emitter, stage, sink->outer_rows);
     }
     if (step.operation.op == SQE_OP_SEARCH && sink->collection)
-        step.operation.detail = sqe_collection_ignores_order(emitter->compiler, sink->collection, join->ref);
+        step.operation.detail =
+            sqe_collection_ignores_order(emitter->compiler, sink->collection, join->ref);
     sqe_stage_hold(emitter, body, join->ref, step.outputs.items[0]);
     emit_with_body(emitter, stage, body, step, (sqe_refs){0}, remainder, sink);
 }

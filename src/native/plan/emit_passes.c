@@ -4,11 +4,6 @@
 
 typedef SQE_ARRAY(sqe_pass) pass_list;
 
-typedef struct draft_restriction {
-    sqe_restriction restriction;
-    sqe_registers values;
-} draft_restriction;
-
 typedef struct draft_pass {
     sqe_emitter emitter;
     sqe_pass pass;
@@ -16,7 +11,7 @@ typedef struct draft_pass {
     sqe_register gate_mask, range_first, range_count, positions;
     sqe_stage page_filter, first;
     sqe_tables required, excluded;
-    SQE_ARRAY(draft_restriction) restrictions;
+    sqe_restrictions restrictions;
 } draft_pass;
 
 static void emit_gate(draft_pass *draft, sqe_refs *tests)
@@ -66,10 +61,8 @@ static bool take_as_mask(draft_pass *draft, sqe_ref ref)
 
 static void note_restriction(draft_pass *draft, sqe_ref test)
 {
-    draft_restriction found = {0};
-    if (!draft->pass.scan.event &&
-        sqe_restriction_of(&draft->emitter, test, &found.restriction, &found.values))
-        SQE_APPEND(draft->emitter.compiler, &draft->restrictions, found);
+    if (!draft->pass.scan.event)
+        sqe_restrictions_add(&draft->emitter, test, &draft->restrictions);
 }
 
 /* Leaves the costly tests, whose work the rest of the pass may need again. */
@@ -153,17 +146,10 @@ static void finish_scan(draft_pass *draft)
     sqe_register_file *file = &draft->emitter.file;
     sqe_compiler *compiler = file->compiler;
     sqe_scan *scan = &draft->pass.scan;
-    sqe_restriction *restrictions =
-        sqe_compiler_keep(compiler, draft->restrictions.count * sizeof *restrictions);
-    for (size_t r = 0; restrictions && r < draft->restrictions.count; r++) {
-        sqe_registers *values = &draft->restrictions.items[r].values;
-        for (size_t i = 0; i < values->count; i++)
-            values->items[i] = sqe_register_offset(file, values->items[i]);
-        restrictions[r] = draft->restrictions.items[r].restriction;
-        restrictions[r].registers.items = SQE_KEEP_ITEMS(compiler, values);
-        restrictions[r].registers.count = values->count;
-    }
-    scan->restrictions.items = restrictions;
+    for (size_t i = 0; i < draft->restrictions.count; i++)
+        draft->restrictions.items[i].value =
+            sqe_register_offset(file, draft->restrictions.items[i].value);
+    scan->restrictions.items = SQE_KEEP_ITEMS(compiler, &draft->restrictions);
     scan->restrictions.count = draft->restrictions.count;
     scan->required = kept_tables(compiler, &draft->required);
     scan->excluded = kept_tables(compiler, &draft->excluded);

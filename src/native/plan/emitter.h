@@ -130,9 +130,10 @@ sqe_ref sqe_emitter_resolve(const sqe_emitter *emitter, sqe_ref ref);
 
 /* ---- restrictions.c ---- */
 
-/* Whether the test says that a scan's entity, or an indexed field of it, has one of a few values.
- * If so, those that are in registers are computed and listed in `values`. */
-bool sqe_restriction_of(sqe_emitter *emitter, sqe_ref test, sqe_restriction *restriction,
-                        sqe_registers *values);
+typedef SQE_ARRAY(sqe_restriction) sqe_restrictions;
+
+/* If the test says that a scan's entity, or an indexed field of it, has one of a few values,
+ * appends that. Their registers are computed, and are still only numbers. */
+void sqe_restrictions_add(sqe_emitter *emitter, sqe_ref test, sqe_restrictions *found);
 
 #endif

@@ -79,12 +79,11 @@ static sqe_host_query *query_for_call(sqe_compiler *compiler, const char *sql,
     return query;
 }
 
-static sqe_typed call_through_host(sqe_planner *planner, sqe_graph_node node, const char *sql,
-                                   sqe_value_class class, sqe_ref rows)
+sqe_typed sqe_plan_host_value(sqe_planner *planner, sqe_graph_node node, const char *sql,
+                              sqe_value_class class, sqe_ref rows)
 {
     sqe_compiler *compiler = planner->compiler;
-    sqe_host_query *query =
-        query_for_call(compiler, sqe_compiler_format(compiler, "SELECT %s", sql), class);
+    sqe_host_query *query = query_for_call(compiler, sql, class);
     if (!query)
         return sqe_typed_null();
     for (size_t i = 0; i < node.operands.count; i++)
@@ -93,11 +92,18 @@ static sqe_typed call_through_host(sqe_planner *planner, sqe_graph_node node, co
     node.operation.op = SQE_OP_HOST_CALL;
     node.operation.subject = query;
     node.in[0] = sqe_graph_and(compiler, rows, sqe_plan_guard(planner, node.loop));
-    node.label = sqe_compiler_format(compiler, "has SQLite compute %s%s", sql,
-                                     query->is_random ? "; ecs_random(entity) is compiled, and can "
-                                                        "be replayed"
-                                                      : "");
     return sqe_typed_outputs(compiler, sqe_graph_insert(compiler, node), 0, class);
+}
+
+static sqe_typed call_through_host(sqe_planner *planner, sqe_graph_node node, const char *call,
+                                   sqe_value_class class, sqe_ref rows)
+{
+    sqe_compiler *compiler = planner->compiler;
+    node.label = sqe_compiler_format(
+        compiler, "has SQLite compute %s%s", call,
+        node.operation.detail ? "; ecs_random(entity) is compiled, and can be replayed" : "");
+    return sqe_plan_host_value(planner, node, sqe_compiler_format(compiler, "SELECT %s", call),
+                               class, rows);
 }
 
 static sqe_value_class class_of_call(const sqe_expr *call)

@@ -2,12 +2,19 @@
  * that it can use its indexes. */
 #include "native/plan/planner.h"
 
-/* A term that SQLite can test: `column operator value`, or `column IN (values)`. */
-typedef struct pushed_term {
+enum {
+    MOST_PUSHED_ALTERNATIVES = 200
+};
+
+/* `column operator value`; IS has no value, and means IS NULL. */
+typedef struct pushed_comparison {
     const sqe_expr *column;
     const char *operator;
-    sqe_exprs values;
-} pushed_term;
+    const sqe_expr *value;
+} pushed_comparison;
+
+/* A term that SQLite can test: an OR of comparisons. */
+typedef SQE_ARRAY(pushed_comparison) pushed_term;
 
 static bool can_be_parameter(const sqe_relation *relation, const sqe_expr *column,
                              const sqe_expr *value, sqe_sources pending)
@@ -27,15 +34,22 @@ static bool read_comparison(sqe_compiler *compiler, const sqe_relation *relation
     static const char *const orders[2][2] = {{"<", ">"}, {">=", "<="}};
     bool negated = term->kind == SQE_EXPR_NOT;
     const sqe_expr *test = negated ? term->args.items[0] : term;
+    if (term->kind == SQE_EXPR_IS) {
+        const sqe_expr *null = term->args.items[1];
+        SQE_APPEND(compiler, pushed, ((pushed_comparison){term->args.items[0], "IS", NULL}));
+        return null->kind == SQE_EXPR_LITERAL && null->value.type == SQE_VALUE_NULL &&
+               can_be_parameter(relation, term->args.items[0], null, pending);
+    }
     if (test->kind != SQE_EXPR_LESS && (test->kind != SQE_EXPR_EQUAL || negated))
         return false;
     for (size_t side = 0; side < 2; side++) {
         sqe_expr *value = test->args.items[!side];
         if (!can_be_parameter(relation, test->args.items[side], value, pending))
             continue;
-        pushed->column = test->args.items[side];
-        pushed->operator= test->kind == SQE_EXPR_EQUAL ? "=" : orders[negated][side];
-        SQE_APPEND(compiler, &pushed->values, value);
+        pushed_comparison found = {test->args.items[side],
+                                   test->kind == SQE_EXPR_EQUAL ? "=" : orders[negated][side],
+                                   value};
+        SQE_APPEND(compiler, pushed, found);
         return !compiler->stopped;
     }
     return false;
@@ -47,22 +61,17 @@ static bool read_pushed_term(sqe_compiler *compiler, const sqe_relation *relatio
     *pushed = (pushed_term){0};
     if (term->kind != SQE_EXPR_OR)
         return read_comparison(compiler, relation, term, pending, pushed);
-    for (size_t i = 0; i < term->args.count; i++) {
-        const sqe_expr *column = pushed->column;
-        if (term->args.items[i]->kind != SQE_EXPR_EQUAL ||
-            !read_comparison(compiler, relation, term->args.items[i], pending, pushed) ||
-            pushed->values.items[i]->affinity || (column && !sqe_expr_same(column, pushed->column)))
+    for (size_t i = 0; i < term->args.count; i++)
+        if (!read_comparison(compiler, relation, term->args.items[i], pending, pushed))
             return false;
-    }
-    pushed->operator= "IN";
-    return pushed->column != NULL;
+    return pushed->count > 0 && pushed->count <= MOST_PUSHED_ALTERNATIVES;
 }
 
 static bool differs_between_rows(const sqe_planner *planner, const pushed_term *pushed)
 {
     sqe_sources uses = 0;
-    for (size_t i = 0; i < pushed->values.count; i++)
-        uses |= pushed->values.items[i]->uses;
+    for (size_t i = 0; i < pushed->count; i++)
+        uses |= pushed->items[i].value ? pushed->items[i].value->uses : 0;
     return sqe_loop_of_sources(planner, uses) != NULL;
 }
 
@@ -90,14 +99,15 @@ static const char *value_as_sql(sqe_planner *planner, const sqe_expr *column, co
 static const char *term_as_sql(sqe_planner *planner, const pushed_term *pushed, sqe_refs *operands)
 {
     sqe_compiler *compiler = planner->compiler;
-    const char *values = "";
-    for (size_t i = 0; i < pushed->values.count; i++)
-        values = sqe_compiler_format(
-            compiler, "%s%s%s", values, i ? ", " : "",
-            value_as_sql(planner, pushed->column, pushed->values.items[i], operands));
-    return sqe_compiler_format(compiler, "%s %s (%s)",
-                               sqe_compiler_quote(compiler, pushed->column->name), pushed->operator,
-                               values);
+    const char *sql = "";
+    for (size_t i = 0; i < pushed->count; i++) {
+        pushed_comparison test = pushed->items[i];
+        sql = sqe_compiler_format(
+            compiler, "%s%s%s %s %s", sql, i ? " OR " : "",
+            sqe_compiler_quote(compiler, test.column->name), test.operator,
+            test.value ? value_as_sql(planner, test.column, test.value, operands) : "NULL");
+    }
+    return sqe_compiler_format(compiler, "(%s)", sql);
 }
 
 bool sqe_host_table_is_looked_up(sqe_planner *planner, const sqe_relation *relation,
@@ -159,7 +169,7 @@ void sqe_plan_host_table(sqe_planner *planner, const sqe_relation *relation, sqe
     }
     node.label = sqe_compiler_format(
         compiler, looks_up ? "has SQLite look up %s for each row" : "has SQLite read %s",
-        relation->name);
+        sqe_relation_label(relation));
     *read =
         (sqe_host_read){query, relation, sql, .node = sqe_pipeline_join(compiler, pipeline, node)};
     SQE_APPEND(compiler, &planner->host_reads, read);
@@ -167,7 +177,7 @@ void sqe_plan_host_table(sqe_planner *planner, const sqe_relation *relation, sqe
               (sqe_placement){.loop = pipeline->loop, .matched = SQE_REF_TRUE, .host = read});
 }
 
-static sqe_value_class class_of_affinity(sqe_affinity affinity)
+sqe_value_class sqe_class_of_affinity(sqe_affinity affinity)
 {
     return affinity == SQE_AFFINITY_REAL      ? SQE_CLASS_REAL
            : affinity >= SQE_AFFINITY_NUMERIC ? SQE_CLASS_NUMBER
@@ -184,7 +194,7 @@ sqe_typed sqe_plan_host_column(sqe_planner *planner, sqe_host_read *read, size_t
     if (number == read->columns.count)
         SQE_APPEND(planner->compiler, &read->columns, position);
     sqe_typed value = sqe_typed_outputs(planner->compiler, read->node, 1 + number * SQE_VALUE_LANES,
-                                        class_of_affinity(column->affinity));
+                                        sqe_class_of_affinity(column->affinity));
     value.collated = column->collated;
     return value;
 }
@@ -199,7 +209,7 @@ void sqe_host_reads_prepare(sqe_planner *planner)
         const char *names = "";
         for (size_t i = 0; classes && i < read->columns.count; i++) {
             const sqe_attribute *column = &read->relation->columns.items[read->columns.items[i]];
-            classes[i] = class_of_affinity(column->affinity);
+            classes[i] = sqe_class_of_affinity(column->affinity);
             names = sqe_compiler_format(compiler, "%s%s%s", names, i ? ", " : "",
                                         sqe_compiler_quote(compiler, column->name));
         }
@@ -209,15 +219,6 @@ void sqe_host_reads_prepare(sqe_planner *planner)
             compiler, read->query,
             sqe_compiler_format(compiler, "SELECT %s %s", *names ? names : "1", read->rest));
     }
-}
-
-static bool has_collated_column(const sqe_select *select)
-{
-    for (size_t r = 0; r < select->sources.count; r++)
-        for (size_t i = 0; i < select->sources.items[r]->columns.count; i++)
-            if (select->sources.items[r]->columns.items[i].collated)
-                return true;
-    return false;
 }
 
 sqe_typed *sqe_plan_delegated(sqe_planner *planner, const sqe_select *select,
@@ -231,13 +232,14 @@ sqe_typed *sqe_plan_delegated(sqe_planner *planner, const sqe_select *select,
     if (!query || !classes || !values)
         return NULL;
     sqe_graph_node node = {.operation = {.op = SQE_OP_HOST_ROWS, .subject = query},
-                           .label = sqe_compiler_format(compiler, "has SQLite run a subquery on %s",
-                                                        select->sources.items[0]->name)};
+                           .label =
+                               sqe_compiler_format(compiler, "has SQLite run a subquery on %s",
+                                                   sqe_relation_label(select->sources.items[0]))};
     sqe_ref rows = sqe_pipeline_join(compiler, pipeline, node);
     for (size_t i = 0; i < count; i++) {
-        classes[i] = class_of_affinity(select->results.items[i]->affinity);
+        classes[i] = sqe_class_of_affinity(select->results.items[i]->affinity);
         values[i] = sqe_typed_outputs(compiler, rows, 1 + i * SQE_VALUE_LANES, classes[i]);
-        values[i].collated = has_collated_column(select);
+        values[i].collated = select->traits & SQE_HAS_COLLATION;
     }
     query->columns.items = classes;
     query->columns.count = count;

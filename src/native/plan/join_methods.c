@@ -41,18 +41,56 @@ static sqe_sources uniform_sources(const sqe_joining *joining)
     return uniform;
 }
 
-/* The relation, and the tables of entities that it alone leads to. */
+/* Whether an equality has some of `inner` on one side, and on the other only some of `others`. */
+static bool are_tied(const sqe_joining *joining, sqe_sources inner, sqe_sources others)
+{
+    for (size_t i = 0; i < joining->terms.count; i++) {
+        const sqe_expr *term = joining->terms.items[i];
+        int side = sqe_inner_side(term, inner, ~others);
+        if (side >= 0 && term->args.items[!side]->uses)
+            return true;
+    }
+    return false;
+}
+
+/* If only a chain of other relations ties this one to the outer rows, gives them all, since joining
+ * them first saves pairing each outer row with all of its. Otherwise 0. */
+static sqe_sources chain_to_outer_rows(const sqe_joining *joining, const sqe_relation *relation)
+{
+    sqe_sources outer = ~joining->pending & ~uniform_sources(joining);
+    sqe_sources chain = sqe_relation_bit(relation);
+    if (!joining->pipeline->loop || sqe_loop_of_sources(joining->planner, relation->reads) ||
+        are_tied(joining, chain, outer))
+        return 0;
+    for (sqe_sources before = 0; chain != before;) {
+        before = chain;
+        for (size_t i = 0; i < joining->sources->count; i++) {
+            const sqe_relation *other = joining->sources->items[i];
+            sqe_sources bit = sqe_relation_bit(other);
+            sqe_sources needs = other->needs & ~chain;
+            if ((joining->pending & ~chain & bit) && other->join != SQE_JOIN_LEFT &&
+                !(needs & joining->pending) && !sqe_loop_of_sources(joining->planner, needs) &&
+                ((other->needs & chain) || are_tied(joining, bit, chain)))
+                chain |= bit;
+        }
+    }
+    return are_tied(joining, chain, outer) ? chain : 0;
+}
+
+/* The relation, with its chain or the tables of entities that it alone leads to. */
 static sqe_sources with_followers(const sqe_joining *joining, const sqe_relation *relation,
-                                  sqe_relations *relations)
+                                  bool is_single, sqe_relations *relations)
 {
     sqe_sources inner = sqe_relation_bit(relation);
     sqe_compiler *compiler = joining->planner->compiler;
+    sqe_sources chain = is_single ? 0 : chain_to_outer_rows(joining, relation);
     SQE_APPEND(compiler, relations, (sqe_relation *)relation);
     for (size_t i = 0; i < joining->sources->count; i++) {
         sqe_relation *other = joining->sources->items[i];
         if ((joining->pending & ~inner & sqe_relation_bit(other)) && other->join != SQE_JOIN_LEFT &&
-            other->kind == SQE_RELATION_KEYED &&
-            sqe_is_single_match(other, &joining->terms, ~inner)) {
+            ((chain & sqe_relation_bit(other)) ||
+             (other->kind == SQE_RELATION_KEYED &&
+              sqe_is_single_match(other, &joining->terms, ~inner)))) {
             inner |= sqe_relation_bit(other);
             SQE_APPEND(compiler, relations, other);
         }
@@ -106,7 +144,7 @@ static collected_side collect_inner_side(sqe_joining *joining, const sqe_relatio
     sqe_compiler *compiler = planner->compiler;
     collected_side side = {0};
     sqe_sources uniform = uniform_sources(joining);
-    sqe_sources inner = with_followers(joining, relation, &side.relations);
+    sqe_sources inner = with_followers(joining, relation, is_single, &side.relations);
     sqe_pipeline built =
         sqe_pipeline_within(planner, sqe_loop_of_sources(planner, relation->reads));
     sqe_joining building = {planner, &built, &side.relations, .pending = inner};

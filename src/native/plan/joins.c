@@ -142,7 +142,7 @@ void sqe_join_rest(sqe_joining *joining, bool any_order)
             sqe_join_single_match(joining, next);
         else
             sqe_join_in_a_loop(joining, next);
-        if (!single && joining->is_updated && !planner->matches_twice)
+        if (!single && joining->is_updated && !planner->matches_twice && next && !next->is_derived)
             planner->matches_twice = next;
     }
 }

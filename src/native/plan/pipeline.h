@@ -135,7 +135,8 @@ sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_passage passage, const sqe
 sqe_typed sqe_carry(sqe_compiler *compiler, sqe_passage passage, sqe_typed value);
 
 /* Whether its result is the same in whatever order a search gives the neighbours of one row. */
-bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection, sqe_ref search);
+bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection,
+                                  sqe_ref search);
 
 /* Fills in the collector's lists. Nothing is added afterwards. */
 void sqe_collection_complete(sqe_compiler *compiler, sqe_collection *collection);

@@ -120,12 +120,23 @@ void sqe_host_query_prepare(sqe_compiler *compiler, sqe_host_query *query, const
 /* Appends the lanes of a value that SQLite is given, and gives its parameter, such as "?2". */
 const char *sqe_plan_parameter(sqe_compiler *compiler, sqe_refs *operands, sqe_typed value);
 
+/* The one value that a SELECT gives for the node's operands, in the rows of the mask. */
+sqe_typed sqe_plan_host_value(sqe_planner *planner, sqe_graph_node node, const char *sql,
+                              sqe_value_class class, sqe_ref rows);
+
 sqe_typed sqe_plan_host_call(sqe_planner *planner, const sqe_expr *call);
 
 /* CAST(value AS TEXT). */
 sqe_typed sqe_plan_text_of(sqe_planner *planner, sqe_typed value);
 
+/* ---- host_subqueries.c ---- */
+
+/* False if a scalar subquery or an EXISTS is better planned like any other. */
+bool sqe_plan_host_subquery(sqe_planner *planner, const sqe_expr *expr, sqe_typed *value);
+
 /* ---- host_tables.c ---- */
+
+sqe_value_class sqe_class_of_affinity(sqe_affinity affinity);
 
 /* Joins the table of the host, with those of the terms that SQLite can test, which it takes from
  * the list. It takes those that differ from row to row only if `looks_up`. */
@@ -202,8 +213,8 @@ const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_
 
 /* Whether a table has so many more rows than the outer ones that it is better not read whole. The
  * plan is made anew when the answer changes, so it always follows from the present state. */
-bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation, const sqe_expr *term,
- sqe_estimate outer);
+bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relation,
+                              const sqe_expr *term, sqe_estimate outer);
 bool sqe_host_table_is_large(sqe_compiler *compiler, const sqe_relation *relation,
                              sqe_estimate outer);
 

@@ -29,25 +29,6 @@ static bool read_restricted(const sqe_emitter *emitter, sqe_ref ref, sqe_restric
     return false;
 }
 
-/* Lists the uniform values to one of which the test says that `*compared` is equal. */
-static bool list_equal_values(sqe_compiler *compiler, sqe_ref ref, sqe_ref *compared,
-                              sqe_refs *values)
-{
-    sqe_graph_node test = sqe_node_at(compiler, ref);
-    if (test.height > MOST_RESTRICTING_VALUES || values->count == MOST_RESTRICTING_VALUES)
-        return false;
-    if (test.operation.op == SQE_OP_OR)
-        return list_equal_values(compiler, test.in[0], compared, values) &&
-               list_equal_values(compiler, test.in[1], compared, values);
-    size_t side = !sqe_loop_of(compiler, test.in[0]);
-    if ((test.operation.op != SQE_OP_EQUAL && test.operation.op != SQE_OP_TEXT_EQUAL) ||
-        sqe_loop_of(compiler, test.in[!side]) || (*compared && *compared != test.in[side]))
-        return false;
-    *compared = test.in[side];
-    SQE_APPEND(compiler, values, test.in[!side]);
-    return true;
-}
-
 /* The PROBE that the test says has found something, or else a node of another kind. */
 static sqe_graph_node probe_behind(const sqe_compiler *compiler, sqe_graph_node test)
 {
@@ -57,11 +38,12 @@ static sqe_graph_node probe_behind(const sqe_compiler *compiler, sqe_graph_node 
     return is_count ? sqe_node_at(compiler, count.in[0]) : test;
 }
 
-bool sqe_restriction_of(sqe_emitter *emitter, sqe_ref test, sqe_restriction *restriction,
-                        sqe_registers *values)
+/* The register in `value` is still only a number. */
+static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
+                             sqe_restriction *restriction)
 {
     sqe_compiler *compiler = emitter->compiler;
-    sqe_graph_node node = probe_behind(compiler, sqe_node_at(compiler, test));
+    sqe_graph_node node = probe_behind(compiler, test);
     if (node.operation.op == SQE_OP_PROBE) {
         sqe_graph_node key = sqe_node_at(compiler, node.operands.items[0]);
         restriction->keys = node.operation.subject;
@@ -77,14 +59,37 @@ bool sqe_restriction_of(sqe_emitter *emitter, sqe_ref test, sqe_restriction *res
         return find.operation.op == SQE_OP_FIND &&
                read_restricted(emitter, find.in[0], restriction);
     }
-    sqe_ref compared = 0;
-    sqe_refs equals = {0};
-    if (!list_equal_values(compiler, test, &compared, &equals) ||
-        !read_restricted(emitter, compared, restriction))
+    size_t side = !sqe_loop_of(compiler, node.in[0]);
+    if ((node.operation.op != SQE_OP_EQUAL && node.operation.op != SQE_OP_TEXT_EQUAL) ||
+        sqe_loop_of(compiler, node.in[!side]) ||
+        !read_restricted(emitter, node.in[side], restriction))
         return false;
-    for (size_t i = 0; i < equals.count; i++) {
-        sqe_register value = sqe_emit_node(emitter, &emitter->prelude->stage, equals.items[i]);
-        SQE_APPEND(compiler, values, value);
-    }
+    restriction->value = sqe_emit_node(emitter, &emitter->prelude->stage, node.in[!side]);
     return true;
+}
+
+static bool add_alternatives(sqe_emitter *emitter, sqe_ref ref, sqe_restrictions *found,
+                             int *budget)
+{
+    sqe_graph_node test = sqe_node_at(emitter->compiler, ref);
+    sqe_restriction restriction = {.has_alternative = true};
+    if (--*budget < 0)
+        return false;
+    if (test.operation.op == SQE_OP_OR)
+        return add_alternatives(emitter, test.in[0], found, budget) &&
+               add_alternatives(emitter, test.in[1], found, budget);
+    if (!read_restriction(emitter, test, &restriction))
+        return false;
+    SQE_APPEND(emitter->compiler, found, restriction);
+    return !emitter->compiler->stopped;
+}
+
+void sqe_restrictions_add(sqe_emitter *emitter, sqe_ref test, sqe_restrictions *found)
+{
+    size_t before = found->count;
+    int budget = 2 * MOST_RESTRICTING_VALUES;
+    if (add_alternatives(emitter, test, found, &budget))
+        found->items[found->count - 1].has_alternative = false;
+    else
+        found->count = before;
 }

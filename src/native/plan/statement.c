@@ -165,8 +165,9 @@ static bool sees_no_destruction(const statement_plan *planned, sqe_typed entity)
 {
     const sqe_compiler *compiler = planned->planner->compiler;
     const sqe_pipeline *pipeline = &planned->pipeline;
-    if (!pipeline->operators.count || compiler->world->observer_count || compiler->plan->trusts_references ||
-        compiler->plan->reads_derived || compiler->plan->host_queries)
+    if (!pipeline->operators.count || compiler->world->observer_count ||
+        compiler->plan->trusts_references || compiler->plan->reads_derived ||
+        compiler->plan->host_queries)
         return false;
     for (sqe_ref ref = 0; ref < compiler->graph->nodes.count; ref++)
         if (sqe_node_is(compiler, ref, SQE_OP_FIND) || sqe_node_is(compiler, ref, SQE_OP_COLLECTED))
@@ -181,11 +182,13 @@ static void plan_destruction(statement_plan *planned, const sqe_typed *values)
 {
     sqe_compiler *compiler = planned->planner->compiler;
     if (!sees_no_destruction(planned, values[0]))
-        SQE_DECLINE(compiler, "ecs_destroy() could change the rows that are still to be read; write "
-                              "DELETE FROM ecs_entities WHERE entity IN (SELECT ...)");
+        SQE_DECLINE(compiler,
+                    "ecs_destroy() could change the rows that are still to be read; write "
+                    "DELETE FROM ecs_entities WHERE entity IN (SELECT ...)");
     sqe_ref entity = sqe_typed_as_number(compiler, values[0]).number;
     sqe_operation fit = {.op = SQE_OP_FIT, .type = SQECS_ENTITY};
-    add_result_lane(planned, sqe_graph_add(compiler, fit, (sqe_ref[SQE_MAX_INPUTS]){entity}), (sqe_result_lane){0});
+    add_result_lane(planned, sqe_graph_add(compiler, fit, (sqe_ref[SQE_MAX_INPUTS]){entity}),
+                    (sqe_result_lane){0});
     compiler->plan->verb = SQE_DELETE;
     compiler->plan->target_name = "ecs_entities";
     compiler->plan->calls_destroy = true;
@@ -302,10 +305,12 @@ static sqe_collection *collect_result(statement_plan *planned)
 static void plan_rows_of_select(statement_plan *planned)
 {
     const sqe_statement *statement = planned->statement;
-    const sqe_typed *values =
-        sqe_plan_select(planned->planner, statement->select, &planned->pipeline, statement->calls_destroy);
+    const sqe_typed *values = sqe_plan_select(planned->planner, statement->select,
+                                              &planned->pipeline, statement->calls_destroy);
     if (values)
-        (statement->verb == SQE_INSERT ? plan_insert : statement->calls_destroy ? plan_destruction : plan_delivery)(planned, values);
+        (statement->verb == SQE_INSERT ? plan_insert
+         : statement->calls_destroy    ? plan_destruction
+                                       : plan_delivery)(planned, values);
 }
 
 void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)

@@ -28,7 +28,8 @@ sqe_ref sqe_plan_stored_lane(sqe_planner *planner, const sqe_attribute *column, 
     if (!field || !sqe_type_is_nullable(*type))
         return value.number;
     sqe_ref is_set = sqe_typed_is_set(compiler, value);
-    sqe_ref valid = field->flags & SQECS_NOT_NULL ? is_set : SQE_REF_TRUE;
+    sqe_ref valid =
+        (field->flags & SQECS_NOT_NULL) && !column->component->builtin ? is_set : SQE_REF_TRUE;
     if (*type == SQECS_ENTITY && column->component->has_references && !value.live) {
         sqe_ref is_alive = sqe_typed_is_alive(compiler, value);
         valid = sqe_graph_and(compiler, valid,

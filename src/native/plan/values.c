@@ -125,7 +125,10 @@ static sqe_ref truth_by_kind(sqe_planner *planner, const sqe_expr *expr, bool wa
     case SQE_EXPR_IN:
         return plan_membership(planner, expr, wanted);
     case SQE_EXPR_EXISTS: {
-        sqe_ref found = sqe_plan_first_row(planner, expr->select, false).found;
+        sqe_typed answer;
+        sqe_ref found = sqe_plan_host_subquery(planner, expr, &answer)
+                            ? sqe_graph_is_positive(compiler, answer.number)
+                            : sqe_plan_first_row(planner, expr->select, false).found;
         return wanted ? found : sqe_graph_not(compiler, found);
     }
     default: {
@@ -221,7 +224,9 @@ static sqe_typed plan_call(sqe_planner *planner, const sqe_expr *call)
     }
     if (sqe_builtin_is_costly(builtin)) {
         sqe_ref *first = &args[0].number;
-        *first = sqe_graph_pick(planner->compiler, sqe_plan_guard(planner, sqe_loop_of(planner->compiler, *first)), *first, SQE_REF_NULL);
+        *first = sqe_graph_pick(planner->compiler,
+                                sqe_plan_guard(planner, sqe_loop_of(planner->compiler, *first)),
+                                *first, SQE_REF_NULL);
     }
     return builtin->apply((sqe_application){planner->compiler, builtin, args, call->args.count});
 }
@@ -268,6 +273,9 @@ static sqe_typed value_by_kind(sqe_planner *planner, const sqe_expr *expr)
     case SQE_EXPR_IF_MATCHED:
         return plan_if_matched(planner, expr);
     case SQE_EXPR_SUBQUERY: {
+        sqe_typed answer;
+        if (sqe_plan_host_subquery(planner, expr, &answer))
+            return answer;
         const sqe_typed *values = sqe_plan_first_row(planner, expr->select, true).values;
         return values && expr->position < expr->select->results.count ? values[expr->position]
                                                                       : sqe_typed_null();
