@@ -9,6 +9,7 @@
 enum {
     /* Up to this many are kept in order as they are found. More become a heap. */
     ORDERED_NEIGHBOURS = 48,
+    USUAL_NEIGHBOURS = 256, /* for which a search within a radius makes room at first */
     MOST_RANKED_NEIGHBOURS = 240,
     RANKED_AT_ONCE = 16
 };
@@ -129,7 +130,36 @@ static bool search_node(neighbour_search *search, const sqe_node *node)
     return search_leaf(search, node);
 }
 
-/* ---- All within a radius ---- */
+static bool can_find_any(const sqe_probe *probe)
+{
+    return probe->radius >= 0 && probe->limit > 0 && isfinite(probe->point[0]) &&
+           isfinite(probe->point[1]) && isfinite(probe->point[2]);
+}
+
+bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
+                        const sqe_probe *probe, sqe_neighbours *found)
+{
+    found->count = 0;
+    if (!can_find_any(probe))
+        return true;
+    sqe_woods woods = sqe_spatial_woods(world, index);
+    neighbour_search search = {.world = world,
+                               .probe = probe,
+                               .found = found,
+                               .worst = {UINT64_MAX, probe->radius},
+                               .squared_bound = sqe_squared_bound(probe->radius)};
+    for (uint32_t f = 0; f < woods.count; f++) {
+        const sqe_forest *forest = search.forest = woods.forests[f];
+        for (uint32_t t = 0; t < forest->tree_count; t++)
+            if (!search_node(&search, &forest->nodes.items[forest->trees[t].root]))
+                return false;
+    }
+    if (found->count > ORDERED_NEIGHBOURS)
+        sort_neighbours(found->items, found->count);
+    return true;
+}
+
+/* ---- Through the wide trees ---- */
 
 /* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
  * tie there are then put right. */
@@ -155,89 +185,69 @@ static void rank_neighbours(const sqecs_neighbour *items, size_t count, sqecs_ne
         insert_neighbour(sorted, i, sorted[i]);
 }
 
-/* False if there are too many, for `items` or for the wide trees. */
-static bool gather_within(const sqe_woods *woods, const sqe_probe *probe,
-                          sqecs_neighbour items[SQE_MOST_CANDIDATES], size_t *count)
+static void order_answer(const sqe_neighbours *answer)
 {
-    size_t kept = 0;
-    for (uint32_t f = 0; f < woods->count; f++) {
-        uint32_t places[SQE_MOST_CANDIDATES];
-        size_t candidates = 0;
-        if (!sqe_forest_candidates(woods->forests[f], probe, places, &candidates) ||
-            kept + candidates > SQE_MOST_CANDIDATES)
-            return false;
-        const sqe_body *bodies = woods->forests[f]->bodies.items;
-        const sqe_probe ball = *probe;
-        for (size_t i = 0; i < candidates; i++) {
-            const sqe_body *body = &bodies[places[i]];
-            double distance = sqrt(sqe_squared_distance(ball.point, body->at, SQE_MAX_AXES));
-            items[kept] = (sqecs_neighbour){body->entity, distance};
-            kept += distance <= ball.radius;
-        }
-    }
-    *count = kept;
-    return true;
+    sqecs_neighbour unsorted[MOST_RANKED_NEIGHBOURS];
+    if (answer->count > MOST_RANKED_NEIGHBOURS)
+        sort_neighbours(answer->items, answer->count);
+    else if (answer->count > 1)
+        rank_neighbours(memcpy(unsorted, answer->items, answer->count * sizeof *unsorted),
+                        answer->count, answer->items);
 }
 
-static bool search_within(const sqe_woods *woods, const sqe_probe *probe, sqe_neighbours *found)
+/* False if no ball can stand for the probe. */
+static bool ball_of_probe(const sqecs_world *world, const sqe_probe *probe, sqe_ball *ball)
 {
-    sqecs_neighbour items[SQE_MOST_CANDIDATES];
-    size_t count = 0;
-    if (!gather_within(woods, probe, items, &count) || count > found->capacity)
-        return false;
-    found->count = count;
-    if (count == 0)
-        return true;
-    if (!probe->any_order && count <= MOST_RANKED_NEIGHBOURS) {
-        rank_neighbours(items, count, found->items);
-        return true;
-    }
-    memcpy(found->items, items, count * sizeof *items);
-    if (!probe->any_order)
-        sort_neighbours(found->items, count);
-    return true;
+    double radius =
+        probe->limit == SIZE_MAX ? probe->radius : SQE_MIN(probe->likely_radius, probe->radius);
+    bool is_usable = can_find_any(probe) && probe->age == world->last_birth && radius < FLT_MAX &&
+                     (radius > FLT_MIN || probe->radius == 0);
+    *ball = is_usable ? (sqe_ball){{probe->point[0], probe->point[1], probe->point[2]}, radius}
+                      : (sqe_ball){{0}, 0};
+    return is_usable;
 }
 
-/* ---- Any search ---- */
-
-static bool can_find_any(const sqe_probe *probe)
+uint32_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
+                                    const sqe_probe *probes, size_t count,
+                                    const sqe_neighbours *found, sqe_neighbours *answers)
 {
-    return probe->radius >= 0 && probe->limit > 0 && isfinite(probe->point[0]) &&
-           isfinite(probe->point[1]) && isfinite(probe->point[2]);
-}
-
-bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
-                        const sqe_probe *probe, sqe_neighbours *found)
-{
-    found->count = 0;
-    if (!can_find_any(probe))
-        return true;
     sqe_woods woods = sqe_spatial_woods(world, index);
-    bool wants_all =
-        probe->limit == SIZE_MAX && probe->radius < FLT_MAX && probe->age == world->last_birth;
-    if (wants_all && search_within(&woods, probe, found))
-        return true;
-    neighbour_search search = {.world = world,
-                               .probe = probe,
-                               .found = found,
-                               .worst = {UINT64_MAX, probe->radius},
-                               .squared_bound = sqe_squared_bound(probe->radius)};
-    for (uint32_t f = 0; f < woods.count; f++) {
-        const sqe_forest *forest = search.forest = woods.forests[f];
-        for (uint32_t t = 0; t < forest->tree_count; t++)
-            if (!search_node(&search, &forest->nodes.items[forest->trees[t].root]))
-                return false;
+    sqe_ball balls[SQE_MOST_JOINT_PROBES];
+    size_t ends[SQE_MOST_JOINT_PROBES];
+    uint32_t missed = 0;
+    for (size_t i = 0; i < count; i++)
+        missed |= (uint32_t)!ball_of_probe(world, &probes[i], &balls[i]) << i;
+    if (woods.count > 1 || sqe_popcount(missed) == count)
+        return UINT32_MAX;
+    missed |= sqe_forest_within(woods.forests[0], balls, count, found, ends);
+    for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
+        size_t limit = probes[i].limit;
+        answers[i] = (sqe_neighbours){found->items + start, ends[i] - start, ends[i] - start};
+        if (balls[i].radius < probes[i].radius &&
+            (answers[i].count < limit || answers[i].count > 4 * limit + RANKED_AT_ONCE))
+            missed |= 1U << i;
+        if (!(missed >> i & 1) && (!probes[i].any_order || limit != SIZE_MAX))
+            order_answer(&answers[i]);
+        answers[i].count = SQE_MIN(answers[i].count, limit);
     }
-    if (found->count > ORDERED_NEIGHBOURS)
-        sort_neighbours(found->items, found->count);
-    return true;
+    return missed;
 }
 
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
                                     const sqe_probe *probe, sqe_neighbours *found)
 {
-    if (can_find_any(probe))
-        SQE_TRY(sqe_spatial_prepare(world, index));
+    sqe_neighbours answer = {0};
+    found->count = 0;
+    if (!can_find_any(probe))
+        return SQECS_OK;
+    SQE_TRY(sqe_spatial_prepare(world, index));
+    if (probe->limit == SIZE_MAX && !SQE_RESERVE(&world->memory, found, USUAL_NEIGHBOURS))
+        return SQECS_NOMEM;
+    if (probe->limit == SIZE_MAX &&
+        !sqe_spatial_search_jointly(world, index, probe, 1, found, &answer)) {
+        found->count = answer.count;
+        return SQECS_OK;
+    }
     while (!sqe_spatial_search(world, index, probe, found)) {
         found->count = 0;
         if (!SQE_RESERVE(&world->memory, found, 4 * found->capacity + 4 * SQE_LEAF_BODIES))

@@ -8,7 +8,9 @@
 #include "world/component.h"
 
 enum {
-    SQE_MAX_AXES = 3
+    SQE_MAX_AXES = 3,
+    SQE_MOST_JOINT_PROBES = 16,
+    SQE_MOST_CANDIDATES = 2048 /* that those find at once */
 };
 
 typedef struct sqe_spatial_definition {
@@ -29,7 +31,9 @@ typedef struct sqe_probe {
     double radius;              /* may be INFINITY */
     size_t limit;               /* may be SIZE_MAX */
     uint64_t age;               /* of the scan that asks, or the world's last_birth */
-    bool any_order; /* the results may come in one that does not follow from the state */
+    bool any_order;       /* the results may come in one that does not follow from the state */
+    double likely_radius; /* with a limit: a guess at one that holds so many, or 0. It only saves
+                             time */
 } sqe_probe;
 
 /* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
@@ -63,6 +67,13 @@ sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
  * `found` lacks the room. */
 bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                         const sqe_probe *probe, sqe_neighbours *found);
+
+/* Answers up to SQE_MOST_JOINT_PROBES probes of an index that is prepared, faster than one by one.
+ * Each gets a part of the room of `found` as its answer. Gives a bit for each probe that it leaves
+ * to sqe_spatial_search. */
+uint32_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
+                                    const sqe_probe *probes, size_t count,
+                                    const sqe_neighbours *found, sqe_neighbours *answers);
 
 /* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,

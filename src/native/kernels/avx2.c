@@ -1,15 +1,15 @@
-/* The kernels in packs of four, for processors with AVX2. Define SQE_PORTABLE_KERNELS to build
- * without them. GCC for Windows is left out, as it doesn't align the stack for these registers. */
+/* The kernels in packs of four, for processors with AVX2. */
+#include "base/processor.h"
 #include "native/kernels/fields.h"
 #include "world/entity.h"
 #include "world/random.h"
 
-#if defined(__x86_64__) && !defined(_WIN32) && !defined(SQE_PORTABLE_KERNELS)
+#if SQE_HAS_AVX2_BUILD
 
 #include <immintrin.h>
 
 #define PACKED(name) avx2_##name
-#define PACKED_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define PACKED_TARGET SQE_AVX2_TARGET
 #define PACK_LANES 4
 #define PACK_PICK(mask, then, otherwise) _mm256_blendv_pd(otherwise, then, mask)
 #define PACK_SIGNS(pack) ((unsigned)_mm256_movemask_pd(pack))
@@ -25,7 +25,7 @@
 
 const sqe_kernel *sqe_avx2_kernels(void)
 {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? avx2_table : NULL;
+    return sqe_processor_has_avx2() ? avx2_table : NULL;
 }
 
 #else

@@ -8,6 +8,15 @@ enum {
     OPERATIONS_PER_SEARCH = 200
 };
 
+/* What earlier searches found only decides how the next are made, and not what they find. */
+typedef struct search_state {
+    sqe_item_list joint, alone; /* room for neighbours */
+    size_t together;            /* how many searches fit in that of the joint ones */
+    double likely_radius;
+} search_state;
+
+_Static_assert(sizeof(search_state) <= SQE_STATE_BYTES, "it is an instruction's state");
+
 /* False for a k that SQLite refuses. */
 static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size_t row,
                        sqe_probe *probe)
@@ -27,6 +36,15 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
     probe->radius = INFINITY;
     probe->limit = (size_t)fmin(extent, UINT32_MAX);
     return true;
+}
+
+/* A little beyond where the last searches ended. The fewer they want, the more that varies. */
+static double next_likely_radius(double likely_radius, sqe_neighbours found)
+{
+    double reach = found.items[found.count - 1].distance * (1.3 + 1 / (double)found.count);
+    return likely_radius > 0
+               ? fmin(0.75 * likely_radius + 0.25 * reach, 2 * reach + likely_radius / 4)
+               : reach;
 }
 
 SQE_INLINE bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours found)
@@ -49,29 +67,67 @@ SQE_INLINE bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbour
     return true;
 }
 
-/* ecs_within or ecs_nearest, for the radius or the count a and the point b, c, d. It gives each
- * neighbour's entity and distance, nearest first unless `detail` says that no result
- * follows their order. */
-bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
+static bool search_alone(const sqe_instruction *step, const sqe_batch *batch,
+                         const sqe_probe *probe, sqe_neighbours *found)
 {
     const sqe_table_function *function = step->operation.subject;
-    sqe_item_list *list = (void *)(batch->frame + step->state);
-    sqe_expansion joined = sqe_expansion_of(step, batch);
-    if (!sqe_worker_prepare(batch->worker, function))
-        return false;
-    for (size_t row = 0; row < batch->count; row++) {
-        sqe_probe probe;
-        sqe_neighbours found = {list->items, 0, list->capacity};
-        if (!read_probe(step, batch, row, &probe))
+    sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->alone;
+    for (;;) {
+        *found = (sqe_neighbours){list->items, 0, list->capacity};
+        if (sqe_spatial_search(batch->world, function->component, probe, found))
+            return true;
+        if (!sqe_item_list_reserve(batch->worker, list, list->capacity + FIRST_NEIGHBOUR_ROOM, 0,
+                                   sizeof(sqecs_neighbour)))
             return false;
-        while (!sqe_spatial_search(batch->world, function->component, &probe, &found)) {
-            if (!sqe_item_list_reserve(batch->worker, list, list->capacity + FIRST_NEIGHBOUR_ROOM,
-                                       0, sizeof(sqecs_neighbour)))
-                return false;
-            found = (sqe_neighbours){list->items, 0, list->capacity};
-        }
-        if (!join_neighbours(&joined, row, found) ||
-            !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
+    }
+}
+
+/* Joins `count` rows from `first` on. */
+static bool search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
+                           size_t count)
+{
+    const sqe_instruction *step = joined->step;
+    const sqe_table_function *function = step->operation.subject;
+    search_state *state = (void *)(batch->frame + step->state);
+    sqe_probe probes[SQE_MOST_JOINT_PROBES];
+    sqe_neighbours answers[SQE_MOST_JOINT_PROBES];
+    for (size_t i = 0; i < count; i++) {
+        if (!read_probe(step, batch, first + i, &probes[i]))
+            return false;
+        probes[i].likely_radius = state->likely_radius;
+    }
+    sqe_neighbours room = {state->joint.items, 0, state->joint.capacity};
+    uint32_t missed = sqe_spatial_search_jointly(batch->world, function->component, probes, count,
+                                                 &room, answers);
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        if ((missed >> i & 1) && !search_alone(step, batch, &probes[i], &answers[i]))
+            return false;
+        if (function->by_count && answers[i].count)
+            state->likely_radius = next_likely_radius(state->likely_radius, answers[i]);
+        most = SQE_MAX(most, answers[i].count);
+        if (!join_neighbours(joined, first + i, answers[i]))
+            return false;
+    }
+    state->together = SQE_MIN(SQE_MOST_CANDIDATES / ((function->by_count ? 4 : 1) * most + 32),
+                              (size_t)SQE_MOST_JOINT_PROBES);
+    return sqe_worker_spend(batch->worker, count * OPERATIONS_PER_SEARCH);
+}
+
+/* ecs_within or ecs_nearest, for the radius or the count a and the point b, c, d. It gives each
+ * neighbour's entity and distance, nearest first unless `detail` says that no result follows their
+ * order. */
+bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
+{
+    search_state *state = (void *)(batch->frame + step->state);
+    sqe_expansion joined = sqe_expansion_of(step, batch);
+    if (!sqe_worker_prepare(batch->worker, step->operation.subject) ||
+        !sqe_item_list_reserve(batch->worker, &state->joint, SQE_MOST_CANDIDATES, 0,
+                               sizeof(sqecs_neighbour)))
+        return false;
+    for (size_t row = 0, count = 0; row < batch->count; row += count) {
+        count = SQE_MIN(SQE_MAX(state->together, 1U), batch->count - row);
+        if (!search_jointly(&joined, batch, row, count))
             return false;
     }
     return sqe_expansion_flush(&joined);
