@@ -232,6 +232,24 @@ uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row)
     return hash;
 }
 
+void sqe_rows_hash(const sqe_layout *layout, const unsigned char *rows, const uint16_t *positions,
+                   size_t count, uint64_t *hashes)
+{
+    size_t size = layout->size;
+    memset(hashes, 0, count * sizeof *hashes);
+    for (uint32_t f = 0; f < layout->field_count; f++) {
+        const sqecs_field *field = &layout->fields[f];
+        bool is_word = field->type == SQECS_INT64;
+        for (size_t i = 0; is_word && i < count; i++)
+            hashes[i] = sqe_hash_word(
+                hashes[i],
+                *(const uint64_t *)(const void *)(rows + positions[i] * size + field->offset));
+        for (size_t i = 0; !is_word && i < count; i++)
+            hashes[i] =
+                sqe_value_hash(hashes[i], sqe_field_read(field, rows + positions[i] * size));
+    }
+}
+
 bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b)
 {
     for (uint32_t i = 0; i < layout->field_count; i++)

@@ -66,6 +66,10 @@ bool sqe_value_equals(sqe_value a, sqe_value b);
 
 /* Over the fields, so padding doesn't count. */
 uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row);
+
+/* sqe_row_hash from 0, of the rows at some positions of an array. */
+void sqe_rows_hash(const sqe_layout *layout, const unsigned char *rows, const uint16_t *positions,
+                   size_t count, uint64_t *hashes);
 bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b);
 
 static inline bool sqe_field_refuses_null(const sqecs_field *field)

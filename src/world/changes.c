@@ -81,6 +81,33 @@ static sqecs_status fold_slot(sqecs_world *world, sqe_component *component, uint
                                 : sqe_table_erase(&component->stamps, index);
 }
 
+/* The slots of a page that folding may change: all but those whose row is as it was stamped. */
+static sqe_mask slots_to_fold(const sqecs_world *world, const sqe_component *component,
+                              uint32_t number)
+{
+    const sqe_page *rows = sqe_table_page(&component->rows, number);
+    const sqe_page *stamps = sqe_table_page(&component->stamps, number);
+    sqe_mask slots = slots_with_history(component, number);
+    if (!rows || !stamps)
+        return slots;
+    sqe_mask both = rows->mask;
+    sqe_mask_intersect(&both, &stamps->mask);
+    sqecs_entity entities[SQE_PAGE_SLOTS];
+    uint16_t positions[SQE_PAGE_SLOTS + SQE_POSITIONS_SLACK];
+    uint64_t hashes[SQE_PAGE_SLOTS];
+    sqe_entities_of(world, number, &both, entities);
+    uint32_t count = sqe_page_positions(rows, &both, positions);
+    sqe_rows_hash(&component->layout, rows->rows, positions, count, hashes);
+    sqe_page_positions(stamps, &both, positions);
+    for (uint32_t i = 0; i < count; i++) {
+        const sqe_change_stamp *stamp =
+            (const sqe_change_stamp *)(const void *)stamps->rows + positions[i];
+        if ((uint64_t)stamp->hash == hashes[i] && (sqecs_entity)stamp->entity == entities[i])
+            sqe_mask_remove(&slots, sqe_slot_of(sqe_index_of(entities[i])));
+    }
+    return slots;
+}
+
 sqecs_status sqe_changes_fold(sqecs_world *world)
 {
     for (sqe_component *tracked = world->first_tracked; tracked; tracked = tracked->next_tracked) {
@@ -90,7 +117,7 @@ sqecs_status sqe_changes_fold(sqecs_world *world)
         if (number == SQE_PAGE_LIMIT)
             continue;
         for (; number < SQE_PAGE_LIMIT; number = next_written_page(tracked, number + 1, since)) {
-            sqe_mask slots = slots_with_history(tracked, number);
+            sqe_mask slots = slots_to_fold(world, tracked, number);
             SQE_EACH_SLOT (slot, &slots)
                 SQE_TRY(fold_slot(world, tracked, sqe_index_at(number, slot), run));
         }

@@ -1,5 +1,6 @@
 #include "world/index.h"
 
+#include "base/hash.h"
 #include "world/entity.h"
 #include "world/residents.h"
 
@@ -130,12 +131,35 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
     }
 }
 
+/* Takes from `slots` those whose reference is as it was linked, which is quick to tell. */
+static void drop_unchanged_references(const sqe_page *page, size_t row_size, const sqe_index *index,
+                                      const sqe_page *links, sqe_mask *slots)
+{
+    size_t offset = index->field->offset;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint64_t unchanged = 0;
+        for (uint64_t bits = page->mask.group[g]; bits; bits &= bits - 1) {
+            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
+            const sqecs_entity *target =
+                (const void *)(sqe_page_row(page, slot, row_size) + offset);
+            const sqe_link *link = sqe_page_find(links, slot, sizeof *link);
+            unchanged |=
+                (uint64_t)(link ? *target && link->key == sqe_hash_word(0, *target) : !*target)
+                << slot % SQE_GROUP_SLOTS;
+        }
+        slots->group[g] &= ~unchanged;
+    }
+}
+
 static sqecs_status relink_page(sqecs_world *world, const sqe_component *component,
                                 sqe_index *index, uint32_t number)
 {
     const sqe_page *page = sqe_table_page(&component->rows, number);
     sqe_mask slots = *sqe_table_mask(&index->links, number);
     sqe_mask_unite(&slots, sqe_table_mask(&component->rows, number));
+    if (page && index->field->type == SQECS_ENTITY)
+        drop_unchanged_references(page, component->layout.size, index,
+                                  sqe_table_page(&index->links, number), &slots);
     SQE_EACH_SLOT (slot, &slots) {
         uint32_t place = sqe_index_at(number, slot);
         SQE_TRY(relink_row(world, component, index, place,
