@@ -77,7 +77,7 @@ sqecs_status sqe_program_compile(sqe_sql_program *program);
 
 /* ---- run.c: the `run` and the `stages` of a prepared program ---- */
 
-sqecs_status sqe_program_run(sqecs_world *world, sqe_program *program, int64_t *rows);
+sqecs_status sqe_program_run(sqecs_world *world, sqe_program *base, int64_t *rows);
 extern const sqe_stages sqe_program_stages;
 
 #endif

@@ -50,8 +50,9 @@ static sqecs_status list_plan_of_query(sqe_sheet *sheet, const char *name)
 {
     sqe_program *program = NULL;
     char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
-    sqecs_status status = sql ? sqe_program_create_query(sheet->connection, sql, false, &program)
-                              : sqe_out_of_memory(&sheet->world->error);
+    if (!sql)
+        return sqe_out_of_memory(&sheet->world->error);
+    sqecs_status status = sqe_program_create_query(sheet->connection, sql, false, &program);
     sqlite3_free(sql);
     SQE_TRY(status);
     status = program->prepare(sheet->world, program);

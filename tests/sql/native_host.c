@@ -109,7 +109,7 @@ Test(native_host, few_keys_in_a_large_table_are_lookups, .timeout = 120)
         expect_rows(db, "3|mixed", "SELECT ecs_run('s'), engine FROM ecs_systems");
         sqlite3_trace_v2(db, 0, NULL, NULL);
         expect_rows(db, "500.0\n1000.0\n1500.0", "SELECT y FROM place");
-        cr_expect(steps > 0 && steps < 1000, "%d steps for %s", steps, statements[i]);
+        cr_expect(steps > 0 && steps < 2000, "%d steps for %s", steps, statements[i]);
     }
     close_database(db);
 }

@@ -1,8 +1,8 @@
 /* Binding a statement, and the checks on it as a whole. */
 #include "native/bind/binder.h"
 
-static void check_access(sqe_compiler *compiler, const sqe_relation *relation, sqe_access access,
-                         const sqe_names *columns)
+static void ask_authorizer(sqe_compiler *compiler, const sqe_relation *relation, sqe_access access,
+                           const sqe_names *columns)
 {
     bool ignored = false;
     if (columns->count &&
@@ -22,11 +22,11 @@ static void check_authorizer(const sqe_binder *binder)
         for (size_t i = 0; i < relation->columns.count; i++)
             if (relation->columns.items[i].is_read && relation->columns.items[i].name)
                 SQE_APPEND(compiler, &read, relation->columns.items[i].name);
-        check_access(compiler, relation, SQE_ACCESS_READ, &read);
+        ask_authorizer(compiler, relation, SQE_ACCESS_READ, &read);
     }
     if (binder->statement->verb == SQE_UPDATE)
-        check_access(compiler, binder->statement->target, SQE_ACCESS_UPDATE,
-                     &binder->statement->columns);
+        ask_authorizer(compiler, binder->statement->target, SQE_ACCESS_UPDATE,
+                       &binder->statement->columns);
 }
 
 static bool has_part(const sqe_component *owner, const sqe_component *part)

@@ -240,10 +240,10 @@ enum {
     SQE_STATE_BYTES = 64
 };
 
-#define SQE_EACH_STEP(step, routine)                                                \
-    for (const sqe_instruction *step = (routine)->steps,                            \
-                               *step##_end = step ? step + (routine)->count : NULL; \
-         step != step##_end; step++)
+#define SQE_EACH_STEP(step, routine)                                                      \
+    for (const sqe_instruction *(step) = (routine)->steps,                                \
+                               *end_of_steps = (step) ? (step) + (routine)->count : NULL; \
+         (step) != end_of_steps; (step)++)
 
 typedef struct sqe_rows {
     unsigned char *first; /* if the rows are one array; else NULL, and `list` has each */

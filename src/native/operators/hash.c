@@ -75,7 +75,7 @@ SQE_INLINE uint32_t *slot_for_key(const sqe_buffer *buffer, sqe_keys keys, sqe_l
 
 static size_t rows_for_slots(uint32_t slot_bits)
 {
-    return (size_t)1 << (slot_bits - (slot_bits <= SPARSE_SLOT_BITS ? 2 : 1));
+    return ((size_t)1 << slot_bits) / (slot_bits <= SPARSE_SLOT_BITS ? 4 : 2);
 }
 
 static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t rows)

@@ -144,7 +144,8 @@ static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,
         compiler, rows, field,
         is_part && compiler->wide ? SQE_NODE(compiler, SQE_OP_FOUND, rows) : SQE_REF_TRUE);
     value.never_null = !is_part && field->type != SQECS_ENTITY;
-    value.live = field->type == SQECS_ENTITY && column->component->has_references;
+    value.live =
+        field->type == SQECS_ENTITY && column->component && column->component->has_references;
     compiler->plan->trusts_references |= value.live;
     return value;
 }

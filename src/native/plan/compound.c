@@ -122,7 +122,7 @@ static sqe_typed *plan_union_all(sqe_compiler *compiler, const planned_arms *arm
 {
     sqe_typed *values = sqe_compiler_scratch(compiler, count * sizeof *values);
     const sqe_loop *loop = sqe_loop_create(compiler, pipeline->loop);
-    if (!values || compiler->stopped)
+    if (!values || !arms->items || compiler->stopped)
         return NULL;
     for (size_t i = 0; i < count; i++)
         values[i] = shape_of_column(compiler, arms, i);
@@ -276,7 +276,7 @@ static sqe_typed *plan_recursion(sqe_planner *planner, const sqe_relation *compo
         .values = sqe_compiler_scratch(compiler, count * sizeof(sqe_typed)),
         .loop = sqe_loop_create(compiler, pipeline->loop)};
     plan_arms(planner, compound, 0, compound->first_recursive, pipeline, &recursion.arms);
-    if (!recursion.shapes || !recursion.values || compiler->stopped)
+    if (!recursion.shapes || !recursion.values || !recursion.arms.items || compiler->stopped)
         return NULL;
     for (size_t i = 0; i < count; i++)
         recursion.shapes[i] = shape_of_column(compiler, &recursion.arms, i);

@@ -5,6 +5,6 @@
 #include "native/operators/program.h"
 
 /* As sqe_native_describe. */
-sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **text);
+sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **described);
 
 #endif

@@ -182,6 +182,8 @@ sqe_register sqe_emit_nested(sqe_emitter *emitter, sqe_stage *stage, sqe_ref nod
 {
     sqe_compiler *compiler = emitter->compiler;
     sqe_collection *collection = (sqe_collection *)sqe_node_at(compiler, node).operation.subject;
+    if (!collection)
+        return 0;
     if (!collection->is_complete)
         sqe_collection_complete(compiler, collection);
     sqe_sink sink = {

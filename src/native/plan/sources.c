@@ -1,7 +1,8 @@
 /* Giving all rows of one relation: by a scan, a table-valued function, or a subquery's pipeline. */
 #include "native/plan/planner.h"
 
-static void plan_scan(sqe_planner *planner, const sqe_relation *relation, sqe_pipeline *pipeline)
+static void plan_table_scan(sqe_planner *planner, const sqe_relation *relation,
+                            sqe_pipeline *pipeline)
 {
     sqe_compiler *compiler = planner->compiler;
     const sqe_loop *scan =
@@ -28,8 +29,8 @@ static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function
     return step;
 }
 
-static sqe_typed plan_series(sqe_compiler *compiler, const sqe_table_function *series,
-                             sqe_typed *args, sqe_pipeline *pipeline)
+static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_function *series,
+                                    sqe_typed *args, sqe_pipeline *pipeline)
 {
     for (size_t i = 0; i < series->arguments; i++)
         args[i] = sqe_typed_truncated(compiler, args[i]);
@@ -60,8 +61,8 @@ static const char *label_of_function(sqe_compiler *compiler, const sqe_relation 
     return sqe_compiler_format(compiler, "calls %s", relation->name);
 }
 
-static void plan_listing(sqe_compiler *compiler, const sqe_relation *relation,
-                         const sqe_typed *args, sqe_pipeline *pipeline, sqe_typed *values)
+static void plan_listed_source(sqe_compiler *compiler, const sqe_relation *relation,
+                               const sqe_typed *args, sqe_pipeline *pipeline, sqe_typed *values)
 {
     const sqe_table_function *function = &relation->function;
     sqe_graph_node node = {
@@ -100,9 +101,9 @@ static sqe_typed *plan_function(sqe_planner *planner, const sqe_relation *relati
     for (size_t i = 0; i < count; i++)
         args[i] = sqe_typed_as_number(compiler, args[i]);
     if (relation->function.op == SQE_OP_RANGES)
-        values[0] = plan_series(compiler, &relation->function, args, pipeline);
+        values[0] = plan_series_source(compiler, &relation->function, args, pipeline);
     else
-        plan_listing(compiler, relation, args, pipeline, values);
+        plan_listed_source(compiler, relation, args, pipeline, values);
     return values;
 }
 
@@ -120,6 +121,6 @@ void sqe_plan_source(sqe_planner *planner, const sqe_relation *relation, sqe_pip
         sqe_pipeline_continue(planner->compiler, pipeline, &own);
         planner->pipeline = pipeline;
     } else {
-        plan_scan(planner, relation, pipeline);
+        plan_table_scan(planner, relation, pipeline);
     }
 }

@@ -335,7 +335,7 @@ void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
                              .guard = SQE_REF_TRUE,
                              .checks = SQE_REF_TRUE};
     sqe_ref entity = 0;
-    if (statement->verb == SQE_UPDATE || statement->verb == SQE_DELETE)
+    if (statement->target && (statement->verb == SQE_UPDATE || statement->verb == SQE_DELETE))
         entity = plan_update_or_delete(&planned);
     else
         plan_rows_of_select(&planned);
