@@ -22,12 +22,12 @@ typedef enum sqe_stop {
 
 /* Memory that lasts until the end of the run. */
 typedef struct sqe_region {
-    void *last_block; /* each starts with the address of the one before */
+    struct sqe_block_header *used, *spare; /* lists of the blocks that this run has, and has not */
     unsigned char *next;
     size_t room;
     size_t size;     /* of all its blocks */
     size_t taken;    /* in this run */
-    size_t expected; /* what its first block should hold */
+    bool has_grown;  /* in this run */
 } sqe_region;
 
 struct sqe_worker {

@@ -21,27 +21,65 @@ bool sqe_execution_check(sqe_execution *execution, sqecs_status status)
 
 /* ---- Regions ---- */
 
-static void free_region(sqe_memory *memory, sqe_region *region)
+typedef struct sqe_block_header {
+    _Alignas(REGION_ALIGNMENT) struct sqe_block_header *next;
+    size_t size; /* of what follows */
+} block_header;
+
+static void free_spare_blocks(sqe_memory *memory, sqe_region *region)
 {
-    while (region->last_block) {
-        void **block = region->last_block;
-        region->last_block = *block;
+    while (region->spare) {
+        block_header *block = region->spare;
+        region->spare = block->next;
+        region->size -= block->size;
         sqe_free(memory, block);
     }
-    *region = (sqe_region){0};
 }
 
-/* Several blocks give way to one, the next time that any is needed. */
+/* The blocks stay, smallest first, since memory that is new to the process is slow to touch. A run
+ * that needed a new one gives up those that it had no use for. */
 static void reset_region(sqe_memory *memory, sqe_region *region)
 {
-    void **block = region->last_block;
-    size_t size = region->size;
-    if (block && *block) {
-        free_region(memory, region);
-        region->expected = size;
-    } else if (block) {
-        *region = (sqe_region){block, (unsigned char *)block + REGION_ALIGNMENT, size, size, 0, 0};
+    if (region->has_grown)
+        free_spare_blocks(memory, region);
+    while (region->used) {
+        block_header *block = region->used;
+        block_header **link = &region->spare;
+        region->used = block->next;
+        while (*link && (*link)->size < block->size)
+            link = &(*link)->next;
+        block->next = *link;
+        *link = block;
     }
+    *region = (sqe_region){.spare = region->spare, .size = region->size};
+}
+
+static void free_region(sqe_memory *memory, sqe_region *region)
+{
+    reset_region(memory, region);
+    free_spare_blocks(memory, region);
+}
+
+/* The smallest spare block that holds `size` bytes, or else a new one. */
+static block_header *take_block(sqe_memory *memory, sqe_region *region, size_t size)
+{
+    for (block_header **link = &region->spare; *link; link = &(*link)->next) {
+        block_header *block = *link;
+        if (block->size >= size) {
+            *link = block->next;
+            return block;
+        }
+    }
+    if (memory->max_bytes)
+        free_spare_blocks(memory, region);
+    size = SQE_MAX(size + size / 8, SQE_MAX(region->taken / 4, (size_t)LEAST_BLOCK_BYTES));
+    block_header *block = sqe_alloc(memory, sizeof *block + size);
+    if (block) {
+        block->size = size;
+        region->size += size;
+        region->has_grown = true;
+    }
+    return block;
 }
 
 bool sqe_worker_reserve(sqe_worker *worker, size_t size)
@@ -54,17 +92,13 @@ bool sqe_worker_reserve(sqe_worker *worker, size_t size)
         worker->lacked_room = true;
         return false;
     }
-    size_t least = SQE_MAX(region->expected, region->size / 4);
-    size = SQE_MAX(size, SQE_MAX(least, (size_t)LEAST_BLOCK_BYTES));
-    void **block = sqe_alloc(&worker->execution->world->memory, REGION_ALIGNMENT + size);
-    region->expected = 0;
+    block_header *block = take_block(&worker->execution->world->memory, region, size);
     if (!block)
         return sqe_execution_check(worker->execution, SQECS_NOMEM);
-    *block = region->last_block;
-    region->last_block = block;
-    region->next = (unsigned char *)block + REGION_ALIGNMENT;
-    region->room = size;
-    region->size += size;
+    block->next = region->used;
+    region->used = block;
+    region->next = (unsigned char *)(block + 1);
+    region->room = block->size;
     return true;
 }
 
