@@ -4,6 +4,20 @@ enum {
     FIRST_BUFFER_ROWS = 64
 };
 
+bool sqe_worker_fill(sqe_worker *worker, void *to, const void *from, size_t bytes)
+{
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        piece = SQE_MIN(bytes - done, SQE_ROWS_PER_PAUSE * sizeof(uint64_t));
+        if (done && !sqe_worker_spend(worker, SQE_OPERATIONS_PER_CHARGE))
+            return false;
+        if (from)
+            memcpy((char *)to + done, (const char *)from + done, piece);
+        else
+            memset((char *)to + done, 0, piece);
+    }
+    return true;
+}
+
 bool sqe_buffer_start(sqe_worker *worker, sqe_buffer *buffer, uint32_t column_count)
 {
     if (buffer->slots && buffer->count)
@@ -37,23 +51,30 @@ bool sqe_buffer_grow(sqe_worker *worker, sqe_buffer *buffer, size_t extra)
     for (size_t c = 0; c < column_count; c++) {
         columns[c] = lanes + c * stride;
         columns[c][0] = 0;
-        if (buffer->count)
-            memcpy(columns[c], buffer->columns[c], buffer->count * sizeof *lanes);
+        if (buffer->count &&
+            !sqe_worker_fill(worker, columns[c], buffer->columns[c], buffer->count * sizeof *lanes))
+            return false;
     }
     buffer->columns = columns;
     buffer->capacity = capacity;
     return true;
 }
 
-void sqe_buffer_permute(sqe_buffer *buffer, const uint32_t *order, size_t count, uint64_t *spare)
+bool sqe_buffer_permute(sqe_worker *worker, sqe_buffer *buffer, const uint32_t *order, size_t count,
+                        uint64_t *spare)
 {
     for (size_t c = 0; c < buffer->column_count; c++) {
         uint64_t *column = buffer->columns[c];
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             spare[i] = column[order[i]];
-        memcpy(column, spare, count * sizeof *spare);
+            if (!sqe_worker_pace(worker, i))
+                return false;
+        }
+        if (!sqe_worker_fill(worker, column, spare, count * sizeof *spare))
+            return false;
     }
     buffer->count = count;
+    return true;
 }
 
 /* The column `detail` of the buffer a, at the positions b. */

@@ -39,8 +39,12 @@ SQE_INLINE bool sqe_buffer_reserve(sqe_worker *worker, sqe_buffer *buffer, size_
     return buffer->capacity - buffer->count >= extra || sqe_buffer_grow(worker, buffer, extra);
 }
 
+/* As memcpy, or with no `from` as memset to 0, but the host may stop it. */
+bool sqe_worker_fill(sqe_worker *worker, void *to, const void *from, size_t bytes);
+
 /* Keeps the `count` rows that `order` lists, in that order. `spare` has room for as many lanes. */
-void sqe_buffer_permute(sqe_buffer *buffer, const uint32_t *order, size_t count, uint64_t *spare);
+bool sqe_buffer_permute(sqe_worker *worker, sqe_buffer *buffer, const uint32_t *order, size_t count,
+                        uint64_t *spare);
 
 SQE_INLINE double sqe_buffer_real(const sqe_buffer *buffer, size_t column, size_t row)
 {

@@ -25,9 +25,9 @@ typedef struct sqe_region {
     struct sqe_block_header *used, *spare; /* lists of the blocks that this run has, and has not */
     unsigned char *next;
     size_t room;
-    size_t size;     /* of all its blocks */
-    size_t taken;    /* in this run */
-    bool has_grown;  /* in this run */
+    size_t size;    /* of all its blocks */
+    size_t taken;   /* in this run */
+    bool has_grown; /* in this run */
 } sqe_region;
 
 struct sqe_worker {
@@ -130,7 +130,8 @@ void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size);
 /* ---- pass.c ---- */
 
 enum {
-    SQE_OPERATIONS_PER_CHARGE = 1 << 19
+    SQE_OPERATIONS_PER_CHARGE = 1 << 19,
+    SQE_ROWS_PER_PAUSE = 1 << 18
 };
 
 bool sqe_worker_charge(sqe_worker *worker);
@@ -140,6 +141,14 @@ SQE_INLINE bool sqe_worker_spend(sqe_worker *worker, uint64_t operations)
 {
     worker->operations += operations;
     return SQE_LIKELY(worker->operations < SQE_OPERATIONS_PER_CHARGE) || sqe_worker_charge(worker);
+}
+
+/* For each row of a loop over a whole buffer, which may have too many to finish before the host is
+ * asked again. */
+SQE_INLINE bool sqe_worker_pace(sqe_worker *worker, size_t row)
+{
+    return SQE_LIKELY((row + 1) % SQE_ROWS_PER_PAUSE != 0) ||
+           sqe_worker_spend(worker, SQE_OPERATIONS_PER_CHARGE);
 }
 
 SQE_INLINE bool sqe_routine_run(const sqe_routine *routine, const sqe_batch *batch)

@@ -85,9 +85,9 @@ static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, si
         bits++;
     size_t last = ((size_t)1 << bits) - 1;
     uint32_t *slots = sqe_worker_take(worker, last + 1, sizeof *slots);
-    if (!slots)
+    if (!slots || !sqe_worker_fill(worker, slots, NULL, (last + 1) * sizeof *slots))
         return false;
-    buffer->slots = memset(slots, 0, (last + 1) * sizeof *slots);
+    buffer->slots = slots;
     buffer->slot_bits = bits;
     uint64_t hashes[SQE_MOST_BATCH_ROWS];
     for (size_t first = 0; first < buffer->count; first += SQE_MOST_BATCH_ROWS) {

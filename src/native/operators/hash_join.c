@@ -2,20 +2,21 @@
 #include "native/operators/buffer.h"
 
 /* Sorts the rows by the number of their key. The index's last two columns get each key's range. */
-static void bring_rows_together(sqe_buffer *buffer, const uint64_t *numbers, uint32_t *order,
-                                uint64_t *spare)
+static bool bring_rows_together(sqe_worker *worker, sqe_buffer *buffer, const uint64_t *numbers,
+                                uint32_t *order, uint64_t *spare)
 {
     const sqe_buffer *index = buffer->parts;
     uint64_t *firsts = index->columns[index->column_count - 2];
     uint64_t *counts = index->columns[index->column_count - 1];
-    memset(counts, 0, index->count * sizeof *counts);
-    for (size_t row = 0; row < buffer->count; row++)
+    bool goes_on = sqe_worker_fill(worker, counts, NULL, index->count * sizeof *counts);
+    for (size_t row = 0; goes_on && row < buffer->count; goes_on = sqe_worker_pace(worker, row++))
         counts[numbers[row]]++;
-    for (size_t key = 0, end = 0; key < index->count; key++)
+    for (size_t key = 0, end = 0; goes_on && key < index->count;
+         goes_on = sqe_worker_pace(worker, key++))
         firsts[key] = end += (size_t)counts[key];
-    for (size_t row = buffer->count; row-- > 0;)
+    for (size_t row = buffer->count; goes_on && row-- > 0; goes_on = sqe_worker_pace(worker, row))
         order[--firsts[numbers[row]]] = (uint32_t)row;
-    sqe_buffer_permute(buffer, order, buffer->count, spare);
+    return goes_on && sqe_buffer_permute(worker, buffer, order, buffer->count, spare);
 }
 
 bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
@@ -37,9 +38,9 @@ bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
             !sqe_worker_spend(worker, count * buffer->column_count))
             return false;
     }
-    if (index->count < total)
-        bring_rows_together(buffer, numbers, (uint32_t *)(numbers + 2 * total), numbers + total);
-    return true;
+    return index->count == total ||
+           bring_rows_together(worker, buffer, numbers, (uint32_t *)(numbers + 2 * total),
+                               numbers + total);
 }
 
 /* Looks up the keys in the operands, in the buffer a of a collector that has an index or groups.

@@ -21,6 +21,7 @@ typedef struct tied_rows {
 } tied_rows;
 
 typedef struct row_sorter {
+    sqe_worker *worker;
     const sqe_buffer *buffer;
     sqe_keys order;
     sorted_row *rows, *spare;
@@ -100,7 +101,7 @@ static void go_to_next_key(row_sorter *sorter, tied_rows tied, uint64_t value)
         sorter->pending[sorter->pending_count++] = tied;
 }
 
-static void distribute_rows(row_sorter *sorter, tied_rows tied)
+static bool distribute_rows(row_sorter *sorter, tied_rows tied)
 {
     sorted_row *rows = sorter->rows + tied.first;
     uint64_t least = UINT64_MAX;
@@ -111,7 +112,7 @@ static void distribute_rows(row_sorter *sorter, tied_rows tied)
     }
     if (least == greatest) {
         go_to_next_key(sorter, tied, least);
-        return;
+        return true;
     }
     uint32_t bits = SQE_MIN(sqe_highest_bit(tied.count) + 1, (uint32_t)MOST_RADIX_BITS);
     uint32_t shift = SQE_MAX(sqe_highest_bit(greatest - least) + 1, bits) - bits;
@@ -125,12 +126,17 @@ static void distribute_rows(row_sorter *sorter, tied_rows tied)
         ends[b] = start;
         start += count;
     }
-    for (size_t i = 0; i < tied.count; i++)
+    for (size_t i = 0; i < tied.count; i++) {
         sorter->spare[ends[(rows[i].key - least) >> shift]++] = rows[i];
-    memcpy(rows, sorter->spare, tied.count * sizeof *rows);
+        if (!sqe_worker_pace(sorter->worker, i))
+            return false;
+    }
+    if (!sqe_worker_fill(sorter->worker, rows, sorter->spare, tied.count * sizeof *rows))
+        return false;
     for (uint32_t b = 0, start = 0; b < bucket_count; start = ends[b++])
         sort_or_postpone(
             sorter, (tied_rows){tied.first + start, ends[b] - start, tied.key, tied.offset, true});
+    return true;
 }
 
 static bool is_in_order(const row_sorter *sorter)
@@ -143,7 +149,7 @@ static bool is_in_order(const row_sorter *sorter)
 
 bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_t most)
 {
-    row_sorter sorter = {.buffer = buffer, .order = order};
+    row_sorter sorter = {.worker = worker, .buffer = buffer, .order = order};
     size_t total = buffer->count;
     if (is_in_order(&sorter)) {
         buffer->count = most;
@@ -154,8 +160,11 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
         return false;
     sorter.spare = sorter.rows + total;
     sorter.pending = (void *)(sorter.spare + total);
-    for (uint32_t row = 0; row < total; row++)
+    for (uint32_t row = 0; row < total; row++) {
         sorter.rows[row].row = row;
+        if (!sqe_worker_pace(worker, row))
+            return false;
+    }
     sorter.pending[sorter.pending_count++] = (tied_rows){.count = (uint32_t)total};
     while (sorter.pending_count) {
         tied_rows tied = sorter.pending[--sorter.pending_count];
@@ -165,14 +174,13 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
             load_sort_keys(&sorter, tied);
         if (tied.count <= MOST_INSERTION_ROWS)
             sort_by_insertion(&sorter, tied);
-        else
-            distribute_rows(&sorter, tied);
+        else if (!distribute_rows(&sorter, tied))
+            return false;
         if (!sqe_worker_spend(worker, 8 * (uint64_t)tied.count))
             return false;
     }
     uint32_t *rows = (void *)sorter.spare;
     for (size_t i = 0; i < most; i++)
         rows[i] = sorter.rows[i].row;
-    sqe_buffer_permute(buffer, rows, most, (void *)sorter.rows);
-    return true;
+    return sqe_buffer_permute(worker, buffer, rows, most, (void *)sorter.rows);
 }

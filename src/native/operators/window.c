@@ -3,6 +3,7 @@
 #include "native/operators/buffer.h"
 
 typedef struct window_partition {
+    sqe_worker *worker;
     const sqe_collector *collector;
     const sqe_buffer *buffer;
     size_t start, end;
@@ -24,7 +25,7 @@ static bool rows_tie(const window_partition *partition, size_t first_key, size_t
     return true;
 }
 
-static void find_next_partition(window_partition *partition)
+static bool find_next_partition(window_partition *partition)
 {
     const sqe_collector *collector = partition->collector;
     size_t row = partition->start = partition->end;
@@ -33,11 +34,14 @@ static void find_next_partition(window_partition *partition)
         if (row == partition->start ||
             !rows_tie(partition, collector->partition_keys, collector->order.count, row))
             partition->peer_starts[partition->peer_count++] = (uint32_t)row;
-        partition->peers[row++] = (uint32_t)partition->peer_count - 1;
+        partition->peers[row] = (uint32_t)partition->peer_count - 1;
+        if (!sqe_worker_pace(partition->worker, row++))
+            return false;
     } while (row < partition->buffer->count &&
              rows_tie(partition, 0, collector->partition_keys, row));
     partition->end = row;
     partition->peer_starts[partition->peer_count] = (uint32_t)row;
+    return true;
 }
 
 /* ---- Frames ---- */
@@ -139,11 +143,13 @@ static bool compute_totals(const window_partition *partition, const sqe_window_c
         out[row] = column->total != SQE_FIRST_ROW_IN_ORDER ? total
                    : total                                 ? sqe_lane_bits((double)(total - 1))
                                                            : sqe_lane_bits(NAN);
+        if (!sqe_worker_pace(partition->worker, row))
+            return false;
     }
     return !fails;
 }
 
-static void compute_places(const window_partition *partition, const sqe_window_column *column,
+static bool compute_places(const window_partition *partition, const sqe_window_column *column,
                            uint64_t *out)
 {
     size_t place = partition->start;
@@ -158,29 +164,31 @@ static void compute_places(const window_partition *partition, const sqe_window_c
         else if (column->measure != SQE_PARTITION_START)
             place = frame_bound(partition, column, row, column->measure == SQE_FRAME_END, place);
         out[row] = sqe_lane_bits((double)(int64_t)place);
+        if (!sqe_worker_pace(partition->worker, row))
+            return false;
     }
+    return true;
 }
 
 bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer)
 {
     size_t room = buffer->count + 1;
     window_partition partition = {
-        collector, buffer,
+        worker, collector, buffer,
         .suffixes = sqe_worker_borrow(worker, room, sizeof(uint64_t) + 2 * sizeof(uint32_t))};
     if (!partition.suffixes)
         return false;
     partition.peers = (void *)(partition.suffixes + room);
     partition.peer_starts = partition.peers + room;
     while (partition.end < buffer->count) {
-        find_next_partition(&partition);
+        if (!find_next_partition(&partition))
+            return false;
         for (size_t i = 0; i < collector->window.count; i++) {
             const sqe_window_column *column = &collector->window.items[i];
             uint64_t *out = buffer->columns[column->column];
-            if (column->measure != SQE_FRAME_TOTAL)
-                compute_places(&partition, column, out);
-            else if (!compute_totals(&partition, column, out))
-                return false;
-            if (!sqe_worker_spend(worker, 8 * (partition.end - partition.start)))
+            if (!(column->measure == SQE_FRAME_TOTAL ? compute_totals
+                                                     : compute_places)(&partition, column, out) ||
+                !sqe_worker_spend(worker, 8 * (partition.end - partition.start)))
                 return false;
         }
     }
