@@ -31,6 +31,18 @@ static const char seeds[] =
     "SELECT ecs_destroy(entity), ecs_spawn('ember', '{\"health\": {\"hp\": 1}}') FROM "
     "ecs_nearest('near', 2, 0, 0)|"
     "UPDATE item SET label = ecs_json(ecs_clone(entity)) WHERE label = 'blade'|"
+    "UPDATE health SET hp = r.n FROM (SELECT entity, sum(hp) OVER (PARTITION BY team ORDER BY "
+    "entity "
+    "ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING) AS n FROM health) r WHERE r.entity = health.entity|"
+    "UPDATE aim SET target = (SELECT n.entity FROM position p, ecs_within('near', 9, p.x, p.y) n "
+    "WHERE p.entity = aim.entity ORDER BY n.distance DESC, n.entity LIMIT 1 OFFSET 1)|"
+    "UPDATE game SET score = (SELECT count(DISTINCT h.team) FILTER (WHERE h.hp > 3) FROM health h "
+    "LEFT JOIN item i ON i.i8 = h.team AND i.label < 'c' WHERE i.big IS NULL)|"
+    "UPDATE game SET score = (WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i * 2 % 11 FROM n) "
+    "SELECT max(i + value) FROM n, generate_series(1, 3))|"
+    "DELETE FROM health WHERE (team, hp) IN (SELECT team, max(hp) FROM health GROUP BY team HAVING "
+    "count(*) > 1 EXCEPT SELECT i8, i16 FROM item)|"
+    "UPDATE health SET hp = (SELECT max(secret) FROM host_table WHERE secret > hp) WHERE hp < 40|"
     "UPDATE host_table SET secret = 1|"
     "SELECT host_function(), secret FROM host_table|"
     "DELETE FROM ecs_systems WHERE name = 'move'|"
@@ -51,6 +63,9 @@ static const char *const families[] = {
     "IN|NOT IN|",
     "EXISTS|NOT EXISTS|",
     "JOIN|LEFT JOIN|CROSS JOIN|",
+    "UNION|UNION ALL|INTERSECT|EXCEPT|",
+    "ROWS|RANGE|GROUPS|",
+    "PRECEDING|FOLLOWING|",
     "IGNORE|REPLACE|FAIL|ABORT|ROLLBACK|",
     ":dt|:tick|:time|?|",
     "abs|sqrt|floor|ceil|trunc|sign|exp|ln|sin|acos|round|ecs_alive|ecs_random|ecs_destroy|",
