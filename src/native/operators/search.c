@@ -82,7 +82,7 @@ static bool search_alone(const sqe_instruction *step, const sqe_batch *batch,
     }
 }
 
-/* Joins `count` rows from `first` on. */
+/* Joins `count` rows from `first` on, which is one or more. */
 static bool search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
                            size_t count)
 {
@@ -91,11 +91,12 @@ static bool search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t
     search_state *state = (void *)(batch->frame + step->state);
     sqe_probe probes[SQE_MOST_JOINT_PROBES];
     sqe_neighbours answers[SQE_MOST_JOINT_PROBES];
-    for (size_t i = 0; i < count; i++) {
-        if (!read_probe(step, batch, first + i, &probes[i]))
+    size_t next = 0;
+    do {
+        if (!read_probe(step, batch, first + next, &probes[next]))
             return false;
-        probes[i].likely_radius = state->likely_radius;
-    }
+        probes[next].likely_radius = state->likely_radius;
+    } while (++next < count);
     sqe_neighbours room = {state->joint.items, 0, state->joint.capacity};
     uint32_t missed = sqe_spatial_search_jointly(batch->world, function->component, probes, count,
                                                  &room, answers);
