@@ -11,6 +11,14 @@ enum {
     MOVED_SAMPLES_FOR_BUILD = 3
 };
 
+enum {
+    /* A search of the trees loses the time in which a grid takes in this many bodies. */
+    GRID_BODIES_PER_SLOW_SEARCH = 64,
+    /* Planting takes as long as this many searches that test every body, or new grids. */
+    SCANS_PER_PLANTING = 12,
+    GRIDS_PER_PLANTING = 2
+};
+
 static const sqe_layout body_place_layout = SQE_OPAQUE_LAYOUT(uint32_t);
 
 void sqe_crowd_init(sqe_crowd *crowd, sqe_store *store, bool disabled)
@@ -22,11 +30,12 @@ void sqe_crowd_init(sqe_crowd *crowd, sqe_store *store, bool disabled)
 void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory)
 {
     sqe_forest_free(&crowd->forest, memory);
+    sqe_hash_grid_free(&crowd->grid, memory);
     sqe_table_free(&crowd->places);
 }
 
-static uint32_t next_stale_page(const sqecs_world *world, const sqe_component *index,
-                                const sqe_crowd *crowd, uint32_t from)
+static uint32_t next_written_page(const sqecs_world *world, const sqe_component *index,
+                                  const sqe_crowd *crowd, uint32_t from)
 {
     uint64_t since = crowd->caught_up;
     uint32_t next = sqe_table_next_changed(&world->disabled->rows, from, since);
@@ -40,6 +49,38 @@ static uint32_t next_stale_page(const sqecs_world *world, const sqe_component *i
         if (crowd->lent_pages[i] >= from)
             next = SQE_MIN(next, crowd->lent_pages[i]);
     return next;
+}
+
+static bool was_written(const sqe_table *table, uint32_t number, uint64_t since)
+{
+    const sqe_entry *entry = sqe_table_entry(table, number);
+    return entry && entry->stamp >= since;
+}
+
+/* Whether the page has other members than it had, or they may have moved. */
+static bool is_stale(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
+                     uint32_t number)
+{
+    const sqe_spatial_definition *definition = sqe_spatial_definition_of(index);
+    uint64_t since = crowd->caught_up;
+    sqe_mask slots;
+    sqe_crowd_slots(world, index, crowd, number, &slots);
+    if (!sqe_mask_equals(&slots, sqe_table_mask(&crowd->places, number)))
+        return true;
+    return sqe_mask_count(&slots) > 0 &&
+           (number == crowd->lent_pages[0] || number == crowd->lent_pages[1] ||
+            was_written(&world->generations, number, since) ||
+            was_written(&definition->position->rows, number, since) ||
+            (definition->body && was_written(&definition->body->rows, number, since)));
+}
+
+static uint32_t next_stale_page(const sqecs_world *world, const sqe_component *index,
+                                const sqe_crowd *crowd, uint32_t from)
+{
+    uint32_t number = next_written_page(world, index, crowd, from);
+    while (number < SQE_PAGE_LIMIT && !is_stale(world, index, crowd, number))
+        number = next_written_page(world, index, crowd, number + 1);
+    return number;
 }
 
 /* The page that a running callback writes with no further stamp, or SQE_PAGE_LIMIT. */
@@ -106,6 +147,7 @@ static sqecs_status gather_whole_crowd(sqecs_world *world, const sqe_component *
         smallest = smallest && smallest->count <= rows->count ? smallest : rows;
     }
     sqe_forest_clear(&crowd->forest);
+    crowd->placed = 0;
     for (uint32_t number = 0;; number++) {
         uint32_t placed = sqe_table_next_page(&crowd->places, number);
         uint32_t present = sqe_table_next_page(smallest, number);
@@ -156,8 +198,6 @@ static sqecs_status revise_page(sqecs_world *world, const sqe_component *index, 
     sqe_mask slots;
     SQE_TRY(append_page_bodies(world, index, crowd, number, &slots));
     sqe_mask stale = *sqe_table_mask(&crowd->places, number);
-    if (first == forest->bodies.count && sqe_mask_count(&stale) == 0)
-        return SQECS_OK;
     record_places(crowd);
     drop_unchanged_bodies(crowd, number, first, &stale);
     SQE_EACH_SLOT (slot, &stale) {
@@ -173,20 +213,80 @@ static sqecs_status revise_page(sqecs_world *world, const sqe_component *index, 
     return SQECS_OK;
 }
 
-static sqecs_status gather_changes(sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)
+static bool has_waiting_bodies(const sqe_crowd *crowd)
+{
+    return crowd->forest.planted < crowd->forest.bodies.count;
+}
+
+static void be_patient(sqe_crowd *crowd, size_t slow_searches)
+{
+    atomic_store_explicit(&crowd->slow_searches, 0, memory_order_relaxed);
+    crowd->patience = slow_searches;
+}
+
+static sqecs_status plant_forest(sqecs_world *world, sqe_crowd *crowd)
+{
+    uint32_t unmoved = 0;
+    sqecs_status status = sqe_forest_plant(&crowd->forest, &world->memory, &unmoved);
+    crowd->placed = SQE_MIN(crowd->placed, unmoved);
+    if (status != SQECS_OK)
+        crowd->caught_up = 0;
+    return status;
+}
+
+static sqecs_status plant_crowd(sqecs_world *world, sqe_crowd *crowd)
+{
+    if (has_waiting_bodies(crowd))
+        SQE_TRY(plant_forest(world, crowd));
+    if (crowd->has_grid)
+        be_patient(crowd, SIZE_MAX);
+    return SQECS_OK;
+}
+
+static size_t count_stale_pages(const sqecs_world *world, const sqe_component *index,
+                                const sqe_crowd *crowd)
+{
+    size_t count = 0;
+    for (uint32_t number = next_stale_page(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
+         number = next_stale_page(world, index, crowd, number + 1))
+        count++;
+    return count;
+}
+
+/* Bodies are replaced one by one only in trees, so a crowd that has none weighs planting them. */
+static bool is_best_gathered_whole(const sqecs_world *world, const sqe_component *index,
+                                   sqe_crowd *crowd, size_t stale_pages)
 {
     if (!crowd->caught_up ||
-        much_has_moved(world, sqe_spatial_definition_of(index), &crowd->forest))
+        much_has_moved(world, sqe_spatial_definition_of(index), &crowd->forest)) {
+        crowd->spared_plantings = 0;
+        return true;
+    }
+    return has_waiting_bodies(crowd) && (stale_pages > crowd->places.page_count / 2 ||
+                                         crowd->spared_plantings++ < GRIDS_PER_PLANTING);
+}
+
+/* A crowd that is gathered whole is left unplanted, and gets a grid for its first search. */
+static sqecs_status gather_changes(sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)
+{
+    size_t stale_pages = crowd->caught_up ? count_stale_pages(world, index, crowd) : SIZE_MAX;
+    if (stale_pages == 0)
+        return SQECS_OK;
+    crowd->has_grid = false;
+    be_patient(crowd, 0);
+    if (is_best_gathered_whole(world, index, crowd, stale_pages))
         return gather_whole_crowd(world, index, crowd);
+    SQE_TRY(plant_crowd(world, crowd));
     for (uint32_t number = next_stale_page(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
          number = next_stale_page(world, index, crowd, number + 1))
         SQE_TRY(revise_page(world, index, crowd, number));
-    return SQECS_OK;
+    be_patient(crowd, crowd->forest.bodies.count / GRID_BODIES_PER_SLOW_SEARCH + 1);
+    return plant_forest(world, crowd);
 }
 
 static sqecs_status catch_up_crowd(sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)
 {
-    if (crowd->caught_up && next_stale_page(world, index, crowd, 0) == SQE_PAGE_LIMIT)
+    if (crowd->caught_up && next_written_page(world, index, crowd, 0) == SQE_PAGE_LIMIT)
         return SQECS_OK;
     const sqe_spatial_definition *definition = sqe_spatial_definition_of(index);
     const sqe_component *read[] = {definition->position, definition->body};
@@ -197,9 +297,6 @@ static sqecs_status catch_up_crowd(sqecs_world *world, const sqe_component *inde
     sqecs_status status = gather_changes(world, index, crowd);
     crowd->caught_up = 0;
     SQE_TRY(status);
-    uint32_t unmoved = 0;
-    SQE_TRY(sqe_forest_plant(&crowd->forest, &world->memory, &unmoved));
-    crowd->placed = SQE_MIN(crowd->placed, unmoved);
     for (size_t i = 0; i < SQE_COUNT_OF(read); i++)
         crowd->lent_pages[i] = lent_page_of(read[i], crowd->lent_pages[i]);
     crowd->caught_up = sqe_store_now(&world->store);
@@ -210,18 +307,33 @@ sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_
 {
     sqe_spatial *spatial = index->attachment;
     *woods = sqe_spatial_woods(world, index);
-    for (uint32_t i = 0; i < woods->count; i++)
+    for (uint32_t i = 0; i < woods->count; i++) {
         SQE_TRY(catch_up_crowd(world, index, &spatial->crowds[i]));
+        SQE_TRY(plant_crowd(world, &spatial->crowds[i]));
+    }
     return SQECS_OK;
 }
 
+bool sqe_spatial_is_due(const sqe_component *index)
+{
+    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
+    return atomic_load_explicit(&crowd->slow_searches, memory_order_relaxed) >= crowd->patience;
+}
+
+/* Only the enabled members have a grid. */
 sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index)
 {
-    sqe_spatial *spatial = index->attachment;
-    sqe_woods woods;
-    SQE_TRY(sqe_spatial_catch_up(world, index, &woods));
-    for (uint32_t i = 0; i < woods.count; i++)
-        SQE_TRY(sqe_forest_widen(&spatial->crowds[i].forest, &world->memory));
+    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
+    sqe_woods woods = sqe_spatial_woods(world, index);
+    SQE_TRY(woods.count > 1 ? sqe_spatial_catch_up(world, index, &woods)
+                            : catch_up_crowd(world, index, crowd));
+    if (!sqe_spatial_is_due(index))
+        return SQECS_OK;
+    if (crowd->has_grid)
+        return plant_crowd(world, crowd);
+    SQE_TRY(sqe_hash_grid_build(&crowd->grid, &world->memory, &crowd->forest));
+    crowd->has_grid = true;
+    be_patient(crowd, has_waiting_bodies(crowd) ? SCANS_PER_PLANTING : SIZE_MAX);
     return SQECS_OK;
 }
 
@@ -255,6 +367,7 @@ sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index)
     sqe_spatial *spatial = index->attachment;
     for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++) {
         SQE_TRY(catch_up_crowd(world, index, &spatial->crowds[i]));
+        SQE_TRY(plant_crowd(world, &spatial->crowds[i]));
         if (!crowd_agrees(world, index, &spatial->crowds[i]))
             return SQE_REFUSE(world, SQECS_CONSTRAINT,
                               "the spatial index %s disagrees with the rows", index->name);

@@ -1,8 +1,10 @@
-/* Keeping an index's forests equal to the rows. */
+/* Keeping an index's forests and grids equal to the rows. */
 #ifndef SQE_CROWD_H
 #define SQE_CROWD_H
 
-#include "spatial/forest.h"
+#include "spatial/hash_grid.h"
+
+#include <stdatomic.h>
 
 /* The members of an index that are enabled, or those that are not. They are kept apart so that a
  * pool of parked entities costs systems nothing. */
@@ -13,6 +15,14 @@ typedef struct sqe_crowd {
     sqe_table places;       /* by entity index, uint32_t: where its body is */
     uint32_t placed;        /* `places` is right for the bodies before this one */
     uint32_t lent_pages[2]; /* of the position and the body: a callback may have written on */
+
+    /* Searches work with either the trees or the grid missing, but some are slower. What is missing
+     * is made once those have lost about the time that this takes. */
+    sqe_hash_grid grid;
+    bool has_grid;
+    atomic_size_t slow_searches;
+    size_t patience;           /* how many of them that is */
+    uint32_t spared_plantings; /* by gathering it whole, since much last moved */
 } sqe_crowd;
 
 /* An index's attachment. */
@@ -39,6 +49,7 @@ static inline sqe_woods sqe_spatial_woods(const sqecs_world *world, const sqe_co
                        sees_disabled ? 2 : 1};
 }
 
+/* Catches up, and plants all bodies in trees. */
 sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods);
 
 /* ---- gather.c ---- */

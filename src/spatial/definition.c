@@ -136,6 +136,7 @@ size_t sqe_spatial_bytes(const sqe_component *index)
     size_t bytes = sqe_block_bytes(spatial->unsorted.items);
     for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++)
         bytes += sqe_forest_bytes(&spatial->crowds[i].forest) +
+                 sqe_hash_grid_bytes(&spatial->crowds[i].grid) +
                  sqe_table_bytes(&spatial->crowds[i].places);
     return bytes;
 }

@@ -10,7 +10,7 @@ enum {
 void sqe_forest_clear(sqe_forest *forest)
 {
     forest->bodies.count = forest->nodes.count = 0;
-    forest->tree_count = forest->planted = forest->removed = forest->wide.count = 0;
+    forest->tree_count = forest->planted = forest->removed = 0;
 }
 
 void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
@@ -19,18 +19,13 @@ void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
     sqe_free(memory, forest->nodes.items);
     sqe_free(memory, forest->spare.items);
     sqe_free(memory, forest->cells.items);
-    sqe_free(memory, forest->wide.nodes.items);
-    for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
-        sqe_free(memory, forest->wide.coordinates[axis].items);
     *forest = (sqe_forest){0};
 }
 
 size_t sqe_forest_bytes(const sqe_forest *forest)
 {
     return sqe_block_bytes(forest->bodies.items) + sqe_block_bytes(forest->nodes.items) +
-           sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items) +
-           sqe_block_bytes(forest->wide.nodes.items) +
-           SQE_MAX_AXES * sqe_block_bytes(forest->wide.coordinates[0].items);
+           sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items);
 }
 
 /* A removed body's NaN loses each comparison, and its id wraps around to the highest. */
@@ -84,7 +79,6 @@ static uint32_t fell_small_trees(sqe_forest *forest)
         forest->nodes.count = last.root;
         forest->tree_count--;
     }
-    forest->wide.count = SQE_MIN(forest->wide.count, forest->tree_count);
     return first;
 }
 

@@ -4,7 +4,7 @@
 #ifndef SQE_FOREST_H
 #define SQE_FOREST_H
 
-#include "spatial/wide.h"
+#include "spatial/spatial.h"
 
 enum {
     SQE_LEAF_BODIES = 16,
@@ -35,25 +35,23 @@ typedef struct sqe_node {
 typedef struct sqe_box_tree {
     uint32_t root; /* its other nodes follow */
     uint32_t first_body;
-    uint32_t wide_root, wide_end; /* its wide nodes, once it has them */
 } sqe_box_tree;
 
 typedef SQE_ARRAY(sqe_body) sqe_bodies;
 
 /* All zeros is an empty forest. */
-struct sqe_forest {
+typedef struct sqe_forest {
     sqe_bodies bodies; /* tree by tree, then those that wait to be planted */
     SQE_ARRAY(sqe_node) nodes;
     sqe_box_tree trees[SQE_MAX_TREES];
     uint32_t tree_count;
     uint32_t planted; /* bodies that are in a tree */
     uint32_t removed; /* of those */
-    sqe_wide_trees wide;
 
     /* Room to build in. */
     sqe_bodies spare;
     sqe_indices cells;
-};
+} sqe_forest;
 
 /* Keeps the memory. */
 void sqe_forest_clear(sqe_forest *forest);

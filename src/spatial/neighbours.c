@@ -3,7 +3,6 @@
 #include "world/births.h"
 #include "world/entity.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
@@ -11,7 +10,8 @@ enum {
     ORDERED_NEIGHBOURS = 48,
     USUAL_NEIGHBOURS = 256, /* for which a search within a radius makes room at first */
     MOST_RANKED_NEIGHBOURS = 240,
-    RANKED_AT_ONCE = 16
+    RANKED_AT_ONCE = 16,
+    MOST_GRID_TRIES = 5
 };
 
 typedef struct neighbour_search {
@@ -86,12 +86,13 @@ static void accept_neighbour(neighbour_search *search, sqecs_neighbour item)
     search->squared_bound = sqe_squared_bound(search->worst.distance);
 }
 
-static bool search_leaf(neighbour_search *search, const sqe_node *leaf)
+/* Tests up to SQE_LEAF_BODIES. */
+static bool search_bodies(neighbour_search *search, size_t first, size_t count)
 {
-    if (search->found->capacity - search->found->count < leaf->count)
+    if (search->found->capacity - search->found->count < count)
         return false;
-    const sqe_body *bodies = &search->forest->bodies.items[leaf->first];
-    for (uint32_t i = 0; i < leaf->count; i++) {
+    const sqe_body *bodies = &search->forest->bodies.items[first];
+    for (size_t i = 0; i < count; i++) {
         double squared = sqe_squared_distance(search->probe->point, bodies[i].at, SQE_MAX_AXES);
         if (!(squared <= search->squared_bound))
             continue;
@@ -127,8 +128,109 @@ static bool search_node(neighbour_search *search, const sqe_node *node)
         if (!is_promising(search, node, squared[!closer]))
             return true;
     }
-    return search_leaf(search, node);
+    return search_bodies(search, node->first, node->count);
 }
+
+static bool search_forest(neighbour_search *search, const sqe_forest *forest)
+{
+    search->forest = forest;
+    for (uint32_t t = 0; t < forest->tree_count; t++)
+        if (!search_node(search, &forest->nodes.items[forest->trees[t].root]))
+            return false;
+    size_t end = forest->bodies.count;
+    for (size_t first = forest->planted; first < end; first += SQE_LEAF_BODIES)
+        if (!search_bodies(search, first, SQE_MIN(end - first, (size_t)SQE_LEAF_BODIES)))
+            return false;
+    return true;
+}
+
+/* ---- Through the grid ---- */
+
+SQE_INLINE sqecs_neighbour neighbour_at(const sqe_matches *matches, size_t place)
+{
+    return (sqecs_neighbour){(sqecs_entity)(int64_t)matches->entities[place],
+                             matches->distances[place]};
+}
+
+/* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
+ * tie there are then put right. */
+static void rank_matches(const sqe_matches *matches, sqecs_neighbour *sorted)
+{
+    size_t count = matches->count;
+    float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
+    uint8_t ties[MOST_RANKED_NEIGHBOURS] = {0};
+    bool has_ties = false;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (float)matches->distances[i];
+    memset(keys + count, 0, RANKED_AT_ONCE * sizeof *keys);
+    for (size_t first = 0; first < count; first += RANKED_AT_ONCE) {
+        int32_t ranks[RANKED_AT_ONCE] = {0};
+        for (size_t other = 0; other < count; other++)
+            for (size_t i = 0; i < RANKED_AT_ONCE; i++)
+                ranks[i] += keys[other] < keys[first + i];
+        for (size_t i = 0; i < SQE_MIN(count - first, (size_t)RANKED_AT_ONCE); i++) {
+            has_ties |= ties[ranks[i]];
+            sorted[ranks[i] + ties[ranks[i]]++] = neighbour_at(matches, first + i);
+        }
+    }
+    for (size_t i = 1; has_ties && i < count; i++)
+        insert_neighbour(sorted, i, sorted[i]);
+}
+
+/* One that is likely to hold a few more than `count` bodies. */
+static double radius_holding(const sqe_hash_grid *grid, size_t count)
+{
+    double share = ((double)count + 2 * sqrt((double)count) + 1) / SQE_BODIES_IN_SPACING;
+    return grid->spacing * (grid->axes[1].last && grid->axes[2].last ? cbrt(share) : sqrt(share));
+}
+
+/* Finds a ball whose matches hold the answer. */
+static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, sqe_matches *matches)
+{
+    sqe_ball ball = {{probe->point[0], probe->point[1], probe->point[2]},
+                     probe->limit == SIZE_MAX ? probe->radius : radius_holding(grid, probe->limit)};
+    for (int tries = 0; tries < MOST_GRID_TRIES; tries++, ball.radius *= 2) {
+        ball.radius = SQE_MIN(ball.radius, probe->radius);
+        if (!sqe_hash_grid_search(grid, &ball, 1, matches))
+            return false;
+        if (ball.radius == probe->radius || matches->count >= SQE_MIN(probe->limit, grid->count))
+            return true;
+    }
+    return false;
+}
+
+/* Where far more match than are wanted, most lose against the worst so far. */
+static void take_matches(neighbour_search *search, const sqe_matches *matches)
+{
+    sqe_neighbours *found = search->found;
+    size_t limit = search->probe->limit;
+    if (matches->count <= MOST_RANKED_NEIGHBOURS && matches->count / 4 <= limit) {
+        rank_matches(matches, found->items);
+        found->count = SQE_MIN(matches->count, limit);
+        return;
+    }
+    for (size_t i = 0; i < matches->count; i++)
+        if (comes_before(neighbour_at(matches, i), search->worst))
+            accept_neighbour(search, neighbour_at(matches, i));
+    if (found->count > ORDERED_NEIGHBOURS)
+        sort_neighbours(found->items, found->count);
+}
+
+/* NULL unless it has all that the running system may see. */
+static const sqe_hash_grid *visible_grid(const sqecs_world *world, const sqe_component *index)
+{
+    const sqe_crowd *crowd = ((const sqe_spatial *)index->attachment)->crowds;
+    return crowd->has_grid && sqe_spatial_woods(world, index).count == 1 ? &crowd->grid : NULL;
+}
+
+size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
+                                  const sqe_ball *balls, size_t count, sqe_matches *matches)
+{
+    const sqe_hash_grid *grid = visible_grid(world, index);
+    return grid ? sqe_hash_grid_search(grid, balls, count, matches) : 0;
+}
+
+/* ---- Through either ---- */
 
 static bool can_find_any(const sqe_probe *probe)
 {
@@ -142,116 +244,43 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
     found->count = 0;
     if (!can_find_any(probe))
         return true;
-    sqe_woods woods = sqe_spatial_woods(world, index);
     neighbour_search search = {.world = world,
                                .probe = probe,
                                .found = found,
                                .worst = {UINT64_MAX, probe->radius},
                                .squared_bound = sqe_squared_bound(probe->radius)};
-    for (uint32_t f = 0; f < woods.count; f++) {
-        const sqe_forest *forest = search.forest = woods.forests[f];
-        for (uint32_t t = 0; t < forest->tree_count; t++)
-            if (!search_node(&search, &forest->nodes.items[forest->trees[t].root]))
-                return false;
+    const sqe_hash_grid *grid = visible_grid(world, index);
+    sqe_matches matches;
+    if (grid && probe->age == world->last_birth && match_in_grid(grid, probe, &matches)) {
+        if (matches.count > found->capacity)
+            return false;
+        take_matches(&search, &matches);
+        return true;
     }
+    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
+    if (crowd->patience != SIZE_MAX)
+        atomic_fetch_add_explicit(&crowd->slow_searches, 1, memory_order_relaxed);
+    sqe_woods woods = sqe_spatial_woods(world, index);
+    for (uint32_t f = 0; f < woods.count; f++)
+        if (!search_forest(&search, woods.forests[f]))
+            return false;
     if (found->count > ORDERED_NEIGHBOURS)
         sort_neighbours(found->items, found->count);
     return true;
 }
 
-/* ---- Through the wide trees ---- */
-
-/* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
- * tie there are then put right. */
-static void rank_neighbours(const sqecs_neighbour *items, size_t count, sqecs_neighbour *sorted)
-{
-    float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
-    uint8_t ties[MOST_RANKED_NEIGHBOURS] = {0};
-    bool has_ties = false;
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (float)SQE_MIN(items[i].distance, FLT_MAX);
-    memset(keys + count, 0, RANKED_AT_ONCE * sizeof *keys);
-    for (size_t first = 0; first < count; first += RANKED_AT_ONCE) {
-        int32_t ranks[RANKED_AT_ONCE] = {0};
-        for (size_t other = 0; other < count; other++)
-            for (size_t i = 0; i < RANKED_AT_ONCE; i++)
-                ranks[i] += keys[other] < keys[first + i];
-        for (size_t i = 0; i < SQE_MIN(count - first, (size_t)RANKED_AT_ONCE); i++) {
-            has_ties |= ties[ranks[i]];
-            sorted[ranks[i] + ties[ranks[i]]++] = items[first + i];
-        }
-    }
-    for (size_t i = 1; has_ties && i < count; i++)
-        insert_neighbour(sorted, i, sorted[i]);
-}
-
-static void order_answer(const sqe_neighbours *answer)
-{
-    sqecs_neighbour unsorted[MOST_RANKED_NEIGHBOURS];
-    if (answer->count > MOST_RANKED_NEIGHBOURS)
-        sort_neighbours(answer->items, answer->count);
-    else if (answer->count > 1)
-        rank_neighbours(memcpy(unsorted, answer->items, answer->count * sizeof *unsorted),
-                        answer->count, answer->items);
-}
-
-/* False if no ball can stand for the probe. */
-static bool ball_of_probe(const sqecs_world *world, const sqe_probe *probe, sqe_ball *ball)
-{
-    double radius =
-        probe->limit == SIZE_MAX ? probe->radius : SQE_MIN(probe->likely_radius, probe->radius);
-    bool is_usable = can_find_any(probe) && probe->age == world->last_birth && radius < FLT_MAX &&
-                     (radius > FLT_MIN || probe->radius == 0);
-    *ball = is_usable ? (sqe_ball){{probe->point[0], probe->point[1], probe->point[2]}, radius}
-                      : (sqe_ball){{0}, 0};
-    return is_usable;
-}
-
-uint32_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                    const sqe_probe *probes, size_t count,
-                                    const sqe_neighbours *found, sqe_neighbours *answers)
-{
-    sqe_woods woods = sqe_spatial_woods(world, index);
-    sqe_ball balls[SQE_MOST_JOINT_PROBES];
-    size_t ends[SQE_MOST_JOINT_PROBES];
-    uint32_t missed = 0;
-    for (size_t i = 0; i < count; i++)
-        missed |= (uint32_t)!ball_of_probe(world, &probes[i], &balls[i]) << i;
-    if (woods.count > 1 || sqe_popcount(missed) == count)
-        return UINT32_MAX;
-    missed |= sqe_forest_within(woods.forests[0], balls, count, found, ends);
-    for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
-        size_t limit = probes[i].limit;
-        answers[i] = (sqe_neighbours){found->items + start, ends[i] - start, ends[i] - start};
-        if (balls[i].radius < probes[i].radius &&
-            (answers[i].count < limit || answers[i].count > 4 * limit + RANKED_AT_ONCE))
-            missed |= 1U << i;
-        if (!(missed >> i & 1) && (!probes[i].any_order || limit != SIZE_MAX))
-            order_answer(&answers[i]);
-        answers[i].count = SQE_MIN(answers[i].count, limit);
-    }
-    return missed;
-}
-
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
                                     const sqe_probe *probe, sqe_neighbours *found)
 {
-    sqe_neighbours answer = {0};
     found->count = 0;
     if (!can_find_any(probe))
         return SQECS_OK;
     SQE_TRY(sqe_spatial_prepare(world, index));
-    if (probe->limit == SIZE_MAX && !SQE_RESERVE(&world->memory, found, USUAL_NEIGHBOURS))
-        return SQECS_NOMEM;
-    if (probe->limit == SIZE_MAX &&
-        !sqe_spatial_search_jointly(world, index, probe, 1, found, &answer)) {
-        found->count = answer.count;
-        return SQECS_OK;
-    }
-    while (!sqe_spatial_search(world, index, probe, found)) {
+    size_t room = probe->limit == SIZE_MAX ? USUAL_NEIGHBOURS : USUAL_NEIGHBOURS / 4;
+    for (; SQE_RESERVE(&world->memory, found, room); room = 4 * found->capacity) {
+        if (sqe_spatial_search(world, index, probe, found))
+            return SQECS_OK;
         found->count = 0;
-        if (!SQE_RESERVE(&world->memory, found, 4 * found->capacity + 4 * SQE_LEAF_BODIES))
-            return SQECS_NOMEM;
     }
-    return SQECS_OK;
+    return SQECS_NOMEM;
 }

@@ -9,8 +9,8 @@
 
 enum {
     SQE_MAX_AXES = 3,
-    SQE_MOST_JOINT_PROBES = 16,
-    SQE_MOST_CANDIDATES = 2048 /* that those find at once */
+    SQE_MOST_JOINT_BALLS = 32,
+    SQE_MOST_MATCHES = 4096 /* that those have together */
 };
 
 typedef struct sqe_spatial_definition {
@@ -31,10 +31,20 @@ typedef struct sqe_probe {
     double radius;              /* may be INFINITY */
     size_t limit;               /* may be SIZE_MAX */
     uint64_t age;               /* of the scan that asks, or the world's last_birth */
-    bool any_order;       /* the results may come in one that does not follow from the state */
-    double likely_radius; /* with a limit: a guess at one that holds so many, or 0. It only saves
-                             time */
 } sqe_probe;
+
+typedef struct sqe_ball {
+    double centre[SQE_MAX_AXES];
+    double radius;
+} sqe_ball;
+
+/* The members within several balls: ball by ball, and otherwise in any order. */
+typedef struct sqe_matches {
+    size_t count;
+    double entities[SQE_MOST_MATCHES]; /* every id is exact as a double */
+    double distances[SQE_MOST_MATCHES];
+    uint8_t balls[SQE_MOST_MATCHES];
+} sqe_matches;
 
 /* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
 sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
@@ -57,6 +67,10 @@ sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index);
 /* Brings up to date what the running system may see of the index. */
 sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index);
 
+/* Whether searches have lost so much time for want of a tree or a grid that it pays to prepare the
+ * index again. Any thread may ask. */
+bool sqe_spatial_is_due(const sqe_component *index);
+
 /* These replace the contents of `found` with what the running system may see. */
 
 /* Nearest first; ties go to the lower id. */
@@ -68,12 +82,11 @@ sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
 bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                         const sqe_probe *probe, sqe_neighbours *found);
 
-/* Answers up to SQE_MOST_JOINT_PROBES probes of an index that is prepared, faster than one by one.
- * Each gets a part of the room of `found` as its answer. Gives a bit for each probe that it leaves
- * to sqe_spatial_search. */
-uint32_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                    const sqe_probe *probes, size_t count,
-                                    const sqe_neighbours *found, sqe_neighbours *answers);
+/* Searches an index that is prepared, within the first of 1 to SQE_MOST_JOINT_BALLS balls and as
+ * many of the next as it has room for, faster than one by one. Gives the number of those balls; if
+ * that is 0, the first is left to sqe_spatial_search. */
+size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
+                                  const sqe_ball *balls, size_t count, sqe_matches *matches);
 
 /* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,

@@ -1,160 +1,91 @@
-/* The bodies within a radius, through the wide trees. Several searches take each step together,
- * so the processor overlaps their waits, and has few branches to mispredict. */
+/* The bodies within a radius, through a hash grid. Several searches first list their packs and then
+ * test them, so the processor overlaps their waits, and has few branches to mispredict. */
 #include "base/processor.h"
-#include "spatial/forest.h"
+#include "spatial/hash_grid.h"
 
 #include <math.h>
 
+#if SQE_HAS_AVX2_BUILD
+#include <immintrin.h>
+#endif
+
 enum {
-    MOST_VISITED_NODES = 1024, /* by all searches */
-    MOST_VISITED_LEAVES = 128, /* by one */
-    OWNER_SHIFT = 28           /* a queued child has the number of its search in the top bits */
+    MOST_PACKS = SQE_MOST_MATCHES / SQE_PACK_BODIES,
+    ENOUGH_PACKS = 256, /* so that they and their matches stay in the first-level cache */
+    MOST_RUNS = 400,    /* of one search */
+    LISTED_AT_ONCE = 8,
+    WHOLE_PACK = (1 << SQE_PACK_BODIES) - 1
 };
 
-_Static_assert((int)SQE_LEAF_BODIES == (int)SQE_WIDE_CHILDREN, "both are tested 16 at a time");
+/* The packs that several searches are to test. */
+typedef struct pack_list {
+    uint32_t numbers[MOST_PACKS + LISTED_AT_ONCE];
+    uint8_t members[MOST_PACKS + LISTED_AT_ONCE]; /* a bit for each body that is in the run */
+    size_t ends[SQE_MOST_JOINT_BALLS];
+    double bounds[SQE_MOST_JOINT_BALLS]; /* of the squared distance */
+} pack_list;
 
-/* The ball in single precision, a little larger, and a cube around it. */
-typedef struct rough_ball {
-    float centre[SQE_MAX_AXES], squared_radius;
-    float low[SQE_MAX_AXES], high[SQE_MAX_AXES];
-} rough_ball;
+/* The cells of an axis that a search meets, each once. */
+typedef struct cell_span {
+    uint32_t first, count;
+} cell_span;
 
-static const int32_t child_bits[SQE_WIDE_CHILDREN] = {
-    1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-
-/* Narrowing moves a coordinate by up to 2^-24 of its size, and a tiny distance has a square of 0.
- */
-SQE_INLINE rough_ball rough_ball_around(const double *point, double radius)
+SQE_INLINE cell_span span_around(const sqe_hashed_axis *axis, const sqe_ball *ball, double reach)
 {
-    rough_ball ball;
-    double reach =
-        radius + (radius + fabs(point[0]) + fabs(point[1]) + fabs(point[2])) * 0x1p-20 + 0x1p-60;
-    for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++) {
-        ball.centre[axis] = sqe_narrowed(point[axis]);
-        ball.low[axis] = sqe_narrowed(point[axis] - reach);
-        ball.high[axis] = sqe_narrowed(point[axis] + reach);
+    double centre = ball->centre[axis->coordinate];
+    if (!axis->last)
+        return (cell_span){0, 1};
+    uint32_t first = sqe_step_along(axis, centre - reach);
+    uint32_t more = sqe_step_along(axis, centre + reach) - first;
+    return (cell_span){first & axis->last, SQE_MIN(more, axis->last) + 1};
+}
+
+/* Appends the packs of the bodies from `first` up to `end`, and gives the new count. That is
+ * MOST_PACKS if they don't fit. */
+SQE_INLINE size_t list_run(pack_list *list, size_t count, uint32_t first, uint32_t end)
+{
+    uint32_t number = first / SQE_PACK_BODIES;
+    size_t last = count + (end / SQE_PACK_BODIES - number);
+    if (last >= MOST_PACKS)
+        return MOST_PACKS;
+    for (size_t next = count; next <= last; next += LISTED_AT_ONCE, number += LISTED_AT_ONCE) {
+        uint32_t numbers[LISTED_AT_ONCE];
+        for (uint32_t i = 0; i < LISTED_AT_ONCE; i++)
+            numbers[i] = number + i;
+        memcpy(list->numbers + next, numbers, sizeof numbers);
+        memset(list->members + next, WHOLE_PACK, LISTED_AT_ONCE);
     }
-    ball.squared_radius = reach < 0x1p63 ? (float)(reach * reach) : INFINITY;
-    return ball;
+    uint32_t head = WHOLE_PACK << first % SQE_PACK_BODIES & WHOLE_PACK;
+    uint32_t tail = ((1U << end % SQE_PACK_BODIES) - 1) & (last == count ? head : WHOLE_PACK);
+    list->members[count] = (uint8_t)head;
+    list->members[last] = (uint8_t)tail;
+    return last + (tail != 0);
 }
 
-/* A bit for each child that meets the cube. */
-SQE_INLINE uint32_t children_meeting(const rough_ball *ball, const sqe_wide_node *node)
+/* The same for the cells that the ball meets. Its reach allows for rounding, and for a distance so
+ * small that its square is 0. */
+SQE_INLINE size_t list_ball(const sqe_hash_grid *grid, const sqe_ball *ball, pack_list *list,
+                            size_t count)
 {
-    int32_t meeting = 0;
-#pragma GCC unroll 1
-    for (int i = 0; i < SQE_WIDE_CHILDREN; i++)
-        meeting |= child_bits[i] &
-                   -((node->low[0][i] <= ball->high[0]) & (node->high[0][i] >= ball->low[0]) &
-                     (node->low[1][i] <= ball->high[1]) & (node->high[1][i] >= ball->low[1]) &
-                     (node->low[2][i] <= ball->high[2]) & (node->high[2][i] >= ball->low[2]));
-    return (uint32_t)meeting;
-}
-
-/* A bit for each of 16 points that lies in the ball. */
-SQE_INLINE uint32_t points_inside(const rough_ball *ball, const float *x, const float *y,
-                                  const float *z)
-{
-    int32_t inside = 0;
-#pragma GCC unroll 1
-    for (int i = 0; i < SQE_LEAF_BODIES; i++) {
-        float dx = x[i] - ball->centre[0], dy = y[i] - ball->centre[1], dz = z[i] - ball->centre[2];
-        inside |= child_bits[i] & -(dx * dx + dy * dy + dz * dz <= ball->squared_radius);
-    }
-    return (uint32_t)inside;
-}
-
-/* Appends `first` plus the position of each of 16 bits, with no branch. May write all 16. */
-SQE_INLINE size_t append_positions(uint32_t *list, size_t count, uint32_t bits, uint32_t first)
-{
-    for (uint32_t shift = 0; shift < SQE_WIDE_CHILDREN; shift += 4) {
-        uint32_t positions[4];
-        for (size_t i = 0; i < 4; i++)
-            positions[i] = sqe_nibble_positions(bits >> shift & 15)[i] + first + shift;
-        memcpy(list + count, positions, sizeof positions);
-        count += sqe_popcount(bits >> shift & 15);
+    const sqe_hashed_axis *axes = grid->axes;
+    double reach = ball->radius * (1 + 0x1p-40) + 0x1p-500;
+    cell_span run = span_around(&axes[0], ball, reach);
+    cell_span rows = span_around(&axes[1], ball, reach);
+    cell_span layers = span_around(&axes[2], ball, reach);
+    if ((uint64_t)rows.count * layers.count > MOST_RUNS)
+        return MOST_PACKS;
+    uint32_t end = SQE_MIN(run.first + run.count, axes[0].last + 1);
+    uint32_t wrapped = run.first + run.count - end;
+    for (uint32_t layer = layers.first; layer < layers.first + layers.count; layer++) {
+        for (uint32_t row = rows.first; row < rows.first + rows.count; row++) {
+            const uint32_t *starts = grid->starts.items + (row & axes[1].last) * axes[1].stride +
+                                     (layer & axes[2].last) * axes[2].stride;
+            count = list_run(list, count, starts[run.first], starts[end]);
+            if (SQE_UNLIKELY(wrapped))
+                count = list_run(list, count, starts[0], starts[wrapped]);
+        }
     }
     return count;
-}
-
-/* Several searches on their way. A child is named by its node's number times 16 plus its position.
- */
-typedef struct joint_search {
-    const sqe_forest *forest;
-    size_t count;
-    uint32_t missed; /* a bit for each search that found too much */
-    rough_ball balls[SQE_MOST_JOINT_PROBES];
-    uint32_t leaves[SQE_MOST_JOINT_PROBES][MOST_VISITED_LEAVES + SQE_WIDE_CHILDREN];
-    uint32_t leaf_counts[SQE_MOST_JOINT_PROBES];
-    uint32_t places[SQE_MOST_CANDIDATES + SQE_LEAF_BODIES];
-    uint8_t owners[SQE_MOST_CANDIDATES + SQE_LEAF_BODIES]; /* the search of each place */
-    size_t place_count;
-    size_t ends[SQE_MOST_JOINT_PROBES]; /* of the places of each */
-} joint_search;
-
-/* Notes the node's leaves that meet the search's cube, and queues its branches that do. */
-SQE_INLINE size_t visit_wide_node(joint_search *search, uint32_t owner, uint32_t number,
-                                  uint32_t *queue, size_t count)
-{
-    const sqe_wide_node *node = &search->forest->wide.nodes.items[number];
-    uint32_t meeting = children_meeting(&search->balls[owner], node);
-    uint32_t first = number * SQE_WIDE_CHILDREN;
-    if (node->leaves) {
-        size_t leaves = append_positions(search->leaves[owner], search->leaf_counts[owner],
-                                         meeting & node->leaves, first);
-        search->leaf_counts[owner] = (uint32_t)SQE_MIN(leaves, (size_t)MOST_VISITED_LEAVES);
-    }
-    return node->leaves == UINT32_MAX ? count
-                                      : append_positions(queue, count, meeting & ~node->leaves,
-                                                         owner << OWNER_SHIFT | first);
-}
-
-SQE_INLINE bool list_leaves(joint_search *search)
-{
-    const sqe_forest *forest = search->forest;
-    uint32_t queue[MOST_VISITED_NODES + SQE_WIDE_CHILDREN];
-    size_t count = 0;
-    for (uint32_t t = 0; t < forest->tree_count; t++)
-        for (uint32_t owner = 0; owner < search->count && count <= MOST_VISITED_NODES; owner++)
-            count = visit_wide_node(search, owner, forest->trees[t].wide_root, queue, count);
-    for (size_t next = 0; next < count && count <= MOST_VISITED_NODES; next++) {
-        uint32_t child = queue[next] % (1U << OWNER_SHIFT);
-        uint32_t number =
-            forest->wide.nodes.items[child / SQE_WIDE_CHILDREN].first[child % SQE_WIDE_CHILDREN];
-        count = visit_wide_node(search, queue[next] >> OWNER_SHIFT, number, queue, count);
-    }
-    return count <= MOST_VISITED_NODES;
-}
-
-/* Lists the places of the bodies in each rough ball, as far as there is `room` for them. */
-SQE_INLINE void list_places(joint_search *search, size_t room)
-{
-    const sqe_wide_trees *wide = &search->forest->wide;
-    const sqe_wide_node *nodes = wide->nodes.items;
-    const float *x = wide->coordinates[0].items, *y = wide->coordinates[1].items,
-                *z = wide->coordinates[2].items;
-    size_t count = 0;
-    for (uint32_t owner = 0; owner < search->count; owner++) {
-        const rough_ball ball = search->balls[owner];
-        size_t before = count;
-        size_t leaf_count = search->leaf_counts[owner];
-        for (size_t i = 0; i < leaf_count && count <= room; i++) {
-            uint32_t child = search->leaves[owner][i];
-            const sqe_wide_node *node = &nodes[child / SQE_WIDE_CHILDREN];
-            uint32_t first = node->first[child % SQE_WIDE_CHILDREN];
-            uint32_t bodies = (1U << node->count[child % SQE_WIDE_CHILDREN]) - 1;
-            memset(search->owners + count, (int)owner, SQE_LEAF_BODIES);
-            count = append_positions(search->places, count,
-                                     points_inside(&ball, x + first, y + first, z + first) & bodies,
-                                     first);
-        }
-        if (count > room || leaf_count == MOST_VISITED_LEAVES) {
-            search->missed |= 1U << owner;
-            count = before;
-        }
-        search->ends[owner] = count;
-    }
-    search->place_count = count;
 }
 
 /* The largest square whose root rounds to the radius or less. It is this one or the next. */
@@ -169,70 +100,117 @@ SQE_INLINE double exact_square(double radius)
     return sqrt(next) <= radius ? next : square;
 }
 
-/* Keeps the candidates that are truly within the radius. */
-SQE_INLINE void measure_candidates(const joint_search *search, const sqe_ball *balls,
-                                   sqecs_neighbour *found, size_t *ends)
+SQE_INLINE bool suits_grid(const sqe_ball *ball)
 {
-    const sqe_body *bodies = search->forest->bodies.items;
-    double squares[SQE_MOST_CANDIDATES];
-    double bounds[SQE_MOST_JOINT_PROBES];
-    size_t dropped[SQE_MOST_JOINT_PROBES] = {0};
-    size_t kept = 0;
-    for (size_t owner = 0; owner < search->count; owner++)
-        bounds[owner] = exact_square(balls[owner].radius);
-    for (size_t i = 0, count = search->place_count; i < count; i++) {
-        const sqe_body *body = &bodies[search->places[i]];
-        size_t owner = search->owners[i];
-        double square = sqe_squared_distance(balls[owner].centre, body->at, SQE_MAX_AXES);
-        if (SQE_UNLIKELY(!(square <= bounds[owner]))) {
-            dropped[owner]++;
-            continue;
-        }
-        found[kept].entity = body->entity;
-        squares[kept++] = square;
-    }
-    for (size_t i = 0; i < kept; i++)
-        squares[i] = sqrt(squares[i]);
-    for (size_t i = 0; i < kept; i++)
-        found[i].distance = squares[i];
-    for (size_t owner = 0, all_dropped = 0; owner < search->count; owner++)
-        ends[owner] = search->ends[owner] - (all_dropped += dropped[owner]);
+    return ball->radius < FLT_MAX && (ball->radius > FLT_MIN || ball->radius == 0) &&
+           fabs(ball->centre[0]) + fabs(ball->centre[1]) + fabs(ball->centre[2]) < INFINITY;
 }
 
-SQE_INLINE uint32_t find_within(const sqe_forest *forest, const sqe_ball *balls, size_t count,
-                                const sqe_neighbours *found, size_t *ends)
+/* Gives the number of balls whose packs it has listed. */
+SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
+                             pack_list *list)
 {
-    joint_search search;
-    search.forest = forest;
-    search.count = count;
-    search.missed = 0;
-    for (size_t owner = 0; owner < count; owner++) {
-        search.balls[owner] = rough_ball_around(balls[owner].centre, balls[owner].radius);
-        search.leaf_counts[owner] = 0;
-        ends[owner] = 0;
+    size_t packs = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (packs > ENOUGH_PACKS || !suits_grid(&balls[i]) ||
+            (packs = list_ball(grid, &balls[i], list, packs)) == MOST_PACKS)
+            return i;
+        list->ends[i] = packs;
+        list->bounds[i] = exact_square(balls[i].radius);
     }
-    if (forest->wide.nodes.count > (1U << OWNER_SHIFT) / SQE_WIDE_CHILDREN || !list_leaves(&search))
-        return UINT32_MAX;
-    list_places(&search, SQE_MIN(found->capacity, (size_t)SQE_MOST_CANDIDATES));
-    measure_candidates(&search, balls, found->items, ends);
-    return search.missed;
+    return count;
+}
+
+SQE_INLINE void take_roots(sqe_matches *matches, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        matches->distances[i] = sqrt(matches->distances[i]);
+    matches->count = count;
+}
+
+static size_t search_portably(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
+                              sqe_matches *matches)
+{
+    pack_list list;
+    size_t found = 0;
+    count = list_balls(grid, balls, count, &list);
+    for (size_t ball = 0, next = 0; ball < count; ball++) {
+        for (; next < list.ends[ball]; next++) {
+            const sqe_body_pack *pack = &grid->packs[list.numbers[next]];
+            for (uint32_t i = 0; i < SQE_PACK_BODIES; i++) {
+                const double at[] = {pack->at[0][i], pack->at[1][i], pack->at[2][i]};
+                double square = sqe_squared_distance(balls[ball].centre, at, SQE_MAX_AXES);
+                matches->balls[found] = (uint8_t)ball;
+                matches->entities[found] = pack->entities[i];
+                matches->distances[found] = square;
+                found += (square <= list.bounds[ball]) & list.members[next] >> i;
+            }
+        }
+    }
+    take_roots(matches, found);
+    return count;
 }
 
 #if SQE_HAS_AVX2_BUILD
-static SQE_AVX2_TARGET uint32_t find_within_with_avx2(const sqe_forest *forest,
-                                                      const sqe_ball *balls, size_t count,
-                                                      const sqe_neighbours *found, size_t *ends)
+/* Stores first the lanes that have their bit in `chosen`. */
+SQE_INLINE SQE_AVX2_TARGET void store_chosen(double *to, __m256d lanes, uint32_t chosen)
 {
-    return find_within(forest, balls, count, found, ends);
+#define HALVES(a, b, c)                                                        \
+    {                                                                          \
+        2 * (a), 2 * (a) + 1, 2 * (b), 2 * (b) + 1, 2 * (c), 2 * (c) + 1, 6, 7 \
+    }
+    static const _Alignas(__m256i) int32_t orders[WHOLE_PACK + 1][2 * SQE_PACK_BODIES] = {
+        HALVES(0, 0, 0), HALVES(0, 0, 0), HALVES(1, 0, 0), HALVES(0, 1, 0),
+        HALVES(2, 0, 0), HALVES(0, 2, 0), HALVES(1, 2, 0), HALVES(0, 1, 2),
+        HALVES(3, 0, 0), HALVES(0, 3, 0), HALVES(1, 3, 0), HALVES(0, 1, 3),
+        HALVES(2, 3, 0), HALVES(0, 2, 3), HALVES(1, 2, 3), HALVES(0, 1, 2)};
+#undef HALVES
+    __m256i order = _mm256_load_si256((const __m256i *)orders[chosen]);
+    _mm256_storeu_pd(to,
+                     _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(lanes), order)));
+}
+
+static SQE_AVX2_TARGET size_t search_with_avx2(const sqe_hash_grid *grid, const sqe_ball *balls,
+                                               size_t count, sqe_matches *matches)
+{
+    const sqe_body_pack *packs = grid->packs;
+    pack_list list;
+    size_t found = 0;
+    count = list_balls(grid, balls, count, &list);
+    for (size_t ball = 0, next = 0; ball < count; ball++) {
+        const __m256d x = _mm256_set1_pd(balls[ball].centre[0]);
+        const __m256d y = _mm256_set1_pd(balls[ball].centre[1]);
+        const __m256d z = _mm256_set1_pd(balls[ball].centre[2]);
+        const __m256d bound = _mm256_set1_pd(list.bounds[ball]);
+        for (size_t end = list.ends[ball]; next < end; next++) {
+            const sqe_body_pack *pack = &packs[list.numbers[next]];
+            __m256d dx = x - _mm256_load_pd(pack->at[0]);
+            __m256d dy = y - _mm256_load_pd(pack->at[1]);
+            __m256d dz = z - _mm256_load_pd(pack->at[2]);
+            __m256d squares = dx * dx + dy * dy + dz * dz;
+            uint32_t inside =
+                (uint32_t)_mm256_movemask_pd(_mm256_cmp_pd(squares, bound, _CMP_LE_OQ)) &
+                list.members[next];
+            memset(matches->balls + found, (int)ball, SQE_PACK_BODIES);
+            store_chosen(matches->entities + found, _mm256_load_pd(pack->entities), inside);
+            store_chosen(matches->distances + found, squares, inside);
+            found += sqe_popcount(inside);
+        }
+    }
+    take_roots(matches, found);
+    return count;
 }
 #endif
 
-uint32_t sqe_forest_within(const sqe_forest *forest, const sqe_ball *balls, size_t count,
-                           const sqe_neighbours *found, size_t *ends)
+size_t sqe_hash_grid_search(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
+                            sqe_matches *matches)
 {
+    matches->count = 0;
+    if (grid->count == 0)
+        return count;
 #if SQE_HAS_AVX2_BUILD
     if (sqe_processor_has_avx2())
-        return find_within_with_avx2(forest, balls, count, found, ends);
+        return search_with_avx2(grid, balls, count, matches);
 #endif
-    return find_within(forest, balls, count, found, ends);
+    return search_portably(grid, balls, count, matches);
 }

@@ -178,7 +178,7 @@ Test(spatial_index, single_writes_leave_the_large_tree_standing)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 4);
     scene_spawn(s, 5000);
-    scene_compare_nearest(s, s->bodies, 1, scene_random_point(s));
+    SUCCEEDS(s->world, sqecs_check(s->world));
     const sqe_forest *forest = forest_of(s);
     uint32_t large = forest->planted;
     for (size_t i = 0, moved = 0; moved < 200; i++) {
@@ -212,7 +212,7 @@ Test(spatial_index, leaves_stay_apart_however_the_bodies_lie)
     for (size_t i = 0; i < SQE_COUNT_OF(shapes); i++) {
         scene *s = scene_create(shapes[i], 2, 5);
         scene_spawn(s, 3000);
-        scene_compare_nearest(s, s->bodies, 1, scene_random_point(s));
+        SUCCEEDS(s->world, sqecs_check(s->world));
         cr_assert_eq(leaves_over_centres(forest_of(s)), forest_of(s)->bodies.count, "shape %d",
                      shapes[i]);
         scene_destroy(s);

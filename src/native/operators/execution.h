@@ -159,7 +159,8 @@ SQE_INLINE bool sqe_routine_run(const sqe_routine *routine, const sqe_batch *bat
     return sqe_worker_spend(batch->worker, routine->cost * (batch->count + SQE_BLOCK_LANES));
 }
 
-/* Has the function's index catch up, the first time that a row needs it. */
+/* Has the function's index catch up the first time that a row needs it, and a spatial one again
+ * whenever it is due. */
 bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function);
 
 /* Makes the pass the execution's current one: meets its needs, computes its uniform registers and

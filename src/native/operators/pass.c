@@ -34,7 +34,8 @@ static sqe_batch batch_of(sqe_worker *worker)
 bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function)
 {
     sqe_execution *execution = worker->execution;
-    if (execution->prepared & sqe_bit(function->number))
+    if ((execution->prepared & sqe_bit(function->number)) &&
+        (function->index || !sqe_spatial_is_due(function->component)))
         return true;
     if (worker->is_shared) {
         worker->unprepared = function;

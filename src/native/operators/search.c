@@ -8,27 +8,29 @@ enum {
     OPERATIONS_PER_SEARCH = 200
 };
 
-/* What earlier searches found only decides how the next are made, and not what they find. */
 typedef struct search_state {
-    sqe_item_list joint, alone; /* room for neighbours */
-    size_t together;            /* how many searches fit in that of the joint ones */
-    double likely_radius;
+    sqe_matches *matches;
+    sqe_item_list neighbours;
 } search_state;
 
 _Static_assert(sizeof(search_state) <= SQE_STATE_BYTES, "it is an instruction's state");
+
+SQE_INLINE sqe_ball ball_of_row(const sqe_instruction *step, const sqe_batch *batch, size_t row)
+{
+    return (sqe_ball){{sqe_input_lane(step, batch, 1, row), sqe_input_lane(step, batch, 2, row),
+                       sqe_input_lane(step, batch, 3, row)},
+                      sqe_input_lane(step, batch, 0, row)};
+}
 
 /* False for a k that SQLite refuses. */
 static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size_t row,
                        sqe_probe *probe)
 {
     const sqe_table_function *function = step->operation.subject;
-    double extent = sqe_input_lane(step, batch, 0, row);
-    *probe = (sqe_probe){.radius = extent,
-                         .limit = SIZE_MAX,
-                         .age = batch->world->last_birth,
-                         .any_order = step->operation.detail};
-    for (size_t axis = 0; axis < SQE_MAX_AXES; axis++)
-        probe->point[axis] = sqe_input_lane(step, batch, 1 + axis, row);
+    sqe_ball ball = ball_of_row(step, batch, row);
+    double extent = ball.radius;
+    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->last_birth};
+    memcpy(probe->point, ball.centre, sizeof ball.centre);
     if (!function->by_count || isnan(extent))
         return true;
     if (extent < 0 || extent >= 0x1p63 || extent != trunc(extent))
@@ -38,16 +40,7 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
     return true;
 }
 
-/* A little beyond where the last searches ended. The fewer they want, the more that varies. */
-static double next_likely_radius(double likely_radius, sqe_neighbours found)
-{
-    double reach = found.items[found.count - 1].distance * (1.3 + 1 / (double)found.count);
-    return likely_radius > 0
-               ? fmin(0.75 * likely_radius + 0.25 * reach, 2 * reach + likely_radius / 4)
-               : reach;
-}
-
-SQE_INLINE bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours found)
+static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours found)
 {
     for (size_t next = 0; next < found.count;) {
         size_t filled = joined->batch.count;
@@ -67,52 +60,73 @@ SQE_INLINE bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbour
     return true;
 }
 
-static bool search_alone(const sqe_instruction *step, const sqe_batch *batch,
-                         const sqe_probe *probe, sqe_neighbours *found)
-{
-    const sqe_table_function *function = step->operation.subject;
-    sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->alone;
-    for (;;) {
-        *found = (sqe_neighbours){list->items, 0, list->capacity};
-        if (sqe_spatial_search(batch->world, function->component, probe, found))
-            return true;
-        if (!sqe_item_list_reserve(batch->worker, list, list->capacity + FIRST_NEIGHBOUR_ROOM, 0,
-                                   sizeof(sqecs_neighbour)))
-            return false;
-    }
-}
-
-/* Joins `count` rows from `first` on, which is one or more. */
-static bool search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
-                           size_t count)
+static bool search_alone(sqe_expansion *joined, const sqe_batch *batch, size_t row)
 {
     const sqe_instruction *step = joined->step;
     const sqe_table_function *function = step->operation.subject;
-    search_state *state = (void *)(batch->frame + step->state);
-    sqe_probe probes[SQE_MOST_JOINT_PROBES];
-    sqe_neighbours answers[SQE_MOST_JOINT_PROBES];
-    size_t next = 0;
-    do {
-        if (!read_probe(step, batch, first + next, &probes[next]))
-            return false;
-        probes[next].likely_radius = state->likely_radius;
-    } while (++next < count);
-    sqe_neighbours room = {state->joint.items, 0, state->joint.capacity};
-    uint32_t missed = sqe_spatial_search_jointly(batch->world, function->component, probes, count,
-                                                 &room, answers);
-    size_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        if ((missed >> i & 1) && !search_alone(step, batch, &probes[i], &answers[i]))
-            return false;
-        if (function->by_count && answers[i].count)
-            state->likely_radius = next_likely_radius(state->likely_radius, answers[i]);
-        most = SQE_MAX(most, answers[i].count);
-        if (!join_neighbours(joined, first + i, answers[i]))
+    sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->neighbours;
+    sqe_probe probe;
+    if (!read_probe(step, batch, row, &probe) || !sqe_worker_prepare(batch->worker, function))
+        return false;
+    for (size_t room = FIRST_NEIGHBOUR_ROOM;
+         sqe_item_list_reserve(batch->worker, list, room, 0, sizeof(sqecs_neighbour));
+         room = 4 * list->capacity) {
+        sqe_neighbours found = {list->items, 0, list->capacity};
+        if (sqe_spatial_search(batch->world, function->component, &probe, &found))
+            return join_neighbours(joined, row, found);
+    }
+    return false;
+}
+
+/* The balls are those of the rows from `first_row` on. */
+static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_matches *matches)
+{
+    double *entities = sqe_output_at(joined->step, &joined->batch, 1);
+    double *distances = sqe_output_at(joined->step, &joined->batch, 2);
+    for (size_t next = 0, count = 0; next < matches->count; next += count) {
+        size_t filled = joined->batch.count;
+        count = SQE_MIN(matches->count - next, SQE_MOST_BATCH_ROWS - filled);
+        uint64_t *restrict parents = joined->parents + filled;
+        for (size_t i = 0; i < count; i++)
+            parents[i] = first_row + matches->balls[next + i];
+        memcpy(entities + filled, matches->entities + next, count * sizeof *entities);
+        memcpy(distances + filled, matches->distances + next, count * sizeof *distances);
+        joined->batch.count += (uint32_t)count;
+        if (joined->batch.count == SQE_MOST_BATCH_ROWS && !sqe_expansion_flush(joined))
             return false;
     }
-    state->together = SQE_MIN(SQE_MOST_CANDIDATES / ((function->by_count ? 4 : 1) * most + 32),
-                              (size_t)SQE_MOST_JOINT_PROBES);
-    return sqe_worker_spend(batch->worker, count * OPERATIONS_PER_SEARCH);
+    return true;
+}
+
+/* Joins one or more rows from `first` on, and gives their number; or 0 to end the pass. */
+static size_t search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
+                             const sqe_ball *balls, size_t count)
+{
+    const sqe_table_function *function = joined->step->operation.subject;
+    search_state *state = (void *)(batch->frame + joined->step->state);
+    if (!state->matches &&
+        !(state->matches = sqe_worker_take(batch->worker, 1, sizeof(sqe_matches))))
+        return 0;
+    count =
+        sqe_spatial_search_jointly(batch->world, function->component, balls, count, state->matches);
+    if (count == 0)
+        return search_alone(joined, batch, first);
+    return join_matches(joined, first, state->matches) ? count : 0;
+}
+
+static bool search_in_any_order(sqe_expansion *joined, const sqe_batch *batch)
+{
+    sqe_ball balls[SQE_MOST_JOINT_BALLS];
+    for (size_t first = 0; first < batch->count; first += SQE_MOST_JOINT_BALLS) {
+        size_t count = SQE_MIN(batch->count - first, (size_t)SQE_MOST_JOINT_BALLS);
+        for (size_t i = 0; i < count; i++)
+            balls[i] = ball_of_row(joined->step, batch, first + i);
+        for (size_t i = 0, done = 0; i < count; i += done)
+            if (!(done = search_jointly(joined, batch, first + i, balls + i, count - i)) ||
+                !sqe_worker_spend(batch->worker, done * OPERATIONS_PER_SEARCH))
+                return false;
+    }
+    return true;
 }
 
 /* ecs_within or ecs_nearest, for the radius or the count a and the point b, c, d. It gives each
@@ -120,17 +134,15 @@ static bool search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t
  * order. */
 bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
 {
-    search_state *state = (void *)(batch->frame + step->state);
+    const sqe_table_function *function = step->operation.subject;
     sqe_expansion joined = sqe_expansion_of(step, batch);
-    if (!sqe_worker_prepare(batch->worker, step->operation.subject) ||
-        !sqe_item_list_reserve(batch->worker, &state->joint, SQE_MOST_CANDIDATES, 0,
-                               sizeof(sqecs_neighbour)))
-        return false;
-    for (size_t row = 0, count = 0; row < batch->count; row += count) {
-        count = SQE_MIN(SQE_MAX(state->together, 1U), batch->count - row);
-        if (!search_jointly(&joined, batch, row, count))
+    if (step->operation.detail && !function->by_count)
+        return sqe_worker_prepare(batch->worker, function) && search_in_any_order(&joined, batch) &&
+               sqe_expansion_flush(&joined);
+    for (size_t row = 0; row < batch->count; row++)
+        if (!search_alone(&joined, batch, row) ||
+            !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
             return false;
-    }
     return sqe_expansion_flush(&joined);
 }
 

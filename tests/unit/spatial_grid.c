@@ -1,0 +1,142 @@
+/* When searches go through the hash grid and when through the trees, and that both find the same.
+ */
+#include "spatial/crowd.h"
+#include "spatial_scene.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+TestSuite(spatial_grid, .timeout = 120);
+
+#define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
+
+static const sqe_crowd *crowd_of(const scene *s, sqecs_component index)
+{
+    const sqe_spatial *spatial = sqe_catalog_resolve(s->world, index)->attachment;
+    return spatial->crowds;
+}
+
+static scene_point point_of_an_entity(scene *s)
+{
+    sqecs_entity entity = s->entities[scene_below(s, (uint32_t)s->count)];
+    return *(const scene_point *)sqecs_get(s->world, entity, s->position);
+}
+
+Test(spatial_grid, searches_among_the_bodies_need_no_tree)
+{
+    static const scene_shape shapes[] = {SCENE_UNIFORM, SCENE_LATTICE, SCENE_CLUSTERS,
+                                         SCENE_OUTLIERS, SCENE_LINE};
+    for (size_t round = 0; round < 2 * SQE_COUNT_OF(shapes); round++) {
+        scene *s = scene_create(shapes[round / 2], 2 + (int)(round % 2), round);
+        scene_spawn(s, 3000);
+        size_t found = 0;
+        for (int i = 0; i < 60; i++)
+            found += scene_compare_within(s, s->bodies, 3, point_of_an_entity(s)) +
+                     scene_compare_nearest(s, s->bodies, 5, point_of_an_entity(s));
+        cr_assert(found > 300);
+        cr_assert_eq(crowd_of(s, s->bodies)->forest.planted, 0, "round %zu", round);
+        scene_destroy(s);
+    }
+}
+
+Test(spatial_grid, trees_are_planted_once_it_keeps_giving_up)
+{
+    scene *s = scene_create(SCENE_UNIFORM, 2, 1);
+    scene_spawn(s, 3000);
+    const sqe_forest *forest = &crowd_of(s, s->bodies)->forest;
+    for (int i = 0; i < 20; i++) {
+        cr_assert_eq(scene_compare_nearest(s, s->bodies, 3, (scene_point){{1e6, i}}), 3);
+        cr_assert(i > 0 || forest->planted == 0);
+    }
+    cr_assert_eq(forest->planted, forest->bodies.count);
+    scene_destroy(s);
+}
+
+Test(spatial_grid, it_is_made_again_for_many_searches_but_not_for_each_single_write)
+{
+    scene *s = scene_create(SCENE_UNIFORM, 2, 2);
+    scene_spawn(s, 5000);
+    const sqe_crowd *crowd = crowd_of(s, s->bodies);
+    int grids = 0;
+    for (size_t i = 0; i < 50; i++) {
+        scene_point point = scene_random_point(s);
+        SUCCEEDS(s, sqecs_set(s->world, s->entities[i], s->position, &point));
+        scene_compare_within(s, s->bodies, 2, point);
+        grids += crowd->has_grid;
+    }
+    cr_assert_eq(grids, 3);
+    for (int i = 0; i < 100; i++)
+        scene_compare_within(s, s->bodies, 2, scene_random_point(s));
+    cr_assert(crowd->has_grid && crowd->forest.removed > 0);
+    scene_destroy(s);
+}
+
+Test(spatial_grid, it_outlasts_writes_that_move_no_member)
+{
+    scene *s = scene_create(SCENE_UNIFORM, 2, 3);
+    scene_spawn(s, 5000);
+    scene_compare_overlaps(s, s->marked_points, 0);
+    scene_compare_within(s, s->marked_points, 5, scene_random_point(s));
+    sqecs_entity *member = s->entities;
+    while (!sqecs_get(s->world, *member, s->marked))
+        member++;
+    SUCCEEDS(s, sqecs_remove(s->world, *member, s->marked));
+    SUCCEEDS(s, sqecs_add(s->world, *member, s->marked, NULL));
+    cr_assert(scene_compare_within(s, s->marked_points, 20, scene_random_point(s)) > 0);
+    cr_assert(crowd_of(s, s->marked_points)->has_grid);
+    scene_destroy(s);
+}
+
+/* The matches of the ball, from `*next` on, are the neighbours that a single search finds. */
+static void compare_matches(scene *s, const sqe_matches *matches, size_t *next, size_t number,
+                            const sqe_ball *ball)
+{
+    sqe_probe probe = {.radius = ball->radius, .limit = SIZE_MAX, .age = s->world->last_birth};
+    scene_point point;
+    memcpy(probe.point, ball->centre, sizeof probe.point);
+    memcpy(point.at, ball->centre, sizeof point.at);
+    sqe_neighbours alone = {0};
+    SUCCEEDS(s, sqe_spatial_neighbours(s->world, sqe_catalog_resolve(s->world, s->bodies), &probe,
+                                       &alone));
+    cr_assert_eq(alone.count, scene_compare_within(s, s->bodies, ball->radius, point));
+    size_t first = *next;
+    while (*next < matches->count && matches->balls[*next] == number)
+        ++*next;
+    size_t met = 0;
+    for (size_t i = 0; i < alone.count; i++)
+        for (size_t m = first; m < *next; m++)
+            met += matches->entities[m] == (double)alone.items[i].entity &&
+                   matches->distances[m] == alone.items[i].distance;
+    cr_assert(met == alone.count && *next - first == alone.count, "shape %d", s->shape);
+    sqe_free(&s->world->memory, alone.items);
+}
+
+Test(spatial_grid, joint_searches_agree_with_brute_force)
+{
+    sqe_matches *matches = malloc(sizeof *matches);
+    for (int round = 0; round < 2 * SCENE_SHAPES; round++) {
+        scene *s = scene_create((scene_shape)(round / 2), 2 + round % 2, 50 + (uint64_t)round);
+        sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);
+        scene_spawn(s, round % 3 ? 2500 : 100);
+        SUCCEEDS(s, sqe_spatial_prepare(s->world, index));
+        sqe_ball balls[SQE_MOST_JOINT_BALLS];
+        for (size_t i = 0; i < SQE_MOST_JOINT_BALLS; i++) {
+            scene_point at = point_of_an_entity(s);
+            balls[i] = (sqe_ball){{at.at[0], at.at[1], s->dimensions == 3 ? at.at[2] : 0},
+                                  i % 8 ? scene_random_radius(s) * 6 : 0};
+        }
+        size_t found = 0;
+        for (size_t first = 0, done = 0; first < SQE_MOST_JOINT_BALLS; first += SQE_MAX(done, 1U)) {
+            done = sqe_spatial_search_jointly(s->world, index, balls + first,
+                                              SQE_MOST_JOINT_BALLS - first, matches);
+            size_t next = 0;
+            for (size_t i = 0; i < done; i++)
+                compare_matches(s, matches, &next, i, &balls[first + i]);
+            cr_assert_eq(next, matches->count);
+            found += next;
+        }
+        cr_assert(found > 0, "round %d tests too little", round);
+        scene_destroy(s);
+    }
+    free(matches);
+}
