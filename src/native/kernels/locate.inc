@@ -138,6 +138,28 @@ static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const
     return !all_present;
 }
 
+static inline PACKED_TARGET bool PACKED(find_in_directory)(const sqe_directory *directory,
+                                                           size_t row_size, const uint32_t *indices,
+                                                           size_t count,
+                                                           unsigned char **restrict list)
+{
+    const sqe_directory_entry *entries = directory->entries;
+    uintptr_t missing = (uintptr_t)SQE_MISSING_ROW;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        const sqe_directory_entry *entry = &entries[indices[i] / SQE_GROUP_SLOTS];
+        uint32_t shift = ~indices[i] % SQE_GROUP_SLOTS;
+        uintptr_t offset = entry->offset + sqe_popcount(entry->places << shift) * row_size;
+        list[i] =
+            (unsigned char *)(missing +
+                              (offset & (uintptr_t)((int64_t)(entry->present << shift) >> 63)));
+    }
+    uintptr_t has_gaps = 0;
+    for (size_t i = 0; i < count; i++)
+        has_gaps |= -(uintptr_t)(list[i] == SQE_MISSING_ROW);
+    return has_gaps;
+}
+
 /* Drops the rows of hidden entities, and those that belong to another generation than the key. */
 static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *batch,
                                 const sqe_table *hidden)
@@ -174,10 +196,20 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
             indices[i + lane] = (uint32_t)low_bits[lane];
     }
     sqe_rows *rows = sqe_output_of(step, batch);
+    sqe_directory *directory = (void *)(batch->frame + step->state);
     rows->first = NULL;
-    rows->has_gaps = table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)
-                         ? PACKED(find_rows)(table, indices, batch->count, true, rows->list)
-                         : PACKED(find_rows)(table, indices, batch->count, false, rows->list);
+    if (table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)) {
+        rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, true, rows->list);
+    } else if (batch->count > 1 && !sqe_directory_note_keys(directory, table, batch)) {
+        return false;
+    } else if (batch->count > 1 && directory->entries) {
+        for (size_t i = 0, count = batch->count; i < count; i++)
+            indices[i] = SQE_MIN(indices[i], directory->end);
+        rows->has_gaps = PACKED(find_in_directory)(directory, table->row_size, indices,
+                                                   batch->count, rows->list);
+    } else {
+        rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, false, rows->list);
+    }
     return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) ||
            PACKED(check_found)(step, batch, hidden);
 }

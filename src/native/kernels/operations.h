@@ -46,47 +46,47 @@ enum {
 
 /* X(NAME, kernel, inputs, traits). These are in packed.inc and its parts, which are built once
  * for each instruction set. */
-#define SQE_PACKED_OPERATIONS(X)                                     \
-    X(ADD, add, 2, SQE_LANEWISE)                                     \
-    X(SUBTRACT, subtract, 2, SQE_LANEWISE)                           \
-    X(MULTIPLY, multiply, 2, SQE_LANEWISE)                           \
-    X(MULTIPLY_ADD, multiply_add, 3, SQE_LANEWISE)                   \
-    X(DIVIDE, divide, 2, SQE_LANEWISE)                               \
-    X(REMAINDER, remainder, 2, SQE_LANEWISE)                         \
-    X(WHOLE, whole, 2, SQE_LANEWISE)                                 \
-    X(ABS, abs, 1, SQE_LANEWISE)                                     \
-    X(SIGN, sign, 1, SQE_LANEWISE)                                   \
-    X(SQRT, sqrt, 1, SQE_LANEWISE)                                   \
-    X(FLOOR, floor, 1, SQE_LANEWISE)                                 \
-    X(CEIL, ceil, 1, SQE_LANEWISE)                                   \
-    X(TRUNC, trunc, 1, SQE_LANEWISE)                                 \
-    X(ROUND, round, 1, SQE_LANEWISE)                                 \
-    X(MIN, min, 2, SQE_LANEWISE)                                     \
-    X(MAX, max, 2, SQE_LANEWISE)                                     \
-    X(WRAP, wrap, 3, SQE_LANEWISE)                                   \
-    X(PICK, pick, 3, SQE_LANEWISE)                                   \
-    X(LESS, less, 2, SQE_LANEWISE)                                   \
-    X(AT_MOST, at_most, 2, SQE_LANEWISE)                             \
-    X(EQUAL, equal, 2, SQE_LANEWISE)                                 \
-    X(UNEQUAL, unequal, 2, SQE_LANEWISE)                             \
-    X(IS_NULL, is_null, 1, SQE_LANEWISE)                             \
-    X(NO_TEXT, no_text, 1, SQE_LANEWISE)                             \
-    X(AND, and, 2, SQE_LANEWISE)                                     \
-    X(OR, or, 2, SQE_LANEWISE)                                       \
-    X(NOT, not, 1, SQE_LANEWISE)                                     \
-    X(COPY, copy, 1, SQE_LANEWISE)                                   \
-    X(KEY, key, 1, SQE_LANEWISE)                                     \
-    X(REAL_OF_KEY, real_of_key, 1, SQE_LANEWISE)                     \
-    X(REQUIRE, require, 2, SQE_LANEWISE)                             \
-    X(HAS, has, 0, SQE_PAGED)                                        \
-    X(HIDDEN, hidden, 0, SQE_PAGED)                                  \
-    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)                     \
-    X(FIND, find, 1, SQE_SPREAD_INPUT | SQE_COSTLY | SQE_GIVES_ROWS) \
-    X(FOUND, found, 1, 0)                                            \
-    X(FIT, fit, 1, 0)                                                \
-    X(LOAD, load, 1, 0)                                              \
-    X(STORE, store, 2, SQE_NO_RESULT)                                \
-    X(ADVANCE, advance, 4, SQE_NO_RESULT)                            \
+#define SQE_PACKED_OPERATIONS(X)                                                     \
+    X(ADD, add, 2, SQE_LANEWISE)                                                     \
+    X(SUBTRACT, subtract, 2, SQE_LANEWISE)                                           \
+    X(MULTIPLY, multiply, 2, SQE_LANEWISE)                                           \
+    X(MULTIPLY_ADD, multiply_add, 3, SQE_LANEWISE)                                   \
+    X(DIVIDE, divide, 2, SQE_LANEWISE)                                               \
+    X(REMAINDER, remainder, 2, SQE_LANEWISE)                                         \
+    X(WHOLE, whole, 2, SQE_LANEWISE)                                                 \
+    X(ABS, abs, 1, SQE_LANEWISE)                                                     \
+    X(SIGN, sign, 1, SQE_LANEWISE)                                                   \
+    X(SQRT, sqrt, 1, SQE_LANEWISE)                                                   \
+    X(FLOOR, floor, 1, SQE_LANEWISE)                                                 \
+    X(CEIL, ceil, 1, SQE_LANEWISE)                                                   \
+    X(TRUNC, trunc, 1, SQE_LANEWISE)                                                 \
+    X(ROUND, round, 1, SQE_LANEWISE)                                                 \
+    X(MIN, min, 2, SQE_LANEWISE)                                                     \
+    X(MAX, max, 2, SQE_LANEWISE)                                                     \
+    X(WRAP, wrap, 3, SQE_LANEWISE)                                                   \
+    X(PICK, pick, 3, SQE_LANEWISE)                                                   \
+    X(LESS, less, 2, SQE_LANEWISE)                                                   \
+    X(AT_MOST, at_most, 2, SQE_LANEWISE)                                             \
+    X(EQUAL, equal, 2, SQE_LANEWISE)                                                 \
+    X(UNEQUAL, unequal, 2, SQE_LANEWISE)                                             \
+    X(IS_NULL, is_null, 1, SQE_LANEWISE)                                             \
+    X(NO_TEXT, no_text, 1, SQE_LANEWISE)                                             \
+    X(AND, and, 2, SQE_LANEWISE)                                                     \
+    X(OR, or, 2, SQE_LANEWISE)                                                       \
+    X(NOT, not, 1, SQE_LANEWISE)                                                     \
+    X(COPY, copy, 1, SQE_LANEWISE)                                                   \
+    X(KEY, key, 1, SQE_LANEWISE)                                                     \
+    X(REAL_OF_KEY, real_of_key, 1, SQE_LANEWISE)                                     \
+    X(REQUIRE, require, 2, SQE_LANEWISE)                                             \
+    X(HAS, has, 0, SQE_PAGED)                                                        \
+    X(HIDDEN, hidden, 0, SQE_PAGED)                                                  \
+    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)                                     \
+    X(FIND, find, 1, SQE_SPREAD_INPUT | SQE_COSTLY | SQE_GIVES_ROWS | SQE_HAS_STATE) \
+    X(FOUND, found, 1, 0)                                                            \
+    X(FIT, fit, 1, 0)                                                                \
+    X(LOAD, load, 1, 0)                                                              \
+    X(STORE, store, 2, SQE_NO_RESULT)                                                \
+    X(ADVANCE, advance, 4, SQE_NO_RESULT)                                            \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
 /* These are in scalar.c, integers.c, entities.c and gather.c. */
@@ -191,6 +191,10 @@ typedef struct sqe_operation {
 
 typedef struct sqe_worker sqe_worker;
 typedef struct sqe_morsel sqe_morsel;
+
+/* Memory for `count` items that lasts until the end of the run, and is not zeroed. NULL if the pass
+ * is to end. */
+void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size);
 
 /* The rows that a routine works on at one time. */
 typedef struct sqe_batch {

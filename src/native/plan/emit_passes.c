@@ -121,8 +121,9 @@ static double cost_of_routine(const sqe_routine *routine)
     SQE_EACH_STEP (step, routine) {
         sqe_op op = step->operation.op;
         uint32_t traits = sqe_op_infos[op].traits;
+        bool searches = (traits & SQE_HAS_STATE) && step->body.count;
         double rows = op == SQE_OP_FILTER ? 1 : op == SQE_OP_RANGES && !step->varies[1] ? 64 : 4;
-        cost += (traits & SQE_LANEWISE ? 0 : 2) + (traits & SQE_HAS_STATE ? 1000 : 0) +
+        cost += (traits & SQE_LANEWISE ? 0 : 2) + (searches ? 1000 : 0) +
                 rows * cost_of_routine(&step->body);
     }
     return cost;
