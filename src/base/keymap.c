@@ -66,6 +66,22 @@ void sqe_keymap_set(sqe_keymap *map, uint64_t key, uint64_t value)
     }
 }
 
+uint64_t sqe_keymap_add(sqe_keymap *map, uint64_t key, uint64_t value)
+{
+    sqe_keymap_entry *entry = &map->entries[place_of(map, key)];
+    if (!entry->value) {
+        *entry = (sqe_keymap_entry){key, value};
+        map->count++;
+    }
+    return entry->value;
+}
+
+void sqe_keymap_prefetch(const sqe_keymap *map, uint64_t key)
+{
+    if (map->capacity)
+        SQE_PREFETCH(&map->entries[home_of(map, key)]);
+}
+
 void sqe_keymap_free(sqe_keymap *map, sqe_memory *memory)
 {
     sqe_free(memory, map->entries);

@@ -24,6 +24,12 @@ sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory);
 /* A value of 0 removes the key. A new key needs reserved room. */
 void sqe_keymap_set(sqe_keymap *map, uint64_t key, uint64_t value);
 
+/* Sets the key unless it is there, and gives the value that it then has. It needs reserved room. */
+uint64_t sqe_keymap_add(sqe_keymap *map, uint64_t key, uint64_t value);
+
+/* Starts loading where the key is, or would go. */
+void sqe_keymap_prefetch(const sqe_keymap *map, uint64_t key);
+
 void sqe_keymap_free(sqe_keymap *map, sqe_memory *memory);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 
 /* A cell's side, as a share of the spacing. Then a run holds about as much as a search can test
  * in the time that it takes to find the next. */
-static const double side_per_spacing = 0.7;
+static const double side_per_spacing = 0.8;
 
 /* The distance between two bodies picked at random is, in the median, less than a third of the
  * extent. Too much only costs cells. */

@@ -158,7 +158,8 @@ static void rank_matches(const sqe_matches *matches, sqecs_neighbour *sorted)
 {
     size_t count = matches->count;
     float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
-    uint8_t ties[MOST_RANKED_NEIGHBOURS] = {0};
+    uint8_t ties[MOST_RANKED_NEIGHBOURS];
+    memset(ties, 0, count);
     bool has_ties = false;
     for (size_t i = 0; i < count; i++)
         keys[i] = (float)matches->distances[i];

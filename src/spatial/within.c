@@ -49,10 +49,9 @@ SQE_INLINE size_t list_run(pack_list *list, size_t count, uint32_t first, uint32
     if (last >= MOST_PACKS)
         return MOST_PACKS;
     for (size_t next = count; next <= last; next += LISTED_AT_ONCE, number += LISTED_AT_ONCE) {
-        uint32_t numbers[LISTED_AT_ONCE];
+#pragma GCC unroll 1
         for (uint32_t i = 0; i < LISTED_AT_ONCE; i++)
-            numbers[i] = number + i;
-        memcpy(list->numbers + next, numbers, sizeof numbers);
+            list->numbers[next + i] = number + i;
         memset(list->members + next, WHOLE_PACK, LISTED_AT_ONCE);
     }
     uint32_t head = WHOLE_PACK << first % SQE_PACK_BODIES & WHOLE_PACK;
@@ -116,7 +115,8 @@ SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, s
             (packs = list_ball(grid, &balls[i], list, packs)) == MOST_PACKS)
             return i;
         list->ends[i] = packs;
-        list->bounds[i] = exact_square(balls[i].radius);
+        bool is_as_last = i > 0 && balls[i].radius == balls[i - 1].radius;
+        list->bounds[i] = is_as_last ? list->bounds[i - 1] : exact_square(balls[i].radius);
     }
     return count;
 }

@@ -176,6 +176,22 @@ static sqecs_status consider(sqecs_world *world, const change_search *search,
     return SQE_PUSH(&world->memory, search->found, (sqecs_entity)entity) ? SQECS_OK : SQECS_NOMEM;
 }
 
+static sqe_mask slots_stamped_since(const sqe_component *component, uint32_t number, int64_t run)
+{
+    const sqe_page *page = sqe_table_page(&component->stamps, number);
+    sqe_mask slots = {{0}};
+    if (!page)
+        return slots;
+    SQE_EACH_STRETCH (stretch, page, 0, sizeof(sqe_change_stamp)) {
+        const sqe_change_stamp *stamp = (const void *)stretch.rows;
+        uint64_t recent = 0;
+        for (uint64_t bits = stretch.slots; bits; bits &= bits - 1, stamp++)
+            recent |= bits & -bits & -(uint64_t)(SQE_MAX(stamp->added, stamp->changed) >= run);
+        slots.group[stretch.first_slot / SQE_GROUP_SLOTS] |= recent;
+    }
+    return slots;
+}
+
 static int by_index(const void *a, const void *b)
 {
     uint32_t left = sqe_index_of(*(const sqecs_entity *)a);
@@ -201,7 +217,8 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
 
     for (uint32_t number = next_written_page(component, 0, since); number < SQE_PAGE_LIMIT;
          number = next_written_page(component, number + 1, since)) {
-        sqe_mask slots = slots_with_history(component, number);
+        sqe_mask slots = in_system ? slots_stamped_since(component, number, search.since)
+                                   : slots_with_history(component, number);
         SQE_EACH_SLOT (slot, &slots) {
             uint32_t index = sqe_index_at(number, slot);
             slot_history history = in_system

@@ -1,6 +1,5 @@
 #include "world/index.h"
 
-#include "base/hash.h"
 #include "world/entity.h"
 #include "world/residents.h"
 
@@ -51,34 +50,40 @@ sqe_index *sqe_index_of_field(const sqe_component *component, const sqecs_field 
     return NULL;
 }
 
+/* An integer is its own key, so no two have the same. */
+SQE_INLINE uint64_t key_of_value(sqe_value value)
+{
+    int64_t integer = value.integer;
+    return value.type == SQE_VALUE_INTEGER || sqe_value_as_integer(value, &integer)
+               ? (uint64_t)integer
+               : sqe_value_hash(0, value);
+}
+
 /* Links are never shared, so they are written in place. */
-static sqe_link *link_at(const sqe_index *index, uint32_t row)
+SQE_INLINE sqe_link *link_at(const sqe_index *index, uint32_t row)
 {
     return (sqe_link *)sqe_table_row(&index->links, row);
 }
 
-static void unlink_row(sqe_index *index, uint32_t row)
+static void leave_ring(sqe_index *index, uint32_t row, sqe_link link)
 {
-    sqe_link link = *link_at(index, row);
-    link_at(index, link.previous)->next = link.next;
-    link_at(index, link.next)->previous = link.previous;
+    if (link.next != row) {
+        link_at(index, link.previous)->next = link.next;
+        link_at(index, link.next)->previous = link.previous;
+    }
     sqe_keymap_set(&index->rings, link.key, link.next == row ? 0 : (uint64_t)link.next + 1);
-    sqe_table_erase_open(&index->links, sqe_table_entry(&index->links, sqe_page_of(row)), row);
 }
 
-static sqecs_status link_row(sqecs_world *world, sqe_index *index, uint32_t row, uint64_t key)
+/* `link` is the row's, and `rings` has room. */
+static void join_ring(sqe_index *index, uint32_t row, sqe_link *link, uint64_t key)
 {
-    uint64_t ring = sqe_keymap_get(&index->rings, key);
-    if (!ring)
-        SQE_TRY(sqe_keymap_reserve(&index->rings, &world->memory));
-    uint32_t next = ring ? (uint32_t)(ring - 1) : row;
-    sqe_link link = {key, ring ? link_at(index, next)->previous : row, next};
-    SQE_TRY(sqe_table_put(&index->links, row, &link));
-    link_at(index, link.previous)->next = row;
-    link_at(index, link.next)->previous = row;
-    if (!ring)
-        sqe_keymap_set(&index->rings, key, (uint64_t)row + 1);
-    return SQECS_OK;
+    uint32_t next = (uint32_t)(sqe_keymap_add(&index->rings, key, (uint64_t)row + 1) - 1);
+    *link = (sqe_link){key, row, next};
+    if (next == row)
+        return;
+    sqe_link *after = link_at(index, next);
+    link->previous = after->previous;
+    link_at(index, link->previous)->next = after->previous = row;
 }
 
 /* The target may be still to come, as in a load. */
@@ -102,20 +107,29 @@ static bool reference_is_noted(const sqecs_world *world, const sqe_component *co
 /* Makes the link at `place` agree with `row`; either may be NULL. */
 SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *component,
                                    sqe_index *index, uint32_t place, const void *row,
-                                   const sqe_link *link)
+                                   sqe_link *link)
 {
     sqe_value value = row ? sqe_field_read(index->field, row) : sqe_null();
-    bool wanted = value.type != SQE_VALUE_NULL;
-    uint64_t key = wanted ? sqe_value_hash(0, value) : 0;
-    if (link && wanted && link->key == key)
+    if (value.type == SQE_VALUE_NULL) {
+        if (!link)
+            return SQECS_OK;
+        leave_ring(index, place, *link);
+        sqe_table_erase_open(&index->links, sqe_table_entry(&index->links, sqe_page_of(place)),
+                             place);
         return SQECS_OK;
-    if (link)
-        unlink_row(index, place);
-    if (!wanted)
+    }
+    uint64_t key = key_of_value(value);
+    if (link && link->key == key)
         return SQECS_OK;
     if (sqe_index_is_reference(component, index))
         SQE_TRY(note_reference(world, component, (sqecs_entity)value.integer));
-    return link_row(world, index, place, key);
+    SQE_TRY(sqe_keymap_reserve(&index->rings, &world->memory));
+    if (link)
+        leave_ring(index, place, *link);
+    else
+        SQE_TRY(sqe_table_put(&index->links, place, &(sqe_link){0}));
+    join_ring(index, place, link ? link : link_at(index, place), key);
+    return SQECS_OK;
 }
 
 void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t index)
@@ -131,36 +145,61 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
     }
 }
 
-/* Takes from `slots` those whose reference is as it was linked, which is quick to tell. */
-static void drop_unchanged_references(const sqe_page *page, size_t row_size, const sqe_index *index,
-                                      const sqe_page *links, sqe_mask *slots)
+/* Copies eight bytes of each row to the word of its slot. */
+static void spread_words(const sqe_page *page, size_t row_size, size_t offset, uint64_t *words)
 {
-    size_t offset = index->field->offset;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint64_t unchanged = 0;
-        for (uint64_t bits = page->mask.group[g]; bits; bits &= bits - 1) {
-            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
-            const sqecs_entity *target =
-                (const void *)(sqe_page_row(page, slot, row_size) + offset);
-            const sqe_link *link = sqe_page_find(links, slot, sizeof *link);
-            unchanged |=
-                (uint64_t)(link ? *target && link->key == sqe_hash_word(0, *target) : !*target)
-                << slot % SQE_GROUP_SLOTS;
-        }
-        slots->group[g] &= ~unchanged;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++, words += SQE_GROUP_SLOTS) {
+        const unsigned char *field = page->rows + page->start[g] * row_size + offset;
+        uint64_t present = page->mask.group[g];
+        if (page->loose)
+            for (; present; present &= present - 1)
+                memcpy(&words[sqe_lowest_bit(present)], field + sqe_lowest_bit(present) * row_size,
+                       sizeof *words);
+        for (; present; present &= present - 1, field += row_size)
+            memcpy(&words[sqe_lowest_bit(present)], field, sizeof *words);
     }
+}
+
+/* Lists the slots whose reference is not as it was linked, which is quick to tell, and starts
+ * loading their rings. Gives their number. */
+static uint32_t list_changed_references(const sqe_page *page, size_t row_size,
+                                        const sqe_index *index, const sqe_page *links,
+                                        uint16_t *slots)
+{
+    uint64_t linked[SQE_PAGE_SLOTS] = {0};
+    uint64_t held[SQE_PAGE_SLOTS] = {0};
+    if (links)
+        spread_words(links, sizeof(sqe_link), offsetof(sqe_link, key), linked);
+    spread_words(page, row_size, index->field->offset, held);
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < SQE_PAGE_SLOTS; slot++) {
+        slots[count] = (uint16_t)slot;
+        count += held[slot] != linked[slot];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sqe_keymap_prefetch(&index->rings, held[slots[i]]);
+        sqe_keymap_prefetch(&index->rings, linked[slots[i]]);
+    }
+    return count;
 }
 
 static sqecs_status relink_page(sqecs_world *world, const sqe_component *component,
                                 sqe_index *index, uint32_t number)
 {
     const sqe_page *page = sqe_table_page(&component->rows, number);
-    sqe_mask slots = *sqe_table_mask(&index->links, number);
-    sqe_mask_unite(&slots, sqe_table_mask(&component->rows, number));
-    if (page && index->field->type == SQECS_ENTITY)
-        drop_unchanged_references(page, component->layout.size, index,
-                                  sqe_table_page(&index->links, number), &slots);
-    SQE_EACH_SLOT (slot, &slots) {
+    uint16_t slots[SQE_PAGE_SLOTS];
+    uint32_t count = 0;
+    if (page && index->field->type == SQECS_ENTITY) {
+        count = list_changed_references(page, component->layout.size, index,
+                                        sqe_table_page(&index->links, number), slots);
+    } else {
+        sqe_mask either = *sqe_table_mask(&index->links, number);
+        sqe_mask_unite(&either, sqe_table_mask(&component->rows, number));
+        SQE_EACH_SLOT (slot, &either)
+            slots[count++] = (uint16_t)slot;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = slots[i];
         uint32_t place = sqe_index_at(number, slot);
         SQE_TRY(relink_row(world, component, index, place,
                            sqe_page_find(page, slot, component->layout.size),
@@ -186,17 +225,21 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     return SQECS_OK;
 }
 
-/* Different values may hash alike, but no two integers do. */
+/* Whether all rows of the value's ring have it. Other values than integers may share a key. */
+static bool has_own_ring(const sqe_index *index, sqe_value value)
+{
+    return value.type == SQE_VALUE_INTEGER && sqe_type_describe(index->field->type)->max;
+}
+
 static bool holds_value(const sqe_component *component, const sqe_index *index, uint32_t row,
                         sqe_value value)
 {
-    return (value.type == SQE_VALUE_INTEGER && sqe_type_describe(index->field->type)->max) ||
-           sqe_value_equals(sqe_field_read(index->field, sqe_table_row(&component->rows, row)),
+    return sqe_value_equals(sqe_field_read(index->field, sqe_table_row(&component->rows, row)),
                             value);
 }
 
 /* The row after `row` in the ring that starts at `ring`, all three plus 1; 0 after the last. */
-static uint64_t next_in_ring(const sqe_index *index, uint64_t ring, uint64_t row)
+SQE_INLINE uint64_t next_in_ring(const sqe_index *index, uint64_t ring, uint64_t row)
 {
     uint64_t next = (uint64_t)link_at(index, (uint32_t)(row - 1))->next + 1;
     return next == ring ? 0 : next;
@@ -205,10 +248,10 @@ static uint64_t next_in_ring(const sqe_index *index, uint64_t ring, uint64_t row
 bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, sqe_value value,
                         uint32_t *found)
 {
-    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    uint64_t ring = sqe_keymap_get(&index->rings, key_of_value(value));
     for (uint64_t row = ring; row; row = next_in_ring(index, ring, row)) {
         *found = (uint32_t)(row - 1);
-        if (holds_value(component, index, *found, value))
+        if (has_own_ring(index, value) || holds_value(component, index, *found, value))
             return true;
     }
     return false;
@@ -217,10 +260,12 @@ bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, 
 size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,
                       uint32_t *rows, size_t room)
 {
-    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    uint64_t ring = sqe_keymap_get(&index->rings, key_of_value(value));
+    bool all_hold = has_own_ring(index, value);
     size_t count = 0;
     for (uint64_t row = ring; row && count <= room; row = next_in_ring(index, ring, row))
-        if (holds_value(component, index, (uint32_t)(row - 1), value) && count++ < room)
+        if ((all_hold || holds_value(component, index, (uint32_t)(row - 1), value)) &&
+            count++ < room)
             rows[count - 1] = (uint32_t)(row - 1);
     return count;
 }
@@ -229,9 +274,10 @@ sqecs_status sqe_index_collect(sqecs_world *world, sqe_component *component, sqe
                                sqe_value value, sqe_indices *found)
 {
     SQE_TRY(sqe_index_catch_up(world, component, index));
-    uint64_t ring = sqe_keymap_get(&index->rings, sqe_value_hash(0, value));
+    uint64_t ring = sqe_keymap_get(&index->rings, key_of_value(value));
+    bool all_hold = ring && has_own_ring(index, value);
     for (uint64_t row = ring; row; row = next_in_ring(index, ring, row))
-        if (holds_value(component, index, (uint32_t)(row - 1), value) &&
+        if ((all_hold || holds_value(component, index, (uint32_t)(row - 1), value)) &&
             !SQE_PUSH(&world->memory, found, (uint32_t)(row - 1)))
             return SQECS_NOMEM;
     return SQECS_OK;
@@ -257,7 +303,7 @@ sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_i
             sqe_field_read(index->field, sqe_table_row(&component->rows, (uint32_t)row));
         const sqe_link *link = link_at(index, (uint32_t)row);
         valued += value.type != SQE_VALUE_NULL;
-        agrees &= value.type == SQE_VALUE_NULL || (link && link->key == sqe_value_hash(0, value));
+        agrees &= value.type == SQE_VALUE_NULL || (link && link->key == key_of_value(value));
         if (value.type != SQE_VALUE_NULL && sqe_index_is_reference(component, index))
             agrees &= reference_is_noted(world, component, (sqecs_entity)value.integer);
     }

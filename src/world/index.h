@@ -6,7 +6,7 @@
 
 #include "world/component.h"
 
-/* Rows whose values hash alike form a ring. NULLs are left out. */
+/* Rows whose values have the same key form a ring. NULLs are left out. */
 typedef struct sqe_link {
     uint64_t key;
     uint32_t previous, next;

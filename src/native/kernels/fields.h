@@ -48,6 +48,12 @@ SQE_INLINE uint64_t sqe_lane_bits(double lane)
     return bits;
 }
 
+/* Converts one below 2^51 in a way that vectors can. */
+SQE_INLINE double sqe_small_integer_lane(uint64_t integer)
+{
+    return sqe_lane_of_bits(sqe_lane_bits(SQE_INTEGER_BIAS) + integer) - SQE_INTEGER_BIAS;
+}
+
 SQE_INLINE const sqecs_blob *sqe_lane_text(uint64_t lane)
 {
     return (const sqecs_blob *)(uintptr_t)lane;

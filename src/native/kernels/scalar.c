@@ -98,15 +98,27 @@ bool sqe_kernel_random_fold_text(const sqe_instruction *step, const sqe_batch *b
     return true;
 }
 
-SQE_INLINE bool is_same_text(const sqecs_blob *a, const sqecs_blob *b)
+typedef struct last_comparison {
+    uint64_t a, b, mask;
+} last_comparison;
+
+/* Neighbouring rows often share their blobs. */
+SQE_INLINE uint64_t text_equality(last_comparison *last, uint64_t a, uint64_t b)
 {
-    return a && b && (a == b || (a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0));
+    if ((a ^ last->a) | (b ^ last->b)) {
+        const sqecs_blob *left = sqe_lane_text(a);
+        const sqecs_blob *right = sqe_lane_text(b);
+        bool is_same = a && b && left->size == right->size && left->bytes[0] == right->bytes[0] &&
+                       (a == b || memcmp(left->bytes, right->bytes, left->size) == 0);
+        *last = (last_comparison){a, b, -(uint64_t)is_same};
+    }
+    return last->mask;
 }
 
 bool sqe_kernel_text_equal(const sqe_instruction *step, const sqe_batch *batch)
 {
-    SQE_EACH_LANE(step, batch, uint64_t, uint64_t,
-                  -(uint64_t)is_same_text(sqe_lane_text(a), sqe_lane_text(b)));
+    last_comparison last = {0};
+    SQE_EACH_LANE(step, batch, uint64_t, uint64_t, text_equality(&last, a, b));
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct grouped_rows {
     /* Where each run of rows of one group ends, if the runs are long; else `run_count` is 0. */
     uint16_t run_ends[SQE_MOST_BATCH_ROWS];
     size_t run_count;
+    bool has_runs; /* however short */
 } grouped_rows;
 
 enum {
@@ -160,11 +161,41 @@ SQE_INLINE bool precedes_kept_row(const sqe_accumulator *accumulator, const sqe_
     return false;
 }
 
+/* Lists the rows that no other of their run precedes in `keys`, with no branch, and gives how many
+ * are left out. The list ends where the batch's rows do. */
+static size_t list_contenders(const grouped_rows *rows, const uint64_t *keys, uint64_t flip,
+                              uint16_t *contenders)
+{
+    const uint64_t *groups = rows->groups;
+    uint64_t least_before[SQE_MOST_BATCH_ROWS];
+    uint64_t least = UINT64_MAX;
+    uint64_t group = 0;
+    for (size_t i = 0; i < rows->count; group = groups[i++]) {
+        least |= -(uint64_t)(groups[i] != group);
+        least_before[i] = least = SQE_MIN(least, keys[i] ^ flip);
+    }
+    size_t first = rows->count;
+    for (size_t i = rows->count; i-- > 0; group = groups[i]) {
+        least |= -(uint64_t)(groups[i] != group);
+        least = SQE_MIN(least, least_before[i]);
+        contenders[first - 1] = (uint16_t)i;
+        first -= (keys[i] ^ flip) == least;
+    }
+    return first;
+}
+
 static void keep_first_rows(const sqe_accumulator *accumulator, const sqe_buffer *buffer,
                             const grouped_rows *rows, sqe_lanes lanes)
 {
     uint64_t *has_row = buffer->columns[accumulator->column];
-    for (size_t i = 0; i < rows->count; i++) {
+    const sqe_key *key = accumulator->keys.items;
+    bool is_pruned = rows->has_runs && accumulator->keys.count && !key->is_text;
+    uint16_t contenders[SQE_MOST_BATCH_ROWS];
+    size_t next = is_pruned ? list_contenders(rows, lanes[key->column], -(uint64_t)key->descending,
+                                              contenders)
+                            : 0;
+    for (; next < rows->count; next++) {
+        size_t i = is_pruned ? contenders[next] : next;
         uint64_t group = rows->groups[i];
         if (has_row[group] && !precedes_kept_row(accumulator, buffer, group, lanes, i))
             continue;
@@ -189,6 +220,7 @@ static void find_runs(grouped_rows *rows)
         runs += rows->groups[i] != rows->groups[i - 1];
     }
     rows->run_ends[runs++] = (uint16_t)rows->count;
+    rows->has_runs = runs * 2 <= rows->count;
     rows->run_count = runs * LEAST_MEAN_RUN <= rows->count ? runs : 0;
 }
 
@@ -210,6 +242,7 @@ bool sqe_aggregate_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
     }
     rows.run_ends[0] = (uint16_t)count;
     rows.run_count = 1;
+    rows.has_runs = true;
     if (rows.groups != only_group)
         find_runs(&rows);
     for (size_t a = 0; a < collector->accumulators.count; a++) {

@@ -1,17 +1,36 @@
 /* The filter: runs its body on the rows of the mask a. */
 #include "native/operators/expansion.h"
 
+/* A lookup often finds every row, and that is quicker to tell than to list them. */
+static size_t count_leading_passes(const uint64_t *mask, size_t count)
+{
+    enum {
+        STRETCH = 16
+    };
+    size_t passed = 0;
+    for (; passed + STRETCH <= count; passed += STRETCH) {
+        uint64_t all = UINT64_MAX;
+        for (size_t i = 0; i < STRETCH; i++)
+            all &= mask[passed + i];
+        if (!all)
+            break;
+    }
+    return passed;
+}
+
 bool sqe_kernel_filter(const sqe_instruction *step, const sqe_batch *batch)
 {
     const uint64_t *restrict mask = sqe_input_of(step, batch, 0);
     sqe_expansion passed = sqe_expansion_of(step, batch);
     uint64_t *restrict numbers = passed.parents;
-    size_t stride = step->varies[0];
-    size_t count = 0;
+    size_t count =
+        step->varies[0] ? count_leading_passes(mask, batch->count) : *mask & batch->count;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = i;
 #pragma GCC unroll 8
-    for (size_t i = 0, end = batch->count; i < end; i++) {
+    for (size_t i = count, end = step->varies[0] ? batch->count : 0; i < end; i++) {
         numbers[count] = i;
-        count -= (size_t)mask[i * stride];
+        count -= (size_t)mask[i];
     }
     numbers[SQE_IDENTITY_LANE] = count == batch->count;
     passed.batch.count = (uint32_t)count;

@@ -7,7 +7,8 @@
 enum {
     LEAST_SLOT_BITS = 6,
     /* Up to this size a table is kept a quarter full, and from there on half. */
-    SPARSE_SLOT_BITS = 16
+    SPARSE_SLOT_BITS = 16,
+    RECENT_TEXTS = 16
 };
 
 SQE_INLINE uint64_t mixed_key(uint64_t hash, uint64_t key)
@@ -16,20 +17,30 @@ SQE_INLINE uint64_t mixed_key(uint64_t hash, uint64_t key)
     return (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
 }
 
+/* Rows often share the blobs of a few texts, so the result for each is remembered. */
+typedef struct recent_text {
+    uint64_t text, result;
+} recent_text;
+
+SQE_INLINE recent_text *recent_text_for(recent_text *recent, uint64_t text)
+{
+    return &recent[(mixed_key(0, text) >> 32) * RECENT_TEXTS >> 32];
+}
+
+SQE_INLINE uint64_t hash_of_text(uint64_t lane)
+{
+    const sqecs_blob *text = sqe_lane_text(lane);
+    return text ? sqe_hash_bytes(0, text->bytes, text->size) : 0;
+}
+
 static void hash_texts(const uint64_t *texts, size_t count, uint64_t *hashes)
 {
-    /* Rows often share the blobs of a few texts. */
-    struct {
-        uint64_t text, hash;
-    } recent[16] = {{0}};
+    recent_text recent[RECENT_TEXTS] = {{0}};
     for (size_t i = 0; i < count; i++) {
-        const sqecs_blob *text = sqe_lane_text(texts[i]);
-        size_t place = (size_t)(mixed_key(0, texts[i]) >> 60);
-        if (recent[place].text != texts[i]) {
-            recent[place].text = texts[i];
-            recent[place].hash = text ? sqe_hash_bytes(0, text->bytes, text->size) : 0;
-        }
-        hashes[i] = mixed_key(hashes[i], recent[place].hash);
+        recent_text *known = recent_text_for(recent, texts[i]);
+        if (known->text != texts[i])
+            *known = (recent_text){texts[i], hash_of_text(texts[i])};
+        hashes[i] = mixed_key(hashes[i], known->result);
     }
 }
 
@@ -37,11 +48,15 @@ static void hash_texts(const uint64_t *texts, size_t count, uint64_t *hashes)
 static void hash_keys(sqe_keys keys, sqe_lanes lanes, size_t first, size_t count,
                       uint64_t *restrict hashes)
 {
-    memset(hashes, 0, count * sizeof *hashes);
+    if (keys.count == 0 || keys.items[0].is_text)
+        memset(hashes, 0, count * sizeof *hashes);
     for (size_t k = 0; k < keys.count; k++) {
         const uint64_t *restrict lane = lanes[k] + first;
         if (keys.items[k].is_text)
             hash_texts(lane, count, hashes);
+        else if (k == 0)
+            for (size_t i = 0; i < count; i++)
+                hashes[i] = mixed_key(0, lane[i]);
         else
             for (size_t i = 0; i < count; i++)
                 hashes[i] = mixed_key(hashes[i], lane[i]);
@@ -145,11 +160,44 @@ bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_
     return true;
 }
 
-SQE_INLINE void find_keys(sqe_buffer table, sqe_keys keys, sqe_lanes lanes, size_t count,
-                          uint64_t *restrict rows)
+/* Whether a key is there cannot be predicted. So each round tries one slot for all that are still
+ * sought, with no branch. `rows` has their hashes at first. */
+static void find_numbers(const sqe_buffer *buffer, const uint64_t *restrict lane, size_t count,
+                         uint64_t *restrict rows)
 {
-    for (size_t i = 0; i < count; i++)
-        rows[i] = *slot_for_key(&table, keys, lanes, i, rows[i]);
+    const uint64_t *restrict held = buffer->columns[0];
+    const uint32_t *restrict slots = buffer->slots;
+    size_t last = ((size_t)1 << buffer->slot_bits) - 1;
+    size_t places[SQE_MOST_BATCH_ROWS];
+    uint16_t sought[SQE_MOST_BATCH_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        places[i] = (size_t)(rows[i] >> (64 - buffer->slot_bits));
+        sought[i] = (uint16_t)i;
+    }
+    for (size_t step = 0, left = 0; count > 0; count = left, left = 0, step++) {
+        for (size_t next = 0; next < count; next++) {
+            size_t i = sought[next];
+            uint32_t slot = slots[(places[i] + step) & last];
+            rows[i] = slot;
+            sought[left] = (uint16_t)i;
+            left += (slot != 0) & (held[slot - (slot != 0)] != lane[i]);
+        }
+    }
+}
+
+static void find_texts(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, size_t count,
+                       uint64_t *restrict rows)
+{
+    recent_text recent[RECENT_TEXTS];
+    memset(recent, 0xff, sizeof recent);
+    for (size_t i = 0; i < count; i++) {
+        recent_text *known = recent_text_for(recent, lanes[0][i]);
+        if (known->text != lanes[0][i])
+            *known =
+                (recent_text){lanes[0][i], *slot_for_key(buffer, keys, lanes, i,
+                                                         mixed_key(0, hash_of_text(lanes[0][i])))};
+        rows[i] = known->result;
+    }
 }
 
 void sqe_hash_find(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, size_t count,
@@ -159,9 +207,14 @@ void sqe_hash_find(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, siz
         memset(rows, 0, count * sizeof *rows);
         return;
     }
+    if (keys.count == 1 && keys.items[0].is_text) {
+        find_texts(buffer, keys, lanes, count, rows);
+        return;
+    }
     hash_keys(keys, lanes, 0, count, rows);
     if (is_one_number(keys))
-        find_keys(*buffer, (sqe_keys){one_number, 1}, lanes, count, rows);
+        find_numbers(buffer, lanes[0], count, rows);
     else
-        find_keys(*buffer, keys, lanes, count, rows);
+        for (size_t i = 0; i < count; i++)
+            rows[i] = *slot_for_key(buffer, keys, lanes, i, rows[i]);
 }

@@ -59,15 +59,20 @@ bool sqe_kernel_probe(const sqe_instruction *step, const sqe_batch *batch)
                   rows);
     double *restrict firsts = sqe_output_at(step, batch, 0);
     double *restrict counts = sqe_output_at(step, batch, 1);
-    bool is_unique = index->count == buffer->count;
-    for (size_t i = 0; i < count; i++) {
-        int64_t found = rows[i] != 0;
-        int64_t key = (int64_t)rows[i] - found;
-        firsts[i] =
-            (double)(is_unique ? key : (int64_t)index->columns[index->column_count - 2][key]);
-        counts[i] =
-            (double)(is_unique ? found
-                               : found * (int64_t)index->columns[index->column_count - 1][key]);
+    if (index->count == buffer->count) {
+        for (size_t i = 0; i < count; i++) {
+            double row = sqe_small_integer_lane(rows[i]);
+            counts[i] = SQE_MIN(row, 1.0);
+            firsts[i] = row - counts[i];
+        }
+    } else {
+        const uint64_t *key_firsts = index->columns[index->column_count - 2];
+        const uint64_t *key_counts = index->columns[index->column_count - 1];
+        for (size_t i = 0; i < count; i++) {
+            uint64_t found = rows[i] != 0;
+            firsts[i] = sqe_small_integer_lane(key_firsts[rows[i] - found]);
+            counts[i] = sqe_small_integer_lane(key_counts[rows[i] - found] & -found);
+        }
     }
     return sqe_pad_lanes(firsts, count) && sqe_pad_lanes(counts, count);
 }

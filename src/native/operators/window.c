@@ -13,13 +13,14 @@ typedef struct window_partition {
     uint64_t *suffixes; /* by row: room for totals */
 } window_partition;
 
-static bool rows_tie(const window_partition *partition, size_t first_key, size_t end_key,
-                     size_t row)
+SQE_INLINE bool rows_tie(const window_partition *partition, size_t first_key, size_t end_key,
+                         size_t row)
 {
     for (size_t k = first_key; k < end_key; k++) {
         sqe_key key = partition->collector->order.items[k];
         const uint64_t *column = partition->buffer->columns[key.column];
-        if (sqe_key_compare(key, column[row - 1], column[row]))
+        if (column[row - 1] != column[row] &&
+            (!key.is_text || sqe_key_compare(key, column[row - 1], column[row])))
             return false;
     }
     return true;
