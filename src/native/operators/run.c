@@ -73,22 +73,31 @@ static bool deliver_rows(sqe_execution *execution, const sqe_buffer *result)
     return values != NULL;
 }
 
-static bool write_rows_under_mark(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
+static bool write_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
     sqe_verb verb = execution->plan->verb;
-    sqe_store *store = &execution->world->store;
-    sqe_mark mark;
     int64_t changed = 0;
-    if (!sqe_execution_check(execution, sqe_journal_mark(store, &mark)))
-        return false;
     bool written = !result              ? sqe_delete_chosen(execution, &changed)
                    : verb == SQE_DELETE ? sqe_delete_rows(execution, result, &changed)
                    : verb == SQE_UPDATE ? sqe_update_rows(execution, result, &changed)
                                         : sqe_insert_rows(execution, result, &changed);
     written = written && sqe_worker_charge(execution->worker);
-    if (written)
-        *rows += changed;
-    else if (execution->status == SQECS_OK)
+    *rows += written ? changed : 0;
+    return written;
+}
+
+/* A new mark would have each page copied once more. A DELETE is never handed back midway, so the
+ * caller's mark serves it. */
+static bool write_rows_under_mark(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
+{
+    sqe_store *store = &execution->world->store;
+    sqe_mark mark;
+    if (execution->plan->verb == SQE_DELETE && sqe_journal_is_open(store))
+        return write_rows(execution, result, rows);
+    if (!sqe_execution_check(execution, sqe_journal_mark(store, &mark)))
+        return false;
+    bool written = write_rows(execution, result, rows);
+    if (!written && execution->status == SQECS_OK)
         sqe_journal_rollback(store, mark);
     return sqe_execution_check(execution, sqe_journal_finish(store, mark, execution->status)) &&
            written;
