@@ -48,7 +48,8 @@ const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled);
 
 /* Runs the statement with the parameters of `world->running`, and adds to `*rows` what
  * sqlite3_changes would give. If a row needs SQLite (an overflow, a constraint error), it changes
- * nothing and sets `*done` to false. After a failure, the caller rolls back the mark that is open. */
+ * nothing and sets `*done` to false. After a failure, the caller rolls back the mark that is open.
+ */
 sqecs_status sqe_native_run(sqe_compiled *compiled, bool *done, int64_t *rows);
 
 /* Whether it can also run in the three stages of sqe_stages, and then what it touches. */

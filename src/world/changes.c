@@ -81,17 +81,17 @@ static sqecs_status fold_slot(sqecs_world *world, sqe_component *component, uint
                                 : sqe_table_erase(&component->stamps, index);
 }
 
-/* The slots of a page that folding may change: all but those whose row is as it was stamped. */
-static sqe_mask slots_to_fold(const sqecs_world *world, const sqe_component *component,
-                              uint32_t number)
+/* Folds the rows whose entity is the one that was stamped, and takes them from `slots`. */
+static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *component,
+                                      uint32_t number, int64_t run, sqe_mask *slots)
 {
     const sqe_page *rows = sqe_table_page(&component->rows, number);
-    const sqe_page *stamps = sqe_table_page(&component->stamps, number);
-    sqe_mask slots = slots_with_history(component, number);
+    sqe_page *stamps = sqe_table_page(&component->stamps, number);
     if (!rows || !stamps)
-        return slots;
+        return SQECS_OK;
     sqe_mask both = rows->mask;
     sqe_mask_intersect(&both, &stamps->mask);
+    sqe_mask_subtract(slots, &both);
     sqecs_entity entities[SQE_PAGE_SLOTS];
     uint16_t positions[SQE_PAGE_SLOTS + SQE_POSITIONS_SLACK];
     uint64_t hashes[SQE_PAGE_SLOTS];
@@ -101,11 +101,20 @@ static sqe_mask slots_to_fold(const sqecs_world *world, const sqe_component *com
     sqe_page_positions(stamps, &both, positions);
     for (uint32_t i = 0; i < count; i++) {
         const sqe_change_stamp *stamp =
-            (const sqe_change_stamp *)(const void *)stamps->rows + positions[i];
-        if ((uint64_t)stamp->hash == hashes[i] && (sqecs_entity)stamp->entity == entities[i])
-            sqe_mask_remove(&slots, sqe_slot_of(sqe_index_of(entities[i])));
+            (const sqe_change_stamp *)(void *)stamps->rows + positions[i];
+        if ((sqecs_entity)stamp->entity != entities[i]) {
+            sqe_mask_add(slots, sqe_slot_of(sqe_index_of(entities[i])));
+        } else if ((uint64_t)stamp->hash != hashes[i]) {
+            const sqe_entry *entry = sqe_table_open(&component->stamps, number);
+            if (!entry)
+                return SQECS_NOMEM;
+            stamps = entry->page;
+            sqe_change_stamp *edited = (sqe_change_stamp *)(void *)stamps->rows + positions[i];
+            edited->hash = (int64_t)hashes[i];
+            edited->changed = run;
+        }
     }
-    return slots;
+    return SQECS_OK;
 }
 
 sqecs_status sqe_changes_fold(sqecs_world *world)
@@ -117,7 +126,8 @@ sqecs_status sqe_changes_fold(sqecs_world *world)
         if (number == SQE_PAGE_LIMIT)
             continue;
         for (; number < SQE_PAGE_LIMIT; number = next_written_page(tracked, number + 1, since)) {
-            sqe_mask slots = slots_to_fold(world, tracked, number);
+            sqe_mask slots = slots_with_history(tracked, number);
+            SQE_TRY(fold_lasting_rows(world, tracked, number, run, &slots));
             SQE_EACH_SLOT (slot, &slots)
                 SQE_TRY(fold_slot(world, tracked, sqe_index_at(number, slot), run));
         }

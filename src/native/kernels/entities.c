@@ -5,6 +5,19 @@
 
 const uint64_t sqe_missing_row[SQECS_MAX_ROW_SIZE / sizeof(uint64_t)] = {0};
 
+/* Takes four slots at a time, with no branch, and may write three lanes past the last. */
+static double *list_indices(uint64_t slots, double first, double *lanes)
+{
+    for (; slots; slots >>= 4, first += 4) {
+        const uint32_t *positions = sqe_nibble_positions(slots & 15);
+#pragma GCC unroll 1
+        for (size_t i = 0; i < 4; i++)
+            lanes[i] = first + (int32_t)positions[i];
+        lanes += sqe_popcount(slots & 15);
+    }
+    return lanes;
+}
+
 bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_page *generations = sqe_table_page(&batch->world->generations, batch->page_number);
@@ -16,9 +29,11 @@ bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
         if (slots == UINT64_MAX)
             for (int i = 0; i < SQE_GROUP_SLOTS; i++)
                 *lane++ = first + i;
-        else
+        else if (sqe_popcount(slots) < SQE_GROUP_SLOTS / 4)
             for (uint64_t bits = slots; bits; bits &= bits - 1)
                 *lane++ = first + sqe_lowest_bit(bits);
+        else
+            lane = list_indices(slots, first, lane);
         for (uint64_t aged = generations ? generations->mask.group[g] & slots : 0; aged;
              aged &= aged - 1) {
             uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(aged);

@@ -182,19 +182,31 @@ static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *ba
 }
 
 /* No entity has the index 0, so a key that is no id finds nothing there. */
+static inline PACKED_TARGET void PACKED(indices_of_keys)(const double *keys, size_t count,
+                                                         bool are_live, uint32_t *indices)
+{
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i += PACK_LANES) {
+        PACK key = *(const PACK *)(keys + i);
+        PACK_BITS is_id = key > 0;
+        if (!are_live)
+            is_id &= (key < SQE_EXACT_LIMIT) & (PACK_TRUNC(key) == key);
+        PACK_BITS low_bits = BITS(key + (PACK)((key < 0x1p52) & BITS(EVERY(0x1p52)))) & is_id;
+        for (size_t lane = 0; lane < PACK_LANES; lane++)
+            indices[i + lane] = (uint32_t)low_bits[lane];
+    }
+}
+
 static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table *table = step->operation.subject;
     const sqe_table *hidden = step->operation.detail & SQE_FIND_VISIBLE ? batch->hidden : NULL;
     const double *keys = sqe_input_of(step, batch, 0);
     uint32_t indices[SQE_MOST_BATCH_ROWS];
-    for (size_t i = 0, count = batch->count; i < count; i += PACK_LANES) {
-        PACK key = *(const PACK *)(keys + i);
-        PACK_BITS is_id = (key > 0) & (key < SQE_EXACT_LIMIT) & (PACK_TRUNC(key) == key);
-        PACK_BITS low_bits = BITS(PICK(key < 0x1p52, key + 0x1p52, key)) & is_id;
-        for (size_t lane = 0; lane < PACK_LANES; lane++)
-            indices[i + lane] = (uint32_t)low_bits[lane];
-    }
+    if (step->operation.detail & SQE_FIND_LIVE)
+        PACKED(indices_of_keys)(keys, batch->count, true, indices);
+    else
+        PACKED(indices_of_keys)(keys, batch->count, false, indices);
     sqe_rows *rows = sqe_output_of(step, batch);
     sqe_directory *directory = (void *)(batch->frame + step->state);
     rows->first = NULL;

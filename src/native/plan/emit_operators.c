@@ -109,6 +109,8 @@ static void emit_join(sqe_emitter *emitter, sqe_stage *stage, const sqe_operator
     if (step.operation.op == SQE_OP_SEARCH && sink->collection)
         step.operation.detail =
             sqe_collection_ignores_order(emitter->compiler, sink->collection, join->ref);
+    body->multiplies =
+        step.operation.op != SQE_OP_RANGES || !sqe_register_varies(&emitter->file, step.in[1]);
     sqe_stage_hold(emitter, body, join->ref, step.outputs.items[0]);
     emit_with_body(emitter, stage, body, step, (sqe_refs){0}, remainder, sink);
 }

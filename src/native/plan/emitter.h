@@ -28,6 +28,7 @@ struct sqe_stage {
     sqe_stage *outer; /* NULL for a prelude's */
     const sqe_loop *loop;
     sqe_register parents; /* each row's number in `outer`; 0 in a pass's first stage */
+    bool multiplies;      /* it is likely to have several rows for each of those */
     sqe_draft_routine routine;
     SQE_ARRAY(sqe_held) held;
 };
