@@ -4,6 +4,7 @@
 #include "world/index.h"
 #include "world/observers.h"
 #include "world/residents.h"
+#include "world/sweep.h"
 
 /* The first of an entity's components, so that most entities need only one search for them. */
 enum {
@@ -87,10 +88,11 @@ static bool is_referred_to(const sqecs_world *world, sqecs_entity entity)
 }
 
 typedef struct demolition {
-    sqe_ids roots;   /* the first entity, then the holders that cascade */
+    sqe_ids roots;   /* the entities that were named, then the holders that cascade */
     sqe_ids victims; /* children before parents */
     sqe_keymap doomed;
     sqe_indices holders; /* scratch */
+    bool sweeps;         /* the references whose index has not caught up */
 } demolition;
 
 static sqecs_status find_holders(sqecs_world *world, demolition *work, reference_cursor *cursor,
@@ -151,6 +153,8 @@ static sqecs_status clear_references(sqecs_world *world, demolition *work, sqecs
 {
     reference_cursor cursor = references_to(world, dead);
     for (sqe_index *index; (index = next_reference(&cursor, world));) {
+        if (work->sweeps && sqe_index_lags(cursor.component, index))
+            continue;
         SQE_TRY(find_holders(world, work, &cursor, index, dead));
         for (size_t i = 0; i < work->holders.count; i++) {
             uint32_t holder = work->holders.items[i];
@@ -173,20 +177,26 @@ static sqecs_status demolish(sqecs_world *world, demolition *work)
     const sqe_ids *victims = &work->victims;
     for (size_t i = 0; world->observer_count && i < victims->count; i++)
         sqe_observers_tell_all(world, SQECS_REMOVED, victims->items[i]);
-    SQE_TRY(sqe_references_catch_up(world));
+    if (!work->sweeps)
+        SQE_TRY(sqe_references_catch_up(world));
     for (size_t i = 0; i < victims->count; i++)
         if (sqe_entity_is_alive(world, victims->items[i]))
             SQE_TRY(erase_entity(world, victims->items[i]));
     for (size_t i = 0; i < victims->count; i++)
         SQE_TRY(clear_references(world, work, victims->items[i]));
-    return SQECS_OK;
+    return work->sweeps && victims->count ? sqe_sweep_references(world, victims, &work->doomed)
+                                          : SQECS_OK;
 }
 
-static sqecs_status destroy_with_dependents(sqecs_world *world, void *entity)
+static sqecs_status demolish_all(sqecs_world *world, const sqecs_entity *entities, size_t count,
+                                 bool sweeps)
 {
-    demolition work = {0};
-    if (!SQE_PUSH(&world->memory, &work.roots, *(sqecs_entity *)entity))
+    demolition work = {.sweeps = sweeps};
+    if (!SQE_RESERVE(&world->memory, &work.roots, count))
         return SQECS_NOMEM;
+    for (size_t i = 0; i < count; i++)
+        if (sqe_entity_is_alive(world, entities[i]))
+            work.roots.items[work.roots.count++] = entities[i];
     sqe_defer_begin(world);
     sqecs_status status = demolish(world, &work);
     sqe_free(&world->memory, work.roots.items);
@@ -194,6 +204,11 @@ static sqecs_status destroy_with_dependents(sqecs_world *world, void *entity)
     sqe_free(&world->memory, work.holders.items);
     sqe_keymap_free(&work.doomed, &world->memory);
     return sqe_defer_end(world, status);
+}
+
+static sqecs_status destroy_with_dependents(sqecs_world *world, void *entity)
+{
+    return demolish_all(world, entity, 1, false);
 }
 
 static bool has_observed_component(const sqecs_world *world, uint32_t index)
@@ -223,7 +238,13 @@ sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity)
     return destroy_entity(world, entity, true);
 }
 
-sqecs_status sqe_destroy_under_mark(sqecs_world *world, sqecs_entity entity)
+sqecs_status sqe_destroy_under_mark(sqecs_world *world, const sqecs_entity *entities, size_t count)
 {
-    return destroy_entity(world, entity, false);
+    bool sweeps = false;
+    SQE_TRY(sqe_sweep_prepare(world, &sweeps));
+    if (sweeps)
+        return demolish_all(world, entities, count, true);
+    for (size_t i = 0; i < count; i++)
+        SQE_TRY(destroy_entity(world, entities[i], false));
+    return SQECS_OK;
 }

@@ -98,7 +98,7 @@ sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index);
  * them. A dead id is no error. */
 sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity);
 
-/* The same for a caller that rolls back after a failure. Many calls then copy each page once. */
-sqecs_status sqe_destroy_under_mark(sqecs_world *world, sqecs_entity entity);
+/* The same for each of several, and for a caller that rolls back after a failure. */
+sqecs_status sqe_destroy_under_mark(sqecs_world *world, const sqecs_entity *entities, size_t count);
 
 #endif

@@ -132,6 +132,17 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
     return SQECS_OK;
 }
 
+/* An event's entries are pruned, and their stamps with them. */
+bool sqe_indexes_lag_behind(const sqecs_world *world, const sqe_component *component,
+                            const sqe_entry *entry)
+{
+    bool all_lag =
+        entry->bulk_stamp >= world->references_caught_up && component->kind == SQECS_KIND_COMPONENT;
+    for (uint32_t i = 0; all_lag && i < component->index_count; i++)
+        all_lag = entry->bulk_stamp >= component->indexes[i].caught_up;
+    return all_lag;
+}
+
 void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t index)
 {
     sqe_table *rows = &component->rows;
@@ -212,7 +223,7 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
 {
     const sqe_table *rows = &component->rows;
     uint64_t since = index->caught_up;
-    if (rows->bulk_stamp < since)
+    if (!sqe_index_lags(component, index))
         return SQECS_OK;
     sqe_component_settle(component);
     for (uint32_t number = sqe_table_next_changed(rows, 0, since); number < SQE_PAGE_LIMIT;

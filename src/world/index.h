@@ -17,6 +17,8 @@ struct sqe_index {
     sqe_table links;
     sqe_keymap rings; /* by key, the index + 1 of one of its rows */
     uint64_t caught_up;
+    uint64_t swept;      /* when sweep.c last passed it over */
+    size_t sweep_credit; /* in pages */
 };
 
 sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component);
@@ -27,6 +29,16 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
 
 /* NULL if the field has none. */
 sqe_index *sqe_index_of_field(const sqe_component *component, const sqecs_field *field);
+
+static inline bool sqe_index_lags(const sqe_component *component, const sqe_index *index)
+{
+    return component->rows.bulk_stamp >= index->caught_up;
+}
+
+/* Whether all the component's indexes are yet to catch up with the page. Then they need not be told
+ * of a row that it loses, or that gets valid references. */
+bool sqe_indexes_lag_behind(const sqecs_world *world, const sqe_component *component,
+                            const sqe_entry *entry);
 
 sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sqe_index *index);
 

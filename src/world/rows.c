@@ -126,7 +126,7 @@ void sqe_row_erase_open(sqecs_world *world, sqe_component *component, sqe_entry 
                         uint32_t index)
 {
     sqe_table_erase_open(&component->rows, entry, index);
-    if (component->index_count)
+    if (component->index_count && !sqe_indexes_lag_behind(world, component, entry))
         sqe_indexes_update(world, component, index);
 }
 

@@ -79,3 +79,18 @@ SELECT hull_armour FROM wreck;
 --> 6
 SELECT ecs_check();
 --> ok
+
+-- References that were just rewritten are cleared when their targets die, and only those.
+CREATE VIRTUAL TABLE hunter USING component(prey ENTITY, rival ENTITY, rank INT INDEXED);
+CREATE VIRTUAL TABLE wolf USING template(hunter);
+INSERT INTO wolf(hunter_rank) SELECT value FROM numbers WHERE value <= 100;
+SELECT ecs_exec('UPDATE hunter SET prey = (SELECT entity FROM hunter o WHERE o.rank = 101 - hunter.rank);
+                 UPDATE hunter SET rival = prey WHERE rank <= 20;
+                 DELETE FROM wolf WHERE hunter_rank > 90');
+--> 130
+SELECT count(*), count(prey), count(rival), min(rank) FILTER (WHERE prey NOT NULL) FROM hunter;
+--> 90|80|10|11
+SELECT h.rank FROM hunter o JOIN hunter h ON h.rival = o.entity WHERE o.rank = 85;
+--> 16
+SELECT ecs_check();
+--> ok

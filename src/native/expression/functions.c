@@ -169,14 +169,6 @@ static double natural_logarithm(double x)
     return x > 0 ? log(x) : NAN;
 }
 
-/* A square of at most 26 significant bits is exact, so every pow gives it. */
-static double power(double x, double y)
-{
-    bool exact =
-        (sqe_lane_bits(x) & sqe_bits_below(27)) == 0 && fabs(x) > 0x1p-400 && fabs(x) < 0x1p400;
-    return y == 2 && exact ? x * x : pow(x, y);
-}
-
 #define ANY_NUMBER SIZE_MAX
 #define MATH_BUILTIN(name, function)                                       \
     {                                                                      \
@@ -239,8 +231,8 @@ static const sqe_builtin builtin_functions[] = {
     MATH_BUILTIN("atanh", atanh),
     MATH_BUILTIN_OF_TWO("atan2", atan2),
     MATH_BUILTIN_OF_TWO("mod", fmod),
-    MATH_BUILTIN_OF_TWO("pow", power),
-    MATH_BUILTIN_OF_TWO("power", power),
+    MATH_BUILTIN_OF_TWO("pow", pow),
+    MATH_BUILTIN_OF_TWO("power", pow),
     {"ecs_random", 1, 2, apply_random, .takes_text = true},
     {"ecs_wrap", 3, 3, apply_to_reals, .op = SQE_OP_WRAP},
     {"ecs_clamp", 3, 3, .apply = apply_clamp},

@@ -53,11 +53,20 @@ bool sqe_kernel_math(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
+/* A square of at most 26 significant bits is exact, so every pow gives it. */
+SQE_INLINE bool has_exact_square(double x)
+{
+    return (sqe_lane_bits(x) & sqe_bits_below(27)) == 0 && fabs(x) > 0x1p-400 && fabs(x) < 0x1p400;
+}
+
 bool sqe_kernel_math_of_two(const sqe_instruction *step, const sqe_batch *batch)
 {
+    const sqe_math *math = step->operation.subject;
     last_call last = {.a = UINT64_MAX};
+    bool squares =
+        math->of_two == pow && !step->varies[1] && sqe_input_lane(step, batch, 1, 0) == 2;
     SQE_EACH_LANE(step, batch, double, double,
-                  math_result(step->operation.subject, &last, a, b, true));
+                  squares &&has_exact_square(a) ? a *a : math_result(math, &last, a, b, true));
     return true;
 }
 

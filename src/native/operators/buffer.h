@@ -77,6 +77,9 @@ bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
 
 /* ---- hash.c: the buffer's first columns are the keys, of which `keys` give the types ---- */
 
+/* Makes room for `count` more keys. */
+bool sqe_hash_reserve(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t count);
+
 /* Finds the row of each key. A new key gets a new row, whose other columns are not set. */
 bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
                      size_t count, uint64_t *rows);

@@ -4,17 +4,38 @@
 #include "world/events.h"
 #include "world/rows.h"
 
-static bool delete_one_row(sqe_execution *execution, sqecs_entity entity)
+enum {
+    MOST_PENDING_ROWS = 2048
+};
+
+/* Entities are destroyed faster together. */
+typedef struct pending_rows {
+    size_t count;
+    sqecs_entity entities[MOST_PENDING_ROWS];
+} pending_rows;
+
+static bool delete_pending(sqe_execution *execution, pending_rows *pending)
 {
     sqecs_world *world = execution->world;
     sqe_component *target = execution->plan->target;
-    sqecs_kind kind = target ? target->kind : SQECS_KIND_TEMPLATE;
-    sqecs_status status = kind == SQECS_KIND_EVENT
-                              ? sqe_event_remove(world, target, sqe_index_of(entity))
-                          : kind == SQECS_KIND_COMPONENT ? sqe_row_remove(world, target, entity)
-                                                         : sqe_destroy_under_mark(world, entity);
+    size_t count = pending->count;
+    sqecs_status status = SQECS_OK;
+    pending->count = 0;
+    if (target && (target->kind == SQECS_KIND_EVENT || target->kind == SQECS_KIND_COMPONENT))
+        for (size_t i = 0; status == SQECS_OK && i < count; i++)
+            status = target->kind == SQECS_KIND_EVENT
+                         ? sqe_event_remove(world, target, sqe_index_of(pending->entities[i]))
+                         : sqe_row_remove(world, target, pending->entities[i]);
+    else if (count)
+        status = sqe_destroy_under_mark(world, pending->entities, count);
     return sqe_execution_check(execution, status) &&
-           sqe_worker_spend(execution->worker, SQE_OPERATIONS_PER_WRITE);
+           sqe_worker_spend(execution->worker, count * SQE_OPERATIONS_PER_WRITE);
+}
+
+static bool delete_one_row(sqe_execution *execution, pending_rows *pending, sqecs_entity entity)
+{
+    pending->entities[pending->count++] = entity;
+    return pending->count < MOST_PENDING_ROWS || delete_pending(execution, pending);
 }
 
 /* A page that loses all its rows is dropped without being copied. */
@@ -29,6 +50,8 @@ static bool drops_whole_page(const sqe_component *target, const sqe_morsel *mors
 bool sqe_delete_chosen(sqe_execution *execution, int64_t *rows)
 {
     sqe_component *target = execution->plan->target;
+    pending_rows pending;
+    pending.count = 0;
     for (size_t i = 0; i < execution->morsel_count; i++) {
         const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
         *rows += morsel->count;
@@ -39,18 +62,21 @@ bool sqe_delete_chosen(sqe_execution *execution, int64_t *rows)
             continue;
         }
         SQE_EACH_SLOT (slot, &morsel->slots)
-            if (!delete_one_row(execution, sqe_entity_at(execution->world,
-                                                         sqe_index_at(morsel->page_number, slot))))
+            if (!delete_one_row(
+                    execution, &pending,
+                    sqe_entity_at(execution->world, sqe_index_at(morsel->page_number, slot))))
                 return false;
     }
-    return true;
+    return delete_pending(execution, &pending);
 }
 
 bool sqe_delete_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
+    pending_rows pending;
+    pending.count = 0;
     for (size_t row = 0; row < result->count; row++)
-        if (!delete_one_row(execution, sqe_written_entity(execution->plan, result, row)))
+        if (!delete_one_row(execution, &pending, sqe_written_entity(execution->plan, result, row)))
             return false;
     *rows += execution->plan->calls_destroy ? 0 : (int64_t)result->count;
-    return true;
+    return delete_pending(execution, &pending);
 }

@@ -120,6 +120,13 @@ static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, si
     return true;
 }
 
+bool sqe_hash_reserve(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t count)
+{
+    return sqe_buffer_reserve(worker, buffer, count) &&
+           ((buffer->slots && buffer->count + count <= rows_for_slots(buffer->slot_bits)) ||
+            grow_slots(worker, buffer, keys, buffer->count + count));
+}
+
 /* The most common keys get loops of their own. */
 static const sqe_key one_number[] = {{0}};
 
@@ -147,10 +154,7 @@ SQE_INLINE void insert_keys(sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, 
 bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
                      size_t count, uint64_t *rows)
 {
-    if (!sqe_buffer_reserve(worker, buffer, count))
-        return false;
-    if ((!buffer->slots || buffer->count + count > rows_for_slots(buffer->slot_bits)) &&
-        !grow_slots(worker, buffer, keys, buffer->count + count))
+    if (!sqe_hash_reserve(worker, buffer, keys, count))
         return false;
     hash_keys(keys, lanes, 0, count, rows);
     if (is_one_number(keys))

@@ -34,6 +34,10 @@ bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
         const uint64_t *lanes[SQE_MAX_KEY_LANES];
         for (size_t k = 0; k < keys.count; k++)
             lanes[k] = buffer->columns[keys.items[k].column] + first;
+        /* If the first keys all differ, the rest likely do too. */
+        if (first == SQE_MOST_BATCH_ROWS && index->count == first &&
+            !sqe_hash_reserve(worker, index, keys, total - first))
+            return false;
         if (!sqe_hash_insert(worker, index, keys, lanes, count, numbers + first) ||
             !sqe_worker_spend(worker, count * buffer->column_count))
             return false;

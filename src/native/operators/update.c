@@ -122,7 +122,7 @@ static void tell_indexes(sqecs_world *world, sqe_component *component, const sqe
     sqe_entry *entry = sqe_table_entry(&component->rows, morsel->page_number);
     if (morsel->count > entry->page->count / 4U)
         sqe_table_note_bulk(&component->rows, entry);
-    else
+    else if (!sqe_indexes_lag_behind(world, component, entry))
         SQE_EACH_SLOT (slot, &morsel->slots)
             sqe_indexes_update(world, component, sqe_index_at(morsel->page_number, slot));
 }

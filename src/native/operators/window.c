@@ -7,7 +7,8 @@ typedef struct window_partition {
     const sqe_collector *collector;
     const sqe_buffer *buffer;
     size_t start, end;
-    uint32_t *peers;       /* by row: the number of its peers, from 0 */
+    size_t peer_keys; /* that tell peers apart; if no column needs them, those of the partition */
+    uint32_t *peers;  /* by row: the number of its peers, from 0 */
     uint32_t *peer_starts; /* by that number, with one more for the end */
     size_t peer_count;
     uint64_t *suffixes; /* by row: room for totals */
@@ -33,7 +34,7 @@ static bool find_next_partition(window_partition *partition)
     partition->peer_count = 0;
     do {
         if (row == partition->start ||
-            !rows_tie(partition, collector->partition_keys, collector->order.count, row))
+            !rows_tie(partition, collector->partition_keys, partition->peer_keys, row))
             partition->peer_starts[partition->peer_count++] = (uint32_t)row;
         partition->peers[row] = (uint32_t)partition->peer_count - 1;
         if (!sqe_worker_pace(partition->worker, row++))
@@ -171,11 +172,20 @@ static bool compute_places(const window_partition *partition, const sqe_window_c
     return true;
 }
 
+static bool needs_peers(const sqe_collector *collector)
+{
+    for (size_t i = 0; i < collector->window.count; i++)
+        if (collector->window.items[i].measure > SQE_PARTITION_END)
+            return true;
+    return false;
+}
+
 bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer)
 {
     size_t room = buffer->count + 1;
     window_partition partition = {
         worker, collector, buffer,
+        .peer_keys = needs_peers(collector) ? collector->order.count : collector->partition_keys,
         .suffixes = sqe_worker_borrow(worker, room, sizeof(uint64_t) + 2 * sizeof(uint32_t))};
     if (!partition.suffixes)
         return false;
