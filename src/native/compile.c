@@ -20,8 +20,7 @@ static void note_footprint(sqe_compiler *compiler, const sqe_components *reads)
 {
     sqe_plan *plan = compiler->plan;
     if (compiler->stopped || plan->verb != SQE_UPDATE || plan->result || plan->reads_derived ||
-        plan->host_queries || plan->assumptions || plan->pass.state_end > plan->pass.uniform_end ||
-        plan->warning)
+        plan->host_queries || plan->assumptions || plan->pass.needs_memory || plan->warning)
         return;
     size_t write_count = plan->writes.count;
     sqe_component **tables =

@@ -22,7 +22,8 @@ bool sqe_directory_note_keys(sqe_directory *directory, const sqe_table *table,
     size_t group_count = (size_t)table->page_end * SQE_PAGE_GROUPS;
     directory->keys += batch->count;
     if (directory->entries || directory->keys < 2 * group_count ||
-        table->page_end > MOST_DIRECTORY_PAGES)
+        table->page_end > MOST_DIRECTORY_PAGES ||
+        !sqe_worker_can_take(batch->worker, (group_count + 1) * sizeof(sqe_directory_entry)))
         return true;
     sqe_directory_entry *entries = sqe_worker_take(batch->worker, group_count + 1, sizeof *entries);
     if (!entries)

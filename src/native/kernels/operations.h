@@ -196,6 +196,9 @@ typedef struct sqe_morsel sqe_morsel;
  * is to end. */
 void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size);
 
+/* Whether it can take so many bytes without leaving its morsel to the world's thread. */
+bool sqe_worker_can_take(const sqe_worker *worker, size_t size);
+
 /* The rows that a routine works on at one time. */
 typedef struct sqe_batch {
     const sqecs_world *world;

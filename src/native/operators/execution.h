@@ -46,7 +46,7 @@ struct sqe_worker {
     char padding[SQE_CACHE_LINE];
 };
 
-/* A scan's share of one page. */
+/* A scan's share of one page, or a part of that. */
 struct sqe_morsel {
     sqe_mask slots;
     sqe_mask *chosen; /* while it runs, unless the pass is flat */
@@ -55,6 +55,7 @@ struct sqe_morsel {
     size_t matches;       /* how often its rows were chosen */
     sqe_page **new_pages; /* an UPDATE's, one for each write */
     bool is_open;         /* those have the old rows */
+    bool shares_pages;    /* with other morsels of the same page, so they are open from the start */
     bool failed;
 };
 

@@ -70,8 +70,9 @@ typedef struct sqe_pass {
     uint32_t batch_rows;
     uint32_t cost; /* of one row, in lanewise operations, roughly */
     bool is_serial;
-    bool is_flat;  /* the routine has no operator that makes batches */
-    bool collects; /* it ends in a collector */
+    bool is_flat;      /* the routine has no operator that makes batches */
+    bool collects;     /* it ends in a collector */
+    bool needs_memory; /* its morsels cannot do without some of their worker's */
     /* A frame has the uniform registers, then the states, then the other registers. */
     size_t uniform_end, state_end, frame_size;
 } sqe_pass;

@@ -2,6 +2,7 @@
  * in batches. */
 #include "native/operators/execution.h"
 
+#include "jobs/jobs.h"
 #include "world/events.h"
 
 enum {
@@ -9,7 +10,8 @@ enum {
     ROWS_PER_RESTRICTED_ROW = 32,
     /* Where each row costs this much, a page is split so that more threads can share it. */
     SPLIT_COST = 400,
-    SPLIT_GROUPS = 2
+    SPLIT_GROUPS = 2,
+    ENOUGH_PAGES_PER_WORKER = 4
 };
 
 static sqe_range range_to_scan(const sqe_execution *execution, const sqe_scan *scan)
@@ -62,9 +64,17 @@ SQE_INLINE bool add_morsel(sqe_execution *execution, uint32_t page_number, const
     morsel->slots = *slots;
     morsel->page_number = page_number;
     morsel->count = count;
+    morsel->shares_pages = false;
     execution->morsel_count++;
     execution->row_count += count;
     return true;
+}
+
+static bool lacks_pages(const sqe_execution *execution)
+{
+    size_t workers = sqe_jobs_workers(execution->world);
+    return workers > 1 && !execution->pass->is_serial &&
+           smallest_table(&execution->pass->scan)->page_count < workers * ENOUGH_PAGES_PER_WORKER;
 }
 
 /* `slots` are those of the page that may be candidates. They all have a row in `source`, if
@@ -86,7 +96,7 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
         if (page && !page->packed)
             sqe_page_tidy(page, scan->read.items[i]->row_size);
     }
-    if (!pass->collects || pass->cost < SPLIT_COST)
+    if (pass->cost < SPLIT_COST || (!pass->collects && !lacks_pages(execution)))
         return add_morsel(execution, number, slots);
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g += SPLIT_GROUPS) {
         sqe_mask part = {{0}};
@@ -194,7 +204,7 @@ bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
     batch->page_number = morsel->page_number;
     batch->slots = &morsel->slots;
     batch->morsel = morsel;
-    morsel->is_open = false;
+    morsel->is_open = morsel->shares_pages;
     if (pass->scan.filter.count) {
         bool filtered = run_on_slots(&pass->scan.filter, batch, pass->batch_rows);
         morsel->count = sqe_mask_count(&morsel->slots);

@@ -18,27 +18,6 @@ static bool take_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
     return true;
 }
 
-/* Workers that are shared cannot take pages as they need them. If all are needed, taking them now
- * lets them be prefetched.
- */
-bool sqe_update_begin(sqe_execution *execution, bool is_shared)
-{
-    sqe_workspace *workspace = execution->workspace;
-    size_t write_count = execution->plan->writes.count;
-    size_t count = execution->morsel_count * write_count;
-    if (!SQE_RESERVE(&execution->world->memory, &workspace->new_pages, count))
-        return sqe_execution_check(execution, SQECS_NOMEM);
-    for (; workspace->new_pages.count < count; workspace->new_pages.count++)
-        workspace->new_pages.items[workspace->new_pages.count] = NULL;
-    bool takes_all = is_shared || (execution->pass->is_flat && !execution->pass->scan.filter.count);
-    for (size_t i = 0; i < execution->morsel_count; i++) {
-        workspace->morsels.items[i].new_pages = workspace->new_pages.items + i * write_count;
-        if (takes_all && !take_new_pages(execution, &workspace->morsels.items[i]))
-            return false;
-    }
-    return true;
-}
-
 /* Gives the page the rows of `old`, packed. Their text and blobs are not retained yet. */
 static void copy_old_page(sqe_page *page, const sqe_page *old, size_t row_size, bool overwritten)
 {
@@ -55,10 +34,11 @@ static void copy_old_page(sqe_page *page, const sqe_page *old, size_t row_size, 
         sqe_page_gather(old, &old->mask, row_size, page->rows);
 }
 
-static void prefetch_new_pages(const sqe_morsel *morsel, size_t write_count)
+static void prefetch_next_pages(const sqe_execution *execution, const sqe_morsel *morsel)
 {
-    for (size_t w = 0; w < write_count; w++)
-        sqe_morsel_prefetch(morsel->new_pages[w]);
+    const sqe_morsel *end = execution->workspace->morsels.items + execution->morsel_count;
+    for (size_t w = 0; morsel + 1 < end && w < execution->plan->writes.count; w++)
+        sqe_morsel_prefetch(morsel[1].new_pages[w]);
 }
 
 static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
@@ -73,11 +53,38 @@ static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
         if (old)
             copy_old_page(morsel->new_pages[w], old, table->row_size,
                           execution->pass->is_flat && write->assigned_bytes == table->row_size &&
-                              morsel->count == old->count);
+                              morsel->count == old->count && !morsel->shares_pages);
     }
     morsel->is_open = true;
-    if (morsel + 1 < execution->workspace->morsels.items + execution->morsel_count)
-        prefetch_new_pages(morsel + 1, execution->plan->writes.count);
+    return true;
+}
+
+/* Workers that are shared cannot take pages as they need them. If all are needed, taking them now
+ * lets them be prefetched.
+ */
+bool sqe_update_begin(sqe_execution *execution, bool is_shared)
+{
+    sqe_workspace *workspace = execution->workspace;
+    size_t write_count = execution->plan->writes.count;
+    size_t count = execution->morsel_count * write_count;
+    if (!SQE_RESERVE(&execution->world->memory, &workspace->new_pages, count))
+        return sqe_execution_check(execution, SQECS_NOMEM);
+    for (; workspace->new_pages.count < count; workspace->new_pages.count++)
+        workspace->new_pages.items[workspace->new_pages.count] = NULL;
+    bool takes_all = is_shared || (execution->pass->is_flat && !execution->pass->scan.filter.count);
+    for (size_t i = 0; i < execution->morsel_count; i++) {
+        sqe_morsel *morsel = &workspace->morsels.items[i];
+        morsel->new_pages = workspace->new_pages.items + i * write_count;
+        if (i > 0 && morsel->page_number == morsel[-1].page_number) {
+            morsel->new_pages = morsel[-1].new_pages;
+            morsel->shares_pages = true;
+            if (!morsel[-1].shares_pages && !open_new_pages(execution->worker, morsel))
+                return false;
+            morsel[-1].shares_pages = true;
+        } else if (takes_all && !take_new_pages(execution, morsel)) {
+            return false;
+        }
+    }
     return true;
 }
 
@@ -87,9 +94,13 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table *table = step->operation.subject;
     const sqe_rows *old_rows = sqe_input_of(step, batch, 0);
-    if (old_rows->has_gaps ||
-        (!batch->morsel->is_open && !open_new_pages(batch->worker, batch->morsel)))
+    if (old_rows->has_gaps)
         return false;
+    if (!batch->morsel->is_open) {
+        if (!open_new_pages(batch->worker, batch->morsel))
+            return false;
+        prefetch_next_pages(batch->worker->execution, batch->morsel);
+    }
     const sqe_page *old = sqe_table_page(table, batch->page_number);
     const sqe_page *page = batch->morsel->new_pages[step->operation.detail];
     sqe_rows *rows = sqe_output_of(step, batch);
@@ -141,6 +152,20 @@ static void retain_new_rows(const sqe_execution *execution)
     }
 }
 
+/* Leaves all that was chosen of a page in its last morsel. */
+static void unite_morsels(const sqe_execution *execution)
+{
+    for (size_t i = 1; i < execution->morsel_count; i++) {
+        sqe_morsel *morsel = &execution->workspace->morsels.items[i];
+        if (morsel->page_number != morsel[-1].page_number)
+            continue;
+        sqe_mask_unite(&morsel->slots, &morsel[-1].slots);
+        morsel->count += morsel[-1].count;
+        morsel->matches += morsel[-1].matches;
+        morsel[-1].matches = morsel[-1].count = 0;
+    }
+}
+
 /* With room in the journal for every page, nothing after the first step can fail. */
 bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
 {
@@ -149,6 +174,7 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
     if (sqe_journal_is_open(store) &&
         !SQE_RESERVE(store->memory, &store->records, execution->workspace->new_pages.count))
         return sqe_execution_check(execution, SQECS_NOMEM);
+    unite_morsels(execution);
     retain_new_rows(execution);
     for (size_t i = 0; i < execution->morsel_count; i++) {
         const sqe_morsel *morsel = &execution->workspace->morsels.items[i];

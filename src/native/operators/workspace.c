@@ -116,6 +116,11 @@ void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size)
     return region->next - bytes;
 }
 
+bool sqe_worker_can_take(const sqe_worker *worker, size_t size)
+{
+    return !worker->is_shared || sqe_align_up(size, REGION_ALIGNMENT) <= worker->region.room;
+}
+
 void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size)
 {
     if (!worker->temporary || count > worker->temporary_size / size) {

@@ -129,6 +129,15 @@ static double cost_of_routine(const sqe_routine *routine)
     return cost;
 }
 
+/* A lookup only gains by it. */
+static bool needs_memory(const sqe_routine *routine)
+{
+    SQE_EACH_STEP (step, routine)
+        if ((step->state && step->operation.op != SQE_OP_FIND) || needs_memory(&step->body))
+            return true;
+    return false;
+}
+
 static sqe_prelude finish_prelude(sqe_register_file *file, const sqe_draft_prelude *draft)
 {
     return (sqe_prelude){
@@ -176,6 +185,7 @@ static void finish_pass(draft_pass *draft)
     pass->routine = sqe_registers_allocate(file, &draft->first.routine);
     pass->cost =
         (uint32_t)fmin(cost_of_routine(&pass->scan.filter) + cost_of_routine(&pass->routine), 1e6);
+    pass->needs_memory = needs_memory(&pass->scan.filter) || needs_memory(&pass->routine);
     pass->is_serial = emitter->is_serial;
     pass->is_flat = emitter->is_flat;
     pass->uniform_end = file->uniform_end;
