@@ -9,9 +9,13 @@ enum {
     /* Up to this many are kept in order as they are found. More become a heap. */
     ORDERED_NEIGHBOURS = 48,
     USUAL_NEIGHBOURS = 256, /* for which a search within a radius makes room at first */
+    LEAST_RANKED_NEIGHBOURS = 4,
     MOST_RANKED_NEIGHBOURS = 240,
     RANKED_AT_ONCE = 16,
-    MOST_GRID_TRIES = 5
+    /* How often a search for the nearest tries a wider ball, before it turns to the trees or to a
+     * look at every body. */
+    TRIES_BEFORE_TREES = 2,
+    TRIES_BEFORE_SCAN = 5
 };
 
 typedef struct neighbour_search {
@@ -178,6 +182,20 @@ static void rank_matches(const sqe_matches *matches, sqecs_neighbour *sorted)
         insert_neighbour(sorted, i, sorted[i]);
 }
 
+/* There is one. */
+static sqecs_neighbour nearest_match(const sqe_matches *matches)
+{
+    double least = INFINITY;
+    double lowest = INFINITY;
+    for (size_t i = 0; i < matches->count; i++)
+        least = SQE_MIN(least, matches->distances[i]);
+    for (size_t i = 0; i < matches->count; i++) {
+        double entity = matches->entities[i] + (matches->distances[i] > least) * 0x1p53;
+        lowest = SQE_MIN(lowest, entity);
+    }
+    return (sqecs_neighbour){(sqecs_entity)(int64_t)lowest, least};
+}
+
 /* One that is likely to hold a few more than `count` bodies. */
 static double radius_holding(const sqe_hash_grid *grid, size_t count)
 {
@@ -186,11 +204,12 @@ static double radius_holding(const sqe_hash_grid *grid, size_t count)
 }
 
 /* Finds a ball whose matches hold the answer. */
-static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, sqe_matches *matches)
+static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, int tries,
+                          sqe_matches *matches)
 {
     sqe_ball ball = {{probe->point[0], probe->point[1], probe->point[2]},
                      probe->limit == SIZE_MAX ? probe->radius : radius_holding(grid, probe->limit)};
-    for (int tries = 0; tries < MOST_GRID_TRIES; tries++, ball.radius *= 2) {
+    for (; tries > 0; tries--, ball.radius *= 2) {
         ball.radius = SQE_MIN(ball.radius, probe->radius);
         if (!sqe_hash_grid_search(grid, &ball, 1, matches))
             return false;
@@ -205,7 +224,12 @@ static void take_matches(neighbour_search *search, const sqe_matches *matches)
 {
     sqe_neighbours *found = search->found;
     size_t limit = search->probe->limit;
-    if (matches->count <= MOST_RANKED_NEIGHBOURS && matches->count / 4 <= limit) {
+    if (limit == 1 && matches->count > 0) {
+        found->items[found->count++] = nearest_match(matches);
+        return;
+    }
+    if (matches->count >= LEAST_RANKED_NEIGHBOURS && matches->count <= MOST_RANKED_NEIGHBOURS &&
+        matches->count / 4 <= limit) {
         rank_matches(matches, found->items);
         found->count = SQE_MIN(matches->count, limit);
         return;
@@ -251,14 +275,16 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                                .worst = {UINT64_MAX, probe->radius},
                                .squared_bound = sqe_squared_bound(probe->radius)};
     const sqe_hash_grid *grid = visible_grid(world, index);
+    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
     sqe_matches matches;
-    if (grid && probe->age == world->last_birth && match_in_grid(grid, probe, &matches)) {
+    if (grid && probe->age == world->last_birth &&
+        match_in_grid(grid, probe, crowd->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
+                      &matches)) {
         if (matches.count > found->capacity)
             return false;
         take_matches(&search, &matches);
         return true;
     }
-    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
     if (crowd->patience != SIZE_MAX)
         atomic_fetch_add_explicit(&crowd->slow_searches, 1, memory_order_relaxed);
     sqe_woods woods = sqe_spatial_woods(world, index);
