@@ -1,15 +1,8 @@
-/* Catching up. When much has moved the forest is made anew. Otherwise the pages whose stamps are
- * new are compared with it, and only the bodies that differ are replanted. */
+/* Catching up. When much has moved the bodies are gathered anew. Otherwise the stale pages are
+ * compared with the forest, and only the bodies that differ are replanted. */
 #include "spatial/crowd.h"
 
 #include "world/entity.h"
-
-/* Replanting a body costs about ten times its share of a build, so a build pays once this many of
- * a sample have moved. */
-enum {
-    CROWD_SAMPLES = 32,
-    MOVED_SAMPLES_FOR_BUILD = 3
-};
 
 enum {
     /* A search of the trees loses the time in which a grid takes in this many bodies. */
@@ -34,55 +27,6 @@ void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory)
     sqe_table_free(&crowd->places);
 }
 
-static uint32_t next_written_page(const sqecs_world *world, const sqe_component *index,
-                                  const sqe_crowd *crowd, uint32_t from)
-{
-    uint64_t since = crowd->caught_up;
-    uint32_t next = sqe_table_next_changed(&world->disabled->rows, from, since);
-    uint32_t changed = sqe_table_next_changed(&world->generations, from, since);
-    next = SQE_MIN(next, changed);
-    for (size_t i = 0; i < index->parts.count; i++) {
-        changed = sqe_table_next_changed(&index->parts.items[i].component->rows, from, since);
-        next = SQE_MIN(next, changed);
-    }
-    for (size_t i = 0; i < SQE_COUNT_OF(crowd->lent_pages); i++)
-        if (crowd->lent_pages[i] >= from)
-            next = SQE_MIN(next, crowd->lent_pages[i]);
-    return next;
-}
-
-static bool was_written(const sqe_table *table, uint32_t number, uint64_t since)
-{
-    const sqe_entry *entry = sqe_table_entry(table, number);
-    return entry && entry->stamp >= since;
-}
-
-/* Whether the page has other members than it had, or they may have moved. */
-static bool is_stale(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
-                     uint32_t number)
-{
-    const sqe_spatial_definition *definition = sqe_spatial_definition_of(index);
-    uint64_t since = crowd->caught_up;
-    sqe_mask slots;
-    sqe_crowd_slots(world, index, crowd, number, &slots);
-    if (!sqe_mask_equals(&slots, sqe_table_mask(&crowd->places, number)))
-        return true;
-    return sqe_mask_count(&slots) > 0 &&
-           (number == crowd->lent_pages[0] || number == crowd->lent_pages[1] ||
-            was_written(&world->generations, number, since) ||
-            was_written(&definition->position->rows, number, since) ||
-            (definition->body && was_written(&definition->body->rows, number, since)));
-}
-
-static uint32_t next_stale_page(const sqecs_world *world, const sqe_component *index,
-                                const sqe_crowd *crowd, uint32_t from)
-{
-    uint32_t number = next_written_page(world, index, crowd, from);
-    while (number < SQE_PAGE_LIMIT && !is_stale(world, index, crowd, number))
-        number = next_written_page(world, index, crowd, number + 1);
-    return number;
-}
-
 /* The page that a running callback writes with no further stamp, or SQE_PAGE_LIMIT. */
 static uint32_t lent_page_of(const sqe_component *component, uint32_t last_known)
 {
@@ -95,20 +39,6 @@ static uint32_t lent_page_of(const sqe_component *component, uint32_t last_known
         if (sqe_table_page(rows, number) == rows->lent)
             return number;
     return SQE_PAGE_LIMIT;
-}
-
-static bool much_has_moved(const sqecs_world *world, const sqe_spatial_definition *definition,
-                           const sqe_forest *forest)
-{
-    size_t count = forest->bodies.count;
-    if (count <= CROWD_SAMPLES)
-        return true;
-    uint32_t moved = 0;
-    for (size_t i = 0; i < CROWD_SAMPLES; i++) {
-        const sqe_body *body = &forest->bodies.items[i * count / CROWD_SAMPLES];
-        moved += body->entity && !sqe_body_is_current(world, definition, body);
-    }
-    return moved >= MOVED_SAMPLES_FOR_BUILD;
 }
 
 /* Appends the bodies of a page's members, and gives their slots. */
@@ -247,8 +177,8 @@ static size_t count_stale_pages(const sqecs_world *world, const sqe_component *i
                                 const sqe_crowd *crowd)
 {
     size_t count = 0;
-    for (uint32_t number = next_stale_page(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
-         number = next_stale_page(world, index, crowd, number + 1))
+    for (uint32_t number = sqe_crowd_next_stale(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
+         number = sqe_crowd_next_stale(world, index, crowd, number + 1))
         count++;
     return count;
 }
@@ -258,7 +188,7 @@ static bool is_best_gathered_whole(const sqecs_world *world, const sqe_component
                                    sqe_crowd *crowd, size_t stale_pages)
 {
     if (!crowd->caught_up ||
-        much_has_moved(world, sqe_spatial_definition_of(index), &crowd->forest)) {
+        sqe_much_has_moved(world, sqe_spatial_definition_of(index), &crowd->forest)) {
         crowd->spared_plantings = 0;
         return true;
     }
@@ -277,8 +207,8 @@ static sqecs_status gather_changes(sqecs_world *world, const sqe_component *inde
     if (is_best_gathered_whole(world, index, crowd, stale_pages))
         return gather_whole_crowd(world, index, crowd);
     SQE_TRY(plant_crowd(world, crowd));
-    for (uint32_t number = next_stale_page(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
-         number = next_stale_page(world, index, crowd, number + 1))
+    for (uint32_t number = sqe_crowd_next_stale(world, index, crowd, 0); number < SQE_PAGE_LIMIT;
+         number = sqe_crowd_next_stale(world, index, crowd, number + 1))
         SQE_TRY(revise_page(world, index, crowd, number));
     be_patient(crowd, crowd->forest.bodies.count / GRID_BODIES_PER_SLOW_SEARCH + 1);
     return plant_forest(world, crowd);
@@ -286,7 +216,7 @@ static sqecs_status gather_changes(sqecs_world *world, const sqe_component *inde
 
 static sqecs_status catch_up_crowd(sqecs_world *world, const sqe_component *index, sqe_crowd *crowd)
 {
-    if (crowd->caught_up && next_written_page(world, index, crowd, 0) == SQE_PAGE_LIMIT)
+    if (crowd->caught_up && sqe_crowd_next_written(world, index, crowd, 0) == SQE_PAGE_LIMIT)
         return SQECS_OK;
     const sqe_spatial_definition *definition = sqe_spatial_definition_of(index);
     const sqe_component *read[] = {definition->position, definition->body};

@@ -52,6 +52,21 @@ static inline sqe_woods sqe_spatial_woods(const sqecs_world *world, const sqe_co
 /* Catches up, and plants all bodies in trees. */
 sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods);
 
+/* ---- stale.c ---- */
+
+/* The first page from `from` on in which anything that the index reads was written, or
+ * SQE_PAGE_LIMIT. */
+uint32_t sqe_crowd_next_written(const sqecs_world *world, const sqe_component *index,
+                                const sqe_crowd *crowd, uint32_t from);
+
+/* The same, passing over those where that cannot have changed a body. */
+uint32_t sqe_crowd_next_stale(const sqecs_world *world, const sqe_component *index,
+                              const sqe_crowd *crowd, uint32_t from);
+
+/* Whether, by a sample, gathering all bodies anew costs less than replanting those that moved. */
+bool sqe_much_has_moved(const sqecs_world *world, const sqe_spatial_definition *definition,
+                        const sqe_forest *forest);
+
 /* ---- gather.c ---- */
 
 /* The slots of a page that belong in the crowd, wherever they are. */

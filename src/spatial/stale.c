@@ -1,0 +1,72 @@
+/* Telling what has changed since a crowd caught up. */
+#include "spatial/crowd.h"
+
+/* Replanting a body costs about ten times its share of a build, so a build pays once this many of
+ * a sample have moved. */
+enum {
+    CROWD_SAMPLES = 32,
+    MOVED_SAMPLES_FOR_BUILD = 3
+};
+
+uint32_t sqe_crowd_next_written(const sqecs_world *world, const sqe_component *index,
+                                const sqe_crowd *crowd, uint32_t from)
+{
+    uint64_t since = crowd->caught_up;
+    uint32_t next = sqe_table_next_changed(&world->disabled->rows, from, since);
+    uint32_t changed = sqe_table_next_changed(&world->generations, from, since);
+    next = SQE_MIN(next, changed);
+    for (size_t i = 0; i < index->parts.count; i++) {
+        changed = sqe_table_next_changed(&index->parts.items[i].component->rows, from, since);
+        next = SQE_MIN(next, changed);
+    }
+    for (size_t i = 0; i < SQE_COUNT_OF(crowd->lent_pages); i++)
+        if (crowd->lent_pages[i] >= from)
+            next = SQE_MIN(next, crowd->lent_pages[i]);
+    return next;
+}
+
+static bool was_written(const sqe_table *table, uint32_t number, uint64_t since)
+{
+    const sqe_entry *entry = sqe_table_entry(table, number);
+    return entry && entry->stamp >= since;
+}
+
+/* Whether the page has other members than it had, or they may have moved. */
+static bool is_stale(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
+                     uint32_t number)
+{
+    const sqe_spatial_definition *definition = sqe_spatial_definition_of(index);
+    uint64_t since = crowd->caught_up;
+    sqe_mask slots;
+    sqe_crowd_slots(world, index, crowd, number, &slots);
+    if (!sqe_mask_equals(&slots, sqe_table_mask(&crowd->places, number)))
+        return true;
+    return sqe_mask_count(&slots) > 0 &&
+           (number == crowd->lent_pages[0] || number == crowd->lent_pages[1] ||
+            was_written(&world->generations, number, since) ||
+            was_written(&definition->position->rows, number, since) ||
+            (definition->body && was_written(&definition->body->rows, number, since)));
+}
+
+uint32_t sqe_crowd_next_stale(const sqecs_world *world, const sqe_component *index,
+                              const sqe_crowd *crowd, uint32_t from)
+{
+    uint32_t number = sqe_crowd_next_written(world, index, crowd, from);
+    while (number < SQE_PAGE_LIMIT && !is_stale(world, index, crowd, number))
+        number = sqe_crowd_next_written(world, index, crowd, number + 1);
+    return number;
+}
+
+bool sqe_much_has_moved(const sqecs_world *world, const sqe_spatial_definition *definition,
+                        const sqe_forest *forest)
+{
+    size_t count = forest->bodies.count;
+    if (count <= CROWD_SAMPLES)
+        return true;
+    uint32_t moved = 0;
+    for (size_t i = 0; i < CROWD_SAMPLES; i++) {
+        const sqe_body *body = &forest->bodies.items[i * count / CROWD_SAMPLES];
+        moved += body->entity && !sqe_body_is_current(world, definition, body);
+    }
+    return moved >= MOVED_SAMPLES_FOR_BUILD;
+}
