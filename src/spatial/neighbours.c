@@ -150,7 +150,7 @@ static bool search_forest(neighbour_search *search, const sqe_forest *forest)
 
 /* ---- Through the grid ---- */
 
-SQE_INLINE sqecs_neighbour neighbour_at(const sqe_matches *matches, size_t place)
+SQE_INLINE sqecs_neighbour neighbour_at(const sqe_ball_matches *matches, size_t place)
 {
     return (sqecs_neighbour){(sqecs_entity)(int64_t)matches->entities[place],
                              matches->distances[place]};
@@ -158,7 +158,7 @@ SQE_INLINE sqecs_neighbour neighbour_at(const sqe_matches *matches, size_t place
 
 /* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
  * tie there are then put right. */
-static void rank_matches(const sqe_matches *matches, sqecs_neighbour *sorted)
+static void rank_matches(const sqe_ball_matches *matches, sqecs_neighbour *sorted)
 {
     size_t count = matches->count;
     float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
@@ -183,7 +183,7 @@ static void rank_matches(const sqe_matches *matches, sqecs_neighbour *sorted)
 }
 
 /* There is one. */
-static sqecs_neighbour nearest_match(const sqe_matches *matches)
+static sqecs_neighbour nearest_match(const sqe_ball_matches *matches)
 {
     double least = INFINITY;
     double lowest = INFINITY;
@@ -205,7 +205,7 @@ static double radius_holding(const sqe_hash_grid *grid, size_t count)
 
 /* Finds a ball whose matches hold the answer. */
 static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, int tries,
-                          sqe_matches *matches)
+                          sqe_ball_matches *matches)
 {
     sqe_ball ball = {{probe->point[0], probe->point[1], probe->point[2]},
                      probe->limit == SIZE_MAX ? probe->radius : radius_holding(grid, probe->limit)};
@@ -220,7 +220,7 @@ static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, int
 }
 
 /* Where far more match than are wanted, most lose against the worst so far. */
-static void take_matches(neighbour_search *search, const sqe_matches *matches)
+static void take_matches(neighbour_search *search, const sqe_ball_matches *matches)
 {
     sqe_neighbours *found = search->found;
     size_t limit = search->probe->limit;
@@ -249,7 +249,7 @@ static const sqe_hash_grid *visible_grid(const sqecs_world *world, const sqe_com
 }
 
 size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                  const sqe_ball *balls, size_t count, sqe_matches *matches)
+                                  const sqe_ball *balls, size_t count, sqe_ball_matches *matches)
 {
     const sqe_hash_grid *grid = visible_grid(world, index);
     return grid ? sqe_hash_grid_search(grid, balls, count, matches) : 0;
@@ -276,7 +276,7 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                                .squared_bound = sqe_squared_bound(probe->radius)};
     const sqe_hash_grid *grid = visible_grid(world, index);
     sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
-    sqe_matches matches;
+    sqe_ball_matches matches;
     if (grid && probe->age == world->last_birth &&
         match_in_grid(grid, probe, crowd->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
                       &matches)) {

@@ -39,12 +39,12 @@ typedef struct sqe_ball {
 } sqe_ball;
 
 /* The members within several balls: ball by ball, and otherwise in any order. */
-typedef struct sqe_matches {
+typedef struct sqe_ball_matches {
     size_t count;
     double entities[SQE_MOST_MATCHES]; /* every id is exact as a double */
     double distances[SQE_MOST_MATCHES];
     uint8_t balls[SQE_MOST_MATCHES];
-} sqe_matches;
+} sqe_ball_matches;
 
 /* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
 sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
@@ -86,7 +86,7 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
  * many of the next as it has room for, faster than one by one. Gives the number of those balls; if
  * that is 0, the first is left to sqe_spatial_search. */
 size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                  const sqe_ball *balls, size_t count, sqe_matches *matches);
+                                  const sqe_ball *balls, size_t count, sqe_ball_matches *matches);
 
 /* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,

@@ -121,7 +121,7 @@ SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, s
     return count;
 }
 
-SQE_INLINE void take_roots(sqe_matches *matches, size_t count)
+SQE_INLINE void take_roots(sqe_ball_matches *matches, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         matches->distances[i] = sqrt(matches->distances[i]);
@@ -129,7 +129,7 @@ SQE_INLINE void take_roots(sqe_matches *matches, size_t count)
 }
 
 static size_t search_portably(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
-                              sqe_matches *matches)
+                              sqe_ball_matches *matches)
 {
     pack_list list;
     size_t found = 0;
@@ -171,7 +171,7 @@ SQE_INLINE SQE_AVX2_TARGET void store_chosen(double *to, __m256d lanes, uint32_t
 }
 
 static SQE_AVX2_TARGET size_t search_with_avx2(const sqe_hash_grid *grid, const sqe_ball *balls,
-                                               size_t count, sqe_matches *matches)
+                                               size_t count, sqe_ball_matches *matches)
 {
     const sqe_body_pack *packs = grid->packs;
     pack_list list;
@@ -203,7 +203,7 @@ static SQE_AVX2_TARGET size_t search_with_avx2(const sqe_hash_grid *grid, const 
 #endif
 
 size_t sqe_hash_grid_search(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
-                            sqe_matches *matches)
+                            sqe_ball_matches *matches)
 {
     matches->count = 0;
     if (grid->count == 0)

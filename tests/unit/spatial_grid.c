@@ -88,7 +88,7 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
 }
 
 /* The matches of the ball, from `*next` on, are the neighbours that a single search finds. */
-static void compare_matches(scene *s, const sqe_matches *matches, size_t *next, size_t number,
+static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *next, size_t number,
                             const sqe_ball *ball)
 {
     sqe_probe probe = {.radius = ball->radius, .limit = SIZE_MAX, .age = s->world->last_birth};
@@ -113,7 +113,7 @@ static void compare_matches(scene *s, const sqe_matches *matches, size_t *next, 
 
 Test(spatial_grid, joint_searches_agree_with_brute_force)
 {
-    sqe_matches *matches = malloc(sizeof *matches);
+    sqe_ball_matches *matches = malloc(sizeof *matches);
     for (int round = 0; round < 2 * SCENE_SHAPES; round++) {
         scene *s = scene_create((scene_shape)(round / 2), 2 + round % 2, 50 + (uint64_t)round);
         sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);

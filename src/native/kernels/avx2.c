@@ -1,7 +1,7 @@
 /* The kernels in packs of four, for processors with AVX2. */
 #include "base/processor.h"
-#include "native/kernels/directory.h"
 #include "native/kernels/fields.h"
+#include "native/kernels/row_map.h"
 #include "world/entity.h"
 #include "world/random.h"
 

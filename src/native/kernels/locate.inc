@@ -138,16 +138,15 @@ static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const
     return !all_present;
 }
 
-static inline PACKED_TARGET bool PACKED(find_in_directory)(const sqe_directory *directory,
-                                                           size_t row_size, const uint32_t *indices,
-                                                           size_t count,
-                                                           unsigned char **restrict list)
+static inline PACKED_TARGET bool PACKED(find_in_map)(const sqe_row_map *map, size_t row_size,
+                                                     const uint32_t *indices, size_t count,
+                                                     unsigned char **restrict list)
 {
-    const sqe_directory_entry *entries = directory->entries;
+    const sqe_row_map_entry *entries = map->entries;
     uintptr_t missing = (uintptr_t)SQE_MISSING_ROW;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        const sqe_directory_entry *entry = &entries[indices[i] / SQE_GROUP_SLOTS];
+        const sqe_row_map_entry *entry = &entries[indices[i] / SQE_GROUP_SLOTS];
         uint32_t shift = ~indices[i] % SQE_GROUP_SLOTS;
         uintptr_t offset = entry->offset + sqe_popcount(entry->places << shift) * row_size;
         list[i] =
@@ -208,17 +207,17 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
     else
         PACKED(indices_of_keys)(keys, batch->count, false, indices);
     sqe_rows *rows = sqe_output_of(step, batch);
-    sqe_directory *directory = (void *)(batch->frame + step->state);
+    sqe_row_map *map = (void *)(batch->frame + step->state);
     rows->first = NULL;
     if (table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)) {
         rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, true, rows->list);
-    } else if (batch->count > 1 && !sqe_directory_note_keys(directory, table, batch)) {
+    } else if (batch->count > 1 && !sqe_row_map_note_keys(map, table, batch)) {
         return false;
-    } else if (batch->count > 1 && directory->entries) {
+    } else if (batch->count > 1 && map->entries) {
         for (size_t i = 0, count = batch->count; i < count; i++)
-            indices[i] = SQE_MIN(indices[i], directory->end);
-        rows->has_gaps = PACKED(find_in_directory)(directory, table->row_size, indices,
-                                                   batch->count, rows->list);
+            indices[i] = SQE_MIN(indices[i], map->end);
+        rows->has_gaps =
+            PACKED(find_in_map)(map, table->row_size, indices, batch->count, rows->list);
     } else {
         rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, false, rows->list);
     }

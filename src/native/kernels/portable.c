@@ -1,6 +1,6 @@
 /* The kernels in packs of two, which every 64-bit processor has instructions for. */
-#include "native/kernels/directory.h"
 #include "native/kernels/fields.h"
+#include "native/kernels/row_map.h"
 #include "world/entity.h"
 #include "world/random.h"
 

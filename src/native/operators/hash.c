@@ -173,7 +173,7 @@ static void find_numbers(const sqe_buffer *buffer, const uint64_t *restrict lane
     const uint32_t *restrict slots = buffer->slots;
     size_t last = ((size_t)1 << buffer->slot_bits) - 1;
     size_t places[SQE_MOST_BATCH_ROWS];
-    uint16_t sought[SQE_MOST_BATCH_ROWS];
+    uint16_t sought[SQE_MOST_BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++) {
         places[i] = (size_t)(rows[i] >> (64 - buffer->slot_bits));
         sought[i] = (uint16_t)i;

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct search_state {
-    sqe_matches *matches;
+    sqe_ball_matches *matches;
     sqe_item_list neighbours;
 } search_state;
 
@@ -79,7 +79,7 @@ static bool search_alone(sqe_expansion *joined, const sqe_batch *batch, size_t r
 }
 
 /* The balls are those of the rows from `first_row` on. */
-static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_matches *matches)
+static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_ball_matches *matches)
 {
     double *entities = sqe_output_at(joined->step, &joined->batch, 1);
     double *distances = sqe_output_at(joined->step, &joined->batch, 2);
@@ -105,7 +105,7 @@ static size_t search_jointly(sqe_expansion *joined, const sqe_batch *batch, size
     const sqe_table_function *function = joined->step->operation.subject;
     search_state *state = (void *)(batch->frame + joined->step->state);
     if (!state->matches &&
-        !(state->matches = sqe_worker_take(batch->worker, 1, sizeof(sqe_matches))))
+        !(state->matches = sqe_worker_take(batch->worker, 1, sizeof(sqe_ball_matches))))
         return 0;
     count =
         sqe_spatial_search_jointly(batch->world, function->component, balls, count, state->matches);

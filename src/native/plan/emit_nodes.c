@@ -55,13 +55,14 @@ static sqe_register append_held(sqe_emitter *emitter, sqe_stage *stage, sqe_draf
     return held.held;
 }
 
-/* What comes to `stage` from `outer` stops just before the last join that multiplies the rows,
- * where they are still few. NULL if there is no such stage between them. */
-static sqe_stage *stopover(const sqe_stage *stage, const sqe_stage *outer)
+/* What comes to `stage` from `outer`, which is around it, stops just before the last join that
+ * multiplies the rows, where they are still few. Gives `otherwise` if none lies between them. */
+static sqe_stage *stopover(const sqe_stage *stage, const sqe_stage *outer, sqe_stage *otherwise)
 {
-    while (stage != outer && !stage->multiplies)
-        stage = stage->outer;
-    return stage != outer && stage->outer != outer ? stage->outer : NULL;
+    for (; stage->outer != outer; stage = stage->outer)
+        if (stage->multiplies)
+            return stage->outer;
+    return otherwise;
 }
 
 sqe_register sqe_emit_row_numbers(sqe_emitter *emitter, sqe_stage *stage, const sqe_stage *outer)
@@ -72,8 +73,7 @@ sqe_register sqe_emit_row_numbers(sqe_emitter *emitter, sqe_stage *stage, const 
         return held;
     sqe_draft_step step = {.operation.op = SQE_OP_ROW_NUMBERS};
     if (stage != outer) {
-        sqe_stage *between = stopover(stage, outer);
-        between = between ? between : stage->outer;
+        sqe_stage *between = stopover(stage, outer, stage->outer);
         step.operation = (sqe_operation){.op = SQE_OP_GATHER, .detail = true};
         step.in[0] = sqe_emit_row_numbers(emitter, between, outer);
         step.in[1] = sqe_emit_row_numbers(emitter, stage, between);
@@ -241,14 +241,12 @@ static sqe_register emit_resolved(sqe_emitter *emitter, sqe_stage *stage, sqe_re
     held += output;
     if (home == stage || !sqe_register_varies(&emitter->file, held))
         return held;
-    sqe_stage *between = stopover(stage, home);
-    if (between) {
+    sqe_stage *between = stopover(stage, home, home);
+    if (between != home)
         held = emit_resolved(emitter, between, wanted.ref);
-        home = between;
-    }
     bool gives_rows = sqe_op_infos[node.operation.op].traits & SQE_GIVES_ROWS;
     sqe_draft_step gather = {.operation.op = gives_rows ? SQE_OP_GATHER_ROWS : SQE_OP_GATHER,
-                             .in = {held, sqe_emit_row_numbers(emitter, stage, home)}};
+                             .in = {held, sqe_emit_row_numbers(emitter, stage, between)}};
     return append_held(emitter, stage, gather, wanted);
 }
 

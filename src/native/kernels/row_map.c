@@ -1,0 +1,38 @@
+#include "native/kernels/row_map.h"
+
+enum {
+    /* A larger map would miss the cache as often as the pages do. */
+    MOST_MAPPED_PAGES = 1024
+};
+
+_Static_assert(sizeof(sqe_row_map) <= SQE_STATE_BYTES, "it is an instruction's state");
+
+static sqe_row_map_entry entry_of_group(const sqe_page *page, uint32_t group, size_t row_size)
+{
+    if (!page)
+        return (sqe_row_map_entry){0};
+    uintptr_t first = (uintptr_t)page->rows + page->start[group] * row_size;
+    return (sqe_row_map_entry){page->mask.group[group], sqe_page_places(page, group),
+                               first - row_size - (uintptr_t)SQE_MISSING_ROW};
+}
+
+bool sqe_row_map_note_keys(sqe_row_map *map, const sqe_table *table, const sqe_batch *batch)
+{
+    size_t group_count = (size_t)table->page_end * SQE_PAGE_GROUPS;
+    map->keys += batch->count;
+    if (map->entries || map->keys < 2 * group_count || table->page_end > MOST_MAPPED_PAGES ||
+        !sqe_worker_can_take(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry)))
+        return true;
+    sqe_row_map_entry *entries = sqe_worker_take(batch->worker, group_count + 1, sizeof *entries);
+    if (!entries)
+        return false;
+    map->entries = entries;
+    map->end = table->page_end * SQE_PAGE_SLOTS;
+    for (uint32_t number = 0; number < table->page_end; number++) {
+        const sqe_page *page = sqe_table_page(table, number);
+        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+            *entries++ = entry_of_group(page, g, table->row_size);
+    }
+    *entries = (sqe_row_map_entry){0};
+    return true;
+}
