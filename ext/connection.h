@@ -152,6 +152,9 @@ sqecs_status sqe_statement_format(sqe_connection *connection, sqlite3_stmt **sta
 /* Resets it and clears its bindings. Ignores NULL. */
 void sqe_statement_return(sqe_connection *connection, sqlite3_stmt *statement);
 
+/* Binds `text`, which is not copied, as ?1, and steps once. Gives the result code. */
+int sqe_statement_start(sqlite3_stmt *statement, const char *text);
+
 /* Steps a statement to its end, and gives the last result code. With PRAGMA count_changes even a
  * write gives a row, and commits only after it. */
 int sqe_statement_finish(sqlite3_stmt *statement);

@@ -122,6 +122,12 @@ void sqe_statement_note_schema(sqe_connection *connection, sqlite3_stmt *stateme
         connection->schema_epoch++;
 }
 
+int sqe_statement_start(sqlite3_stmt *statement, const char *text)
+{
+    int code = sqlite3_bind_text(statement, 1, text, -1, SQLITE_STATIC);
+    return code == SQLITE_OK ? sqlite3_step(statement) : code;
+}
+
 int sqe_statement_finish(sqlite3_stmt *statement)
 {
     int code = SQLITE_ROW;
@@ -145,9 +151,7 @@ sqecs_status sqe_statement_finds(sqe_connection *connection, const char *sql, co
 {
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_statement_borrow(connection, sql, &statement));
-    int code = sqlite3_bind_text(statement, 1, text, -1, SQLITE_STATIC);
-    if (code == SQLITE_OK)
-        code = sqlite3_step(statement);
+    int code = sqe_statement_start(statement, text);
     *found = code == SQLITE_ROW;
     sqecs_status status = sqe_sql_status(connection, code);
     sqe_statement_return(connection, statement);

@@ -49,15 +49,6 @@ sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *state
 /* Binds :dt, :tick and :time, wherever the statement has them. */
 void sqe_parameters_bind(const sqecs_world *world, sqlite3_stmt *statement);
 
-typedef enum sqe_parameter {
-    SQE_PARAMETER_DT,
-    SQE_PARAMETER_TICK,
-    SQE_PARAMETER_TIME,
-    SQE_PARAMETER_UNKNOWN
-} sqe_parameter;
-
-/* `name` has no prefix. */
-sqe_parameter sqe_parameter_named(const char *name);
 sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number);
 
 #endif

@@ -29,9 +29,7 @@ static sqecs_status find_listed_function(sqe_connection *connection, const char 
     SQE_TRY(sqe_statement_borrow(host, function_query, &statement));
     sqlite3_bind_int64(statement, 2, (sqlite3_int64)arguments);
     sqlite3_bind_int(statement, 3, host != connection);
-    int code = sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
-    if (code == SQLITE_OK)
-        code = sqlite3_step(statement);
+    int code = sqe_statement_start(statement, name);
     *kind = code == SQLITE_ROW ? kind_of_listed(statement, name) : SQE_FUNCTION_ANY;
     sqecs_status status = sqe_sql_status(host, code);
     sqe_statement_return(host, statement);

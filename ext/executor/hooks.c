@@ -9,15 +9,6 @@ enum {
     OPERATIONS_PER_POLL = 1 << 19
 };
 
-sqe_parameter sqe_parameter_named(const char *name)
-{
-    static const char *const names[] = {"dt", "tick", "time"};
-    sqe_parameter parameter = SQE_PARAMETER_DT;
-    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
-        parameter++;
-    return parameter;
-}
-
 sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
 {
     const char *name = sqlite3_bind_parameter_name(statement, number);

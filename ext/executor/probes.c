@@ -29,11 +29,11 @@ static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *b
 
 /* An ignored call or assignment leaves no code that loads its parameters. */
 static sqecs_status lacks_parameters(sqe_connection *connection, sqlite3_str *explained,
-                                     size_t count, bool *lacks)
+                                     bool *lacks)
 {
-    size_t loaded = count;
+    size_t loaded = 1;
     SQE_TRY(count_probed_rows(connection, explained, 1, "Variable", &loaded));
-    *lacks = loaded < count;
+    *lacks = loaded == 0;
     return SQECS_OK;
 }
 
@@ -52,7 +52,7 @@ sqecs_status sqe_function_is_ignored(sqe_connection *connection, const char *nam
     for (size_t i = 1; i < arguments; i++)
         sqlite3_str_appendall(sql, ", ?");
     sqlite3_str_appendall(sql, ")");
-    return lacks_parameters(connection, sql, 1, ignored);
+    return lacks_parameters(connection, sql, ignored);
 }
 
 /* An ignored column reads as NULL. An aggregate of that belongs to the subquery that it stands in,
@@ -98,7 +98,7 @@ sqecs_status sqe_executor_ignores(void *executor, sqe_access access, const char 
     for (size_t i = 0; !*ignored && i < count; i++) {
         sqlite3_str *sql = sqlite3_str_new(connection->db);
         sqlite3_str_appendf(sql, "EXPLAIN UPDATE %s SET \"%w\" = ?", table, columns[i]);
-        SQE_TRY(lacks_parameters(connection, sql, 1, ignored));
+        SQE_TRY(lacks_parameters(connection, sql, ignored));
     }
     return SQECS_OK;
 }
@@ -119,7 +119,8 @@ sqecs_status sqe_executor_searches(void *executor, const char *sql, bool *does)
     size_t searches = 0;
     size_t automatic = 0;
     SQE_TRY(count_plan_steps(connection, sql, "SEARCH * USING *", &searches));
-    SQE_TRY(count_plan_steps(connection, sql, "SEARCH * USING AUTOMATIC *", &automatic));
+    if (searches > 0)
+        SQE_TRY(count_plan_steps(connection, sql, "SEARCH * USING AUTOMATIC *", &automatic));
     *does = searches > 0 && automatic == 0;
     return SQECS_OK;
 }

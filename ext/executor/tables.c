@@ -21,9 +21,7 @@ static const char *arena_text(sqe_arena *arena, const void *text)
 static sqecs_status read_definition(sqe_connection *connection, sqlite3_stmt *statement,
                                     const char *name, sqe_arena *arena, const char **definition)
 {
-    int code = sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
-    if (code == SQLITE_OK)
-        code = sqlite3_step(statement);
+    int code = sqe_statement_start(statement, name);
     if (code != SQLITE_ROW)
         return sqe_sql_status(connection, code);
     const unsigned char *text = sqlite3_column_text(statement, 0);

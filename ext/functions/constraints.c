@@ -39,12 +39,9 @@ static sqecs_status check_attached(sqe_connection *connection, const char *schem
                                    const char *function)
 {
     sqlite3_stmt *rows = NULL;
-    char *sql = sqlite3_mprintf(MENTIONS_IN("\"%w\""), schema);
-    int code = sql ? sqlite3_prepare_v2(connection->db, sql, -1, &rows, NULL) : SQLITE_NOMEM;
-    sqecs_status status = code == SQLITE_OK ? check_definitions(connection, rows, schema, function)
-                                            : sqe_sql_status(connection, code);
+    SQE_TRY(sqe_statement_format(connection, &rows, MENTIONS_IN("\"%w\""), schema));
+    sqecs_status status = check_definitions(connection, rows, schema, function);
     sqlite3_finalize(rows);
-    sqlite3_free(sql);
     return status;
 }
 

@@ -31,8 +31,7 @@ sqecs_status sqe_arguments_name(sqe_arguments *arguments, const char *what, cons
 {
     sqe_token token = arguments->lexer.token;
     sqe_memory *memory = &arguments->world->memory;
-    if (token.kind != SQE_TOKEN_WORD && token.kind != SQE_TOKEN_QUOTED &&
-        token.kind != SQE_TOKEN_STRING)
+    if (!sqe_token_may_be_name(token))
         return sqe_arguments_unexpected(arguments, what);
     char *text =
         SQE_RESERVE(memory, &arguments->names, 1) ? sqe_alloc(memory, token.length + 1) : NULL;

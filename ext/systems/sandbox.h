@@ -22,8 +22,8 @@ sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status);
 sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite);
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status);
 
-/* Counts each of the native executor's operations on one row as a step. Refuses once the steps are
- * spent, or the time for them is. */
+/* Counts the native executor's operations, each on one row, as the steps that take as long. Refuses
+ * once the steps are spent, or the time for them is. */
 sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations);
 
 #endif

@@ -17,7 +17,6 @@ typedef struct query_table {
     sqe_hidden_table hidden;
     sqe_program *program;
     size_t column_count;
-    bool is_in_file;
 } query_table;
 
 typedef struct query_cursor {
@@ -112,7 +111,7 @@ static int disconnect_query(sqlite3_vtab *base)
 static sqecs_status make_query_table(sqe_connection *connection, const char *sql, bool is_in_file,
                                      bool is_new, sqlite3_vtab **made)
 {
-    query_table shape = {.hidden.connection = connection, .is_in_file = is_in_file};
+    query_table shape = {.hidden.connection = connection};
     if (is_in_file && is_new)
         SQE_TRY(sqe_query_guard(connection, sql));
     sqecs_status status = declare_query(connection, sql, &shape.column_count);

@@ -23,11 +23,10 @@ static sqe_token module_of(const char *definition)
 /* False if the token can be no name, or is too long a one. */
 static bool read_guarded_name(sqe_token token, char name[LONGEST_GUARDED_NAME])
 {
-    bool is_name = token.kind == SQE_TOKEN_WORD || token.kind == SQE_TOKEN_QUOTED ||
-                   token.kind == SQE_TOKEN_STRING;
-    if (is_name && token.length < LONGEST_GUARDED_NAME)
-        sqe_token_unquote(token, name);
-    return is_name && token.length < LONGEST_GUARDED_NAME;
+    if (!sqe_token_may_be_name(token) || token.length >= LONGEST_GUARDED_NAME)
+        return false;
+    sqe_token_unquote(token, name);
+    return true;
 }
 
 bool sqe_module_is(const char *definition, const char *module)
@@ -38,8 +37,7 @@ bool sqe_module_is(const char *definition, const char *module)
 
 static bool token_names(sqe_token token, const char *name, char *room)
 {
-    if (token.kind != SQE_TOKEN_WORD && token.kind != SQE_TOKEN_QUOTED &&
-        token.kind != SQE_TOKEN_STRING)
+    if (!sqe_token_may_be_name(token))
         return false;
     sqe_token_unquote(token, room);
     return sqe_name_equals(room, name);

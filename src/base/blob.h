@@ -21,17 +21,16 @@ sqecs_status sqe_blob_create(sqe_memory *memory, const void *bytes, size_t size,
 /* NULL text gives a NULL blob. */
 sqecs_status sqe_blob_from_text(sqe_memory *memory, const char *text, const sqecs_blob **blob);
 
-static inline const sqecs_blob *sqe_blob_retain(const sqecs_blob *blob)
-{
-    if (blob)
-        ((sqecs_blob *)blob)->references++;
-    return blob;
-}
-
 static inline void sqe_blob_retain_times(const sqecs_blob *blob, size_t times)
 {
     if (blob)
         ((sqecs_blob *)blob)->references += times;
+}
+
+static inline const sqecs_blob *sqe_blob_retain(const sqecs_blob *blob)
+{
+    sqe_blob_retain_times(blob, 1);
+    return blob;
 }
 
 static inline void sqe_blob_release_times(const sqecs_blob *blob, size_t times)

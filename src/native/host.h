@@ -19,6 +19,16 @@ typedef enum sqe_affinity {
 /* That of a declared type, by SQLite's rules. */
 sqe_affinity sqe_affinity_of_type(const char *type);
 
+typedef enum sqe_parameter {
+    SQE_PARAMETER_DT,
+    SQE_PARAMETER_TICK,
+    SQE_PARAMETER_TIME,
+    SQE_PARAMETER_UNKNOWN
+} sqe_parameter;
+
+/* `name` has no prefix. */
+sqe_parameter sqe_parameter_named(const char *name);
+
 typedef struct sqe_host_column {
     const char *name;
     sqe_affinity affinity;

@@ -38,6 +38,13 @@ sqe_token sqe_lexer_take(sqe_lexer *lexer);
 /* Whether the token is this bare word, in any letter case, or this symbol. */
 bool sqe_token_is(sqe_token token, const char *text);
 
+/* SQLite takes a string for a name too, where only a name can stand. */
+static inline bool sqe_token_may_be_name(sqe_token token)
+{
+    return token.kind == SQE_TOKEN_WORD || token.kind == SQE_TOKEN_QUOTED ||
+           token.kind == SQE_TOKEN_STRING;
+}
+
 /* Takes the current token if sqe_token_is. */
 bool sqe_lexer_accept(sqe_lexer *lexer, const char *text);
 

@@ -159,15 +159,10 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
 /* Copies eight bytes of each row to the word of its slot. */
 static void spread_words(const sqe_page *page, size_t row_size, size_t offset, uint64_t *words)
 {
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++, words += SQE_GROUP_SLOTS) {
-        const unsigned char *field = page->rows + page->start[g] * row_size + offset;
-        uint64_t present = page->mask.group[g];
-        if (page->loose)
-            for (; present; present &= present - 1)
-                memcpy(&words[sqe_lowest_bit(present)], field + sqe_lowest_bit(present) * row_size,
-                       sizeof *words);
-        for (; present; present &= present - 1, field += row_size)
-            memcpy(&words[sqe_lowest_bit(present)], field, sizeof *words);
+    SQE_EACH_STRETCH (stretch, page, 0, row_size) {
+        const unsigned char *field = stretch.rows + offset;
+        for (uint64_t slots = stretch.slots; slots; slots &= slots - 1, field += row_size)
+            memcpy(&words[stretch.first_slot + sqe_lowest_bit(slots)], field, sizeof *words);
     }
 }
 

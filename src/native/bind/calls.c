@@ -103,8 +103,6 @@ static void bind_window(sqe_binder *binder, sqe_window *window, const sqe_scope 
     complete_window(scope->select, window, scope->select->named_windows.count);
     if (window->base)
         SQE_DECLINE(binder->compiler, "the window %s is not compiled here", window->base);
-    if (!window->has_frame)
-        window->frame = (sqe_frame){SQE_FRAME_RANGE, -INFINITY, 0};
     for (size_t i = 0; i < window->partition.count; i++)
         sqe_bind_expr(binder, window->partition.items[i], scope);
     for (size_t i = 0; i < window->order.count; i++)

@@ -155,10 +155,8 @@ void sqe_bind_select(sqe_binder *binder, sqe_select *select, const sqe_scope *ou
 
 bool sqe_select_is_plain(const sqe_select *select)
 {
-    /* SQLite converts the result of CAST AS NUMERIC if it stores the subquery's rows. */
     for (size_t i = 0; i < select->results.count; i++)
-        if (select->results.items[i]->affinity == SQE_AFFINITY_NUMERIC &&
-            select->results.items[i]->kind != SQE_EXPR_COLUMN)
+        if (sqe_expr_changes_if_stored(select->results.items[i]))
             return false;
     return !sqe_select_is_aggregate(select) && !select->window_calls.count && !select->distinct &&
            !select->order.count && !select->limit && !select->is_delegated && !select->readers &&

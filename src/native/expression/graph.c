@@ -132,6 +132,12 @@ sqe_ref sqe_graph_load(sqe_compiler *compiler, sqe_ref rows, sqecs_type type, si
                          (sqe_ref[SQE_MAX_INPUTS]){rows});
 }
 
+sqe_ref sqe_graph_load_integer(sqe_compiler *compiler, sqe_ref rows, sqecs_type type, size_t offset)
+{
+    sqe_operation load = {.op = SQE_OP_LOAD_INTEGER, .type = type, .detail = offset};
+    return sqe_graph_add(compiler, load, (sqe_ref[SQE_MAX_INPUTS]){rows});
+}
+
 sqe_ref sqe_graph_and(sqe_compiler *compiler, sqe_ref a, sqe_ref b)
 {
     if (a == SQE_REF_FALSE || b == SQE_REF_TRUE || a == b)
@@ -181,6 +187,17 @@ sqe_ref sqe_graph_is_positive(sqe_compiler *compiler, sqe_ref real)
     if (sqe_node_is(compiler, real, SQE_OP_CONSTANT))
         return sqe_graph_constant(compiler, real) > 0 ? SQE_REF_TRUE : SQE_REF_FALSE;
     return SQE_NODE(compiler, SQE_OP_LESS, SQE_REF_FALSE, real);
+}
+
+sqe_ref sqe_graph_is_whole(sqe_compiler *compiler, sqe_ref real)
+{
+    return SQE_NODE(compiler, SQE_OP_EQUAL, real, SQE_NODE(compiler, SQE_OP_TRUNC, real));
+}
+
+sqe_ref sqe_graph_is_within(sqe_compiler *compiler, sqe_ref real, double limit)
+{
+    sqe_ref size = SQE_NODE(compiler, SQE_OP_ABS, real);
+    return SQE_NODE(compiler, SQE_OP_LESS, size, sqe_graph_number(compiler, limit));
 }
 
 sqe_ref sqe_graph_require(sqe_compiler *compiler, sqe_ref value, sqe_ref valid)

@@ -117,6 +117,8 @@ sqe_ref sqe_graph_text(sqe_compiler *compiler, const sqecs_blob *text);
 double sqe_graph_constant(const sqe_compiler *compiler, sqe_ref ref);
 
 sqe_ref sqe_graph_load(sqe_compiler *compiler, sqe_ref rows, sqecs_type type, size_t offset);
+sqe_ref sqe_graph_load_integer(sqe_compiler *compiler, sqe_ref rows, sqecs_type type,
+                               size_t offset);
 
 /* These leave out what constant masks make needless. */
 sqe_ref sqe_graph_and(sqe_compiler *compiler, sqe_ref a, sqe_ref b);
@@ -125,6 +127,11 @@ sqe_ref sqe_graph_not(sqe_compiler *compiler, sqe_ref mask);
 sqe_ref sqe_graph_pick(sqe_compiler *compiler, sqe_ref mask, sqe_ref then, sqe_ref otherwise);
 sqe_ref sqe_graph_is_null(sqe_compiler *compiler, sqe_ref real);
 sqe_ref sqe_graph_is_positive(sqe_compiler *compiler, sqe_ref real);
+
+sqe_ref sqe_graph_is_whole(sqe_compiler *compiler, sqe_ref real);
+
+/* The mask of the reals that are nearer to 0 than `limit`. */
+sqe_ref sqe_graph_is_within(sqe_compiler *compiler, sqe_ref real, double limit);
 
 /* Gives `value`, but hands the statement back if a row is outside the mask `valid`. */
 sqe_ref sqe_graph_require(sqe_compiler *compiler, sqe_ref value, sqe_ref valid);

@@ -24,8 +24,6 @@ typedef struct sqe_typed {
     bool unsure;
 } sqe_typed;
 
-typedef SQE_ARRAY(sqe_typed) sqe_typed_list;
-
 static inline sqe_typed sqe_typed_real(sqe_ref number)
 {
     return (sqe_typed){.lanes = {number, SQE_REF_FALSE, SQE_REF_FALSE, SQE_REF_FALSE}};

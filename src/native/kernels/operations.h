@@ -13,6 +13,7 @@
 #ifndef SQE_OPERATIONS_H
 #define SQE_OPERATIONS_H
 
+#include "native/host.h"
 #include "world/component.h"
 
 /* The `type` of a STORE that copies lanes as they are. */
@@ -145,12 +146,9 @@ typedef enum sqe_op {
     SQE_OP_COUNT
 } sqe_op;
 
-/* The `detail` of PARAMETER. */
+/* The `detail` of PARAMETER is an sqe_parameter, or this. */
 enum {
-    SQE_GIVEN_DT,
-    SQE_GIVEN_TICK,
-    SQE_GIVEN_TIME,
-    SQE_GIVEN_RANDOM_BASE /* its bits */
+    SQE_GIVEN_RANDOM_BASE = SQE_PARAMETER_UNKNOWN + 1 /* its bits */
 };
 
 /* The `detail` of INTEGER_OPERATOR. BITWISE takes the last four. */

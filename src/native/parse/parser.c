@@ -45,8 +45,7 @@ void sqe_parser_expect(sqe_parser *parser, const char *text)
 const char *sqe_parse_name(sqe_parser *parser)
 {
     sqe_token token = parser->lexer.token;
-    if (token.kind != SQE_TOKEN_WORD && token.kind != SQE_TOKEN_QUOTED &&
-        token.kind != SQE_TOKEN_STRING && token.kind != SQE_TOKEN_PARAMETER)
+    if (!sqe_token_may_be_name(token) && token.kind != SQE_TOKEN_PARAMETER)
         sqe_parser_give_up(parser);
     char *name =
         parser->compiler->stopped ? NULL : sqe_compiler_scratch(parser->compiler, token.length + 1);

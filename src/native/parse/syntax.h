@@ -104,6 +104,12 @@ struct sqe_expr {
     const sqe_relation *source; /* of a column, which is at `position` there */
 };
 
+/* SQLite converts the result of CAST AS NUMERIC if it stores a subquery's rows. */
+static inline bool sqe_expr_changes_if_stored(const sqe_expr *result)
+{
+    return result->affinity == SQE_AFFINITY_NUMERIC && result->kind != SQE_EXPR_COLUMN;
+}
+
 /* ---- Relations ---- */
 
 typedef enum sqe_attribute_kind {

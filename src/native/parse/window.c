@@ -53,7 +53,6 @@ static double parse_frame_bound(sqe_parser *parser, sqe_frame_unit unit)
 
 static bool parse_frame(sqe_parser *parser, sqe_frame *frame)
 {
-    *frame = (sqe_frame){SQE_FRAME_RANGE, -INFINITY, 0};
     if (sqe_parser_accept(parser, "ROWS"))
         frame->unit = SQE_FRAME_ROWS;
     else if (sqe_parser_accept(parser, "GROUPS"))
@@ -83,6 +82,7 @@ sqe_window *sqe_parse_window(sqe_parser *parser)
     sqe_window *window = sqe_compiler_scratch(parser->compiler, sizeof *window);
     if (!window)
         return &parser->spare_window;
+    window->frame = (sqe_frame){SQE_FRAME_RANGE, -INFINITY, 0};
     bool is_defined = sqe_parser_accept(parser, "(");
     if (!is_defined || sees_base_window(parser))
         window->base = sqe_parse_name(parser);

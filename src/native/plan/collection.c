@@ -150,6 +150,19 @@ static uint32_t carried_column(sqe_compiler *compiler, sqe_collection *collectio
     return column;
 }
 
+sqe_ref sqe_passage_counts_any(sqe_compiler *compiler, sqe_passage passage, sqe_accumulation kind,
+                               sqe_ref lane)
+{
+    const sqe_planned_accumulator *count =
+        passage.collection
+            ? sqe_collection_accumulator(compiler, passage.collection, kind, lane, NULL)
+            : NULL;
+    if (!count)
+        return SQE_REF_FALSE;
+    sqe_ref rows = sqe_passage_column(compiler, passage, count->column);
+    return sqe_graph_is_positive(compiler, SQE_NODE(compiler, SQE_OP_TO_REAL, rows));
+}
+
 sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage, const sqe_key_lanes *order)
 {
     const sqe_planned_accumulator *first =

@@ -97,10 +97,8 @@ static void check_for_absolute(sqe_planner *planner, const sqe_attribute *column
     sqe_pipeline all = {0};
     sqe_ref rows = sqe_graph_paged(compiler, SQE_OP_ROWS, column->table,
                                    sqe_pipeline_scan(compiler, &all, column->table, NULL));
-    sqe_operation load = {
-        .op = SQE_OP_LOAD_INTEGER, .type = SQECS_INT64, .detail = column->field->offset};
-    sqe_ref size = sqe_graph_add(compiler, load, (sqe_ref[SQE_MAX_INPUTS]){rows});
-    size = SQE_NODE(compiler, SQE_OP_ABS, SQE_NODE(compiler, SQE_OP_TO_REAL, size));
+    sqe_ref integer = sqe_graph_load_integer(compiler, rows, SQECS_INT64, column->field->offset);
+    sqe_ref size = SQE_NODE(compiler, SQE_OP_ABS, SQE_NODE(compiler, SQE_OP_TO_REAL, integer));
     sqe_ref limit = sqe_graph_number(compiler, 0x1p63 - 0x1p32);
     sqe_pipeline_filter(compiler, &all, SQE_NODE(compiler, SQE_OP_LESS, limit, size));
     const sqe_collection *large =
@@ -119,9 +117,8 @@ static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, const sqecs
     if (!sqe_needs_wide(compiler, bound))
         return sqe_typed_integer(sqe_graph_load(compiler, rows, field->type, field->offset),
                                  fmin(bound, SQE_MOST_EXACT));
-    sqe_operation load = {.op = SQE_OP_LOAD_INTEGER, .type = field->type, .detail = field->offset};
     return sqe_typed_of_integers(
-        compiler, sqe_graph_add(compiler, load, (sqe_ref[SQE_MAX_INPUTS]){rows}), present);
+        compiler, sqe_graph_load_integer(compiler, rows, field->type, field->offset), present);
 }
 
 static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,

@@ -142,14 +142,6 @@ static sqe_key_lanes keys_of_rows(sqe_compiler *compiler, sqe_typed *values, siz
     return keys;
 }
 
-static sqe_ref has_rows_of(sqe_compiler *compiler, sqe_passage passage, sqe_ref mask)
-{
-    const sqe_planned_accumulator *count =
-        sqe_collection_accumulator(compiler, passage.collection, SQE_COUNT_MASK, mask, NULL);
-    sqe_ref rows = count ? sqe_passage_column(compiler, passage, count->column) : SQE_REF_FALSE;
-    return sqe_graph_is_positive(compiler, SQE_NODE(compiler, SQE_OP_TO_REAL, rows));
-}
-
 /* As in SQLite, the rows come sorted. */
 static void plan_set_operator(sqe_compiler *compiler, sqe_set_operator set_operator,
                               sqe_typed *values, size_t count, sqe_pipeline *pipeline)
@@ -167,8 +159,9 @@ static void plan_set_operator(sqe_compiler *compiler, sqe_set_operator set_opera
     sqe_carry_all(compiler, passage, values, count);
     if (set_operator == SQE_SET_UNION)
         return;
-    sqe_ref in_left = has_rows_of(compiler, passage, is_left);
-    sqe_ref in_right = has_rows_of(compiler, passage, sqe_graph_not(compiler, is_left));
+    sqe_ref in_left = sqe_passage_counts_any(compiler, passage, SQE_COUNT_MASK, is_left);
+    sqe_ref in_right =
+        sqe_passage_counts_any(compiler, passage, SQE_COUNT_MASK, sqe_graph_not(compiler, is_left));
     sqe_pipeline_filter(compiler, pipeline, in_left);
     sqe_pipeline_filter(compiler, pipeline,
                         set_operator == SQE_SET_EXCEPT ? sqe_graph_not(compiler, in_right)

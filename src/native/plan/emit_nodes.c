@@ -197,12 +197,8 @@ static void note_needs(sqe_emitter *emitter, sqe_draft_step *step)
         step->operation.subject = collection->collector;
         SQE_APPEND(compiler, &emitter->prelude->collectors, collection->collector);
     }
-    if (step->operation.op != SQE_OP_ROWS)
-        return;
-    for (size_t i = 0; i < emitter->read.count; i++)
-        if (emitter->read.items[i] == subject)
-            return;
-    SQE_APPEND(compiler, &emitter->read, subject);
+    if (step->operation.op == SQE_OP_ROWS)
+        sqe_tables_add(compiler, &emitter->read, subject);
 }
 
 /* Computes a node that no stage at or around `*home` has. Leaves in `*home` the stage that has it.

@@ -36,14 +36,6 @@ static void emit_gate(draft_pass *draft, sqe_refs *tests)
 
 /* ---- Scans ---- */
 
-static void add_table(sqe_compiler *compiler, sqe_tables *tables, const sqe_table *table)
-{
-    for (size_t i = 0; i < tables->count; i++)
-        if (tables->items[i] == table)
-            return;
-    SQE_APPEND(compiler, tables, table);
-}
-
 /* False unless the test is one of presence, which the scan makes with whole masks. */
 static bool take_as_mask(draft_pass *draft, sqe_ref ref)
 {
@@ -51,7 +43,8 @@ static bool take_as_mask(draft_pass *draft, sqe_ref ref)
     bool negated = sqe_node_is(compiler, ref, SQE_OP_NOT);
     sqe_graph_node test = sqe_node_at(compiler, negated ? sqe_node_at(compiler, ref).in[0] : ref);
     if (test.operation.op == SQE_OP_HAS)
-        add_table(compiler, negated ? &draft->excluded : &draft->required, test.operation.subject);
+        sqe_tables_add(compiler, negated ? &draft->excluded : &draft->required,
+                       test.operation.subject);
     else if (test.operation.op == SQE_OP_HIDDEN && negated)
         draft->pass.scan.hides = true;
     else
@@ -73,7 +66,7 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
     sqe_compiler *compiler = emitter->compiler;
     draft->pass.scan.event = scan->event;
     draft->pass.scan.hides = scan->loop->hides;
-    add_table(compiler, &draft->required, scan->table);
+    sqe_tables_add(compiler, &draft->required, scan->table);
     draft->page_filter = draft->first;
     sqe_ref cheap = SQE_REF_TRUE;
     size_t kept = 0;

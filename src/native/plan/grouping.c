@@ -94,15 +94,8 @@ static void group_by_scanned_entity(sqe_planner *planner, const sqe_select *sele
         if (scanned[number] && sqe_loop_contains(scanned[number]->loop, scan))
             planner->placements[number] = scanned[number];
     }
-    const sqe_planned_accumulator *count =
-        passage.collection ? sqe_collection_accumulator(compiler, passage.collection,
-                                                        SQE_COUNT_ROWS, SQE_NO_LANE, NULL)
-                           : NULL;
-    if (!count)
-        return;
-    sqe_ref rows =
-        SQE_NODE(compiler, SQE_OP_TO_REAL, sqe_passage_column(compiler, passage, count->column));
-    sqe_pipeline_filter(compiler, pipeline, sqe_graph_is_positive(compiler, rows));
+    sqe_pipeline_filter(compiler, pipeline,
+                        sqe_passage_counts_any(compiler, passage, SQE_COUNT_ROWS, SQE_NO_LANE));
 }
 
 void sqe_plan_group_by(sqe_planner *planner, const sqe_select *select, sqe_pipeline *pipeline,

@@ -1,5 +1,13 @@
 #include "native/plan/pipeline.h"
 
+void sqe_tables_add(sqe_compiler *compiler, sqe_tables *tables, const sqe_table *table)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        if (tables->items[i] == table)
+            return;
+    SQE_APPEND(compiler, tables, table);
+}
+
 void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref mask)
 {
     if (mask != SQE_REF_TRUE)

@@ -74,6 +74,9 @@ typedef struct sqe_passage {
 
 /* ---- pipeline.c ---- */
 
+/* Appends the table, unless it is there. */
+void sqe_tables_add(sqe_compiler *compiler, sqe_tables *tables, const sqe_table *table);
+
 void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref mask);
 
 /* Gives the scan's loop. */
@@ -123,6 +126,10 @@ sqe_ref sqe_collection_probe(sqe_compiler *compiler, const sqe_collection *colle
                              const sqe_key_lanes *keys);
 
 sqe_ref sqe_passage_column(sqe_compiler *compiler, sqe_passage passage, uint32_t column);
+
+/* The mask of the groups in which a count, of that kind and lane, is not 0. */
+sqe_ref sqe_passage_counts_any(sqe_compiler *compiler, sqe_passage passage, sqe_accumulation kind,
+                               sqe_ref lane);
 
 /* For a collection that aggregates without keys: the mask of the outer rows that gave it any. */
 sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage,

@@ -40,10 +40,8 @@ sqe_ref sqe_plan_row_count(sqe_planner *planner, const sqe_expr *count, double i
     if (!count)
         return otherwise;
     sqe_ref number = sqe_typed_as_number(compiler, sqe_plan_value(planner, count)).number;
-    sqe_ref is_whole =
-        SQE_NODE(compiler, SQE_OP_EQUAL, number, SQE_NODE(compiler, SQE_OP_TRUNC, number));
-    sqe_ref fits = SQE_NODE(compiler, SQE_OP_LESS, SQE_NODE(compiler, SQE_OP_ABS, number),
-                            sqe_graph_number(compiler, 0x1p63));
+    sqe_ref is_whole = sqe_graph_is_whole(compiler, number);
+    sqe_ref fits = sqe_graph_is_within(compiler, number, 0x1p63);
     number = sqe_graph_require(compiler, number, sqe_graph_and(compiler, is_whole, fits));
     return sqe_graph_pick(compiler, SQE_NODE(compiler, SQE_OP_LESS, number, SQE_REF_FALSE),
                           otherwise, number);
@@ -157,10 +155,8 @@ sqe_typed *sqe_plan_derived(sqe_planner *planner, const sqe_select *select, sqe_
     } else {
         values = sqe_plan_select(planner, select, pipeline, any_order);
     }
-    for (size_t i = 0; values && i < count; i++) {
-        const sqe_expr *result = select->results.items[i];
-        values[i].unsure |= result->affinity == SQE_AFFINITY_NUMERIC &&
-                            result->kind != SQE_EXPR_COLUMN && values[i].integer != SQE_REF_TRUE;
-    }
+    for (size_t i = 0; values && i < count; i++)
+        values[i].unsure |= sqe_expr_changes_if_stored(select->results.items[i]) &&
+                            values[i].integer != SQE_REF_TRUE;
     return values;
 }

@@ -4,10 +4,8 @@
 /* A real that is a whole number goes in too, unless it may be an integer that overflowed. */
 static sqe_ref wide_integer_lane(sqe_compiler *compiler, sqe_typed value)
 {
-    sqe_ref is_whole = SQE_NODE(compiler, SQE_OP_EQUAL, value.number,
-                                SQE_NODE(compiler, SQE_OP_TRUNC, value.number));
-    sqe_ref is_small = SQE_NODE(compiler, SQE_OP_LESS, SQE_NODE(compiler, SQE_OP_ABS, value.number),
-                                sqe_graph_number(compiler, 0x1p63));
+    sqe_ref is_whole = sqe_graph_is_whole(compiler, value.number);
+    sqe_ref is_small = sqe_graph_is_within(compiler, value.number, 0x1p63);
     sqe_ref fits =
         sqe_graph_and(compiler, is_whole, sqe_graph_or(compiler, value.integer, is_small));
     return sqe_graph_require(compiler, sqe_typed_to_integers(compiler, value), fits);

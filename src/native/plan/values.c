@@ -152,19 +152,26 @@ sqe_ref sqe_plan_truth(sqe_planner *planner, const sqe_expr *expr, bool wanted)
 
 /* ---- Values ---- */
 
+sqe_parameter sqe_parameter_named(const char *name)
+{
+    static const char *const names[] = {"dt", "tick", "time"};
+    sqe_parameter parameter = SQE_PARAMETER_DT;
+    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
+        parameter++;
+    return parameter;
+}
+
 static sqe_typed plan_given(sqe_compiler *compiler, const char *name)
 {
-    static const char *const names[] = {
-        [SQE_GIVEN_DT] = "dt", [SQE_GIVEN_TICK] = "tick", [SQE_GIVEN_TIME] = "time"};
-    for (size_t i = 0; name[0] != '?' && i < SQE_COUNT_OF(names); i++) {
-        if (!sqe_name_equals(name + 1, names[i]))
-            continue;
-        sqe_ref value = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, i, 0);
-        return i == SQE_GIVEN_TICK ? sqe_typed_integer(value, SQE_MOST_EXACT)
-                                   : sqe_typed_real(value);
+    sqe_parameter parameter =
+        name[0] == '?' ? SQE_PARAMETER_UNKNOWN : sqe_parameter_named(name + 1);
+    if (parameter == SQE_PARAMETER_UNKNOWN) {
+        SQE_DECLINE(compiler, "the parameter %s is not :dt, :tick or :time", name);
+        return sqe_typed_null();
     }
-    SQE_DECLINE(compiler, "the parameter %s is not :dt, :tick or :time", name);
-    return sqe_typed_null();
+    sqe_ref value = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, parameter, 0);
+    return parameter == SQE_PARAMETER_TICK ? sqe_typed_integer(value, SQE_MOST_EXACT)
+                                           : sqe_typed_real(value);
 }
 
 static sqe_typed plan_case(sqe_planner *planner, const sqe_expr *expr)

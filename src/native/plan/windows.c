@@ -202,8 +202,7 @@ static sqe_window_column frame_of(sqe_planner *planner, const sqe_window *window
         return column;
     sqe_typed value =
         sqe_typed_as_number(compiler, sqe_plan_value(planner, window->order.items->expr));
-    sqe_ref is_near = SQE_NODE(compiler, SQE_OP_LESS, SQE_NODE(compiler, SQE_OP_ABS, value.number),
-                               sqe_graph_number(compiler, SQE_EXACT_LIMIT / 2));
+    sqe_ref is_near = sqe_graph_is_within(compiler, value.number, SQE_EXACT_LIMIT / 2);
     sqe_ref is_exact = sqe_graph_or(compiler, is_near, sqe_typed_is_null(compiler, value));
     column.range_column = sqe_collection_lane(compiler, collection,
                                               sqe_graph_require(compiler, value.number, is_exact));
