@@ -136,12 +136,12 @@ static sqecs_status write_changed_pages(store_writing *work, const sqe_table *ta
     for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
          number = sqe_table_next_changed(table, number + 1, since)) {
         const sqe_page *page = sqe_table_page(table, number);
-        if (!page || page->count == 0) {
+        if (!page || sqe_page_count(page) == 0) {
             SQE_TRY(delete_ids(work->connection, first_id + number, first_id + number));
             continue;
         }
-        sqe_write_mask(work->bytes, &page->mask);
-        sqe_write_rows(work->bytes, page, table->row_size, &page->mask,
+        sqe_write_mask(work->bytes, sqe_page_slots(page));
+        sqe_write_rows(work->bytes, page, table->row_size, sqe_page_slots(page),
                        sqe_fields_of(table->layout));
         SQE_TRY(put_stored_row(work, first_id + number));
     }

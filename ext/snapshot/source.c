@@ -41,7 +41,7 @@ static uint64_t list_source_rows(sqe_source *source, const sqe_version *version,
         const sqe_page *generations =
             by_entity ? sqe_version_page_at(sqe_view_generations(source->view), entry->number)
                       : NULL;
-        SQE_EACH_SLOT (slot, &entry->page->mask) {
+        SQE_EACH_SLOT (slot, sqe_page_slots(entry->page)) {
             const uint32_t *generation = sqe_page_find(generations, slot, sizeof *generation);
             next->key =
                 (uint64_t)(generation ? *generation : 0) << 32 | sqe_index_at(entry->number, slot);

@@ -17,32 +17,8 @@ SQE_INLINE sqe_page *page_for_quick_change(const sqecs_world *world, const sqe_c
     return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
 }
 
-/* Adds a live entity's row to its open page if no other has to move, as in a loose page or after
- * the last of a group. A group that has a row lists the component among its residents already. */
-SQE_INLINE bool add_in_place(sqe_table *rows, sqe_page *page, uint32_t index, const void *value)
-{
-    if (SQE_UNLIKELY(!page || !value || page->count == SQE_PAGE_SLOTS - 1))
-        return false;
-    size_t group = sqe_slot_of(index) / SQE_GROUP_SLOTS;
-    uint64_t bits = page->mask.group[group];
-    uint64_t bit = sqe_bit(index);
-    size_t position = page->start[group];
-    if (SQE_LIKELY(!page->loose && bits && bits < bit))
-        position += sqe_popcount(bits);
-    else if (page->loose && bits && !(bits & bit))
-        position += index % SQE_GROUP_SLOTS;
-    else
-        return false;
-    size_t size = rows->row_size;
-    if (SQE_UNLIKELY(position >= page->start[group + 1] || !sqe_is_small(size)))
-        return false;
-    sqe_copy_words(page->rows + position * size, value, size);
-    page->mask.group[group] = bits | bit;
-    sqe_page_reshape(page, 1);
-    rows->count++;
-    return true;
-}
-
+/* sqe_table_try_insert needs a group that has a row, and such a group lists the component among its
+ * residents already. */
 static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_entity entity,
                                                    sqecs_component component, const void *value)
 {
@@ -51,10 +27,9 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
     uint32_t index = sqe_index_of(entity);
     if (SQE_UNLIKELY(!page || !sqe_entity_is_alive(world, entity)))
         return sqe_add_with_checks(world, entity, component, value);
-    if (add_in_place(&table->rows, page, index, value))
+    if (sqe_table_try_insert(&table->rows, page, index, value))
         return SQECS_OK;
-    if (sqe_mask_has(&page->mask, sqe_slot_of(index)) ||
-        sqe_page_holds(page, value, table->layout.size))
+    if (sqe_page_has(page, sqe_slot_of(index)) || sqe_page_holds(page, value, table->layout.size))
         return sqe_add_with_checks(world, entity, component, value);
     return sqe_row_add_plain(world, table, index, value ? value : table->layout.defaults);
 }
@@ -67,9 +42,9 @@ sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component 
     sqe_component *table = sqe_catalog_resolve(world, component);
     uint32_t index = sqe_index_of(entity);
     if (SQE_LIKELY(allows_quick_change(world, table) &&
-                   add_in_place(&table->rows,
-                                sqe_table_page_if_latest(&table->rows, sqe_page_of(index)), index,
-                                value)))
+                   sqe_table_try_insert(&table->rows,
+                                        sqe_table_page_if_latest(&table->rows, sqe_page_of(index)),
+                                        index, value)))
         return SQECS_OK;
     return add_to_any_entity(world, entity, component, value);
 }
@@ -99,16 +74,13 @@ sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_compone
     sqe_component *table = sqe_catalog_resolve(world, component);
     sqe_page *page = page_for_quick_change(world, table, entity);
     uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    if (SQE_UNLIKELY(!page || page->count <= 1))
+    if (SQE_UNLIKELY(!page || sqe_page_count(page) <= 1))
         return sqe_remove_with_checks(world, entity, component);
-    if (!sqe_mask_has(&page->mask, slot) || !sqe_entity_is_current(world, entity))
+    if (!sqe_page_has(page, slot) || !sqe_entity_is_current(world, entity))
         return SQECS_OK;
-    if (!page->loose || page->count == SQE_PAGE_SLOTS)
-        return remove_among_rows(&table->rows, page, sqe_index_of(entity));
-    sqe_mask_remove(&page->mask, slot);
-    sqe_page_reshape(page, -1);
-    table->rows.count--;
-    return SQECS_OK;
+    if (sqe_table_try_displace(&table->rows, page, sqe_index_of(entity)))
+        return SQECS_OK;
+    return remove_among_rows(&table->rows, page, sqe_index_of(entity));
 }
 
 static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, sqecs_entity entity,

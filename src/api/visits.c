@@ -116,8 +116,8 @@ sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
 /* How many rows from `slot` on, at most `most`, have adjacent slots and lie in one array. */
 static uint32_t adjacent_rows(const sqe_page *page, uint32_t slot, uint64_t most)
 {
-    uint32_t count = (uint32_t)SQE_MIN(sqe_mask_next_gap(&page->mask, slot) - slot, most);
-    if (sqe_page_position(page, slot + count - 1) - sqe_page_position(page, slot) < count)
+    uint32_t count = (uint32_t)SQE_MIN(sqe_mask_next_gap(sqe_page_slots(page), slot) - slot, most);
+    if (sqe_page_is_one_array(page, slot, slot + count - 1, count))
         return count;
     return SQE_GROUP_SLOTS - slot % SQE_GROUP_SLOTS;
 }
@@ -132,7 +132,7 @@ static sqecs_status visit_events(sqecs_world *world, sqe_component *queue, sqecs
         uint32_t slot = sqe_slot_of((uint32_t)index);
         uint32_t count = adjacent_rows(page, slot, range.end - index);
         uint32_t serial = world->error.serial;
-        page->references++;
+        sqe_page_hold(page);
         sqecs_status status =
             visit(world, count, sqe_page_row(page, slot, queue->layout.size), context);
         sqe_page_release(&queue->rows.pool, page);

@@ -45,24 +45,13 @@ void sqe_write_name(sqe_writer *writer, const char *name)
     sqe_write_bytes(writer, name, strlen(name) + 1);
 }
 
-static uint32_t count_mask_runs(const sqe_mask *mask)
-{
-    uint32_t runs = 0;
-    uint64_t carried = 0;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        runs += sqe_popcount(mask->group[g] & ~(mask->group[g] << 1 | carried));
-        carried = mask->group[g] >> 63;
-    }
-    return runs;
-}
-
 void sqe_write_mask(sqe_writer *writer, const sqe_mask *mask)
 {
-    uint32_t runs = count_mask_runs(mask);
+    uint32_t runs = sqe_mask_run_count(mask);
     if (runs > MOST_MASK_RUNS) {
         sqe_write_varint(writer, 0);
         for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-            sqe_write_fixed(writer, mask->group[g], 8);
+            sqe_write_fixed(writer, sqe_mask_group(mask, g), 8);
         return;
     }
     sqe_write_varint(writer, runs + 1);
@@ -118,26 +107,16 @@ const char *sqe_read_name(sqe_reader *reader)
     return name ? (const char *)name : "";
 }
 
-static void add_mask_run(sqe_mask *mask, uint32_t start, uint32_t end)
-{
-    while (start < end) {
-        uint32_t count = SQE_MIN(end - start, SQE_GROUP_SLOTS - start % SQE_GROUP_SLOTS);
-        mask->group[start / SQE_GROUP_SLOTS] |= UINT64_MAX >> (SQE_GROUP_SLOTS - count)
-                                                                  << start % SQE_GROUP_SLOTS;
-        start += count;
-    }
-}
-
 sqe_mask sqe_read_mask(sqe_reader *reader)
 {
     sqe_mask mask = {{0}};
     uint64_t form = sqe_read_varint(reader, MOST_MASK_RUNS + 1);
     for (uint32_t g = 0; form == 0 && g < SQE_PAGE_GROUPS; g++)
-        mask.group[g] = sqe_read_fixed(reader, 8);
+        sqe_mask_set_group(&mask, g, sqe_read_fixed(reader, 8));
     for (uint32_t end = 0; form > 1; form--) {
         uint32_t start = end + (uint32_t)sqe_read_varint(reader, SQE_PAGE_SLOTS - end);
         end = start + (uint32_t)sqe_read_varint(reader, SQE_PAGE_SLOTS - start);
-        add_mask_run(&mask, start, end);
+        sqe_mask_add_range(&mask, start, end);
     }
     return mask;
 }

@@ -34,8 +34,8 @@ static bool row_differs(const sqe_layout *layout, const char *old, const char *r
 static bool compare_pages(const sqe_layout *layout, const sqe_page *old, const sqe_page *page,
                           page_change *change)
 {
-    const sqe_mask *slots = page ? &page->mask : &sqe_no_slots;
-    *change = (page_change){.removed = old ? old->mask : sqe_no_slots};
+    const sqe_mask *slots = sqe_page_slots(page);
+    *change = (page_change){.removed = *sqe_page_slots(old)};
     sqe_mask_subtract(&change->removed, slots);
     SQE_EACH_SLOT (slot, slots)
         if (row_differs(layout, sqe_page_find(old, slot, layout->size),

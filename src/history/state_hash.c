@@ -15,14 +15,14 @@ static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size
 
 static uint64_t hash_page(sqe_page *page, const sqe_layout *layout)
 {
-    if (page->hash)
-        return page->hash;
+    if (sqe_page_cached_hash(page))
+        return sqe_page_cached_hash(page);
     uint64_t hash = 0;
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        hash = sqe_hash_word(hash, page->mask.group[g]);
+        hash = sqe_hash_word(hash, sqe_mask_group(sqe_page_slots(page), g));
     for (uint32_t f = 0; f < layout->field_count; f++)
         hash += hash_column(page, &layout->fields[f], layout->size);
-    page->hash = hash;
+    sqe_page_cache_hash(page, hash);
     return hash;
 }
 
@@ -36,7 +36,7 @@ static uint64_t hash_section(const sqe_view_section *section)
              i++) {
             const sqe_version_page *entry = &version->pages[i];
             uint64_t key = sqe_hash_word(name, (uint64_t)role << 32 | entry->number);
-            if (entry->page->count)
+            if (sqe_page_count(entry->page))
                 sum += sqe_hash_word(key, hash_page(entry->page, version->table->layout));
         }
     }

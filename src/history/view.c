@@ -117,6 +117,6 @@ size_t sqe_version_count(const sqe_version *version)
 {
     size_t count = 0;
     for (size_t i = 0; i < version->page_count; i++)
-        count += version->pages[i].page->count;
+        count += sqe_page_count(version->pages[i].page);
     return count;
 }

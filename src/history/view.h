@@ -96,7 +96,7 @@ static inline bool sqe_walk_next(sqe_row_walk *walk)
 {
     for (; walk->page < walk->version->page_count; walk->page++, walk->next_slot = 0) {
         const sqe_version_page *entry = &walk->version->pages[walk->page];
-        uint32_t slot = sqe_mask_next(&entry->page->mask, walk->next_slot);
+        uint32_t slot = sqe_mask_next(sqe_page_slots(entry->page), walk->next_slot);
         if (slot == SQE_PAGE_SLOTS)
             continue;
         walk->next_slot = slot + 1;

@@ -2,6 +2,7 @@
  * place run by run, or, where runs are short, gathered into scratch arrays and scattered back. */
 #include "query/batch.h"
 
+#include "store/runs.h"
 #include "world/hierarchy.h"
 
 enum {
@@ -13,19 +14,10 @@ enum {
 
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots)
 {
-    *slots = *sqe_table_mask(query->required[0], page_number);
-    for (uint32_t i = 1; i < query->required_count; i++) {
-        const sqe_page *page = sqe_table_page(query->required[i], page_number);
-        if (!page)
-            return false;
-        sqe_mask_intersect(slots, &page->mask);
-    }
-    for (uint32_t i = 0; i < query->excluded_count; i++) {
-        const sqe_page *page = sqe_table_page(query->excluded[i], page_number);
-        if (page)
-            sqe_mask_subtract(slots, &page->mask);
-    }
-    return !sqe_mask_equals(slots, &sqe_no_slots);
+    sqe_join join = sqe_query_join(query);
+    *slots = *sqe_table_mask(join.required[0], page_number);
+    return sqe_join_filter(&join, page_number, join.required[0], slots) &&
+           !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
 SQE_INLINE sqecs_status call_back(sqecs_batch *batch, uint32_t count)
@@ -63,26 +55,10 @@ SQE_INLINE void aim_arrays(sqecs_batch *batch, sqe_column_set columns, uint32_t 
 static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selected,
                             sqe_mask *starts)
 {
-    sqe_mask skipped = {0};
-    uint32_t gaps = 0; /* a bit for each group that spare room comes before */
-    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
-        const sqe_page *page = batch->pages[sqe_lowest_bit(set)];
-        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-            skipped.group[g] |= sqe_page_places(page, g);
-        for (uint32_t g = 1; !page->packed && g < SQE_PAGE_GROUPS; g++)
-            if (page->start[g] != page->start[g - 1] + sqe_popcount(sqe_page_places(page, g - 1)))
-                gaps |= 1U << g;
-    }
-    /* Adding a skipped slot to the stretch of unselected ones around it carries into the next
-     * selected slot. */
-    uint64_t carry = 1;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint64_t unselected = ~selected->slots->group[g];
-        uint64_t sum = unselected + (skipped.group[g] & unselected);
-        uint64_t carried = sum + (carry | ((gaps >> g) & 1));
-        carry = sum < unselected || carried < sum;
-        starts->group[g] = carried & ~unselected;
-    }
+    sqe_run_breaks breaks = {0};
+    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+        sqe_run_breaks_add(&breaks, batch->pages[sqe_lowest_bit(set)]);
+    sqe_run_starts(&breaks, selected->slots, starts);
 }
 
 static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_selection *selected)
@@ -236,8 +212,7 @@ static sqecs_status deliver_alike(sqecs_batch *batch, const sqe_mask *slots, sqe
         selected->present |= 1U << c;
         if (column->of_parent ||
             (column->row_size &&
-             sqe_page_position(page, last) - sqe_page_position(page, selected->first) >=
-                 selected->count))
+             !sqe_page_is_one_array(page, selected->first, last, selected->count)))
             selected->broken |= 1U << c;
     }
     selected->route = choose_route(batch, selected);
@@ -249,7 +224,7 @@ static void find_holders_of(const sqecs_batch *batch, uint32_t c, const sqe_mask
                             sqe_mask *holders)
 {
     const sqe_column *column = &batch->query->columns[c];
-    *holders = batch->pages[c] ? batch->pages[c]->mask : sqe_no_slots;
+    *holders = *sqe_page_slots(batch->pages[c]);
     if (!column->of_parent)
         return;
     sqe_mask children = *sqe_table_mask(&batch->world->parents->rows, batch->page_number);

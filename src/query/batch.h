@@ -77,7 +77,7 @@ SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_
             return SQECS_NOMEM;
         sqe_table_note_bulk(table, entry);
     }
-    if (!entry->page->packed && may_tidy)
+    if (may_tidy)
         sqe_page_tidy(entry->page, column->row_size);
     *page = entry->page;
     return SQECS_OK;

@@ -5,7 +5,7 @@ static bool is_at_rest(const sqecs_batch *batch)
 {
     for (uint32_t c = 0; c < batch->query->column_count; c++) {
         const sqe_column *column = &batch->query->columns[c];
-        if (column->row_size && !column->single && !batch->pages[c]->packed)
+        if (column->row_size && !column->single && !sqe_page_is_packed(batch->pages[c]))
             return false;
     }
     return true;
@@ -51,9 +51,7 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     memo->selected.positions = memo->positions.items;
     for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
         sqe_page *page = sqe_table_page(sqe_query_filter(query, i), batch->page_number);
-        if (page && !page->shape)
-            page->shape = ++batch->world->store.last_shape;
-        memo->shapes[i] = page ? page->shape : 0;
+        memo->shapes[i] = page ? sqe_store_assign_shape(&batch->world->store, page) : 0;
     }
     return SQECS_OK;
 }

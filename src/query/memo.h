@@ -23,7 +23,8 @@ SQE_INLINE const sqe_memo *sqe_memo_find(const sqe_query *query, size_t nth, uin
         return NULL;
     for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
         const sqe_page *page = sqe_table_page(sqe_query_filter(query, i), page_number);
-        if (page ? !page->shape || page->shape != memo->shapes[i] : memo->shapes[i] != 0)
+        if (page ? !sqe_page_shape(page) || sqe_page_shape(page) != memo->shapes[i]
+                 : memo->shapes[i] != 0)
             return NULL;
     }
     return memo;

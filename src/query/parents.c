@@ -73,8 +73,7 @@ static sqecs_status visit_levels(sqecs_batch *batch, const child_order *order)
         for (uint32_t end = order->ends[depth]; next < end;) {
             uint32_t number = sqe_page_of(order->children[next]);
             sqe_mask slots = {0};
-            for (; next < end && sqe_page_of(order->children[next]) == number; next++)
-                sqe_mask_add(&slots, sqe_slot_of(order->children[next]));
+            next += (uint32_t)sqe_mask_add_leading(&slots, order->children + next, end - next);
             SQE_TRY(sqe_batch_visit(batch, number, &slots));
         }
     }

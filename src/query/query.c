@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-    PREFETCHED_BYTES = 512,
+    PREFETCHED_LINES = 8,
     /* Fewer pages fit the cache with room to spare. */
     PAGES_WORTH_SKIMMING = 256
 };
@@ -25,7 +25,7 @@ SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
         sqe_column_open(column, batch->page_number, batch->world->borrowed == 1, &batch->pages[c]));
     sqe_page *page = batch->pages[c];
     if (page)
-        page->references++;
+        sqe_page_hold(page);
     if (column->written)
         column->component->rows.lent = page;
     return SQECS_OK;
@@ -81,24 +81,12 @@ sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe
     return visit_page(batch, page_number, NULL, slots);
 }
 
-const sqe_table *sqe_query_driver(const sqe_query *query)
-{
-    const sqe_table *smallest = query->required[0];
-    for (uint32_t i = 1; i < query->required_count; i++)
-        if (query->required[i]->count < smallest->count)
-            smallest = query->required[i];
-    return smallest;
-}
-
 /* The processor guesses the next page only while it streams through well-filled ones, and then a
  * hint gets in its way. */
 SQE_INLINE void prefetch_pages(const sqe_query *query, uint32_t page_number)
 {
-    for (uint32_t i = 0; i < query->required_count; i++) {
-        const char *page = (const char *)sqe_table_page(query->required[i], page_number);
-        for (size_t offset = 0; page && offset < PREFETCHED_BYTES; offset += SQE_CACHE_LINE)
-            SQE_PREFETCH(page + offset);
-    }
+    for (uint32_t i = 0; i < query->required_count; i++)
+        sqe_page_prefetch(sqe_table_page(query->required[i], page_number), PREFETCHED_LINES);
 }
 
 static void skim_pages(const sqe_query *query, uint32_t page_number)

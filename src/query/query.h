@@ -2,6 +2,7 @@
 #ifndef SQE_QUERY_H
 #define SQE_QUERY_H
 
+#include "store/join.h"
 #include "world/component.h"
 
 /* A term that gives the callback an array. */
@@ -49,8 +50,18 @@ SQE_INLINE const sqe_table *sqe_query_filter(const sqe_query *query, uint32_t i)
                                      : query->excluded[i - query->required_count];
 }
 
+SQE_INLINE sqe_join sqe_query_join(const sqe_query *query)
+{
+    return (sqe_join){query->required, query->excluded, query->required_count,
+                      query->excluded_count};
+}
+
 /* The smallest of the tables that it requires, of which there is at least one. */
-const sqe_table *sqe_query_driver(const sqe_query *query);
+SQE_INLINE const sqe_table *sqe_query_driver(const sqe_query *query)
+{
+    sqe_join join = sqe_query_join(query);
+    return sqe_join_driver(&join);
+}
 
 /* The rows that a run changed, as statistics count them, if the callback was given `visited`. */
 static inline int64_t sqe_query_rows_changed(const sqe_query *query, int64_t visited)

@@ -26,7 +26,7 @@ static sqecs_status add_backup(sqe_split *split, sqe_table *table, sqe_page *pag
 {
     if (!SQE_RESERVE(&split->world->memory, &split->backups, 1))
         return SQECS_NOMEM;
-    sqe_page *spare = page ? sqe_page_create(&table->pool, page->capacity) : NULL;
+    sqe_page *spare = page ? sqe_page_create_like(&table->pool, page) : NULL;
     if (page && !spare)
         return SQECS_NOMEM;
     split->backups.items[split->backups.count++] = (sqe_backup){table, page, spare, 0};
@@ -37,10 +37,9 @@ static void back_up_item(const sqe_split *split, size_t item)
 {
     for (uint32_t i = 0; i < split->backups_per_item; i++) {
         sqe_backup *backup = &split->backups.items[item * split->backups_per_item + i];
-        if (!backup->page)
-            continue;
-        backup->bytes = sqe_page_bytes_in_use(backup->page, backup->table->row_size);
-        memcpy(backup->spare->rows, backup->page->rows, backup->bytes);
+        if (backup->page)
+            backup->bytes =
+                sqe_page_back_up_rows(backup->spare, backup->page, backup->table->row_size);
     }
 }
 
@@ -50,7 +49,7 @@ static void end_backups(sqe_split *split, size_t first_item)
     for (size_t i = split->backups.count; i-- > 0;) {
         const sqe_backup *backup = &split->backups.items[i];
         if (backup->bytes && i / split->backups_per_item >= first_item)
-            memcpy(backup->page->rows, backup->spare->rows, backup->bytes);
+            sqe_page_restore_rows(backup->page, backup->spare, backup->bytes);
         sqe_page_release(&backup->table->pool, backup->spare);
     }
     sqe_free(&split->world->memory, split->backups.items);

@@ -5,6 +5,7 @@
 #include "base/bits.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     SQE_GROUP_SLOTS = 64,
@@ -16,6 +17,8 @@ enum {
 typedef struct sqe_mask {
     uint64_t group[SQE_PAGE_GROUPS];
 } sqe_mask;
+
+extern const sqe_mask sqe_no_slots;
 
 SQE_INLINE uint32_t sqe_page_of(uint32_t index)
 {
@@ -45,6 +48,47 @@ SQE_INLINE void sqe_mask_add(sqe_mask *mask, uint32_t slot)
 SQE_INLINE void sqe_mask_remove(sqe_mask *mask, uint32_t slot)
 {
     mask->group[slot / SQE_GROUP_SLOTS] &= ~sqe_bit(slot);
+}
+
+/* The 64 slots from `group` * 64 on, a bit for each. */
+SQE_INLINE uint64_t sqe_mask_group(const sqe_mask *mask, uint32_t group)
+{
+    return mask->group[group];
+}
+
+SQE_INLINE void sqe_mask_set_group(sqe_mask *mask, uint32_t group, uint64_t slots)
+{
+    mask->group[group] = slots;
+}
+
+/* Adds the slots from `first` up to `end`. */
+SQE_INLINE void sqe_mask_add_range(sqe_mask *mask, uint32_t first, uint32_t end)
+{
+    while (first < end) {
+        uint32_t count = SQE_MIN(end - first, SQE_GROUP_SLOTS - first % SQE_GROUP_SLOTS);
+        mask->group[first / SQE_GROUP_SLOTS] |= UINT64_MAX >> (SQE_GROUP_SLOTS - count)
+                                                                  << first % SQE_GROUP_SLOTS;
+        first += count;
+    }
+}
+
+/* Keeps only the slots from `first` up to `end`. */
+SQE_INLINE void sqe_mask_keep_range(sqe_mask *mask, uint32_t first, uint32_t end)
+{
+    sqe_mask range = {{0}};
+    sqe_mask_add_range(&range, first, end);
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        mask->group[g] &= range.group[g];
+}
+
+/* Adds the slots of the indices at the start of a list that lie in the same page as the first, and
+ * returns how many those are. */
+SQE_INLINE size_t sqe_mask_add_leading(sqe_mask *mask, const uint32_t *indices, size_t count)
+{
+    size_t taken = 0;
+    for (; taken < count && sqe_page_of(indices[taken]) == sqe_page_of(indices[0]); taken++)
+        sqe_mask_add(mask, sqe_slot_of(indices[taken]));
+    return taken;
 }
 
 SQE_INLINE void sqe_mask_intersect(sqe_mask *mask, const sqe_mask *other)
@@ -118,6 +162,37 @@ SQE_INLINE uint32_t sqe_mask_rank(const sqe_mask *mask, uint32_t slot)
         rank += sqe_popcount(mask->group[g]);
     return rank;
 }
+
+/* How many runs of adjacent slots the mask has. */
+SQE_INLINE uint32_t sqe_mask_run_count(const sqe_mask *mask)
+{
+    uint32_t runs = 0;
+    uint64_t carried = 0;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        runs += sqe_popcount(mask->group[g] & ~(mask->group[g] << 1 | carried));
+        carried = mask->group[g] >> 63;
+    }
+    return runs;
+}
+
+/* The lowest `wanted` slots that are not in the mask, or all of them if there are fewer. */
+SQE_INLINE sqe_mask sqe_mask_lowest_gaps(const sqe_mask *mask, size_t wanted)
+{
+    sqe_mask gaps;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint64_t bits = wanted ? ~mask->group[g] : 0;
+        while (sqe_popcount(bits) > wanted)
+            bits &= ~sqe_bit(sqe_highest_bit(bits));
+        gaps.group[g] = bits;
+        wanted -= sqe_popcount(bits);
+    }
+    return gaps;
+}
+
+/* Runs for the lowest slot of each group in which the mask has one. */
+#define SQE_EACH_USED_GROUP(slot, mask)                                   \
+    for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \
+         (slot) = sqe_mask_next(mask, ((slot) | (SQE_GROUP_SLOTS - 1)) + 1))
 
 #define SQE_EACH_SLOT(slot, mask)                                         \
     for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \

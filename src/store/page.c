@@ -107,6 +107,43 @@ sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows)
     return page;
 }
 
+sqe_page *sqe_page_create_like(sqe_page_pool *pool, const sqe_page *page)
+{
+    return sqe_page_create(pool, page->capacity);
+}
+
+void sqe_page_copy_packed(sqe_page *page, const sqe_page *source, size_t row_size, bool with_rows)
+{
+    page->mask = source->mask;
+    page->count = source->count;
+    page->packed = page->settled = true;
+    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
+        page->start[g + 1] = (uint16_t)(page->start[g] + group_count(source, g));
+    if (!with_rows)
+        return;
+    if (source->packed)
+        memcpy(page->rows, source->rows, source->count * row_size);
+    else
+        sqe_page_gather(source, &source->mask, row_size, page->rows);
+}
+
+void sqe_page_discard(sqe_page_pool *pool, sqe_page *page)
+{
+    return_page(pool, page);
+}
+
+size_t sqe_page_back_up_rows(sqe_page *backup, const sqe_page *page, size_t row_size)
+{
+    size_t bytes = sqe_page_bytes_in_use(page, row_size);
+    memcpy(backup->rows, page->rows, bytes);
+    return bytes;
+}
+
+void sqe_page_restore_rows(sqe_page *page, const sqe_page *backup, size_t bytes)
+{
+    memcpy(page->rows, backup->rows, bytes);
+}
+
 static void visit_rows(const sqe_layout *layout, const sqe_page *page,
                        void (*visit)(const sqe_layout *, const void *, size_t))
 {
@@ -205,9 +242,9 @@ static void pack(sqe_page *page, size_t row_size)
     page->shape = 0;
 }
 
-void sqe_page_tidy(sqe_page *page, size_t row_size)
+void sqe_page_tidy_slow(sqe_page *page, size_t row_size)
 {
-    if (page->packed || page->references > 1 || row_size == 0)
+    if (page->references > 1 || row_size == 0)
         return;
     if (page->loose)
         close_groups(page, row_size);

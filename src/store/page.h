@@ -1,29 +1,10 @@
-/* A page holds the rows of 1,024 slots, in slot order. Its 16 groups of 64 slots are each packed,
- * with spare room between them so that adding or removing a row moves at most 63 others. A large
- * page in which rows keep moving is loosened: until it is next iterated, each row lies at its own
- * slot, and none moves. A page with more than one reference is never changed. */
+/* A page holds the rows of 1,024 slots of one table, in slot order. A page with more than one
+ * reference is never changed. */
 #ifndef SQE_PAGE_H
 #define SQE_PAGE_H
 
 #include "store/layout.h"
-#include "store/mask.h"
-
-typedef struct sqe_page {
-    unsigned char *rows;
-    uint64_t loose; /* all ones if slots without a row take up room too, else 0 */
-    uint32_t references;
-    uint16_t count;
-    uint16_t capacity; /* in rows; a power of two */
-    bool packed;       /* no room is left between groups, so the rows are one array */
-    bool settled;      /* no row came or went since the page was last iterated */
-    uint8_t shifts;    /* how often rows had to move since then */
-    /* Each group's first row. A group has room up to the next one's start. */
-    uint16_t start[SQE_PAGE_GROUPS + 1];
-    uint64_t shape; /* if not 0, pages that have the same have the same slots, in the same places */
-    struct sqe_page *next_spare;
-    uint64_t hash; /* of the rows, kept by history; 0 once they may have changed */
-    sqe_mask mask;
-} sqe_page;
+#include "store/page_layout.h"
 
 enum {
     SQE_CAPACITY_CLASSES = 11,
@@ -44,23 +25,67 @@ typedef struct sqe_page_pool {
     bool reused; /* since the last sweep */
 } sqe_page_pool;
 
-/* The group's slots that take up room. */
-SQE_INLINE uint64_t sqe_page_places(const sqe_page *page, uint32_t group)
+/* ---- Reading ---- */
+
+/* The slots that have a row. `page` may be NULL. */
+SQE_INLINE const sqe_mask *sqe_page_slots(const sqe_page *page)
 {
-    return page->mask.group[group] | page->loose;
+    return page ? &page->mask : &sqe_no_slots;
 }
 
-/* The place among the page's rows of the row that `slot` has, or would get. */
-SQE_INLINE uint32_t sqe_page_position(const sqe_page *page, uint32_t slot)
+SQE_INLINE bool sqe_page_has(const sqe_page *page, uint32_t slot)
 {
-    uint32_t group = slot / SQE_GROUP_SLOTS;
-    return page->start[group] + sqe_popcount(sqe_page_places(page, group) & sqe_bits_below(slot));
+    return sqe_mask_has(&page->mask, slot);
 }
 
-/* The slot has a row. */
+SQE_INLINE uint32_t sqe_page_count(const sqe_page *page)
+{
+    return page->count;
+}
+
+/* Whether all of the page's rows are one array, with no room between them. */
+SQE_INLINE bool sqe_page_is_packed(const sqe_page *page)
+{
+    return page->packed;
+}
+
+/* The array that sqe_page_positions indexes. In a packed page it holds exactly the page's rows. */
+SQE_INLINE unsigned char *sqe_page_rows(const sqe_page *page)
+{
+    return page->rows;
+}
+
+/* The row of a slot that has one. */
 SQE_INLINE unsigned char *sqe_page_row(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     return page->rows + sqe_page_position(page, slot) * row_size;
+}
+
+/* The same without a branch, for a slot that may have no row. Use the address only if it has. */
+SQE_INLINE uintptr_t sqe_page_row_address(const sqe_page *page, uint32_t slot, size_t row_size)
+{
+    return (uintptr_t)page->rows + sqe_page_position(page, slot) * row_size;
+}
+
+/* Whether `count` rows, from the slot `first` to the slot `last`, have nothing between them. */
+SQE_INLINE bool sqe_page_is_one_array(const sqe_page *page, uint32_t first, uint32_t last,
+                                      uint32_t count)
+{
+    return sqe_page_position(page, last) - sqe_page_position(page, first) < count;
+}
+
+/* One group of 64 slots, for code that finds many rows at once. A slot's row is as many rows after
+ * `rows` as `places` has bits below the slot's own. */
+typedef struct sqe_page_group {
+    uint64_t present; /* the slots that have a row */
+    uint64_t places;  /* the slots that take up room, with or without a row */
+    unsigned char *rows;
+} sqe_page_group;
+
+SQE_INLINE sqe_page_group sqe_page_group_at(const sqe_page *page, uint32_t group, size_t row_size)
+{
+    return (sqe_page_group){page->mask.group[group], sqe_page_places(page, group),
+                            page->rows + page->start[group] * row_size};
 }
 
 /* NULL if there is no page, or no row. */
@@ -98,40 +123,38 @@ SQE_INLINE uint32_t sqe_stretch_end(sqe_stretch stretch)
     for (sqe_stretch stretch = sqe_page_stretch(page, slot, row_size); (stretch).count; \
          (stretch) = sqe_page_stretch(page, sqe_stretch_end(stretch), row_size))
 
-/* How far the rows reach from `rows`, with the spare room between them. */
-SQE_INLINE size_t sqe_page_bytes_in_use(const sqe_page *page, size_t row_size)
-{
-    return page->start[SQE_PAGE_GROUPS] * row_size;
-}
-
 /* Whether `row` points among the page's rows. */
 SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
 {
     return (uintptr_t)row - (uintptr_t)page->rows < page->capacity * row_size;
 }
 
-SQE_INLINE bool sqe_page_has_room(const sqe_page *page, uint32_t slot)
+/* A number that two pages share only if they have the same slots, with the rows in the same
+ * places. It is 0 until sqe_store_assign_shape gives it one, and again once a row comes or goes. */
+SQE_INLINE uint64_t sqe_page_shape(const sqe_page *page)
 {
-    uint32_t group = slot / SQE_GROUP_SLOTS;
-    return page->start[group] + sqe_popcount(page->mask.group[group]) < page->start[group + 1];
+    return page->shape;
 }
 
-/* Notes that the mask has gained a slot, or with a `change` of -1 lost one. */
-SQE_INLINE void sqe_page_reshape(sqe_page *page, int change)
+/* The hash that sqe_page_cache_hash stored, or 0 if the rows may have changed since. */
+SQE_INLINE uint64_t sqe_page_cached_hash(const sqe_page *page)
 {
-    page->count = (uint16_t)(page->count + change);
-    page->packed = page->settled = false;
-    page->shape = 0;
+    return page->hash;
 }
 
-/* The rows that have to move when the slot gains or loses one. */
-SQE_INLINE uint64_t sqe_page_tail(const sqe_page *page, uint32_t slot)
+SQE_INLINE void sqe_page_cache_hash(sqe_page *page, uint64_t hash)
 {
-    return page->mask.group[slot / SQE_GROUP_SLOTS] & ~page->loose & ~sqe_bits_below(slot) << 1;
+    page->hash = hash;
 }
 
-/* Moves that tail by a row: on, once the mask has gained the slot, or back once it has lost it. */
-void sqe_page_shift(sqe_page *page, uint32_t slot, size_t row_size);
+/* Starts loading the first `lines` cache lines of a page, which may be NULL. */
+SQE_INLINE void sqe_page_prefetch(const sqe_page *page, size_t lines)
+{
+    for (size_t line = 0; page && line < lines; line++)
+        SQE_PREFETCH((const char *)page + line * SQE_CACHE_LINE);
+}
+
+/* ---- Writing ---- */
 
 /* Gives the slot a row, not yet initialised. Its group has room. */
 SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t row_size)
@@ -164,6 +187,22 @@ SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
 /* An empty page with room for at least `rows`. */
 sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows);
 
+/* An empty page with as much room as `page` has. */
+sqe_page *sqe_page_create_like(sqe_page_pool *pool, const sqe_page *page);
+
+/* Gives a page from sqe_page_create_like the slots of `source`, packed, and if `with_rows` its rows
+ * too. Their text and blobs are not retained: retain them, or free the page with sqe_page_discard.
+ * Any thread may call it. */
+void sqe_page_copy_packed(sqe_page *page, const sqe_page *source, size_t row_size, bool with_rows);
+
+/* Frees a page that has one reference, without releasing the text and blobs of its rows. */
+void sqe_page_discard(sqe_page_pool *pool, sqe_page *page);
+
+/* Copies the bytes of the rows into a page from sqe_page_create_like, and returns their number for
+ * sqe_page_restore_rows. Any thread may call these two. */
+size_t sqe_page_back_up_rows(sqe_page *backup, const sqe_page *page, size_t row_size);
+void sqe_page_restore_rows(sqe_page *page, const sqe_page *backup, size_t bytes);
+
 /* A copy with one reference, and each row in the same place. */
 sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page);
 
@@ -175,15 +214,27 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
 /* Makes room in the group of `slot`, in a larger page if need be. On failure nothing changed. */
 sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot);
 
+void sqe_page_tidy_slow(sqe_page *page, size_t row_size);
+
 /* Call before iterating a page to which no row pointer is held. Unless the page is shared, closes
  * the gaps of a loose page, and those between groups once rows have stopped coming and going. */
-void sqe_page_tidy(sqe_page *page, size_t row_size);
+SQE_INLINE void sqe_page_tidy(sqe_page *page, size_t row_size)
+{
+    if (!page->packed)
+        sqe_page_tidy_slow(page, row_size);
+}
 
 /* Reads the spare room after the rows, if there is little. During a pass the processor fetches it
  * anyway, but seems to cache only what was read, and so goes to memory for it in every pass. */
 void sqe_page_skim(const sqe_page *page, size_t row_size);
 
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page);
+
+/* Takes a reference, which keeps the page as it is until sqe_page_release. */
+SQE_INLINE void sqe_page_hold(sqe_page *page)
+{
+    page->references++;
+}
 
 /* Ignores NULL. */
 SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)

@@ -62,6 +62,14 @@ static inline uint64_t sqe_store_now(sqe_store *store)
     return ++store->clock;
 }
 
+/* Returns the page's shape (see sqe_page_shape), after giving it one if it had none. */
+static inline uint64_t sqe_store_assign_shape(sqe_store *store, sqe_page *page)
+{
+    if (!page->shape)
+        page->shape = ++store->last_shape;
+    return page->shape;
+}
+
 static inline bool sqe_journal_is_open(const sqe_store *store)
 {
     return store->levels.count > 0;

@@ -103,18 +103,28 @@ SQE_INLINE sqe_page *sqe_table_page(const sqe_table *table, uint32_t page_number
     return entry ? entry->page : NULL;
 }
 
-extern const sqe_mask sqe_no_slots;
-
 SQE_INLINE const sqe_mask *sqe_table_mask(const sqe_table *table, uint32_t page_number)
 {
-    const sqe_page *page = sqe_table_page(table, page_number);
-    return page ? &page->mask : &sqe_no_slots;
+    return sqe_page_slots(sqe_table_page(table, page_number));
 }
 
 SQE_INLINE bool sqe_table_has(const sqe_table *table, uint32_t index)
 {
     const sqe_page *page = sqe_table_page(table, sqe_page_of(index));
     return page && sqe_mask_has(&page->mask, sqe_slot_of(index));
+}
+
+/* A leaf's rows for one of its pages, if that page is full: a row is then at its slot's number.
+ * Otherwise NULL. */
+SQE_INLINE unsigned char *sqe_leaf_full_rows(const sqe_leaf *leaf, uint32_t page_number)
+{
+    return leaf->full[page_number % SQE_LEAF_PAGES];
+}
+
+/* One of a leaf's pages, or NULL. */
+SQE_INLINE const sqe_page *sqe_leaf_page(const sqe_leaf *leaf, uint32_t page_number)
+{
+    return leaf->entries[page_number % SQE_LEAF_PAGES].page;
 }
 
 /* NULL if there is no row. */
@@ -152,6 +162,9 @@ uint64_t sqe_table_end(const sqe_table *table);
 
 /* The directory, the pages and their text and blobs; not what undo or checkpoints hold. */
 size_t sqe_table_bytes(const sqe_table *table);
+
+/* Verifies the pages and the count of rows. A failure's message starts with `name`. */
+sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error *error);
 
 /* The table may change under these loops. SQE_EACH_ROW's `index` is a uint64_t. */
 #define SQE_EACH_PAGE(number, table)                                                 \
@@ -238,6 +251,43 @@ SQE_INLINE void sqe_table_place(sqe_table *table, sqe_page *page, uint32_t index
         sqe_rows_retain(table->layout, place, 1);
 }
 
+/* The quick way to insert, into an open page that may be NULL. It succeeds only for a small row
+ * that no other has to make way for, in a group of 64 slots that has a row already. `row` holds no
+ * text or blob. Returns false, with nothing changed, in every other case. */
+SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t index,
+                                     const void *row)
+{
+    if (SQE_UNLIKELY(!page || !row || page->count == SQE_PAGE_SLOTS - 1))
+        return false;
+    size_t group = sqe_slot_of(index) / SQE_GROUP_SLOTS;
+    uint64_t bits = page->mask.group[group];
+    uint64_t bit = sqe_bit(index);
+    size_t position = page->start[group];
+    if (SQE_LIKELY(!page->loose && bits && bits < bit))
+        position += sqe_popcount(bits);
+    else if (page->loose && bits && !(bits & bit))
+        position += index % SQE_GROUP_SLOTS;
+    else
+        return false;
+    size_t size = table->row_size;
+    if (SQE_UNLIKELY(position >= page->start[group + 1] || !sqe_is_small(size)))
+        return false;
+    sqe_copy_words(page->rows + position * size, row, size);
+    page->mask.group[group] = bits | bit;
+    sqe_page_reshape(page, 1);
+    table->count++;
+    return true;
+}
+
+/* The quick way to insert into a table whose rows have no bytes, in the page that sqe_table_reserve
+ * gave. It leaves the page's shape as it was, so it is only for a table that no query names. */
+SQE_INLINE void sqe_table_insert_tag(sqe_table *table, sqe_page *page, uint32_t index)
+{
+    sqe_mask_add(&page->mask, sqe_slot_of(index));
+    page->count++;
+    table->count++;
+}
+
 /* Inserts or replaces. `row` may be one of the table's own, and is NULL only for a tag. */
 sqecs_status sqe_table_put(sqe_table *table, uint32_t index, const void *row);
 
@@ -256,6 +306,17 @@ SQE_INLINE void sqe_table_displace(sqe_table *table, sqe_page *page, uint32_t in
         sqe_table_note_fullness(table, sqe_page_of(index), NULL);
     table->count--;
     sqe_page_erase(page, sqe_slot_of(index), table->row_size);
+}
+
+/* The same, but only if that is quick because no other row moves. Returns whether it did. */
+SQE_INLINE bool sqe_table_try_displace(sqe_table *table, sqe_page *page, uint32_t index)
+{
+    if (!page->loose || page->count == SQE_PAGE_SLOTS)
+        return false;
+    sqe_mask_remove(&page->mask, sqe_slot_of(index));
+    sqe_page_reshape(page, -1);
+    table->count--;
+    return true;
 }
 
 /* Removes the row, which exists, from its open page. */

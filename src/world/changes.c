@@ -89,19 +89,19 @@ static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *c
     sqe_page *stamps = sqe_table_page(&component->stamps, number);
     if (!rows || !stamps)
         return SQECS_OK;
-    sqe_mask both = rows->mask;
-    sqe_mask_intersect(&both, &stamps->mask);
+    sqe_mask both = *sqe_page_slots(rows);
+    sqe_mask_intersect(&both, sqe_page_slots(stamps));
     sqe_mask_subtract(slots, &both);
     sqecs_entity entities[SQE_PAGE_SLOTS];
     uint16_t positions[SQE_PAGE_SLOTS + SQE_POSITIONS_SLACK];
     uint64_t hashes[SQE_PAGE_SLOTS];
     sqe_entities_of(world, number, &both, entities);
     uint32_t count = sqe_page_positions(rows, &both, positions);
-    sqe_rows_hash(&component->layout, rows->rows, positions, count, hashes);
+    sqe_rows_hash(&component->layout, sqe_page_rows(rows), positions, count, hashes);
     sqe_page_positions(stamps, &both, positions);
     for (uint32_t i = 0; i < count; i++) {
         const sqe_change_stamp *stamp =
-            (const sqe_change_stamp *)(void *)stamps->rows + positions[i];
+            (const sqe_change_stamp *)(void *)sqe_page_rows(stamps) + positions[i];
         if ((sqecs_entity)stamp->entity != entities[i]) {
             sqe_mask_add(slots, sqe_slot_of(sqe_index_of(entities[i])));
         } else if ((uint64_t)stamp->hash != hashes[i]) {
@@ -109,7 +109,8 @@ static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *c
             if (!entry)
                 return SQECS_NOMEM;
             stamps = entry->page;
-            sqe_change_stamp *edited = (sqe_change_stamp *)(void *)stamps->rows + positions[i];
+            sqe_change_stamp *edited =
+                (sqe_change_stamp *)(void *)sqe_page_rows(stamps) + positions[i];
             edited->hash = (int64_t)hashes[i];
             edited->changed = run;
         }
@@ -197,7 +198,8 @@ static sqe_mask slots_stamped_since(const sqe_component *component, uint32_t num
         uint64_t recent = 0;
         for (uint64_t bits = stretch.slots; bits; bits &= bits - 1, stamp++)
             recent |= bits & -bits & -(uint64_t)(SQE_MAX(stamp->added, stamp->changed) >= run);
-        slots.group[stretch.first_slot / SQE_GROUP_SLOTS] |= recent;
+        uint32_t group = stretch.first_slot / SQE_GROUP_SLOTS;
+        sqe_mask_set_group(&slots, group, sqe_mask_group(&slots, group) | recent);
     }
     return slots;
 }

@@ -7,40 +7,10 @@
 
 #define INCONSISTENT(world, ...) SQE_REFUSE(world, SQECS_CONSTRAINT, __VA_ARGS__)
 
-static bool page_is_sound(const sqe_page *page, const sqe_layout *layout)
-{
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint32_t end = page->start[g] + sqe_popcount(sqe_page_places(page, g));
-        if (end > page->start[g + 1] || (page->packed && end != page->start[g + 1]))
-            return false;
-    }
-    return page->references > 0 && !(page->packed && page->loose) &&
-           page->count == sqe_mask_count(&page->mask) &&
-           page->start[SQE_PAGE_GROUPS] <= page->capacity &&
-           (uintptr_t)page->rows % layout->alignment == 0;
-}
-
-static sqecs_status check_pages(sqecs_world *world, const sqe_table *table, const char *name)
-{
-    size_t rows = 0;
-    SQE_EACH_PAGE (number, table) {
-        const sqe_page *page = sqe_table_page(table, number);
-        const unsigned char *full = sqe_table_leaf(table, number)->full[number % SQE_LEAF_PAGES];
-        if (!page_is_sound(page, table->layout) ||
-            (full && (full != page->rows || page->count != SQE_PAGE_SLOTS)))
-            return INCONSISTENT(world, "%s: page %u is malformed", name, number);
-        rows += page->count;
-    }
-    if (rows != table->count)
-        return INCONSISTENT(world, "%s: %zu rows are stored, but %zu counted", name, rows,
-                            table->count);
-    return SQECS_OK;
-}
-
 static sqecs_status check_entities(sqecs_world *world)
 {
-    SQE_TRY(check_pages(world, &world->alive, "ecs_entities"));
-    SQE_TRY(check_pages(world, &world->generations, "the generations"));
+    SQE_TRY(sqe_table_check(&world->alive, "ecs_entities", &world->error));
+    SQE_TRY(sqe_table_check(&world->generations, "the generations", &world->error));
     if (sqe_table_has(&world->alive, 0) || sqe_table_has(&world->generations, 0))
         return INCONSISTENT(world, "an entity has the index 0");
     SQE_EACH_ROW (index, &world->generations) {
@@ -85,11 +55,10 @@ static sqecs_status check_owners_are_alive(sqecs_world *world, const sqe_compone
         SQE_EACH_SLOT (slot, &orphans)
             return INCONSISTENT(world, "%s: entity %u has a row, but is not alive", component->name,
                                 sqe_index_at(number, slot));
-        for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-            const sqe_residents *residents =
-                sqe_residents_at(world, sqe_index_at(number, g * SQE_GROUP_SLOTS));
-            if (rows->group[g] &&
-                !(residents && sqe_id_set_may_have(residents->holding, component->id)))
+        SQE_EACH_USED_GROUP(slot, rows)
+        {
+            const sqe_residents *residents = sqe_residents_at(world, sqe_index_at(number, slot));
+            if (!residents || !sqe_id_set_may_have(residents->holding, component->id))
                 return INCONSISTENT(world, "%s: a destroy would miss its rows in page %u",
                                     component->name, number);
         }
@@ -137,8 +106,8 @@ static sqecs_status check_change_stamps(sqecs_world *world, const sqe_component 
 
 static sqecs_status check_component(sqecs_world *world, sqe_component *component)
 {
-    SQE_TRY(check_pages(world, &component->rows, component->name));
-    SQE_TRY(check_pages(world, &component->stamps, component->name));
+    SQE_TRY(sqe_table_check(&component->rows, component->name, &world->error));
+    SQE_TRY(sqe_table_check(&component->stamps, component->name, &world->error));
     if (sqe_component_is_keyed(component))
         SQE_TRY(check_owners_are_alive(world, component));
     if (component->kind == SQECS_KIND_SINGLETON &&

@@ -112,7 +112,9 @@ static inline bool sqe_component_is_keyed(const sqe_component *component)
 /* Gives an empty singleton its row. That is a bulk change, from which its indexes catch up. */
 static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)
 {
-    return sqe_table_fill(&singleton->rows, 0, &(sqe_mask){{1}}, singleton->layout.defaults);
+    sqe_mask first_slot = sqe_no_slots;
+    sqe_mask_add(&first_slot, 0);
+    return sqe_table_fill(&singleton->rows, 0, &first_slot, singleton->layout.defaults);
 }
 
 /* Makes the table's rows show what a running callback has written so far. */

@@ -23,7 +23,7 @@ static void report(sqecs_world *world, sqe_component *component, sqecs_change ch
     if (!row)
         return;
     sqe_page *held = (sqe_page *)page;
-    held->references++;
+    sqe_page_hold(held);
     sqe_component_hold(component);
     world->borrowed++;
     component->readers++;
@@ -154,7 +154,7 @@ static sqecs_status list_departures(sqecs_world *world, former_world *former, si
     const observed_table *observed = &former->tables.items[table];
     for (size_t p = 0; p < observed->rows.page_count; p++) {
         const sqe_version_page *old = &observed->rows.pages[p];
-        SQE_EACH_SLOT (slot, &old->page->mask) {
+        SQE_EACH_SLOT (slot, sqe_page_slots(old->page)) {
             uint32_t index = sqe_index_at(old->number, slot);
             departure gone = {0, former_entity(&former->generations, index), table};
             if (sqe_row_get(world, observed->component, gone.entity))

@@ -103,12 +103,10 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
     sqe_page *page = sqe_table_reserve(&world->alive, index);
     if (!page)
         return SQECS_NOMEM;
-    if (SQE_UNLIKELY(!page->mask.group[sqe_slot_of(index) / SQE_GROUP_SLOTS]))
+    if (SQE_UNLIKELY(!sqe_mask_group(sqe_page_slots(page), sqe_slot_of(index) / SQE_GROUP_SLOTS)))
         SQE_TRY(sqe_residents_reserve(world, index));
     SQE_TRY(sqe_birth_note(world, index));
-    sqe_mask_add(&page->mask, sqe_slot_of(index));
-    page->count++;
-    world->alive.count++;
+    sqe_table_insert_tag(&world->alive, page, index);
     return SQECS_OK;
 }
 
@@ -179,17 +177,15 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
     if (SQE_UNLIKELY(!page || !hint || world->alive.bulk_stamp >= spawner->hint_stamp ||
                      world->scans))
         return spawn_bare_anywhere(world, kind, entity);
-    uint64_t *group = &page->mask.group[sqe_slot_of(hint) / SQE_GROUP_SLOTS];
-    uint64_t free_bits = ~*group & ~sqe_bits_below(hint);
-    if (SQE_UNLIKELY(!free_bits || !*group))
+    uint64_t taken = sqe_mask_group(sqe_page_slots(page), sqe_slot_of(hint) / SQE_GROUP_SLOTS);
+    uint64_t free_bits = ~taken & ~sqe_bits_below(hint);
+    if (SQE_UNLIKELY(!free_bits || !taken))
         return spawn_bare_anywhere(world, kind, entity);
     uint32_t index = hint / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS + sqe_lowest_bit(free_bits);
     sqecs_entity id = sqe_entity_at(world, index);
     if (SQE_UNLIKELY(id >> 32 >= SQE_RETIRED_GENERATION))
         return spawn_bare_anywhere(world, kind, entity);
-    *group |= sqe_bit(index);
-    page->count++;
-    world->alive.count++;
+    sqe_table_insert_tag(&world->alive, page, index);
     spawner->hint = index;
     *entity = world->newest = id;
     world->newest_stamp = world->store.clock;
@@ -214,33 +210,22 @@ static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_
     SQE_EACH_SLOT (slot, sqe_table_mask(&world->generations, page_number))
         if (sqe_generation_at(world, sqe_index_at(page_number, slot)) >= SQE_RETIRED_GENERATION)
             sqe_mask_add(&taken, slot);
-
-    sqe_mask slots;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint64_t bits = wanted ? ~taken.group[g] : 0;
-        while (sqe_popcount(bits) > wanted)
-            bits &= ~sqe_bit(sqe_highest_bit(bits));
-        slots.group[g] = bits;
-        wanted -= sqe_popcount(bits);
-    }
-    return slots;
+    return sqe_mask_lowest_gaps(&taken, wanted);
 }
 
 static sqecs_status fill_component(sqecs_world *world, sqe_component *component,
                                    uint32_t page_number, const sqe_mask *slots, const void *row)
 {
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        if (slots->group[g])
-            sqe_residents_note(world, component, sqe_index_at(page_number, g * SQE_GROUP_SLOTS));
+    SQE_EACH_USED_GROUP(slot, slots)
+    sqe_residents_note(world, component, sqe_index_at(page_number, slot));
     return sqe_table_fill(&component->rows, page_number, slots, row);
 }
 
 static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
                                 const sqe_mask *slots)
 {
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        if (slots->group[g])
-            SQE_TRY(sqe_residents_reserve(world, sqe_index_at(page_number, g * SQE_GROUP_SLOTS)));
+    SQE_EACH_USED_GROUP(slot, slots)
+    SQE_TRY(sqe_residents_reserve(world, sqe_index_at(page_number, slot)));
     if (world->scans)
         SQE_EACH_SLOT (slot, slots)
             SQE_TRY(sqe_birth_note(world, sqe_index_at(page_number, slot)));

@@ -23,7 +23,7 @@ bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
     const sqe_page *generations = sqe_table_page(&batch->world->generations, batch->page_number);
     double *out = sqe_output_of(step, batch);
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
-        uint64_t slots = batch->slots->group[g];
+        uint64_t slots = sqe_mask_group(batch->slots, g);
         double first = sqe_index_at(batch->page_number, g * SQE_GROUP_SLOTS);
         double *lane = out;
         if (slots == UINT64_MAX)
@@ -34,7 +34,7 @@ bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
                 *lane++ = first + sqe_lowest_bit(bits);
         else
             lane = list_indices(slots, first, lane);
-        for (uint64_t aged = generations ? generations->mask.group[g] & slots : 0; aged;
+        for (uint64_t aged = sqe_mask_group(sqe_page_slots(generations), g) & slots; aged;
              aged &= aged - 1) {
             uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(aged);
             const uint32_t *generation =

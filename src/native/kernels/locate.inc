@@ -15,8 +15,8 @@ PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step, const
     for (int i = 0; i < PACK_LANES; i++)
         lane_bits[i] = 1U << i;
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
-        uint64_t has = PACK_EXTRACT(present->group[g], batch->slots->group[g]);
-        uint32_t count = sqe_popcount(batch->slots->group[g]);
+        uint64_t has = PACK_EXTRACT(sqe_mask_group(present, g), sqe_mask_group(batch->slots, g));
+        uint32_t count = sqe_popcount(sqe_mask_group(batch->slots, g));
         for (uint32_t i = 0; i < count; i += PACK_LANES, has >>= PACK_LANES)
             *(PACK *)(out + i) = (PACK)((lane_bits & has) == lane_bits);
         out += count;
@@ -46,9 +46,9 @@ static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *pag
         offsets[nibble] = (PACKED(addresses)){at[0], at[1], at[2], at[3]} * (uint32_t)stride;
     }
     for (uint32_t g = batch->first_group, last = batch->last_group; g <= last; g++) {
-        uint64_t chosen = PACK_EXTRACT(batch->slots->group[g], sqe_page_places(page, g));
-        PACKED(addresses)
-        first = (PACKED(addresses)){0} + (uintptr_t)(page->rows + page->start[g] * stride);
+        sqe_page_group group = sqe_page_group_at(page, g, stride);
+        uint64_t chosen = PACK_EXTRACT(sqe_mask_group(batch->slots, g), group.places);
+        PACKED(addresses) first = (PACKED(addresses)){0} + (uintptr_t)group.rows;
 #pragma GCC unroll 4
         for (uint32_t i = 0; i < SQE_GROUP_SLOTS; i += 4, chosen >>= 4, first += 4 * stride) {
             *(PACKED(addresses) *)list = first + offsets[chosen & 15];
@@ -66,12 +66,12 @@ PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *r
     for (size_t i = 0, count = batch->count; rows->has_gaps && i < count; i++)
         list[i] = SQE_MISSING_ROW;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++) {
-        uint64_t slots = batch->slots->group[g];
-        uint64_t places = sqe_page_places(page, g);
-        unsigned char *first = page->rows + page->start[g] * stride;
-        for (uint64_t bits = slots & page->mask.group[g]; bits; bits &= bits - 1) {
+        uint64_t slots = sqe_mask_group(batch->slots, g);
+        sqe_page_group group = sqe_page_group_at(page, g, stride);
+        for (uint64_t bits = slots & group.present; bits; bits &= bits - 1) {
             uint64_t below = ~bits & (bits - 1);
-            list[sqe_popcount(slots & below)] = first + sqe_popcount(places & below) * stride;
+            list[sqe_popcount(slots & below)] =
+                group.rows + sqe_popcount(group.places & below) * stride;
         }
         list += sqe_popcount(slots);
     }
@@ -81,19 +81,19 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
 {
     const sqe_table *table = step->operation.subject;
     const sqe_page *page = sqe_table_page(table, batch->page_number);
-    const uint64_t *groups = batch->slots->group;
+    const sqe_mask *slots = batch->slots;
     sqe_rows *rows = sqe_output_of(step, batch);
     uint64_t missing = !page;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
-        missing |= groups[g] & ~page->mask.group[g];
+        missing |= sqe_mask_group(slots, g) & ~sqe_mask_group(sqe_page_slots(page), g);
     *rows = (sqe_rows){.stride = table->row_size, .has_gaps = missing != 0};
     if (!missing) {
-        uint32_t first = sqe_page_position(page, batch->first_group * SQE_GROUP_SLOTS +
-                                                     sqe_lowest_bit(groups[batch->first_group]));
-        uint32_t last = sqe_page_position(page, batch->last_group * SQE_GROUP_SLOTS +
-                                                    sqe_highest_bit(groups[batch->last_group]));
-        if (last - first + 1 == batch->count)
-            rows->first = page->rows + first * rows->stride;
+        uint32_t first = batch->first_group * SQE_GROUP_SLOTS +
+                         sqe_lowest_bit(sqe_mask_group(slots, batch->first_group));
+        uint32_t last = batch->last_group * SQE_GROUP_SLOTS +
+                        sqe_highest_bit(sqe_mask_group(slots, batch->last_group));
+        if (sqe_page_is_one_array(page, first, last, batch->count))
+            rows->first = sqe_page_row(page, first, rows->stride);
     }
     if (rows->first)
         return true;
@@ -120,16 +120,16 @@ static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const
         const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(indices[i]));
         leaf = leaf ? leaf : &no_leaf;
         for (; i < count && sqe_page_of(indices[i]) / SQE_LEAF_PAGES == leaf_number; i++) {
-            uint32_t place = sqe_page_of(indices[i]) % SQE_LEAF_PAGES;
+            uint32_t number = sqe_page_of(indices[i]);
             uint32_t slot = sqe_slot_of(indices[i]);
-            if (expects_full && SQE_LIKELY(leaf->full[place])) {
-                list[i] = leaf->full[place] + slot * row_size;
+            if (expects_full && SQE_LIKELY(sqe_leaf_full_rows(leaf, number))) {
+                list[i] = sqe_leaf_full_rows(leaf, number) + slot * row_size;
                 continue;
             }
-            const sqe_page *page = leaf->entries[place].page ? leaf->entries[place].page : &no_page;
-            uintptr_t row = (uintptr_t)page->rows + sqe_page_position(page, slot) * row_size;
-            uint64_t present =
-                page->mask.group[slot / SQE_GROUP_SLOTS] >> slot % SQE_GROUP_SLOTS & 1;
+            const sqe_page *page =
+                sqe_leaf_page(leaf, number) ? sqe_leaf_page(leaf, number) : &no_page;
+            uintptr_t row = sqe_page_row_address(page, slot, row_size);
+            uint64_t present = sqe_page_has(page, slot);
             list[i] = (unsigned char *)((uintptr_t)SQE_MISSING_ROW +
                                         ((row - (uintptr_t)SQE_MISSING_ROW) & -present));
             all_present &= present;

@@ -11,9 +11,9 @@ static sqe_row_map_entry entry_of_group(const sqe_page *page, uint32_t group, si
 {
     if (!page)
         return (sqe_row_map_entry){0};
-    uintptr_t first = (uintptr_t)page->rows + page->start[group] * row_size;
-    return (sqe_row_map_entry){page->mask.group[group], sqe_page_places(page, group),
-                               first - row_size - (uintptr_t)SQE_MISSING_ROW};
+    sqe_page_group found = sqe_page_group_at(page, group, row_size);
+    return (sqe_row_map_entry){found.present, found.places,
+                               (uintptr_t)found.rows - row_size - (uintptr_t)SQE_MISSING_ROW};
 }
 
 bool sqe_row_map_note_keys(sqe_row_map *map, const sqe_table *table, const sqe_batch *batch)

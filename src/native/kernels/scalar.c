@@ -108,7 +108,7 @@ bool sqe_kernel_random_fold_text(const sqe_instruction *step, const sqe_batch *b
 }
 
 typedef struct last_comparison {
-    uint64_t a, b, mask;
+    uint64_t a, b, is_equal;
 } last_comparison;
 
 /* Neighbouring rows often share their blobs. */
@@ -121,7 +121,7 @@ SQE_INLINE uint64_t text_equality(last_comparison *last, uint64_t a, uint64_t b)
                        (a == b || memcmp(left->bytes, right->bytes, left->size) == 0);
         *last = (last_comparison){a, b, -(uint64_t)is_same};
     }
-    return last->mask;
+    return last->is_equal;
 }
 
 bool sqe_kernel_text_equal(const sqe_instruction *step, const sqe_batch *batch)

@@ -213,12 +213,12 @@ static PACKED_TARGET bool PACKED(keep)(const sqe_instruction *step, const sqe_ba
 {
     const double *mask = sqe_input_of(step, batch, 0);
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
-        uint64_t slots = batch->slots->group[g];
+        uint64_t slots = sqe_mask_group(batch->slots, g);
         uint32_t count = sqe_popcount(slots);
         uint64_t kept = 0;
         _Pragma("GCC unroll 4") for (uint32_t i = 0; i < count; i += PACK_LANES) kept |=
             (uint64_t)PACK_SIGNS(*(const PACK *)(mask + i)) << i;
-        batch->slots->group[g] = PACK_DEPOSIT(kept, slots);
+        sqe_mask_set_group(batch->slots, g, PACK_DEPOSIT(kept, slots));
         mask += count;
     }
     return true;

@@ -42,7 +42,7 @@ static bool delete_one_row(sqe_execution *execution, pending_rows *pending, sqec
 static bool drops_whole_page(const sqe_component *target, const sqe_morsel *morsel)
 {
     return target && target->kind == SQECS_KIND_COMPONENT && !target->index_count &&
-           morsel->count == sqe_table_page(&target->rows, morsel->page_number)->count;
+           morsel->count == sqe_page_count(sqe_table_page(&target->rows, morsel->page_number));
 }
 
 /* With no observer nothing is spawned meanwhile, so a slot that is alive still holds the entity

@@ -65,12 +65,6 @@ enum {
 
 /* Starts loading a page of the next morsel, if there is one. Pages are not adjacent, so the
  * processor cannot guess it. */
-SQE_INLINE void sqe_morsel_prefetch(const sqe_page *page)
-{
-    for (size_t line = 0; page && line < SQE_PREFETCHED_LINES; line++)
-        SQE_PREFETCH((const char *)page + line * SQE_CACHE_LINE);
-}
-
 struct sqe_workspace {
     sqe_workspace *next;
     sqe_worker *workers;

@@ -3,6 +3,7 @@
 #include "native/operators/execution.h"
 
 #include "jobs/jobs.h"
+#include "store/join.h"
 #include "world/events.h"
 
 enum {
@@ -20,18 +21,21 @@ static sqe_range range_to_scan(const sqe_execution *execution, const sqe_scan *s
                        : (sqe_range){0, SQE_NO_INDEX};
 }
 
-static const sqe_table *smallest_table(const sqe_scan *scan)
+SQE_INLINE sqe_join join_of_scan(const sqe_scan *scan)
 {
-    const sqe_table *smallest = scan->required.items[0];
-    for (size_t i = 1; i < scan->required.count; i++)
-        if (scan->required.items[i]->count < smallest->count)
-            smallest = scan->required.items[i];
-    return smallest;
+    return (sqe_join){scan->required.items, scan->excluded.items, scan->required.count,
+                      scan->excluded.count};
+}
+
+static const sqe_table *driver_of_scan(const sqe_scan *scan)
+{
+    sqe_join join = join_of_scan(scan);
+    return sqe_join_driver(&join);
 }
 
 bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan)
 {
-    if (smallest_table(scan)->count == 0)
+    if (driver_of_scan(scan)->count == 0)
         return true;
     sqe_range range = range_to_scan(execution, scan);
     return scan->event && sqe_table_next(&scan->event->rows, range.first) >= range.end;
@@ -39,17 +43,12 @@ bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan)
 
 /* ---- Listing the morsels ---- */
 
+/* Keeps the slots whose indices are in the range, which does not end before the page. */
 static void clip_mask(sqe_mask *slots, uint32_t page_number, sqe_range range)
 {
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
-        uint64_t first = sqe_index_at(page_number, g * SQE_GROUP_SLOTS);
-        if (range.first >= first + SQE_GROUP_SLOTS || range.end <= first)
-            slots->group[g] = 0;
-        if (range.first > first)
-            slots->group[g] &= ~sqe_bits_below((uint32_t)range.first);
-        if (range.end < first + SQE_GROUP_SLOTS)
-            slots->group[g] &= sqe_bits_below((uint32_t)range.end);
-    }
+    uint64_t first = sqe_index_at(page_number, 0);
+    sqe_mask_keep_range(slots, (uint32_t)(SQE_MAX(range.first, first) - first),
+                        (uint32_t)SQE_MIN(range.end - first, (uint64_t)SQE_PAGE_SLOTS));
 }
 
 SQE_INLINE bool add_morsel(sqe_execution *execution, uint32_t page_number, const sqe_mask *slots)
@@ -74,7 +73,7 @@ static bool lacks_pages(const sqe_execution *execution)
 {
     size_t workers = sqe_jobs_workers(execution->world);
     return workers > 1 && !execution->pass->is_serial &&
-           smallest_table(&execution->pass->scan)->page_count < workers * ENOUGH_PAGES_PER_WORKER;
+           driver_of_scan(&execution->pass->scan)->page_count < workers * ENOUGH_PAGES_PER_WORKER;
 }
 
 /* `slots` are those of the page that may be candidates. They all have a row in `source`, if
@@ -84,23 +83,22 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
 {
     const sqe_pass *pass = execution->pass;
     const sqe_scan *scan = &pass->scan;
-    for (size_t i = 0; i < scan->required.count; i++)
-        if (scan->required.items[i] != source)
-            sqe_mask_intersect(slots, sqe_table_mask(scan->required.items[i], number));
-    for (size_t i = 0; i < scan->excluded.count; i++)
-        sqe_mask_subtract(slots, sqe_table_mask(scan->excluded.items[i], number));
+    sqe_join join = join_of_scan(scan);
+    if (!sqe_join_filter(&join, number, source, slots))
+        return true;
     if (scan->hides && execution->hidden)
         sqe_mask_subtract(slots, sqe_table_mask(execution->hidden, number));
     for (size_t i = 0; i < scan->read.count; i++) {
         sqe_page *page = sqe_table_page(scan->read.items[i], number);
-        if (page && !page->packed)
+        if (page)
             sqe_page_tidy(page, scan->read.items[i]->row_size);
     }
     if (pass->cost < SPLIT_COST || (!pass->collects && !lacks_pages(execution)))
         return add_morsel(execution, number, slots);
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g += SPLIT_GROUPS) {
         sqe_mask part = {{0}};
-        memcpy(part.group + g, slots->group + g, SPLIT_GROUPS * sizeof(uint64_t));
+        for (uint32_t i = g; i < g + SPLIT_GROUPS; i++)
+            sqe_mask_set_group(&part, i, sqe_mask_group(slots, i));
         if (!add_morsel(execution, number, &part))
             return false;
     }
@@ -112,8 +110,7 @@ static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size
     for (size_t i = 0; i < count;) {
         uint32_t number = sqe_page_of(indices[i]);
         sqe_mask slots = {{0}};
-        for (; i < count && sqe_page_of(indices[i]) == number; i++)
-            sqe_mask_add(&slots, sqe_slot_of(indices[i]));
+        i += sqe_mask_add_leading(&slots, indices + i, count - i);
         if (!add_page(execution, number, &slots, NULL))
             return false;
     }
@@ -123,7 +120,7 @@ static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size
 bool sqe_scan_list_morsels(sqe_execution *execution)
 {
     const sqe_scan *scan = &execution->pass->scan;
-    const sqe_table *smallest = smallest_table(scan);
+    const sqe_table *driver = driver_of_scan(scan);
     execution->workspace->morsels.count = 0;
     for (size_t i = 0; i < scan->restrictions.count; i++) {
         uint32_t *indices = NULL;
@@ -131,24 +128,24 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
         if (i > 0 && scan->restrictions.items[i - 1].has_alternative)
             continue;
         if (!sqe_restriction_list(execution, &scan->restrictions.items[i],
-                                  smallest->count / ROWS_PER_RESTRICTED_ROW, &indices, &count))
+                                  driver->count / ROWS_PER_RESTRICTED_ROW, &indices, &count))
             return false;
         if (indices)
             return add_pages_of(execution, indices, count);
     }
     sqe_range range = range_to_scan(execution, scan);
     uint32_t number = (uint32_t)(range.first / SQE_PAGE_SLOTS);
-    for (size_t left = smallest->page_count; left > 0; left--, number++) {
-        number = sqe_table_next_page(smallest, number);
+    for (size_t left = driver->page_count; left > 0; left--, number++) {
+        number = sqe_table_next_page(driver, number);
         if ((uint64_t)number * SQE_PAGE_SLOTS >= range.end)
             break;
-        sqe_mask slots = *sqe_table_mask(smallest, number);
+        sqe_mask slots = *sqe_table_mask(driver, number);
         if (scan->event)
             clip_mask(&slots, number, range);
-        if (!add_page(execution, number, &slots, smallest))
+        if (!add_page(execution, number, &slots, driver))
             return false;
     }
-    return sqe_worker_spend(execution->worker, smallest->page_count * SQE_PAGE_GROUPS);
+    return sqe_worker_spend(execution->worker, driver->page_count * SQE_PAGE_GROUPS);
 }
 
 /* ---- Running one ---- */
@@ -157,13 +154,13 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
  */
 SQE_INLINE void next_batch(sqe_batch *batch, uint32_t group, uint32_t most_rows)
 {
-    const uint64_t *groups = batch->slots->group;
-    while (!groups[group])
+    const sqe_mask *slots = batch->slots;
+    while (!sqe_mask_group(slots, group))
         group++;
     batch->first_group = batch->last_group = group;
-    uint32_t count = sqe_popcount(groups[group]);
+    uint32_t count = sqe_popcount(sqe_mask_group(slots, group));
     for (group++; count < most_rows && group < SQE_PAGE_GROUPS; group++) {
-        uint32_t more = sqe_popcount(groups[group]);
+        uint32_t more = sqe_popcount(sqe_mask_group(slots, group));
         if (count + more > most_rows)
             break;
         batch->last_group = more ? group : batch->last_group;
@@ -200,7 +197,8 @@ bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
     const sqe_pass *pass = execution->pass;
     sqe_morsel *morsel = &execution->workspace->morsels.items[number];
     for (size_t i = 0; number + 1 < execution->morsel_count && i < pass->scan.read.count; i++)
-        sqe_morsel_prefetch(sqe_table_page(pass->scan.read.items[i], morsel[1].page_number));
+        sqe_page_prefetch(sqe_table_page(pass->scan.read.items[i], morsel[1].page_number),
+                          SQE_PREFETCHED_LINES);
     batch->page_number = morsel->page_number;
     batch->slots = &morsel->slots;
     batch->morsel = morsel;

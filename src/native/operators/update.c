@@ -12,33 +12,17 @@ static bool take_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
         sqe_table *table = &plan->writes.items[w].component->rows;
         const sqe_page *old = sqe_table_page(table, morsel->page_number);
         if (old && !morsel->new_pages[w] &&
-            !(morsel->new_pages[w] = sqe_page_create(&table->pool, old->capacity)))
+            !(morsel->new_pages[w] = sqe_page_create_like(&table->pool, old)))
             return sqe_execution_check(execution, SQECS_NOMEM);
     }
     return true;
-}
-
-/* Gives the page the rows of `old`, packed. Their text and blobs are not retained yet. */
-static void copy_old_page(sqe_page *page, const sqe_page *old, size_t row_size, bool overwritten)
-{
-    page->mask = old->mask;
-    page->count = old->count;
-    page->packed = page->settled = true;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        page->start[g + 1] = (uint16_t)(page->start[g] + sqe_popcount(old->mask.group[g]));
-    if (overwritten)
-        return;
-    if (old->packed)
-        memcpy(page->rows, old->rows, old->count * row_size);
-    else
-        sqe_page_gather(old, &old->mask, row_size, page->rows);
 }
 
 static void prefetch_next_pages(const sqe_execution *execution, const sqe_morsel *morsel)
 {
     const sqe_morsel *end = execution->workspace->morsels.items + execution->morsel_count;
     for (size_t w = 0; morsel + 1 < end && w < execution->plan->writes.count; w++)
-        sqe_morsel_prefetch(morsel[1].new_pages[w]);
+        sqe_page_prefetch(morsel[1].new_pages[w], SQE_PREFETCHED_LINES);
 }
 
 static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
@@ -50,10 +34,12 @@ static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
         const sqe_written *write = &execution->plan->writes.items[w];
         const sqe_table *table = &write->component->rows;
         const sqe_page *old = sqe_table_page(table, morsel->page_number);
-        if (old)
-            copy_old_page(morsel->new_pages[w], old, table->row_size,
-                          execution->pass->is_flat && write->assigned_bytes == table->row_size &&
-                              morsel->count == old->count && !morsel->shares_pages);
+        if (!old)
+            continue;
+        bool overwrites_all = execution->pass->is_flat &&
+                              write->assigned_bytes == table->row_size &&
+                              morsel->count == sqe_page_count(old) && !morsel->shares_pages;
+        sqe_page_copy_packed(morsel->new_pages[w], old, table->row_size, !overwrites_all);
     }
     morsel->is_open = true;
     return true;
@@ -105,11 +91,11 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
     const sqe_page *page = batch->morsel->new_pages[step->operation.detail];
     sqe_rows *rows = sqe_output_of(step, batch);
     *rows = (sqe_rows){.stride = table->row_size};
-    if (old->packed && old_rows->first) {
-        rows->first = page->rows + (old_rows->first - old->rows);
-    } else if (old->packed) {
-        unsigned char *new_start = page->rows;
-        const unsigned char *old_start = old->rows;
+    if (sqe_page_is_packed(old) && old_rows->first) {
+        rows->first = sqe_page_rows(page) + (old_rows->first - sqe_page_rows(old));
+    } else if (sqe_page_is_packed(old)) {
+        unsigned char *new_start = sqe_page_rows(page);
+        const unsigned char *old_start = sqe_page_rows(old);
         for (size_t i = 0, count = batch->count; i < count; i++)
             rows->list[i] = new_start + (old_rows->list[i] - old_start);
     } else if (step->in[1]) {
@@ -120,7 +106,7 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
     } else {
         unsigned char **next = rows->list;
         for (uint32_t g = batch->first_group; g <= batch->last_group; g++)
-            for (uint64_t bits = batch->slots->group[g]; bits; bits &= bits - 1)
+            for (uint64_t bits = sqe_mask_group(batch->slots, g); bits; bits &= bits - 1)
                 *next++ =
                     sqe_page_row(page, g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits), table->row_size);
     }
@@ -131,7 +117,7 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
 static void tell_indexes(sqecs_world *world, sqe_component *component, const sqe_morsel *morsel)
 {
     sqe_entry *entry = sqe_table_entry(&component->rows, morsel->page_number);
-    if (morsel->count > entry->page->count / 4U)
+    if (morsel->count > sqe_page_count(entry->page) / 4U)
         sqe_table_note_bulk(&component->rows, entry);
     else if (!sqe_indexes_lag_behind(world, component, entry))
         SQE_EACH_SLOT (slot, &morsel->slots)
@@ -147,7 +133,8 @@ static void retain_new_rows(const sqe_execution *execution)
         for (size_t i = 0; layout->blob_count && i < execution->morsel_count; i++) {
             const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
             if (morsel->count)
-                sqe_rows_retain(layout, morsel->new_pages[w]->rows, morsel->new_pages[w]->count);
+                sqe_rows_retain(layout, sqe_page_rows(morsel->new_pages[w]),
+                                sqe_page_count(morsel->new_pages[w]));
         }
     }
 }
@@ -199,10 +186,9 @@ void sqe_update_discard(sqe_execution *execution)
     sqe_workspace *workspace = execution->workspace;
     for (size_t i = 0; i < workspace->new_pages.count; i++) {
         sqe_page *page = workspace->new_pages.items[i];
-        if (!page)
-            continue;
-        page->mask = sqe_no_slots; /* it holds no references */
-        sqe_page_release(&plan->writes.items[i % plan->writes.count].component->rows.pool, page);
+        if (page)
+            sqe_page_discard(&plan->writes.items[i % plan->writes.count].component->rows.pool,
+                             page);
     }
     workspace->new_pages.count = 0;
 }
