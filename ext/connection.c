@@ -9,6 +9,7 @@
 #include "tables/series.h"
 #include "tables/table.h"
 #include "transaction.h"
+#include "world/host.h"
 
 typedef int (*registration)(sqe_connection *);
 

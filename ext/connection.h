@@ -4,6 +4,7 @@
 
 #include "sqlite_api.h"
 #include "world/component.h"
+#include "world/host.h"
 
 typedef struct sqe_connection sqe_connection;
 typedef struct sqe_host_store sqe_host_store;

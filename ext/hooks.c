@@ -2,6 +2,8 @@
 #include "schema/schema.h"
 #include "systems/program.h"
 #include "transaction.h"
+#include "world/catalog.h"
+#include "world/host.h"
 
 static sqecs_status join_if_begun(sqecs_world *world)
 {

@@ -1,6 +1,7 @@
 #include "transaction.h"
 
 #include "world/births.h"
+#include "world/host.h"
 
 enum {
     MAX_NESTED_REQUESTS = 16

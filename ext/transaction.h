@@ -4,6 +4,7 @@
 #define SQE_TRANSACTION_H
 
 #include "connection.h"
+#include "world/host.h"
 
 /* A task for the coordinator's xUpdate. */
 struct sqe_request {

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "connection.h"
+#include "world/catalog.h"
 
 static sqe_value value_of_type(sqlite3_value *given, int type)
 {

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "schema/parser.h"
 #include "systems/sandbox.h"
+#include "world/counters.h"
+#include "world/host.h"
+#include "world/running.h"
 
 enum {
     OPERATIONS_PER_POLL = 1 << 19
@@ -23,8 +26,8 @@ void sqe_parameters_bind(const sqecs_world *world, sqlite3_stmt *statement)
             sqlite3_bind_int64(statement, number, sqe_counters_of(world)->tick);
         else
             sqlite3_bind_double(statement, number,
-                                parameter == SQE_PARAMETER_DT ? world->running.dt
-                                                              : world->running.time);
+                                parameter == SQE_PARAMETER_DT ? world->running->dt
+                                                              : world->running->time);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "sql/token.h"
 #include "tables/listing.h"
 #include "tables/query.h"
+#include "world/catalog.h"
 
 #define DEFINITION_IN(schema)                   \
     "SELECT sql FROM " schema ".sqlite_schema " \

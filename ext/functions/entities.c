@@ -1,6 +1,9 @@
 /* Spawning, destroying and finding entities. */
 #include "functions/functions.h"
+#include "world/catalog.h"
+#include "world/copy.h"
 #include "world/hierarchy.h"
+#include "world/spawn.h"
 
 static sqecs_status give_entity(const sqe_call *call, sqecs_status status,
                                 const sqecs_entity *entity)

@@ -1,6 +1,7 @@
 /* Hashes, checkpoints and diffs. */
 #include "history/history.h"
 #include "functions/functions.h"
+#include "world/counters.h"
 
 static sqecs_status call_hash(sqe_call *call)
 {

@@ -1,6 +1,6 @@
 /* Entities as JSON: {"component": {"field": value}}. BLOB and BYTES values are hexadecimal text. */
 #include "functions/functions.h"
-#include "world/residents.h"
+#include "world/component_filter.h"
 #include "world/rows.h"
 
 static sqecs_status append_json_text(sqe_connection *connection, sqlite3_str *json, sqe_value text)

@@ -5,6 +5,7 @@
 #include "world/defer.h"
 #include "world/observers.h"
 #include "world/rows.h"
+#include "world/spawn.h"
 #include "world/template.h"
 
 typedef struct json_draft {
@@ -203,10 +204,10 @@ static sqecs_status spawn_all_rows(sqecs_world *world, const json_draft *draft)
 static sqecs_status spawn_and_announce(sqecs_world *world, void *argument)
 {
     const json_draft *draft = argument;
-    bool was_muted = world->observers_muted;
-    world->observers_muted = true;
+    bool was_muted = world->observers->muted;
+    world->observers->muted = true;
     sqecs_status status = spawn_all_rows(world, draft);
-    world->observers_muted = was_muted;
+    world->observers->muted = was_muted;
     SQE_TRY(status);
     sqe_defer_begin(world);
     if (draft->kind)

@@ -3,6 +3,7 @@
 #include "sqecs_sqlite.h"
 #include "systems/program.h"
 #include "transaction.h"
+#include "world/host.h"
 
 static sqecs_status tick_function(sqe_call *call)
 {

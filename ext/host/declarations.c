@@ -5,6 +5,8 @@
 #include "schema/schema.h"
 #include "snapshot/snapshot.h"
 #include "values.h"
+#include "world/catalog.h"
+#include "world/spawn.h"
 
 typedef struct table_declaration {
     char *name;
@@ -196,8 +198,8 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
     SQE_TRY(find_current(connection, list, current));
     for (bool dropped = true; dropped;) {
         dropped = false;
-        for (uint32_t id = world->component_end; id-- > 0;) {
-            sqe_component *component = world->components[id];
+        for (uint32_t id = world->catalog->end; id-- > 0;) {
+            sqe_component *component = world->catalog->components[id];
             if (!component || component->builtin || current[id] || component->dependents)
                 continue;
             SQE_TRY(provide_for_rows(connection, list, following, component));

@@ -3,6 +3,9 @@
 #include "host/host_store.h"
 #include "sqecs_sqlite.h"
 #include "transaction.h"
+#include "world/catalog.h"
+#include "world/counters.h"
+#include "world/settings.h"
 
 sqecs_status sqe_host_transaction_begins(sqe_connection *connection)
 {
@@ -15,7 +18,7 @@ sqecs_status sqe_host_transaction_begins(sqe_connection *connection)
                           "database, and read this one with ecs_load");
     store->began_current = sqe_host_pager_is_as_seen(connection, &(sqe_store_signs){0});
     store->began_in_step = !sqe_store_is_behind(connection);
-    store->first_catalog = connection->world->catalog_version;
+    store->first_catalog = connection->world->catalog->version;
     return SQECS_OK;
 }
 
@@ -37,7 +40,7 @@ static bool must_write(sqe_connection *connection)
 {
     const sqe_host_store *store = connection->store;
     sqecs_world *world = connection->world;
-    return store->written.token || (store->first_catalog != world->catalog_version &&
+    return store->written.token || (store->first_catalog != world->catalog->version &&
                                     sqe_directory_is_outdated(world, &store->committed.directory));
 }
 
@@ -47,9 +50,9 @@ sqecs_status sqe_host_write_back(sqe_connection *connection)
     sqecs_world *world = connection->world;
     if (store->began_in_step && sqe_journal_is_clean(&world->store, connection->transaction))
         store->committed.stamp = sqe_store_now(&world->store);
-    bool redefined = store->first_catalog != world->catalog_version;
+    bool redefined = store->first_catalog != world->catalog->version;
     /* While a callback of C's is running, the world is between states. */
-    bool wanted = store->sync_requested || (world->settings.sync && !world->deferring);
+    bool wanted = store->sync_requested || (world->settings->sync && !world->deferring);
     if (must_write(connection) || (wanted && (redefined || sqe_store_is_behind(connection)))) {
         SQE_TRY(sqe_world_require_idle(world, "writing to the database"));
         sqecs_status status = sqe_store_write(connection);

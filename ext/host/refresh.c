@@ -2,7 +2,9 @@
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
 #include "snapshot/format.h"
+#include "world/catalog.h"
 #include "world/observers.h"
+#include "world/running.h"
 
 static const char schema_version_sql[] = "PRAGMA main.schema_version";
 
@@ -17,7 +19,7 @@ sqecs_status sqe_host_open(sqe_connection *connection)
     connection->store = store;
     store->scratch.memory = store->first_schedule.memory = &world->memory;
     store->committed.stamp = sqe_store_now(&world->store);
-    store->committed.catalog_version = world->catalog_version;
+    store->committed.catalog_version = world->catalog->version;
     sqe_schedule_write_all(&store->first_schedule, world);
     if (!store->first_schedule.failed)
         return SQECS_OK;
@@ -145,7 +147,7 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
         committed->directory = work->directory;
         committed->token = work->header.token;
         committed->catalog_version =
-            lists_every_section(world, &committed->directory) ? world->catalog_version : 0;
+            lists_every_section(world, &committed->directory) ? world->catalog->version : 0;
         work->directory = old;
     }
     if (status == SQECS_OK && (work->state || !was_behind))
@@ -216,7 +218,7 @@ static bool world_is_in_use(const sqe_connection *connection)
 {
     const sqecs_world *world = connection->world;
     return connection->joined || sqe_journal_is_open(&world->store) || world->deferring ||
-           world->running.name || (connection->store && connection->store->refreshing);
+           world->running->name || (connection->store && connection->store->refreshing);
 }
 
 /* The pager learns of another connection's commit when a transaction starts. A database in memory

@@ -1,7 +1,8 @@
 /* Reading a world from ecs_store. Nothing protects that table, so nothing in it is believed. */
-#include "history/mend.h"
+#include "history/reconcile.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
+#include "world/counters.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -145,7 +146,7 @@ static sqecs_status read_new_world(sqe_connection *connection)
 {
     const sqe_writer *schedule = &connection->store->first_schedule;
     sqe_reader reader = {.next = schedule->bytes.items, .left = schedule->bytes.count};
-    SQE_TRY(sqe_table_put(&connection->world->counters, 0, &(sqe_counters){0}));
+    SQE_TRY(sqe_counters_reset(connection->world));
     return sqe_schedule_read_all(&reader, connection->world);
 }
 
@@ -171,7 +172,7 @@ sqecs_status sqe_store_read(sqe_connection *connection, const sqe_store_header *
     if (status == SQECS_OK)
         status = header->token ? read_stored_rows(&work, header) : read_new_world(connection);
     if (status == SQECS_OK)
-        status = sqe_state_accept(world, before);
+        status = sqe_state_reconcile(world, before);
     sqe_statement_return(connection, work.rows);
     for (size_t i = 0; i < work.tables.count; i++)
         sqe_free(&world->memory, work.tables.items[i].fields.items);

@@ -2,8 +2,11 @@
  * again in one transaction. */
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
+#include "schedule/schedule.h"
 #include "sqlite_optional.h"
+#include "world/catalog.h"
 #include "world/index.h"
+#include "world/references.h"
 
 #include <limits.h>
 
@@ -133,8 +136,7 @@ static sqecs_status write_changed_pages(store_writing *work, const sqe_table *ta
 {
     if (table->pruned_stamp >= since)
         SQE_TRY(delete_missing_pages(work->connection, table, first_id));
-    for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
-         number = sqe_table_next_changed(table, number + 1, since)) {
+    SQE_EACH_CHANGED_PAGE (number, table, since) {
         const sqe_page *page = sqe_table_page(table, number);
         if (!page || sqe_page_count(page) == 0) {
             SQE_TRY(delete_ids(work->connection, first_id + number, first_id + number));
@@ -218,7 +220,7 @@ static sqecs_status write_changes(store_writing *work)
     sqecs_world *world = work->connection->world;
     sqe_host_store *store = work->connection->store;
     const sqe_store_state *old = &store->committed;
-    if (!old->token || store->wrote_directory || old->catalog_version != world->catalog_version)
+    if (!old->token || store->wrote_directory || old->catalog_version != world->catalog->version)
         SQE_TRY(write_directory(work));
     if (!old->token || schedule_changed(world, old->stamp)) {
         sqe_schedule_write_all(work->bytes, world);
@@ -271,6 +273,6 @@ sqecs_status sqe_store_write(sqe_connection *connection)
     if (work.bytes_written >= LARGE_WRITE_BYTES)
         anchor_heap(store);
     store->written.stamp = sqe_store_now(&world->store);
-    store->written.catalog_version = world->catalog_version;
+    store->written.catalog_version = world->catalog->version;
     return status == SQECS_OK ? sqe_sql_status(connection, code) : status;
 }

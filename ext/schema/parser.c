@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "world/catalog.h"
 
 sqecs_status sqe_arguments_unexpected(sqe_arguments *arguments, const char *wanted)
 {

@@ -4,7 +4,10 @@
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
 #include "values.h"
+#include "world/catalog.h"
+#include "world/host.h"
 #include "world/index.h"
+#include "world/references.h"
 
 typedef struct alteration {
     sqe_connection *connection;

@@ -1,7 +1,10 @@
 /* A file's entities and their components, under their own ids or, in an import, under new ones. */
 #include "snapshot/loading.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
 #include "world/rows.h"
+#include "world/spawn.h"
 
 typedef struct saved_entity {
     const sqecs_blob *name;
@@ -32,7 +35,7 @@ static sqecs_status name_saved_entity(sqe_loading *loading, sqecs_entity entity,
     sqecs_entity namesake = 0;
     if (loading->importing)
         SQE_TRY(sqe_entity_named(world, sqe_field_read(saved_entity_fields, saved), &namesake));
-    return namesake ? SQECS_OK : sqe_row_set(world, world->names, entity, &saved->name);
+    return namesake ? SQECS_OK : sqe_row_set(world, world->entities->names, entity, &saved->name);
 }
 
 /* Parents are checked once all entities are there. */
@@ -51,9 +54,11 @@ static sqecs_status take_entity(void *context, sqlite3_value **leading, void *ro
     if (saved->parent && loading->importing)
         SQE_TRY(resolve_saved_id(loading, &saved->parent));
     if (saved->parent)
-        SQE_TRY(sqe_row_store(world, world->parents, sqe_index_of(entity), &saved->parent));
-    return saved->enabled ? SQECS_OK
-                          : sqe_row_store(world, world->disabled, sqe_index_of(entity), NULL);
+        SQE_TRY(
+            sqe_row_store(world, world->entities->parents, sqe_index_of(entity), &saved->parent));
+    return saved->enabled
+               ? SQECS_OK
+               : sqe_row_store(world, world->entities->disabled, sqe_index_of(entity), NULL);
 }
 
 sqecs_status sqe_loading_entities(sqe_loading *loading)

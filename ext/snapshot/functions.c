@@ -6,6 +6,7 @@
 #include "snapshot/snapshot.h"
 #include "sqecs_sqlite.h"
 #include "transaction.h"
+#include "world/catalog.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,9 @@
 /* Adding a file's entities to the world. */
 #include "snapshot/loading.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
+#include "world/spawn.h"
 
 static sqecs_status note_page_owner(void *context, sqlite3_value **leading, void *row)
 {
@@ -36,7 +39,7 @@ static sqecs_status spawn_imported(void *context, sqlite3_value **leading, void 
 static sqecs_status add_entities(sqe_loading *loading)
 {
     sqecs_world *world = loading->world;
-    size_t children = world->parents->rows.count;
+    size_t children = world->entities->parents->rows.count;
     SQE_TRY(sqe_loading_read(
         loading,
         (sqe_table_query){"ecs_saved_pages", {"page", "template"}, .take = note_page_owner}));
@@ -44,7 +47,7 @@ static sqecs_status add_entities(sqe_loading *loading)
         loading, (sqe_table_query){"ecs_saved_entities", {"entity"}, .take = spawn_imported}));
     SQE_TRY(sqe_loading_entities(loading));
     SQE_TRY(sqe_loading_components(loading));
-    return world->parents->rows.count > children ? sqe_hierarchy_check(world) : SQECS_OK;
+    return world->entities->parents->rows.count > children ? sqe_hierarchy_check(world) : SQECS_OK;
 }
 
 sqecs_status sqe_snapshot_import(sqecs_world *world, void *load_request)

@@ -2,9 +2,15 @@
 #include "schedule/schedule.h"
 #include "snapshot/loading.h"
 #include "values.h"
+#include "world/catalog.h"
 #include "world/changes.h"
+#include "world/check.h"
+#include "world/counters.h"
+#include "world/derived.h"
+#include "world/entity.h"
 #include "world/events.h"
 #include "world/rows.h"
+#include "world/spawn.h"
 
 static sqecs_status take_page_owner(void *context, sqlite3_value **leading, void *row)
 {
@@ -27,9 +33,10 @@ static sqecs_status take_free_slot(void *context, sqlite3_value **leading, void 
     SQE_TRY(sqe_loading_number(loading, leading[0], "slot", UINT32_MAX, &slot));
     SQE_TRY(
         sqe_loading_number(loading, leading[1], "generation", SQE_RETIRED_GENERATION, &generation));
-    if (generation == 0 || sqe_table_has(&world->alive, (uint32_t)slot))
+    if (generation == 0 || sqe_table_has(&world->entities->alive, (uint32_t)slot))
         return SQECS_OK;
-    return sqe_table_put(&world->generations, (uint32_t)slot, &(uint32_t){(uint32_t)generation});
+    return sqe_table_put(&world->entities->generations, (uint32_t)slot,
+                         &(uint32_t){(uint32_t)generation});
 }
 
 /* For a singleton, or with no `loading->table` for the counters. */
@@ -41,7 +48,7 @@ static sqecs_status take_only_row(void *context, sqlite3_value **leading, void *
     if (loading->snapshot.rows_taken > 0)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "it has more than one row");
     return loading->table ? sqe_row_set(world, loading->table, 0, row)
-                          : sqe_table_put(&world->counters, 0, row);
+                          : sqe_table_put(&world->counters->rows, 0, row);
 }
 
 /* Gives NULL for a table whose stamps the world has no use for. */
@@ -135,7 +142,7 @@ static sqecs_status replace_state(sqe_loading *loading)
 {
     sqecs_world *world = loading->world;
     const sqe_table_query own_tables[] = {
-        {"ecs_saved_world", .layout = world->counters.layout, .take = take_only_row},
+        {"ecs_saved_world", .layout = world->counters->rows.layout, .take = take_only_row},
         {"ecs_saved_pages", {"page", "template"}, .take = take_page_owner},
         {"ecs_saved_free_slots", {"slot", "generation"}, .take = take_free_slot},
         {"ecs_saved_events",

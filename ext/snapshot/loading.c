@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "schema/schema.h"
 #include "values.h"
+#include "world/catalog.h"
+#include "world/host.h"
 #include "world/observers.h"
 
 sqecs_status sqe_loading_read(sqe_loading *loading, sqe_table_query query)

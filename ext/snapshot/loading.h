@@ -2,6 +2,7 @@
 #ifndef SQE_SNAPSHOT_LOADING_H
 #define SQE_SNAPSHOT_LOADING_H
 
+#include "base/keymap.h"
 #include "snapshot/reader.h"
 #include "snapshot/snapshot.h"
 #include "values.h"

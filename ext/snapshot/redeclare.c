@@ -3,20 +3,16 @@
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
 #include "values.h"
+#include "world/catalog.h"
+#include "world/convert.h"
 #include "world/rows.h"
-
-/* A row of a new table while it is filled. */
-typedef struct row_conversion {
-    sqe_component *table;
-    const sqe_component *old;
-    const sqecs_field **sources; /* for each field, the old one or NULL */
-    void *row;
-} row_conversion;
+#include "world/spawn.h"
 
 /* Text becomes a number, and a number text, as SQLite does it. */
-static sqecs_status write_through_sqlite(sqe_connection *connection, const row_conversion *work,
-                                         const sqecs_field *field, sqe_value value)
+static sqecs_status write_through_sqlite(const sqe_conversion *conversion, const sqecs_field *field,
+                                         sqe_value value)
 {
+    sqe_connection *connection = conversion->context;
     sqecs_world *world = connection->world;
     sqlite3_stmt *echo = NULL;
     SQE_TRY(sqe_statement_borrow(connection, "SELECT ?1", &echo));
@@ -25,64 +21,48 @@ static sqecs_status write_through_sqlite(sqe_connection *connection, const row_c
     if (status == SQECS_OK)
         status = sqe_value_for(&world->error, field->type, sqlite3_column_value(echo, 0), &value);
     if (status == SQECS_OK)
-        status =
-            sqe_saved_write(&world->memory, field, work->row, work->table->layout.defaults, value);
+        status = sqe_saved_write(&world->memory, field, conversion->row,
+                                 conversion->component->layout.defaults, value);
     sqe_statement_return(connection, echo);
     return status;
 }
 
-static sqecs_status convert_field(sqe_connection *connection, const row_conversion *work,
-                                  const sqecs_field *field, sqe_value value)
+/* Gives the field the value that it would get from a save under the old declaration and a load
+ * under the new. Unlike a rewind, this converts between text and numbers. */
+static sqecs_status convert_as_loaded(const sqe_conversion *conversion, const sqecs_field *field,
+                                      const sqecs_field *from, const void *source)
 {
+    sqe_value value = sqe_saved_read(from, source);
     if (value.type != SQE_VALUE_NULL &&
         (value.type == SQE_VALUE_TEXT) != (field->type == SQECS_TEXT))
-        return write_through_sqlite(connection, work, field, value);
-    return sqe_saved_write(&connection->world->memory, field, work->row,
-                           work->table->layout.defaults, value);
+        return write_through_sqlite(conversion, field, value);
+    return sqe_saved_write(&conversion->world->memory, field, conversion->row,
+                           conversion->component->layout.defaults, value);
 }
 
-static sqecs_status convert_old_row(sqe_connection *connection, const row_conversion *work,
-                                    uint32_t index)
+static sqecs_status store_converted_rows(const sqe_conversion *conversion, sqe_component *table,
+                                         const sqe_table *old_rows)
 {
-    sqecs_world *world = connection->world;
-    sqe_component *table = work->table;
-    const void *old_row = sqe_table_row(&work->old->rows, index);
-    sqecs_entity entity = sqe_component_is_keyed(table) ? sqe_entity_at(world, index) : 0;
-    for (uint32_t i = 0; i < table->layout.field_count; i++) {
-        const sqecs_field *field = &table->layout.fields[i];
-        const sqecs_field *source = work->sources[i];
-        sqecs_status status =
-            source ? convert_field(connection, work, field, sqe_saved_read(source, old_row))
-                   : SQECS_OK;
-        if (status != SQECS_OK)
-            return sqe_row_explain(world, status, table, field, entity);
+    sqecs_world *world = conversion->world;
+    SQE_EACH_ROW (place, old_rows) {
+        uint32_t index = (uint32_t)place;
+        sqecs_entity entity = sqe_component_is_keyed(table) ? sqe_entity_at(world, index) : 0;
+        SQE_TRY(sqe_row_convert(conversion, sqe_table_row(old_rows, index), entity));
+        SQE_TRY(sqe_row_check(world, table, entity, conversion->row));
+        SQE_TRY(sqe_row_store(world, table, index, conversion->row));
     }
-    SQE_TRY(sqe_row_check(world, table, entity, work->row));
-    return sqe_row_store(world, table, index, work->row);
-}
-
-static sqecs_status convert_each_row(sqe_connection *connection, const row_conversion *work)
-{
-    const sqe_layout *layout = &work->table->layout;
-    for (uint32_t i = 0; i < layout->field_count; i++)
-        work->sources[i] = sqe_layout_find(&work->old->layout, layout->fields[i].name);
-    SQE_EACH_ROW (index, &work->old->rows)
-        SQE_TRY(convert_old_row(connection, work, (uint32_t)index));
     return SQECS_OK;
 }
 
 static sqecs_status convert_rows(sqe_connection *connection, sqe_component *table,
                                  const sqe_component *old)
 {
-    sqe_memory *memory = &connection->world->memory;
-    const sqe_layout *layout = &table->layout;
-    row_conversion work = {table, old,
-                           sqe_alloc_zeroed(memory, layout->field_count, sizeof *work.sources),
-                           sqe_row_duplicate(memory, layout, layout->defaults)};
-    sqecs_status status =
-        work.sources && work.row ? convert_each_row(connection, &work) : SQECS_NOMEM;
-    sqe_row_free(memory, layout, work.row);
-    sqe_free(memory, work.sources);
+    sqe_conversion conversion = {connection->world, table, &old->layout, convert_as_loaded,
+                                 .context = connection};
+    sqecs_status status = sqe_conversion_begin(&conversion);
+    if (status == SQECS_OK)
+        status = store_converted_rows(&conversion, table, &old->rows);
+    sqe_conversion_end(&conversion);
     return status;
 }
 

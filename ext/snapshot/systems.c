@@ -1,8 +1,10 @@
 /* Merging a file's phases and systems with the world's. The world's definitions win, and the file
  * supplies the timers. */
 #include "base/hash.h"
+#include "base/keymap.h"
 #include "schedule/schedule.h"
 #include "snapshot/loading.h"
+#include "world/counters.h"
 
 /* The order of creation breaks ties, so what the file adds goes where the file has it: before the
  * next that both have. The world's own keep their order. */

@@ -2,6 +2,8 @@
 
 #include "systems/sandbox.h"
 #include "tables/query.h"
+#include "world/catalog.h"
+#include "world/settings.h"
 
 static void unprepare_program(sqe_sql_program *program)
 {
@@ -43,9 +45,9 @@ static void offer_stages(sqe_sql_program *program)
 
 static bool program_is_current(const sqe_sql_program *program, const sqecs_world *world)
 {
-    return program->runs_on && program->catalog_version == world->catalog_version &&
+    return program->runs_on && program->catalog_version == world->catalog->version &&
            program->schema_epoch == program->connection->schema_epoch &&
-           program->native == world->settings.native;
+           program->native == world->settings->native;
 }
 
 static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
@@ -65,8 +67,8 @@ static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
         program->next->previous = program;
     runs_on->programs = program;
 
-    program->native = world->settings.native;
-    program->catalog_version = world->catalog_version;
+    program->native = world->settings->native;
+    program->catalog_version = world->catalog->version;
     program->schema_epoch = program->connection->schema_epoch;
     sqecs_status status = sqe_program_compile(program);
     if (status == SQECS_OK)

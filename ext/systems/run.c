@@ -2,9 +2,11 @@
 #include "systems/program.h"
 
 #include "base/stopwatch.h"
+#include "schedule/schedule.h"
 #include "systems/sandbox.h"
 #include "transaction.h"
 #include "values.h"
+#include "world/catalog.h"
 
 /* Reading the time would be much of a short run, so of a statement that has never done more work
  * than this, only some runs are timed. */
@@ -82,7 +84,8 @@ static sqecs_status run_on_either_executor(sqe_sql_program *program, size_t numb
 {
     const sqe_sql_statement *statement = &program->statements.items[number];
     bool done = false;
-    if (statement->compiled && program->catalog_version == program->runs_on->world->catalog_version)
+    if (statement->compiled &&
+        program->catalog_version == program->runs_on->world->catalog->version)
         SQE_TRY(run_compiled(program, statement, &done, rows));
     if (done)
         return SQECS_OK;

@@ -6,6 +6,9 @@
 #include "functions/functions.h"
 #include "sqlite_optional.h"
 #include "transaction.h"
+#include "world/catalog.h"
+#include "world/counters.h"
+#include "world/entity.h"
 
 enum {
     BASE_STEPS = 50000000,
@@ -156,7 +159,7 @@ static sqecs_status create_sandbox(sqe_connection *host)
         sqlite3_close(db);
         return status;
     }
-    host->sandbox->sandbox_catalog = host->world->catalog_version;
+    host->sandbox->sandbox_catalog = host->world->catalog->version;
     sqe_optional_calls sqlite = sqe_sqlite_optional();
     if (sqlite.set_authorizer)
         sqlite.set_authorizer(db, authorize_in_sandbox, NULL);
@@ -167,7 +170,7 @@ static sqecs_status create_sandbox(sqe_connection *host)
 
 sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox)
 {
-    if (host->sandbox && host->sandbox->sandbox_catalog != host->world->catalog_version) {
+    if (host->sandbox && host->sandbox->sandbox_catalog != host->world->catalog->version) {
         sqe_statements_discard(host->sandbox);
         if (host->sandbox->programs)
             return SQE_REFUSE(host->world, SQECS_BUSY, "the tables changed under a running system");
@@ -209,11 +212,11 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
     sqe_allowance *allowance = &sandbox->allowance;
     int64_t tick = sqe_counters_of(world)->tick;
     if (allowance->tick != tick || allowance->request != sandbox->sandbox_of->requests_made)
-        *allowance =
-            (sqe_allowance){.tick = tick,
-                            .request = sandbox->sandbox_of->requests_made,
-                            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->alive.count,
-                            .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
+        *allowance = (sqe_allowance){
+            .tick = tick,
+            .request = sandbox->sandbox_of->requests_made,
+            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
+            .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
     allowance->steps -= STEPS_PER_CHECK;
     return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
 }

@@ -1,4 +1,5 @@
 /* The read-only tables that describe the world. */
+#include "world/catalog.h"
 #include "schema/schema.h"
 #include "tables/listing.h"
 

@@ -1,6 +1,7 @@
 /* Which columns each kind of table has. */
 #include "schema/schema.h"
 #include "tables/automatic_index.h"
+#include "world/entity.h"
 
 static sqecs_status add_column(sqe_sql_table *table, sqe_column_role role, sqe_component *component,
                                const sqecs_field *field)
@@ -29,8 +30,8 @@ static sqecs_status add_columns(sqe_sql_table *table)
     if (table->keyed)
         SQE_TRY(add_column(table, SQE_COLUMN_KEY, NULL, NULL));
     if (!component) {
-        SQE_TRY(add_fields_of(table, world->names));
-        SQE_TRY(add_fields_of(table, world->parents));
+        SQE_TRY(add_fields_of(table, world->entities->names));
+        SQE_TRY(add_fields_of(table, world->entities->parents));
         return add_column(table, SQE_COLUMN_ENABLED, NULL, NULL);
     }
     if (component->kind != SQECS_KIND_TEMPLATE)
@@ -62,7 +63,7 @@ sqecs_status sqe_sql_table_shape(sqe_sql_table *table, sqe_component *component)
     table->component = component ? sqe_component_hold(component) : NULL;
     table->keyed = !sqe_sql_table_is(table, SQECS_KIND_SINGLETON) &&
                    !sqe_sql_table_is(table, SQECS_KIND_EVENT);
-    table->rows = !component ? &table->world->alive
+    table->rows = !component ? &table->world->entities->alive
                   : component->kind == SQECS_KIND_SPATIAL
                       ? &component->parts.items[0].component->rows
                       : &component->rows;

@@ -2,6 +2,7 @@
 #include "tables/automatic_index.h"
 #include "transaction.h"
 #include "world/births.h"
+#include "world/entity.h"
 #include "world/events.h"
 #include "world/index.h"
 
@@ -300,7 +301,7 @@ static sqe_value read_column(const sql_cursor *cursor, const sqe_sql_column *col
     if (column->role == SQE_COLUMN_KEY)
         return sqe_integer((int64_t)cursor->entity);
     if (column->role == SQE_COLUMN_ENABLED)
-        return sqe_integer(!sqe_row_get(world, world->disabled, cursor->entity));
+        return sqe_integer(!sqe_row_get(world, world->entities->disabled, cursor->entity));
     const sqe_event_stamp *stamp = sqe_table_row(&table->component->stamps, index);
     return stamp ? sqe_integer(stamp->tick) : sqe_null();
 }

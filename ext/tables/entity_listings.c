@@ -2,6 +2,7 @@
 #include "tables/listing.h"
 #include "world/births.h"
 #include "world/changes.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
 
 static sqecs_status list_components_at(sqe_sheet *sheet, uint32_t index)
@@ -26,10 +27,10 @@ static sqecs_status list_entity_components(sqe_sheet *sheet)
         return sqe_entity_is_alive(world, entity) ? list_components_at(sheet, sqe_index_of(entity))
                                                   : SQECS_OK;
     }
-    uint32_t number = sqe_table_next_page(&world->alive, (uint32_t)sheet->resume);
+    uint32_t number = sqe_table_next_page(&world->entities->alive, (uint32_t)sheet->resume);
     sheet->resume = number + 1 < SQE_PAGE_LIMIT ? number + 1 : 0;
     if (number < SQE_PAGE_LIMIT)
-        SQE_EACH_SLOT (slot, sqe_table_mask(&world->alive, number))
+        SQE_EACH_SLOT (slot, sqe_table_mask(&world->entities->alive, number))
             SQE_TRY(list_components_at(sheet, sqe_index_at(number, slot)));
     return SQECS_OK;
 }

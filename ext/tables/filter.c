@@ -1,5 +1,7 @@
 #include "tables/filter.h"
 
+#include "world/entity.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -113,7 +115,8 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
             add_filter(filters, filter);
     }
     /* An id is its index, until it has a generation and so lies beyond 2^32. */
-    bool narrows = key.high < 0x1p32 || (table->keyed && table->world->generations.count == 0);
+    bool narrows =
+        key.high < 0x1p32 || (table->keyed && table->world->entities->generations.count == 0);
     filters->first = narrows ? (uint64_t)fmin(key.low, 0x1p32) : 0;
     filters->end = narrows ? (uint64_t)fmin(fmax(key.high + 1, 0), 0x1p32) : SQE_NO_INDEX;
 }

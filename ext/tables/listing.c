@@ -3,6 +3,7 @@
 
 #include "tables/arguments.h"
 #include "transaction.h"
+#include "world/catalog.h"
 
 const sqe_listing *const sqe_listing_groups[] = {sqe_entity_listings,
                                                  sqe_schedule_listings,

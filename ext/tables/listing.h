@@ -5,6 +5,7 @@
 
 #include "functions/functions.h"
 #include "tables/cells.h"
+#include "world/catalog.h"
 
 enum {
     SQE_MAX_LISTING_ARGUMENTS = 5

@@ -1,6 +1,7 @@
 /* Filling a listing's sheet, and reading it. */
 #include "tables/listing_cursor.h"
 
+#include "base/keymap.h"
 #include "transaction.h"
 #include "world/births.h"
 

@@ -1,7 +1,9 @@
 /* ecs_explain and ecs_profile: how each statement of a system runs, and what that takes. */
+#include "schedule/schedule.h"
 #include "systems/program.h"
 #include "tables/listing.h"
 #include "tables/query.h"
+#include "world/host.h"
 
 /* A rowid of ecs_profile is the system's index times this, plus the statement's number from 1. */
 #define ROWIDS_PER_SYSTEM ((int64_t)SQE_MAX_SQL_BYTES)

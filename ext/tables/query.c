@@ -2,6 +2,7 @@
  * them by one column. */
 #include "tables/query.h"
 
+#include "base/keymap.h"
 #include "base/text.h"
 #include "hidden.h"
 #include "sql/token.h"

@@ -1,6 +1,8 @@
 /* ecs_systems and ecs_phases. A rowid is the row's index + 1. */
+#include "schedule/schedule.h"
 #include "systems/program.h"
 #include "tables/listing.h"
+#include "world/host.h"
 
 /* The columns that can be written come first, and are the first fields of the row. */
 enum {

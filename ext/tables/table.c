@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "host/host.h"
 #include "schema/schema.h"
+#include "world/catalog.h"
 
 /* What xCreate and xConnect are told. */
 typedef struct table_request {

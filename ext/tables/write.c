@@ -1,6 +1,7 @@
 #include "tables/write.h"
 
 #include "transaction.h"
+#include "world/observers.h"
 
 static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32_t number)
 {
@@ -45,7 +46,7 @@ sqecs_status sqe_draft_fill(const sqe_write *write, sqe_draft *draft)
 
 sqecs_status sqe_write_steps(sqecs_world *world, sqe_task task, void *argument)
 {
-    return world->observer_count || world->memory.max_bytes
+    return world->observers->count || world->memory.max_bytes
                ? sqe_world_attempt(world, task, argument)
                : task(world, argument);
 }

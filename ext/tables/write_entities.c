@@ -1,7 +1,9 @@
 /* Writing ecs_entities. */
 #include "tables/write.h"
 #include "transaction.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
+#include "world/spawn.h"
 
 /* What an entity is to be, checked before anything changes. */
 typedef struct entity_draft {
@@ -30,7 +32,7 @@ static sqecs_status read_property(const entity_draft *draft, int column, const s
         value = sqe_integer(1);
     sqecs_status status = sqe_field_write(&world->memory, field, member, value);
     if (status != SQECS_OK)
-        return sqe_row_explain(world, status, world->names, field, draft->write->key);
+        return sqe_row_explain(world, status, world->entities->names, field, draft->write->key);
     return SQECS_OK;
 }
 
@@ -41,7 +43,8 @@ static sqecs_status check_name(sqecs_world *world, entity_draft *draft)
     if (strlen(sqecs_blob_data(draft->name)) != sqecs_blob_size(draft->name))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "ecs_entities.name holds a NUL character");
     if (draft->write->conflict != SQLITE_REPLACE)
-        return sqe_hierarchy_check_row(world, world->names, draft->write->key, &draft->name);
+        return sqe_hierarchy_check_row(world, world->entities->names, draft->write->key,
+                                       &draft->name);
     SQE_TRY(sqe_entity_named(world, sqe_text(sqecs_blob_data(draft->name)), &draft->displaced));
     if (draft->displaced == draft->write->key)
         draft->displaced = 0;
@@ -52,17 +55,19 @@ static sqecs_status fill_entity_draft(sqecs_world *world, entity_draft *draft)
 {
     static const sqecs_field enabled_field = {"enabled", SQECS_BOOL, 0, sizeof(bool), 0};
     sqecs_entity key = draft->write->key;
-    SQE_TRY(read_property(draft, SQE_ENTITIES_NAME, world->names->layout.fields, &draft->name));
-    SQE_TRY(
-        read_property(draft, SQE_ENTITIES_PARENT, world->parents->layout.fields, &draft->parent));
+    SQE_TRY(read_property(draft, SQE_ENTITIES_NAME, world->entities->names->layout.fields,
+                          &draft->name));
+    SQE_TRY(read_property(draft, SQE_ENTITIES_PARENT, world->entities->parents->layout.fields,
+                          &draft->parent));
     SQE_TRY(read_property(draft, SQE_ENTITIES_ENABLED, &enabled_field, &draft->enabled));
     SQE_TRY(check_name(world, draft));
     if (!draft->parent ||
         (draft->exists && draft->parent == sqe_parent_at(world, sqe_index_of(key))))
         return SQECS_OK;
-    SQE_TRY(sqe_row_check(world, world->parents, key, &draft->parent));
-    return draft->exists ? sqe_hierarchy_check_row(world, world->parents, key, &draft->parent)
-                         : SQECS_OK;
+    SQE_TRY(sqe_row_check(world, world->entities->parents, key, &draft->parent));
+    return draft->exists
+               ? sqe_hierarchy_check_row(world, world->entities->parents, key, &draft->parent)
+               : SQECS_OK;
 }
 
 static sqecs_status set_property(sqecs_world *world, sqe_component *component, sqecs_entity entity,
@@ -86,9 +91,10 @@ static sqecs_status store_entity_draft(sqecs_world *world, void *argument)
         if (status != SQECS_OK)
             return SQE_EXPLAIN(world, status, "%s", "ecs_entities.entity");
     }
-    SQE_TRY(set_property(world, world->names, *key, &draft->name, draft->name != NULL));
-    SQE_TRY(set_property(world, world->parents, *key, &draft->parent, draft->parent != 0));
-    return set_property(world, world->disabled, *key, NULL, !draft->enabled);
+    SQE_TRY(set_property(world, world->entities->names, *key, &draft->name, draft->name != NULL));
+    SQE_TRY(
+        set_property(world, world->entities->parents, *key, &draft->parent, draft->parent != 0));
+    return set_property(world, world->entities->disabled, *key, NULL, !draft->enabled);
 }
 
 static sqecs_status write_entity(sqe_write *write, bool exists)
@@ -96,10 +102,10 @@ static sqecs_status write_entity(sqe_write *write, bool exists)
     sqecs_world *world = write->table->world;
     entity_draft draft = {.write = write, .exists = exists, .enabled = true};
     if (exists) {
-        const sqecs_blob *const *name = sqe_row_get(world, world->names, write->key);
+        const sqecs_blob *const *name = sqe_row_get(world, world->entities->names, write->key);
         draft.name = name ? sqe_blob_retain(*name) : NULL;
         draft.parent = sqe_parent_at(world, sqe_index_of(write->key));
-        draft.enabled = !sqe_row_get(world, world->disabled, write->key);
+        draft.enabled = !sqe_row_get(world, world->entities->disabled, write->key);
     }
     sqecs_status status = fill_entity_draft(world, &draft);
     if (status == SQECS_OK)

@@ -2,6 +2,7 @@
 #include "tables/write.h"
 #include "transaction.h"
 #include "world/defer.h"
+#include "world/spawn.h"
 #include "world/template.h"
 
 static void discard_drafts(const sqe_sql_table *table, size_t count)

@@ -1,8 +1,12 @@
 /* The public calls on single rows. */
 #include "api/requests.h"
 #include "query/guest.h"
+#include "world/catalog.h"
 #include "world/defer.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
+#include "world/host.h"
+#include "world/references.h"
 
 /* Joins the host, and finds a table whose rows the caller may add or replace. */
 static sqecs_status require_settable(sqecs_world *world, sqecs_component handle,
@@ -51,8 +55,9 @@ static sqecs_status check_ahead(sqecs_world *world, const sqe_component *compone
     if (!row)
         row = component->layout.defaults;
     SQE_TRY(sqe_row_check(world, component, entity, row));
-    return component == world->parents ? sqe_hierarchy_check_row(world, component, entity, row)
-                                       : SQECS_OK;
+    return component == world->entities->parents
+               ? sqe_hierarchy_check_row(world, component, entity, row)
+               : SQECS_OK;
 }
 
 static sqecs_status defer_row(sqecs_world *world, sqe_command_kind kind, sqe_component *component,
@@ -229,7 +234,7 @@ static sqecs_status open_for_pointer(sqecs_world *world, sqe_component *componen
     if (!entry)
         return SQECS_NOMEM;
     sqe_table_note_bulk(&component->rows, entry);
-    world->references_unchecked |= component->has_references;
+    world->references->unchecked |= component->has_references;
     return SQECS_OK;
 }
 

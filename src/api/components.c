@@ -1,6 +1,9 @@
 /* The public calls on the catalog: components, templates and their observers. */
 #include "base/descriptor.h"
 #include "spatial/spatial.h"
+#include "world/catalog.h"
+#include "world/host.h"
+#include "world/observers.h"
 #include "world/rows.h"
 #include "world/template.h"
 
@@ -219,8 +222,8 @@ sqecs_status sqecs_observe(sqecs_world *world, const sqecs_observer_desc *desc)
     SQE_TRY(read_observer(world, desc, &observer, &component));
     if (!SQE_PUSH(&world->memory, &component->observers, observer))
         return SQECS_NOMEM;
-    world->observer_count++;
-    world->catalog_version++;
+    world->observers->count++;
+    world->catalog->version++;
     sqe_component_classify(component);
     return SQECS_OK;
 }
@@ -236,8 +239,8 @@ sqecs_status sqecs_unobserve(sqecs_world *world, const sqecs_observer_desc *desc
             observer->on_remove != gone.on_remove || observer->context != gone.context)
             continue;
         memmove(observer, observer + 1, (--component->observers.count - i) * sizeof *observer);
-        world->observer_count--;
-        world->catalog_version++;
+        world->observers->count--;
+        world->catalog->version++;
         sqe_component_classify(component);
         return SQECS_OK;
     }

@@ -1,7 +1,12 @@
 /* The public calls on entities. */
 #include "api/requests.h"
+#include "world/catalog.h"
+#include "world/copy.h"
 #include "world/defer.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
+#include "world/host.h"
+#include "world/spawn.h"
 #include "world/template.h"
 
 static sqecs_status require_result(sqecs_world *world, const sqecs_entity *entity)
@@ -41,7 +46,8 @@ static sqecs_status defer_spawns(sqecs_world *world, sqe_component *kind, size_t
 {
     SQE_TRY(sqe_template_check(world, kind, NULL));
     SQE_TRY(sqe_defer_reserve(world, count, 0));
-    bare_spawns spawns = {kind, count, world->commands.items + world->commands.count};
+    bare_spawns spawns = {kind, count,
+                          world->deferred->commands.items + world->deferred->commands.count};
     SQE_TRY(count == 1 ? spawn_all_bare(world, &spawns)
                        : sqe_world_attempt(world, spawn_all_bare, &spawns));
     sqe_command command = {.kind = SQE_COMMAND_DRESS, .component = kind};
@@ -139,14 +145,14 @@ sqecs_status sqecs_set_name(sqecs_world *world, sqecs_entity entity, const char 
     SQE_TRY(sqe_world_require_real(world));
     const sqecs_blob *text = NULL;
     SQE_TRY(sqe_blob_from_text(&world->memory, name, &text));
-    sqecs_status status = set_builtin(world, world->names, entity, text ? &text : NULL);
-    sqecs_blob_release(text);
+    sqecs_status status = set_builtin(world, world->entities->names, entity, text ? &text : NULL);
+    sqe_blob_release(text);
     return status;
 }
 
 const char *sqecs_name(const sqecs_world *world, sqecs_entity entity)
 {
-    const sqecs_blob *const *name = sqe_row_get(world, world->names, entity);
+    const sqecs_blob *const *name = sqe_row_get(world, world->entities->names, entity);
     return name ? (*name)->bytes : NULL;
 }
 
@@ -160,23 +166,23 @@ sqecs_entity sqecs_named(sqecs_world *world, const char *name)
 
 sqecs_status sqecs_set_parent(sqecs_world *world, sqecs_entity entity, sqecs_entity parent)
 {
-    return set_builtin(world, world->parents, entity, parent ? &parent : NULL);
+    return set_builtin(world, world->entities->parents, entity, parent ? &parent : NULL);
 }
 
 sqecs_entity sqecs_parent(const sqecs_world *world, sqecs_entity entity)
 {
-    const sqecs_entity *parent = sqe_row_get(world, world->parents, entity);
+    const sqecs_entity *parent = sqe_row_get(world, world->entities->parents, entity);
     return parent ? *parent : 0;
 }
 
 sqecs_status sqecs_set_enabled(sqecs_world *world, sqecs_entity entity, bool enabled)
 {
-    return set_builtin(world, world->disabled, entity,
-                       enabled ? NULL : world->disabled->layout.defaults);
+    return set_builtin(world, world->entities->disabled, entity,
+                       enabled ? NULL : world->entities->disabled->layout.defaults);
 }
 
 bool sqecs_enabled(const sqecs_world *world, sqecs_entity entity)
 {
     return sqe_entity_is_alive(world, entity) &&
-           !sqe_table_has(&world->disabled->rows, sqe_index_of(entity));
+           !sqe_table_has(&world->entities->disabled->rows, sqe_index_of(entity));
 }

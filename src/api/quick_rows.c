@@ -1,6 +1,8 @@
 /* The public calls that a game makes most often, for the cases that need no more than a few
  * instructions. All others go on to component_rows.c. */
 #include "api/requests.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 #include "world/rows.h"
 
 SQE_INLINE bool allows_quick_change(const sqecs_world *world, const sqe_component *table)
@@ -37,7 +39,7 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
 sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                        const void *value)
 {
-    if (entity != world->newest || world->newest_stamp != world->store.clock)
+    if (entity != world->entities->newest || world->entities->newest_stamp != world->store.clock)
         return add_to_any_entity(world, entity, component, value);
     sqe_component *table = sqe_catalog_resolve(world, component);
     uint32_t index = sqe_index_of(entity);
@@ -96,7 +98,7 @@ const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_compo
     const sqe_component *table = sqe_catalog_resolve(world, component);
     if (SQE_UNLIKELY(!table || table->loan || table->kind == SQECS_KIND_EVENT))
         return sqe_get_with_checks(world, entity, component);
-    if (entity >> 32 | world->generations.count)
+    if (entity >> 32 | world->entities->generations.count)
         return get_of_any_generation(world, entity, table);
     return sqe_table_row(&table->rows, sqe_index_of(entity));
 }

@@ -32,9 +32,9 @@ sqecs_status sqecs_system_describe(sqecs_world *world, const char *name, sqecs_s
     SQE_TRY(require_descriptor(world, desc));
     SQE_TRY(sqe_system_require(world, name, &index));
     const sqe_system *system = sqe_system_at(world, index);
-    sqecs_system_desc filled = {.name = sqecs_blob_data(system->name),
-                                .sql = sqecs_blob_data(system->sql),
-                                .phase = sqecs_blob_data(system->phase),
+    sqecs_system_desc filled = {.name = sqe_blob_data(system->name),
+                                .sql = sqe_blob_data(system->sql),
+                                .phase = sqe_blob_data(system->phase),
                                 .priority = system->priority,
                                 .interval = system->interval,
                                 .every = system->every,
@@ -50,7 +50,7 @@ sqecs_status sqecs_phase_describe(sqecs_world *world, const char *name, sqecs_ph
     SQE_TRY(require_descriptor(world, desc));
     SQE_TRY(sqe_phase_require(world, name, &index));
     const sqe_phase *phase = sqe_phase_at(world, index);
-    sqecs_phase_desc filled = {.name = sqecs_blob_data(phase->name),
+    sqecs_phase_desc filled = {.name = sqe_blob_data(phase->name),
                                .priority = phase->priority,
                                .interval = phase->interval};
     SQE_WRITE_DESCRIPTOR(sqecs_phase_desc, interval, desc, &filled);

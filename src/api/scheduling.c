@@ -1,6 +1,7 @@
 /* The public calls that define and change systems and phases. */
 #include "base/descriptor.h"
 #include "schedule/schedule.h"
+#include "world/host.h"
 
 typedef struct system_definition {
     const sqecs_system_desc *desc;
@@ -46,7 +47,7 @@ static sqecs_status read_system_and_code(sqecs_world *world, system_definition *
  * SQE_NO_INDEX. The new one takes over its state. */
 static uint64_t adopt_saved_system(const sqecs_world *world, sqe_system *system)
 {
-    uint64_t index = sqe_system_find(world, sqecs_blob_data(system->name));
+    uint64_t index = sqe_system_find(world, sqe_blob_data(system->name));
     const sqe_system *saved = index == SQE_NO_INDEX ? NULL : sqe_system_at(world, (uint32_t)index);
     if (!saved || (saved->sql ? saved->trusted : saved->runner->program != NULL))
         return SQE_NO_INDEX;
@@ -149,7 +150,7 @@ sqecs_status sqecs_phase_define(sqecs_world *world, const sqecs_phase_desc *desc
         phase.elapsed = sqe_phase_at(world, (uint32_t)index)->elapsed;
     SQE_TRY(sqe_blob_from_text(&world->memory, given.name, &phase.name));
     sqecs_status status = sqe_phase_put(world, index, &phase, NULL);
-    sqecs_blob_release(phase.name);
+    sqe_blob_release(phase.name);
     return status;
 }
 

@@ -1,5 +1,6 @@
 /* The public calls that run systems. */
 #include "schedule/schedule.h"
+#include "world/host.h"
 
 typedef struct run_request {
     const char *name;

@@ -2,10 +2,12 @@
 #include "base/descriptor.h"
 #include "query/query.h"
 #include "schedule/schedule.h"
+#include "world/catalog.h"
 #include "world/changes.h"
 #include "world/defer.h"
 #include "world/events.h"
 #include "world/hierarchy.h"
+#include "world/host.h"
 #include "world/index.h"
 
 sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc)
@@ -97,11 +99,10 @@ sqecs_status sqecs_emit(sqecs_world *world, sqecs_component event, const void *v
     return sqe_defer(world, (sqe_command){.kind = SQE_COMMAND_EMIT, .component = queue}, value);
 }
 
-static sqecs_status clear_queue(sqecs_world *world, void *queue)
+static sqecs_status clear_as_task(sqecs_world *world, void *queue)
 {
     (void)world;
-    SQE_TRY(sqe_table_clear(&((sqe_component *)queue)->rows));
-    return sqe_table_clear(&((sqe_component *)queue)->stamps);
+    return sqe_component_clear(queue);
 }
 
 sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
@@ -110,7 +111,7 @@ sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
     SQE_TRY(sqe_world_require_idle(world, "clearing a queue"));
     SQE_TRY(sqe_world_join(world));
     SQE_TRY(require_event(world, event, &queue));
-    return sqe_world_attempt(world, clear_queue, queue);
+    return sqe_world_attempt(world, clear_as_task, queue);
 }
 
 /* How many rows from `slot` on, at most `most`, have adjacent slots and lie in one array. */

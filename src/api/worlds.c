@@ -1,64 +1,23 @@
 /* The public calls on a world as a whole. */
 #include "base/descriptor.h"
-#include "history/history.h"
 #include "jobs/jobs.h"
 #include "schedule/schedule.h"
 #include "spatial/spatial.h"
+#include "world/catalog.h"
+#include "world/check.h"
+#include "world/counters.h"
+#include "world/entity.h"
+#include "world/host.h"
 #include "world/index.h"
 #include "world/random.h"
+#include "world/references.h"
+#include "world/settings.h"
 
 #include <inttypes.h>
 
 const char *sqecs_version(void)
 {
     return SQECS_VERSION;
-}
-
-static void free_world(sqecs_world *world)
-{
-    sqe_store *store = &world->store;
-    if (sqe_journal_is_open(store))
-        sqe_journal_release(store, (sqe_mark){0, store->levels.items[0].serial});
-    sqe_jobs_stop(world);
-    sqe_history_free(world);
-    sqe_schedule_free(world);
-    sqe_world_free(world);
-    sqe_memory memory = world->memory;
-    sqe_free(&memory, world);
-}
-
-sqecs_status sqecs_world_create(const sqecs_world_desc *desc, sqecs_world **world)
-{
-    sqecs_world_desc given;
-    SQE_READ_DESCRIPTOR(sqecs_world_desc, allocator, &given, desc);
-    if (!world)
-        return SQECS_INVALID;
-    *world = NULL;
-    if (!given.allocator.allocate != !given.allocator.release)
-        return SQECS_INVALID;
-
-    sqe_error unread = {0};
-    sqe_memory memory;
-    sqe_memory_init(&memory, &given.allocator, &unread);
-    sqecs_world *made = sqe_alloc_zeroed(&memory, 1, sizeof *made);
-    if (!made)
-        return SQECS_NOMEM;
-    made->memory = memory;
-    made->memory.error = &made->error;
-    sqecs_status status = sqe_world_init(made);
-    if (status == SQECS_OK)
-        status = sqe_schedule_create(made);
-    if (status == SQECS_OK)
-        *world = made;
-    else
-        free_world(made);
-    return status;
-}
-
-void sqecs_world_destroy(sqecs_world *world)
-{
-    if (world && !world->host && !world->deferring && !world->running.name)
-        free_world(world);
 }
 
 const char *sqecs_message(const sqecs_world *world)
@@ -107,9 +66,9 @@ sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t
     case SQECS_THREADS:
         SQE_TRY(sqe_world_require_idle(world, "setting threads"));
         SQE_TRY(require_setting(world, "threads", value, 1, SQECS_MAX_THREADS));
-        if (value != world->settings.threads)
+        if (value != world->settings->threads)
             sqe_jobs_stop(world);
-        world->settings.threads = value;
+        world->settings->threads = value;
         return SQECS_OK;
     case SQECS_MAX_BYTES:
         SQE_TRY(require_setting(world, "max_bytes", value, 0, PTRDIFF_MAX));
@@ -117,11 +76,11 @@ sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t
         sqe_store_trim(&world->store);
         return SQECS_OK;
     case SQECS_NATIVE:
-        return set_switch(world, "native", value, &world->settings.native);
+        return set_switch(world, "native", value, &world->settings->native);
     case SQECS_SYNC:
-        return set_switch(world, "sync", value, &world->settings.sync);
+        return set_switch(world, "sync", value, &world->settings->sync);
     case SQECS_TRUST:
-        return set_switch(world, "trust", value, &world->settings.trust);
+        return set_switch(world, "trust", value, &world->settings->trust);
     }
     return SQE_REFUSE(world, SQECS_INVALID, "setting %d is unknown", (int)setting);
 }
@@ -132,15 +91,15 @@ int64_t sqecs_config_get(const sqecs_world *world, sqecs_setting setting)
     case SQECS_SEED:
         return sqe_counters_of(world)->seed;
     case SQECS_THREADS:
-        return world->settings.threads;
+        return world->settings->threads;
     case SQECS_MAX_BYTES:
         return (int64_t)world->memory.max_bytes;
     case SQECS_NATIVE:
-        return world->settings.native;
+        return world->settings->native;
     case SQECS_SYNC:
-        return world->settings.sync;
+        return world->settings->sync;
     case SQECS_TRUST:
-        return world->settings.trust;
+        return world->settings->trust;
     }
     return 0;
 }
@@ -148,7 +107,7 @@ int64_t sqecs_config_get(const sqecs_world *world, sqecs_setting setting)
 sqecs_status sqecs_set_jobs(sqecs_world *world, const sqecs_jobs_desc *desc)
 {
     SQE_TRY(sqe_world_require_idle(world, "setting the job system"));
-    SQE_READ_DESCRIPTOR(sqecs_jobs_desc, context, &world->jobs, desc);
+    SQE_READ_DESCRIPTOR(sqecs_jobs_desc, context, &world->jobs->host, desc);
     sqe_jobs_stop(world);
     return SQECS_OK;
 }
@@ -165,7 +124,7 @@ double sqecs_world_time(const sqecs_world *world)
 
 size_t sqecs_world_entities(const sqecs_world *world)
 {
-    return world->alive.count;
+    return world->entities->alive.count;
 }
 
 size_t sqecs_world_bytes(const sqecs_world *world)
@@ -176,7 +135,7 @@ size_t sqecs_world_bytes(const sqecs_world *world)
 sqecs_status sqecs_check(sqecs_world *world)
 {
     SQE_TRY(sqe_world_require_unborrowed(world));
-    if (world->references_unchecked) {
+    if (world->references->unchecked) {
         SQE_TRY(sqe_world_join(world));
         SQE_TRY(sqe_references_repair(world));
     }
@@ -185,51 +144,6 @@ sqecs_status sqecs_check(sqecs_world *world)
         if (index->kind == SQECS_KIND_SPATIAL)
             SQE_TRY(sqe_spatial_check(world, index));
     return sqe_schedule_check(world);
-}
-
-sqecs_status sqecs_begin(sqecs_world *world)
-{
-    SQE_TRY(sqe_world_require_idle(world, "beginning a transaction"));
-    if (world->host)
-        return world->host->transaction(world, SQE_BEGIN);
-    if (!SQE_RESERVE(&world->memory, &world->transactions, 1))
-        return SQECS_NOMEM;
-    SQE_TRY(sqe_journal_mark(&world->store, &world->transactions.items[world->transactions.count]));
-    world->transactions.count++;
-    return SQECS_OK;
-}
-
-static sqecs_status end_transaction(sqecs_world *world, sqe_transaction_step step)
-{
-    SQE_TRY(sqe_world_require_idle(world, "ending a transaction"));
-    if (world->host)
-        return world->host->transaction(world, step);
-    if (world->transactions.count == 0)
-        return SQE_REFUSE(world, SQECS_INVALID, "no transaction is open");
-    sqe_mark mark = world->transactions.items[--world->transactions.count];
-    if (step == SQE_ROLLBACK)
-        sqe_journal_rollback(&world->store, mark);
-    sqe_journal_release(&world->store, mark);
-    return SQECS_OK;
-}
-
-sqecs_status sqecs_commit(sqecs_world *world)
-{
-    return end_transaction(world, SQE_COMMIT);
-}
-
-sqecs_status sqecs_rollback(sqecs_world *world)
-{
-    return end_transaction(world, SQE_ROLLBACK);
-}
-
-sqecs_status sqecs_blob_create(sqecs_world *world, const void *bytes, size_t size,
-                               const sqecs_blob **blob)
-{
-    SQE_TRY(sqe_world_require_real(world));
-    if (!blob || (size && !bytes))
-        return SQE_REFUSE(world, SQECS_INVALID, "the bytes, or the place for the blob, is NULL");
-    return sqe_blob_create(&world->memory, bytes, size, blob);
 }
 
 double sqecs_random(const sqecs_world *world, int64_t a)

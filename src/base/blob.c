@@ -31,18 +31,3 @@ bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b)
 {
     return a == b || (a && b && a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0);
 }
-
-void sqecs_blob_release(const sqecs_blob *blob)
-{
-    sqe_blob_release_times(blob, 1);
-}
-
-const char *sqecs_blob_data(const sqecs_blob *blob)
-{
-    return blob ? blob->bytes : NULL;
-}
-
-size_t sqecs_blob_size(const sqecs_blob *blob)
-{
-    return blob ? blob->size : 0;
-}

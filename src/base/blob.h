@@ -39,6 +39,23 @@ static inline void sqe_blob_release_times(const sqecs_blob *blob, size_t times)
         sqe_free(blob->owner, blob);
 }
 
+/* Ignores NULL. */
+static inline void sqe_blob_release(const sqecs_blob *blob)
+{
+    sqe_blob_release_times(blob, 1);
+}
+
+/* NULL for NULL. */
+static inline const char *sqe_blob_data(const sqecs_blob *blob)
+{
+    return blob ? blob->bytes : NULL;
+}
+
+static inline size_t sqe_blob_size(const sqecs_blob *blob)
+{
+    return blob ? blob->size : 0;
+}
+
 /* NULL equals NULL. */
 bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b);
 

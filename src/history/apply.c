@@ -1,7 +1,7 @@
 /* Applying a diff. Its frame and its base are checked first, and what it leaves is checked before
  * the mark is released or any observer hears of it. */
 #include "history/diff_format.h"
-#include "history/mend.h"
+#include "history/reconcile.h"
 #include "world/observers.h"
 
 #include <inttypes.h>
@@ -103,7 +103,7 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
     SQE_TRY(sqe_schedule_read_changes(reader, world));
     reader->failed |= reader->left > 0;
     SQE_TRY(sqe_reader_status(reader, &world->error));
-    SQE_TRY(sqe_state_accept(world, work->before));
+    SQE_TRY(sqe_state_reconcile(world, work->before));
 
     uint64_t hash = 0;
     SQE_TRY(sqe_hash(world, &hash));

@@ -1,5 +1,6 @@
 /* Views kept under names. */
 #include "base/hash.h"
+#include "base/keymap.h"
 #include "base/text.h"
 #include "history/history.h"
 

@@ -15,6 +15,9 @@ sqecs_status sqe_hash(sqecs_world *world, uint64_t *hash);
 
 /* ---- checkpoints.c: names match in any letter case, and the journal plays no part ---- */
 
+/* The checkpoints. `world->history` is NULL until there is one. */
+typedef struct sqe_history sqe_history;
+
 sqecs_status sqe_checkpoint(sqecs_world *world, const char *name);
 sqecs_status sqe_forget(sqecs_world *world, const char *name);
 
@@ -31,8 +34,5 @@ sqecs_status sqe_rewind(sqecs_world *world, const char *name);
 /* Changes nothing. */
 sqecs_status sqe_diff(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff);
 sqecs_status sqe_apply(sqecs_world *world, const void *diff, size_t size);
-
-sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
-                      sqecs_entity *copy);
 
 #endif

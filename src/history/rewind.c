@@ -1,7 +1,10 @@
 /* Returning to a checkpoint's state, under today's definitions. */
 #include "history/history.h"
-#include "history/mend.h"
 #include "history/schedule_codec.h"
+#include "schedule/schedule.h"
+#include "world/check.h"
+#include "world/convert.h"
+#include "world/derived.h"
 #include "world/entity.h"
 #include "world/observers.h"
 
@@ -9,36 +12,35 @@
 static sqecs_status restore_pages(const sqe_version *version, uint64_t since)
 {
     sqe_table *table = version->table;
-    for (uint32_t number = sqe_table_next_changed(table, 0, since); number < SQE_PAGE_LIMIT;
-         number = sqe_table_next_changed(table, number + 1, since))
+    SQE_EACH_CHANGED_PAGE (number, table, since)
         SQE_TRY(sqe_table_install(table, number, (sqe_page *)sqe_version_page_at(version, number)));
     return SQECS_OK;
 }
 
-static sqecs_status convert_row(sqecs_world *world, sqe_component *component,
-                                const sqe_row_walk *old)
+static sqecs_status put_converted_rows(const sqe_conversion *conversion, sqe_table *rows,
+                                       const sqe_version *old)
 {
-    sqe_table *rows = &component->rows;
-    void *row = sqe_row_duplicate(&world->memory, rows->layout, rows->layout->defaults);
-    if (!row)
-        return SQECS_NOMEM;
-    sqecs_entity entity = sqe_component_is_keyed(component) ? sqe_entity_at(world, old->index) : 0;
-    sqecs_status status =
-        sqe_row_convert(world, component, row, old->version->table->layout, old->row, entity);
-    if (status == SQECS_OK)
-        status = sqe_table_put(rows, old->index, row);
-    if (status == SQECS_OK)
-        sqe_table_note_bulk(rows, sqe_table_entry(rows, sqe_page_of(old->index)));
-    sqe_row_free(&world->memory, rows->layout, row);
-    return status;
+    bool keyed = sqe_component_is_keyed(conversion->component);
+    for (sqe_row_walk walk = {.version = old}; sqe_walk_next(&walk);) {
+        SQE_TRY(sqe_row_convert(conversion, walk.row,
+                                keyed ? sqe_entity_at(conversion->world, walk.index) : 0));
+        SQE_TRY(sqe_table_put(rows, walk.index, conversion->row));
+        sqe_table_note_bulk(rows, sqe_table_entry(rows, sqe_page_of(walk.index)));
+    }
+    return SQECS_OK;
 }
 
 /* Fills a table from the dropped one whose name and place it took. */
 static sqecs_status convert_section(sqecs_world *world, const sqe_section *live,
                                     const sqe_view_section *old)
 {
-    for (sqe_row_walk walk = {.version = &old->tables[SQE_ROLE_ROWS]}; sqe_walk_next(&walk);)
-        SQE_TRY(convert_row(world, live->component, &walk));
+    sqe_conversion conversion = {world, live->component, .source_layout = &old->component->layout};
+    sqecs_status status = sqe_conversion_begin(&conversion);
+    if (status == SQECS_OK)
+        status =
+            put_converted_rows(&conversion, &live->component->rows, &old->tables[SQE_ROLE_ROWS]);
+    sqe_conversion_end(&conversion);
+    SQE_TRY(status);
     for (sqe_role role = SQE_ROLE_STAMPS; role < SQE_ROLES; role++)
         for (sqe_row_walk walk = {.version = &old->tables[role]};
              live->tables[role] && sqe_walk_next(&walk);)
@@ -100,7 +102,7 @@ static sqecs_status restore_view(sqecs_world *world, void *argument)
         SQE_TRY(restore_phase(world, view, (uint32_t)index));
     SQE_EACH_ROW (index, &world->schedule->systems)
         SQE_TRY(restore_system(world, view, (uint32_t)index));
-    SQE_TRY(sqe_state_mend(world, since));
+    SQE_TRY(sqe_rebuild_derived_since(world, since));
     return converted ? sqe_world_check(world) : SQECS_OK;
 }
 

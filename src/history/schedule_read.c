@@ -1,5 +1,7 @@
+#include "base/keymap.h"
 #include "base/text.h"
 #include "history/schedule_format.h"
+#include "schedule/schedule.h"
 
 /* The systems, or the phases, while they are read. */
 typedef struct roster {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "history/schedule_format.h"
+#include "schedule/schedule.h"
 
 static const sqecs_field stored_phase_members[] = {
     SQECS_FIELD(sqe_phase, priority, SQECS_INT64),

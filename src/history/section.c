@@ -1,6 +1,10 @@
 #include "history/section.h"
 
 #include "base/text.h"
+#include "world/catalog.h"
+#include "world/counters.h"
+#include "world/entity.h"
+#include "world/spawn.h"
 
 sqe_section sqe_section_of(sqe_component *component)
 {
@@ -19,20 +23,23 @@ sqe_section sqe_section_at(sqecs_world *world, size_t place)
 {
     switch (place) {
     case SQE_SECTION_ENTITIES:
-        return (sqe_section){
-            place, "ecs_entities", NULL, {&world->alive, NULL, NULL, &world->plain.pages}};
+        return (sqe_section){place,
+                             "ecs_entities",
+                             NULL,
+                             {&world->entities->alive, NULL, NULL, &world->spawners->plain.pages}};
     case SQE_SECTION_GENERATIONS:
-        return (sqe_section){place, "ecs_generations", NULL, {&world->generations}};
+        return (sqe_section){place, "ecs_generations", NULL, {&world->entities->generations}};
     case SQE_SECTION_COUNTERS:
-        return (sqe_section){place, "ecs_counters", NULL, {&world->counters}};
+        return (sqe_section){place, "ecs_counters", NULL, {&world->counters->rows}};
     default:
-        return sqe_section_of(world->components[place - SQE_SECTION_COMPONENTS]);
+        return sqe_section_of(world->catalog->components[place - SQE_SECTION_COMPONENTS]);
     }
 }
 
 static sqe_section section_named(sqecs_world *world, const char *name)
 {
-    for (size_t place = 0; place <= SQE_SECTION_COMPONENTS + world->disabled->id; place++) {
+    for (size_t place = 0; place <= SQE_SECTION_COMPONENTS + world->entities->disabled->id;
+         place++) {
         sqe_section own = sqe_section_at(world, place);
         if (sqe_name_equals(own.name, name))
             return own;

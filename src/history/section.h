@@ -3,6 +3,7 @@
 #ifndef SQE_SECTION_H
 #define SQE_SECTION_H
 
+#include "world/catalog.h"
 #include "world/component.h"
 
 /* Stored formats hold these numbers. */
@@ -31,7 +32,7 @@ typedef struct sqe_section {
 
 static inline size_t sqe_section_count(const sqecs_world *world)
 {
-    return SQE_SECTION_COMPONENTS + (size_t)world->component_end;
+    return SQE_SECTION_COMPONENTS + (size_t)world->catalog->end;
 }
 
 sqe_section sqe_section_at(sqecs_world *world, size_t place);

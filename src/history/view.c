@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "schedule/schedule.h"
+#include "world/entity.h"
 #include "world/index.h"
+#include "world/references.h"
 
 /* One block holds the view, its sections and their names. */
 static sqecs_view *allocate_view(sqecs_world *world)
@@ -19,9 +21,9 @@ static sqecs_view *allocate_view(sqecs_world *world)
     view->world = world;
     view->holders = 1;
     view->section_count = count;
-    view->names = &view->sections[SQE_SECTION_COMPONENTS + world->names->id];
-    view->parents = &view->sections[SQE_SECTION_COMPONENTS + world->parents->id];
-    view->disabled = &view->sections[SQE_SECTION_COMPONENTS + world->disabled->id];
+    view->names = &view->sections[SQE_SECTION_COMPONENTS + world->entities->names->id];
+    view->parents = &view->sections[SQE_SECTION_COMPONENTS + world->entities->parents->id];
+    view->disabled = &view->sections[SQE_SECTION_COMPONENTS + world->entities->disabled->id];
     return view;
 }
 

@@ -8,6 +8,7 @@
 
 #include "history/section.h"
 #include "store/version.h"
+#include "world/counters.h"
 
 typedef struct sqe_view_section {
     const char *name; /* NULL where a component id was free */

@@ -5,6 +5,8 @@
 #include "base/process.h"
 #include "base/stopwatch.h"
 #include "jobs/thread.h"
+#include "world/running.h"
+#include "world/settings.h"
 
 #include <fenv.h>
 #include <stdatomic.h>
@@ -87,7 +89,7 @@ static sqe_pool *start_pool(sqecs_world *world)
         return NULL;
     }
     pool->process = sqe_process_id();
-    while (pool->thread_count + 1 < world->settings.threads &&
+    while (pool->thread_count + 1 < world->settings->threads &&
            sqe_thread_start(&pool->threads[pool->thread_count], serve_pool, pool))
         pool->thread_count++;
     return pool;
@@ -96,16 +98,16 @@ static sqe_pool *start_pool(sqecs_world *world)
 /* The child of a fork has none of the pool's threads, and its copy of their lock may be held. */
 static void abandon_inherited_pool(sqecs_world *world)
 {
-    if (!world->pool || world->pool->process == sqe_process_id())
+    if (!world->jobs->pool || world->jobs->pool->process == sqe_process_id())
         return;
-    sqe_free(&world->memory, world->pool);
-    world->pool = NULL;
+    sqe_free(&world->memory, world->jobs->pool);
+    world->jobs->pool = NULL;
 }
 
 void sqe_jobs_stop(sqecs_world *world)
 {
     abandon_inherited_pool(world);
-    sqe_pool *pool = world->pool;
+    sqe_pool *pool = world->jobs->pool;
     if (!pool)
         return;
     sqe_monitor_enter(&pool->monitor);
@@ -116,7 +118,7 @@ void sqe_jobs_stop(sqecs_world *world)
         sqe_thread_join(pool->threads[i]);
     sqe_monitor_free(&pool->monitor);
     sqe_free(&world->memory, pool);
-    world->pool = NULL;
+    world->jobs->pool = NULL;
 }
 
 static void run_in_pool(sqe_pool *pool, shared_job *job)
@@ -156,13 +158,14 @@ void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *conte
         return;
     }
     shared_job job = {work, context, count, .share = count / (workers * SHARES_PER_WORKER) + 1};
-    if (world->running.pace == SQE_PACE_LONG || !proves_brief(&job)) {
+    if (world->running->pace == SQE_PACE_LONG || !proves_brief(&job)) {
         fegetenv(&job.arithmetic);
         abandon_inherited_pool(world);
-        if (world->jobs.run)
-            world->jobs.run(world->jobs.context, SQE_MIN(workers, count), help_with_job, &job);
-        else if (world->pool || (world->pool = start_pool(world)))
-            run_in_pool(world->pool, &job);
+        if (world->jobs->host.run)
+            world->jobs->host.run(world->jobs->host.context, SQE_MIN(workers, count), help_with_job,
+                                  &job);
+        else if (world->jobs->pool || (world->jobs->pool = start_pool(world)))
+            run_in_pool(world->jobs->pool, &job);
     }
     work_on_job(&job, 0);
 }

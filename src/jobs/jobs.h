@@ -2,7 +2,16 @@
 #ifndef SQE_JOBS_H
 #define SQE_JOBS_H
 
+#include "world/running.h"
+#include "world/settings.h"
 #include "world/world.h"
+
+typedef struct sqe_pool sqe_pool;
+
+typedef struct sqe_jobs {
+    sqecs_jobs_desc host; /* the host's job system, if `run` is set */
+    sqe_pool *pool;       /* our own threads; NULL until a job needs them */
+} sqe_jobs;
 
 /* Runs on any thread. It may read the world, but not allocate, count references or set the
  * message. No two calls with the same `worker` overlap. */
@@ -14,7 +23,7 @@ typedef void (*sqe_job_fn)(void *context, size_t item, uint32_t worker);
 /* How many workers a job may have now: 1 in a system whose last run was brief. */
 static inline uint32_t sqe_jobs_workers(const sqecs_world *world)
 {
-    return world->running.pace == SQE_PACE_BRIEF ? 1 : (uint32_t)world->settings.threads;
+    return world->running->pace == SQE_PACE_BRIEF ? 1 : (uint32_t)world->settings->threads;
 }
 
 /* Calls `work` once for each item below `count`, with `worker` below sqe_jobs_workers, and returns

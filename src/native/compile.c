@@ -9,7 +9,7 @@ static void free_plan(const sqe_compiled *compiled, sqe_plan *plan)
     for (const sqe_host_query *query = plan->host_queries; query; query = query->next)
         compiled->host.finalize(query->cursor);
     for (const sqe_literal *literal = plan->literals; literal; literal = literal->next)
-        sqecs_blob_release(literal->text);
+        sqe_blob_release(literal->text);
     sqe_arena_free(&plan->arena);
     sqe_free(&compiled->world->memory, plan);
 }

@@ -3,6 +3,7 @@
 #include "native/compiled.h"
 
 #include "world/index.h"
+#include "world/references.h"
 
 enum {
     /* A statement that has needed a wide plan takes it straight away for this many runs. */
@@ -15,11 +16,11 @@ static sqecs_status check_references(sqe_compiled *compiled, const sqe_plan *pla
     sqecs_world *world = compiled->world;
     *can_run = true;
     if (!plan->trusts_references ||
-        (!world->references_unchecked && compiled->rollbacks_seen == world->store.rollbacks))
+        (!world->references->unchecked && compiled->rollbacks_seen == world->store.rollbacks))
         return SQECS_OK;
     SQE_TRY(sqe_references_catch_up(world));
     compiled->rollbacks_seen = world->store.rollbacks;
-    *can_run = !world->references_dangle;
+    *can_run = !world->references->dangle;
     return SQECS_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "query/batch.h"
 
 #include "store/runs.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
 
 enum {
@@ -30,7 +31,7 @@ SQE_INLINE sqecs_status call_back(sqecs_batch *batch, uint32_t count)
     if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.trespassed))
         return query->parallel ? sqe_guest_verdict(&batch->guest, status, batch->error)
                                : sqe_error_of_callback(batch->error, status, serial);
-    if (SQE_UNLIKELY(world->store.upsets != batch->upsets))
+    if (SQE_UNLIKELY(world->store.rollbacks_under_query != batch->rollbacks_under_query))
         return SQE_REFUSE(world, SQECS_FAILED, "the world was rolled back under a running query");
     return SQECS_OK;
 }
@@ -227,7 +228,7 @@ static void find_holders_of(const sqecs_batch *batch, uint32_t c, const sqe_mask
     *holders = *sqe_page_slots(batch->pages[c]);
     if (!column->of_parent)
         return;
-    sqe_mask children = *sqe_table_mask(&batch->world->parents->rows, batch->page_number);
+    sqe_mask children = *sqe_table_mask(&batch->world->entities->parents->rows, batch->page_number);
     sqe_mask_intersect(&children, slots);
     SQE_EACH_SLOT (slot, &children)
         if (parent_row(batch, column, slot))
@@ -271,30 +272,4 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
         return sqe_batch_deliver_selected(batch, &nothing);
     return batch->query->has_optional ? deliver_in_parts(batch, slots)
                                       : deliver_alike(batch, slots, 0);
-}
-
-sqecs_world *sqecs_batch_world(const sqecs_batch *batch)
-{
-    if (!batch->query->parallel)
-        return batch->world;
-    return sqe_guest_world((sqe_guest *)&batch->guest, batch->world, batch->running);
-}
-
-const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch)
-{
-    if (!batch->ids_known)
-        sqe_entities_of(batch->world, batch->page_number, batch->slots, batch->ids);
-    batch->ids_known = true;
-    return batch->ids + batch->first;
-}
-
-double sqecs_batch_dt(const sqecs_batch *batch)
-{
-    return batch->running->dt;
-}
-
-double sqecs_batch_time(const sqecs_batch *batch)
-{
-    return batch->running->name ? batch->running->time
-                                : sqe_seconds(sqe_counters_of(batch->world)->time);
 }

@@ -3,6 +3,7 @@
 #define SQE_BATCH_H
 
 #include "query/guest.h"
+#include "world/running.h"
 
 typedef enum sqe_route {
     SQE_IN_ONE_ARRAY,
@@ -26,8 +27,8 @@ struct sqecs_batch {
     const sqe_query *query;
     const sqe_running *running;
     sqe_error *error;
-    uint64_t upsets; /* the store's, when the query began */
-    int64_t rows;    /* handed out so far */
+    uint64_t rollbacks_under_query; /* the store's, when the query began */
+    int64_t rows;                   /* handed out so far */
     sqe_scratch scratch;
 
     uint32_t page_number;
@@ -47,9 +48,9 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
 {
     batch->world = world;
     batch->query = batch->guest.query = query;
-    batch->running = &world->running;
+    batch->running = world->running;
     batch->error = &world->error;
-    batch->upsets = world->store.upsets;
+    batch->rollbacks_under_query = world->store.rollbacks_under_query;
     batch->rows = 0;
     batch->scratch = (sqe_scratch){0};
     batch->guest.made = batch->guest.trespassed = false;

@@ -1,5 +1,7 @@
 /* Checking a query's terms, and sorting them by what they do. */
 #include "query/query.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 
 static bool access_writes(sqecs_access access)
 {
@@ -88,6 +90,6 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
                 "a parallel callback cannot write %s, whose one row every thread would share",
                 query->columns[c].component->name);
     if (!desc->include_disabled)
-        query->excluded[query->excluded_count++] = &world->disabled->rows;
+        query->excluded[query->excluded_count++] = &world->entities->disabled->rows;
     return SQECS_OK;
 }

@@ -1,25 +1,41 @@
 #include "query/guest.h"
 
+#include "schedule/schedule.h"
+#include "world/catalog.h"
+#include "world/counters.h"
+#include "world/entity.h"
+#include "world/host.h"
 #include "world/rows.h"
+#include "world/running.h"
+#include "world/settings.h"
 
 sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const sqe_running *running)
 {
     static const sqe_host refusing_host = {.join = sqe_world_require_real};
-    sqecs_world *copy = &guest->world;
     if (guest->made)
-        return copy;
+        return &guest->world;
     guest->made = true;
-    *copy = *world;
-    copy->is_guest = copy->must_join = true;
-    copy->host = &refusing_host;
-    copy->deferring = copy->borrowed = 1;
-    /* No handle is to resolve. */
-    copy->component_end = 0;
-    memset(copy->near_components, 0, sizeof copy->near_components);
-    copy->running = *running;
-    copy->memory.error = &copy->error;
-    copy->error.serial = 0;
-    return copy;
+    guest->running = *running;
+    /* Tables can be found by name. With an `end` of 0, no handle resolves. */
+    guest->catalog =
+        (sqe_catalog){.components = world->catalog->components, .ids = world->catalog->ids};
+    guest->world = (sqecs_world){.is_guest = true,
+                                 /* These make the checks at the start of other calls refuse. */
+                                 .must_join = true,
+                                 .host = &refusing_host,
+                                 .deferring = 1,
+                                 .borrowed = 1,
+                                 /* These are shared, and only read. */
+                                 .entities = world->entities,
+                                 .counters = world->counters,
+                                 .settings = world->settings,
+                                 .schedule = world->schedule,
+                                 .catalog = &guest->catalog,
+                                 .running = &guest->running,
+                                 .memory = {.bytes = world->memory.bytes,
+                                            .max_bytes = world->memory.max_bytes,
+                                            .error = &guest->world.error}};
+    return &guest->world;
 }
 
 static bool is_written_by(const sqe_query *query, const sqe_component *component)

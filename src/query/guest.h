@@ -1,12 +1,17 @@
-/* What a parallel callback gets for a world: a shallow copy, with a message of its own, that
- * refuses every call that would write to what it shares with the real one. */
+/* The world that a parallel callback gets. It shares the parts of the real world that any thread
+ * may read, has a message of its own, and lacks all other parts: the calls that need those are
+ * refused. */
 #ifndef SQE_GUEST_H
 #define SQE_GUEST_H
 
 #include "query/query.h"
+#include "world/catalog.h"
+#include "world/running.h"
 
 typedef struct sqe_guest {
     sqecs_world world; /* made when the callback first asks for it */
+    sqe_catalog catalog;
+    sqe_running running;
     bool made;
     bool trespassed; /* it asked for a row that another thread may be writing */
     const sqe_query *query;

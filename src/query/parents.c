@@ -1,5 +1,6 @@
 /* Visiting children after their parents: level by level, and within a level page by page. */
 #include "query/batch.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
 
 static const sqe_layout depth_layout = SQE_OPAQUE_LAYOUT(uint32_t);
@@ -34,7 +35,7 @@ static void find_depth(const sqecs_world *world, child_order *order, uint32_t in
 static sqecs_status list_children(const sqecs_batch *batch, child_order *order, sqe_indices *found)
 {
     sqecs_world *world = batch->world;
-    const sqe_table *parents = &world->parents->rows;
+    const sqe_table *parents = &world->entities->parents->rows;
     SQE_EACH_PAGE (number, parents)
         SQE_TRY(sqe_table_fill(&order->depths, number, sqe_table_mask(parents, number),
                                &(uint32_t){0}));

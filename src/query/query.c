@@ -1,10 +1,14 @@
 /* Running a query: what it holds while callbacks run, and the walk over the pages. */
+#include "query/query.h"
 #include "jobs/jobs.h"
 #include "query/memo.h"
 #include "query/split.h"
 #include "world/defer.h"
+#include "world/entity.h"
 #include "world/index.h"
 #include "world/observers.h"
+#include "world/references.h"
+#include "world/running.h"
 
 /* Each running query has a few pages' worth of stack. */
 enum {
@@ -105,7 +109,8 @@ static sqecs_status visit_page_anew(sqecs_batch *batch, size_t nth, uint32_t pag
     if (!sqe_query_select(batch->query, page_number, &slots))
         return SQECS_OK;
     if (batch->query->parents_first) {
-        sqe_mask_subtract(&slots, sqe_table_mask(&batch->world->parents->rows, page_number));
+        sqe_mask_subtract(&slots,
+                          sqe_table_mask(&batch->world->entities->parents->rows, page_number));
         if (sqe_mask_equals(&slots, &sqe_no_slots))
             return SQECS_OK;
     }
@@ -171,14 +176,19 @@ static sqecs_status visit_on_this_thread(sqecs_world *world, const sqe_query *qu
 {
     sqecs_batch batch;
     sqe_batch_init(&batch, world, query);
-    batch.scratch = world->scratch;
-    world->scratch = (sqe_scratch){0};
+    batch.scratch = world->queries->scratch;
+    world->queries->scratch = (sqe_scratch){0};
     sqecs_status status = visit_matches(&batch);
-    if (world->scratch.items)
-        sqe_free(&world->memory, world->scratch.items);
-    world->scratch = batch.scratch;
+    if (world->queries->scratch.items)
+        sqe_free(&world->memory, world->queries->scratch.items);
+    world->queries->scratch = batch.scratch;
     *visited = batch.rows;
     return status;
+}
+
+void sqe_queries_free(sqecs_world *world)
+{
+    sqe_free(&world->memory, world->queries->scratch.items);
 }
 
 static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
@@ -188,7 +198,7 @@ static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
         return false;
     const sqe_table *driver = sqe_query_driver(query);
     return driver->page_count > 1 &&
-           (world->running.pace == SQE_PACE_LONG || driver->count > SQE_PAGE_SLOTS);
+           (world->running->pace == SQE_PACE_LONG || driver->count > SQE_PAGE_SLOTS);
 }
 
 /* One thread needs less memory, and may succeed where several cannot start. */
@@ -218,7 +228,7 @@ static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, in
     *rows += sqe_query_rows_changed(query, visited);
     if (!query->writes_references)
         return status;
-    world->references_unchecked = true;
+    world->references->unchecked = true;
     return status == SQECS_OK ? sqe_references_repair(world) : status;
 }
 
@@ -231,11 +241,11 @@ static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_quer
     for (uint32_t c = 0; status == SQECS_OK && c < query->column_count; c++)
         if (query->columns[c].written && sqe_is_observed(world, query->columns[c].component))
             status = sqe_version_capture(&before[c], &query->columns[c].component->rows);
-    uint64_t upsets = world->store.upsets;
+    uint64_t rollbacks_under_query = world->store.rollbacks_under_query;
     if (status == SQECS_OK)
         status = run_callbacks(world, query, rows);
     for (uint32_t c = 0; c < query->column_count; c++) {
-        if (before[c].pages && world->store.upsets == upsets)
+        if (before[c].pages && world->store.rollbacks_under_query == rollbacks_under_query)
             sqe_observers_tell_writes(world, query->columns[c].component, &before[c]);
         sqe_version_release(&before[c]);
     }

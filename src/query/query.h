@@ -5,6 +5,16 @@
 #include "store/join.h"
 #include "world/component.h"
 
+/* Room for the rows that a query gathers. */
+typedef SQE_ARRAY(unsigned char) sqe_scratch;
+
+/* What a world keeps from one query to the next. */
+typedef struct sqe_queries {
+    sqe_scratch scratch;
+} sqe_queries;
+
+void sqe_queries_free(sqecs_world *world);
+
 /* A term that gives the callback an array. */
 typedef struct sqe_column {
     sqe_component *component;

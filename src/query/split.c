@@ -2,6 +2,7 @@
 
 #include "jobs/jobs.h"
 #include "query/batch.h"
+#include "world/running.h"
 
 struct sqe_split_worker {
     sqe_scratch scratch; /* as large as any page needs, since a worker cannot allocate */
@@ -98,7 +99,7 @@ sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_spl
 {
     *split = (sqe_split){.world = world,
                          .query = query,
-                         .running = world->running,
+                         .running = *world->running,
                          .backups_per_item = backups_needed_per_item(world, query)};
     sqecs_status status = equip_workers(split);
     if (status == SQECS_OK)

@@ -7,6 +7,7 @@
 #define SQE_SPLIT_H
 
 #include "query/query.h"
+#include "world/running.h"
 
 typedef struct sqe_split_worker sqe_split_worker;
 

@@ -2,6 +2,8 @@
 #include "query/memo.h"
 #include "query/split.h"
 #include "schedule/schedule.h"
+#include "world/catalog.h"
+#include "world/running.h"
 
 typedef struct c_program {
     sqe_program base;
@@ -17,12 +19,12 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
 {
     c_program *program = (c_program *)base;
     sqe_query *query = &program->query;
-    if (program->catalog_version == world->catalog_version)
+    if (program->catalog_version == world->catalog->version)
         return SQECS_OK;
     sqe_memos_free(&world->memory, &program->memos);
     SQE_TRY(sqe_query_compile(world, &program->desc, query));
     query->memos = &program->memos;
-    program->catalog_version = world->catalog_version;
+    program->catalog_version = world->catalog->version;
     base->footprint = (sqe_footprint){query->components, program->written, query->term_count, 0};
     for (uint32_t c = 0; c < query->column_count; c++)
         if (query->columns[c].written)
@@ -33,8 +35,8 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
 /* SQL may have changed `include_disabled` in the system's row. */
 static sqecs_status compile_for_run(sqecs_world *world, c_program *program)
 {
-    if (program->desc.include_disabled == world->running.hides_disabled) {
-        program->desc.include_disabled = !world->running.hides_disabled;
+    if (program->desc.include_disabled == world->running->hides_disabled) {
+        program->desc.include_disabled = !world->running->hides_disabled;
         program->catalog_version = 0;
     }
     return compile_c_program(world, &program->base);

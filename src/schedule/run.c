@@ -3,8 +3,13 @@
 
 #include "base/hash.h"
 #include "base/stopwatch.h"
+#include "schedule/schedule.h"
+#include "world/catalog.h"
 #include "world/changes.h"
+#include "world/counters.h"
 #include "world/index.h"
+#include "world/references.h"
+#include "world/running.h"
 
 /* Reading the time would be much of a short run, so only some of those are timed. */
 #define SHORT_RUN_SECONDS 5e-6
@@ -22,8 +27,8 @@ bool sqe_program_reads_event(const sqe_program *program, const sqe_component *ev
 
 sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
 {
-    *status = world->references_unchecked ? sqe_references_repair(world) : SQECS_OK;
-    if (*status == SQECS_OK && world->first_tracked)
+    *status = world->references->unchecked ? sqe_references_repair(world) : SQECS_OK;
+    if (*status == SQECS_OK && world->catalog->first_tracked)
         *status = sqe_changes_fold(world);
     if (*status != SQECS_OK)
         return NULL;
@@ -50,21 +55,21 @@ sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step
         return SQECS_NOMEM;
     sqe_runner *runner = system->runner;
     if (runner->name != system->name) {
-        sqecs_blob_release(runner->name);
+        sqe_blob_release(runner->name);
         runner->name = sqe_blob_retain(system->name);
         runner->name_hash = sqe_hash_name(0, system->name->bytes);
     }
-    world->running = (sqe_running){.name = runner->name->bytes,
-                                   .name_hash = runner->name_hash,
-                                   .hides_disabled = !system->include_disabled,
-                                   .pace = sqe_runner_pace(runner),
-                                   .step = step_number,
-                                   .dt = step->dt,
-                                   .time = sqe_seconds(step->end),
-                                   .since = system->seen,
-                                   .until = counters->run,
-                                   .events_since = sqe_system_event_cursor(system),
-                                   .since_stamp = system->seen_stamp};
+    *world->running = (sqe_running){.name = runner->name->bytes,
+                                    .name_hash = runner->name_hash,
+                                    .hides_disabled = !system->include_disabled,
+                                    .pace = sqe_runner_pace(runner),
+                                    .step = step_number,
+                                    .dt = step->dt,
+                                    .time = sqe_seconds(step->end),
+                                    .since = system->seen,
+                                    .until = counters->run,
+                                    .events_since = sqe_system_event_cursor(system),
+                                    .since_stamp = system->seen_stamp};
     world->schedule->active = runner;
     system->seen = counters->run;
     system->events_from = 0;
@@ -100,12 +105,12 @@ sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *
     sqe_runner *runner = system->runner;
     if (system->sql)
         SQE_TRY(sqe_system_prepare(world, index));
-    sqe_running outside = world->running;
+    sqe_running outside = *world->running;
     SQE_TRY(sqe_system_start(world, index, step, step_number));
     runner->holders++;
     sqecs_status status = run_and_count(world, runner, rows);
     world->schedule->active = NULL;
-    world->running = outside;
+    *world->running = outside;
     if (status == SQECS_OK && marked && !sqe_mark_is_open(store, mark))
         status = SQE_REFUSE(world, SQECS_FAILED, "the transaction ended while it ran");
     status = sqe_runner_explain(world, runner, status);
@@ -137,7 +142,7 @@ sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int6
     SQE_TRY(sqe_references_repair(world));
     if (program->prepare)
         SQE_TRY(program->prepare(world, program));
-    if (!world->running.name)
-        world->running = (sqe_running){.time = sqe_seconds(sqe_counters_of(world)->time)};
+    if (!world->running->name)
+        *world->running = (sqe_running){.time = sqe_seconds(sqe_counters_of(world)->time)};
     return program->run(world, program, rows);
 }

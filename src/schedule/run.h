@@ -4,6 +4,8 @@
 
 #include "jobs/jobs.h"
 #include "schedule/schedule.h"
+#include "world/counters.h"
+#include "world/running.h"
 
 /* A step of time, as a system sees it. */
 typedef struct sqe_step {

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "world/counters.h"
 
 #include <stdlib.h>
 
@@ -24,16 +25,13 @@ static sqecs_status add_first_phase(sqecs_world *world, const char *name, int64_
     sqe_phase phase = {.priority = priority};
     SQE_TRY(sqe_blob_from_text(&world->memory, name, &phase.name));
     sqecs_status status = sqe_table_append(&world->schedule->phases, &phase, NULL);
-    sqecs_blob_release(phase.name);
+    sqe_blob_release(phase.name);
     return status;
 }
 
-sqecs_status sqe_schedule_create(sqecs_world *world)
+sqecs_status sqe_schedule_init(sqecs_world *world)
 {
-    sqe_schedule *schedule = sqe_alloc_zeroed(&world->memory, 1, sizeof *schedule);
-    if (!schedule)
-        return SQECS_NOMEM;
-    world->schedule = schedule;
+    sqe_schedule *schedule = world->schedule;
     sqe_table_init(&schedule->systems, &world->store, &sqe_system_layout, SQE_JOURNALLED);
     sqe_table_init(&schedule->phases, &world->store, &sqe_phase_layout, SQE_JOURNALLED);
     for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
@@ -44,21 +42,11 @@ sqecs_status sqe_schedule_create(sqecs_world *world)
 void sqe_schedule_free(sqecs_world *world)
 {
     sqe_schedule *schedule = world->schedule;
-    if (!schedule)
-        return;
     SQE_EACH_ROW (index, &schedule->systems)
         sqe_runner_release(world, sqe_system_at(world, (uint32_t)index)->runner);
     sqe_table_free(&schedule->systems);
     sqe_table_free(&schedule->phases);
     sqe_free(&world->memory, schedule->order.items);
-    sqe_free(&world->memory, schedule);
-    world->schedule = NULL;
-}
-
-/* The name is the first field of both kinds of row. */
-static const sqecs_blob *name_in_row(const sqe_table *table, uint64_t index)
-{
-    return sqe_row_blob(sqe_table_row(table, (uint32_t)index), table->layout->fields);
 }
 
 uint64_t sqe_schedule_find(const sqe_table *table, const char *name)
@@ -66,7 +54,7 @@ uint64_t sqe_schedule_find(const sqe_table *table, const char *name)
     if (!name)
         return SQE_NO_INDEX;
     SQE_EACH_ROW (index, table)
-        if (sqe_name_equals(name_in_row(table, index)->bytes, name))
+        if (sqe_name_equals(sqe_name_of_row(sqe_table_row(table, (uint32_t)index))->bytes, name))
             return index;
     return SQE_NO_INDEX;
 }
@@ -135,7 +123,7 @@ static int earlier_turn_first(const void *a, const void *b)
 static sqecs_status add_turn(sqecs_world *world, uint32_t index)
 {
     const sqe_system *system = sqe_system_at(world, index);
-    uint64_t phase = sqe_phase_find(world, sqecs_blob_data(system->phase));
+    uint64_t phase = sqe_phase_find(world, sqe_blob_data(system->phase));
     if (phase == SQE_NO_INDEX)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s has no phase", system->name->bytes);
     sqe_turn turn = {.phase_priority = sqe_phase_at(world, (uint32_t)phase)->priority,
@@ -174,7 +162,7 @@ sqecs_status sqe_schedule_check(sqecs_world *world)
         const sqe_system *system = sqe_system_at(world, (uint32_t)index);
         SQE_TRY(sqe_schedule_check_name(world, &schedule->systems, index, system->name, "system"));
         SQE_TRY(sqe_schedule_check_timer(world, system->interval, system->elapsed));
-        if (sqe_phase_find(world, sqecs_blob_data(system->phase)) == SQE_NO_INDEX ||
+        if (sqe_phase_find(world, sqe_blob_data(system->phase)) == SQE_NO_INDEX ||
             !system->runner || system->seen < 0 || system->seen > sqe_counters_of(world)->run)
             return SQE_REFUSE(world, SQECS_CONSTRAINT,
                               "system %s has no phase, or has seen a run that is yet to come",

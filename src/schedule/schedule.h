@@ -4,6 +4,7 @@
 #define SQE_SCHEDULE_H
 
 #include "world/component.h"
+#include "world/counters.h"
 
 /* A run in three stages, so that systems which don't conflict can do the middle one side by side.
  * It only changes values in existing rows. `begin` and `end` come on the world's thread with
@@ -118,16 +119,16 @@ typedef struct sqe_turn {
     int64_t steps;   /* how often it has run in this tick */
 } sqe_turn;
 
-struct sqe_schedule {
+typedef struct sqe_schedule {
     sqe_table systems;
     sqe_table phases;
     SQE_ARRAY(sqe_turn) order;
     uint64_t order_stamp; /* the store's clock when `order` was made, or 0 if it is out of date */
     uint64_t last_serial;
     const sqe_runner *active; /* of the system that is running */
-};
+} sqe_schedule;
 
-sqecs_status sqe_schedule_create(sqecs_world *world);
+sqecs_status sqe_schedule_init(sqecs_world *world);
 void sqe_schedule_free(sqecs_world *world);
 
 /* Verifies the systems and phases; the message names the first fault. */

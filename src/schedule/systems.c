@@ -1,6 +1,9 @@
 /* The table of systems, and the runners that its rows hold. */
 #include "schedule/schedule.h"
+#include "world/counters.h"
 #include "world/events.h"
+#include "world/host.h"
+#include "world/settings.h"
 
 static const sqecs_field system_fields[] = {
     SQECS_FIELD(sqe_system, name, SQECS_TEXT),
@@ -43,8 +46,8 @@ void sqe_runner_release(sqecs_world *world, sqe_runner *runner)
     if (!runner || --runner->holders > 0)
         return;
     destroy_program(world, runner->program);
-    sqecs_blob_release(runner->sql);
-    sqecs_blob_release(runner->name);
+    sqe_blob_release(runner->sql);
+    sqe_blob_release(runner->name);
     sqe_free(&world->memory, runner);
 }
 
@@ -218,7 +221,7 @@ static sqecs_status recompile(sqecs_world *world, sqe_runner *runner, const sqec
         return status;
     }
     destroy_program(world, runner->program);
-    sqecs_blob_release(runner->sql);
+    sqe_blob_release(runner->sql);
     runner->program = program;
     runner->sql = sqe_blob_retain(sql);
     runner->trusted = trusted;
@@ -231,7 +234,7 @@ sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index)
     sqe_runner *runner = system->runner;
     const sqecs_blob *name = sqe_blob_retain(system->name);
     const sqecs_blob *sql = sqe_blob_retain(system->sql);
-    bool trusted = system->trusted || world->settings.trust;
+    bool trusted = system->trusted || world->settings->trust;
     sqecs_status status = SQECS_OK;
     runner->holders++;
     if (sql && (runner->trusted != trusted || !sqe_blob_equals(sql, runner->sql)))
@@ -241,8 +244,8 @@ sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index)
     if (status != SQECS_OK)
         status = SQE_EXPLAIN(world, status, "system %s", name->bytes);
     sqe_runner_release(world, runner);
-    sqecs_blob_release(sql);
-    sqecs_blob_release(name);
+    sqe_blob_release(sql);
+    sqe_blob_release(name);
     return status;
 }
 

@@ -3,8 +3,13 @@
  * Any system may change the schedule, so rows are looked up anew after each run. A change to the
  * order shows in the next tick. */
 #include "schedule/run.h"
+#include "schedule/schedule.h"
+#include "world/catalog.h"
 #include "world/changes.h"
+#include "world/counters.h"
 #include "world/events.h"
+#include "world/host.h"
+#include "world/settings.h"
 
 #include <inttypes.h>
 
@@ -40,18 +45,20 @@ static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *e
 static sqecs_status drop_what_was_seen(sqecs_world *world)
 {
     bool any_events = false;
-    for (sqe_component *event = world->first_event; event; event = event->next_event) {
+    for (sqe_component *event = world->catalog->first_event; event; event = event->next_event) {
         any_events |= event->rows.count > 0;
         if (event->rows.has_empty_leaf)
             SQE_TRY(sqe_events_prune(world, event));
     }
     if (any_events)
         SQE_TRY(prepare_readers(world));
-    for (sqe_component *event = world->first_event; any_events && event; event = event->next_event)
+    for (sqe_component *event = world->catalog->first_event; any_events && event;
+         event = event->next_event)
         if (event->rows.count)
             SQE_TRY(sqe_events_drop_before(world, event, first_unseen_run(world, event)));
-    return world->first_tracked ? sqe_changes_drop_before(world, first_unseen_run(world, NULL))
-                                : SQECS_OK;
+    return world->catalog->first_tracked
+               ? sqe_changes_drop_before(world, first_unseen_run(world, NULL))
+               : SQECS_OK;
 }
 
 /* Adds `step` to a timer, and gives how many intervals it then holds, at most `most`. They are
@@ -123,7 +130,7 @@ static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
 {
     for (size_t i = 0; i < count;) {
         size_t taken = 0;
-        if (world->settings.threads > 1)
+        if (world->settings->threads > 1)
             SQE_TRY(sqe_run_together(world, turns + i, count - i, step, &taken));
         if (!taken)
             SQE_TRY(run_turn(world, &turns[i], step));

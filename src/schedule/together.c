@@ -3,6 +3,9 @@
 #include "base/stopwatch.h"
 #include "jobs/jobs.h"
 #include "schedule/run.h"
+#include "schedule/schedule.h"
+#include "world/counters.h"
+#include "world/running.h"
 
 enum {
     MAX_TOGETHER = 16
@@ -86,7 +89,7 @@ static sqecs_status begin_member(sqecs_world *world, team_member *member, const 
     member->before = *sqe_system_at(world, member->turn->system);
     member->run_before = sqe_counters_of(world)->run;
     SQE_TRY(sqe_system_start(world, member->turn->system, step, member->turn->steps++));
-    member->running = world->running;
+    member->running = *world->running;
     sqecs_status status = program->stages->begin(world, program, &items);
     member->end_item = first_item + items;
     return sqe_runner_explain(world, member->runner, status);
@@ -118,7 +121,7 @@ static void work_for_member(void *team_pointer, size_t item, uint32_t worker)
 static sqecs_status end_member(sqecs_world *world, const team_member *member, sqecs_status status)
 {
     sqe_program *program = member->runner->program;
-    world->running = member->running;
+    *world->running = member->running;
     world->schedule->active = member->runner;
     if (status != SQECS_OK) {
         program->stages->end(world, program, NULL);
@@ -145,7 +148,7 @@ static void share_seconds(const system_team *team, size_t count, double seconds)
 static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_step *step,
                              size_t *begun)
 {
-    sqe_running outside = world->running;
+    sqe_running outside = *world->running;
     double start = sqe_stopwatch();
     sqecs_status status = SQECS_OK;
     size_t items = 0;
@@ -167,7 +170,7 @@ static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_st
             revoke_start(world, &team->members[i]);
     }
     world->schedule->active = NULL;
-    world->running = outside;
+    *world->running = outside;
     return status;
 }
 

@@ -71,7 +71,7 @@ static sqecs_status shape_places(sqe_crowd *crowd, uint32_t number, const sqe_ma
 static sqecs_status gather_whole_crowd(sqecs_world *world, const sqe_component *index,
                                        sqe_crowd *crowd)
 {
-    const sqe_table *smallest = crowd->disabled ? &world->disabled->rows : NULL;
+    const sqe_table *smallest = crowd->disabled ? &world->entities->disabled->rows : NULL;
     for (size_t i = 0; i < index->parts.count; i++) {
         const sqe_table *rows = &index->parts.items[i].component->rows;
         smallest = smallest && smallest->count <= rows->count ? smallest : rows;

@@ -3,6 +3,8 @@
 #define SQE_CROWD_H
 
 #include "spatial/hash_grid.h"
+#include "world/entity.h"
+#include "world/running.h"
 
 #include <stdatomic.h>
 
@@ -44,7 +46,7 @@ void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory);
 static inline sqe_woods sqe_spatial_woods(const sqecs_world *world, const sqe_component *index)
 {
     const sqe_spatial *spatial = index->attachment;
-    bool sees_disabled = !world->running.hides_disabled && world->disabled->rows.count;
+    bool sees_disabled = !world->running->hides_disabled && world->entities->disabled->rows.count;
     return (sqe_woods){{&spatial->crowds[0].forest, &spatial->crowds[1].forest},
                        sees_disabled ? 2 : 1};
 }

@@ -1,5 +1,6 @@
 /* Making an index, and telling what it is. */
 #include "spatial/crowd.h"
+#include "world/catalog.h"
 
 const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index)
 {

@@ -1,5 +1,6 @@
 /* Reading bodies from the components' rows. */
 #include "spatial/crowd.h"
+#include "world/entity.h"
 #include "world/rows.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ void sqe_spatial_members(const sqe_component *index, uint32_t page_number, sqe_m
 void sqe_crowd_slots(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
                      uint32_t page_number, sqe_mask *slots)
 {
-    const sqe_mask *disabled = sqe_table_mask(&world->disabled->rows, page_number);
+    const sqe_mask *disabled = sqe_table_mask(&world->entities->disabled->rows, page_number);
     sqe_spatial_members(index, page_number, slots);
     if (crowd->disabled)
         sqe_mask_intersect(slots, disabled);

@@ -277,7 +277,7 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
     const sqe_hash_grid *grid = visible_grid(world, index);
     sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
     sqe_ball_matches matches;
-    if (grid && probe->age == world->last_birth &&
+    if (grid && probe->age == world->births->last &&
         match_in_grid(grid, probe, crowd->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
                       &matches)) {
         if (matches.count > found->capacity)

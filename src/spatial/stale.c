@@ -1,5 +1,6 @@
 /* Telling what has changed since a crowd caught up. */
 #include "spatial/crowd.h"
+#include "world/entity.h"
 
 /* Replanting a body costs about ten times its share of a build, so a build pays once this many of
  * a sample have moved. */
@@ -12,8 +13,8 @@ uint32_t sqe_crowd_next_written(const sqecs_world *world, const sqe_component *i
                                 const sqe_crowd *crowd, uint32_t from)
 {
     uint64_t since = crowd->caught_up;
-    uint32_t next = sqe_table_next_changed(&world->disabled->rows, from, since);
-    uint32_t changed = sqe_table_next_changed(&world->generations, from, since);
+    uint32_t next = sqe_table_next_changed(&world->entities->disabled->rows, from, since);
+    uint32_t changed = sqe_table_next_changed(&world->entities->generations, from, since);
     next = SQE_MIN(next, changed);
     for (size_t i = 0; i < index->parts.count; i++) {
         changed = sqe_table_next_changed(&index->parts.items[i].component->rows, from, since);
@@ -43,7 +44,7 @@ static bool is_stale(const sqecs_world *world, const sqe_component *index, const
         return true;
     return sqe_mask_count(&slots) > 0 &&
            (number == crowd->lent_pages[0] || number == crowd->lent_pages[1] ||
-            was_written(&world->generations, number, since) ||
+            was_written(&world->entities->generations, number, since) ||
             was_written(&definition->position->rows, number, since) ||
             (definition->body && was_written(&definition->body->rows, number, since)));
 }

@@ -112,7 +112,8 @@ void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
     size_t first = store->levels.items[mark.depth].first_record;
     store->levels.count = mark.depth + 1;
     store->rollbacks += store->records.count > first;
-    store->upsets += store->records.count > first && mark.serial <= store->query_start;
+    store->rollbacks_under_query +=
+        store->records.count > first && mark.serial <= store->query_start;
     while (store->records.count > first) {
         const sqe_record *record = &store->records.items[--store->records.count];
         if (record->action)

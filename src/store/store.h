@@ -9,6 +9,11 @@
 
 typedef struct sqe_table sqe_table;
 
+/* No change has an earlier stamp. */
+enum {
+    SQE_FIRST_STAMP = 1
+};
+
 /* A point to roll back to. It ends when it is released or an earlier mark ends; using it after
  * that does nothing. */
 typedef struct sqe_mark {
@@ -39,11 +44,11 @@ typedef struct sqe_store {
     /* Moves on whenever pages become shared or someone notes how far they have read. A page
      * stamped with the present clock is therefore private and journalled. */
     uint64_t clock;
-    uint64_t bulk_stamp;  /* the latest of any table's */
-    uint64_t rollbacks;   /* how many have undone something */
-    uint64_t query_start; /* the clock when the innermost running query began, or 0 */
-    uint64_t upsets;      /* those of the rollbacks that went back beyond it */
-    uint64_t last_shape;  /* that a page was given */
+    uint64_t bulk_stamp;            /* the latest of any table's */
+    uint64_t rollbacks;             /* how many have undone something */
+    uint64_t query_start;           /* the clock when the innermost running query began, or 0 */
+    uint64_t rollbacks_under_query; /* those of the rollbacks that went back beyond it */
+    uint64_t last_shape;            /* that a page was given */
     sqe_memory *memory;
     SQE_ARRAY(sqe_level) levels;
     SQE_ARRAY(sqe_record) records;

@@ -170,6 +170,9 @@ sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error
 #define SQE_EACH_PAGE(number, table)                                                 \
     for (uint32_t number = sqe_table_next_page(table, 0); (number) < SQE_PAGE_LIMIT; \
          (number) = sqe_table_next_page(table, (number) + 1))
+#define SQE_EACH_CHANGED_PAGE(number, table, since)                                            \
+    for (uint32_t number = sqe_table_next_changed(table, 0, since); (number) < SQE_PAGE_LIMIT; \
+         (number) = sqe_table_next_changed(table, (number) + 1, since))
 #define SQE_EACH_ROW(index, table)                                          \
     for (uint64_t index = sqe_table_next(table, 0); (index) < SQE_NO_INDEX; \
          (index) = sqe_table_next(table, (index) + 1))

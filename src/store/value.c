@@ -155,7 +155,7 @@ static sqecs_status store_blob(sqe_memory *memory, const sqecs_field *field, voi
         return SQECS_OK;
     if (value.type == wanted)
         SQE_TRY(sqe_blob_create(memory, value.bytes, value.size, &blob));
-    sqecs_blob_release(*held);
+    sqe_blob_release(*held);
     *held = blob;
     return SQECS_OK;
 }
@@ -192,7 +192,7 @@ void sqe_field_copy(const sqecs_field *field, void *row, const void *source)
 {
     if (sqe_type_is_blob(field->type)) {
         sqe_blob_retain(sqe_row_blob(source, field));
-        sqecs_blob_release(sqe_row_blob(row, field));
+        sqe_blob_release(sqe_row_blob(row, field));
     }
     memmove((char *)row + field->offset, (const char *)source + field->offset, field->size);
 }

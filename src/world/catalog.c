@@ -1,7 +1,27 @@
-/* Adding components to the world, finding them, and taking them out again. */
+#include "world/catalog.h"
+
 #include "base/hash.h"
 #include "base/text.h"
-#include "world/entity.h"
+#include "world/host.h"
+#include "world/observers.h"
+#include "world/references.h"
+#include "world/spawn.h"
+
+#include <time.h>
+
+void sqe_catalog_init(sqecs_world *world)
+{
+    /* Handles count from a number of the world's own, so that another world's don't match. */
+    world->catalog->next_handle = sqe_hash_word((uintptr_t)world, (uint64_t)clock()) >> 14;
+}
+
+void sqe_catalog_free(sqecs_world *world)
+{
+    for (uint32_t id = 0; id < world->catalog->end; id++)
+        sqe_component_release(world, world->catalog->components[id]);
+    sqe_free(&world->memory, world->catalog->components);
+    sqe_keymap_free(&world->catalog->ids, &world->memory);
+}
 
 static uint64_t name_key(const char *name)
 {
@@ -10,50 +30,51 @@ static uint64_t name_key(const char *name)
 
 sqe_component *sqe_catalog_find(const sqecs_world *world, const char *name)
 {
-    uint64_t found = name ? sqe_keymap_get(&world->component_ids, name_key(name)) : 0;
-    sqe_component *component = found ? world->components[found - 1] : NULL;
+    uint64_t found = name ? sqe_keymap_get(&world->catalog->ids, name_key(name)) : 0;
+    sqe_component *component = found ? world->catalog->components[found - 1] : NULL;
     return component && !component->builtin && sqe_name_equals(component->name, name) ? component
                                                                                       : NULL;
 }
 
 sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id)
 {
-    for (; id < world->component_end; id++)
-        if (world->components[id] && !world->components[id]->builtin)
-            return world->components[id];
+    for (; id < world->catalog->end; id++)
+        if (world->catalog->components[id] && !world->catalog->components[id]->builtin)
+            return world->catalog->components[id];
     return NULL;
 }
 
 /* Keeps the lists that ticks and destroys walk, so that they need not look at every component. */
 static void relink(sqecs_world *world)
 {
-    world->first_event = world->first_tracked = world->first_referring = NULL;
-    world->observer_count = 0;
-    world->references_caught_up = 0;
-    world->catalog_version++;
-    for (uint32_t id = world->component_end; id-- > 0;) {
-        sqe_component *component = world->components[id];
+    world->catalog->first_event = world->catalog->first_tracked = world->catalog->first_referring =
+        NULL;
+    world->observers->count = 0;
+    world->references->caught_up = 0;
+    world->catalog->version++;
+    for (uint32_t id = world->catalog->end; id-- > 0;) {
+        sqe_component *component = world->catalog->components[id];
         if (!component)
             continue;
-        world->observer_count += component->observers.count;
+        world->observers->count += component->observers.count;
         if (component->kind == SQECS_KIND_EVENT) {
-            component->next_event = world->first_event;
-            world->first_event = component;
+            component->next_event = world->catalog->first_event;
+            world->catalog->first_event = component;
         }
         if (component->tracked) {
-            component->next_tracked = world->first_tracked;
-            world->first_tracked = component;
+            component->next_tracked = world->catalog->first_tracked;
+            world->catalog->first_tracked = component;
         }
         if (component->has_references) {
-            component->next_referring = world->first_referring;
-            world->first_referring = component;
+            component->next_referring = world->catalog->first_referring;
+            world->catalog->first_referring = component;
         }
     }
 }
 
 static void set_component(sqecs_world *world, uint32_t id, sqe_component *component)
 {
-    world->components[id] = component;
+    world->catalog->components[id] = component;
     if (id < SQE_NEAR_COMPONENTS)
         world->near_components[id] = component;
 }
@@ -65,7 +86,7 @@ static void enter_catalog(void *world_pointer, void *component_pointer)
     sqe_component *component = component_pointer;
     component->dropped = false;
     set_component(world, component->id, component);
-    sqe_keymap_set(&world->component_ids, name_key(component->name), component->id + 1);
+    sqe_keymap_set(&world->catalog->ids, name_key(component->name), component->id + 1);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents++;
     relink(world);
@@ -75,7 +96,7 @@ static void leave_catalog(sqecs_world *world, sqe_component *component)
 {
     component->dropped = true;
     set_component(world, component->id, NULL);
-    sqe_keymap_set(&world->component_ids, name_key(component->name), 0);
+    sqe_keymap_set(&world->catalog->ids, name_key(component->name), 0);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents--;
     relink(world);
@@ -95,26 +116,26 @@ static void commit_drop(void *world, void *component)
 static sqecs_status require_free_name(sqecs_world *world, const char *name,
                                       const sqe_component *renamed)
 {
-    uint64_t found = sqe_keymap_get(&world->component_ids, name_key(name));
-    if (found && world->components[found - 1] != renamed)
+    uint64_t found = sqe_keymap_get(&world->catalog->ids, name_key(name));
+    if (found && world->catalog->components[found - 1] != renamed)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "the world has a table %s already", name);
-    return sqe_keymap_reserve(&world->component_ids, &world->memory);
+    return sqe_keymap_reserve(&world->catalog->ids, &world->memory);
 }
 
 static sqecs_status reserve_id(sqecs_world *world, uint32_t *id)
 {
-    for (*id = 0; *id < world->component_end; ++*id)
-        if (!world->components[*id])
+    for (*id = 0; *id < world->catalog->end; ++*id)
+        if (!world->catalog->components[*id])
             return SQECS_OK;
     if (*id == SQECS_MAX_COMPONENTS)
         return SQE_REFUSE(world, SQECS_LIMIT,
                           "a world has at most %d tables, three of them its own",
                           SQECS_MAX_COMPONENTS);
-    if (*id == world->component_capacity &&
-        !sqe_grow(&world->memory, &world->components, &world->component_capacity, *id, 1,
+    if (*id == world->catalog->capacity &&
+        !sqe_grow(&world->memory, &world->catalog->components, &world->catalog->capacity, *id, 1,
                   sizeof(sqe_component *)))
         return SQECS_NOMEM;
-    world->components[world->component_end++] = NULL;
+    world->catalog->components[world->catalog->end++] = NULL;
     return SQECS_OK;
 }
 
@@ -123,7 +144,7 @@ static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
                                   const sqe_component *former)
 {
     SQE_TRY(require_free_name(world, component->name, NULL));
-    if (former && !world->components[former->id])
+    if (former && !world->catalog->components[former->id])
         component->id = former->id;
     else
         SQE_TRY(reserve_id(world, &component->id));
@@ -145,7 +166,7 @@ sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
         sqe_component_release(world, component);
         return status;
     }
-    component->serial = ++world->next_handle;
+    component->serial = ++world->catalog->next_handle;
     component->handle = same_handle && former && former->id == component->id
                             ? former->handle
                             : component->serial * SQECS_MAX_COMPONENTS + component->id;
@@ -177,8 +198,7 @@ static sqecs_status drop_under_mark(sqecs_world *world, void *component_pointer)
     static const sqe_action dropping = {enter_catalog, commit_drop};
     sqe_component *component = component_pointer;
     if (component->spawner)
-        SQE_EACH_ROW (number, &component->spawner->pages)
-            SQE_TRY(sqe_table_erase(&world->owners, (uint32_t)number));
+        SQE_TRY(sqe_spawner_disown(world, component->spawner));
     SQE_TRY(sqe_journal_reserve(&world->store));
     leave_catalog(world, component);
     sqe_journal_record(&world->store, &dropping, world, component);

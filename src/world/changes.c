@@ -1,6 +1,9 @@
 #include "world/changes.h"
 
+#include "world/catalog.h"
+#include "world/counters.h"
 #include "world/entity.h"
+#include "world/running.h"
 
 #include <stdlib.h>
 
@@ -120,7 +123,8 @@ static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *c
 
 sqecs_status sqe_changes_fold(sqecs_world *world)
 {
-    for (sqe_component *tracked = world->first_tracked; tracked; tracked = tracked->next_tracked) {
+    for (sqe_component *tracked = world->catalog->first_tracked; tracked;
+         tracked = tracked->next_tracked) {
         int64_t run = sqe_counters_of(world)->run;
         uint64_t since = tracked->changes_folded;
         uint32_t number = next_written_page(tracked, 0, since);
@@ -156,7 +160,8 @@ static sqecs_status drop_removals(sqe_table *removals, int64_t run)
 
 sqecs_status sqe_changes_drop_before(sqecs_world *world, int64_t run)
 {
-    for (sqe_component *tracked = world->first_tracked; tracked; tracked = tracked->next_tracked)
+    for (sqe_component *tracked = world->catalog->first_tracked; tracked;
+         tracked = tracked->next_tracked)
         SQE_TRY(drop_removals(&tracked->removals, run));
     return SQECS_OK;
 }
@@ -220,11 +225,11 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
                                                                   : "only a component can be");
     sqe_component_settle(component);
     /* A system sees what was folded when it started; its own changes wait for its next run. */
-    bool in_system = world->running.name != NULL;
+    bool in_system = world->running->name != NULL;
     const sqe_counters *counters = sqe_counters_of(world);
-    change_search search = {change, in_system ? world->running.since : counters->tick_run,
+    change_search search = {change, in_system ? world->running->since : counters->tick_run,
                             entities};
-    uint64_t since = in_system ? world->running.since_stamp : counters->tick_stamp;
+    uint64_t since = in_system ? world->running->since_stamp : counters->tick_stamp;
     since = SQE_MAX(SQE_MIN(since, component->changes_folded), (uint64_t)1);
 
     for (uint32_t number = next_written_page(component, 0, since); number < SQE_PAGE_LIMIT;

@@ -1,27 +1,33 @@
-/* The invariants that ecs_check verifies, and that a load demands of a file. */
+#include "world/check.h"
+
+#include "world/catalog.h"
 #include "world/changes.h"
+#include "world/component_filter.h"
+#include "world/counters.h"
+#include "world/entity.h"
 #include "world/events.h"
 #include "world/hierarchy.h"
 #include "world/index.h"
-#include "world/residents.h"
+#include "world/spawn.h"
 
 #define INCONSISTENT(world, ...) SQE_REFUSE(world, SQECS_CONSTRAINT, __VA_ARGS__)
 
 static sqecs_status check_entities(sqecs_world *world)
 {
-    SQE_TRY(sqe_table_check(&world->alive, "ecs_entities", &world->error));
-    SQE_TRY(sqe_table_check(&world->generations, "the generations", &world->error));
-    if (sqe_table_has(&world->alive, 0) || sqe_table_has(&world->generations, 0))
+    SQE_TRY(sqe_table_check(&world->entities->alive, "ecs_entities", &world->error));
+    SQE_TRY(sqe_table_check(&world->entities->generations, "the generations", &world->error));
+    if (sqe_table_has(&world->entities->alive, 0) ||
+        sqe_table_has(&world->entities->generations, 0))
         return INCONSISTENT(world, "an entity has the index 0");
-    SQE_EACH_ROW (index, &world->generations) {
+    SQE_EACH_ROW (index, &world->entities->generations) {
         uint32_t generation = sqe_generation_at(world, (uint32_t)index);
-        bool alive = sqe_table_has(&world->alive, (uint32_t)index);
+        bool alive = sqe_table_has(&world->entities->alive, (uint32_t)index);
         if (generation == 0 || generation > (uint32_t)(SQE_RETIRED_GENERATION - alive))
             return INCONSISTENT(world, "slot %" PRIu64 " has the impossible generation %u", index,
                                 generation);
     }
     const sqe_counters *counters = sqe_counters_of(world);
-    if (!counters || world->counters.count != 1 || counters->tick < 0 ||
+    if (!counters || world->counters->rows.count != 1 || counters->tick < 0 ||
         counters->tick > SQE_MAX_COUNT || counters->time < 0 || counters->tick_run < 0 ||
         counters->run < counters->tick_run || counters->run > SQE_MAX_COUNT)
         return INCONSISTENT(world, "the tick, the time or the run is out of range");
@@ -33,11 +39,12 @@ static sqecs_status check_spawner(sqecs_world *world, const sqe_component *kind)
     const sqe_spawner *spawner = sqe_spawner_of(world, kind);
     SQE_EACH_ROW (row, &spawner->pages) {
         uint32_t number = (uint32_t)row;
-        if (!sqe_table_has(&world->owners, number) || sqe_page_owner(world, number) != kind)
+        if (!sqe_table_has(&world->spawners->owners, number) ||
+            sqe_page_owner(world, number) != kind)
             return INCONSISTENT(world, "page %u of the ids has the wrong owner", number);
         if (sqe_table_has(&spawner->open, number))
             continue;
-        const sqe_mask *alive = sqe_table_mask(&world->alive, number);
+        const sqe_mask *alive = sqe_table_mask(&world->entities->alive, number);
         for (uint32_t slot = sqe_mask_next_gap(alive, number == 0); slot < SQE_PAGE_SLOTS;
              slot = sqe_mask_next_gap(alive, slot + 1))
             if (sqe_generation_at(world, sqe_index_at(number, slot)) < SQE_RETIRED_GENERATION)
@@ -51,13 +58,13 @@ static sqecs_status check_owners_are_alive(sqecs_world *world, const sqe_compone
     SQE_EACH_PAGE (number, &component->rows) {
         const sqe_mask *rows = sqe_table_mask(&component->rows, number);
         sqe_mask orphans = *rows;
-        sqe_mask_subtract(&orphans, sqe_table_mask(&world->alive, number));
+        sqe_mask_subtract(&orphans, sqe_table_mask(&world->entities->alive, number));
         SQE_EACH_SLOT (slot, &orphans)
             return INCONSISTENT(world, "%s: entity %u has a row, but is not alive", component->name,
                                 sqe_index_at(number, slot));
-        SQE_EACH_USED_GROUP(slot, rows)
-        {
-            const sqe_residents *residents = sqe_residents_at(world, sqe_index_at(number, slot));
+        SQE_EACH_USED_GROUP (slot, rows) {
+            const sqe_component_filter *residents =
+                sqe_component_filter_at(world, sqe_index_at(number, slot));
             if (!residents || !sqe_id_set_may_have(residents->holding, component->id))
                 return INCONSISTENT(world, "%s: a destroy would miss its rows in page %u",
                                     component->name, number);
@@ -75,7 +82,7 @@ static sqecs_status check_values(sqecs_world *world, const sqe_component *compon
         sqecs_entity entity =
             sqe_component_is_keyed(component) ? sqe_entity_at(world, (uint32_t)index) : 0;
         SQE_TRY(sqe_row_check(world, component, entity, row));
-        if (component == world->names)
+        if (component == world->entities->names)
             SQE_TRY(sqe_hierarchy_check_row(world, component, entity, row));
     }
     return SQECS_OK;
@@ -126,8 +133,8 @@ sqecs_status sqe_world_check(sqecs_world *world)
 {
     SQE_TRY(check_entities(world));
     SQE_TRY(check_spawner(world, NULL));
-    for (uint32_t id = 0; id < world->component_end; id++)
-        if (world->components[id])
-            SQE_TRY(check_component(world, world->components[id]));
+    for (uint32_t id = 0; id < world->catalog->end; id++)
+        if (world->catalog->components[id])
+            SQE_TRY(check_component(world, world->catalog->components[id]));
     return sqe_hierarchy_check(world);
 }

@@ -6,6 +6,7 @@
 #include "world/entity.h"
 #include "world/events.h"
 #include "world/index.h"
+#include "world/spawn.h"
 
 const char *sqe_kind_name(sqecs_kind kind)
 {
@@ -188,6 +189,18 @@ void sqe_component_release(sqecs_world *world, sqe_component *component)
     sqe_free(memory, component->observers.items);
     sqe_free(memory, component->name);
     sqe_free(memory, component);
+}
+
+sqecs_status sqe_component_clear(sqe_component *component)
+{
+    SQE_TRY(sqe_table_clear(&component->rows));
+    SQE_TRY(sqe_table_clear(&component->stamps));
+    SQE_TRY(sqe_table_clear(&component->removals));
+    if (component->spawner)
+        SQE_TRY(sqe_table_clear(&component->spawner->pages));
+    if (component->kind == SQECS_KIND_SINGLETON)
+        return sqe_singleton_fill(component);
+    return SQECS_OK;
 }
 
 size_t sqe_component_bytes(const sqe_component *component)

@@ -1,4 +1,5 @@
-/* The catalog. Every table that users declare is a component of some kind. */
+/* A component: its rows, and all that belongs to them. Every table that users declare is a
+ * component of some kind, be it a singleton, an event queue, a template or a spatial index. */
 #ifndef SQE_COMPONENT_H
 #define SQE_COMPONENT_H
 
@@ -6,6 +7,7 @@
 #include "world/world.h"
 
 typedef struct sqe_index sqe_index;
+typedef struct sqe_spawner sqe_spawner;
 
 /* A component that a template gives or a spatial index reads. */
 typedef struct sqe_part {
@@ -97,6 +99,10 @@ sqecs_status sqe_component_check_name(sqecs_world *world, const char *name);
 /* Sets `plain` anew. */
 void sqe_component_classify(sqe_component *component);
 
+/* Removes every row, with its stamps, and gives a singleton its defaults. A template loses its
+ * pages of ids too. Observers are not told. On failure part is done, so call it under a mark. */
+sqecs_status sqe_component_clear(sqe_component *component);
+
 /* Its rows, indexes and stamps. */
 size_t sqe_component_bytes(const sqe_component *component);
 
@@ -122,56 +128,6 @@ static inline void sqe_component_settle(const sqe_component *component)
 {
     if (SQE_UNLIKELY(component->loan))
         sqe_loan_settle(component->loan, component->layout.size);
-}
-
-/* ---- catalog.c: changes obey the journal, and leave the host alone ---- */
-
-/* Takes over the caller's hold, also on failure. */
-sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component);
-sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component);
-sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name);
-
-/* Registers it with the id of `former`, which was just dropped, and if asked with its handle. */
-sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
-                                 const sqe_component *former, bool same_handle);
-
-/* Refuses to drop or rename what a template, an index or a callback uses. */
-sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component);
-
-/* Joins the host, registers the component and makes it a SQL table. Takes over the hold. */
-sqecs_status sqe_catalog_publish(sqecs_world *world, sqe_component *component,
-                                 sqecs_component *handle);
-
-/* In any letter case; NULL if there is none. */
-sqe_component *sqe_catalog_find(const sqecs_world *world, const char *name);
-
-/* The first user's component whose id is at least `id`, or NULL. */
-sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id);
-
-#define SQE_EACH_COMPONENT(component, world)                                    \
-    for (sqe_component * (component) = sqe_catalog_next(world, 0); (component); \
-         (component) = sqe_catalog_next(world, (component)->id + 1))
-
-/* NULL for a handle that is stale or foreign. */
-SQE_INLINE sqe_component *sqe_catalog_resolve(const sqecs_world *world, sqecs_component handle)
-{
-    uint32_t id = (uint32_t)(handle % SQECS_MAX_COMPONENTS);
-    sqe_component *component = SQE_LIKELY(id < SQE_NEAR_COMPONENTS) ? world->near_components[id]
-                               : id < world->component_end          ? world->components[id]
-                                                                    : NULL;
-    return component && component->handle == handle ? component : NULL;
-}
-
-/* The same, with a message. */
-SQE_INLINE sqecs_status sqe_catalog_require(sqecs_world *world, sqecs_component handle,
-                                            sqe_component **component)
-{
-    *component = sqe_catalog_resolve(world, handle);
-    if (SQE_LIKELY(*component))
-        return SQECS_OK;
-    SQE_TRY(sqe_world_require_real(world));
-    return SQE_REFUSE(world, SQECS_INVALID,
-                      "the component handle is 0, of a dropped table, or from another world");
 }
 
 /* Refuses a component of another kind. */

@@ -1,5 +1,6 @@
 #include "world/defer.h"
 
+#include "world/copy.h"
 #include "world/events.h"
 #include "world/hierarchy.h"
 #include "world/template.h"
@@ -14,10 +15,17 @@ static size_t words_for(size_t row_size)
     return (row_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 }
 
+void sqe_defer_free(sqecs_world *world)
+{
+    sqe_free(&world->memory, world->deferred->commands.items);
+    sqe_free(&world->memory, world->deferred->rows.items);
+}
+
 sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size)
 {
-    bool reserved = SQE_RESERVE(&world->memory, &world->commands, count) &&
-                    SQE_RESERVE(&world->memory, &world->command_rows, count * words_for(row_size));
+    bool reserved =
+        SQE_RESERVE(&world->memory, &world->deferred->commands, count) &&
+        SQE_RESERVE(&world->memory, &world->deferred->rows, count * words_for(row_size));
     return reserved ? SQECS_OK : SQECS_NOMEM;
 }
 
@@ -25,15 +33,15 @@ sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row)
 {
     size_t size = row ? command.component->layout.size : 0;
     SQE_TRY(sqe_defer_reserve(world, 1, size));
-    command.row = size ? world->command_rows.count + 1 : 0;
+    command.row = size ? world->deferred->rows.count + 1 : 0;
     if (size) {
-        memcpy(&world->command_rows.items[command.row - 1], row, size);
+        memcpy(&world->deferred->rows.items[command.row - 1], row, size);
         sqe_rows_retain(&command.component->layout, row, 1);
-        world->command_rows.count += words_for(size);
+        world->deferred->rows.count += words_for(size);
     }
     if (command.component)
         sqe_component_hold(command.component);
-    world->commands.items[world->commands.count++] = command;
+    world->deferred->commands.items[world->deferred->commands.count++] = command;
     return SQECS_OK;
 }
 
@@ -94,12 +102,12 @@ static void note_failure(first_failure *first, const sqecs_world *world, sqecs_s
  * Observers' commands go into a new queue, for the next round. */
 static void carry_out_round(sqecs_world *world, first_failure *first, bool dropping)
 {
-    sqe_command *commands = world->commands.items;
-    uint64_t *rows = world->command_rows.items;
-    size_t count = world->commands.count;
-    size_t capacities[] = {world->commands.capacity, world->command_rows.capacity};
-    memset(&world->commands, 0, sizeof world->commands);
-    memset(&world->command_rows, 0, sizeof world->command_rows);
+    sqe_command *commands = world->deferred->commands.items;
+    uint64_t *rows = world->deferred->rows.items;
+    size_t count = world->deferred->commands.count;
+    size_t capacities[] = {world->deferred->commands.capacity, world->deferred->rows.capacity};
+    memset(&world->deferred->commands, 0, sizeof world->deferred->commands);
+    memset(&world->deferred->rows, 0, sizeof world->deferred->rows);
 
     for (size_t i = 0; i < count; i++) {
         const void *row = commands[i].row ? &rows[commands[i].row - 1] : NULL;
@@ -113,14 +121,14 @@ static void carry_out_round(sqecs_world *world, first_failure *first, bool dropp
         if (commands[i].kind == SQE_COMMAND_DESTROY)
             note_failure(first, world, sqe_destroy(world, commands[i].entity));
 
-    if (world->commands.items || world->command_rows.items) {
+    if (world->deferred->commands.items || world->deferred->rows.items) {
         sqe_free(&world->memory, commands);
         sqe_free(&world->memory, rows);
     } else {
-        world->commands.items = commands;
-        world->commands.capacity = capacities[0];
-        world->command_rows.items = rows;
-        world->command_rows.capacity = capacities[1];
+        world->deferred->commands.items = commands;
+        world->deferred->commands.capacity = capacities[0];
+        world->deferred->rows.items = rows;
+        world->deferred->rows.capacity = capacities[1];
     }
 }
 
@@ -129,7 +137,7 @@ static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status 
     first_failure first;
     first.status = SQECS_OK;
     note_failure(&first, world, earlier);
-    for (int round = 0; world->commands.count; round++) {
+    for (int round = 0; world->deferred->commands.count; round++) {
         if (round == MAX_ROUNDS)
             note_failure(&first, world,
                          SQE_REFUSE(world, SQECS_LIMIT,
@@ -144,7 +152,7 @@ static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status 
 
 sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status)
 {
-    if (world->deferring == 1 && world->commands.count)
+    if (world->deferring == 1 && world->deferred->commands.count)
         status = carry_out_all(world, status);
     world->deferring--;
     return status;

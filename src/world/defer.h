@@ -15,13 +15,21 @@ typedef enum sqe_command_kind {
     SQE_COMMAND_DESTROY
 } sqe_command_kind;
 
-struct sqe_command {
+typedef struct sqe_command {
     sqe_command_kind kind;
     sqecs_entity entity;
     sqe_component *component; /* may be NULL */
     uint64_t argument;
-    size_t row; /* its place in command_rows + 1, or 0 */
-};
+    size_t row; /* its place in the queue's `rows` + 1, or 0 */
+} sqe_command;
+
+typedef struct sqe_command_queue {
+    SQE_ARRAY(sqe_command) commands;
+    SQE_ARRAY(uint64_t) rows;
+} sqe_command_queue;
+
+/* Frees the queue, which is empty. */
+void sqe_defer_free(sqecs_world *world);
 
 /* Makes room for `count` commands with a row each, so that queuing them cannot fail. */
 sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size);

@@ -1,9 +1,13 @@
 /* Destroying an entity and all that depends on it, without recursion. */
+#include "base/keymap.h"
+#include "world/component_filter.h"
 #include "world/defer.h"
+#include "world/entity.h"
 #include "world/hierarchy.h"
 #include "world/index.h"
 #include "world/observers.h"
-#include "world/residents.h"
+#include "world/references.h"
+#include "world/spawn.h"
 #include "world/sweep.h"
 
 /* The first of an entity's components, so that most entities need only one search for them. */
@@ -32,15 +36,15 @@ static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
             rest = cursor;
         }
     }
-    sqe_entry *alive = sqe_table_open(&world->alive, number);
+    sqe_entry *alive = sqe_table_open(&world->entities->alive, number);
     if (!alive)
         return SQECS_NOMEM;
     SQE_TRY(sqe_spawner_reopen(world, index));
     uint32_t next_generation = (uint32_t)(entity >> 32) + 1;
-    SQE_TRY(sqe_table_put(&world->generations, index, &next_generation));
+    SQE_TRY(sqe_table_put(&world->entities->generations, index, &next_generation));
 
-    world->newest_stamp = 0;
-    sqe_table_erase_open(&world->alive, alive, index);
+    world->entities->newest_stamp = 0;
+    sqe_table_erase_open(&world->entities->alive, alive, index);
     for (size_t i = 0; i < count; i++)
         sqe_row_erase_open(world, components[i], entries[i], index);
     for (sqe_component *component;
@@ -58,7 +62,7 @@ typedef struct reference_cursor {
 
 static reference_cursor references_to(const sqecs_world *world, sqecs_entity entity)
 {
-    sqe_id_set referring = sqe_residents_at(world, sqe_index_of(entity))->referring;
+    sqe_id_set referring = sqe_component_filter_at(world, sqe_index_of(entity))->referring;
     return (reference_cursor){.components = sqe_id_cursor_over(referring)};
 }
 
@@ -122,7 +126,7 @@ static sqecs_status doom_dependents(sqecs_world *world, demolition *work, sqecs_
         SQE_TRY(find_holders(world, work, &cursor, index, victim));
         for (size_t i = 0; i < work->holders.count; i++) {
             sqecs_entity holder = sqe_entity_at(world, work->holders.items[i]);
-            if (cursor.component == world->parents)
+            if (cursor.component == world->entities->parents)
                 SQE_TRY(doom(world, work, holder));
             else if (!SQE_PUSH(&world->memory, &work->roots, holder))
                 return SQECS_NOMEM;
@@ -175,7 +179,7 @@ static sqecs_status demolish(sqecs_world *world, demolition *work)
 {
     SQE_TRY(list_victims(world, work));
     const sqe_ids *victims = &work->victims;
-    for (size_t i = 0; world->observer_count && i < victims->count; i++)
+    for (size_t i = 0; world->observers->count && i < victims->count; i++)
         sqe_observers_tell_all(world, SQECS_REMOVED, victims->items[i]);
     if (!work->sweeps)
         SQE_TRY(sqe_references_catch_up(world));
@@ -226,8 +230,8 @@ SQE_INLINE sqecs_status destroy_entity(sqecs_world *world, sqecs_entity entity, 
         return SQECS_OK;
     SQE_TRY(sqe_references_catch_up(world));
     uint32_t index = sqe_index_of(entity);
-    if ((sqe_residents_at(world, index)->referring.high && is_referred_to(world, entity)) ||
-        (world->observer_count && has_observed_component(world, index)))
+    if ((sqe_component_filter_at(world, index)->referring.high && is_referred_to(world, entity)) ||
+        (world->observers->count && has_observed_component(world, index)))
         return needs_mark ? sqe_world_attempt(world, destroy_with_dependents, &entity)
                           : destroy_with_dependents(world, &entity);
     return erase_entity(world, entity);

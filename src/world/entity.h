@@ -1,8 +1,9 @@
-/* Entities: their ids, and how they are spawned and destroyed. */
+/* Entities: their ids, the tables that say which are alive, and destroying them. */
 #ifndef SQE_ENTITY_H
 #define SQE_ENTITY_H
 
 #include "world/component.h"
+#include "world/running.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,22 @@ enum {
     SQE_RETIRED_GENERATION = 1 << 21
 };
 
+typedef struct sqe_entities {
+    sqe_table alive;       /* a tag */
+    sqe_table generations; /* uint32_t, where above 0: a dead slot has that of its next entity */
+    sqecs_entity newest;   /* is alive if the store's clock is still `newest_stamp` */
+    uint64_t newest_stamp;
+
+    /* Components that only the library can name. */
+    sqe_component *names;    /* const sqecs_blob * */
+    sqe_component *parents;  /* sqecs_entity */
+    sqe_component *disabled; /* a tag */
+} sqe_entities;
+
+/* Makes the tables, and adds the three components to the catalog, which frees those. */
+sqecs_status sqe_entities_init(sqecs_world *world);
+void sqe_entities_free(sqecs_world *world);
+
 SQE_INLINE uint32_t sqe_index_of(sqecs_entity entity)
 {
     return (uint32_t)entity;
@@ -18,11 +35,11 @@ SQE_INLINE uint32_t sqe_index_of(sqecs_entity entity)
 
 SQE_INLINE uint32_t sqe_generation_at(const sqecs_world *world, uint32_t index)
 {
-    if (!world->generations.count)
+    if (!world->entities->generations.count)
         return 0;
     const uint32_t *generation =
-        sqe_page_find(sqe_table_page(&world->generations, sqe_page_of(index)), sqe_slot_of(index),
-                      sizeof *generation);
+        sqe_page_find(sqe_table_page(&world->entities->generations, sqe_page_of(index)),
+                      sqe_slot_of(index), sizeof *generation);
     return generation ? *generation : 0;
 }
 
@@ -40,57 +57,27 @@ SQE_INLINE bool sqe_entity_is_current(const sqecs_world *world, sqecs_entity ent
 
 SQE_INLINE bool sqe_entity_is_alive(const sqecs_world *world, sqecs_entity entity)
 {
-    return sqe_table_has(&world->alive, sqe_index_of(entity)) &&
+    return sqe_table_has(&world->entities->alive, sqe_index_of(entity)) &&
            sqe_entity_is_current(world, entity);
 }
 
 /* Whether the running system is not to see the entity at `index`. */
 SQE_INLINE bool sqe_entity_is_hidden(const sqecs_world *world, uint32_t index)
 {
-    return world->running.hides_disabled && sqe_table_has(&world->disabled->rows, index);
+    return world->running->hides_disabled && sqe_table_has(&world->entities->disabled->rows, index);
 }
 
 /* A constraint error, unless the entity is alive. */
 sqecs_status sqe_entity_require(sqecs_world *world, sqecs_entity entity);
 
+/* The first page from `page_number` on in which an entity came or went at or after the stamp
+ * `since`, or SQE_PAGE_LIMIT. */
+uint32_t sqe_next_page_of_changed_ids(const sqecs_world *world, uint32_t page_number,
+                                      uint64_t since);
+
 /* Writes the ids of the live `slots` of a page. */
 void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_mask *slots,
                      sqecs_entity *entities);
-
-/* ---- spawn.c ---- */
-
-void sqe_spawner_init(sqe_spawner *spawner, sqe_store *store);
-void sqe_spawner_free(sqe_spawner *spawner);
-
-/* The spawner of a template, or the plain one for NULL. */
-static inline sqe_spawner *sqe_spawner_of(sqecs_world *world, const sqe_component *kind)
-{
-    return kind ? kind->spawner : &world->plain;
-}
-
-/* The template that owns the page; NULL for a plain page, and for one without an owner. */
-sqe_component *sqe_page_owner(const sqecs_world *world, uint32_t page_number);
-
-/* Gives an unowned page to a template, or to plain spawns for NULL. Call it under a mark. */
-sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number);
-
-/* Spawns an entity without components, in the lowest free slot of the pages of `kind`, else in
- * the lowest unowned page. Page 0 is kept for plain spawns. */
-sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity);
-
-/* Spawns from a template, or a plain entity for NULL. `rows` is as for sqe_template_dress. */
-sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,
-                       sqecs_entity *entity);
-
-/* As `count` calls of sqe_spawn with the template's own values, but a page at a time. */
-sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t count,
-                            sqecs_entity *entities);
-
-/* Spawns with a chosen id, which must be free and not older than its slot. */
-sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity);
-
-/* Makes the slot at `index`, about to be freed, one that its page's owner will find. */
-sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index);
 
 /* ---- destroy.c ---- */
 

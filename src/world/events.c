@@ -1,7 +1,10 @@
 #include "world/events.h"
 
+#include "world/catalog.h"
+#include "world/counters.h"
 #include "world/index.h"
 #include "world/rows.h"
+#include "world/running.h"
 
 static const sqecs_field event_stamp_fields[] = {
     SQECS_FIELD(sqe_event_stamp, tick, SQECS_INT64),
@@ -53,10 +56,10 @@ static uint64_t start_of_run(const sqe_component *event, int64_t run)
 
 sqe_range sqe_events_visible(const sqecs_world *world, const sqe_component *event)
 {
-    if (!world->running.name)
+    if (!world->running->name)
         return (sqe_range){0, sqe_table_end(&event->stamps)};
-    return (sqe_range){start_of_run(event, world->running.events_since),
-                       start_of_run(event, world->running.until)};
+    return (sqe_range){start_of_run(event, world->running->events_since),
+                       start_of_run(event, world->running->until)};
 }
 
 sqecs_status sqe_event_remove(sqecs_world *world, sqe_component *event, uint32_t index)
@@ -138,7 +141,7 @@ sqecs_status sqe_events_prune(sqecs_world *world, sqe_component *event)
 
 bool sqe_events_kept_between(const sqecs_world *world, int64_t since, int64_t until)
 {
-    for (const sqe_component *event = world->first_event; event; event = event->next_event)
+    for (const sqe_component *event = world->catalog->first_event; event; event = event->next_event)
         if (event->transient ? since < until
                              : start_of_run(event, since) < start_of_run(event, until))
             return true;

@@ -1,10 +1,11 @@
 #include "world/hierarchy.h"
 
+#include "world/entity.h"
 #include "world/index.h"
 
 sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *entity)
 {
-    sqe_component *names = world->names;
+    sqe_component *names = world->entities->names;
     uint32_t index = 0;
     SQE_TRY(sqe_index_catch_up(world, names, names->indexes));
     *entity =
@@ -14,7 +15,7 @@ sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *
 
 static sqecs_status require_unique_name(sqecs_world *world, sqecs_entity entity, const void *row)
 {
-    sqe_value name = sqe_field_read(world->names->layout.fields, row);
+    sqe_value name = sqe_field_read(world->entities->names->layout.fields, row);
     sqecs_entity owner = 0;
     SQE_TRY(sqe_entity_named(world, name, &owner));
     if (!owner || owner == entity)
@@ -28,7 +29,7 @@ static sqecs_status require_unique_name(sqecs_world *world, sqecs_entity entity,
 /* An entity without children closes no cycle, which keeps building a deep tree linear. */
 static sqecs_status require_no_cycle(sqecs_world *world, sqecs_entity entity, sqecs_entity parent)
 {
-    sqe_component *parents = world->parents;
+    sqe_component *parents = world->entities->parents;
     uint32_t child = 0;
     SQE_TRY(sqe_index_catch_up(world, parents, parents->indexes));
     bool has_children =
@@ -46,9 +47,9 @@ static sqecs_status require_no_cycle(sqecs_world *world, sqecs_entity entity, sq
 sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *component,
                                      sqecs_entity entity, const void *row)
 {
-    if (component == world->names)
+    if (component == world->entities->names)
         return require_unique_name(world, entity, row);
-    if (component == world->parents)
+    if (component == world->entities->parents)
         return require_no_cycle(world, entity, *(const sqecs_entity *)row);
     return SQECS_OK;
 }
@@ -57,7 +58,7 @@ static sqecs_status append_children(sqecs_world *world, sqe_tree *tree, sqe_tree
                                     sqe_indices *children)
 {
     children->count = 0;
-    SQE_TRY(sqe_index_find(world, world->parents, world->parents->indexes,
+    SQE_TRY(sqe_index_find(world, world->entities->parents, world->entities->parents->indexes,
                            sqe_integer((int64_t)node.entity), children));
     if (!SQE_RESERVE(&world->memory, tree, children->count))
         return SQECS_NOMEM;
@@ -71,7 +72,8 @@ sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree)
 {
     sqe_indices children = {0};
     sqecs_status status = SQECS_OK;
-    for (size_t i = 0; world->parents->rows.count && status == SQECS_OK && i < tree->count; i++)
+    for (size_t i = 0;
+         world->entities->parents->rows.count && status == SQECS_OK && i < tree->count; i++)
         status = append_children(world, tree, tree->items[i], &children);
     sqe_free(&world->memory, children.items);
     return status;
@@ -80,7 +82,7 @@ sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree)
 sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree)
 {
     if (!root) {
-        SQE_EACH_ROW (index, &world->alive) {
+        SQE_EACH_ROW (index, &world->entities->alive) {
             sqe_tree_node node = {sqe_entity_at(world, (uint32_t)index), 0, 0};
             if (!sqe_parent_at(world, (uint32_t)index) && !SQE_PUSH(&world->memory, tree, node))
                 return SQECS_NOMEM;
@@ -96,12 +98,12 @@ sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *t
 /* A child in a cycle, or below one, is reached from no root. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world)
 {
-    if (world->parents->rows.count == 0)
+    if (world->entities->parents->rows.count == 0)
         return SQECS_OK;
     sqe_tree tree = {0};
     sqecs_status status = sqe_tree_collect(world, 0, &tree);
     sqe_free(&world->memory, tree.items);
-    if (status == SQECS_OK && tree.count != world->alive.count)
+    if (status == SQECS_OK && tree.count != world->entities->alive.count)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "ecs_entities.parent has a cycle");
     return status;
 }

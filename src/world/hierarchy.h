@@ -2,6 +2,7 @@
 #ifndef SQE_HIERARCHY_H
 #define SQE_HIERARCHY_H
 
+#include "world/entity.h"
 #include "world/rows.h"
 
 typedef struct sqe_tree_node {
@@ -15,7 +16,7 @@ typedef SQE_ARRAY(sqe_tree_node) sqe_tree;
 /* 0 if the entity at `index` has none. */
 static inline sqecs_entity sqe_parent_at(const sqecs_world *world, uint32_t index)
 {
-    const sqecs_entity *parent = sqe_table_row(&world->parents->rows, index);
+    const sqecs_entity *parent = sqe_table_row(&world->entities->parents->rows, index);
     return parent ? *parent : 0;
 }
 
@@ -35,18 +36,5 @@ sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *t
 
 /* Refuses a cycle, in time linear in the number of entities. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world);
-
-/* ---- clone.c ---- */
-
-/* Replaces each id in the row's ENTITY fields with its value in `copies`. Ids that have none become
- * NULL, unless `keep_others`. */
-void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
-                      bool keep_others);
-
-/* Gives `copy`, which was spawned bare, the components of `source` and copies of its descendants.
- * Call it under a mark. */
-sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy);
-
-sqecs_status sqe_clone(sqecs_world *world, sqecs_entity source, sqecs_entity *copy);
 
 #endif

@@ -1,7 +1,8 @@
 #include "world/index.h"
 
+#include "world/component_filter.h"
 #include "world/entity.h"
-#include "world/residents.h"
+#include "world/references.h"
 
 static const sqe_layout link_layout = SQE_OPAQUE_LAYOUT(sqe_link);
 
@@ -90,17 +91,17 @@ static void join_ring(sqe_index *index, uint32_t row, sqe_link *link, uint64_t k
 static sqecs_status note_reference(sqecs_world *world, const sqe_component *component,
                                    sqecs_entity target)
 {
-    SQE_TRY(sqe_residents_reserve(world, sqe_index_of(target)));
-    sqe_id_set_add(&sqe_residents_at(world, sqe_index_of(target))->referring, component->id);
+    SQE_TRY(sqe_component_filter_reserve(world, sqe_index_of(target)));
+    sqe_id_set_add(&sqe_component_filter_at(world, sqe_index_of(target))->referring, component->id);
     if (!sqe_entity_is_alive(world, target))
-        world->references_dangle = world->references_unchecked = true;
+        world->references->dangle = world->references->unchecked = true;
     return SQECS_OK;
 }
 
 static bool reference_is_noted(const sqecs_world *world, const sqe_component *component,
                                sqecs_entity target)
 {
-    const sqe_residents *residents = sqe_residents_at(world, sqe_index_of(target));
+    const sqe_component_filter *residents = sqe_component_filter_at(world, sqe_index_of(target));
     return residents && sqe_id_set_may_have(residents->referring, component->id);
 }
 
@@ -136,8 +137,8 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
 bool sqe_indexes_lag_behind(const sqecs_world *world, const sqe_component *component,
                             const sqe_entry *entry)
 {
-    bool all_lag =
-        entry->bulk_stamp >= world->references_caught_up && component->kind == SQECS_KIND_COMPONENT;
+    bool all_lag = entry->bulk_stamp >= world->references->caught_up &&
+                   component->kind == SQECS_KIND_COMPONENT;
     for (uint32_t i = 0; all_lag && i < component->index_count; i++)
         all_lag = entry->bulk_stamp >= component->indexes[i].caught_up;
     return all_lag;
@@ -221,8 +222,7 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     if (!sqe_index_lags(component, index))
         return SQECS_OK;
     sqe_component_settle(component);
-    for (uint32_t number = sqe_table_next_changed(rows, 0, since); number < SQE_PAGE_LIMIT;
-         number = sqe_table_next_changed(rows, number + 1, since))
+    SQE_EACH_CHANGED_PAGE (number, rows, since)
         if (sqe_table_entry(rows, number)->bulk_stamp >= since)
             SQE_TRY(relink_page(world, component, index, number));
     /* A callback may write the page that it holds again at any moment. */
@@ -324,67 +324,4 @@ sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_i
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_CONSTRAINT, "the index of %s.%s disagrees with the rows",
                       component->name, index->field->name);
-}
-
-sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
-{
-    for (sqe_component *holder = world->first_referring; holder; holder = holder->next_referring)
-        for (uint32_t i = 0; i < holder->index_count; i++)
-            if (sqe_index_is_reference(holder, &holder->indexes[i]))
-                SQE_TRY(sqe_index_catch_up(world, holder, &holder->indexes[i]));
-    world->references_caught_up = sqe_store_now(&world->store);
-    return SQECS_OK;
-}
-
-static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
-                                   const sqe_index *index)
-{
-    SQE_EACH_ROW (place, &index->links) {
-        const char *row = sqe_table_row(&component->rows, (uint32_t)place);
-        if (sqe_entity_is_alive(world, (sqecs_entity)sqe_field_read(index->field, row).integer))
-            continue;
-        char *edited = sqe_table_edit(&component->rows, (uint32_t)place);
-        if (!edited)
-            return SQECS_NOMEM;
-        memset(edited + index->field->offset, 0, sizeof(sqecs_entity));
-        sqe_indexes_update(world, component, (uint32_t)place);
-    }
-    return SQECS_OK;
-}
-
-static void doubt_references(void *world_pointer, void *unused)
-{
-    (void)unused;
-    sqecs_world *world = world_pointer;
-    world->references_dangle = world->references_unchecked = true;
-    world->references_repaired = 0;
-}
-
-/* Rolling back to a mark that began since the last repair may bring dead ids back. */
-static sqecs_status journal_repair(sqecs_world *world)
-{
-    static const sqe_action repairing = {doubt_references, NULL};
-    sqe_store *store = &world->store;
-    if (sqe_journal_is_open(store) &&
-        store->levels.items[store->levels.count - 1].serial > world->references_repaired) {
-        SQE_TRY(sqe_journal_reserve(store));
-        sqe_journal_record(store, &repairing, world, NULL);
-    }
-    return SQECS_OK;
-}
-
-sqecs_status sqe_references_repair(sqecs_world *world)
-{
-    if (!world->references_unchecked || world->borrowed)
-        return SQECS_OK;
-    SQE_TRY(journal_repair(world));
-    SQE_TRY(sqe_references_catch_up(world));
-    for (sqe_component *holder = world->first_referring; holder && world->references_dangle;
-         holder = holder->next_referring)
-        for (uint32_t i = 0; i < holder->index_count; i++)
-            if (sqe_index_is_reference(holder, &holder->indexes[i]))
-                SQE_TRY(clear_dead_ids(world, holder, &holder->indexes[i]));
-    world->references_dangle = world->references_unchecked = false;
-    world->references_repaired = world->store.clock;
-    return SQECS_OK;
 }

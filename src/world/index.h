@@ -4,6 +4,7 @@
 #ifndef SQE_INDEX_H
 #define SQE_INDEX_H
 
+#include "base/keymap.h"
 #include "world/component.h"
 
 /* Rows whose values have the same key form a ring. NULLs are left out. */
@@ -67,18 +68,5 @@ static inline bool sqe_index_is_reference(const sqe_component *component, const 
 {
     return component->has_references && index->field->type == SQECS_ENTITY;
 }
-
-sqecs_status sqe_references_catch_up_slow(sqecs_world *world);
-
-/* Brings every reference's index, and with it each group's `referring` set, up to date. */
-SQE_INLINE sqecs_status sqe_references_catch_up(sqecs_world *world)
-{
-    if (world->store.bulk_stamp < world->references_caught_up)
-        return SQECS_OK;
-    return sqe_references_catch_up_slow(world);
-}
-
-/* Clears the dead ids that writes through pointers may have stored. */
-sqecs_status sqe_references_repair(sqecs_world *world);
 
 #endif

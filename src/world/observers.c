@@ -1,7 +1,10 @@
 #include "world/observers.h"
 
+#include "base/keymap.h"
+#include "world/catalog.h"
+#include "world/component_filter.h"
 #include "world/defer.h"
-#include "world/residents.h"
+#include "world/entity.h"
 #include "world/rows.h"
 
 #include <stdlib.h>
@@ -112,8 +115,8 @@ typedef struct former_world {
 
 static sqecs_status capture_observed(sqecs_world *world, former_world *former)
 {
-    SQE_TRY(sqe_version_capture(&former->generations, &world->generations));
-    SQE_TRY(sqe_version_capture(&former->parents, &world->parents->rows));
+    SQE_TRY(sqe_version_capture(&former->generations, &world->entities->generations));
+    SQE_TRY(sqe_version_capture(&former->parents, &world->entities->parents->rows));
     SQE_EACH_COMPONENT (component, world) {
         if (!component->observers.count)
             continue;
@@ -182,9 +185,9 @@ static sqecs_status replace_and_tell(sqecs_world *world, void *argument)
 {
     former_world *former = argument;
     SQE_TRY(capture_observed(world, former));
-    world->observers_muted = true;
+    world->observers->muted = true;
     sqecs_status status = former->task(world, former->argument);
-    world->observers_muted = false;
+    world->observers->muted = false;
     SQE_TRY(status);
     for (size_t i = 0; i < former->tables.count; i++)
         SQE_TRY(list_departures(world, former, i));
@@ -206,7 +209,7 @@ static sqecs_status replace_and_tell(sqecs_world *world, void *argument)
 
 sqecs_status sqe_observers_around(sqecs_world *world, sqe_task task, void *argument)
 {
-    if (!world->observer_count || world->observers_muted)
+    if (!world->observers->count || world->observers->muted)
         return sqe_world_attempt(world, task, argument);
     former_world former = {.task = task, .argument = argument};
     sqecs_status status = sqe_world_attempt(world, replace_and_tell, &former);

@@ -6,9 +6,14 @@
 #include "store/version.h"
 #include "world/component.h"
 
+typedef struct sqe_observers {
+    size_t count; /* over all components, each of which lists its own */
+    bool muted;
+} sqe_observers;
+
 static inline bool sqe_is_observed(const sqecs_world *world, const sqe_component *component)
 {
-    return component->observers.count > 0 && !world->observers_muted;
+    return component->observers.count > 0 && !world->observers->muted;
 }
 
 /* Reports the entity's present row. */

@@ -3,6 +3,8 @@
 #define SQE_RANDOM_H
 
 #include "base/hash.h"
+#include "world/counters.h"
+#include "world/running.h"
 #include "world/world.h"
 
 #include <math.h>
@@ -14,8 +16,8 @@ static inline uint64_t sqe_random_base(const sqecs_world *world)
     const sqe_counters *counters = sqe_counters_of(world);
     uint64_t hash = sqe_hash_word(0, (uint64_t)counters->seed);
     hash = sqe_hash_word(hash, (uint64_t)counters->tick);
-    hash = sqe_hash_word(hash, world->running.name_hash);
-    return sqe_hash_word(hash, (uint64_t)world->running.step);
+    hash = sqe_hash_word(hash, world->running->name_hash);
+    return sqe_hash_word(hash, (uint64_t)world->running->step);
 }
 
 SQE_INLINE double sqe_random_fraction(uint64_t hash)

@@ -1,10 +1,10 @@
 #include "world/rows.h"
 
+#include "world/component_filter.h"
 #include "world/defer.h"
 #include "world/hierarchy.h"
 #include "world/index.h"
 #include "world/observers.h"
-#include "world/residents.h"
 
 sqecs_status sqe_row_explain(sqecs_world *world, sqecs_status status,
                              const sqe_component *component, const sqecs_field *field,
@@ -51,7 +51,7 @@ sqecs_status sqe_row_store(sqecs_world *world, sqe_component *component, uint32_
 {
     SQE_TRY(sqe_table_put(&component->rows, index, row));
     if (sqe_component_is_keyed(component))
-        sqe_residents_note(world, component, index);
+        sqe_component_filter_add(world, component, index);
     if (component->index_count)
         sqe_indexes_update(world, component, index);
     return SQECS_OK;

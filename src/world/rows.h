@@ -2,8 +2,8 @@
 #ifndef SQE_ROWS_H
 #define SQE_ROWS_H
 
+#include "world/component_filter.h"
 #include "world/entity.h"
-#include "world/residents.h"
 
 /* NULL if the entity is dead or lacks the component. */
 SQE_INLINE const void *sqe_row_get(const sqecs_world *world, const sqe_component *component,
@@ -45,7 +45,7 @@ SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *tab
     if (!page)
         return SQECS_NOMEM;
     sqe_table_place(&table->rows, page, index, row);
-    sqe_residents_note(world, table, index);
+    sqe_component_filter_add(world, table, index);
     return SQECS_OK;
 }
 

@@ -1,8 +1,25 @@
-/* Choosing ids. There is no free list: the next id follows from the state alone. */
+#include "world/spawn.h"
+
 #include "world/births.h"
+#include "world/catalog.h"
+#include "world/component_filter.h"
 #include "world/entity.h"
-#include "world/residents.h"
+#include "world/observers.h"
 #include "world/template.h"
+
+static const sqe_layout owner_layout = SQE_OPAQUE_LAYOUT(uint16_t);
+
+void sqe_spawners_init(sqecs_world *world)
+{
+    sqe_spawner_init(&world->spawners->plain, &world->store);
+    sqe_table_init(&world->spawners->owners, &world->store, &owner_layout, SQE_JOURNALLED);
+}
+
+void sqe_spawners_free(sqecs_world *world)
+{
+    sqe_spawner_free(&world->spawners->plain);
+    sqe_table_free(&world->spawners->owners);
+}
 
 void sqe_spawner_init(sqe_spawner *spawner, sqe_store *store)
 {
@@ -19,37 +36,45 @@ void sqe_spawner_free(sqe_spawner *spawner)
 
 sqe_component *sqe_page_owner(const sqecs_world *world, uint32_t page_number)
 {
-    const uint16_t *owner = sqe_table_row(&world->owners, page_number);
-    return owner && *owner ? world->components[*owner] : NULL;
+    const uint16_t *owner = sqe_table_row(&world->spawners->owners, page_number);
+    return owner && *owner ? world->catalog->components[*owner] : NULL;
 }
 
 sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number)
 {
     if (page_number >= SQE_PAGE_LIMIT)
         return SQE_REFUSE(world, SQECS_LIMIT, "the world has no more entity ids");
-    if (sqe_table_has(&world->owners, page_number))
+    if (sqe_table_has(&world->spawners->owners, page_number))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "page %u of the ids has two owners",
                           page_number);
     sqe_spawner *spawner = sqe_spawner_of(world, kind);
     uint16_t owner = (uint16_t)(kind ? kind->id : 0);
     spawner->hint = 0;
-    SQE_TRY(sqe_table_put(&world->owners, page_number, &owner));
+    SQE_TRY(sqe_table_put(&world->spawners->owners, page_number, &owner));
     SQE_TRY(sqe_table_put(&spawner->pages, page_number, NULL));
     return sqe_table_put(&spawner->open, page_number, NULL);
+}
+
+sqecs_status sqe_spawner_disown(sqecs_world *world, const sqe_spawner *spawner)
+{
+    SQE_EACH_ROW (number, &spawner->pages)
+        SQE_TRY(sqe_table_erase(&world->spawners->owners, (uint32_t)number));
+    return SQECS_OK;
 }
 
 static sqecs_status claim_lowest_page(sqecs_world *world, sqe_component *kind)
 {
     return sqe_spawner_claim(world, kind,
-                             (uint32_t)sqe_table_next_gap(&world->owners, kind != NULL));
+                             (uint32_t)sqe_table_next_gap(&world->spawners->owners, kind != NULL));
 }
 
 sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
 {
-    const uint16_t *owner = sqe_table_row(&world->owners, sqe_page_of(index));
+    const uint16_t *owner = sqe_table_row(&world->spawners->owners, sqe_page_of(index));
     if (!owner)
         return SQECS_OK;
-    sqe_spawner *spawner = *owner ? world->components[*owner]->spawner : &world->plain;
+    sqe_spawner *spawner =
+        *owner ? world->catalog->components[*owner]->spawner : &world->spawners->plain;
     spawner->hint = SQE_MIN(spawner->hint, index);
     if (sqe_table_has(&spawner->open, sqe_page_of(index)))
         return SQECS_OK;
@@ -60,7 +85,7 @@ sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
 SQE_INLINE sqecs_entity free_id_in_page(const sqecs_world *world, uint32_t page_number,
                                         uint32_t slot)
 {
-    const sqe_mask *alive = sqe_table_mask(&world->alive, page_number);
+    const sqe_mask *alive = sqe_table_mask(&world->entities->alive, page_number);
     for (; (slot = sqe_mask_next_gap(alive, slot)) < SQE_PAGE_SLOTS; slot++) {
         sqecs_entity entity = sqe_entity_at(world, sqe_index_at(page_number, slot));
         if (sqe_index_of(entity) && entity >> 32 < SQE_RETIRED_GENERATION)
@@ -80,7 +105,7 @@ static SQE_NOINLINE sqecs_status search_free_id(sqecs_world *world, sqe_spawner 
         SQE_TRY(sqe_table_erase(&spawner->open, (uint32_t)number));
     }
     spawner->hint = sqe_index_of(*entity);
-    spawner->hint_stamp = world->alive.bulk_stamp < world->store.clock
+    spawner->hint_stamp = world->entities->alive.bulk_stamp < world->store.clock
                               ? world->store.clock
                               : sqe_store_now(&world->store);
     return SQECS_OK;
@@ -88,7 +113,7 @@ static SQE_NOINLINE sqecs_status search_free_id(sqecs_world *world, sqe_spawner 
 
 SQE_INLINE sqecs_status find_free_id(sqecs_world *world, sqe_spawner *spawner, sqecs_entity *entity)
 {
-    if (SQE_LIKELY(spawner->hint && world->alive.bulk_stamp < spawner->hint_stamp)) {
+    if (SQE_LIKELY(spawner->hint && world->entities->alive.bulk_stamp < spawner->hint_stamp)) {
         *entity = free_id_in_page(world, sqe_page_of(spawner->hint), sqe_slot_of(spawner->hint));
         spawner->hint = sqe_index_of(*entity);
         if (SQE_LIKELY(*entity))
@@ -100,13 +125,13 @@ SQE_INLINE sqecs_status find_free_id(sqecs_world *world, sqe_spawner *spawner, s
 /* Makes the free slot at `index` live. */
 SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
 {
-    sqe_page *page = sqe_table_reserve(&world->alive, index);
+    sqe_page *page = sqe_table_reserve(&world->entities->alive, index);
     if (!page)
         return SQECS_NOMEM;
     if (SQE_UNLIKELY(!sqe_mask_group(sqe_page_slots(page), sqe_slot_of(index) / SQE_GROUP_SLOTS)))
-        SQE_TRY(sqe_residents_reserve(world, index));
+        SQE_TRY(sqe_component_filter_reserve(world, index));
     SQE_TRY(sqe_birth_note(world, index));
-    sqe_table_insert_tag(&world->alive, page, index);
+    sqe_table_insert_tag(&world->entities->alive, page, index);
     return SQECS_OK;
 }
 
@@ -126,7 +151,8 @@ SQE_INLINE sqecs_status occupy_and_dress(sqecs_world *world, const spawn_request
     if (!request->bare) {
         sqecs_status status = sqe_template_dress(world, request->kind, entity, request->rows);
         if (status != SQECS_OK) {
-            sqe_table_erase_open(&world->alive, sqe_table_entry(&world->alive, sqe_page_of(index)),
+            sqe_table_erase_open(&world->entities->alive,
+                                 sqe_table_entry(&world->entities->alive, sqe_page_of(index)),
                                  index);
             return status;
         }
@@ -154,7 +180,7 @@ SQE_INLINE sqecs_status spawn_one(sqecs_world *world, spawn_request request)
 {
     sqecs_entity entity = 0;
     SQE_TRY(find_free_id(world, sqe_spawner_of(world, request.kind), &entity));
-    if (SQE_LIKELY(entity && (request.bare || !world->observer_count)))
+    if (SQE_LIKELY(entity && (request.bare || !world->observers->count)))
         return occupy_and_dress(world, &request, entity);
     spawn_request copy = request;
     return sqe_world_attempt(world, spawn_under_mark, &copy);
@@ -171,11 +197,11 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
 {
     sqe_spawner *spawner = sqe_spawner_of(world, kind);
     uint32_t hint = spawner->hint;
-    sqe_page *page = sqe_table_page_if_latest(&world->alive, sqe_page_of(hint));
+    sqe_page *page = sqe_table_page_if_latest(&world->entities->alive, sqe_page_of(hint));
     if (SQE_UNLIKELY(!page))
-        page = sqe_table_page_if_open(&world->alive, sqe_page_of(hint));
-    if (SQE_UNLIKELY(!page || !hint || world->alive.bulk_stamp >= spawner->hint_stamp ||
-                     world->scans))
+        page = sqe_table_page_if_open(&world->entities->alive, sqe_page_of(hint));
+    if (SQE_UNLIKELY(!page || !hint || world->entities->alive.bulk_stamp >= spawner->hint_stamp ||
+                     world->births->open_scans))
         return spawn_bare_anywhere(world, kind, entity);
     uint64_t taken = sqe_mask_group(sqe_page_slots(page), sqe_slot_of(hint) / SQE_GROUP_SLOTS);
     uint64_t free_bits = ~taken & ~sqe_bits_below(hint);
@@ -185,10 +211,10 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
     sqecs_entity id = sqe_entity_at(world, index);
     if (SQE_UNLIKELY(id >> 32 >= SQE_RETIRED_GENERATION))
         return spawn_bare_anywhere(world, kind, entity);
-    sqe_table_insert_tag(&world->alive, page, index);
+    sqe_table_insert_tag(&world->entities->alive, page, index);
     spawner->hint = index;
-    *entity = world->newest = id;
-    world->newest_stamp = world->store.clock;
+    *entity = world->entities->newest = id;
+    world->entities->newest_stamp = world->store.clock;
     return SQECS_OK;
 }
 
@@ -204,10 +230,10 @@ sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *cons
 /* The lowest `wanted` free slots of a page, or all that it has. */
 static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_t wanted)
 {
-    sqe_mask taken = *sqe_table_mask(&world->alive, page_number);
+    sqe_mask taken = *sqe_table_mask(&world->entities->alive, page_number);
     if (page_number == 0)
         sqe_mask_add(&taken, 0);
-    SQE_EACH_SLOT (slot, sqe_table_mask(&world->generations, page_number))
+    SQE_EACH_SLOT (slot, sqe_table_mask(&world->entities->generations, page_number))
         if (sqe_generation_at(world, sqe_index_at(page_number, slot)) >= SQE_RETIRED_GENERATION)
             sqe_mask_add(&taken, slot);
     return sqe_mask_lowest_gaps(&taken, wanted);
@@ -216,20 +242,20 @@ static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_
 static sqecs_status fill_component(sqecs_world *world, sqe_component *component,
                                    uint32_t page_number, const sqe_mask *slots, const void *row)
 {
-    SQE_EACH_USED_GROUP(slot, slots)
-    sqe_residents_note(world, component, sqe_index_at(page_number, slot));
+    SQE_EACH_USED_GROUP (slot, slots)
+        sqe_component_filter_add(world, component, sqe_index_at(page_number, slot));
     return sqe_table_fill(&component->rows, page_number, slots, row);
 }
 
 static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
                                 const sqe_mask *slots)
 {
-    SQE_EACH_USED_GROUP(slot, slots)
-    SQE_TRY(sqe_residents_reserve(world, sqe_index_at(page_number, slot)));
-    if (world->scans)
+    SQE_EACH_USED_GROUP (slot, slots)
+        SQE_TRY(sqe_component_filter_reserve(world, sqe_index_at(page_number, slot)));
+    if (world->births->open_scans)
         SQE_EACH_SLOT (slot, slots)
             SQE_TRY(sqe_birth_note(world, sqe_index_at(page_number, slot)));
-    SQE_TRY(sqe_table_fill(&world->alive, page_number, slots, NULL));
+    SQE_TRY(sqe_table_fill(&world->entities->alive, page_number, slots, NULL));
     if (!kind)
         return SQECS_OK;
     SQE_TRY(fill_component(world, kind, page_number, slots, NULL));
@@ -258,7 +284,7 @@ static sqecs_status spawn_by_pages(sqecs_world *world, void *argument)
         if (done < request->count)
             SQE_TRY(sqe_table_erase(&spawner->open, number));
     }
-    if (!request->kind || !world->observer_count)
+    if (!request->kind || !world->observers->count)
         return SQECS_OK;
     return sqe_template_announce(world, request->kind, request->entities, request->count);
 }
@@ -269,12 +295,12 @@ sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t coun
     sqecs_entity only = 0;
     if (count <= 1)
         return count ? sqe_spawn(world, kind, NULL, entities ? entities : &only) : SQECS_OK;
-    if (count > UINT32_MAX - world->alive.count)
+    if (count > UINT32_MAX - world->entities->alive.count)
         return SQE_REFUSE(world, SQECS_LIMIT, "a world has at most %u entities", UINT32_MAX);
     if (kind)
         SQE_TRY(sqe_template_check(world, kind, NULL));
     sqecs_entity *for_observers = NULL;
-    if (!entities && world->observer_count &&
+    if (!entities && world->observers->count &&
         !(entities = for_observers = sqe_alloc_zeroed(&world->memory, count, sizeof *entities)))
         return SQECS_NOMEM;
     spawn_request request = {kind, NULL, false, count, entities};
@@ -294,16 +320,16 @@ sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
         fault = "exists already";
     else if (generation < sqe_generation_at(world, index))
         fault = "is dead, and a dead id never comes back";
-    else if (sqe_table_has(&world->alive, index))
+    else if (sqe_table_has(&world->entities->alive, index))
         fault = "has the same index as a live entity";
     if (fault)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " %s", (int64_t)entity, fault);
 
     SQE_TRY(occupy(world, index));
     sqecs_status status =
-        generation ? sqe_table_put(&world->generations, index, &generation) : SQECS_OK;
+        generation ? sqe_table_put(&world->entities->generations, index, &generation) : SQECS_OK;
     if (status != SQECS_OK)
-        sqe_table_erase_open(&world->alive, sqe_table_entry(&world->alive, sqe_page_of(index)),
-                             index);
+        sqe_table_erase_open(&world->entities->alive,
+                             sqe_table_entry(&world->entities->alive, sqe_page_of(index)), index);
     return status;
 }

@@ -1,6 +1,9 @@
 #include "world/sweep.h"
 
+#include "world/catalog.h"
 #include "world/entity.h"
+#include "world/observers.h"
+#include "world/references.h"
 
 enum {
     /* Catching up with a page takes about as long as sweeping it this often. */
@@ -18,8 +21,7 @@ static bool earns_sweep(sqecs_world *world, const sqe_component *holder, sqe_ind
         return false;
     uint64_t since = SQE_MAX(index->swept, index->caught_up);
     size_t credit = index->swept > index->caught_up ? index->sweep_credit : 0;
-    for (uint32_t number = sqe_table_next_changed(rows, 0, since); number < SQE_PAGE_LIMIT;
-         number = sqe_table_next_changed(rows, number + 1, since))
+    SQE_EACH_CHANGED_PAGE (number, rows, since)
         credit += sqe_table_entry(rows, number)->bulk_stamp >= since ? SWEEPS_PER_CATCHING_UP : 0;
     if (credit < rows->page_count || rows->page_count == 0)
         return false;
@@ -32,10 +34,11 @@ static bool earns_sweep(sqecs_world *world, const sqe_component *holder, sqe_ind
 sqecs_status sqe_sweep_prepare(sqecs_world *world, bool *sweeps)
 {
     *sweeps = false;
-    if (world->store.bulk_stamp < world->references_caught_up || world->observer_count ||
+    if (world->store.bulk_stamp < world->references->caught_up || world->observers->count ||
         world->borrowed)
         return SQECS_OK;
-    for (sqe_component *holder = world->first_referring; holder; holder = holder->next_referring) {
+    for (sqe_component *holder = world->catalog->first_referring; holder;
+         holder = holder->next_referring) {
         for (sqe_index *index = holder->indexes; index < holder->indexes + holder->index_count;
              index++) {
             if (!sqe_index_is_reference(holder, index))
@@ -102,7 +105,8 @@ sqecs_status sqe_sweep_references(sqecs_world *world, const sqe_ids *dead,
     sieve suspects = {{0}};
     for (size_t i = 0; i < dead->count; i++)
         suspects.words[word_of(dead->items[i])] |= sqe_bit(sqe_index_of(dead->items[i]));
-    for (sqe_component *holder = world->first_referring; holder; holder = holder->next_referring)
+    for (sqe_component *holder = world->catalog->first_referring; holder;
+         holder = holder->next_referring)
         for (sqe_index *index = holder->indexes; index < holder->indexes + holder->index_count;
              index++)
             if (sqe_index_is_reference(holder, index) && sqe_index_lags(holder, index))

@@ -1,9 +1,9 @@
 #include "world/template.h"
 
+#include "world/component_filter.h"
 #include "world/defer.h"
 #include "world/index.h"
 #include "world/observers.h"
-#include "world/residents.h"
 #include "world/rows.h"
 
 sqecs_status sqe_template_include(sqecs_world *world, sqe_component *kind, sqe_component *listed)
@@ -59,7 +59,7 @@ static void place_reserved(sqecs_world *world, sqe_component *component, uint32_
 {
     sqe_table_place(&component->rows, sqe_table_page(&component->rows, sqe_page_of(index)), index,
                     row);
-    sqe_residents_note(world, component, index);
+    sqe_component_filter_add(world, component, index);
     if (component->index_count)
         sqe_indexes_update(world, component, index);
 }
@@ -84,7 +84,7 @@ sqecs_status sqe_template_dress(sqecs_world *world, sqe_component *kind, sqecs_e
 sqecs_status sqe_template_announce(sqecs_world *world, sqe_component *kind,
                                    const sqecs_entity *entities, size_t count)
 {
-    if (!world->observer_count)
+    if (!world->observers->count)
         return SQECS_OK;
     sqe_defer_begin(world);
     sqe_component_hold(kind);

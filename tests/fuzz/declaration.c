@@ -3,6 +3,7 @@
 #include "fuzz/support/tokens.h"
 #include "schema/schema.h"
 #include "values.h"
+#include "world/host.h"
 
 static const char seeds[] =
     "component()|"

@@ -1,5 +1,6 @@
 /* Pages in which rows kept moving, through the calls that take short cuts and through queries. */
 #include "fixture.h"
+#include "world/catalog.h"
 #include "world/component.h"
 
 #include <stdlib.h>

@@ -2,6 +2,8 @@
  */
 #include "spatial/crowd.h"
 #include "spatial_scene.h"
+#include "world/births.h"
+#include "world/catalog.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -91,7 +93,7 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
 static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *next, size_t number,
                             const sqe_ball *ball)
 {
-    sqe_probe probe = {.radius = ball->radius, .limit = SIZE_MAX, .age = s->world->last_birth};
+    sqe_probe probe = {.radius = ball->radius, .limit = SIZE_MAX, .age = s->world->births->last};
     scene_point point;
     memcpy(probe.point, ball->centre, sizeof probe.point);
     memcpy(point.at, ball->centre, sizeof point.at);

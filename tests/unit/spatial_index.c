@@ -1,6 +1,7 @@
 /* What an index accepts, and how little work it does. */
 #include "spatial/crowd.h"
 #include "spatial_scene.h"
+#include "world/catalog.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* Paged tables and their journal, against a plain array. */
+#include "base/keymap.h"
 #include "fixture.h"
 #include "store/version.h"
 #include "world/world.h"

@@ -1,5 +1,6 @@
 /* Destroying entities while the index of a reference lags behind its rows. */
 #include "fixture.h"
+#include "world/catalog.h"
 #include "world/entity.h"
 #include "world/index.h"
 

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "spatial/spatial.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 
 typedef struct compiled_function {
     const char *name;
@@ -128,8 +130,8 @@ bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool
     else if (op == SQE_OP_SEARCH || op == SQE_OP_OVERLAPS || op == SQE_OP_CHANGES)
         read_names(compiler, relation);
     if (op == SQE_OP_TREE) {
-        relation->function.component = compiler->world->parents;
-        relation->function.index = compiler->world->parents->indexes;
+        relation->function.component = compiler->world->entities->parents;
+        relation->function.index = compiler->world->entities->parents->indexes;
     }
     add_function_columns(compiler, relation, compiled);
     return true;

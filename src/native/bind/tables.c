@@ -2,6 +2,8 @@
 #include "native/bind/binder.h"
 
 #include "base/text.h"
+#include "world/catalog.h"
+#include "world/entity.h"
 #include "world/events.h"
 
 void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, const char *name,
@@ -46,10 +48,10 @@ static void open_entities(sqe_binder *binder, sqe_relation *relation)
 {
     sqecs_world *world = binder->compiler->world;
     relation->kind = SQE_RELATION_ENTITIES;
-    relation->table = &world->alive;
+    relation->table = &world->entities->alive;
     add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_KEY, "entity");
-    add_field_columns(binder, relation, world->names);
-    add_field_columns(binder, relation, world->parents);
+    add_field_columns(binder, relation, world->entities->names);
+    add_field_columns(binder, relation, world->entities->parents);
     add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_ENABLED, "enabled");
 }
 

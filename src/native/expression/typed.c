@@ -1,6 +1,8 @@
 /* Making values, choosing between them, and checking their types. */
 #include "native/expression/typed.h"
 
+#include "world/entity.h"
+
 bool sqe_needs_wide(sqe_compiler *compiler, double bound)
 {
     compiler->plan->may_need_wide |= bound >= SQE_EXACT_LIMIT && !compiler->wide;
@@ -156,6 +158,6 @@ sqe_ref sqe_typed_is_alive(sqe_compiler *compiler, sqe_typed id)
     const sqe_plan *plan = compiler->plan;
     bool spawning = plan->verb == SQE_INSERT && plan->target && plan->target->spawner;
     return SQE_NODE(compiler, SQE_OP_FOUND,
-                    sqe_graph_about(compiler, SQE_OP_FIND, &compiler->world->alive,
+                    sqe_graph_about(compiler, SQE_OP_FIND, &compiler->world->entities->alive,
                                     spawning ? SQE_FIND_SPAWNING : 0, id.number));
 }

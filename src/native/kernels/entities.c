@@ -20,7 +20,8 @@ static double *list_indices(uint64_t slots, double first, double *lanes)
 
 bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_page *generations = sqe_table_page(&batch->world->generations, batch->page_number);
+    const sqe_page *generations =
+        sqe_table_page(&batch->world->entities->generations, batch->page_number);
     double *out = sqe_output_of(step, batch);
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
         uint64_t slots = sqe_mask_group(batch->slots, g);
@@ -56,7 +57,7 @@ bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
 /* The entity that has the name a. The index of names has caught up. */
 bool sqe_kernel_named(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_component *names = batch->world->names;
+    const sqe_component *names = batch->world->entities->names;
     const uint64_t *texts = sqe_input_of(step, batch, 0);
     double *out = sqe_output_of(step, batch);
     for (size_t i = 0; i < batch->count; i++) {

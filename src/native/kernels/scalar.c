@@ -1,6 +1,8 @@
 /* The kernels that compute reals and compare text one lane at a time. */
 #include "native/kernels/fields.h"
+#include "world/counters.h"
 #include "world/random.h"
+#include "world/running.h"
 
 static bool fill_uniform(const sqe_instruction *step, const sqe_batch *batch, uint64_t bits)
 {
@@ -21,8 +23,8 @@ bool sqe_kernel_parameter(const sqe_instruction *step, const sqe_batch *batch)
     uint64_t which = step->operation.detail;
     if (which == SQE_GIVEN_RANDOM_BASE)
         return fill_uniform(step, batch, sqe_random_base(world));
-    double value = which == SQE_PARAMETER_DT     ? world->running.dt
-                   : which == SQE_PARAMETER_TIME ? world->running.time
+    double value = which == SQE_PARAMETER_DT     ? world->running->dt
+                   : which == SQE_PARAMETER_TIME ? world->running->time
                                                  : (double)sqe_counters_of(world)->tick;
     return fabs(value) < SQE_EXACT_LIMIT && fill_uniform(step, batch, sqe_lane_bits(value));
 }

@@ -59,12 +59,12 @@ struct sqe_morsel {
     bool failed;
 };
 
+/* How much of the next morsel's pages is prefetched. Pages are not adjacent in memory, so the
+ * processor cannot guess them. */
 enum {
     SQE_PREFETCHED_LINES = 12
 };
 
-/* Starts loading a page of the next morsel, if there is one. Pages are not adjacent, so the
- * processor cannot guess it. */
 struct sqe_workspace {
     sqe_workspace *next;
     sqe_worker *workers;

@@ -1,6 +1,7 @@
 /* ecs_ancestors and ecs_tree, of the entity a. Both give each entity, its parent and its depth. */
 #include "native/operators/expansion.h"
 
+#include "world/entity.h"
 #include "world/hierarchy.h"
 
 typedef struct tree_walk {
@@ -50,7 +51,7 @@ static bool queue_tree_node(const sqe_batch *batch, tree_walk *walk, size_t *cou
 static bool join_descendants(sqe_expansion *joined, size_t row, tree_walk *walk, size_t count)
 {
     const sqe_batch *batch = &joined->batch;
-    const sqe_component *parents = batch->world->parents;
+    const sqe_component *parents = batch->world->entities->parents;
     for (size_t next = 0; next < count; next++) {
         sqe_tree_node node = ((const sqe_tree_node *)walk->nodes.items)[next];
         size_t child_count = 0;
@@ -72,7 +73,7 @@ static bool join_descendants(sqe_expansion *joined, size_t row, tree_walk *walk,
 static bool queue_all_roots(const sqe_batch *batch, tree_walk *walk, size_t *count)
 {
     const sqecs_world *world = batch->world;
-    SQE_EACH_ROW (index, &world->alive) {
+    SQE_EACH_ROW (index, &world->entities->alive) {
         sqe_tree_node node = tree_node_of(world, sqe_entity_at(world, (uint32_t)index), 0);
         if (!node.parent && !queue_tree_node(batch, walk, count, node))
             return false;

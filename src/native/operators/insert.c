@@ -3,6 +3,7 @@
 
 #include "world/events.h"
 #include "world/rows.h"
+#include "world/spawn.h"
 #include "world/template.h"
 
 static bool is_refused_row(const sqe_execution *execution, sqecs_entity entity)

@@ -2,6 +2,7 @@
 #include "jobs/jobs.h"
 #include "native/operators/buffer.h"
 #include "spatial/spatial.h"
+#include "world/entity.h"
 #include "world/index.h"
 
 enum {
@@ -53,7 +54,7 @@ bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function)
 /* All passes use the same frames, so those that it needs come before its first register is set. */
 static bool run_prelude(sqe_execution *execution, const sqe_prelude *prelude)
 {
-    sqe_component *names = execution->world->names;
+    sqe_component *names = execution->world->entities->names;
     for (size_t i = 0; i < prelude->collectors.count; i++)
         if (!sqe_collector_fill(execution, prelude->collectors.items[i]))
             return false;

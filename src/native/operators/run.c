@@ -2,13 +2,15 @@
 #include "native/operators/buffer.h"
 
 #include "world/defer.h"
+#include "world/entity.h"
+#include "world/running.h"
 
 bool sqe_execution_start(sqe_execution *execution)
 {
     sqecs_world *world = execution->world;
-    const sqe_table *disabled = &world->disabled->rows;
+    const sqe_table *disabled = &world->entities->disabled->rows;
     size_t count = execution->plan->collector_count;
-    execution->hidden = world->running.hides_disabled && disabled->count ? disabled : NULL;
+    execution->hidden = world->running->hides_disabled && disabled->count ? disabled : NULL;
     execution->world_thread = NULL;
     execution->prepared = 0;
     atomic_init(&execution->shared_operations, 0);
@@ -47,7 +49,7 @@ static bool compute_rows_with_host(sqe_execution *execution)
     world->borrowed++;
     bool computed = compute_rows(execution);
     world->borrowed--;
-    bool asked_for_changes = world->deferring == 1 && world->commands.count > 0;
+    bool asked_for_changes = world->deferring == 1 && world->deferred->commands.count > 0;
     return sqe_execution_check(execution, sqe_defer_end(world, SQECS_OK)) && computed &&
            !asked_for_changes;
 }

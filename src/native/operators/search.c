@@ -2,6 +2,7 @@
 #include "native/operators/expansion.h"
 
 #include "spatial/spatial.h"
+#include "world/births.h"
 
 enum {
     FIRST_NEIGHBOUR_ROOM = 128,
@@ -29,7 +30,7 @@ static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size
     const sqe_table_function *function = step->operation.subject;
     sqe_ball ball = ball_of_row(step, batch, row);
     double extent = ball.radius;
-    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->last_birth};
+    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->births->last};
     memcpy(probe->point, ball.centre, sizeof ball.centre);
     if (!function->by_count || isnan(extent))
         return true;

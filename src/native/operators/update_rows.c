@@ -2,6 +2,7 @@
 #include "native/operators/written_rows.h"
 
 #include "world/defer.h"
+#include "world/entity.h"
 #include "world/rows.h"
 
 /* A name, a parent, or being disabled: the entity has a row there, or none. */
@@ -9,21 +10,21 @@ static sqecs_status store_property(sqecs_world *world, sqe_component *property, 
                                    const void *row)
 {
     bool is_present = false;
-    if (property == world->names) {
+    if (property == world->entities->names) {
         const sqecs_blob *name = sqe_row_blob(row, property->layout.fields);
         if (name && strlen(name->bytes) != name->size)
             return SQECS_CONSTRAINT;
         is_present = name && name->size > 0;
     } else {
-        is_present =
-            property == world->parents ? *(const sqecs_entity *)row != 0 : !*(const uint8_t *)row;
+        is_present = property == world->entities->parents ? *(const sqecs_entity *)row != 0
+                                                          : !*(const uint8_t *)row;
     }
     if (!is_present)
         return sqe_row_remove(world, property, entity);
     const void *old = sqe_row_get(world, property, entity);
     if (old && sqe_row_equals(&property->layout, old, row))
         return SQECS_OK;
-    return sqe_row_set(world, property, entity, property == world->disabled ? NULL : row);
+    return sqe_row_set(world, property, entity, property == world->entities->disabled ? NULL : row);
 }
 
 /* An observer may have removed the row since it was chosen. */

@@ -1,5 +1,6 @@
 /* The memory that runs work in. It is kept for the next, which then allocates nothing. */
 #include "native/operators/execution.h"
+#include "world/settings.h"
 
 enum {
     REGION_ALIGNMENT = 16,
@@ -174,7 +175,7 @@ sqecs_status sqe_workspace_take(sqe_execution *execution)
 {
     sqe_memory *memory = &execution->world->memory;
     sqe_workspace **spare = execution->host->spare_workspaces;
-    size_t worker_count = (size_t)execution->world->settings.threads;
+    size_t worker_count = (size_t)execution->world->settings->threads;
     if (*spare && (*spare)->worker_count != worker_count)
         sqe_workspaces_free(memory, spare);
     sqe_workspace *workspace = *spare ? *spare : create_workspace(memory, worker_count);
@@ -221,7 +222,7 @@ void sqe_workspace_return(sqe_execution *execution)
     size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) + workspace->spools.capacity +
                   workspace->texts.capacity * sizeof(sqecs_blob *);
     while (workspace->texts.count)
-        sqecs_blob_release(workspace->texts.items[--workspace->texts.count]);
+        sqe_blob_release(workspace->texts.items[--workspace->texts.count]);
     for (size_t i = 0; i < workspace->worker_count; i++) {
         sqe_region *region = &workspace->workers[i].region;
         taken += region->taken;

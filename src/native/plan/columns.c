@@ -2,6 +2,7 @@
  * read a page at a time, and its presence becomes an AND of masks. Any other is looked up row by
  * row. */
 #include "native/plan/planner.h"
+#include "world/entity.h"
 
 void sqe_place(sqe_planner *planner, const sqe_relation *relation, sqe_placement placement)
 {
@@ -165,7 +166,8 @@ static sqe_typed own_column(sqe_planner *planner, const sqe_relation *relation,
         key.never_null = true;
         return key;
     }
-    sqe_ref disabled = has_row_in(compiler, relation, placement, &compiler->world->disabled->rows);
+    sqe_ref disabled =
+        has_row_in(compiler, relation, placement, &compiler->world->entities->disabled->rows);
     return sqe_typed_truth(compiler, sqe_graph_not(compiler, disabled), disabled);
 }
 

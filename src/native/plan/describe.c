@@ -1,6 +1,7 @@
 /* A line for each operator. What it reads, or runs for each of its rows, is indented below it. */
 #include "native/plan/describe.h"
 
+#include "world/catalog.h"
 #include "world/index.h"
 
 #include <stdarg.h>

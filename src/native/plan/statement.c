@@ -3,7 +3,9 @@
 #include "native/plan/planner.h"
 
 #include "base/text.h"
+#include "world/entity.h"
 #include "world/index.h"
+#include "world/observers.h"
 #include "world/template.h"
 
 /* The statement's rows, and what is to become of them. */
@@ -57,8 +59,8 @@ static void add_written_lane(statement_plan *planned, const sqe_attribute *colum
 {
     sqe_compiler *compiler = planned->planner->compiler;
     sqe_result_lane lane = {
-        .write =
-            write_of(compiler->plan, column->field ? column->component : compiler->world->disabled),
+        .write = write_of(compiler->plan,
+                          column->field ? column->component : compiler->world->entities->disabled),
         .offset = column->field ? column->field->offset : 0};
     sqe_ref stored = sqe_plan_stored_lane(planned->planner, column, value, &lane.type);
     stored = sqe_graph_require(compiler, stored, valid);
@@ -109,7 +111,8 @@ static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *st
 {
     const sqe_component *target = statement->target->component;
     if (statement->verb == SQE_DELETE)
-        return !target || target->spawner ? world->observer_count > 0 : target->observers.count > 0;
+        return !target || target->spawner ? world->observers->count > 0
+                                          : target->observers.count > 0;
     bool by_rows = !target || target->kind == SQECS_KIND_EVENT;
     for (size_t i = 0; i < statement->columns.count; i++) {
         const sqe_attribute *column =
@@ -165,7 +168,7 @@ static bool sees_no_destruction(const statement_plan *planned, sqe_typed entity)
 {
     const sqe_compiler *compiler = planned->planner->compiler;
     const sqe_pipeline *pipeline = &planned->pipeline;
-    if (!pipeline->operators.count || compiler->world->observer_count ||
+    if (!pipeline->operators.count || compiler->world->observers->count ||
         compiler->plan->trusts_references || compiler->plan->reads_derived ||
         compiler->plan->host_queries)
         return false;

@@ -1,10 +1,11 @@
-/* Which components have rows in a group of 64 entities, and which refer to one of them, so that
- * destroying an entity need not look at every table. Ids are only ever added, so the sets survive
- * a rollback as they are. */
-#ifndef SQE_RESIDENTS_H
-#define SQE_RESIDENTS_H
+/* For each group of 64 entities, a filter says which components may have rows there, and which may
+ * refer to an entity there, so that destroying an entity need not look at every table. Like a Bloom
+ * filter it may name too many, never too few. Ids are only ever added, so a rollback leaves it be.
+ */
+#ifndef SQE_COMPONENT_FILTER_H
+#define SQE_COMPONENT_FILTER_H
 
-#include "world/component.h"
+#include "world/catalog.h"
 
 /* A superset of some component ids: all those whose two halves are both marked. */
 typedef struct sqe_id_set {
@@ -12,23 +13,39 @@ typedef struct sqe_id_set {
     uint64_t low;
 } sqe_id_set;
 
-typedef struct sqe_residents {
+typedef struct sqe_component_filter {
     sqe_id_set holding;
     sqe_id_set referring;
-} sqe_residents;
+} sqe_component_filter;
+
+typedef struct sqe_component_filters {
+    sqe_table groups; /* derived: a sqe_component_filter for each group */
+} sqe_component_filters;
+
+static inline void sqe_component_filters_init(sqecs_world *world)
+{
+    static const sqe_layout layout = SQE_OPAQUE_LAYOUT(sqe_component_filter);
+    sqe_table_init(&world->filters->groups, &world->store, &layout, SQE_DERIVED);
+}
+
+static inline void sqe_component_filters_free(sqecs_world *world)
+{
+    sqe_table_free(&world->filters->groups);
+}
 
 /* NULL only if no entity of the group ever lived or was referred to. */
-SQE_INLINE sqe_residents *sqe_residents_at(const sqecs_world *world, uint32_t index)
+SQE_INLINE sqe_component_filter *sqe_component_filter_at(const sqecs_world *world, uint32_t index)
 {
-    return (sqe_residents *)sqe_table_row(&world->residents, index / SQE_GROUP_SLOTS);
+    return (sqe_component_filter *)sqe_table_row(&world->filters->groups, index / SQE_GROUP_SLOTS);
 }
 
 /* Comes before the group's first spawn, so that noting a component later cannot fail. */
-static inline sqecs_status sqe_residents_reserve(sqecs_world *world, uint32_t index)
+static inline sqecs_status sqe_component_filter_reserve(sqecs_world *world, uint32_t index)
 {
-    if (sqe_residents_at(world, index))
+    if (sqe_component_filter_at(world, index))
         return SQECS_OK;
-    return sqe_table_put(&world->residents, index / SQE_GROUP_SLOTS, &(sqe_residents){0});
+    return sqe_table_put(&world->filters->groups, index / SQE_GROUP_SLOTS,
+                         &(sqe_component_filter){0});
 }
 
 SQE_INLINE void sqe_id_set_add(sqe_id_set *set, uint32_t id)
@@ -43,10 +60,10 @@ SQE_INLINE bool sqe_id_set_may_have(sqe_id_set set, uint32_t id)
 }
 
 /* Notes that `component` has a row for the live entity at `index`. */
-SQE_INLINE void sqe_residents_note(sqecs_world *world, const sqe_component *component,
-                                   uint32_t index)
+SQE_INLINE void sqe_component_filter_add(sqecs_world *world, const sqe_component *component,
+                                         uint32_t index)
 {
-    sqe_id_set_add(&sqe_residents_at(world, index)->holding, component->id);
+    sqe_id_set_add(&sqe_component_filter_at(world, index)->holding, component->id);
 }
 
 typedef struct sqe_id_cursor {
@@ -69,8 +86,8 @@ SQE_INLINE sqe_component *sqe_id_cursor_next(sqe_id_cursor *cursor, const sqecs_
             cursor->set.high &= cursor->set.high - 1;
             cursor->low = cursor->set.low;
         }
-        if (id < world->component_end && world->components[id])
-            return world->components[id];
+        if (id < world->catalog->end && world->catalog->components[id])
+            return world->catalog->components[id];
     }
     return NULL;
 }
@@ -89,7 +106,7 @@ SQE_INLINE sqe_component *sqe_components_next(sqe_id_cursor *cursor, const sqecs
 /* The entity at `index` is alive. */
 SQE_INLINE sqe_id_cursor sqe_components_of(const sqecs_world *world, uint32_t index)
 {
-    return sqe_id_cursor_over(sqe_residents_at(world, index)->holding);
+    return sqe_id_cursor_over(sqe_component_filter_at(world, index)->holding);
 }
 
 #endif

@@ -1,6 +1,8 @@
-/* The Space section of sqecs.h. */
+/* The public calls on spatial indexes. */
 #include "base/descriptor.h"
 #include "spatial/spatial.h"
+#include "world/births.h"
+#include "world/catalog.h"
 #include "world/defer.h"
 
 #include <math.h>
@@ -49,7 +51,7 @@ static sqecs_status visit_neighbours(sqecs_world *world, sqecs_component handle,
     if (!point || !visit)
         return SQE_REFUSE(world, SQECS_INVALID, "the point or the function to call is NULL");
     memcpy(probe.point, point, sqe_spatial_definition_of(index)->dimensions * sizeof *point);
-    probe.age = world->last_birth;
+    probe.age = world->births->last;
 
     sqe_neighbours found = {0};
     sqecs_status status = sqe_spatial_neighbours(world, index, &probe, &found);

@@ -1,0 +1,89 @@
+#include "history/reconcile.h"
+
+#include "schedule/schedule.h"
+#include "world/catalog.h"
+#include "world/check.h"
+#include "world/counters.h"
+#include "world/derived.h"
+#include "world/events.h"
+#include "world/rows.h"
+
+static sqecs_status erase_directly(sqecs_world *world, sqe_component *component, uint32_t index)
+{
+    sqe_entry *entry = sqe_table_open(&component->rows, sqe_page_of(index));
+    if (!entry)
+        return SQECS_NOMEM;
+    sqe_row_erase_open(world, component, entry, index);
+    return SQECS_OK;
+}
+
+static sqecs_status prune_orphans(sqecs_world *world, sqe_component *component,
+                                  const sqecs_view *before)
+{
+    for (uint32_t number = sqe_next_page_of_changed_ids(world, 0, before->stamp);
+         number < SQE_PAGE_LIMIT;
+         number = sqe_next_page_of_changed_ids(world, number + 1, before->stamp)) {
+        sqe_mask slots = *sqe_table_mask(&component->rows, number);
+        SQE_EACH_SLOT (slot, &slots) {
+            uint32_t index = sqe_index_at(number, slot);
+            if (!sqe_entity_is_alive(world, sqe_view_entity_at(before, index)))
+                SQE_TRY(erase_directly(world, component, index));
+        }
+    }
+    return SQECS_OK;
+}
+
+/* A row that would cascade goes, but its entity stays: the new state says who is alive. */
+static sqecs_status prune_references(sqecs_world *world, sqe_component *component,
+                                     const sqecs_field *field)
+{
+    SQE_EACH_ROW (place, &component->rows) {
+        uint32_t index = (uint32_t)place;
+        sqe_value target = sqe_field_read(field, sqe_table_row(&component->rows, index));
+        if (!target.integer || sqe_entity_is_alive(world, (sqecs_entity)target.integer))
+            continue;
+        if (field->flags & SQECS_CASCADE) {
+            SQE_TRY(erase_directly(world, component, index));
+            continue;
+        }
+        void *row = sqe_table_edit(&component->rows, index);
+        if (!row)
+            return SQECS_NOMEM;
+        SQE_TRY(sqe_field_write(&world->memory, field, row, sqe_null()));
+        sqe_table_note_bulk(&component->rows,
+                            sqe_table_entry(&component->rows, sqe_page_of(index)));
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status prune_transient(sqecs_world *world, sqe_component *component,
+                                    const sqecs_view *before)
+{
+    bool went_back = sqe_counters_of(world)->run < sqe_view_counters(before)->run;
+    if (component->kind == SQECS_KIND_EVENT)
+        return went_back ? sqe_events_drop_before(world, component, INT64_MAX) : SQECS_OK;
+    if (sqe_next_page_of_changed_ids(world, 0, before->stamp) == SQE_PAGE_LIMIT)
+        return SQECS_OK;
+    if (sqe_component_is_keyed(component))
+        SQE_TRY(prune_orphans(world, component, before));
+    for (uint32_t i = 0; i < component->layout.field_count; i++)
+        if (component->layout.fields[i].type == SQECS_ENTITY)
+            SQE_TRY(prune_references(world, component, &component->layout.fields[i]));
+    return SQECS_OK;
+}
+
+sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before)
+{
+    if (!sqe_counters_of(world))
+        return SQE_REFUSE(world, SQECS_CONSTRAINT, "the tick and the time are missing");
+    sqe_counters *counters = sqe_counters_edit(world);
+    if (!counters)
+        return SQECS_NOMEM;
+    counters->tick_stamp = 0;
+    SQE_TRY(sqe_rebuild_derived_since(world, before->stamp));
+    SQE_EACH_COMPONENT (component, world)
+        if (component->transient)
+            SQE_TRY(prune_transient(world, component, before));
+    SQE_TRY(sqe_world_check(world));
+    return sqe_schedule_check(world);
+}

@@ -1,0 +1,12 @@
+/* Making a world consistent after a diff or the host database has written its saved tables. */
+#ifndef SQE_RECONCILE_H
+#define SQE_RECONCILE_H
+
+#include "history/view.h"
+
+/* `before` was captured ahead of those writes. Rebuilds the derived data, removes from transient
+ * tables what belonged to entities that are gone, and refuses a world that is still inconsistent.
+ * Call it under a mark. */
+sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before);
+
+#endif

@@ -1,0 +1,213 @@
+#include "world/copy.h"
+
+#include "base/keymap.h"
+#include "world/catalog.h"
+#include "world/component_filter.h"
+#include "world/convert.h"
+#include "world/defer.h"
+#include "world/hierarchy.h"
+#include "world/observers.h"
+#include "world/spawn.h"
+
+typedef struct tree_copy {
+    sqecs_world *source;
+    bool is_clone;          /* by the rules of sqe_clone; otherwise by those of sqe_copy */
+    sqecs_entity root_copy; /* 0 until it is spawned */
+    sqe_tree originals;
+    sqe_keymap copies;   /* by original */
+    sqe_keymap matching; /* by a source component's id, the id + 1 of ours */
+} tree_copy;
+
+void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
+                      bool keep_others)
+{
+    for (uint32_t f = 0; f < layout->field_count; f++) {
+        if (layout->fields[f].type != SQECS_ENTITY)
+            continue;
+        sqecs_entity *target = (void *)((char *)row + layout->fields[f].offset);
+        sqecs_entity redirected = sqe_keymap_get(copies, *target);
+        if (redirected || !keep_others)
+            *target = redirected;
+    }
+}
+
+/* A copy takes its id from the template whose page the original is in, if the world has it. */
+static sqecs_status spawn_copy(sqecs_world *world, const sqecs_world *source, sqecs_entity original,
+                               sqecs_entity *copy)
+{
+    sqe_component *kind = sqe_page_owner(source, sqe_page_of(sqe_index_of(original)));
+    if (kind && source != world)
+        kind = sqe_catalog_find(world, kind->name);
+    return sqe_spawn_bare(world, kind && kind->spawner ? kind : NULL, copy);
+}
+
+static sqecs_status spawn_copies(sqecs_world *world, tree_copy *work)
+{
+    for (size_t i = 0; i < work->originals.count; i++) {
+        sqecs_entity original = work->originals.items[i].entity;
+        sqecs_entity copy = i == 0 ? work->root_copy : 0;
+        if (!copy)
+            SQE_TRY(spawn_copy(world, work->source, original, &copy));
+        SQE_TRY(sqe_keymap_reserve(&work->copies, &world->memory));
+        sqe_keymap_set(&work->copies, original, copy);
+        if (i == 0)
+            work->root_copy = copy;
+    }
+    return SQECS_OK;
+}
+
+/* Redirects the references in `row`, and gives it to the copy of `original`. */
+static sqecs_status store_copied_row(sqecs_world *world, const tree_copy *work,
+                                     sqe_component *component, sqecs_entity original, void *row)
+{
+    sqe_row_redirect(&component->layout, row, &work->copies, work->is_clone);
+    if (!work->is_clone)
+        SQE_TRY(sqe_row_check(world, component, original, row));
+    return sqe_row_store(world, component, sqe_index_of(sqe_keymap_get(&work->copies, original)),
+                         row);
+}
+
+/* Copies every byte, also those of the struct that no field covers. */
+static sqecs_status clone_row(sqecs_world *world, const tree_copy *work, sqe_component *component,
+                              sqecs_entity original)
+{
+    const sqe_layout *layout = &component->layout;
+    void *row = sqe_row_duplicate(&world->memory, layout, sqe_row_get(world, component, original));
+    if (!row)
+        return SQECS_NOMEM;
+    sqecs_status status = store_copied_row(world, work, component, original, row);
+    sqe_row_free(&world->memory, layout, row);
+    return status;
+}
+
+static sqecs_status require_room_for(sqecs_world *world, const sqe_component *ours,
+                                     const sqe_component *theirs)
+{
+    if (!ours)
+        return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table: %s", theirs->name);
+    SQE_TRY(sqe_component_require_kind(world, ours, theirs->kind));
+    for (uint32_t i = 0; i < theirs->layout.field_count; i++)
+        if (!sqe_layout_find(&ours->layout, theirs->layout.fields[i].name))
+            return SQE_REFUSE(world, SQECS_INVALID, "%s has no field %s", ours->name,
+                              theirs->layout.fields[i].name);
+    return SQECS_OK;
+}
+
+static sqecs_status match_component(sqecs_world *world, tree_copy *work,
+                                    const sqe_component *theirs, sqe_component **ours)
+{
+    uint64_t known = sqe_keymap_get(&work->matching, theirs->id);
+    if (known || theirs->builtin) {
+        *ours = world->catalog->components[known ? known - 1 : theirs->id];
+        return SQECS_OK;
+    }
+    *ours = sqe_catalog_find(world, theirs->name);
+    SQE_TRY(require_room_for(world, *ours, theirs));
+    SQE_TRY(sqe_keymap_reserve(&work->matching, &world->memory));
+    sqe_keymap_set(&work->matching, theirs->id, (uint64_t)(*ours)->id + 1);
+    return SQECS_OK;
+}
+
+static sqecs_status copy_row_by_name(sqecs_world *world, tree_copy *work,
+                                     const sqe_component *theirs, sqecs_entity original)
+{
+    sqe_component *ours = NULL;
+    SQE_TRY(match_component(world, work, theirs, &ours));
+    sqe_component_settle(theirs);
+    sqe_conversion conversion = {world, ours, .source_layout = &theirs->layout};
+    sqecs_status status = sqe_conversion_begin(&conversion);
+    if (status == SQECS_OK)
+        status =
+            sqe_row_convert(&conversion, sqe_row_get(work->source, theirs, original), original);
+    if (status == SQECS_OK)
+        status = store_copied_row(world, work, ours, original, conversion.row);
+    sqe_conversion_end(&conversion);
+    return status;
+}
+
+static bool is_left_behind(const tree_copy *work, const sqe_component *component,
+                           sqe_tree_node node)
+{
+    const sqe_entities *entities = work->source->entities;
+    if (component == entities->names)
+        return true;
+    return !work->is_clone &&
+           (component->transient || (component == entities->parents && node.depth == 0));
+}
+
+static sqecs_status copy_rows(sqecs_world *world, tree_copy *work, sqe_tree_node node)
+{
+    uint32_t index = sqe_index_of(node.entity);
+    sqe_id_cursor cursor = sqe_components_of(work->source, index);
+    for (sqe_component *component; (component = sqe_components_next(&cursor, work->source, index));)
+        if (!is_left_behind(work, component, node))
+            SQE_TRY(work->is_clone ? clone_row(world, work, component, node.entity)
+                                   : copy_row_by_name(world, work, component, node.entity));
+    return SQECS_OK;
+}
+
+/* A task for a tree_copy whose originals are listed. */
+static sqecs_status copy_tree(sqecs_world *world, void *argument)
+{
+    tree_copy *work = argument;
+    const sqe_tree *originals = &work->originals;
+    SQE_TRY(spawn_copies(world, work));
+    for (size_t i = 0; i < originals->count; i++)
+        SQE_TRY(copy_rows(world, work, originals->items[i]));
+    sqe_defer_begin(world);
+    for (size_t i = 0; world->observers->count && i < originals->count; i++)
+        sqe_observers_tell_spawned(world,
+                                   sqe_keymap_get(&work->copies, originals->items[i].entity));
+    return sqe_defer_end(world, SQECS_OK);
+}
+
+static void free_tree_copy(sqecs_world *world, tree_copy *work)
+{
+    sqe_free(&work->source->memory, work->originals.items);
+    sqe_keymap_free(&work->copies, &world->memory);
+    sqe_keymap_free(&work->matching, &world->memory);
+}
+
+sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy)
+{
+    tree_copy work = {.source = world, .is_clone = true, .root_copy = copy};
+    sqecs_status status = sqe_tree_collect(world, source, &work.originals);
+    if (status == SQECS_OK)
+        status = copy_tree(world, &work);
+    free_tree_copy(world, &work);
+    return status;
+}
+
+static sqecs_status spawn_and_clone(sqecs_world *world, void *argument)
+{
+    sqecs_entity *entity = argument;
+    sqecs_entity source = *entity;
+    SQE_TRY(spawn_copy(world, world, source, entity));
+    return sqe_clone_into(world, source, *entity);
+}
+
+sqecs_status sqe_clone(sqecs_world *world, sqecs_entity source, sqecs_entity *copy)
+{
+    SQE_TRY(sqe_entity_require(world, source));
+    SQE_TRY(sqe_world_attempt(world, spawn_and_clone, &source));
+    *copy = source;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
+                      sqecs_entity *copy)
+{
+    SQE_TRY(sqe_world_require_idle(world, "copying from another world"));
+    tree_copy work = {.source = source};
+    sqecs_status status = sqe_entity_require(source, entity);
+    if (status == SQECS_OK)
+        status = sqe_tree_collect(source, entity, &work.originals);
+    if (status != SQECS_OK)
+        sqe_error_set(&world->error, "in the source world: %s", source->error.message);
+    else
+        status = sqe_world_attempt(world, copy_tree, &work);
+    if (status == SQECS_OK)
+        *copy = work.root_copy;
+    free_tree_copy(world, &work);
+    return status;
+}

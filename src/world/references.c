@@ -1,0 +1,68 @@
+#include "world/references.h"
+
+#include "world/catalog.h"
+#include "world/entity.h"
+
+sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
+{
+    for (sqe_component *holder = world->catalog->first_referring; holder;
+         holder = holder->next_referring)
+        for (uint32_t i = 0; i < holder->index_count; i++)
+            if (sqe_index_is_reference(holder, &holder->indexes[i]))
+                SQE_TRY(sqe_index_catch_up(world, holder, &holder->indexes[i]));
+    world->references->caught_up = sqe_store_now(&world->store);
+    return SQECS_OK;
+}
+
+static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
+                                   const sqe_index *index)
+{
+    SQE_EACH_ROW (place, &index->links) {
+        const char *row = sqe_table_row(&component->rows, (uint32_t)place);
+        if (sqe_entity_is_alive(world, (sqecs_entity)sqe_field_read(index->field, row).integer))
+            continue;
+        char *edited = sqe_table_edit(&component->rows, (uint32_t)place);
+        if (!edited)
+            return SQECS_NOMEM;
+        memset(edited + index->field->offset, 0, sizeof(sqecs_entity));
+        sqe_indexes_update(world, component, (uint32_t)place);
+    }
+    return SQECS_OK;
+}
+
+static void doubt_references(void *world_pointer, void *unused)
+{
+    (void)unused;
+    sqecs_world *world = world_pointer;
+    world->references->dangle = world->references->unchecked = true;
+    world->references->repaired = 0;
+}
+
+/* Rolling back to a mark that began since the last repair may bring dead ids back. */
+static sqecs_status journal_repair(sqecs_world *world)
+{
+    static const sqe_action repairing = {doubt_references, NULL};
+    sqe_store *store = &world->store;
+    if (sqe_journal_is_open(store) &&
+        store->levels.items[store->levels.count - 1].serial > world->references->repaired) {
+        SQE_TRY(sqe_journal_reserve(store));
+        sqe_journal_record(store, &repairing, world, NULL);
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_references_repair(sqecs_world *world)
+{
+    if (!world->references->unchecked || world->borrowed)
+        return SQECS_OK;
+    SQE_TRY(journal_repair(world));
+    SQE_TRY(sqe_references_catch_up(world));
+    for (sqe_component *holder = world->catalog->first_referring;
+         holder && world->references->dangle; holder = holder->next_referring)
+        for (uint32_t i = 0; i < holder->index_count; i++)
+            if (sqe_index_is_reference(holder, &holder->indexes[i]))
+                SQE_TRY(clear_dead_ids(world, holder, &holder->indexes[i]));
+    world->references->dangle = world->references->unchecked = false;
+    world->references->repaired = world->store.clock;
+    return SQECS_OK;
+}

@@ -1,0 +1,16 @@
+/* The settings of ecs_config that are not part of the world's state. */
+#ifndef SQE_SETTINGS_H
+#define SQE_SETTINGS_H
+
+#include "world/world.h"
+
+typedef struct sqe_settings {
+    int64_t threads;
+    bool native;
+    bool sync;
+    bool trust;
+} sqe_settings;
+
+#define SQE_DEFAULT_SETTINGS ((sqe_settings){.threads = 1, .native = true, .sync = true})
+
+#endif
