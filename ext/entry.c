@@ -1,6 +1,5 @@
 /* Adding the extension to a connection. */
-#include "plugin.h"
-
+#include "extension.h"
 #include "sqecs_sqlite.h"
 
 #ifndef SQLITE_CORE
@@ -41,7 +40,7 @@ static int add_extension(sqlite3 *db, const sqecs_world_desc *desc, sqecs_world 
     if (status != SQECS_OK)
         return status == SQECS_NOMEM ? SQLITE_NOMEM : SQLITE_MISUSE;
     sqe_connection *connection = NULL;
-    code = sqe_connection_create(db, made, NULL, &connection);
+    code = sqe_connection_create(&sqe_ecs_extension, db, made, NULL, &connection);
     if (code != SQLITE_OK)
         return code;
     sqe_connection_release(connection);

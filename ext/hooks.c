@@ -1,7 +1,9 @@
-/* What a world asks of the connection that owns it. */
+#include "hooks.h"
+
+#include "connection/statements.h"
+#include "connection/transaction.h"
 #include "schema/schema.h"
 #include "systems/program.h"
-#include "transaction.h"
 #include "world/catalog.h"
 #include "world/host.h"
 

@@ -2,9 +2,9 @@
 #ifndef SQE_EXECUTOR_H
 #define SQE_EXECUTOR_H
 
-#include "connection.h"
+#include "connection/connection.h"
 #include "native/native.h"
-#include "tables/cells.h"
+#include "sqlite/cells.h"
 
 /* The context of the executor's hooks. */
 typedef struct sqe_executor {

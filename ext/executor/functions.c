@@ -2,7 +2,8 @@
 #include "executor/executor.h"
 
 #include "base/text.h"
-#include "functions/functions.h"
+#include "connection/statements.h"
+#include "registry/function.h"
 
 /* The host's go before SQLite's, and those for just that many arguments before the others. */
 static const char function_query[] =
@@ -40,7 +41,7 @@ sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t
                                         sqe_function_kind *kind)
 {
     sqe_connection *connection = ((sqe_executor *)executor)->connection;
-    const sqe_function *ours = sqe_function_find(name);
+    const sqe_function *ours = sqe_function_find(connection, name);
     bool ignored = false;
     SQE_TRY(sqe_function_is_ignored(connection, name, arguments, &ignored));
     if (ignored)

@@ -2,8 +2,9 @@
 #include "executor/executor.h"
 
 #include "base/text.h"
+#include "connection/statements.h"
+#include "sandbox/sandbox.h"
 #include "schema/parser.h"
-#include "systems/sandbox.h"
 #include "world/counters.h"
 #include "world/host.h"
 #include "world/running.h"

@@ -2,9 +2,10 @@
  * table ecs_delivered. It stays one statement, with its conflicts, triggers and foreign keys. */
 #include "executor/executor.h"
 
-#include "hidden.h"
-#include "transaction.h"
-#include "values.h"
+#include "connection/internal_table.h"
+#include "connection/statements.h"
+#include "connection/transaction.h"
+#include "sqlite/values.h"
 
 #define DELIVERED_POINTER "sqe_delivered_rows"
 
@@ -26,7 +27,7 @@ static int connect_delivered(sqlite3 *db, void *connection, int count, const cha
     char *sql = sqlite3_mprintf("CREATE TABLE x(ecs_rows HIDDEN");
     for (int i = 1; sql && i <= SQE_MAX_DELIVERED_COLUMNS; i++)
         sql = sqlite3_mprintf("%z, c%d%s", sql, i, i == SQE_MAX_DELIVERED_COLUMNS ? ")" : "");
-    int code = sql ? sqe_hidden_declare(db, connection, sql, table) : SQLITE_NOMEM;
+    int code = sql ? sqe_internal_declare(db, connection, sql, table) : SQLITE_NOMEM;
     sqlite3_free(sql);
     return code;
 }
@@ -39,7 +40,7 @@ static int plan_delivered(sqlite3_vtab *table, sqlite3_index_info *info)
             break;
         }
     }
-    return sqe_hidden_plan(table, info);
+    return sqe_internal_plan(table, info);
 }
 
 static int open_delivered(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
@@ -66,7 +67,7 @@ static int start_delivered(sqlite3_vtab_cursor *base, int plan, const char *unus
     delivered_cursor *cursor = (delivered_cursor *)base;
     cursor->rows = count ? sqlite3_value_pointer(values[0], DELIVERED_POINTER) : NULL;
     cursor->first_cell = 0;
-    return cursor->rows ? SQLITE_OK : sqe_hidden_open(base->pVtab, NULL);
+    return cursor->rows ? SQLITE_OK : sqe_internal_open(base->pVtab, NULL);
 }
 
 static int advance_delivered(sqlite3_vtab_cursor *base)
@@ -101,7 +102,7 @@ int sqe_delivered_register(sqe_connection *connection)
 {
     static const sqlite3_module module = {.xConnect = connect_delivered,
                                           .xBestIndex = plan_delivered,
-                                          .xDisconnect = sqe_hidden_disconnect,
+                                          .xDisconnect = sqe_internal_disconnect,
                                           .xOpen = open_delivered,
                                           .xClose = close_delivered,
                                           .xFilter = start_delivered,

@@ -2,9 +2,10 @@
  * statements are prepared, and looked at. */
 #include "executor/executor.h"
 
+#include "connection/statements.h"
 #include "schedule/schedule.h"
-#include "sqlite_optional.h"
-#include "values.h"
+#include "sqlite/optional.h"
+#include "sqlite/values.h"
 
 /* Counts the statement's rows in which the column is GLOB `pattern`; all of them for NULL. If it
  * cannot be prepared, `*count` stays as it is. Frees the text. */

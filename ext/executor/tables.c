@@ -3,9 +3,10 @@
 #include "executor/executor.h"
 
 #include "base/text.h"
+#include "connection/statements.h"
+#include "registry/table_function.h"
+#include "sandbox/query_guard.h"
 #include "sql/token.h"
-#include "tables/listing.h"
-#include "tables/query.h"
 #include "world/catalog.h"
 
 #define DEFINITION_IN(schema)                   \
@@ -161,7 +162,7 @@ sqecs_status sqe_executor_find_table(void *executor, const char *schema, const c
     if (is_query || (definition && sqe_name_starts_with(definition, "CREATE VIEW")))
         return take_as_view(connection, name, is_query, meaning);
     if (!meaning->schema &&
-        (sqe_listing_find(name) || sqe_name_equals(name, "ecs_entities") ||
+        (sqe_table_function_find(connection, name) || sqe_name_equals(name, "ecs_entities") ||
          (connection->has_own_series && sqe_name_equals(name, "generate_series"))))
         meaning->owner = SQE_OWNER_WORLD;
     const sqe_component *component = sqe_catalog_find(connection->world, name);

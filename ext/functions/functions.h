@@ -1,73 +1,22 @@
-/* SQL functions. Each is one row of a table and one small function. */
+/* The SQL functions, in groups by topic. */
 #ifndef SQE_FUNCTIONS_H
 #define SQE_FUNCTIONS_H
 
-#include "connection.h"
-#include "values.h"
+#include "registry/function.h"
 
-/* A row of ecs_help. The tests run each example, in order, on one world. */
-typedef struct sqe_help {
-    const char *usage;
-    const char *summary;
-    const char *example;
-} sqe_help;
-
-typedef struct sqe_call {
-    sqe_connection *connection;
-    sqecs_world *world;
-    sqlite3_context *context;
-    int count;
-    sqlite3_value **arguments;
-} sqe_call;
-
-typedef enum sqe_effect {
-    SQE_PURE,       /* the result follows from the arguments */
-    SQE_ON_ITS_OWN, /* refreshes the world, or joins the transaction, only if it needs to */
-    SQE_READS,      /* changes nothing that a transaction covers */
-    SQE_RESCUES,    /* the same, also when the database's tables no longer fit the world's rows */
-    SQE_CHANGES,    /* runs in sqe_transaction_change */
-    SQE_RUNS_SQL    /* runs in sqe_transaction_atomically */
-} sqe_effect;
-
-typedef enum sqe_reach {
-    SQE_ANYWHERE,
-    SQE_HOST_ONLY, /* not from a view, a trigger, or SQL that is not trusted */
-    SQE_GUARDED    /* nor from a constraint, as it reaches files or trust */
-} sqe_reach;
-
-typedef struct sqe_function {
-    const char *name;
-    int min_arguments, max_arguments;
-    sqe_effect effect;
-    sqe_reach reach;
-    /* Sets the result, or fails; the function's name is then put before the world's message. */
-    sqecs_status (*run)(sqe_call *call);
-    sqe_help help;
-} sqe_function;
-
-/* Each ends with a row that has no name. */
+/* Each group ends with a row that has no name. */
 extern const sqe_function sqe_entity_functions[];
 extern const sqe_function sqe_json_functions[];
 extern const sqe_function sqe_system_functions[];
 extern const sqe_function sqe_math_functions[];
 extern const sqe_function sqe_setting_functions[];
 extern const sqe_function sqe_snapshot_functions[];
+extern const sqe_function sqe_alter_functions[];
 extern const sqe_function sqe_history_functions[];
 extern const sqe_function sqe_host_functions[];
 
-/* All of those, then NULL. */
-extern const sqe_function *const sqe_function_groups[];
-
-int sqe_functions_register(sqe_connection *connection);
-
-/* NULL if the function is not one of ours. */
-const sqe_function *sqe_function_find(const char *name);
-
-/* Whether the host has not put another in its place. */
-bool sqe_function_is_in_place(const sqe_connection *connection, const sqe_function *function);
-
-/* constraints.c: refuses if a table of `main` or of an attached database calls the function. */
-sqecs_status sqe_constraints_forbid(sqe_connection *connection, const char *function);
+/* alter.c: reads the optional argument 'drop_unknown' at `position`. */
+sqecs_status sqe_drop_unknown_argument(sqe_call *call, int position, bool *drop_unknown);
 
 /* json.c: the entity's component after `previous`, which may be NULL, in order of name. Unlike ids,
  * names don't depend on the order in which tables were made. */

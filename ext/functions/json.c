@@ -1,4 +1,5 @@
 /* Entities as JSON: {"component": {"field": value}}. BLOB and BYTES values are hexadecimal text. */
+#include "connection/statements.h"
 #include "functions/functions.h"
 #include "world/component_filter.h"
 #include "world/rows.h"
@@ -108,12 +109,13 @@ static sqecs_status json_function(sqe_call *call)
 }
 
 const sqe_function sqe_json_functions[] = {
-    {"ecs_json",
-     1,
-     1,
-     SQE_READS,
-     SQE_ANYWHERE,
-     json_function,
-     {"ecs_json(e)", "The entity's components as one JSON object; NULL for a dead id.",
-      "SELECT ecs_json(1) ->> '$.position.x'"}},
+    {.name = "ecs_json",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .effect = SQE_READS,
+     .reach = SQE_ANYWHERE,
+     .run = json_function,
+     .returns_json = true,
+     .help = {"ecs_json(e)", "The entity's components as one JSON object; NULL for a dead id.",
+              "SELECT ecs_json(1) ->> '$.position.x'"}},
     {0}};

@@ -1,7 +1,7 @@
 /* Settings and health. */
 #include "base/text.h"
+#include "connection/transaction.h"
 #include "functions/functions.h"
-#include "transaction.h"
 
 typedef struct setting_key {
     const char *name;
@@ -86,27 +86,28 @@ static sqecs_status version_function(sqe_call *call)
 }
 
 const sqe_function sqe_setting_functions[] = {
-    {"ecs_config",
-     1,
-     2,
-     SQE_ON_ITS_OWN,
-     SQE_GUARDED,
-     config_function,
-     {"ecs_config(key [, value])",
-      "Reads or sets sync ('commit' or 'manual'), native, threads, seed, trust or max_bytes.",
-      "SELECT ecs_config('threads', 2)"}},
-    {"ecs_check",
-     0,
-     0,
-     SQE_READS,
-     SQE_HOST_ONLY,
-     check_function,
-     {"ecs_check()", "'ok', or what is inconsistent in the world.", "SELECT ecs_check()"}},
-    {"ecs_version",
-     0,
-     0,
-     SQE_PURE,
-     SQE_ANYWHERE,
-     version_function,
-     {"ecs_version()", "The version of the extension.", "SELECT ecs_version()"}},
+    {.name = "ecs_config",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     .effect = SQE_ON_ITS_OWN,
+     .reach = SQE_GUARDED,
+     .run = config_function,
+     .help =
+         {"ecs_config(key [, value])",
+          "Reads or sets sync ('commit' or 'manual'), native, threads, seed, trust or max_bytes.",
+          "SELECT ecs_config('threads', 2)"}},
+    {.name = "ecs_check",
+     .min_arguments = 0,
+     .max_arguments = 0,
+     .effect = SQE_READS,
+     .reach = SQE_HOST_ONLY,
+     .run = check_function,
+     .help = {"ecs_check()", "'ok', or what is inconsistent in the world.", "SELECT ecs_check()"}},
+    {.name = "ecs_version",
+     .min_arguments = 0,
+     .max_arguments = 0,
+     .effect = SQE_PURE,
+     .reach = SQE_ANYWHERE,
+     .run = version_function,
+     .help = {"ecs_version()", "The version of the extension.", "SELECT ecs_version()"}},
     {0}};

@@ -1,8 +1,6 @@
 /* Running systems and statements. */
 #include "functions/functions.h"
-#include "sqecs_sqlite.h"
 #include "systems/program.h"
-#include "transaction.h"
 #include "world/host.h"
 
 static sqecs_status tick_function(sqe_call *call)
@@ -47,61 +45,41 @@ static sqecs_status fail_function(sqe_call *call)
     return sqecs_fail(call->world, message);
 }
 
-typedef struct exec_request {
-    const char *sql;
-    int64_t rows;
-} exec_request;
-
-static sqecs_status execute_request(sqecs_world *world, void *argument)
-{
-    exec_request *request = argument;
-    return sqe_program_execute(world->host_context, request->sql, &request->rows);
-}
-
-sqecs_status sqecs_exec(sqecs_world *world, const char *sql, int64_t *rows)
-{
-    sqe_connection *connection = NULL;
-    exec_request request = {sql ? sql : "", 0};
-    SQE_TRY(sqe_connection_of(world, "sqecs_exec", &connection));
-    SQE_TRY(sqe_transaction_atomically(connection, execute_request, &request));
-    if (rows)
-        *rows = request.rows;
-    return SQECS_OK;
-}
-
 const sqe_function sqe_system_functions[] = {
-    {"ecs_tick",
-     1,
-     2,
-     SQE_RUNS_SQL,
-     SQE_HOST_ONLY,
-     tick_function,
-     {"ecs_tick(dt [, count])",
-      "Runs ticks of dt seconds, all or nothing, and gives the number of the last.",
-      "SELECT ecs_tick(1.0 / 60, 600)"}},
-    {"ecs_run",
-     1,
-     2,
-     SQE_RUNS_SQL,
-     SQE_HOST_ONLY,
-     run_system_function,
-     {"ecs_run(name [, dt])",
-      "Runs one system now, without advancing time, and gives the rows changed.",
-      "SELECT ecs_run('move', 0.5)"}},
-    {"ecs_exec",
-     1,
-     1,
-     SQE_RUNS_SQL,
-     SQE_GUARDED,
-     exec_function,
-     {"ecs_exec(sql)", "Runs statements once, natively where it can, and gives the rows changed.",
-      "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},
-    {"ecs_fail",
-     1,
-     1,
-     SQE_ON_ITS_OWN,
-     SQE_ANYWHERE,
-     fail_function,
-     {"ecs_fail(message)", "Stops the statement, and the tick that runs it, with that error.",
-      "SELECT ecs_fail('entity ' || entity || ' has no hp') FROM health WHERE hp < 0"}},
+    {.name = "ecs_tick",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     .effect = SQE_RUNS_SQL,
+     .reach = SQE_HOST_ONLY,
+     .run = tick_function,
+     .help = {"ecs_tick(dt [, count])",
+              "Runs ticks of dt seconds, all or nothing, and gives the number of the last.",
+              "SELECT ecs_tick(1.0 / 60, 600)"}},
+    {.name = "ecs_run",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     .effect = SQE_RUNS_SQL,
+     .reach = SQE_HOST_ONLY,
+     .run = run_system_function,
+     .help = {"ecs_run(name [, dt])",
+              "Runs one system now, without advancing time, and gives the rows changed.",
+              "SELECT ecs_run('move', 0.5)"}},
+    {.name = "ecs_exec",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .effect = SQE_RUNS_SQL,
+     .reach = SQE_GUARDED,
+     .run = exec_function,
+     .help = {"ecs_exec(sql)",
+              "Runs statements once, natively where it can, and gives the rows changed.",
+              "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},
+    {.name = "ecs_fail",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .effect = SQE_ON_ITS_OWN,
+     .reach = SQE_ANYWHERE,
+     .run = fail_function,
+     .help = {"ecs_fail(message)",
+              "Stops the statement, and the tick that runs it, with that error.",
+              "SELECT ecs_fail('entity ' || entity || ' has no hp') FROM health WHERE hp < 0"}},
     {0}};

@@ -1,10 +1,11 @@
 /* Taking the world's definitions from sqlite_schema, which is the truth for them. */
 #include "base/text.h"
+#include "connection/statements.h"
 #include "host/host_store.h"
 #include "schedule/schedule.h"
+#include "schema/alter.h"
 #include "schema/schema.h"
-#include "snapshot/snapshot.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/catalog.h"
 #include "world/spawn.h"
 

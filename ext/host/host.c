@@ -1,8 +1,6 @@
 /* Deciding when the world is written to its host database. */
-#include "functions/functions.h"
+#include "connection/transaction.h"
 #include "host/host_store.h"
-#include "sqecs_sqlite.h"
-#include "transaction.h"
 #include "world/catalog.h"
 #include "world/counters.h"
 #include "world/settings.h"
@@ -108,55 +106,9 @@ void sqe_host_close(sqe_connection *connection)
     connection->store = NULL;
 }
 
-static sqecs_status request_sync(sqecs_world *world, void *connection)
+sqecs_status sqe_host_request_sync(sqecs_world *world, void *connection)
 {
     SQE_TRY(sqe_world_require_idle(world, "a sync"));
     ((sqe_connection *)connection)->store->sync_requested = true;
     return SQECS_OK;
 }
-
-sqecs_status sqecs_sync(sqecs_world *world)
-{
-    sqe_connection *connection = NULL;
-    SQE_TRY(sqe_connection_of(world, "sqecs_sync", &connection));
-    return sqe_transaction_change(connection, request_sync, connection);
-}
-
-sqecs_status sqecs_reload(sqecs_world *world)
-{
-    sqe_connection *connection = NULL;
-    SQE_TRY(sqe_connection_of(world, "sqecs_reload", &connection));
-    return sqe_host_reload(connection);
-}
-
-static sqecs_status call_sync(sqe_call *call)
-{
-    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
-    return request_sync(call->world, call->connection);
-}
-
-static sqecs_status call_reload(sqe_call *call)
-{
-    SQE_TRY(sqe_host_reload(call->connection));
-    sqlite3_result_int64(call->context, sqe_counters_of(call->world)->tick);
-    return SQECS_OK;
-}
-
-const sqe_function sqe_host_functions[] = {
-    {"ecs_sync",
-     0,
-     0,
-     SQE_CHANGES,
-     SQE_HOST_ONLY,
-     call_sync,
-     {"ecs_sync()", "Writes the world to the host database, whatever `sync` says; gives the tick.",
-      "SELECT ecs_sync()"}},
-    {"ecs_reload",
-     0,
-     0,
-     SQE_ON_ITS_OWN,
-     SQE_HOST_ONLY,
-     call_reload,
-     {"ecs_reload()", "Gives up what was not written to the host database; gives the tick.",
-      "SELECT ecs_reload()"}},
-    {0}};

@@ -2,7 +2,7 @@
 #ifndef SQE_HOST_H
 #define SQE_HOST_H
 
-#include "connection.h"
+#include "connection/connection.h"
 
 /* Brings the catalog and the state up to what the database holds, if another writer changed it.
  * Called when a table is connected, a cursor opened or a function called, and when C asks for the
@@ -11,6 +11,13 @@ sqecs_status sqe_host_refresh(sqe_connection *connection);
 
 /* The same, for calls that keep the world's own rows when the database has no place for them. */
 sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection);
+
+/* As a refresh, but gives up what the world has not written. */
+sqecs_status sqe_host_reload(sqe_connection *connection);
+
+/* A task, with the connection as its argument: has the running transaction write the world when it
+ * commits, whatever the setting `sync` says. */
+sqecs_status sqe_host_request_sync(sqecs_world *world, void *connection);
 
 /* sqe_report for a status that may be a refresh's. SQLite must learn that its schema is out of
  * date, to prepare again. */

@@ -168,7 +168,4 @@ sqecs_status sqe_host_read_schema_version(sqe_connection *connection, int64_t *v
 /* A refresh without sqe_connection_follow_file, which must not replace a running coordinator. */
 sqecs_status sqe_host_refresh_opened(sqe_connection *connection);
 
-/* As a refresh, but gives up what the world has not written. */
-sqecs_status sqe_host_reload(sqe_connection *connection);
-
 #endif

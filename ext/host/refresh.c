@@ -1,4 +1,5 @@
 /* Noticing that the database has changed, and following it. */
+#include "connection/statements.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
 #include "snapshot/format.h"

@@ -1,4 +1,5 @@
 /* Reading a world from ecs_store. Nothing protects that table, so nothing in it is believed. */
+#include "connection/statements.h"
 #include "history/reconcile.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"

@@ -1,9 +1,10 @@
 /* Writing what changed to ecs_store. It always starts from the committed state, so it may be done
  * again in one transaction. */
+#include "connection/statements.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
 #include "schedule/schedule.h"
-#include "sqlite_optional.h"
+#include "sqlite/optional.h"
 #include "world/catalog.h"
 #include "world/index.h"
 #include "world/references.h"

@@ -48,7 +48,7 @@ def main() -> None:
     folder = Path(sys.argv[1])
     seen: set[Path] = set()
     header = "".join(expand(find_header("sqecs_sqlite.h"), seen))
-    parts = [PREAMBLE, *expand(find_header("sqlite_api.h"), seen), '\n#include "sqlite-ecs.h"\n']
+    parts = [PREAMBLE, *expand(find_header("sqlite/api.h"), seen), '\n#include "sqlite-ecs.h"\n']
     # A header that a source includes under an #if must not be left to stand only there.
     for source in sorted(sys.argv[2:], key=lambda name: name.endswith("/avx2.c")):
         parts += expand(ROOT / source, seen)

@@ -7,7 +7,7 @@ PUBLIC_HEADERS := src/include/sqecs.h ext/include/sqecs_plugin.h ext/include/sqe
 DIST := $(BUILD)/dist
 INSTALLED = $(DESTDIR)$(PREFIX)
 
-.PHONY: install uninstall dist amalgamation wheel npm-package windows
+.PHONY: install uninstall dist amalgamation windows
 
 install: all ## the extension, the library, the headers and a pkg-config file, under PREFIX
 	install -d "$(INSTALLED)/lib/pkgconfig" "$(INSTALLED)/include"
@@ -27,20 +27,6 @@ dist: amalgamation wheel npm-package ## an amalgamation and the Python and npm p
 amalgamation:
 	@mkdir -p $(DIST)
 	$(QUIET)$(PYTHON) ext/packages/amalgamate.py $(DIST) $(CORE_SOURCES) $(EXT_SOURCES)
-
-wheel: $(EXTENSION)
-	@mkdir -p $(DIST)
-	$(PYTHON) -B ext/python/wheel_backend.py $(DIST) $(EXTENSION)
-
-NODE_OS := $(if $(findstring mingw,$(TARGET)),win32,$(if $(findstring apple,$(TARGET)),darwin,linux))
-NODE_CPU := $(patsubst x86_64,x64,$(patsubst aarch64,arm64,$(firstword $(subst -, ,$(TARGET)))))
-
-npm-package: $(EXTENSION)
-	@rm -rf $(BUILD)/npm && mkdir -p $(BUILD)/npm/package $(DIST)
-	cp ext/node/index.js ext/node/index.d.ts $(EXTENSION) $(BUILD)/npm/package
-	sed 's/@VERSION@/$(VERSION)/; s/@OS@/$(NODE_OS)/; s/@CPU@/$(NODE_CPU)/' \
-		ext/node/package.json.in > $(BUILD)/npm/package/package.json
-	tar -czf $(DIST)/sqlite-ecs-$(VERSION).tgz -C $(BUILD)/npm package
 
 # Only SQLite's own headers are taken from this system.
 MINGW ?= x86_64-w64-mingw32

@@ -4,7 +4,7 @@
  */
 #include "base/text.h"
 #include "schema/schema.h"
-#include "values.h"
+#include "sqlite/values.h"
 
 #include <math.h>
 

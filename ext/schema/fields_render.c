@@ -1,6 +1,6 @@
 /* Writes what fields.c reads. */
 #include "schema/schema.h"
-#include "values.h"
+#include "sqlite/values.h"
 
 void sqe_field_type_render(sqlite3_str *text, const sqecs_field *field)
 {

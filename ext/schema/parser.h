@@ -2,9 +2,9 @@
 #ifndef SQE_SCHEMA_PARSER_H
 #define SQE_SCHEMA_PARSER_H
 
-#include "connection.h"
+#include "connection/connection.h"
 #include "sql/token.h"
-#include "values.h"
+#include "sqlite/values.h"
 
 typedef struct sqe_arguments {
     sqe_connection *connection;

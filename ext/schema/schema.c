@@ -2,7 +2,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "values.h"
+#include "connection/statements.h"
+#include "sqlite/values.h"
 
 static const struct {
     sqecs_status (*parse)(sqe_arguments *arguments, const char *name, sqecs_kind kind,
@@ -64,19 +65,6 @@ uint64_t sqe_schema_hash(const char *text)
 void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
 {
     grammars[component->kind].render(text, component, view);
-}
-
-const char *sqe_schema_column_type(const sqecs_field *field)
-{
-    switch (field->type) {
-    case SQECS_TEXT:
-        return "TEXT";
-    case SQECS_BLOB:
-    case SQECS_BYTES:
-        return "BLOB";
-    default:
-        return sqe_type_is_real(field->type) ? "REAL" : "INTEGER";
-    }
 }
 
 static sqecs_status run_mirroring(sqe_connection *connection, sqlite3_str *builder)

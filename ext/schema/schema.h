@@ -25,8 +25,8 @@ static inline const char *sqe_schema_name(const sqecs_view *view, const sqe_comp
 /* The kind whose module has this name, in any letter case. */
 bool sqe_schema_kind(const char *module, sqecs_kind *kind);
 
-/* The type of a field's column, with the right affinity. */
-const char *sqe_schema_column_type(const sqecs_field *field);
+/* Sorts tables so that each follows those that it lists, and otherwise by id. Any thread may. */
+void sqe_sort_for_declaring(sqe_component **tables, size_t count);
 
 /* Creates the SQL table of a component that is registered, or drops a SQL table, and leaves the
  * catalog as it is. Call them inside sqe_transaction_atomically. */

@@ -1,7 +1,7 @@
 /* The arguments of template: `component[(field = literal, ...)], ...`. */
 #include "world/template.h"
 #include "schema/schema.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/rows.h"
 
 static sqecs_status take_override(sqe_arguments *arguments, sqe_part *part)

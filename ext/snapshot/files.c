@@ -4,7 +4,7 @@
 
 #include "snapshot/files.h"
 
-#include "connection.h"
+#include "sqlite/errors.h"
 
 #ifdef _WIN32
 

@@ -3,7 +3,7 @@
  * left out, and so are names, parents and `enabled` where no entity has any. */
 #include "snapshot/keyed.h"
 
-#include "values.h"
+#include "sqlite/values.h"
 
 enum {
     EXPORT_BATCH_ROWS = 128

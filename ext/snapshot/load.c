@@ -1,7 +1,7 @@
 /* Replacing the whole state by a file's. */
 #include "schedule/schedule.h"
 #include "snapshot/loading.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/catalog.h"
 #include "world/changes.h"
 #include "world/check.h"

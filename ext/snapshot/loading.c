@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "schema/schema.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/catalog.h"
 #include "world/host.h"
 #include "world/observers.h"

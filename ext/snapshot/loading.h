@@ -5,7 +5,7 @@
 #include "base/keymap.h"
 #include "snapshot/reader.h"
 #include "snapshot/snapshot.h"
-#include "values.h"
+#include "sqlite/values.h"
 
 #include <inttypes.h>
 

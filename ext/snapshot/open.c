@@ -4,6 +4,7 @@
 #include "snapshot/format.h"
 #include "snapshot/reader.h"
 #include "snapshot/snapshot.h"
+#include "world/host.h"
 
 #include <inttypes.h>
 
@@ -60,6 +61,7 @@ static sqecs_status save_in_memory(sqe_snapshot *snapshot, sqecs_world *stored)
 static sqecs_status convert_host_database(sqe_snapshot *snapshot)
 {
     sqecs_world *world = snapshot->world;
+    const sqe_connection *host = world->host_context;
     sqecs_world *stored = NULL;
     sqe_connection *connection = NULL;
     sqlite3 *db = snapshot->file.db;
@@ -67,8 +69,8 @@ static sqecs_status convert_host_database(sqe_snapshot *snapshot)
         SQECS_OK)
         return sqe_out_of_memory(&world->error);
     stored->memory.max_bytes = world->memory.max_bytes;
-    SQE_TRY(
-        sqe_private_status(&snapshot->file, sqe_connection_create(db, stored, NULL, &connection)));
+    SQE_TRY(sqe_private_status(
+        &snapshot->file, sqe_connection_create(host->extension, db, stored, NULL, &connection)));
     snapshot->file.db = NULL;
     sqecs_status status = save_in_memory(snapshot, stored);
     sqlite3_close(db);

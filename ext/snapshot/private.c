@@ -1,6 +1,7 @@
 #include "snapshot/private.h"
 
-#include "sqlite_optional.h"
+#include "connection/statements.h"
+#include "sqlite/optional.h"
 
 #include <stdarg.h>
 

@@ -2,7 +2,7 @@
 #ifndef SQE_SNAPSHOT_PRIVATE_H
 #define SQE_SNAPSHOT_PRIVATE_H
 
-#include "connection.h"
+#include "connection/connection.h"
 
 /* Fill in the first three members, and open it. It must not move while it is open. */
 typedef struct sqe_private {

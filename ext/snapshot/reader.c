@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "snapshot/format.h"
-#include "values.h"
+#include "sqlite/saved_values.h"
+#include "sqlite/values.h"
 
 #include <float.h>
 #include <inttypes.h>

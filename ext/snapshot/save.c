@@ -1,6 +1,7 @@
 /* Putting a snapshot in a file's place: whatever happens, the file is the old one or the new. */
 #include "base/process.h"
 #include "base/text.h"
+#include "history/view.h"
 #include "snapshot/files.h"
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
@@ -201,4 +202,18 @@ sqecs_status sqe_snapshot_save(sqe_error *error, sqe_connection *host, const sqe
     if (status == SQECS_OK)
         return status;
     return SQE_FAIL(error, status, "cannot save to '%.600s': %s", path ? path : "", error->message);
+}
+
+/* Halfway through a tick, the state is not one that a world can go on from. */
+sqecs_status sqe_snapshot_save_world(sqe_connection *connection, const char *path, size_t *entities)
+{
+    sqecs_world *world = connection->world;
+    sqecs_view *view = NULL;
+    SQE_TRY(sqe_world_require_idle(world, "a save"));
+    SQE_TRY(sqe_view_capture(world, &view));
+    sqecs_status status = sqe_snapshot_save(&world->error, connection, view, path);
+    if (status == SQECS_OK && entities)
+        *entities = sqe_version_count(sqe_view_entities(view));
+    sqe_view_release(view);
+    return status;
 }

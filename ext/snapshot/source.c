@@ -2,7 +2,8 @@
 
 #include "schedule/schedule.h"
 #include "snapshot/format.h"
-#include "values.h"
+#include "sqlite/saved_values.h"
+#include "sqlite/values.h"
 
 #include <math.h>
 

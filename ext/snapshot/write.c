@@ -4,7 +4,8 @@
 #include "snapshot/format.h"
 #include "snapshot/keyed.h"
 #include "snapshot/snapshot.h"
-#include "values.h"
+#include "sqlite/values.h"
+#include "world/columns.h"
 
 #include <math.h>
 
@@ -114,7 +115,7 @@ static void append_saved_column(sqlite3_str *text, const sqe_view_section *secti
     const void *defaults = section->component->layout.defaults;
     sqlite3_str_appendf(text, "\"%w\"", field->name);
     if (!has_negative_zero(&section->tables[SQE_ROLE_ROWS], field))
-        sqlite3_str_appendf(text, " %s", sqe_schema_column_type(field));
+        sqlite3_str_appendf(text, " %s", sqe_column_type(field));
     if (field->type == SQECS_BYTES || sqe_field_read(field, defaults).type == SQE_VALUE_NULL)
         return;
     sqlite3_str_appendall(text, " DEFAULT (");

@@ -1,8 +1,8 @@
 /* From a system's text to its statements. */
 #include "base/text.h"
+#include "sandbox/sandbox.h"
 #include "sql/token.h"
 #include "systems/program.h"
-#include "systems/sandbox.h"
 
 static sqecs_status check_parameters(sqecs_world *world, sqlite3_stmt *statement)
 {

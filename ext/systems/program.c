@@ -1,7 +1,8 @@
 #include "systems/program.h"
 
-#include "systems/sandbox.h"
-#include "tables/query.h"
+#include "connection/statements.h"
+#include "sandbox/query_guard.h"
+#include "sandbox/sandbox.h"
 #include "world/catalog.h"
 #include "world/settings.h"
 

@@ -2,10 +2,10 @@
 #include "systems/program.h"
 
 #include "base/stopwatch.h"
+#include "connection/transaction.h"
+#include "sandbox/sandbox.h"
 #include "schedule/schedule.h"
-#include "systems/sandbox.h"
-#include "transaction.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/catalog.h"
 
 /* Reading the time would be much of a short run, so of a statement that has never done more work

@@ -1,6 +1,6 @@
 /* Reading. A cursor keeps an index and no pointer, so anything may happen to the rows under it. */
+#include "connection/transaction.h"
 #include "tables/automatic_index.h"
-#include "transaction.h"
 #include "world/births.h"
 #include "world/entity.h"
 #include "world/events.h"

@@ -1,6 +1,6 @@
 /* Choosing among a lookup by key, a lookup in a field's index, and a scan with filters. */
 #include "schedule/schedule.h"
-#include "tables/arguments.h"
+#include "sqlite/arguments.h"
 #include "tables/filter.h"
 #include "world/index.h"
 

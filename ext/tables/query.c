@@ -4,18 +4,20 @@
 
 #include "base/keymap.h"
 #include "base/text.h"
-#include "hidden.h"
+#include "connection/internal_table.h"
+#include "connection/statements.h"
+#include "sandbox/query_guard.h"
 #include "sql/token.h"
-#include "sqlite_optional.h"
+#include "sqlite/optional.h"
+#include "sqlite/values.h"
 #include "systems/program.h"
-#include "values.h"
 
 enum {
     LONGEST_REPORTED_NAME = 100
 };
 
 typedef struct query_table {
-    sqe_hidden_table hidden;
+    sqe_internal_table hidden;
     sqe_program *program;
     size_t column_count;
 } query_table;
@@ -103,8 +105,8 @@ static int disconnect_query(sqlite3_vtab *base)
 {
     sqe_program *program = ((query_table *)base)->program;
     if (program)
-        program->destroy(sqe_hidden_connection(base)->world, program);
-    return sqe_hidden_disconnect(base);
+        program->destroy(sqe_internal_connection(base)->world, program);
+    return sqe_internal_disconnect(base);
 }
 
 /* A query whose tables are gone still connects, as it could not be dropped otherwise. Using it
@@ -219,7 +221,7 @@ static int open_query(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
 static int close_query(sqlite3_vtab_cursor *base)
 {
     query_cursor *cursor = (query_cursor *)base;
-    sqe_memory *memory = &sqe_hidden_connection(base->pVtab)->world->memory;
+    sqe_memory *memory = &sqe_internal_connection(base->pVtab)->world->memory;
     sqe_cells_free(memory, &cursor->cells);
     sqe_keymap_free(&cursor->first_rows, memory);
     sqe_free(memory, cursor->next_rows);
@@ -284,7 +286,7 @@ static int start_query(sqlite3_vtab_cursor *base, int key_column, const char *un
 {
     (void)unused;
     return sqe_report(
-        sqe_hidden_connection(base->pVtab)->world, &base->pVtab->zErrMsg,
+        sqe_internal_connection(base->pVtab)->world, &base->pVtab->zErrMsg,
         start_query_rows((query_cursor *)base, (size_t)key_column, count ? values[0] : NULL));
 }
 

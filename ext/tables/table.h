@@ -3,29 +3,10 @@
 #ifndef SQE_SQL_TABLE_H
 #define SQE_SQL_TABLE_H
 
-#include "connection.h"
-#include "values.h"
+#include "connection/connection.h"
+#include "sqlite/values.h"
+#include "world/columns.h"
 #include "world/rows.h"
-
-typedef enum sqe_column_role {
-    SQE_COLUMN_FIELD,
-    SQE_COLUMN_KEY,
-    SQE_COLUMN_TICK,   /* of an event */
-    SQE_COLUMN_ENABLED /* of ecs_entities */
-} sqe_column_role;
-
-typedef struct sqe_sql_column {
-    sqe_column_role role;
-    sqe_component *component; /* of a field */
-    const sqecs_field *field;
-} sqe_sql_column;
-
-enum {
-    SQE_ENTITIES_KEY,
-    SQE_ENTITIES_NAME,
-    SQE_ENTITIES_PARENT,
-    SQE_ENTITIES_ENABLED
-};
 
 typedef struct sqe_automatic_index sqe_automatic_index;
 
@@ -36,7 +17,7 @@ typedef struct sqe_sql_table {
     sqe_component *component; /* held; NULL for ecs_entities */
     const sqe_table *rows;    /* says which rows there are */
     bool keyed;               /* the rowid is the entity; otherwise it is the row's index + 1 */
-    SQE_ARRAY(sqe_sql_column) columns;
+    sqe_sql_columns columns;
     char *declaration;         /* as given to sqlite3_declare_vtab */
     SQE_ARRAY(void *) scratch; /* a row for each part of a template, or for the component */
     size_t cursors;            /* their filters point into `columns` */

@@ -1,6 +1,6 @@
 #include "tables/write.h"
 
-#include "transaction.h"
+#include "connection/transaction.h"
 #include "world/observers.h"
 
 static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32_t number)

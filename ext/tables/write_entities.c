@@ -1,6 +1,6 @@
 /* Writing ecs_entities. */
+#include "connection/transaction.h"
 #include "tables/write.h"
-#include "transaction.h"
 #include "world/entity.h"
 #include "world/hierarchy.h"
 #include "world/spawn.h"

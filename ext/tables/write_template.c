@@ -1,6 +1,6 @@
 /* Writing a template's table: each row is an entity, drafted as one row for each part. */
+#include "connection/transaction.h"
 #include "tables/write.h"
-#include "transaction.h"
 #include "world/defer.h"
 #include "world/spawn.h"
 #include "world/template.h"

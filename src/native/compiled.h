@@ -3,6 +3,7 @@
 #ifndef SQE_COMPILED_H
 #define SQE_COMPILED_H
 
+#include "native/native.h"
 #include "native/operators/execution.h"
 
 enum {

@@ -8,7 +8,7 @@
 #ifndef SQE_NATIVE_H
 #define SQE_NATIVE_H
 
-#include "native/host.h"
+#include "native/common/host.h"
 #include "schedule/schedule.h"
 
 /* A compiled statement. It holds until the world's catalog_version changes. */
@@ -33,16 +33,6 @@ bool sqe_native_is_select(const sqe_compiled *compiled);
  * sqe_free. */
 sqecs_status sqe_native_describe(sqe_compiled *compiled, char **text);
 
-enum {
-    SQE_MAX_DELIVERED_COLUMNS = 64 /* of an INSERT into a table of the host */
-};
-
-/* An INSERT into a table of the host, whose rows a run gives to `deliver`. */
-typedef struct sqe_host_insert {
-    const char *head, *tail; /* the statement's text before and after its rows */
-    size_t column_count;
-} sqe_host_insert;
-
 /* NULL for any other statement. */
 const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled);
 
@@ -59,6 +49,9 @@ bool sqe_native_footprint(const sqe_compiled *compiled, sqe_footprint *footprint
 sqecs_status sqe_native_begin(sqe_compiled *compiled, size_t *items);
 void sqe_native_work(sqe_compiled *compiled, size_t item, uint32_t worker);
 sqecs_status sqe_native_end(sqe_compiled *compiled, bool *done, int64_t *rows);
+
+/* Whether the executor reads a table of ours itself that is no component. */
+bool sqe_native_knows_table(const char *name);
 
 /* Frees the memory that runs have left for later ones. */
 void sqe_workspaces_free(sqe_memory *memory, sqe_workspace **spare);

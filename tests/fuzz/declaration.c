@@ -2,7 +2,7 @@
 #include "fuzz/support/harness.h"
 #include "fuzz/support/tokens.h"
 #include "schema/schema.h"
-#include "values.h"
+#include "sqlite/values.h"
 #include "world/host.h"
 
 static const char seeds[] =

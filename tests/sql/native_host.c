@@ -1,7 +1,7 @@
 /* The native executor beside what only a C host can do. */
 #include "support/database.h"
 
-#include "sqlite_optional.h"
+#include "sqlite/optional.h"
 
 #include <pthread.h>
 #include <stdlib.h>

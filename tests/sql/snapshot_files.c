@@ -1,7 +1,7 @@
 /* Snapshots and the file system. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
-#include "sqlite_optional.h"
+#include "sqlite/optional.h"
 #include "support/database.h"
 
 #include <glob.h>

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "world/catalog.h"
+#include "world/columns.h"
 #include "world/entity.h"
 #include "world/events.h"
 
@@ -13,46 +14,61 @@ void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, con
     SQE_APPEND(compiler, &relation->columns, column);
 }
 
-static void add_special_column(sqe_compiler *compiler, sqe_relation *relation,
-                               sqe_attribute_kind kind, const char *name)
+static sqe_attribute attribute_of_column(sqe_compiler *compiler, const sqe_relation *relation,
+                                         const sqe_sql_column *column)
 {
-    sqe_attribute column = {.kind = kind, .name = name, .affinity = SQE_AFFINITY_INTEGER};
-    SQE_APPEND(compiler, &relation->columns, column);
+    sqe_attribute attribute = {
+        .kind = SQE_ATTRIBUTE_FIELD,
+        .name = column->prefix
+                    ? sqe_compiler_format(compiler, "%s_%s", column->prefix, column->name)
+                    : column->name,
+        .affinity = sqe_affinity_of_type(column->type),
+        .component = column->component,
+        .field = column->field,
+        .hidden = column->hidden};
+    switch (column->role) {
+    case SQE_COLUMN_FIELD:
+        attribute.table = &column->component->rows;
+        break;
+    case SQE_COLUMN_TICK:
+        attribute.table = &relation->component->stamps;
+        attribute.field = sqe_layout_find(&sqe_event_stamp_layout, column->name);
+        break;
+    case SQE_COLUMN_KEY:
+        attribute.kind = SQE_ATTRIBUTE_KEY;
+        break;
+    case SQE_COLUMN_ENABLED:
+        attribute.kind = SQE_ATTRIBUTE_ENABLED;
+        break;
+    }
+    return attribute;
 }
 
-static sqe_attribute field_column(sqe_component *component, const sqe_table *table,
-                                  const sqecs_field *field)
-{
-    sqe_affinity affinity = field->type == SQECS_TEXT             ? SQE_AFFINITY_TEXT
-                            : sqe_type_is_real(field->type)       ? SQE_AFFINITY_REAL
-                            : sqe_type_describe(field->type)->max ? SQE_AFFINITY_INTEGER
-                                                                  : SQE_AFFINITY_BLOB;
-    return (sqe_attribute){SQE_ATTRIBUTE_FIELD, field->name, affinity,
-                           component,           table,       .field = field};
-}
-
-static void add_field_columns(sqe_binder *binder, sqe_relation *relation, sqe_component *component)
+/* Gives the relation its columns, and notes that the statement reads the components behind them. */
+static void add_world_columns(sqe_binder *binder, sqe_relation *relation)
 {
     sqe_compiler *compiler = binder->compiler;
-    SQE_APPEND(compiler, &binder->statement->reads, component);
-    for (uint32_t i = 0; i < component->layout.field_count; i++) {
-        sqe_attribute column =
-            field_column(component, &component->rows, &component->layout.fields[i]);
-        if (relation->component && relation->component != component)
-            column.name = sqe_compiler_format(compiler, "%s_%s", component->name, column.name);
-        SQE_APPEND(compiler, &relation->columns, column);
+    sqe_component *component = relation->component;
+    if (component)
+        SQE_APPEND(compiler, &binder->statement->reads, component);
+    sqe_component *source = NULL;
+    for (size_t i = 0; (source = sqe_column_source_at(compiler->world, component, i)); i++)
+        if (source != component)
+            SQE_APPEND(compiler, &binder->statement->reads, source);
+    sqe_sql_columns columns = {0};
+    sqe_compiler_check(compiler, sqe_columns_list(compiler->world, component, &columns));
+    for (size_t i = 0; i < columns.count; i++) {
+        sqe_attribute attribute = attribute_of_column(compiler, relation, &columns.items[i]);
+        SQE_APPEND(compiler, &relation->columns, attribute);
     }
+    sqe_free(&compiler->world->memory, columns.items);
 }
 
 static void open_entities(sqe_binder *binder, sqe_relation *relation)
 {
-    sqecs_world *world = binder->compiler->world;
     relation->kind = SQE_RELATION_ENTITIES;
-    relation->table = &world->entities->alive;
-    add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_KEY, "entity");
-    add_field_columns(binder, relation, world->entities->names);
-    add_field_columns(binder, relation, world->entities->parents);
-    add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_ENABLED, "enabled");
+    relation->table = &binder->compiler->world->entities->alive;
+    add_world_columns(binder, relation);
 }
 
 static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_component *component)
@@ -62,17 +78,7 @@ static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_compo
     relation->kind = sqe_component_is_keyed(component)     ? SQE_RELATION_KEYED
                      : component->kind == SQECS_KIND_EVENT ? SQE_RELATION_EVENTS
                                                            : SQE_RELATION_SINGLETON;
-    if (relation->kind == SQE_RELATION_KEYED)
-        add_special_column(binder->compiler, relation, SQE_ATTRIBUTE_KEY, "entity");
-    add_field_columns(binder, relation, component);
-    for (size_t i = 0; i < component->parts.count; i++)
-        add_field_columns(binder, relation, component->parts.items[i].component);
-    if (relation->kind == SQE_RELATION_EVENTS) {
-        sqe_attribute tick = field_column(NULL, &component->stamps,
-                                          sqe_layout_find(&sqe_event_stamp_layout, "tick"));
-        tick.hidden = true;
-        SQE_APPEND(binder->compiler, &relation->columns, tick);
-    }
+    add_world_columns(binder, relation);
 }
 
 static void open_host_table(sqe_binder *binder, sqe_relation *relation,

@@ -3,7 +3,7 @@
 #ifndef SQE_GRAPH_H
 #define SQE_GRAPH_H
 
-#include "native/compiler.h"
+#include "native/common/compiler.h"
 #include "native/operators/program.h"
 
 /* A node of the graph. */

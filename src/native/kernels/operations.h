@@ -13,7 +13,7 @@
 #ifndef SQE_OPERATIONS_H
 #define SQE_OPERATIONS_H
 
-#include "native/host.h"
+#include "native/common/host.h"
 #include "world/component.h"
 
 /* The `type` of a STORE that copies lanes as they are. */
@@ -190,19 +190,15 @@ typedef struct sqe_operation {
 typedef struct sqe_worker sqe_worker;
 typedef struct sqe_morsel sqe_morsel;
 
-/* Memory for `count` items that lasts until the end of the run, and is not zeroed. NULL if the pass
- * is to end. */
-void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size);
-
-/* Whether it can take so many bytes without leaving its morsel to the world's thread. */
-bool sqe_worker_can_take(const sqe_worker *worker, size_t size);
-
 /* The rows that a routine works on at one time. */
 typedef struct sqe_batch {
     const sqecs_world *world;
     const sqe_table *hidden; /* the entities that the system doesn't see; NULL if there are none */
     unsigned char *frame;    /* the registers */
     sqe_worker *worker;
+    /* Gives memory that lasts until the run ends, for a kernel that can also do without: `*block`
+     * is NULL if the worker has none to spare. Returns false if the pass is to end. */
+    bool (*take_optional)(sqe_worker *worker, size_t bytes, void **block);
     uint32_t count;
 
     /* Straight from a scan, the rows are those of `slots` in a range of the page's groups. */

@@ -20,12 +20,14 @@ bool sqe_row_map_note_keys(sqe_row_map *map, const sqe_table *table, const sqe_b
 {
     size_t group_count = (size_t)table->page_end * SQE_PAGE_GROUPS;
     map->keys += batch->count;
-    if (map->entries || map->keys < 2 * group_count || table->page_end > MOST_MAPPED_PAGES ||
-        !sqe_worker_can_take(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry)))
+    if (map->entries || map->keys < 2 * group_count || table->page_end > MOST_MAPPED_PAGES)
         return true;
-    sqe_row_map_entry *entries = sqe_worker_take(batch->worker, group_count + 1, sizeof *entries);
-    if (!entries)
+    void *block = NULL;
+    if (!batch->take_optional(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry), &block))
         return false;
+    sqe_row_map_entry *entries = block;
+    if (!entries)
+        return true;
     map->entries = entries;
     map->end = table->page_end * SQE_PAGE_SLOTS;
     for (uint32_t number = 0; number < table->page_end; number++) {

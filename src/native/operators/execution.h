@@ -116,6 +116,13 @@ bool sqe_execution_check(sqe_execution *execution, sqecs_status status);
 /* Makes sure that `size` bytes can be taken from the worker's region without allocating. */
 bool sqe_worker_reserve(sqe_worker *worker, size_t size);
 
+/* Memory for `count` items that lasts until the end of the run, and is not zeroed. NULL if the pass
+ * is to end. */
+void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size);
+
+/* A sqe_batch's `take_optional`. */
+bool sqe_worker_take_optional(sqe_worker *worker, size_t bytes, void **block);
+
 /* As sqe_worker_take, but it lasts only until the next call. */
 void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size);
 

@@ -29,6 +29,7 @@ static sqe_batch batch_of(sqe_worker *worker)
                        .hidden = worker->execution->hidden,
                        .frame = worker->frame,
                        .worker = worker,
+                       .take_optional = sqe_worker_take_optional,
                        .count = 1};
 }
 

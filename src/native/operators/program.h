@@ -10,7 +10,7 @@
 #define SQE_PROGRAM_OF_OPERATORS_H
 
 #include "native/kernels/fields.h"
-#include "native/native.h"
+#include "schedule/schedule.h"
 
 /* A fixed array. */
 #define SQE_LIST(type) \

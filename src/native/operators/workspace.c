@@ -117,9 +117,12 @@ void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size)
     return region->next - bytes;
 }
 
-bool sqe_worker_can_take(const sqe_worker *worker, size_t size)
+bool sqe_worker_take_optional(sqe_worker *worker, size_t bytes, void **block)
 {
-    return !worker->is_shared || sqe_align_up(size, REGION_ALIGNMENT) <= worker->region.room;
+    /* A shared worker that runs out of memory has to leave its morsel to the world's thread. */
+    bool fits = !worker->is_shared || sqe_align_up(bytes, REGION_ALIGNMENT) <= worker->region.room;
+    *block = fits ? sqe_worker_take(worker, bytes, 1) : NULL;
+    return *block || !fits;
 }
 
 void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size)

@@ -76,22 +76,6 @@ static sqe_expr *parse_case(sqe_parser *parser)
     return expr;
 }
 
-sqe_affinity sqe_affinity_of_type(const char *type)
-{
-    static const struct {
-        const char *part;
-        sqe_affinity affinity;
-    } rules[] = {{"INT", SQE_AFFINITY_INTEGER}, {"CHAR", SQE_AFFINITY_TEXT},
-                 {"CLOB", SQE_AFFINITY_TEXT},   {"TEXT", SQE_AFFINITY_TEXT},
-                 {"BLOB", SQE_AFFINITY_BLOB},   {"REAL", SQE_AFFINITY_REAL},
-                 {"FLOA", SQE_AFFINITY_REAL},   {"DOUB", SQE_AFFINITY_REAL}};
-    for (size_t i = 0; i < SQE_COUNT_OF(rules); i++)
-        for (const char *at = type; *at; at++)
-            if (sqe_name_starts_with(at, rules[i].part))
-                return rules[i].affinity;
-    return *type ? SQE_AFFINITY_NUMERIC : SQE_AFFINITY_BLOB;
-}
-
 static sqe_expr *parse_cast(sqe_parser *parser)
 {
     static const char *const forms[] = {[SQE_AFFINITY_BLOB] = "CAST(# AS BLOB)",

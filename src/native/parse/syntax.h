@@ -4,7 +4,7 @@
 #ifndef SQE_SYNTAX_H
 #define SQE_SYNTAX_H
 
-#include "native/compiler.h"
+#include "native/common/compiler.h"
 #include "native/operators/program.h"
 #include "sql/token.h"
 

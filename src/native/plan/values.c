@@ -152,15 +152,6 @@ sqe_ref sqe_plan_truth(sqe_planner *planner, const sqe_expr *expr, bool wanted)
 
 /* ---- Values ---- */
 
-sqe_parameter sqe_parameter_named(const char *name)
-{
-    static const char *const names[] = {"dt", "tick", "time"};
-    sqe_parameter parameter = SQE_PARAMETER_DT;
-    while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
-        parameter++;
-    return parameter;
-}
-
 static sqe_typed plan_given(sqe_compiler *compiler, const char *name)
 {
     sqe_parameter parameter =

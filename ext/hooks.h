@@ -1,0 +1,9 @@
+/* What a world asks of the connection that owns it. */
+#ifndef SQE_HOOKS_H
+#define SQE_HOOKS_H
+
+#include "world/host.h"
+
+extern const sqe_host sqe_connection_hooks;
+
+#endif

@@ -1,9 +1,0 @@
-/* ecs_plugin(), through which C code that was loaded later gets the world and our functions. */
-#ifndef SQE_PLUGIN_H
-#define SQE_PLUGIN_H
-
-#include "connection.h"
-
-int sqe_plugin_register(sqe_connection *connection);
-
-#endif

@@ -1,0 +1,172 @@
+/* Filling a table function's call, and reading it. */
+#include "registry/table_function_cursor.h"
+
+#include "base/keymap.h"
+#include "connection/transaction.h"
+#include "world/births.h"
+
+/* The call's cells are the arguments, then the rows. */
+typedef struct table_function_cursor {
+    sqlite3_vtab_cursor base;
+    sqe_table_function_vtab *table;
+    sqe_table_call call;
+    size_t argument_bytes;
+    size_t row;            /* its first cell */
+    size_t end;            /* of the rows that are wanted */
+    bool reusable;         /* the call has all rows for its arguments */
+    sqe_keymap first_rows; /* by entity; made when the call is first used again */
+} table_function_cursor;
+
+int sqe_table_function_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
+{
+    sqe_table_function_vtab *table = (sqe_table_function_vtab *)base;
+    sqecs_status status = sqe_connection_refresh(table->connection);
+    if (status != SQECS_OK)
+        return sqe_table_function_report(table, status);
+    table_function_cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (table_function_cursor){.table = table,
+                                      .call = {.connection = table->connection,
+                                               .world = table->connection->world,
+                                               .age = sqe_statement_age(table->connection)}};
+    *opened = &cursor->base;
+    return SQLITE_OK;
+}
+
+int sqe_table_function_close(sqlite3_vtab_cursor *base)
+{
+    sqe_table_call *call = &((table_function_cursor *)base)->call;
+    sqe_scan_close(call->world);
+    sqe_cells_free(&call->world->memory, &call->cells);
+    sqe_keymap_free(&((table_function_cursor *)base)->first_rows, &call->world->memory);
+    sqlite3_free(base);
+    return SQLITE_OK;
+}
+
+static sqecs_status list_rows(table_function_cursor *cursor)
+{
+    sqe_table_call *call = &cursor->call;
+    do {
+        cursor->row = call->cells.values.count = (size_t)call->count;
+        call->cells.bytes.count = cursor->argument_bytes;
+        sqecs_status status = cursor->table->function->fill(call);
+        call->arguments = NULL;
+        call->key = NULL;
+        SQE_TRY(status);
+    } while (call->resume && cursor->row == call->cells.values.count);
+    cursor->end = call->cells.values.count;
+    return SQECS_OK;
+}
+
+static bool has_same_arguments(const sqe_table_call *call, int count, sqlite3_value **arguments)
+{
+    bool same = call->count == count;
+    for (int i = 0; same && i < count; i++)
+        same = sqe_value_equals(sqe_cell_at(&call->cells, (size_t)i), sqe_value_from(arguments[i]));
+    return same;
+}
+
+static sqecs_status index_sheet(table_function_cursor *cursor)
+{
+    const sqe_table_call *call = &cursor->call;
+    for (size_t row = call->cells.values.count; row > (size_t)call->count;) {
+        row -= cursor->table->row_cells;
+        SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, &call->world->memory));
+        sqe_keymap_set(&cursor->first_rows, (uint64_t)call->cells.values.items[row].integer,
+                       row + 1);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status look_up_in_sheet(table_function_cursor *cursor, sqecs_entity entity)
+{
+    const sqe_table_call *call = &cursor->call;
+    if (!cursor->first_rows.count)
+        SQE_TRY(index_sheet(cursor));
+    uint64_t first = sqe_keymap_get(&cursor->first_rows, entity);
+    cursor->row = cursor->end = first ? (size_t)first - 1 : call->cells.values.count;
+    while (cursor->end < call->cells.values.count &&
+           call->cells.values.items[cursor->end].integer == (int64_t)entity)
+        cursor->end += cursor->table->row_cells;
+    return SQECS_OK;
+}
+
+static sqecs_status start_sheet(table_function_cursor *cursor, int given, sqlite3_value **arguments)
+{
+    const sqe_table_function *function = cursor->table->function;
+    sqe_table_call *call = &cursor->call;
+    int count = (int)sqe_popcount((unsigned)(given & SQE_ARGUMENT_BITS));
+    if (cursor->reusable && (given & SQE_JOINED_ON_KEY) &&
+        has_same_arguments(call, count, arguments)) {
+        cursor->row = (size_t)count;
+        cursor->end = call->cells.values.count;
+        return given & SQE_KEY_GIVEN ? look_up_in_sheet(cursor, sqe_entity_from(arguments[count]))
+                                     : SQECS_OK;
+    }
+    cursor->reusable = false;
+    sqe_keymap_free(&cursor->first_rows, &call->world->memory);
+    call->count = count;
+    if (call->count < function->min_arguments ||
+        (given & SQE_ARGUMENT_BITS) != (1 << call->count) - 1)
+        return SQE_REFUSE(call->world, SQECS_INVALID, "an argument is missing: write %s",
+                          function->help.usage);
+    call->arguments = arguments;
+    call->key = given & SQE_KEY_GIVEN ? arguments[call->count] : NULL;
+    call->resume = call->cells.values.count = call->cells.bytes.count = 0;
+    for (int i = 0; i < call->count; i++)
+        SQE_TRY(SQE_RESULT_ROW(call, sqe_value_from(arguments[i])));
+    cursor->argument_bytes = call->cells.bytes.count;
+    SQE_TRY(list_rows(cursor));
+    cursor->reusable = function->by_entity;
+    return SQECS_OK;
+}
+
+int sqe_table_function_start(sqlite3_vtab_cursor *base, int given, const char *unused, int count,
+                             sqlite3_value **arguments)
+{
+    (void)unused;
+    (void)count;
+    table_function_cursor *cursor = (table_function_cursor *)base;
+    return sqe_table_function_report(cursor->table, start_sheet(cursor, given, arguments));
+}
+
+int sqe_table_function_ended(sqlite3_vtab_cursor *base)
+{
+    const table_function_cursor *cursor = (table_function_cursor *)base;
+    return cursor->row >= cursor->end;
+}
+
+int sqe_table_function_next(sqlite3_vtab_cursor *base)
+{
+    table_function_cursor *cursor = (table_function_cursor *)base;
+    cursor->row += cursor->table->row_cells;
+    if (cursor->call.resume && sqe_table_function_ended(base))
+        return sqe_table_function_report(cursor->table, list_rows(cursor));
+    return SQLITE_OK;
+}
+
+int sqe_table_function_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number)
+{
+    const table_function_cursor *cursor = (table_function_cursor *)base;
+    const sqe_table_call *call = &cursor->call;
+    size_t column = (size_t)number;
+    size_t column_count = cursor->table->column_count;
+    if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)call->count)
+        return SQLITE_OK;
+    sqe_value_result(context,
+                     sqe_cell_at(&call->cells, column < column_count ? cursor->row + column
+                                                                     : column - column_count));
+    return SQLITE_OK;
+}
+
+/* SQLite tells rows apart by it under OR and RIGHT JOIN, so it must not depend on the key. */
+int sqe_table_function_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
+{
+    const table_function_cursor *cursor = (table_function_cursor *)base;
+    const sqe_table_function_vtab *table = cursor->table;
+    *rowid = table->row_cells > table->column_count
+                 ? cursor->call.cells.values.items[cursor->row + table->column_count].integer
+                 : (int64_t)((cursor->row - (size_t)cursor->call.count) / table->row_cells + 1);
+    return SQLITE_OK;
+}

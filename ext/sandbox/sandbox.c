@@ -1,0 +1,263 @@
+#include "sandbox/sandbox.h"
+
+#include "base/process.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "connection/statements.h"
+#include "connection/transaction.h"
+#include "registry/function.h"
+#include "sqlite/optional.h"
+#include "world/catalog.h"
+#include "world/counters.h"
+#include "world/entity.h"
+
+enum {
+    BASE_STEPS = 50000000,
+    STEPS_PER_ENTITY = 2000,
+    NATIVE_OPERATIONS_PER_STEP = 16, /* which take about as long */
+    STEPS_PER_CHECK = 200,
+    CHECKS_PER_POLL = 500,
+    LONGEST_VALUE = 1000000,
+    BASE_WORKING_BYTES = 256000000
+};
+
+/* Some steps are slow, such as searching a long text. One that takes longer counts as several. */
+#define SECONDS_PER_STEP 2e-7
+
+/* Asking the system for the process's memory takes microseconds. */
+#define SECONDS_BETWEEN_MEASURES 1e-3
+
+static const char *const harmless_functions[] = {
+    "->",           "->>",        "abs",        "acos",         "acosh",        "asin",
+    "asinh",        "atan",       "atan2",      "atanh",        "avg",          "ceil",
+    "ceiling",      "char",       "coalesce",   "concat",       "concat_ws",    "cos",
+    "cosh",         "count",      "cume_dist",  "current_date", "current_time", "current_timestamp",
+    "date",         "datetime",   "degrees",    "dense_rank",   "exp",          "first_value",
+    "floor",        "format",     "glob",       "group_concat", "hex",          "if",
+    "ifnull",       "iif",        "instr",      "julianday",    "lag",          "last_value",
+    "lead",         "length",     "like",       "likelihood",   "likely",       "ln",
+    "log",          "log10",      "log2",       "lower",        "ltrim",        "max",
+    "min",          "mod",        "nth_value",  "ntile",        "nullif",       "octet_length",
+    "percent_rank", "pi",         "pow",        "power",        "printf",       "quote",
+    "radians",      "random",     "randomblob", "rank",         "replace",      "round",
+    "row_number",   "rtrim",      "sign",       "sin",          "sinh",         "sqrt",
+    "strftime",     "string_agg", "substr",     "substring",    "sum",          "tan",
+    "tanh",         "time",       "timediff",   "total",        "trim",         "trunc",
+    "typeof",       "unhex",      "unicode",    "unistr",       "unixepoch",    "unlikely",
+    "upper",        "zeroblob"};
+
+/* Each also has a twin that starts with jsonb. */
+static const char *const harmless_json_endings[] = {
+    "",         "_array",       "_array_length", "_error_position",
+    "_extract", "_group_array", "_group_object", "_insert",
+    "_object",  "_patch",       "_pretty",       "_quote",
+    "_remove",  "_replace",     "_set",          "_type",
+    "_valid"};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (sqe_name_equals(name, names[i]))
+            return true;
+    return false;
+}
+
+static bool is_harmless_function(const sqe_connection *sandbox, const char *name)
+{
+    const sqe_function *ours = sqe_function_find(sandbox, name);
+    if (ours)
+        return ours->reach == SQE_ANYWHERE;
+    if (sqe_name_starts_with(name, "json"))
+        return is_among(name + (sqe_name_starts_with(name, "jsonb") ? 5 : 4), harmless_json_endings,
+                        SQE_COUNT_OF(harmless_json_endings));
+    return is_among(name, harmless_functions, SQE_COUNT_OF(harmless_functions));
+}
+
+/* Every table here is harmless. Those that stand for a PRAGMA ask again when they run it. */
+static int authorize_in_sandbox(void *sandbox, int action, const char *first, const char *second,
+                                const char *schema, const char *trigger)
+{
+    (void)first;
+    (void)schema;
+    (void)trigger;
+    switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_RECURSIVE:
+    case SQLITE_READ:
+    case SQLITE_INSERT:
+    case SQLITE_UPDATE:
+    case SQLITE_DELETE:
+        return SQLITE_OK;
+    case SQLITE_FUNCTION:
+        return is_harmless_function(sandbox, second) ? SQLITE_OK : SQLITE_DENY;
+    default:
+        return SQLITE_DENY;
+    }
+}
+
+static int64_t working_bytes_allowed(const sqe_connection *sandbox)
+{
+    return BASE_WORKING_BYTES + 16 * (int64_t)sandbox->world->memory.bytes;
+}
+
+/* A SQLite that keeps no statistics of its memory reports none in use. The growth of the whole
+ * process then stands in for it, from the first measure on. */
+static bool takes_too_much_memory(sqe_connection *sandbox, double now)
+{
+    sqe_allowance *allowance = &sandbox->allowance;
+    int64_t bytes = sqlite3_memory_used();
+    if (bytes)
+        return bytes > allowance->most_bytes;
+    if (now < allowance->next_measure)
+        return false;
+    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    bytes = (int64_t)sqe_process_resident_bytes();
+    if (!allowance->most_bytes)
+        allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return bytes > allowance->most_bytes;
+}
+
+static int check_sandbox_progress(void *sandbox_pointer)
+{
+    sqe_connection *sandbox = sandbox_pointer;
+    sqe_allowance *allowance = &sandbox->allowance;
+    if (!allowance->counting)
+        return 0;
+    double now = sqe_stopwatch();
+    allowance->steps -= STEPS_PER_CHECK;
+    if (now > allowance->deadline || takes_too_much_memory(sandbox, now))
+        allowance->steps = -1;
+    return allowance->steps < 0 || (++allowance->checks % CHECKS_PER_POLL == 0 &&
+                                    sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
+}
+
+/* Opening runs the process's automatic extensions, whose modules are dropped again. */
+static int confine(sqlite3 *db)
+{
+    static const char *kept_modules[] = {"json_each", "json_tree", "jsonb_each", "jsonb_tree",
+                                         NULL};
+    int code = sqlite3_exec(db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+    sqlite3_drop_modules(db, kept_modules);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, (int *)NULL);
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+    sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200);
+    sqlite3_limit(db, SQLITE_LIMIT_VDBE_OP, 250000);
+    return code;
+}
+
+static sqecs_status create_sandbox(sqe_connection *host)
+{
+    sqlite3 *db = NULL;
+    int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code == SQLITE_OK)
+        code = confine(db);
+    if (code == SQLITE_OK)
+        code = sqe_connection_create(host->extension, db, host->world, host, &host->sandbox);
+    if (code != SQLITE_OK) {
+        sqecs_status status = sqe_status_of(&host->world->error, db, code);
+        sqlite3_close(db);
+        return status;
+    }
+    host->sandbox->sandbox_catalog = host->world->catalog->version;
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    if (sqlite.set_authorizer)
+        sqlite.set_authorizer(db, authorize_in_sandbox, host->sandbox);
+    if (sqlite.progress_handler)
+        sqlite.progress_handler(db, STEPS_PER_CHECK, check_sandbox_progress, host->sandbox);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox)
+{
+    if (host->sandbox && host->sandbox->sandbox_catalog != host->world->catalog->version) {
+        sqe_statements_discard(host->sandbox);
+        if (host->sandbox->programs)
+            return SQE_REFUSE(host->world, SQECS_BUSY, "the tables changed under a running system");
+        sqe_sandbox_close(host);
+    }
+    if (!host->sandbox)
+        SQE_TRY(create_sandbox(host));
+    *sandbox = host->sandbox;
+    return SQECS_OK;
+}
+
+void sqe_sandbox_close(sqe_connection *host)
+{
+    if (!host->sandbox)
+        return;
+    sqe_statements_discard(host->sandbox);
+    sqlite3_close(host->sandbox->db);
+    sqe_connection_release(host->sandbox);
+    host->sandbox = NULL;
+}
+
+sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status)
+{
+    return SQE_REFUSE(world, status,
+                      "%s (SQL from a file is confined to the world's tables and harmless "
+                      "functions; if you trust it, run SELECT ecs_config('trust', 1))",
+                      world->error.message);
+}
+
+static sqecs_status refuse_more_steps(sqecs_world *world)
+{
+    return sqe_sandbox_explain(
+        world, SQE_REFUSE(world, SQECS_LIMIT, "it went over the steps or memory of one tick"));
+}
+
+sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
+{
+    sqecs_world *world = sandbox->world;
+    sqe_allowance *allowance = &sandbox->allowance;
+    int64_t tick = sqe_counters_of(world)->tick;
+    if (allowance->tick != tick || allowance->request != sandbox->sandbox_of->requests_made)
+        *allowance = (sqe_allowance){
+            .tick = tick,
+            .request = sandbox->sandbox_of->requests_made,
+            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
+            .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
+    allowance->steps -= STEPS_PER_CHECK;
+    return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
+}
+
+sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
+{
+    sqe_optional_calls sqlite = sqe_sqlite_optional();
+    if (uses_sqlite && (!sqlite.progress_handler || !sqlite.set_authorizer))
+        return SQE_REFUSE(sandbox->world, SQECS_FAILED,
+                          "this SQLite was built without %s and cannot confine SQL from a file, of "
+                          "which only native statements run; if you trust the file, run "
+                          "SELECT ecs_config('trust', 1)",
+                          sqlite.progress_handler ? "an authorizer" : "a progress handler");
+    sqe_allowance *allowance = &sandbox->allowance;
+    double now = sqe_stopwatch();
+    int64_t bytes = sqlite3_memory_used();
+    allowance->counting = true;
+    allowance->deadline = now + (double)allowance->steps * SECONDS_PER_STEP;
+    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return SQECS_OK;
+}
+
+sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations)
+{
+    sqe_allowance *allowance = &sandbox->allowance;
+    allowance->steps -= (int64_t)(operations / NATIVE_OPERATIONS_PER_STEP);
+    if (sqe_stopwatch() > allowance->deadline)
+        allowance->steps = -1;
+    return allowance->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;
+}
+
+sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status)
+{
+    sqe_allowance *allowance = &sandbox->allowance;
+    int64_t steps_by_time = (int64_t)((allowance->deadline - sqe_stopwatch()) / SECONDS_PER_STEP);
+    allowance->counting = false;
+    if (code == SQLITE_INTERRUPT && allowance->steps < 0)
+        return refuse_more_steps(sandbox->world);
+    allowance->steps = SQE_MIN(allowance->steps, steps_by_time);
+    return code == SQLITE_AUTH || code == SQLITE_TOOBIG
+               ? sqe_sandbox_explain(sandbox->world, status)
+               : status;
+}

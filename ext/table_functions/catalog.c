@@ -1,0 +1,89 @@
+/* The read-only tables that describe the world. */
+#include "world/catalog.h"
+#include "schema/schema.h"
+#include "table_functions/table_functions.h"
+
+static sqecs_status list_world(sqe_table_call *call)
+{
+    const sqecs_world *world = call->world;
+    return SQE_RESULT_ROW(call, sqe_integer(sqecs_world_tick(world)),
+                          sqe_real(sqecs_world_time(world)),
+                          sqe_integer((int64_t)sqecs_world_entities(world)),
+                          sqe_integer((int64_t)sqecs_world_bytes(world)));
+}
+
+static sqecs_status list_components(sqe_table_call *call)
+{
+    const sqecs_world *world = call->world;
+    SQE_EACH_COMPONENT (component, world)
+        SQE_TRY(SQE_RESULT_ROW(
+            call, sqe_text(component->name), sqe_text(sqe_kind_name(component->kind)),
+            sqe_integer(component->layout.size),
+            sqe_integer((int64_t)sqecs_component_rows(world, component->handle)),
+            sqe_integer((int64_t)sqecs_component_bytes(world, component->handle))));
+    return SQECS_OK;
+}
+
+static sqecs_status list_field(sqe_table_call *call, const sqe_component *component,
+                               const sqecs_field *field)
+{
+    sqlite3_str *builder = sqlite3_str_new(call->connection->db);
+    char *type = NULL;
+    sqe_field_type_render(builder, field);
+    SQE_TRY(sqe_text_finish(&call->world->error, builder, &type));
+    sqecs_status status = SQE_RESULT_ROW(call, sqe_text(component->name), sqe_text(field->name),
+                                         sqe_text(type), sqe_integer((int64_t)field->offset),
+                                         sqe_field_read(field, component->layout.defaults));
+    sqlite3_free(type);
+    return status;
+}
+
+static sqecs_status list_fields(sqe_table_call *call)
+{
+    SQE_EACH_COMPONENT (component, call->world)
+        for (uint32_t i = 0; i < component->layout.field_count; i++)
+            SQE_TRY(list_field(call, component, &component->layout.fields[i]));
+    return SQECS_OK;
+}
+
+static sqecs_status list_template_components(sqe_table_call *call)
+{
+    SQE_EACH_COMPONENT (kind, call->world)
+        for (size_t i = 0; kind->kind == SQECS_KIND_TEMPLATE && i < kind->parts.count; i++)
+            SQE_TRY(SQE_RESULT_ROW(call, sqe_text(kind->name),
+                                   sqe_text(kind->parts.items[i].component->name)));
+    return SQECS_OK;
+}
+
+const sqe_table_function sqe_catalog_table_functions[] = {
+    {.name = "ecs_world",
+     .columns = "tick INTEGER, time REAL, entities INTEGER, bytes INTEGER",
+     .expected_rows = 1,
+     .fill = list_world,
+     .help =
+         {"ecs_world(tick, time, entities, bytes)",
+          "One row: the last tick, the seconds simulated, the live entities and the memory used.",
+          "SELECT * FROM ecs_world"}},
+    {.name = "ecs_components",
+     .columns = "name TEXT COLLATE NOCASE, kind TEXT, size INTEGER, rows INTEGER, bytes INTEGER",
+     .expected_rows = 30,
+     .fill = list_components,
+     .help = {"ecs_components(name, kind, size, rows, bytes)",
+              "Every table of the world, with the size of a row and the memory that it uses.",
+              "SELECT name, rows FROM ecs_components ORDER BY bytes DESC"}},
+    {.name = "ecs_fields",
+     .columns = "component TEXT COLLATE NOCASE, name TEXT COLLATE NOCASE, type TEXT, "
+                "\"offset\" INTEGER, default_value",
+     .expected_rows = 100,
+     .fill = list_fields,
+     .help = {"ecs_fields(component, name, type, offset, default_value)",
+              "Every field, with its place in the C struct.",
+              "SELECT * FROM ecs_fields WHERE component = 'position'"}},
+    {.name = "ecs_template_components",
+     .columns = "template TEXT COLLATE NOCASE, component TEXT COLLATE NOCASE",
+     .expected_rows = 30,
+     .fill = list_template_components,
+     .help = {"ecs_template_components(template, component)",
+              "What each template gives its entities, through the templates that it lists too.",
+              "SELECT component FROM ecs_template_components WHERE template = 'rock'"}},
+    {0}};

@@ -1,0 +1,148 @@
+/* The tables of entities by component, by ancestry and by change. */
+#include "functions/functions.h"
+#include "table_functions/table_functions.h"
+#include "world/births.h"
+#include "world/changes.h"
+#include "world/entity.h"
+#include "world/hierarchy.h"
+
+static sqecs_status list_components_at(sqe_table_call *call, uint32_t index)
+{
+    const sqecs_world *world = call->world;
+    if (sqe_born_after(world, index, call->age))
+        return SQECS_OK;
+    for (const sqe_component *component = NULL;
+         (component = sqe_component_after(world, index, component));)
+        SQE_TRY(SQE_RESULT_ROW(call, sqe_entity_value(sqe_entity_at(world, index)),
+                               sqe_text(component->name),
+                               sqe_integer((int64_t)index * SQECS_MAX_COMPONENTS + component->id)));
+    return SQECS_OK;
+}
+
+/* A page of entities at a time. */
+static sqecs_status list_entity_components(sqe_table_call *call)
+{
+    const sqecs_world *world = call->world;
+    if (call->key) {
+        sqecs_entity entity = sqe_entity_from(call->key);
+        return sqe_entity_is_alive(world, entity) ? list_components_at(call, sqe_index_of(entity))
+                                                  : SQECS_OK;
+    }
+    uint32_t number = sqe_table_next_page(&world->entities->alive, (uint32_t)call->resume);
+    call->resume = number + 1 < SQE_PAGE_LIMIT ? number + 1 : 0;
+    if (number < SQE_PAGE_LIMIT)
+        SQE_EACH_SLOT (slot, sqe_table_mask(&world->entities->alive, number))
+            SQE_TRY(list_components_at(call, sqe_index_at(number, slot)));
+    return SQECS_OK;
+}
+
+static sqecs_status list_ancestors(sqe_table_call *call)
+{
+    sqecs_entity entity = 0;
+    SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &entity));
+    for (int64_t depth = 0; sqe_entity_is_alive(call->world, entity); depth++) {
+        sqecs_entity parent = sqe_parent_at(call->world, sqe_index_of(entity));
+        SQE_TRY(SQE_RESULT_ROW(call, sqe_entity_value(entity), sqe_entity_value(parent),
+                               sqe_integer(depth)));
+        entity = parent;
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status list_tree(sqe_table_call *call)
+{
+    sqecs_entity root = 0;
+    if (call->count)
+        SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &root));
+    if (call->count && !root)
+        return SQECS_OK;
+    sqe_tree tree = {0};
+    sqecs_status status = sqe_tree_collect(call->world, root, &tree);
+    for (size_t i = 0; status == SQECS_OK && i < tree.count; i++) {
+        sqe_tree_node node = tree.items[i];
+        if (root || !sqe_born_after(call->world, sqe_index_of(node.entity), call->age))
+            status = SQE_RESULT_ROW(call, sqe_entity_value(node.entity),
+                                    sqe_entity_value(node.parent), sqe_integer(node.depth));
+    }
+    sqe_free(&call->world->memory, tree.items);
+    return status;
+}
+
+static sqecs_status list_changes(sqe_table_call *call, sqecs_change change)
+{
+    sqecs_world *world = call->world;
+    sqe_component *component = NULL;
+    SQE_TRY(sqe_component_argument(world, call->arguments[0], "the name", &component));
+    sqe_ids entities = {0};
+    sqecs_status status = sqe_changes_collect(world, component, change, &entities);
+    for (size_t i = 0; status == SQECS_OK && i < entities.count; i++)
+        if (change == SQECS_REMOVED ||
+            !sqe_born_after(world, sqe_index_of(entities.items[i]), call->age))
+            status = SQE_RESULT_ROW(call, sqe_entity_value(entities.items[i]));
+    sqe_free(&world->memory, entities.items);
+    return status;
+}
+
+static sqecs_status list_added(sqe_table_call *call)
+{
+    return list_changes(call, SQECS_ADDED);
+}
+
+static sqecs_status list_changed(sqe_table_call *call)
+{
+    return list_changes(call, SQECS_CHANGED);
+}
+
+static sqecs_status list_removed(sqe_table_call *call)
+{
+    return list_changes(call, SQECS_REMOVED);
+}
+
+#define TREE_COLUMNS "entity INTEGER, parent INTEGER, depth INTEGER"
+#define CHANGE_LISTING                                                                         \
+    .columns = "entity INTEGER", .min_arguments = 1, .max_arguments = 1, .expected_rows = 100, \
+    .by_entity = true
+
+const sqe_table_function sqe_entity_table_functions[] = {
+    {.name = "ecs_entity_components",
+     .columns = "entity INTEGER, component TEXT COLLATE NOCASE",
+     .expected_rows = 100000,
+     .keyed = true,
+     .fill = list_entity_components,
+     .help = {"ecs_entity_components(entity, component)",
+              "The components, tags and templates that each entity has.",
+              "SELECT component FROM ecs_entity_components WHERE entity = 1"}},
+    {.name = "ecs_ancestors",
+     .columns = TREE_COLUMNS,
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .expected_rows = 4,
+     .fill = list_ancestors,
+     .help = {"ecs_ancestors(e)", "The entity at depth 0, then its parent, and so on to the root.",
+              "SELECT sum(x) FROM ecs_ancestors(1) JOIN position USING (entity)"}},
+    {.name = "ecs_tree",
+     .columns = TREE_COLUMNS,
+     .max_arguments = 1,
+     .expected_rows = 10,
+     .by_entity = true,
+     .fill = list_tree,
+     .help = {"ecs_tree([e])", "The entity and its descendants, or every entity, parents first.",
+              "SELECT entity, parent, depth FROM ecs_tree(1)"}},
+    {.name = "ecs_added",
+     CHANGE_LISTING,
+     .fill = list_added,
+     .help = {"ecs_added(name)",
+              "The entities that got a tracked component since the system's last run, or outside a "
+              "system since the last tick began.",
+              "SELECT entity FROM ecs_added('health')"}},
+    {.name = "ecs_changed",
+     CHANGE_LISTING,
+     .fill = list_changed,
+     .help = {"ecs_changed(name)", "As ecs_added, and also those in whose row a value differs.",
+              "SELECT hp FROM ecs_changed('health') JOIN health USING (entity)"}},
+    {.name = "ecs_removed",
+     CHANGE_LISTING,
+     .fill = list_removed,
+     .help = {"ecs_removed(name)", "As ecs_added, for those that lost the component or died.",
+              "SELECT entity FROM ecs_removed('health')"}},
+    {0}};

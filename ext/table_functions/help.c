@@ -1,0 +1,85 @@
+/* ecs_help, gathered from the rows that define the functions and tables. */
+#include "table_functions/series.h"
+#include "table_functions/table_functions.h"
+
+static const struct {
+    const char *name;
+    const char *kind;
+    sqe_help help;
+} declared_help[] = {
+    {"component",
+     "module",
+     {"USING component(name TYPE [DEFAULT literal] [NOT NULL] [INDEXED], ..., tracked=true, "
+      "transient=true)",
+      "At most one row for each entity; with no fields, a tag. The types are INT, INT32, INT16, "
+      "INT8, UINT32, UINT16, UINT8, BOOL, REAL, FLOAT32, TEXT, BLOB, BYTES(n) and ENTITY [ON "
+      "DELETE "
+      "CASCADE].",
+      "CREATE VIRTUAL TABLE aim USING component(target ENTITY, range FLOAT32 DEFAULT 50)"}},
+    {"singleton",
+     "module",
+     {"USING singleton(fields)", "Exactly one row, for game-wide state. Change it with UPDATE.",
+      "CREATE VIRTUAL TABLE game USING singleton(score INT, lives INT DEFAULT 3)"}},
+    {"event",
+     "module",
+     {"USING event(fields)",
+      "A queue. Each system sees each row once, and a row is dropped when all have seen it.",
+      "CREATE VIRTUAL TABLE hit USING event(target ENTITY, amount INT)"}},
+    {"template",
+     "module",
+     {"USING template(component[(field = literal, ...)], ...)",
+      "A kind of entity. INSERT spawns one for each row; its columns are <component>_<field>.",
+      "CREATE VIRTUAL TABLE comet USING template(position, velocity(dx = 40))"}},
+    {"spatial",
+     "module",
+     {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...])",
+      "An index for ecs_within, ecs_nearest and ecs_overlaps, which is always current.",
+      "CREATE VIRTUAL TABLE living USING spatial(position(x, y), health)"}},
+    {"query",
+     "module",
+     {"USING query(SELECT ...)", "A read-only view that runs on the native executor.",
+      "CREATE VIRTUAL TABLE temp.centre USING query(SELECT avg(x) AS x, avg(y) AS y FROM "
+      "position)"}},
+    {"ecs_entities",
+     "table",
+     {"ecs_entities(entity, name, parent, enabled)",
+      "The live entities. INSERT spawns, and DELETE destroys with the descendants.",
+      "INSERT INTO ecs_entities(name, parent) VALUES ('turret', 1)"}},
+    {"generate_series",
+     "table",
+     {SQE_SERIES_USAGE,
+      "The integers from start to stop as `value`, on hosts that have no such table of their own.",
+      "SELECT value FROM generate_series(1, 9, 4)"}},
+};
+
+static sqecs_status add_help(sqe_table_call *call, const char *name, const char *kind,
+                             const sqe_help *help)
+{
+    return SQE_RESULT_ROW(call, sqe_text(name), sqe_text(kind), sqe_text(help->usage),
+                          sqe_text(help->summary), sqe_text(help->example));
+}
+
+static sqecs_status list_help(sqe_table_call *call)
+{
+    const sqe_extension *extension = call->connection->extension;
+    for (size_t i = 0; i < SQE_COUNT_OF(declared_help); i++)
+        SQE_TRY(
+            add_help(call, declared_help[i].name, declared_help[i].kind, &declared_help[i].help));
+    for (const sqe_table_function *const *group = extension->table_function_groups; *group; group++)
+        for (const sqe_table_function *function = *group; function->name; function++)
+            SQE_TRY(add_help(call, function->name, "table", &function->help));
+    for (const sqe_function *const *group = extension->function_groups; *group; group++)
+        for (const sqe_function *function = *group; function->name; function++)
+            SQE_TRY(add_help(call, function->name, "function", &function->help));
+    return SQECS_OK;
+}
+
+const sqe_table_function sqe_help_table_functions[] = {
+    {.name = "ecs_help",
+     .columns = "name TEXT COLLATE NOCASE, kind TEXT, usage TEXT, summary TEXT, example TEXT",
+     .expected_rows = 50,
+     .fill = list_help,
+     .help = {"ecs_help(name, kind, usage, summary, example)",
+              "Every module, table and function, with an example.",
+              "SELECT usage, summary FROM ecs_help WHERE name = 'ecs_tick'"}},
+    {0}};

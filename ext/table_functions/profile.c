@@ -1,0 +1,170 @@
+/* ecs_explain and ecs_profile: how each statement of a system runs, and what that takes. */
+#include "connection/statements.h"
+#include "sandbox/query_guard.h"
+#include "schedule/schedule.h"
+#include "systems/program.h"
+#include "table_functions/table_functions.h"
+#include "world/host.h"
+
+/* A rowid of ecs_profile is the system's index times this, plus the statement's number from 1. */
+#define ROWIDS_PER_SYSTEM ((int64_t)SQE_MAX_SQL_BYTES)
+
+static sqe_value text_of_statement(const sqe_sql_statement *statement)
+{
+    return (sqe_value){.type = SQE_VALUE_TEXT, .bytes = statement->text, .size = statement->length};
+}
+
+static sqecs_status list_plan(sqe_table_call *call, const sqe_sql_statement *statement)
+{
+    char *plan = NULL;
+    if (statement->compiled)
+        SQE_TRY(sqe_native_describe(statement->compiled, &plan));
+    sqecs_status status = SQE_RESULT_ROW(call, text_of_statement(statement),
+                                         sqe_text(sqe_statement_engine(statement)),
+                                         sqe_text(plan ? plan : statement->reason));
+    sqe_free(&call->world->memory, plan);
+    return status;
+}
+
+static sqecs_status list_plans_of_program(sqe_table_call *call, sqe_sql_program *program)
+{
+    sqecs_status status = SQECS_OK;
+    program->running = true;
+    for (size_t i = 0; status == SQECS_OK && i < program->statements.count; i++)
+        status = list_plan(call, &program->statements.items[i]);
+    program->running = false;
+    return status;
+}
+
+static sqecs_status names_a_query(sqe_connection *connection, const char *name, bool *does)
+{
+    sqe_arena arena = {.memory = &connection->world->memory};
+    sqe_table_meaning meaning = {0};
+    sqecs_status status = sqe_executor_find_table(&(sqe_executor){.connection = connection}, NULL,
+                                                  name, &arena, &meaning);
+    *does = status == SQECS_OK && meaning.definition &&
+            sqe_module_is(meaning.definition, SQE_QUERY_MODULE);
+    sqe_arena_free(&arena);
+    return sqe_status_is_grave(status) ? status : SQECS_OK;
+}
+
+/* A query compiles into whatever reads it, so this has the query's own plan. */
+static sqecs_status list_plan_of_query(sqe_table_call *call, const char *name)
+{
+    sqe_program *program = NULL;
+    char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
+    if (!sql)
+        return sqe_out_of_memory(&call->world->error);
+    sqecs_status status = sqe_program_create_query(call->connection, sql, false, &program);
+    sqlite3_free(sql);
+    SQE_TRY(status);
+    status = program->prepare(call->world, program);
+    if (status == SQECS_OK)
+        status = list_plans_of_program(call, (sqe_sql_program *)program);
+    program->destroy(call->world, program);
+    return status;
+}
+
+static sqecs_status list_plans(sqe_table_call *call)
+{
+    sqecs_world *world = call->world;
+    const char *name = NULL;
+    uint32_t index = 0;
+    bool is_query = false;
+    SQE_TRY(sqe_text_argument(world, call->arguments[0], "the name", &name));
+    SQE_TRY(sqe_connection_note_schema(world->host_context));
+    if (sqe_system_find(world, name) == SQE_NO_INDEX && !call->connection->sandbox_of)
+        SQE_TRY(names_a_query(call->connection, name, &is_query));
+    if (is_query)
+        return list_plan_of_query(call, name);
+    SQE_TRY(sqe_system_require(world, name, &index));
+    SQE_TRY(sqe_system_prepare(world, index));
+    const sqe_system *system = sqe_system_at(world, index);
+    if (!system->sql)
+        return SQE_RESULT_ROW(call, sqe_null(), sqe_text("c"),
+                              sqe_text(system->runner->program
+                                           ? "a C callback"
+                                           : "a C callback that this program has not defined"));
+    sqe_sql_program *program = (sqe_sql_program *)system->runner->program;
+    if (program->running)
+        return SQE_REFUSE(world, SQECS_BUSY, "system %s cannot explain itself while it runs", name);
+    return list_plans_of_program(call, program);
+}
+
+static sqecs_status list_figures(sqe_table_call *call, uint32_t index, size_t number,
+                                 sqe_value statement, const char *engine,
+                                 const sqe_profile *figures)
+{
+    return SQE_RESULT_ROW(call, sqe_text(sqecs_blob_data(sqe_system_at(call->world, index)->name)),
+                          statement, sqe_text(engine), sqe_integer(figures->runs),
+                          sqe_integer(figures->rows), sqe_real(figures->seconds),
+                          sqe_real(figures->last_seconds), sqe_real(figures->max_seconds),
+                          sqe_integer(figures->fallbacks),
+                          sqe_integer(index * ROWIDS_PER_SYSTEM + (int64_t)number + 1));
+}
+
+/* A system whose SQL doesn't compile now has no statements to list. */
+static sqecs_status list_profiles(sqe_table_call *call)
+{
+    sqecs_world *world = call->world;
+    SQE_TRY(sqe_connection_note_schema(world->host_context));
+    SQE_EACH_ROW (index, &world->schedule->systems) {
+        const char *engine = NULL;
+        SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
+        const sqe_system *system = sqe_system_at(world, (uint32_t)index);
+        if (system && !system->sql)
+            SQE_TRY(
+                list_figures(call, (uint32_t)index, 0, sqe_null(), "c", &system->runner->profile));
+        if (!system || !system->sql || !engine)
+            continue;
+        const sqe_sql_program *program = (const sqe_sql_program *)system->runner->program;
+        for (size_t i = 0; i < program->statements.count; i++) {
+            const sqe_sql_statement *statement = &program->statements.items[i];
+            SQE_TRY(list_figures(call, (uint32_t)index, i, text_of_statement(statement),
+                                 sqe_statement_engine(statement),
+                                 &program->profiles.items[i].figures));
+        }
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status clear_profile(sqecs_world *world, void *argument)
+{
+    const sqe_edit *edit = argument;
+    if (edit->values)
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "ecs_profile is read-only, but DELETE sets its figures to zero");
+    const sqe_system *system = sqe_system_at(world, (uint32_t)(edit->rowid / ROWIDS_PER_SYSTEM));
+    size_t number = (size_t)(edit->rowid % ROWIDS_PER_SYSTEM) - 1;
+    sqe_sql_program *program =
+        system && system->sql ? (sqe_sql_program *)system->runner->program : NULL;
+    if (program && number < program->profiles.count)
+        program->profiles.items[number].figures = (sqe_profile){0};
+    else if (system)
+        system->runner->profile = (sqe_profile){0};
+    return SQECS_OK;
+}
+
+const sqe_table_function sqe_profile_table_functions[] = {
+    {.name = "ecs_explain",
+     .columns = "statement TEXT, engine TEXT, detail TEXT",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .expected_rows = 2,
+     .fill = list_plans,
+     .help = {"ecs_explain(name)",
+              "Each statement of a system, or a query: its native plan, or why SQLite runs it.",
+              "SELECT engine, detail FROM ecs_explain('move')"}},
+    {.name = "ecs_profile",
+     .columns =
+         "system TEXT COLLATE NOCASE, statement TEXT, engine TEXT, runs INTEGER, rows INTEGER, "
+         "seconds REAL, last_seconds REAL, max_seconds REAL, fallbacks INTEGER",
+     .expected_rows = 60,
+     .fill = list_profiles,
+     .edit = clear_profile,
+     .help =
+         {"ecs_profile(system, statement, engine, runs, rows, seconds, last_seconds, max_seconds, "
+          "fallbacks)",
+          "What each statement of each system has taken. DELETE sets the figures to zero.",
+          "SELECT system, engine, seconds FROM ecs_profile ORDER BY seconds DESC"}},
+    {0}};

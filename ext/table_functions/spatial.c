@@ -1,0 +1,158 @@
+/* ecs_within, ecs_nearest and ecs_overlaps. As in a comparison, a NULL number matches nothing. */
+#include "spatial/spatial.h"
+#include "connection/transaction.h"
+#include "table_functions/table_functions.h"
+#include "world/births.h"
+#include "world/entity.h"
+
+#include <math.h>
+
+static sqecs_status spatial_argument(sqe_table_call *call, int number, sqe_component **index)
+{
+    SQE_TRY(sqe_component_argument(call->world, call->arguments[number], "the index", index));
+    if ((*index)->kind == SQECS_KIND_SPATIAL)
+        return SQECS_OK;
+    return SQE_REFUSE(call->world, SQECS_INVALID,
+                      "%s is of the kind %s, not a spatial index: make one with CREATE VIRTUAL "
+                      "TABLE ... USING spatial(position(x, y), body(radius))",
+                      (*index)->name, sqe_kind_name((*index)->kind));
+}
+
+/* NaN for NULL. */
+static sqecs_status length_argument(sqe_table_call *call, int number, const char *what,
+                                    double *length)
+{
+    *length = NAN;
+    if (sqlite3_value_type(call->arguments[number]) == SQLITE_NULL)
+        return SQECS_OK;
+    return sqe_real_argument(call->world, call->arguments[number], what, length);
+}
+
+/* The point follows the index and one more argument. */
+static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *index, double *point)
+{
+    static const char *const names[SQE_MAX_AXES] = {"x", "y", "z"};
+    int dimensions = (int)sqe_spatial_definition_of(index)->dimensions;
+    if (call->count - 2 != dimensions)
+        return SQE_REFUSE(call->world, SQECS_INVALID,
+                          "%s has %d axes, but the point has %d coordinates", index->name,
+                          dimensions, call->count - 2);
+    for (int axis = 0; axis < SQE_MIN(dimensions, SQE_MAX_AXES); axis++)
+        SQE_TRY(length_argument(call, 2 + axis, names[axis], &point[axis]));
+    return SQECS_OK;
+}
+
+static uint64_t age_of_asking_statement(sqe_table_call *call)
+{
+    uint64_t age = sqe_statement_age(call->connection);
+    sqe_scan_close(call->world);
+    return age;
+}
+
+static sqecs_status list_neighbours(sqe_table_call *call, sqe_probe probe)
+{
+    sqe_component *index = NULL;
+    SQE_TRY(spatial_argument(call, 0, &index));
+    SQE_TRY(point_arguments(call, index, probe.point));
+    probe.age = age_of_asking_statement(call);
+    sqe_neighbours found = {0};
+    sqecs_status status = sqe_spatial_neighbours(call->world, index, &probe, &found);
+    for (size_t i = 0; status == SQECS_OK && i < found.count; i++)
+        status = SQE_RESULT_ROW(call, sqe_entity_value(found.items[i].entity),
+                                sqe_real(found.items[i].distance));
+    sqe_free(&call->world->memory, found.items);
+    return status;
+}
+
+static sqecs_status list_within(sqe_table_call *call)
+{
+    double radius = 0;
+    SQE_TRY(length_argument(call, 1, "the radius", &radius));
+    return list_neighbours(call, (sqe_probe){.radius = radius, .limit = SIZE_MAX});
+}
+
+static sqecs_status list_nearest(sqe_table_call *call)
+{
+    int64_t k = 0;
+    if (sqlite3_value_type(call->arguments[1]) != SQLITE_NULL)
+        SQE_TRY(sqe_integer_argument(call->world, call->arguments[1], "k", &k));
+    if (k < 0)
+        return SQE_REFUSE(call->world, SQECS_INVALID, "k is %" PRId64 ", but cannot be negative",
+                          k);
+    size_t limit = (size_t)SQE_MIN(k, (int64_t)UINT32_MAX);
+    return list_neighbours(call, (sqe_probe){.radius = INFINITY, .limit = limit});
+}
+
+static sqecs_status add_overlap_rows(sqe_table_call *call, const sqe_overlaps *found)
+{
+    const sqecs_world *world = call->world;
+    if (!SQE_RESERVE(&call->world->memory, &call->cells.values, found->count * 3))
+        return SQECS_NOMEM;
+    uint64_t age = age_of_asking_statement(call);
+    sqe_value *cell = call->cells.values.items;
+    size_t count = call->cells.values.count;
+    for (size_t i = 0; i < found->count; i++) {
+        sqecs_overlap pair = found->items[i];
+        if (sqe_born_after(world, sqe_index_of(pair.a), age) ||
+            sqe_born_after(world, sqe_index_of(pair.b), age))
+            continue;
+        /* Member by member: copying whole values just made stalls the processor. */
+        cell[count].type = cell[count + 1].type = SQE_VALUE_INTEGER;
+        cell[count + 2].type = SQE_VALUE_REAL;
+        cell[count].integer = (int64_t)pair.a;
+        cell[count + 1].integer = (int64_t)pair.b;
+        cell[count + 2].real = pair.distance;
+        count += 3;
+    }
+    call->cells.values.count = count;
+    return SQECS_OK;
+}
+
+static sqecs_status list_overlaps(sqe_table_call *call)
+{
+    sqe_component *index = NULL;
+    sqe_component *other = NULL;
+    SQE_TRY(spatial_argument(call, 0, &index));
+    if (call->count > 1)
+        SQE_TRY(spatial_argument(call, 1, &other));
+    sqe_overlaps found = {0};
+    sqecs_status status = sqe_spatial_overlaps(call->world, index, other, &found);
+    if (status == SQECS_OK)
+        status = add_overlap_rows(call, &found);
+    sqe_free(&call->world->memory, found.items);
+    return status;
+}
+
+const sqe_table_function sqe_spatial_table_functions[] = {
+    {.name = "ecs_within",
+     .columns = "entity INTEGER, distance REAL",
+     .min_arguments = 4,
+     .max_arguments = 5,
+     .expected_rows = 10,
+     .by_entity = true,
+     .fill = list_within,
+     .help = {"ecs_within(index, radius, x, y[, z])",
+              "The members of a spatial index whose centres are within the radius, nearest first.",
+              "SELECT entity, distance FROM ecs_within('bodies', 50, 0, 0)"}},
+    {.name = "ecs_nearest",
+     .columns = "entity INTEGER, distance REAL",
+     .min_arguments = 4,
+     .max_arguments = 5,
+     .expected_rows = 2,
+     .by_entity = true,
+     .fill = list_nearest,
+     .help = {"ecs_nearest(index, k, x, y[, z])",
+              "The k members of a spatial index nearest to a point; ties go to the lower id.",
+              "SELECT entity, distance FROM ecs_nearest('bodies', 2, 0, 0)"}},
+    {.name = "ecs_overlaps",
+     .columns = "a INTEGER, b INTEGER, distance REAL",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     /* Each call is a whole search, so it should be a join's outer loop. */
+     .expected_rows = 100,
+     .by_entity = true,
+     .fill = list_overlaps,
+     .help = {"ecs_overlaps(index[, other])",
+              "The pairs of bodies that touch, within one spatial index or between two.",
+              "SELECT a, b, distance FROM ecs_overlaps('bodies')"}},
+    {0}};

@@ -1,0 +1,49 @@
+/* The columns that SQL sees in a component's table, or in ecs_entities. The virtual tables and the
+ * native executor both take them from here, so they cannot disagree. */
+#ifndef SQE_COLUMNS_H
+#define SQE_COLUMNS_H
+
+#include "world/component.h"
+
+typedef enum sqe_column_role {
+    SQE_COLUMN_FIELD,
+    SQE_COLUMN_KEY,
+    SQE_COLUMN_TICK,   /* of an event */
+    SQE_COLUMN_ENABLED /* of ecs_entities */
+} sqe_column_role;
+
+typedef struct sqe_sql_column {
+    sqe_column_role role;
+    sqe_component *component; /* of a field */
+    const sqecs_field *field;
+    const char *prefix; /* if not NULL, the column is called <prefix>_<name> */
+    const char *name;
+    const char *type; /* as it is declared */
+    bool hidden;      /* from `SELECT *` */
+} sqe_sql_column;
+
+typedef SQE_ARRAY(sqe_sql_column) sqe_sql_columns;
+
+/* The places of the columns of ecs_entities. */
+enum {
+    SQE_ENTITIES_KEY,
+    SQE_ENTITIES_NAME,
+    SQE_ENTITIES_PARENT,
+    SQE_ENTITIES_ENABLED
+};
+
+/* In these two, `component` is NULL for ecs_entities. */
+
+/* Counting from 0, the components whose fields are the table's columns: a template's parts, the
+ * names and parents for ecs_entities, and otherwise the component itself. NULL after the last. */
+sqe_component *sqe_column_source_at(const sqecs_world *world, sqe_component *component,
+                                    size_t number);
+
+/* Appends the table's columns, in order. The caller frees the list, also on failure. */
+sqecs_status sqe_columns_list(sqecs_world *world, sqe_component *component,
+                              sqe_sql_columns *columns);
+
+/* The type with which a field's column is declared, which gives it the right affinity. */
+const char *sqe_column_type(const sqecs_field *field);
+
+#endif
