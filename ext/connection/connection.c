@@ -46,7 +46,7 @@ void sqe_connection_release(void *connection_pointer)
 sqecs_status sqe_connection_of(sqecs_world *world, const char *what, sqe_connection **connection)
 {
     *connection = world->host_context;
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     if (world->host)
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_INVALID,

@@ -19,15 +19,15 @@ typedef struct sqe_cached_statement {
     bool borrowed;
 } sqe_cached_statement;
 
-/* An INSERT that has spawned and not yet ended: cursors that it opens later take its age. */
+/* An INSERT that has spawned and not yet ended: cursors that it opens later take its horizon. */
 typedef struct sqe_spawning {
     bool active;
-    uint64_t age;
+    uint64_t horizon;
     sqlite3_int64 total_changes; /* SQLite moves this on when the statement ends */
 } sqe_spawning;
 
 /* What SQL that is not trusted may still spend in one tick of one call. */
-typedef struct sqe_allowance {
+typedef struct sqe_budget {
     int64_t tick;
     uint64_t request;
     int64_t steps;
@@ -37,7 +37,7 @@ typedef struct sqe_allowance {
     double deadline;
     int64_t most_bytes;  /* 0 until memory was first measured */
     double next_measure; /* of the process's memory */
-} sqe_allowance;
+} sqe_budget;
 
 /* What tells one opening of the main database from the next. */
 typedef struct sqe_main_file {
@@ -81,7 +81,7 @@ struct sqe_connection {
     sqe_connection *sandbox_of;
     sqe_connection *sandbox;  /* the host's newest, or NULL */
     uint64_t sandbox_catalog; /* the catalog_version whose tables a sandbox has */
-    sqe_allowance allowance;  /* of a sandbox */
+    sqe_budget budget;        /* of a sandbox */
 
     SQE_ARRAY(sqe_cached_statement) statements;
     bool sentinel_connected;

@@ -1,8 +1,8 @@
 #include "connection/transaction.h"
 
 #include "connection/statements.h"
-#include "world/births.h"
 #include "world/host.h"
+#include "world/spawn_order.h"
 
 enum {
     MAX_NESTED_REQUESTS = 16
@@ -106,19 +106,20 @@ void sqe_spawning_forget(sqe_connection *connection)
     connection->spawning.active = false;
 }
 
-uint64_t sqe_statement_age(sqe_connection *connection)
+uint64_t sqe_statement_horizon(sqe_connection *connection)
 {
     const sqe_spawning *spawning = &connection->spawning;
     if (spawning->active && spawning->total_changes != sqlite3_total_changes64(connection->db))
         sqe_spawning_forget(connection);
-    uint64_t age = sqe_scan_open(connection->world);
-    return spawning->active ? spawning->age : age;
+    uint64_t horizon = sqe_scan_open(connection->world);
+    return spawning->active ? spawning->horizon : horizon;
 }
 
-void sqe_spawning_note(sqe_connection *connection, uint64_t age, bool spawned)
+void sqe_spawning_note(sqe_connection *connection, uint64_t horizon, bool spawned)
 {
     if (spawned && !connection->spawning.active)
-        connection->spawning = (sqe_spawning){true, age, sqlite3_total_changes64(connection->db)};
+        connection->spawning =
+            (sqe_spawning){true, horizon, sqlite3_total_changes64(connection->db)};
     else
         sqe_scan_close(connection->world);
 }

@@ -31,11 +31,11 @@ sqecs_status sqe_transaction_atomically(sqe_connection *connection, sqe_task tas
 /* For sqecs_begin, sqecs_commit and sqecs_rollback. */
 sqecs_status sqe_transaction_step_to(sqe_connection *connection, sqe_transaction_step step);
 
-/* Opens a scan, to be ended with sqe_scan_close, and gives the age of the running statement. */
-uint64_t sqe_statement_age(sqe_connection *connection);
+/* Opens a scan, to be ended with sqe_scan_close, and gives the horizon of the running statement. */
+uint64_t sqe_statement_horizon(sqe_connection *connection);
 
 /* Ends the scan that an INSERT opened before it spawned, so that it never reads its own output. */
-void sqe_spawning_note(sqe_connection *connection, uint64_t age, bool spawned);
+void sqe_spawning_note(sqe_connection *connection, uint64_t horizon, bool spawned);
 
 /* Call when the statement that may have spawned is known to be over. */
 void sqe_spawning_forget(sqe_connection *connection);

@@ -4,12 +4,12 @@
 
 #include "connection/connection.h"
 #include "native/native.h"
-#include "sqlite/cells.h"
+#include "sqlite/value_list.h"
 
 /* The context of the executor's hooks. */
 typedef struct sqe_executor {
     sqe_connection *connection; /* on which the statements run */
-    sqe_cells *delivered;       /* takes the rows of the run in progress */
+    sqe_value_list *delivered;  /* takes the rows of the run in progress */
     uint64_t operations;        /* that it has charged */
 } sqe_executor;
 
@@ -18,7 +18,7 @@ sqe_native_host sqe_executor_hooks(sqe_executor *executor);
 /* ---- tables.c and functions.c: as the hooks of the same names ---- */
 
 sqecs_status sqe_executor_find_table(void *executor, const char *schema, const char *name,
-                                     sqe_arena *arena, sqe_table_meaning *meaning);
+                                     sqe_arena *arena, sqe_resolved_table *meaning);
 sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t arguments,
                                         sqe_function_kind *kind);
 
@@ -42,7 +42,8 @@ sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_
 
 /* Adds to `*rows` those that it inserted. */
 sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *statement,
-                                 const sqe_cells *delivered, size_t column_count, int64_t *rows);
+                                 const sqe_value_list *delivered, size_t column_count,
+                                 int64_t *rows);
 
 /* ---- hooks.c ---- */
 

@@ -15,10 +15,11 @@ static sqe_function_kind kind_of_listed(sqlite3_stmt *listed, const char *name)
 {
     bool is_builtin = sqlite3_column_int(listed, 0);
     if (sqlite3_column_int(listed, 1))
-        return is_builtin ? SQE_FUNCTION_STOCK_AGGREGATE : SQE_FUNCTION_AGGREGATE;
+        return is_builtin ? SQE_FUNCTION_BUILTIN_AGGREGATE : SQE_FUNCTION_AGGREGATE;
     if (sqlite3_column_int(listed, 2) & SQLITE_DETERMINISTIC)
-        return is_builtin ? SQE_FUNCTION_STOCK : SQE_FUNCTION_DETERMINISTIC;
-    return is_builtin && sqe_name_equals(name, "random") ? SQE_FUNCTION_RANDOM : SQE_FUNCTION_ANY;
+        return is_builtin ? SQE_FUNCTION_BUILTIN : SQE_FUNCTION_DETERMINISTIC;
+    return is_builtin && sqe_name_equals(name, "random") ? SQE_FUNCTION_RANDOM
+                                                         : SQE_FUNCTION_VOLATILE;
 }
 
 /* A sandbox may not ask, and has only SQLite's own functions. */
@@ -31,7 +32,7 @@ static sqecs_status find_listed_function(sqe_connection *connection, const char 
     sqlite3_bind_int64(statement, 2, (sqlite3_int64)arguments);
     sqlite3_bind_int(statement, 3, host != connection);
     int code = sqe_statement_start(statement, name);
-    *kind = code == SQLITE_ROW ? kind_of_listed(statement, name) : SQE_FUNCTION_ANY;
+    *kind = code == SQLITE_ROW ? kind_of_listed(statement, name) : SQE_FUNCTION_VOLATILE;
     sqecs_status status = sqe_sql_status(host, code);
     sqe_statement_return(host, statement);
     return status;
@@ -49,8 +50,8 @@ sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t
                           "the host's authorizer has SQLite ignore %s()", name);
     if (!ours || !sqe_function_is_in_place(connection, ours))
         return find_listed_function(connection, name, arguments, kind);
-    *kind = ours->effect == SQE_PURE                                   ? SQE_FUNCTION_STOCK
+    *kind = ours->effect == SQE_PURE                                   ? SQE_FUNCTION_BUILTIN
             : ours->effect == SQE_READS && ours->reach == SQE_ANYWHERE ? SQE_FUNCTION_READS_WORLD
-                                                                       : SQE_FUNCTION_ACTS;
+                                                                       : SQE_FUNCTION_WRITES_WORLD;
     return SQECS_OK;
 }

@@ -105,8 +105,8 @@ static void reset_host_cursor(sqe_host_cursor *cursor)
 
 static sqecs_status deliver_row(void *executor, const sqe_value *row, size_t count)
 {
-    return sqe_cells_add(&connection_of_executor(executor)->world->memory,
-                         ((sqe_executor *)executor)->delivered, row, count);
+    return sqe_value_list_add(&connection_of_executor(executor)->world->memory,
+                              ((sqe_executor *)executor)->delivered, row, count);
 }
 
 /* The count goes on from one statement to the next, so that many short ones can be interrupted too.

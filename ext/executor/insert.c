@@ -10,7 +10,7 @@
 #define DELIVERED_POINTER "sqe_delivered_rows"
 
 typedef struct delivered_rows {
-    const sqe_cells *cells;
+    const sqe_value_list *cells;
     size_t column_count;
 } delivered_rows;
 
@@ -87,8 +87,8 @@ static int read_delivered_column(sqlite3_vtab_cursor *base, sqlite3_context *con
 {
     const delivered_cursor *cursor = (delivered_cursor *)base;
     if (column > 0 && (size_t)column <= cursor->rows->column_count)
-        sqe_value_result(context,
-                         sqe_cell_at(cursor->rows->cells, cursor->first_cell + (size_t)column - 1));
+        sqe_value_result(context, sqe_value_list_at(cursor->rows->cells,
+                                                    cursor->first_cell + (size_t)column - 1));
     return SQLITE_OK;
 }
 
@@ -128,7 +128,8 @@ sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_
 }
 
 sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *statement,
-                                 const sqe_cells *delivered, size_t column_count, int64_t *rows)
+                                 const sqe_value_list *delivered, size_t column_count,
+                                 int64_t *rows)
 {
     delivered_rows given = {delivered, column_count};
     sqe_parameters_bind(connection->world, statement);

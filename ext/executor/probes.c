@@ -25,7 +25,7 @@ static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *b
     }
     sqecs_status status = sqe_sql_status(connection, code);
     sqlite3_finalize(statement);
-    return sqe_status_is_grave(status) ? status : SQECS_OK;
+    return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
 /* An ignored call or assignment leaves no code that loads its parameters. */
@@ -80,7 +80,7 @@ static sqecs_status are_reads_ignored(sqe_connection *connection, const char *ta
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_text_finish(&connection->world->error, builder, &sql));
     sqecs_status status = sqe_statement_format(connection, &statement, "%z FROM %s t", sql, table);
-    status = sqe_status_is_grave(status) ? status : SQECS_OK;
+    status = sqe_status_aborts_transaction(status) ? status : SQECS_OK;
     for (size_t i = 0; statement && status == SQECS_OK && !*ignored && i < count; i++)
         if (!sqe_declared_type(statement, (int)i))
             status = is_read_ignored(connection, table, columns[i], ignored);

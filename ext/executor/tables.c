@@ -66,7 +66,7 @@ static bool is_json_table(const char *name)
 }
 
 /* Nothing tells the collations of a table that has no declaration. */
-static bool is_collated(sqe_connection *connection, const sqe_table_meaning *meaning,
+static bool is_collated(sqe_connection *connection, const sqe_resolved_table *meaning,
                         const char *table, const char *column)
 {
     const char *collation = NULL;
@@ -78,7 +78,7 @@ static bool is_collated(sqe_connection *connection, const sqe_table_meaning *mea
 }
 
 static sqecs_status read_columns(sqe_connection *connection, sqlite3_stmt *statement,
-                                 const char *table, sqe_arena *arena, sqe_table_meaning *meaning)
+                                 const char *table, sqe_arena *arena, sqe_resolved_table *meaning)
 {
     bool is_strict = meaning->definition && has_word(meaning->definition, "STRICT");
     int code = SQLITE_ROW;
@@ -100,7 +100,7 @@ static sqecs_status read_columns(sqe_connection *connection, sqlite3_stmt *state
 
 /* A sandbox may not ask, but its tables have the columns that they have on its host. */
 static sqecs_status list_columns(sqe_connection *connection, const char *table, sqe_arena *arena,
-                                 sqe_table_meaning *meaning)
+                                 sqe_resolved_table *meaning)
 {
     sqlite3_stmt *statement = NULL;
     if (connection->sandbox_of)
@@ -121,7 +121,7 @@ static const char *schema_at(sqlite3 *db, int place)
 }
 
 static sqecs_status find_declared(sqe_connection *connection, const char *schema, const char *name,
-                                  sqe_arena *arena, sqe_table_meaning *meaning)
+                                  sqe_arena *arena, sqe_resolved_table *meaning)
 {
     const char *searched = NULL;
     for (int place = 0; !meaning->schema && (searched = schema_at(connection->db, place));
@@ -140,7 +140,7 @@ static sqecs_status find_declared(sqe_connection *connection, const char *schema
 }
 
 static sqecs_status take_as_view(sqe_connection *connection, const char *name, bool is_query,
-                                 sqe_table_meaning *meaning)
+                                 sqe_resolved_table *meaning)
 {
     bool is_main = sqe_name_equals(meaning->schema, "main");
     if (!is_main && !sqe_name_equals(meaning->schema, "temp"))
@@ -152,10 +152,10 @@ static sqecs_status take_as_view(sqe_connection *connection, const char *name, b
 }
 
 sqecs_status sqe_executor_find_table(void *executor, const char *schema, const char *name,
-                                     sqe_arena *arena, sqe_table_meaning *meaning)
+                                     sqe_arena *arena, sqe_resolved_table *meaning)
 {
     sqe_connection *connection = ((sqe_executor *)executor)->connection;
-    *meaning = (sqe_table_meaning){.owner = SQE_OWNER_HOST};
+    *meaning = (sqe_resolved_table){.owner = SQE_OWNER_HOST};
     SQE_TRY(find_declared(connection, schema, name, arena, meaning));
     const char *definition = meaning->definition;
     bool is_query = definition && sqe_module_is(definition, SQE_QUERY_MODULE);

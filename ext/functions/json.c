@@ -49,7 +49,7 @@ static sqecs_status append_json_key(sqe_connection *connection, sqlite3_str *jso
 static sqecs_status append_json_row(sqe_connection *connection, sqlite3_str *json,
                                     const sqe_component *component, uint32_t index)
 {
-    sqe_component_settle(component);
+    sqe_component_write_back(component);
     sqlite3_str_appendall(json, "{");
     for (uint32_t i = 0; i < component->layout.field_count; i++) {
         const sqecs_field *field = &component->layout.fields[i];

@@ -211,10 +211,10 @@ static sqecs_status spawn_and_announce(sqecs_world *world, void *argument)
     SQE_TRY(status);
     sqe_defer_begin(world);
     if (draft->kind)
-        status = sqe_template_announce(world, draft->kind, draft->entity, 1);
+        status = sqe_template_notify_observers(world, draft->kind, draft->entity, 1);
     for (size_t i = template_part_count(draft); i < draft->components.count; i++)
         if (sqe_is_observed(world, draft->components.items[i]))
-            sqe_observers_tell(world, draft->components.items[i], SQECS_ADDED, *draft->entity);
+            sqe_observers_notify(world, draft->components.items[i], SQECS_ADDED, *draft->entity);
     return sqe_defer_end(world, status);
 }
 

@@ -229,7 +229,7 @@ static sqecs_status carry_transient_rows(sqe_connection *connection, table_decla
         note_defined(declared, sqe_catalog_find(world, declared->name));
         return SQECS_OK;
     }
-    connection->store->diverged = !sqe_status_is_grave(status);
+    connection->store->diverged = !sqe_status_aborts_transaction(status);
     return SQE_EXPLAIN(world, status,
                        "%s was altered, and its transient rows cannot follow; ecs_reload gives "
                        "them up",

@@ -117,8 +117,9 @@ static sqecs_status read_within_bounds(sqecs_world *world, void *argument)
     SQE_TRY(read_pragma(work->connection, "PRAGMA main.page_count", &pages));
     SQE_TRY(read_pragma(work->connection, "PRAGMA main.page_size", &page_size));
     sqe_memory *memory = &world->memory;
-    sqe_memory_confine(memory, memory->bytes + sqe_memory_for_file((uint64_t)(pages * page_size)));
-    return sqe_memory_unconfine(memory, read_catalog_and_state(world, work));
+    sqe_memory_set_ceiling(memory,
+                           memory->bytes + sqe_memory_for_file((uint64_t)(pages * page_size)));
+    return sqe_memory_lift_ceiling(memory, read_catalog_and_state(world, work));
 }
 
 /* Whether the directory has every section that is saved, so that it need not be written again. */
@@ -141,7 +142,7 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
     sqecs_world *world = work->connection->world;
     sqe_store_state *committed = &work->connection->store->committed;
     world->must_join = false;
-    sqecs_status status = sqe_observers_around(world, read_within_bounds, work);
+    sqecs_status status = sqe_run_then_notify(world, read_within_bounds, work);
     world->must_join = true;
     if (status == SQECS_OK && work->state) {
         sqe_store_directory old = committed->directory;

@@ -6,7 +6,7 @@
 #define SQE_TABLE_FUNCTION_H
 
 #include "registry/function.h"
-#include "sqlite/cells.h"
+#include "sqlite/value_list.h"
 #include "world/catalog.h"
 
 enum {
@@ -20,15 +20,15 @@ typedef struct sqe_table_call {
     sqlite3_value **arguments; /* only during the first fill */
     sqlite3_value *key;        /* the same; if not NULL, only rows with this first column matter */
     uint64_t resume;           /* leave it above 0 to be asked for more once these rows are read */
-    uint64_t age;              /* of the statement, for sqe_born_after */
+    uint64_t horizon;          /* of the statement, for sqe_spawned_after */
 
-    sqe_cells cells;
+    sqe_value_list cells;
 } sqe_table_call;
 
 static inline sqecs_status sqe_table_call_add_row(sqe_table_call *call, const sqe_value *cells,
                                                   size_t count)
 {
-    return sqe_cells_add(&call->world->memory, &call->cells, cells, count);
+    return sqe_value_list_add(&call->world->memory, &call->cells, cells, count);
 }
 
 /* SQE_RESULT_ROW(call, sqe_text(name), sqe_integer(size)) adds a row, and gives a status. */

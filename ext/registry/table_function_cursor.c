@@ -3,7 +3,7 @@
 
 #include "base/keymap.h"
 #include "connection/transaction.h"
-#include "world/births.h"
+#include "world/spawn_order.h"
 
 /* The call's cells are the arguments, then the rows. */
 typedef struct table_function_cursor {
@@ -26,10 +26,11 @@ int sqe_table_function_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
     table_function_cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (table_function_cursor){.table = table,
-                                      .call = {.connection = table->connection,
-                                               .world = table->connection->world,
-                                               .age = sqe_statement_age(table->connection)}};
+    *cursor =
+        (table_function_cursor){.table = table,
+                                .call = {.connection = table->connection,
+                                         .world = table->connection->world,
+                                         .horizon = sqe_statement_horizon(table->connection)}};
     *opened = &cursor->base;
     return SQLITE_OK;
 }
@@ -38,7 +39,7 @@ int sqe_table_function_close(sqlite3_vtab_cursor *base)
 {
     sqe_table_call *call = &((table_function_cursor *)base)->call;
     sqe_scan_close(call->world);
-    sqe_cells_free(&call->world->memory, &call->cells);
+    sqe_value_list_free(&call->world->memory, &call->cells);
     sqe_keymap_free(&((table_function_cursor *)base)->first_rows, &call->world->memory);
     sqlite3_free(base);
     return SQLITE_OK;
@@ -63,7 +64,8 @@ static bool has_same_arguments(const sqe_table_call *call, int count, sqlite3_va
 {
     bool same = call->count == count;
     for (int i = 0; same && i < count; i++)
-        same = sqe_value_equals(sqe_cell_at(&call->cells, (size_t)i), sqe_value_from(arguments[i]));
+        same = sqe_value_equals(sqe_value_list_at(&call->cells, (size_t)i),
+                                sqe_value_from(arguments[i]));
     return same;
 }
 
@@ -154,9 +156,9 @@ int sqe_table_function_column(sqlite3_vtab_cursor *base, sqlite3_context *contex
     size_t column_count = cursor->table->column_count;
     if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)call->count)
         return SQLITE_OK;
-    sqe_value_result(context,
-                     sqe_cell_at(&call->cells, column < column_count ? cursor->row + column
-                                                                     : column - column_count));
+    sqe_value_result(context, sqe_value_list_at(&call->cells, column < column_count
+                                                                  ? cursor->row + column
+                                                                  : column - column_count));
     return SQLITE_OK;
 }
 

@@ -104,31 +104,31 @@ static int64_t working_bytes_allowed(const sqe_connection *sandbox)
  * process then stands in for it, from the first measure on. */
 static bool takes_too_much_memory(sqe_connection *sandbox, double now)
 {
-    sqe_allowance *allowance = &sandbox->allowance;
+    sqe_budget *budget = &sandbox->budget;
     int64_t bytes = sqlite3_memory_used();
     if (bytes)
-        return bytes > allowance->most_bytes;
-    if (now < allowance->next_measure)
+        return bytes > budget->most_bytes;
+    if (now < budget->next_measure)
         return false;
-    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    budget->next_measure = now + SECONDS_BETWEEN_MEASURES;
     bytes = (int64_t)sqe_process_resident_bytes();
-    if (!allowance->most_bytes)
-        allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
-    return bytes > allowance->most_bytes;
+    if (!budget->most_bytes)
+        budget->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return bytes > budget->most_bytes;
 }
 
 static int check_sandbox_progress(void *sandbox_pointer)
 {
     sqe_connection *sandbox = sandbox_pointer;
-    sqe_allowance *allowance = &sandbox->allowance;
-    if (!allowance->counting)
+    sqe_budget *budget = &sandbox->budget;
+    if (!budget->counting)
         return 0;
     double now = sqe_stopwatch();
-    allowance->steps -= STEPS_PER_CHECK;
-    if (now > allowance->deadline || takes_too_much_memory(sandbox, now))
-        allowance->steps = -1;
-    return allowance->steps < 0 || (++allowance->checks % CHECKS_PER_POLL == 0 &&
-                                    sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
+    budget->steps -= STEPS_PER_CHECK;
+    if (now > budget->deadline || takes_too_much_memory(sandbox, now))
+        budget->steps = -1;
+    return budget->steps < 0 || (++budget->checks % CHECKS_PER_POLL == 0 &&
+                                 sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
 }
 
 /* Opening runs the process's automatic extensions, whose modules are dropped again. */
@@ -209,16 +209,16 @@ static sqecs_status refuse_more_steps(sqecs_world *world)
 sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
 {
     sqecs_world *world = sandbox->world;
-    sqe_allowance *allowance = &sandbox->allowance;
+    sqe_budget *budget = &sandbox->budget;
     int64_t tick = sqe_counters_of(world)->tick;
-    if (allowance->tick != tick || allowance->request != sandbox->sandbox_of->requests_made)
-        *allowance = (sqe_allowance){
+    if (budget->tick != tick || budget->request != sandbox->sandbox_of->requests_made)
+        *budget = (sqe_budget){
             .tick = tick,
             .request = sandbox->sandbox_of->requests_made,
             .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
             .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
-    allowance->steps -= STEPS_PER_CHECK;
-    return allowance->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
+    budget->steps -= STEPS_PER_CHECK;
+    return budget->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
@@ -230,33 +230,33 @@ sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
                           "which only native statements run; if you trust the file, run "
                           "SELECT ecs_config('trust', 1)",
                           sqlite.progress_handler ? "an authorizer" : "a progress handler");
-    sqe_allowance *allowance = &sandbox->allowance;
+    sqe_budget *budget = &sandbox->budget;
     double now = sqe_stopwatch();
     int64_t bytes = sqlite3_memory_used();
-    allowance->counting = true;
-    allowance->deadline = now + (double)allowance->steps * SECONDS_PER_STEP;
-    allowance->next_measure = now + SECONDS_BETWEEN_MEASURES;
-    allowance->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    budget->counting = true;
+    budget->deadline = now + (double)budget->steps * SECONDS_PER_STEP;
+    budget->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    budget->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
     return SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations)
 {
-    sqe_allowance *allowance = &sandbox->allowance;
-    allowance->steps -= (int64_t)(operations / NATIVE_OPERATIONS_PER_STEP);
-    if (sqe_stopwatch() > allowance->deadline)
-        allowance->steps = -1;
-    return allowance->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;
+    sqe_budget *budget = &sandbox->budget;
+    budget->steps -= (int64_t)(operations / NATIVE_OPERATIONS_PER_STEP);
+    if (sqe_stopwatch() > budget->deadline)
+        budget->steps = -1;
+    return budget->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status)
 {
-    sqe_allowance *allowance = &sandbox->allowance;
-    int64_t steps_by_time = (int64_t)((allowance->deadline - sqe_stopwatch()) / SECONDS_PER_STEP);
-    allowance->counting = false;
-    if (code == SQLITE_INTERRUPT && allowance->steps < 0)
+    sqe_budget *budget = &sandbox->budget;
+    int64_t steps_by_time = (int64_t)((budget->deadline - sqe_stopwatch()) / SECONDS_PER_STEP);
+    budget->counting = false;
+    if (code == SQLITE_INTERRUPT && budget->steps < 0)
         return refuse_more_steps(sandbox->world);
-    allowance->steps = SQE_MIN(allowance->steps, steps_by_time);
+    budget->steps = SQE_MIN(budget->steps, steps_by_time);
     return code == SQLITE_AUTH || code == SQLITE_TOOBIG
                ? sqe_sandbox_explain(sandbox->world, status)
                : status;

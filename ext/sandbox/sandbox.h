@@ -1,5 +1,5 @@
 /* Where SQL from a file runs until the host trusts it: a private connection that has the world's
- * tables and harmless functions, nothing else, and an allowance of steps for each tick. */
+ * tables and harmless functions, nothing else, and an budget of steps for each tick. */
 #ifndef SQE_SANDBOX_H
 #define SQE_SANDBOX_H
 
@@ -11,7 +11,7 @@ sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox);
 /* Does nothing if the host has none. */
 void sqe_sandbox_close(sqe_connection *host);
 
-/* Comes before each statement, and refuses once the allowance is spent. */
+/* Comes before each statement, and refuses once the budget is spent. */
 sqecs_status sqe_sandbox_admit(sqe_connection *sandbox);
 
 /* Adds to the message of a refusal that `trust` would lift it. */

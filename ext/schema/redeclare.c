@@ -110,7 +110,7 @@ static sqecs_status inherit_observers(sqecs_world *world, sqe_component *table,
     for (size_t i = 0; i < old->observers.count; i++)
         if (!SQE_PUSH(&world->memory, &table->observers, old->observers.items[i]))
             return SQECS_NOMEM;
-    sqe_component_classify(table);
+    sqe_component_update_plain(table);
     return SQECS_OK;
 }
 
@@ -128,6 +128,6 @@ sqecs_status sqe_table_redeclare(sqe_connection *connection, const sqe_component
         sqe_component_release(world, table);
         return status;
     }
-    SQE_TRY(sqe_catalog_succeed(world, table, old, same_struct));
+    SQE_TRY(sqe_catalog_replace(world, table, old, same_struct));
     return inherit_state(connection, table, old);
 }

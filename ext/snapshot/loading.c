@@ -164,7 +164,7 @@ sqecs_status sqe_loading_run(sqe_loading *loading)
     if (status == SQECS_OK)
         status = sqe_snapshot_open(&loading->snapshot, world->host_context, path);
     if (status == SQECS_OK)
-        status = sqe_observers_around(world, define_and_fill, loading);
+        status = sqe_run_then_notify(world, define_and_fill, loading);
     sqe_snapshot_close(&loading->snapshot);
     sqe_free(&world->memory, loading->defined.items);
     sqe_keymap_free(&loading->new_ids, &world->memory);

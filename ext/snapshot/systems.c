@@ -61,7 +61,7 @@ static sqecs_status take_phase(void *context, sqlite3_value **leading, void *row
     SQE_TRY(note_listed(merge, saved->name));
     uint64_t index = sqe_phase_find(world, saved->name->bytes);
     const sqe_phase *ours = index == SQE_NO_INDEX ? NULL : sqe_phase_at(world, (uint32_t)index);
-    bool kept = ours && !sqe_phase_is_stock(ours);
+    bool kept = ours && !sqe_phase_is_predefined(ours);
     sqe_phase phase = kept ? *ours : *saved;
     phase.elapsed = saved->elapsed;
     uint32_t stored = 0;
@@ -119,7 +119,7 @@ static sqecs_status reset_unlisted_phases(sqe_snapshot *snapshot, const schedule
         if (is_listed(phases, fresh.name))
             continue;
         SQE_TRY(sqe_phase_put(phases->world, index, &fresh, NULL));
-        if (complete && sqe_phase_is_stock(&fresh))
+        if (complete && sqe_phase_is_predefined(&fresh))
             SQE_TRY(sqe_phase_remove_if_unused(phases->world, (uint32_t)index));
     }
     return SQECS_OK;

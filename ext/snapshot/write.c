@@ -95,9 +95,9 @@ static bool has_negative_zero(const sqe_version *rows, const sqecs_field *field)
 {
     size_t row_size = rows->table->row_size;
     for (size_t p = 0; sqe_type_is_real(field->type) && p < rows->page_count; p++) {
-        SQE_EACH_STRETCH (stretch, rows->pages[p].page, 0, row_size) {
-            for (uint32_t i = 0; i < stretch.count; i++) {
-                const void *at = stretch.rows + i * row_size + field->offset;
+        SQE_EACH_SPAN (span, rows->pages[p].page, 0, row_size) {
+            for (uint32_t i = 0; i < span.count; i++) {
+                const void *at = span.rows + i * row_size + field->offset;
                 double real =
                     field->type == SQECS_FLOAT64 ? *(const double *)at : *(const float *)at;
                 if (real == 0 && signbit(real))

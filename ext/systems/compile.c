@@ -55,7 +55,7 @@ static sqecs_status compile_statement(sqe_sql_program *program, sqe_sql_statemen
                : SQECS_OK;
     if (status != SQECS_OK)
         withdraw_plan(statement, reason, world->error.message);
-    return sqe_status_is_grave(status) ? status : SQECS_OK;
+    return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
 static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *statement)

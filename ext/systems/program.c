@@ -35,12 +35,12 @@ void sqe_programs_discard(sqe_connection *connection)
     }
 }
 
-/* A system that is one native UPDATE can run beside others, unless it has an allowance to keep. */
+/* A system that is one native UPDATE can run beside others, unless it has an budget to keep. */
 static void offer_stages(sqe_sql_program *program)
 {
     const sqe_compiled *compiled = program->statements.items->compiled;
     if (program->statements.count == 1 && compiled && program->trusted &&
-        sqe_native_footprint(compiled, &program->base.footprint))
+        sqe_native_read_write_set(compiled, &program->base.read_write_set))
         program->base.stages = &sqe_program_stages;
 }
 
@@ -127,7 +127,7 @@ sqecs_status sqe_program_guard(const sqe_program *query)
     return program->is_guarded ? sqe_query_guard(program->connection, program->sql) : SQECS_OK;
 }
 
-sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_cells *rows)
+sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_value_list *rows)
 {
     sqe_sql_program *program = (sqe_sql_program *)query;
     sqecs_world *world = program->connection->world;

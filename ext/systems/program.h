@@ -62,7 +62,7 @@ sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sq
 sqecs_status sqe_program_guard(const sqe_program *query);
 
 /* Runs a query, and adds its rows. Refuses if they don't have that many columns any more. */
-sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_cells *rows);
+sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_value_list *rows);
 
 /* Runs statements once, as ecs_exec does. Call it inside sqe_transaction_atomically. */
 sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql, int64_t *rows);

@@ -11,19 +11,19 @@
 /* Reading the time would be much of a short run, so of a statement that has never done more work
  * than this, only some runs are timed. */
 enum {
-    MOST_UNTIMED_OPERATIONS = 20000,
+    MAX_UNTIMED_OPERATIONS = 20000,
     UNTIMED_RUNS_PER_TIMING = 32
 };
 
 /* With `rows`, keeps those that it gives. */
-static int step_to_end(sqe_connection *connection, sqlite3_stmt *statement, sqe_cells *rows,
+static int step_to_end(sqe_connection *connection, sqlite3_stmt *statement, sqe_value_list *rows,
                        sqecs_status *status)
 {
     int code = SQLITE_ROW;
     while (*status == SQECS_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; rows && *status == SQECS_OK && i < sqlite3_column_count(statement); i++) {
             sqe_value value = sqe_value_from(sqlite3_column_value(statement, i));
-            *status = sqe_cells_add(&connection->world->memory, rows, &value, 1);
+            *status = sqe_value_list_add(&connection->world->memory, rows, &value, 1);
         }
     }
     if (*status == SQECS_OK)
@@ -53,7 +53,7 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
 static sqecs_status run_into_host(sqe_sql_program *program, const sqe_sql_statement *statement,
                                   bool *done, int64_t *rows)
 {
-    sqe_cells delivered = {0};
+    sqe_value_list delivered = {0};
     program->executor.delivered = &delivered;
     sqecs_status status = sqe_native_run(statement->compiled, done, rows);
     program->executor.delivered = NULL;
@@ -61,7 +61,7 @@ static sqecs_status run_into_host(sqe_sql_program *program, const sqe_sql_statem
         status =
             sqe_host_insert_run(program->runs_on, statement->inserting, &delivered,
                                 sqe_native_host_insert(statement->compiled)->column_count, rows);
-    sqe_cells_free(&program->runs_on->world->memory, &delivered);
+    sqe_value_list_free(&program->runs_on->world->memory, &delivered);
     return status;
 }
 
@@ -98,8 +98,8 @@ static sqecs_status run_confined(sqe_sql_program *program, size_t number, int64_
 {
     sqe_memory *memory = &program->runs_on->world->memory;
     SQE_TRY(sqe_sandbox_admit(program->runs_on));
-    sqe_memory_confine(memory, program->runs_on->allowance.world_bytes);
-    return sqe_memory_unconfine(memory, run_on_either_executor(program, number, rows));
+    sqe_memory_set_ceiling(memory, program->runs_on->budget.world_bytes);
+    return sqe_memory_lift_ceiling(memory, run_on_either_executor(program, number, rows));
 }
 
 static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int64_t *rows)
@@ -110,7 +110,7 @@ static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int
     int64_t changed = 0;
     program->executor.operations = 0;
     SQE_TRY((program->trusted ? run_on_either_executor : run_confined)(program, number, &changed));
-    profile->is_timed |= program->executor.operations > MOST_UNTIMED_OPERATIONS;
+    profile->is_timed |= program->executor.operations > MAX_UNTIMED_OPERATIONS;
     sqe_profile_count_run(&profile->figures, changed,
                           is_timed ? sqe_stopwatch() - start : profile->figures.last_seconds);
     *rows += changed;

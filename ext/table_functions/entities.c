@@ -1,15 +1,15 @@
 /* The tables of entities by component, by ancestry and by change. */
 #include "functions/functions.h"
 #include "table_functions/table_functions.h"
-#include "world/births.h"
 #include "world/changes.h"
 #include "world/entity.h"
 #include "world/hierarchy.h"
+#include "world/spawn_order.h"
 
 static sqecs_status list_components_at(sqe_table_call *call, uint32_t index)
 {
     const sqecs_world *world = call->world;
-    if (sqe_born_after(world, index, call->age))
+    if (sqe_spawned_after(world, index, call->horizon))
         return SQECS_OK;
     for (const sqe_component *component = NULL;
          (component = sqe_component_after(world, index, component));)
@@ -60,7 +60,7 @@ static sqecs_status list_tree(sqe_table_call *call)
     sqecs_status status = sqe_tree_collect(call->world, root, &tree);
     for (size_t i = 0; status == SQECS_OK && i < tree.count; i++) {
         sqe_tree_node node = tree.items[i];
-        if (root || !sqe_born_after(call->world, sqe_index_of(node.entity), call->age))
+        if (root || !sqe_spawned_after(call->world, sqe_index_of(node.entity), call->horizon))
             status = SQE_RESULT_ROW(call, sqe_entity_value(node.entity),
                                     sqe_entity_value(node.parent), sqe_integer(node.depth));
     }
@@ -77,7 +77,7 @@ static sqecs_status list_changes(sqe_table_call *call, sqecs_change change)
     sqecs_status status = sqe_changes_collect(world, component, change, &entities);
     for (size_t i = 0; status == SQECS_OK && i < entities.count; i++)
         if (change == SQECS_REMOVED ||
-            !sqe_born_after(world, sqe_index_of(entities.items[i]), call->age))
+            !sqe_spawned_after(world, sqe_index_of(entities.items[i]), call->horizon))
             status = SQE_RESULT_ROW(call, sqe_entity_value(entities.items[i]));
     sqe_free(&world->memory, entities.items);
     return status;

@@ -39,13 +39,13 @@ static sqecs_status list_plans_of_program(sqe_table_call *call, sqe_sql_program 
 static sqecs_status names_a_query(sqe_connection *connection, const char *name, bool *does)
 {
     sqe_arena arena = {.memory = &connection->world->memory};
-    sqe_table_meaning meaning = {0};
+    sqe_resolved_table meaning = {0};
     sqecs_status status = sqe_executor_find_table(&(sqe_executor){.connection = connection}, NULL,
                                                   name, &arena, &meaning);
     *does = status == SQECS_OK && meaning.definition &&
             sqe_module_is(meaning.definition, SQE_QUERY_MODULE);
     sqe_arena_free(&arena);
-    return sqe_status_is_grave(status) ? status : SQECS_OK;
+    return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
 /* A query compiles into whatever reads it, so this has the query's own plan. */

@@ -2,8 +2,8 @@
 #include "spatial/spatial.h"
 #include "connection/transaction.h"
 #include "table_functions/table_functions.h"
-#include "world/births.h"
 #include "world/entity.h"
+#include "world/spawn_order.h"
 
 #include <math.h>
 
@@ -44,17 +44,17 @@ static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *i
 
 static uint64_t age_of_asking_statement(sqe_table_call *call)
 {
-    uint64_t age = sqe_statement_age(call->connection);
+    uint64_t horizon = sqe_statement_horizon(call->connection);
     sqe_scan_close(call->world);
-    return age;
+    return horizon;
 }
 
-static sqecs_status list_neighbours(sqe_table_call *call, sqe_probe probe)
+static sqecs_status list_neighbours(sqe_table_call *call, sqe_neighbour_query probe)
 {
     sqe_component *index = NULL;
     SQE_TRY(spatial_argument(call, 0, &index));
     SQE_TRY(point_arguments(call, index, probe.point));
-    probe.age = age_of_asking_statement(call);
+    probe.horizon = age_of_asking_statement(call);
     sqe_neighbours found = {0};
     sqecs_status status = sqe_spatial_neighbours(call->world, index, &probe, &found);
     for (size_t i = 0; status == SQECS_OK && i < found.count; i++)
@@ -68,7 +68,7 @@ static sqecs_status list_within(sqe_table_call *call)
 {
     double radius = 0;
     SQE_TRY(length_argument(call, 1, "the radius", &radius));
-    return list_neighbours(call, (sqe_probe){.radius = radius, .limit = SIZE_MAX});
+    return list_neighbours(call, (sqe_neighbour_query){.radius = radius, .limit = SIZE_MAX});
 }
 
 static sqecs_status list_nearest(sqe_table_call *call)
@@ -80,7 +80,7 @@ static sqecs_status list_nearest(sqe_table_call *call)
         return SQE_REFUSE(call->world, SQECS_INVALID, "k is %" PRId64 ", but cannot be negative",
                           k);
     size_t limit = (size_t)SQE_MIN(k, (int64_t)UINT32_MAX);
-    return list_neighbours(call, (sqe_probe){.radius = INFINITY, .limit = limit});
+    return list_neighbours(call, (sqe_neighbour_query){.radius = INFINITY, .limit = limit});
 }
 
 static sqecs_status add_overlap_rows(sqe_table_call *call, const sqe_overlaps *found)
@@ -88,13 +88,13 @@ static sqecs_status add_overlap_rows(sqe_table_call *call, const sqe_overlaps *f
     const sqecs_world *world = call->world;
     if (!SQE_RESERVE(&call->world->memory, &call->cells.values, found->count * 3))
         return SQECS_NOMEM;
-    uint64_t age = age_of_asking_statement(call);
+    uint64_t horizon = age_of_asking_statement(call);
     sqe_value *cell = call->cells.values.items;
     size_t count = call->cells.values.count;
     for (size_t i = 0; i < found->count; i++) {
         sqecs_overlap pair = found->items[i];
-        if (sqe_born_after(world, sqe_index_of(pair.a), age) ||
-            sqe_born_after(world, sqe_index_of(pair.b), age))
+        if (sqe_spawned_after(world, sqe_index_of(pair.a), horizon) ||
+            sqe_spawned_after(world, sqe_index_of(pair.b), horizon))
             continue;
         /* Member by member: copying whole values just made stalls the processor. */
         cell[count].type = cell[count + 1].type = SQE_VALUE_INTEGER;

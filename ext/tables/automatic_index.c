@@ -1,10 +1,10 @@
 #include "tables/automatic_index.h"
 
-#include "world/births.h"
 #include "world/index.h"
+#include "world/spawn_order.h"
 
 enum {
-    MOST_LASTING_INDEXES = 4,
+    MAX_LASTING_INDEXES = 4,
     FEWEST_ROWS_INDEXED = 32
 };
 
@@ -27,7 +27,7 @@ struct sqe_automatic_index {
     sqe_equalities key; /* only its columns count */
     sqe_hash_chains *chains;
     uint64_t checked;    /* the store's clock when the chains last had every row */
-    uint64_t newest_age; /* they lack entities that statements of a greater age see */
+    uint64_t newest_age; /* they lack entities that statements of a greater horizon see */
     uint64_t credit;     /* what searches cost without it, and building and checking have not */
     uint64_t last_cost;  /* of such a search */
     sqe_automatic_index *next;
@@ -119,8 +119,8 @@ static const chain_entry *first_entry_from(const sqe_hash_chains *chains, uint32
 }
 
 /* Rows that went do no harm, nor do those that the statement spawned, since it never sees them. */
-static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *table, uint64_t age,
-                              uint32_t number)
+static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *table,
+                              uint64_t horizon, uint32_t number)
 {
     const chain_entry *entry = first_entry_from(index->chains, sqe_index_at(number, 0));
     const chain_entry *end = index->chains->entries + index->chains->count;
@@ -128,8 +128,8 @@ static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *t
         uint32_t row = sqe_index_at(number, slot);
         while (entry < end && entry->row < row)
             entry++;
-        if (table->keyed && sqe_born_after(table->world, row, age))
-            index->newest_age = SQE_MIN(index->newest_age, age);
+        if (table->keyed && sqe_spawned_after(table->world, row, horizon))
+            index->newest_age = SQE_MIN(index->newest_age, horizon);
         else if (entry == end || entry->row != row ||
                  entry->hash != sqe_equalities_hash_row(&index->key, table->world, row))
             return false;
@@ -139,7 +139,8 @@ static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *t
 
 /* Looks at the pages that were written since, if the credit pays for that. Drops chains that prove
  * to be out of date. */
-static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *table, uint64_t age)
+static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *table,
+                               uint64_t horizon)
 {
     uint32_t first = next_unchecked_page(index, table, 0);
     uint64_t cost = 0;
@@ -149,10 +150,10 @@ static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *
     if (cost > index->credit)
         return false;
     index->credit -= cost;
-    bool current = age <= index->newest_age;
+    bool current = horizon <= index->newest_age;
     for (uint32_t number = first; current && number < SQE_PAGE_LIMIT;
          number = next_unchecked_page(index, table, number + 1))
-        current = chains_cover_page(index, table, age, number);
+        current = chains_cover_page(index, table, horizon, number);
     if (!current)
         release_chains(&index->chains);
     else if (first < SQE_PAGE_LIMIT)
@@ -173,11 +174,11 @@ static bool build_if_paid_for(sqe_automatic_index *index, const sqe_sql_table *t
 
 /* A callback that holds rows may write them at any moment, and leave no stamp. */
 bool sqe_automatic_index_search(sqe_automatic_index *index, const sqe_sql_table *table,
-                                uint64_t age, uint32_t hash, sqe_matches *matches)
+                                uint64_t horizon, uint32_t hash, sqe_matches *matches)
 {
     if (table->world->borrowed)
         return false;
-    if (!(index->chains && chains_are_current(index, table, age)) &&
+    if (!(index->chains && chains_are_current(index, table, horizon)) &&
         !build_if_paid_for(index, table))
         return false;
     index->credit = SQE_MIN(index->credit + index->last_cost, table->rows->count);
@@ -228,7 +229,7 @@ static void keep_lasting_indexes(sqe_sql_table *table, size_t most)
 
 void sqe_automatic_indexes_trim(sqe_sql_table *table)
 {
-    keep_lasting_indexes(table, MOST_LASTING_INDEXES);
+    keep_lasting_indexes(table, MAX_LASTING_INDEXES);
 }
 
 void sqe_automatic_indexes_free(sqe_sql_table *table)

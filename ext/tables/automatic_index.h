@@ -25,9 +25,9 @@ sqe_automatic_index *sqe_automatic_index_for(sqe_sql_table *table,
 /* Notes the cost of a search that went without the index, in rows that building it would hash. */
 void sqe_automatic_index_note_cost(sqe_automatic_index *index, uint64_t cost);
 
-/* Starts a search for a statement of that age. False if the index is not worth building yet. */
+/* Starts a search for a statement of that horizon. False if the index is not worth building yet. */
 bool sqe_automatic_index_search(sqe_automatic_index *index, const sqe_sql_table *table,
-                                uint64_t age, uint32_t hash, sqe_matches *matches);
+                                uint64_t horizon, uint32_t hash, sqe_matches *matches);
 
 /* SQE_NO_INDEX after the last. The row may have gone since. */
 uint64_t sqe_matches_next(sqe_matches *matches);

@@ -1,10 +1,10 @@
 /* Reading. A cursor keeps an index and no pointer, so anything may happen to the rows under it. */
 #include "connection/transaction.h"
 #include "tables/automatic_index.h"
-#include "world/births.h"
 #include "world/entity.h"
 #include "world/events.h"
 #include "world/index.h"
+#include "world/spawn_order.h"
 
 enum {
     /* A scan passes over this many rows in the time that an automatic index takes to hash one. */
@@ -14,7 +14,7 @@ enum {
 typedef struct sql_cursor {
     sqlite3_vtab_cursor base;
     sqe_sql_table *table;
-    uint64_t age;
+    uint64_t horizon;
     uint64_t index; /* SQE_NO_INDEX at the end */
     sqecs_entity entity;
     uint64_t end;
@@ -49,7 +49,7 @@ int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
     sql_cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (sql_cursor){.table = table, .age = sqe_statement_age(table->connection)};
+    *cursor = (sql_cursor){.table = table, .horizon = sqe_statement_horizon(table->connection)};
     table->cursors++;
     *opened = &cursor->base;
     return SQLITE_OK;
@@ -81,7 +81,7 @@ static bool stand_on(sql_cursor *cursor, uint32_t index)
     const sqe_sql_table *table = cursor->table;
     const sqecs_world *world = table->world;
     if (table->keyed) {
-        if (sqe_born_after(world, index, cursor->age) ||
+        if (sqe_spawned_after(world, index, cursor->horizon) ||
             (table->component && sqe_entity_is_hidden(world, index)) ||
             (sqe_sql_table_is(table, SQECS_KIND_SPATIAL) &&
              !has_all_parts(table->component, index)))
@@ -230,7 +230,7 @@ static bool search_automatic_index(sql_cursor *cursor, int strategy)
     if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->listed)
         return false;
     sqe_automatic_index *index = sqe_automatic_index_for(cursor->table, equalities);
-    if (index && sqe_automatic_index_search(index, cursor->table, cursor->age, equalities->hash,
+    if (index && sqe_automatic_index_search(index, cursor->table, cursor->horizon, equalities->hash,
                                             &cursor->matches))
         return true;
     cursor->forgone = index;
@@ -256,7 +256,7 @@ int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms,
     sqe_sql_table *table = cursor->table;
     for (size_t i = 0; table->world->borrowed && i < table->columns.count; i++)
         if (table->columns.items[i].component)
-            sqe_component_settle(table->columns.items[i].component);
+            sqe_component_write_back(table->columns.items[i].component);
     end_search(cursor);
     cursor->listed = strategy != SQE_FIND_BY_SCAN;
     cursor->found.count = cursor->next_found = 0;

@@ -168,14 +168,14 @@ uint32_t sqe_filter_next(const sqe_filter *filter, uint32_t page_number, uint32_
     const sqe_page *page = sqe_table_page(rows, page_number);
     if (!page)
         return SQE_PAGE_SLOTS;
-    SQE_EACH_STRETCH (stretch, page, slot, rows->row_size) {
-        uint32_t kept = first_kept_row(filter, stretch.rows, stretch.count);
-        if (kept == stretch.count)
+    SQE_EACH_SPAN (span, page, slot, rows->row_size) {
+        uint32_t kept = first_kept_row(filter, span.rows, span.count);
+        if (kept == span.count)
             continue;
-        uint64_t slots = stretch.slots;
+        uint64_t slots = span.slots;
         while (kept-- > 0)
             slots &= slots - 1;
-        return stretch.first_slot + sqe_lowest_bit(slots);
+        return span.first_slot + sqe_lowest_bit(slots);
     }
     return SQE_PAGE_SLOTS;
 }

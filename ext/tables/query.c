@@ -24,7 +24,7 @@ typedef struct query_table {
 
 typedef struct query_cursor {
     sqlite3_vtab_cursor base;
-    sqe_cells cells;
+    sqe_value_list cells;
     size_t row_count;
     bool is_filled;
     size_t row; /* `row_count` at the end */
@@ -118,7 +118,7 @@ static sqecs_status make_query_table(sqe_connection *connection, const char *sql
     if (is_in_file && is_new)
         SQE_TRY(sqe_query_guard(connection, sql));
     sqecs_status status = declare_query(connection, sql, &shape.column_count);
-    if (status != SQECS_OK && (is_new || sqe_status_is_grave(status)))
+    if (status != SQECS_OK && (is_new || sqe_status_aborts_transaction(status)))
         return status;
     if (status != SQECS_OK) {
         shape.column_count = 0;
@@ -222,7 +222,7 @@ static int close_query(sqlite3_vtab_cursor *base)
 {
     query_cursor *cursor = (query_cursor *)base;
     sqe_memory *memory = &sqe_internal_connection(base->pVtab)->world->memory;
-    sqe_cells_free(memory, &cursor->cells);
+    sqe_value_list_free(memory, &cursor->cells);
     sqe_keymap_free(&cursor->first_rows, memory);
     sqe_free(memory, cursor->next_rows);
     sqlite3_free(cursor);
@@ -236,7 +236,7 @@ static sqecs_status index_query_rows(query_cursor *cursor, sqe_memory *memory, s
     if (!cursor->next_rows)
         return SQECS_NOMEM;
     for (size_t row = cursor->row_count; row-- > 0;) {
-        sqe_value key = sqe_cell_at(&cursor->cells, row * column_count + key_column - 1);
+        sqe_value key = sqe_value_list_at(&cursor->cells, row * column_count + key_column - 1);
         uint64_t hash = sqe_value_hash(0, key);
         uint64_t next = sqe_keymap_get(&cursor->first_rows, hash);
         SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, memory));
@@ -305,9 +305,9 @@ static int query_has_ended(sqlite3_vtab_cursor *base)
 static int read_query_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const query_cursor *cursor = (query_cursor *)base;
-    sqe_value_result(context,
-                     sqe_cell_at(&cursor->cells, cursor->row * table_of_query(base)->column_count +
-                                                     (size_t)column));
+    sqe_value_result(context, sqe_value_list_at(&cursor->cells,
+                                                cursor->row * table_of_query(base)->column_count +
+                                                    (size_t)column));
     return SQLITE_OK;
 }
 

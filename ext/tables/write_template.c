@@ -65,20 +65,20 @@ static sqecs_status spawn_with_chosen_id(sqecs_world *world, void *argument)
     sqecs_status status = sqe_spawn_at(world, write->key);
     if (status != SQECS_OK)
         return SQE_EXPLAIN(world, status, "%s.entity", kind->name);
-    SQE_TRY(sqe_template_dress(world, kind, write->key, rows));
-    return sqe_template_announce(world, kind, &write->key, 1);
+    SQE_TRY(sqe_template_instantiate(world, kind, write->key, rows));
+    return sqe_template_notify_observers(world, kind, &write->key, 1);
 }
 
 static sqecs_status insert_from_template(sqe_write *write)
 {
     sqe_sql_table *table = write->table;
     SQE_TRY(draft_parts(write, false));
-    uint64_t age = sqe_statement_age(table->connection);
+    uint64_t horizon = sqe_statement_horizon(table->connection);
     sqecs_status status = write->key
                               ? sqe_write_steps(table->world, spawn_with_chosen_id, write)
                               : sqe_spawn(table->world, table->component,
                                           (const void *const *)table->scratch.items, &write->key);
-    sqe_spawning_note(table->connection, age, status == SQECS_OK);
+    sqe_spawning_note(table->connection, horizon, status == SQECS_OK);
     discard_drafts(table, table->component->parts.count);
     write->rowid = (int64_t)write->key;
     return status;

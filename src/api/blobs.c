@@ -4,7 +4,7 @@
 sqecs_status sqecs_blob_create(sqecs_world *world, const void *bytes, size_t size,
                                const sqecs_blob **blob)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     if (!blob || (size && !bytes))
         return SQE_REFUSE(world, SQECS_INVALID, "the bytes, or the place for the blob, is NULL");
     return sqe_blob_create(&world->memory, bytes, size, blob);

@@ -198,13 +198,14 @@ sqecs_status sqe_remove_with_checks(sqecs_world *world, sqecs_entity entity,
 }
 
 /* The copy of the row that a running callback is writing, or NULL. */
-static void *row_on_loan(const sqe_component *component, sqecs_entity entity)
+static void *gathered_row_of(const sqe_component *component, sqecs_entity entity)
 {
-    const sqe_loan *loan = component->loan;
+    const sqe_gathered_rows *gathered = component->gathered;
     uint32_t slot = sqe_slot_of(sqe_index_of(entity));
-    if (loan->page_number != sqe_page_of(sqe_index_of(entity)) || !sqe_mask_has(loan->slots, slot))
+    if (gathered->page_number != sqe_page_of(sqe_index_of(entity)) ||
+        !sqe_mask_has(gathered->slots, slot))
         return NULL;
-    return loan->rows + (size_t)sqe_mask_rank(loan->slots, slot) * component->layout.size;
+    return gathered->rows + (size_t)sqe_mask_rank(gathered->slots, slot) * component->layout.size;
 }
 
 const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
@@ -215,8 +216,8 @@ const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
     const sqe_component *table = sqe_catalog_resolve(world, component);
     const void *row =
         table && table->kind != SQECS_KIND_EVENT ? sqe_row_get(world, table, entity) : NULL;
-    const void *lent = row && table->loan ? row_on_loan(table, entity) : NULL;
-    return lent ? lent : row;
+    const void *copy = row && table->gathered ? gathered_row_of(table, entity) : NULL;
+    return copy ? copy : row;
 }
 
 static sqecs_status open_for_pointer(sqecs_world *world, sqe_component *component,
@@ -244,6 +245,6 @@ void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component com
     if (require_settable(world, component, entity, &table) != SQECS_OK ||
         open_for_pointer(world, table, entity) != SQECS_OK)
         return NULL;
-    void *lent = table->loan ? row_on_loan(table, entity) : NULL;
-    return lent ? lent : (void *)sqe_table_row(&table->rows, sqe_index_of(entity));
+    void *copy = table->gathered ? gathered_row_of(table, entity) : NULL;
+    return copy ? copy : (void *)sqe_table_row(&table->rows, sqe_index_of(entity));
 }

@@ -224,7 +224,7 @@ sqecs_status sqecs_observe(sqecs_world *world, const sqecs_observer_desc *desc)
         return SQECS_NOMEM;
     world->observers->count++;
     world->catalog->version++;
-    sqe_component_classify(component);
+    sqe_component_update_plain(component);
     return SQECS_OK;
 }
 
@@ -241,7 +241,7 @@ sqecs_status sqecs_unobserve(sqecs_world *world, const sqecs_observer_desc *desc
         memmove(observer, observer + 1, (--component->observers.count - i) * sizeof *observer);
         world->observers->count--;
         world->catalog->version++;
-        sqe_component_classify(component);
+        sqe_component_update_plain(component);
         return SQECS_OK;
     }
     return SQE_REFUSE(world, SQECS_NOT_FOUND, "%s has no such observer", component->name);

@@ -50,7 +50,7 @@ static sqecs_status defer_spawns(sqecs_world *world, sqe_component *kind, size_t
                           world->deferred->commands.items + world->deferred->commands.count};
     SQE_TRY(count == 1 ? spawn_all_bare(world, &spawns)
                        : sqe_world_attempt(world, spawn_all_bare, &spawns));
-    sqe_command command = {.kind = SQE_COMMAND_DRESS, .component = kind};
+    sqe_command command = {.kind = SQE_COMMAND_INSTANTIATE, .component = kind};
     for (size_t i = 0; i < count; i++) {
         command.entity = spawns.commands[i].entity;
         if (entities)
@@ -142,7 +142,7 @@ static sqecs_status set_builtin(sqecs_world *world, sqe_component *builtin, sqec
 
 sqecs_status sqecs_set_name(sqecs_world *world, sqecs_entity entity, const char *name)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     const sqecs_blob *text = NULL;
     SQE_TRY(sqe_blob_from_text(&world->memory, name, &text));
     sqecs_status status = set_builtin(world, world->entities->names, entity, text ? &text : NULL);
@@ -159,7 +159,7 @@ const char *sqecs_name(const sqecs_world *world, sqecs_entity entity)
 sqecs_entity sqecs_named(sqecs_world *world, const char *name)
 {
     sqecs_entity entity = 0;
-    if (!name || sqe_world_require_real(world) != SQECS_OK)
+    if (!name || sqe_world_require_not_guest(world) != SQECS_OK)
         return 0;
     return sqe_entity_named(world, sqe_text(name), &entity) == SQECS_OK ? entity : 0;
 }

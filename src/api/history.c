@@ -11,14 +11,14 @@ static sqecs_status require_pointer(sqecs_world *world, const void *result, cons
 
 sqecs_status sqecs_hash(sqecs_world *world, uint64_t *hash)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     SQE_TRY(require_pointer(world, hash, "hash"));
     return sqe_hash(world, hash);
 }
 
 sqecs_status sqecs_checkpoint(sqecs_world *world, const char *name)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     return sqe_checkpoint(world, name);
 }
 
@@ -30,13 +30,13 @@ sqecs_status sqecs_rewind(sqecs_world *world, const char *name)
 
 sqecs_status sqecs_forget(sqecs_world *world, const char *name)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     return sqe_forget(world, name);
 }
 
 sqecs_status sqecs_diff(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     SQE_TRY(require_pointer(world, (const void *)diff, "diff"));
     return sqe_diff(world, checkpoint, diff);
 }
@@ -60,7 +60,7 @@ sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity en
 
 sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint, sqecs_view **view)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     SQE_TRY(require_pointer(world, (const void *)view, "view"));
     *view = NULL;
     if (!checkpoint)

@@ -5,7 +5,6 @@
 #include "jobs/jobs.h"
 #include "query/query.h"
 #include "schedule/schedule.h"
-#include "world/births.h"
 #include "world/catalog.h"
 #include "world/component_filter.h"
 #include "world/counters.h"
@@ -17,6 +16,7 @@
 #include "world/running.h"
 #include "world/settings.h"
 #include "world/spawn.h"
+#include "world/spawn_order.h"
 
 /* One allocation, so that the parts lie together. */
 typedef struct whole_world {
@@ -24,7 +24,7 @@ typedef struct whole_world {
     sqe_entities entities;
     sqe_catalog catalog;
     sqe_spawners spawners;
-    sqe_births births;
+    sqe_spawn_order spawn_order;
     sqe_component_filters filters;
     sqe_references references;
     sqe_observers observers;
@@ -44,7 +44,7 @@ static sqecs_world *connect_parts(whole_world *whole)
     world->entities = &whole->entities;
     world->catalog = &whole->catalog;
     world->spawners = &whole->spawners;
-    world->births = &whole->births;
+    world->spawn_order = &whole->spawn_order;
     world->filters = &whole->filters;
     world->references = &whole->references;
     world->observers = &whole->observers;
@@ -66,7 +66,7 @@ static sqecs_status init_parts(sqecs_world *world)
     *world->settings = SQE_DEFAULT_SETTINGS;
     sqe_catalog_init(world);
     sqe_spawners_init(world);
-    sqe_births_init(world);
+    sqe_spawn_order_init(world);
     sqe_component_filters_init(world);
     SQE_TRY(sqe_counters_init(world));
     SQE_TRY(sqe_entities_init(world));
@@ -88,7 +88,7 @@ static void free_world(sqecs_world *world)
     sqe_entities_free(world);
     sqe_counters_free(world);
     sqe_component_filters_free(world);
-    sqe_births_free(world);
+    sqe_spawn_order_free(world);
     sqe_spawners_free(world);
     sqe_store_free(store);
     sqe_memory memory = world->memory;

@@ -67,7 +67,7 @@ sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component 
 
 static SQE_NOINLINE sqecs_status remove_among_rows(sqe_table *rows, sqe_page *page, uint32_t index)
 {
-    sqe_table_displace(rows, page, index);
+    sqe_table_erase_plain(rows, page, index);
     return SQECS_OK;
 }
 
@@ -80,7 +80,7 @@ sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_compone
         return sqe_remove_with_checks(world, entity, component);
     if (!sqe_page_has(page, slot) || !sqe_entity_is_current(world, entity))
         return SQECS_OK;
-    if (sqe_table_try_displace(&table->rows, page, sqe_index_of(entity)))
+    if (sqe_table_try_erase_plain(&table->rows, page, sqe_index_of(entity)))
         return SQECS_OK;
     return remove_among_rows(&table->rows, page, sqe_index_of(entity));
 }
@@ -96,7 +96,7 @@ static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, 
 const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
-    if (SQE_UNLIKELY(!table || table->loan || table->kind == SQECS_KIND_EVENT))
+    if (SQE_UNLIKELY(!table || table->gathered || table->kind == SQECS_KIND_EVENT))
         return sqe_get_with_checks(world, entity, component);
     if (entity >> 32 | world->entities->generations.count)
         return get_of_any_generation(world, entity, table);

@@ -22,7 +22,7 @@ const char *sqecs_phase_next(const sqecs_world *world, const char *previous)
 
 static sqecs_status require_descriptor(sqecs_world *world, const void *desc)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     return desc ? SQECS_OK : SQE_REFUSE(world, SQECS_INVALID, "the descriptor to fill is NULL");
 }
 
@@ -60,7 +60,7 @@ sqecs_status sqecs_phase_describe(sqecs_world *world, const char *name, sqecs_ph
 sqecs_status sqecs_system_statistics(sqecs_world *world, const char *name,
                                      sqecs_system_stats *stats)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     uint32_t index = 0;
     SQE_TRY(sqe_system_require(world, name, &index));
     if (!stats)

@@ -1,9 +1,9 @@
 /* The public calls on spatial indexes. */
 #include "base/descriptor.h"
 #include "spatial/spatial.h"
-#include "world/births.h"
 #include "world/catalog.h"
 #include "world/defer.h"
+#include "world/spawn_order.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static sqecs_status bind_spatial(sqecs_world *world, const sqe_component *existi
 sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
                                   sqecs_component *index)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     sqecs_spatial_desc whole;
     SQE_READ_DESCRIPTOR(sqecs_spatial_desc, required_count, &whole, desc);
     sqe_component *made = NULL;
@@ -43,15 +43,16 @@ static sqecs_status require_spatial(sqecs_world *world, sqecs_component handle,
     return sqe_component_require_kind(world, *index, SQECS_KIND_SPATIAL);
 }
 
-static sqecs_status visit_neighbours(sqecs_world *world, sqecs_component handle, sqe_probe probe,
-                                     const double *point, sqecs_neighbours_fn visit, void *context)
+static sqecs_status visit_neighbours(sqecs_world *world, sqecs_component handle,
+                                     sqe_neighbour_query probe, const double *point,
+                                     sqecs_neighbours_fn visit, void *context)
 {
     sqe_component *index = NULL;
     SQE_TRY(require_spatial(world, handle, &index));
     if (!point || !visit)
         return SQE_REFUSE(world, SQECS_INVALID, "the point or the function to call is NULL");
     memcpy(probe.point, point, sqe_spatial_definition_of(index)->dimensions * sizeof *point);
-    probe.age = world->births->last;
+    probe.horizon = world->spawn_order->last;
 
     sqe_neighbours found = {0};
     sqecs_status status = sqe_spatial_neighbours(world, index, &probe, &found);
@@ -68,15 +69,16 @@ static sqecs_status visit_neighbours(sqecs_world *world, sqecs_component handle,
 sqecs_status sqecs_within(sqecs_world *world, sqecs_component index, double radius,
                           const double *point, sqecs_neighbours_fn visit, void *context)
 {
-    return visit_neighbours(world, index, (sqe_probe){.radius = radius, .limit = SIZE_MAX}, point,
+    return visit_neighbours(world, index,
+                            (sqe_neighbour_query){.radius = radius, .limit = SIZE_MAX}, point,
                             visit, context);
 }
 
 sqecs_status sqecs_nearest(sqecs_world *world, sqecs_component index, size_t k, const double *point,
                            sqecs_neighbours_fn visit, void *context)
 {
-    return visit_neighbours(world, index, (sqe_probe){.radius = INFINITY, .limit = k}, point, visit,
-                            context);
+    return visit_neighbours(world, index, (sqe_neighbour_query){.radius = INFINITY, .limit = k},
+                            point, visit, context);
 }
 
 sqecs_status sqecs_overlaps(sqecs_world *world, sqecs_component index, sqecs_component other,

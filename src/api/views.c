@@ -37,13 +37,13 @@ static sqecs_status visit_view_page(const sqecs_view *view, const sqe_component 
                                     void *context)
 {
     bool keyed = sqe_component_is_keyed(component);
-    SQE_EACH_STRETCH (stretch, entry->page, 0, component->layout.size) {
+    SQE_EACH_SPAN (span, entry->page, 0, component->layout.size) {
         sqecs_entity entities[SQE_GROUP_SLOTS];
-        uint32_t first = sqe_index_at(entry->number, stretch.first_slot);
+        uint32_t first = sqe_index_at(entry->number, span.first_slot);
         size_t count = 0;
-        for (uint64_t bits = stretch.slots; bits; bits &= bits - 1)
+        for (uint64_t bits = span.slots; bits; bits &= bits - 1)
             entities[count++] = keyed ? sqe_view_entity_at(view, first + sqe_lowest_bit(bits)) : 0;
-        SQE_TRY(visit(count, entities, stretch.rows, context));
+        SQE_TRY(visit(count, entities, span.rows, context));
     }
     return SQECS_OK;
 }

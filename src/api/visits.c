@@ -24,7 +24,7 @@ sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc)
 sqecs_status sqecs_each_in_tree(sqecs_world *world, sqecs_entity root, sqecs_entity_fn visit,
                                 void *context)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     sqe_tree tree = {0};
     sqe_ids entities = {0};
     sqecs_status status = sqe_tree_collect(world, root, &tree);

@@ -59,7 +59,7 @@ static sqecs_status set_switch(sqecs_world *world, const char *name, int64_t val
 
 sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t value)
 {
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     switch (setting) {
     case SQECS_SEED:
         return set_seed(world, value);

@@ -28,13 +28,13 @@ void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_e
         memory->allocator = *allocator;
 }
 
-void sqe_memory_confine(sqe_memory *memory, uint64_t ceiling)
+void sqe_memory_set_ceiling(sqe_memory *memory, uint64_t ceiling)
 {
     memory->ceiling = memory->max_bytes ? 0 : (size_t)SQE_MIN(ceiling, SIZE_MAX);
     memory->hit_ceiling = false;
 }
 
-sqecs_status sqe_memory_unconfine(sqe_memory *memory, sqecs_status status)
+sqecs_status sqe_memory_lift_ceiling(sqe_memory *memory, sqecs_status status)
 {
     memory->ceiling = 0;
     return status == SQECS_NOMEM && memory->hit_ceiling ? SQECS_LIMIT : status;
@@ -124,7 +124,7 @@ bool sqe_grow(sqe_memory *memory, void *items_address, size_t *capacity, size_t 
 }
 
 enum {
-    MOST_MOVES_PER_INDEX = 8
+    MAX_MOVES_PER_INDEX = 8
 };
 
 static int compare_indices(const void *a, const void *b)
@@ -145,7 +145,7 @@ void sqe_sort_indices(uint32_t *indices, size_t count)
             indices[place] = indices[place - 1];
         indices[place] = next;
         moves += i - place;
-        if (moves > MOST_MOVES_PER_INDEX * count) {
+        if (moves > MAX_MOVES_PER_INDEX * count) {
             qsort(indices, count, sizeof *indices, compare_indices);
             return;
         }

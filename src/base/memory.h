@@ -19,8 +19,8 @@ void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_e
 
 /* These bracket work that a file asks for, and don't nest. Where the host has set max_bytes, that
  * stays the only limit. Work that failed at the ceiling ends with SQECS_LIMIT. */
-void sqe_memory_confine(sqe_memory *memory, uint64_t ceiling);
-sqecs_status sqe_memory_unconfine(sqe_memory *memory, sqecs_status status);
+void sqe_memory_set_ceiling(sqe_memory *memory, uint64_t ceiling);
+sqecs_status sqe_memory_lift_ceiling(sqe_memory *memory, sqecs_status status);
 
 /* What reading a file may add to a world. The costliest sound file has ids so scattered that each
  * row takes a page directory of its own. */

@@ -122,7 +122,7 @@ static sqecs_status apply_to_base(sqecs_world *world, application *work)
                           "the diff starts from the state %016" PRIx64
                           ", but the world's hash is %016" PRIx64,
                           work->base_hash, hash);
-    sqecs_status status = sqe_observers_around(world, apply_records, work);
+    sqecs_status status = sqe_run_then_notify(world, apply_records, work);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "%s", "the diff doesn't fit");
 }
 

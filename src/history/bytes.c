@@ -1,7 +1,7 @@
 #include "history/bytes.h"
 
 enum {
-    MOST_MASK_RUNS = 63, /* beyond which a bitmap is shorter */
+    MAX_MASK_RUNS = 63, /* beyond which a bitmap is shorter */
     LONGEST_VARINT = 10
 };
 
@@ -48,7 +48,7 @@ void sqe_write_name(sqe_writer *writer, const char *name)
 void sqe_write_mask(sqe_writer *writer, const sqe_mask *mask)
 {
     uint32_t runs = sqe_mask_run_count(mask);
-    if (runs > MOST_MASK_RUNS) {
+    if (runs > MAX_MASK_RUNS) {
         sqe_write_varint(writer, 0);
         for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
             sqe_write_fixed(writer, sqe_mask_group(mask, g), 8);
@@ -110,7 +110,7 @@ const char *sqe_read_name(sqe_reader *reader)
 sqe_mask sqe_read_mask(sqe_reader *reader)
 {
     sqe_mask mask = {{0}};
-    uint64_t form = sqe_read_varint(reader, MOST_MASK_RUNS + 1);
+    uint64_t form = sqe_read_varint(reader, MAX_MASK_RUNS + 1);
     for (uint32_t g = 0; form == 0 && g < SQE_PAGE_GROUPS; g++)
         sqe_mask_set_group(&mask, g, sqe_read_fixed(reader, 8));
     for (uint32_t end = 0; form > 1; form--) {

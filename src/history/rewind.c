@@ -111,6 +111,6 @@ sqecs_status sqe_rewind(sqecs_world *world, const char *name)
     sqecs_view *view = NULL;
     SQE_TRY(sqe_world_require_idle(world, "a rewind"));
     SQE_TRY(sqe_checkpoint_require(world, name, &view));
-    sqecs_status status = sqe_observers_around(world, restore_view, view);
+    sqecs_status status = sqe_run_then_notify(world, restore_view, view);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "cannot rewind to %s", name);
 }

@@ -7,9 +7,9 @@
 static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size_t row_size)
 {
     uint64_t hash = sqe_hash_name(0, field->name);
-    SQE_EACH_STRETCH (stretch, page, 0, row_size)
-        for (uint32_t i = 0; i < stretch.count; i++)
-            hash = sqe_value_hash(hash, sqe_field_read(field, stretch.rows + i * row_size));
+    SQE_EACH_SPAN (span, page, 0, row_size)
+        for (uint32_t i = 0; i < span.count; i++)
+            hash = sqe_value_hash(hash, sqe_field_read(field, span.rows + i * row_size));
     return hash;
 }
 

@@ -158,7 +158,7 @@ void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *conte
         return;
     }
     shared_job job = {work, context, count, .share = count / (workers * SHARES_PER_WORKER) + 1};
-    if (world->running->pace == SQE_PACE_LONG || !proves_brief(&job)) {
+    if (world->running->last_duration == SQE_DURATION_LONG || !proves_brief(&job)) {
         fegetenv(&job.arithmetic);
         abandon_inherited_pool(world);
         if (world->jobs->host.run)

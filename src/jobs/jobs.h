@@ -23,7 +23,8 @@ typedef void (*sqe_job_fn)(void *context, size_t item, uint32_t worker);
 /* How many workers a job may have now: 1 in a system whose last run was brief. */
 static inline uint32_t sqe_jobs_workers(const sqecs_world *world)
 {
-    return world->running->pace == SQE_PACE_BRIEF ? 1 : (uint32_t)world->settings->threads;
+    return world->running->last_duration == SQE_DURATION_BRIEF ? 1
+                                                               : (uint32_t)world->settings->threads;
 }
 
 /* Calls `work` once for each item below `count`, with `worker` below sqe_jobs_workers, and returns

@@ -31,7 +31,8 @@ static void note_footprint(sqe_compiler *compiler, const sqe_components *reads)
         tables[i] = reads->items[i];
     for (size_t i = 0; i < write_count; i++)
         tables[reads->count + i] = plan->writes.items[i].component;
-    plan->footprint = (sqe_footprint){tables, tables + reads->count, reads->count, write_count};
+    plan->read_write_set =
+        (sqe_read_write_set){tables, tables + reads->count, reads->count, write_count};
 }
 
 static sqecs_status make_plan(sqe_compiled *compiled, bool wide, sqe_plan **plan, sqe_error *reason)
@@ -117,7 +118,7 @@ sqecs_status sqe_compiled_plan(sqe_compiled *compiled, bool wide, const sqe_plan
         bool fits = false;
         sqecs_status status = plan_fits(compiled, compiled->plans[i], wide, &fits);
         if (status != SQECS_OK)
-            return sqe_status_is_grave(status) ? status : SQECS_OK;
+            return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
         if (fits) {
             *plan = compiled->plans[i];
             return SQECS_OK;
@@ -129,11 +130,11 @@ sqecs_status sqe_compiled_plan(sqe_compiled *compiled, bool wide, const sqe_plan
     if (!made)
         return SQECS_OK;
     size_t place = compiled->plan_count;
-    if (place < SQE_MOST_PLANS)
+    if (place < SQE_MAX_PLANS)
         compiled->plan_count++;
     else
         free_plan(compiled,
-                  compiled->plans[place = 1 + compiled->replaced++ % (SQE_MOST_PLANS - 1)]);
+                  compiled->plans[place = 1 + compiled->replaced++ % (SQE_MAX_PLANS - 1)]);
     *plan = compiled->plans[place] = made;
     return SQECS_OK;
 }
@@ -153,10 +154,10 @@ const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled)
     return compiled->plans[0]->insert.head ? &compiled->plans[0]->insert : NULL;
 }
 
-bool sqe_native_footprint(const sqe_compiled *compiled, sqe_footprint *footprint)
+bool sqe_native_read_write_set(const sqe_compiled *compiled, sqe_read_write_set *read_write_set)
 {
-    *footprint = compiled->plans[0]->footprint;
-    return footprint->write_count > 0;
+    *read_write_set = compiled->plans[0]->read_write_set;
+    return read_write_set->write_count > 0;
 }
 
 sqecs_status sqe_native_describe(sqe_compiled *compiled, char **text)

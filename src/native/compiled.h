@@ -7,7 +7,7 @@
 #include "native/operators/execution.h"
 
 enum {
-    SQE_MOST_PLANS = 8
+    SQE_MAX_PLANS = 8
 };
 
 struct sqe_compiled {
@@ -15,7 +15,7 @@ struct sqe_compiled {
     sqe_native_host host;
     const char *sql;
     size_t length;
-    sqe_plan *plans[SQE_MOST_PLANS]; /* the first is never replaced */
+    sqe_plan *plans[SQE_MAX_PLANS]; /* the first is never replaced */
     size_t plan_count;
     size_t replaced;         /* how many plans have made room for others */
     uint32_t wide_runs;      /* still to come before small integers are tried again */

@@ -43,7 +43,7 @@ const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled);
 sqecs_status sqe_native_run(sqe_compiled *compiled, bool *done, int64_t *rows);
 
 /* Whether it can also run in the three stages of sqe_stages, and then what it touches. */
-bool sqe_native_footprint(const sqe_compiled *compiled, sqe_footprint *footprint);
+bool sqe_native_read_write_set(const sqe_compiled *compiled, sqe_read_write_set *read_write_set);
 
 /* Those stages. `done` and `rows` are as for sqe_native_run; with NULL `rows` it only cleans up. */
 sqecs_status sqe_native_begin(sqe_compiled *compiled, size_t *items);

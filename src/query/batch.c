@@ -110,8 +110,9 @@ SQE_INLINE unsigned char *align_pointer(unsigned char *pointer, size_t alignment
 }
 
 /* Gathers a column into the scratch at `*space`, and moves that on. `positions` may be NULL. */
-SQE_INLINE sqe_loan gather_column(sqecs_batch *batch, uint32_t c, const sqe_selection *selected,
-                                  const uint16_t *positions, unsigned char **space)
+SQE_INLINE sqe_gathered_rows gather_column(sqecs_batch *batch, uint32_t c,
+                                           const sqe_selection *selected, const uint16_t *positions,
+                                           unsigned char **space)
 {
     const sqe_column *column = &batch->query->columns[c];
     if (!positions && !column->of_parent) {
@@ -127,8 +128,8 @@ SQE_INLINE sqe_loan gather_column(sqecs_batch *batch, uint32_t c, const sqe_sele
         gather_parents(batch, column, selected->slots, rows);
     else
         sqe_page_gather_at(batch->pages[c], positions, selected->count, column->row_size, rows);
-    return (sqe_loan){batch->page_number, selected->count, batch->pages[c],
-                      selected->slots,    positions,       rows};
+    return (sqe_gathered_rows){batch->page_number, selected->count, batch->pages[c],
+                               selected->slots,    positions,       rows};
 }
 
 static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *selected)
@@ -140,25 +141,25 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *se
     if (!SQE_RESERVE(&batch->world->memory, &batch->scratch, bytes))
         return SQECS_NOMEM;
 
-    sqe_loan loans[SQECS_MAX_TERMS];
+    sqe_gathered_rows gathered[SQECS_MAX_TERMS];
     sqe_column_set lent = 0;
     unsigned char *space = batch->scratch.items;
     const uint16_t *positions = selected->positions;
     for (sqe_column_set set = selected->broken; set; set &= set - 1) {
         uint32_t c = sqe_lowest_bit(set);
-        loans[c] = gather_column(batch, c, selected, positions, &space);
+        gathered[c] = gather_column(batch, c, selected, positions, &space);
         positions = positions ? positions + selected->count : NULL;
         lent |= (sqe_column_set)query->columns[c].written << c;
         if (query->columns[c].written && !query->parallel)
-            query->columns[c].component->loan = &loans[c];
+            query->columns[c].component->gathered = &gathered[c];
     }
     aim_arrays(batch, selected->present & ~selected->broken, selected->first);
     sqecs_status status = call_back(batch, selected->count);
     for (; lent; lent &= lent - 1) {
         sqe_component *component = query->columns[sqe_lowest_bit(lent)].component;
-        sqe_loan_settle(&loans[sqe_lowest_bit(lent)], component->layout.size);
+        sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(lent)], component->layout.size);
         if (!query->parallel)
-            component->loan = NULL;
+            component->gathered = NULL;
     }
     return status;
 }

@@ -36,7 +36,7 @@ struct sqecs_batch {
     void *arrays[SQECS_MAX_TERMS];    /* by term */
 
     sqe_selection selected; /* the last that was worked out */
-    const sqe_mask *slots;  /* the callback has a stretch of these, from the one numbered `first` */
+    const sqe_mask *slots;  /* the callback has a span of these, from the one numbered `first` */
     uint32_t first;
     bool ids_known;
     sqe_guest guest;
@@ -79,7 +79,7 @@ SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_
         sqe_table_note_bulk(table, entry);
     }
     if (may_tidy)
-        sqe_page_tidy(entry->page, column->row_size);
+        sqe_page_compact(entry->page, column->row_size);
     *page = entry->page;
     return SQECS_OK;
 }

@@ -11,7 +11,7 @@
 
 sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const sqe_running *running)
 {
-    static const sqe_host refusing_host = {.join = sqe_world_require_real};
+    static const sqe_host refusing_host = {.join = sqe_world_require_not_guest};
     if (guest->made)
         return &guest->world;
     guest->made = true;

@@ -31,7 +31,7 @@ SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
     if (page)
         sqe_page_hold(page);
     if (column->written)
-        column->component->rows.lent = page;
+        column->component->rows.pinned = page;
     return SQECS_OK;
 }
 
@@ -40,7 +40,7 @@ static SQE_NOINLINE void stamp_again(sqecs_batch *batch, const sqe_column *colum
 {
     sqe_table *table = &column->component->rows;
     uint32_t number = sqe_column_page(column, batch->page_number);
-    if (sqe_table_page(table, number) != table->lent)
+    if (sqe_table_page(table, number) != table->pinned)
         return;
     sqe_table_note_bulk(table, sqe_table_open_slow(table, number));
     /* A mark that began meanwhile doesn't have the page, so it must not count as open. */
@@ -56,7 +56,7 @@ SQE_INLINE void release_column(sqecs_batch *batch, uint32_t c, bool clock_moved)
     if (column->written) {
         if (SQE_UNLIKELY(clock_moved))
             stamp_again(batch, column);
-        column->component->rows.lent = NULL;
+        column->component->rows.pinned = NULL;
     }
     sqe_page_release(&column->component->rows.pool, page);
 }
@@ -98,7 +98,7 @@ static void skim_pages(const sqe_query *query, uint32_t page_number)
     for (uint32_t i = 0; i < query->required_count; i++) {
         const sqe_page *page = sqe_table_page(query->required[i], page_number);
         if (page)
-            sqe_page_skim(page, query->required[i]->row_size);
+            sqe_page_touch_spare_room(page, query->required[i]->row_size);
     }
 }
 
@@ -151,7 +151,7 @@ static sqecs_status require_columns_free(sqecs_world *world, const sqe_query *qu
                               "%s is in use by a running query or observer, so another query "
                               "cannot write it",
                               component->name);
-        sqe_component_settle(component);
+        sqe_component_write_back(component);
     }
     return SQECS_OK;
 }
@@ -198,7 +198,7 @@ static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
         return false;
     const sqe_table *driver = sqe_query_driver(query);
     return driver->page_count > 1 &&
-           (world->running->pace == SQE_PACE_LONG || driver->count > SQE_PAGE_SLOTS);
+           (world->running->last_duration == SQE_DURATION_LONG || driver->count > SQE_PAGE_SLOTS);
 }
 
 /* One thread needs less memory, and may succeed where several cannot start. */
@@ -246,7 +246,7 @@ static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_quer
         status = run_callbacks(world, query, rows);
     for (uint32_t c = 0; c < query->column_count; c++) {
         if (before[c].pages && world->store.rollbacks_under_query == rollbacks_under_query)
-            sqe_observers_tell_writes(world, query->columns[c].component, &before[c]);
+            sqe_observers_notify_writes(world, query->columns[c].component, &before[c]);
         sqe_version_release(&before[c]);
     }
     return status;

@@ -25,10 +25,11 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
     SQE_TRY(sqe_query_compile(world, &program->desc, query));
     query->memos = &program->memos;
     program->catalog_version = world->catalog->version;
-    base->footprint = (sqe_footprint){query->components, program->written, query->term_count, 0};
+    base->read_write_set =
+        (sqe_read_write_set){query->components, program->written, query->term_count, 0};
     for (uint32_t c = 0; c < query->column_count; c++)
         if (query->columns[c].written)
-            program->written[base->footprint.write_count++] = query->columns[c].component;
+            program->written[base->read_write_set.write_count++] = query->columns[c].component;
     return SQECS_OK;
 }
 

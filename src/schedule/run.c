@@ -29,7 +29,7 @@ sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
 {
     *status = world->references->unchecked ? sqe_references_repair(world) : SQECS_OK;
     if (*status == SQECS_OK && world->catalog->first_tracked)
-        *status = sqe_changes_fold(world);
+        *status = sqe_changes_detect(world);
     if (*status != SQECS_OK)
         return NULL;
     sqe_counters *counters = sqe_counters_edit(world);
@@ -62,7 +62,7 @@ sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step
     *world->running = (sqe_running){.name = runner->name->bytes,
                                     .name_hash = runner->name_hash,
                                     .hides_disabled = !system->include_disabled,
-                                    .pace = sqe_runner_pace(runner),
+                                    .last_duration = sqe_runner_pace(runner),
                                     .step = step_number,
                                     .dt = step->dt,
                                     .time = sqe_seconds(step->end),

@@ -27,11 +27,11 @@ static inline bool sqe_system_has_rate(const sqe_system *system)
     return system->every > 1 || system->interval > 0;
 }
 
-static inline sqe_pace sqe_runner_pace(const sqe_runner *runner)
+static inline sqe_duration sqe_runner_pace(const sqe_runner *runner)
 {
     if (runner->runs == 0)
-        return SQE_PACE_UNKNOWN;
-    return runner->last_seconds < SQE_BRIEF_SECONDS ? SQE_PACE_BRIEF : SQE_PACE_LONG;
+        return SQE_DURATION_UNKNOWN;
+    return runner->last_seconds < SQE_BRIEF_SECONDS ? SQE_DURATION_BRIEF : SQE_DURATION_LONG;
 }
 
 static inline void sqe_runner_count_run(sqe_runner *runner, int64_t rows)

@@ -12,7 +12,7 @@ static const struct {
     int64_t priority;
 } stock_phases[] = {{"input", 100}, {SQE_DEFAULT_PHASE, 200}, {"render", 300}};
 
-bool sqe_phase_is_stock(const sqe_phase *phase)
+bool sqe_phase_is_predefined(const sqe_phase *phase)
 {
     for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
         if (sqe_name_equals(phase->name->bytes, stock_phases[i].name))
@@ -85,7 +85,7 @@ sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table,
 
 sqecs_status sqe_time_units(sqecs_world *world, const char *what, double seconds, int64_t *units)
 {
-    if (!(seconds >= 0 && seconds < sqe_seconds(SQE_MAX_SPAN)))
+    if (!(seconds >= 0 && seconds < sqe_seconds(SQE_MAX_TIME_UNITS)))
         return SQE_REFUSE(world, SQECS_INVALID,
                           "%s must be a number of seconds from 0 to a century, not %s", what,
                           sqe_numeral_of_double(seconds).text);
@@ -102,7 +102,7 @@ sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "interval %s is below the unit of time, which is 1/%d of a second",
                           sqe_numeral_of_double(interval).text, SQE_TIME_UNITS_PER_SECOND);
-    if (elapsed < 0 || elapsed > SQE_MAX_SPAN)
+    if (elapsed < 0 || elapsed > SQE_MAX_TIME_UNITS)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "the elapsed time is out of range");
     return SQECS_OK;
 }

@@ -22,11 +22,11 @@ typedef struct sqe_stages {
 } sqe_stages;
 
 /* The tables that a staged run reads and writes; one that is written need not be listed as read. */
-typedef struct sqe_footprint {
+typedef struct sqe_read_write_set {
     sqe_component *const *reads;
     sqe_component *const *writes;
     size_t read_count, write_count;
-} sqe_footprint;
+} sqe_read_write_set;
 
 /* A system's code. */
 struct sqe_program {
@@ -40,7 +40,7 @@ struct sqe_program {
     bool reads_any_event;              /* which ones shows only as it runs */
     /* Another way to run it, if not NULL. `prepare` keeps both up to date. */
     const sqe_stages *stages;
-    sqe_footprint footprint;
+    sqe_read_write_set read_write_set;
 };
 
 /* A row of ecs_profile. */
@@ -154,7 +154,7 @@ sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table,
 sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64_t elapsed);
 
 /* The longest span of time, in time units: about a century. */
-#define SQE_MAX_SPAN (INT64_MAX / 4)
+#define SQE_MAX_TIME_UNITS (INT64_MAX / 4)
 
 /* For seconds that sqe_time_units accepts. */
 static inline int64_t sqe_round_to_units(double seconds)
@@ -188,7 +188,7 @@ sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *
                            uint32_t *stored);
 
 /* Whether it is defined as one of the phases of a new world is. */
-bool sqe_phase_is_stock(const sqe_phase *phase);
+bool sqe_phase_is_predefined(const sqe_phase *phase);
 
 /* Refuses a phase that has systems. */
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);
@@ -222,7 +222,7 @@ sqecs_status sqe_system_set_program(sqecs_world *world, uint32_t index, sqe_prog
 sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index);
 
 /* SQLite answers these failures by rolling back its transaction, so none may be passed over. */
-static inline bool sqe_status_is_grave(sqecs_status status)
+static inline bool sqe_status_aborts_transaction(sqecs_status status)
 {
     return status == SQECS_NOMEM || status == SQECS_IO || status == SQECS_INTERRUPTED;
 }

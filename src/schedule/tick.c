@@ -22,7 +22,7 @@ static sqecs_status prepare_readers(sqecs_world *world)
         if (!system || !system->sql)
             continue;
         sqecs_status status = sqe_system_prepare(world, schedule->order.items[i].system);
-        if (sqe_status_is_grave(status))
+        if (sqe_status_aborts_transaction(status))
             return status;
     }
     return SQECS_OK;
@@ -101,7 +101,7 @@ static sqecs_status run_at_interval(sqecs_world *world, sqe_turn *turn, sqe_syst
 static sqecs_status run_if_waited(sqecs_world *world, sqe_turn *turn, sqe_system *system,
                                   const sqe_step *outer)
 {
-    system->elapsed = SQE_MIN(system->elapsed + outer->units, SQE_MAX_SPAN);
+    system->elapsed = SQE_MIN(system->elapsed + outer->units, SQE_MAX_TIME_UNITS);
     if (system->waited < system->every - 1) {
         system->waited++;
         return SQECS_OK;

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A system that takes longer keeps the threads busy on its own, where it can be interrupted. */
-#define MOST_SHARED_SECONDS 3e-3
+#define MAX_SHARED_SECONDS 3e-3
 
 typedef struct team_member {
     sqe_turn *turn;
@@ -30,10 +30,10 @@ typedef struct system_team {
 } system_team;
 
 /* No one has to hear of its writes between the end of its run and the start of the next system. */
-static bool writes_quietly(const sqe_footprint *footprint)
+static bool writes_quietly(const sqe_read_write_set *read_write_set)
 {
-    for (size_t i = 0; i < footprint->write_count; i++) {
-        const sqe_component *written = footprint->writes[i];
+    for (size_t i = 0; i < read_write_set->write_count; i++) {
+        const sqe_component *written = read_write_set->writes[i];
         if (written->tracked || written->observers.count || written->has_references)
             return false;
     }
@@ -48,7 +48,7 @@ static bool lists_component(sqe_component *const *list, size_t count, const sqe_
     return false;
 }
 
-static bool writes_into(const sqe_footprint *writer, const sqe_footprint *other)
+static bool writes_into(const sqe_read_write_set *writer, const sqe_read_write_set *other)
 {
     for (size_t i = 0; i < writer->write_count; i++)
         if (lists_component(other->reads, other->read_count, writer->writes[i]) ||
@@ -65,16 +65,16 @@ static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn, s
         return true;
     sqe_runner *runner = system->runner;
     if (team->count == MAX_TOGETHER || sqe_system_has_rate(system) ||
-        sqe_runner_pace(runner) != SQE_PACE_LONG ||
-        (system->sql && runner->last_seconds > MOST_SHARED_SECONDS) ||
+        sqe_runner_pace(runner) != SQE_DURATION_LONG ||
+        (system->sql && runner->last_seconds > MAX_SHARED_SECONDS) ||
         (*status = sqe_system_prepare(world, turn->system)) != SQECS_OK)
         return false;
-    const sqe_footprint *footprint = &runner->program->footprint;
-    if (!runner->program->stages || !writes_quietly(footprint))
+    const sqe_read_write_set *read_write_set = &runner->program->read_write_set;
+    if (!runner->program->stages || !writes_quietly(read_write_set))
         return false;
     for (size_t i = 0; i < team->count; i++) {
-        const sqe_footprint *other = &team->members[i].runner->program->footprint;
-        if (writes_into(footprint, other) || writes_into(other, footprint))
+        const sqe_read_write_set *other = &team->members[i].runner->program->read_write_set;
+        if (writes_into(read_write_set, other) || writes_into(other, read_write_set))
             return false;
     }
     team->members[team->count++] = (team_member){.turn = turn, .runner = runner};
@@ -185,7 +185,7 @@ sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
     while (joined < count && try_to_join(world, &team, &turns[joined], &status))
         joined++;
     /* Any other failure comes again in the system's own turn. */
-    if (sqe_status_is_grave(status))
+    if (sqe_status_aborts_transaction(status))
         return status;
     *taken = team.count > 1 ? joined : 0;
     if (team.count <= 1)

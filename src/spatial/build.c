@@ -1,6 +1,7 @@
 /* Building a tree without sorting. One counting pass deals the bodies into a grid whose cells are
  * numbered along a Z curve, so each half of a run of cells is a half of its space. A cell that is
- * still crowded gets a grid of its own, which is all the tuning that clusters and outliers need. */
+ * still partitioned gets a grid of its own, which is all the tuning that clusters and outliers
+ * need. */
 #include "spatial/forest.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Making an index, and telling what it is. */
-#include "spatial/crowd.h"
+#include "spatial/partition.h"
 #include "world/catalog.h"
 
 const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index)
@@ -10,8 +10,8 @@ const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *ind
 static void free_spatial(sqecs_world *world, void *attachment)
 {
     sqe_spatial *spatial = attachment;
-    for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++)
-        sqe_crowd_free(&spatial->crowds[i], &world->memory);
+    for (size_t i = 0; i < SQE_COUNT_OF(spatial->partitions); i++)
+        sqe_spatial_partition_free(&spatial->partitions[i], &world->memory);
     sqe_free(&world->memory, spatial->unsorted.items);
     sqe_free(&world->memory, spatial);
 }
@@ -69,8 +69,8 @@ static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc 
     sqe_spatial *spatial = sqe_alloc_zeroed(&world->memory, 1, sizeof *spatial);
     if (!spatial)
         return SQECS_NOMEM;
-    sqe_crowd_init(&spatial->crowds[0], &world->store, false);
-    sqe_crowd_init(&spatial->crowds[1], &world->store, true);
+    sqe_spatial_partition_init(&spatial->partitions[0], &world->store, false);
+    sqe_spatial_partition_init(&spatial->partitions[1], &world->store, true);
     index->attachment = spatial;
     index->free_attachment = free_spatial;
 
@@ -135,9 +135,9 @@ size_t sqe_spatial_bytes(const sqe_component *index)
 {
     const sqe_spatial *spatial = index->attachment;
     size_t bytes = sqe_block_bytes(spatial->unsorted.items);
-    for (size_t i = 0; i < SQE_COUNT_OF(spatial->crowds); i++)
-        bytes += sqe_forest_bytes(&spatial->crowds[i].forest) +
-                 sqe_hash_grid_bytes(&spatial->crowds[i].grid) +
-                 sqe_table_bytes(&spatial->crowds[i].places);
+    for (size_t i = 0; i < SQE_COUNT_OF(spatial->partitions); i++)
+        bytes += sqe_forest_bytes(&spatial->partitions[i].forest) +
+                 sqe_hash_grid_bytes(&spatial->partitions[i].grid) +
+                 sqe_table_bytes(&spatial->partitions[i].places);
     return bytes;
 }

@@ -27,7 +27,7 @@ typedef struct sqe_box {
 typedef struct sqe_node {
     sqe_box box;
     double radius;       /* the largest */
-    sqecs_entity lowest; /* the lowest id, so that a search can pass over a crowd of ties */
+    sqecs_entity lowest; /* the lowest id, so that a search can pass over a partition of ties */
     uint32_t first;      /* a leaf's first body, or the first of a branch's two children */
     uint32_t count;      /* of bodies, removed ones included */
 } sqe_node;

@@ -1,5 +1,5 @@
 /* Reading bodies from the components' rows. */
-#include "spatial/crowd.h"
+#include "spatial/partition.h"
 #include "world/entity.h"
 #include "world/rows.h"
 
@@ -13,12 +13,13 @@ void sqe_spatial_members(const sqe_component *index, uint32_t page_number, sqe_m
                            sqe_table_mask(&index->parts.items[i].component->rows, page_number));
 }
 
-void sqe_crowd_slots(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
-                     uint32_t page_number, sqe_mask *slots)
+void sqe_spatial_partition_slots(const sqecs_world *world, const sqe_component *index,
+                                 const sqe_spatial_partition *partition, uint32_t page_number,
+                                 sqe_mask *slots)
 {
     const sqe_mask *disabled = sqe_table_mask(&world->entities->disabled->rows, page_number);
     sqe_spatial_members(index, page_number, slots);
-    if (crowd->disabled)
+    if (partition->disabled)
         sqe_mask_intersect(slots, disabled);
     else
         sqe_mask_subtract(slots, disabled);

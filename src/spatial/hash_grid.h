@@ -57,7 +57,7 @@ SQE_INLINE uint32_t sqe_step_along(const sqe_hashed_axis *axis, double coordinat
 
 /* ---- within.c ---- */
 
-/* Finds the bodies within the first of 1 to SQE_MOST_JOINT_BALLS balls, and within as many of the
+/* Finds the bodies within the first of 1 to SQE_MAX_BATCH_BALLS balls, and within as many of the
  * next as there is room for. Gives the number of those balls: 0 if it gives up on the first. */
 size_t sqe_hash_grid_search(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
                             sqe_ball_matches *matches);

@@ -1,7 +1,7 @@
 /* The members nearest to a point, up to a number or a distance. */
-#include "spatial/crowd.h"
-#include "world/births.h"
+#include "spatial/partition.h"
 #include "world/entity.h"
+#include "world/spawn_order.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ enum {
     ORDERED_NEIGHBOURS = 48,
     USUAL_NEIGHBOURS = 256, /* for which a search within a radius makes room at first */
     LEAST_RANKED_NEIGHBOURS = 4,
-    MOST_RANKED_NEIGHBOURS = 240,
+    MAX_RANKED_NEIGHBOURS = 240,
     RANKED_AT_ONCE = 16,
     /* How often a search for the nearest tries a wider ball, before it turns to the trees or to a
      * look at every body. */
@@ -20,7 +20,7 @@ enum {
 
 typedef struct neighbour_search {
     const sqecs_world *world;
-    const sqe_probe *probe;
+    const sqe_neighbour_query *probe;
     const sqe_forest *forest;
     sqe_neighbours *found;
     sqecs_neighbour worst; /* only what comes before it is wanted */
@@ -102,7 +102,7 @@ static bool search_bodies(neighbour_search *search, size_t first, size_t count)
             continue;
         sqecs_neighbour item = {bodies[i].entity, sqrt(squared)};
         if (comes_before(item, search->worst) &&
-            !sqe_born_after(search->world, sqe_index_of(item.entity), search->probe->age))
+            !sqe_spawned_after(search->world, sqe_index_of(item.entity), search->probe->horizon))
             accept_neighbour(search, item);
     }
     return true;
@@ -161,8 +161,8 @@ SQE_INLINE sqecs_neighbour neighbour_at(const sqe_ball_matches *matches, size_t 
 static void rank_matches(const sqe_ball_matches *matches, sqecs_neighbour *sorted)
 {
     size_t count = matches->count;
-    float keys[MOST_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
-    uint8_t ties[MOST_RANKED_NEIGHBOURS];
+    float keys[MAX_RANKED_NEIGHBOURS + RANKED_AT_ONCE];
+    uint8_t ties[MAX_RANKED_NEIGHBOURS];
     memset(ties, 0, count);
     bool has_ties = false;
     for (size_t i = 0; i < count; i++)
@@ -204,7 +204,7 @@ static double radius_holding(const sqe_hash_grid *grid, size_t count)
 }
 
 /* Finds a ball whose matches hold the answer. */
-static bool match_in_grid(const sqe_hash_grid *grid, const sqe_probe *probe, int tries,
+static bool match_in_grid(const sqe_hash_grid *grid, const sqe_neighbour_query *probe, int tries,
                           sqe_ball_matches *matches)
 {
     sqe_ball ball = {{probe->point[0], probe->point[1], probe->point[2]},
@@ -228,7 +228,7 @@ static void take_matches(neighbour_search *search, const sqe_ball_matches *match
         found->items[found->count++] = nearest_match(matches);
         return;
     }
-    if (matches->count >= LEAST_RANKED_NEIGHBOURS && matches->count <= MOST_RANKED_NEIGHBOURS &&
+    if (matches->count >= LEAST_RANKED_NEIGHBOURS && matches->count <= MAX_RANKED_NEIGHBOURS &&
         matches->count / 4 <= limit) {
         rank_matches(matches, found->items);
         found->count = SQE_MIN(matches->count, limit);
@@ -244,12 +244,13 @@ static void take_matches(neighbour_search *search, const sqe_ball_matches *match
 /* NULL unless it has all that the running system may see. */
 static const sqe_hash_grid *visible_grid(const sqecs_world *world, const sqe_component *index)
 {
-    const sqe_crowd *crowd = ((const sqe_spatial *)index->attachment)->crowds;
-    return crowd->has_grid && sqe_spatial_woods(world, index).count == 1 ? &crowd->grid : NULL;
+    const sqe_spatial_partition *partition = ((const sqe_spatial *)index->attachment)->partitions;
+    return partition->has_grid && sqe_spatial_woods(world, index).count == 1 ? &partition->grid
+                                                                             : NULL;
 }
 
-size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                  const sqe_ball *balls, size_t count, sqe_ball_matches *matches)
+size_t sqe_spatial_search_batch(const sqecs_world *world, const sqe_component *index,
+                                const sqe_ball *balls, size_t count, sqe_ball_matches *matches)
 {
     const sqe_hash_grid *grid = visible_grid(world, index);
     return grid ? sqe_hash_grid_search(grid, balls, count, matches) : 0;
@@ -257,14 +258,14 @@ size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component 
 
 /* ---- Through either ---- */
 
-static bool can_find_any(const sqe_probe *probe)
+static bool can_find_any(const sqe_neighbour_query *probe)
 {
     return probe->radius >= 0 && probe->limit > 0 && isfinite(probe->point[0]) &&
            isfinite(probe->point[1]) && isfinite(probe->point[2]);
 }
 
 bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
-                        const sqe_probe *probe, sqe_neighbours *found)
+                        const sqe_neighbour_query *probe, sqe_neighbours *found)
 {
     found->count = 0;
     if (!can_find_any(probe))
@@ -275,18 +276,19 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                                .worst = {UINT64_MAX, probe->radius},
                                .squared_bound = sqe_squared_bound(probe->radius)};
     const sqe_hash_grid *grid = visible_grid(world, index);
-    sqe_crowd *crowd = ((sqe_spatial *)index->attachment)->crowds;
+    sqe_spatial_partition *partition = ((sqe_spatial *)index->attachment)->partitions;
     sqe_ball_matches matches;
-    if (grid && probe->age == world->births->last &&
-        match_in_grid(grid, probe, crowd->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
+    if (grid && probe->horizon == world->spawn_order->last &&
+        match_in_grid(grid, probe,
+                      partition->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
                       &matches)) {
         if (matches.count > found->capacity)
             return false;
         take_matches(&search, &matches);
         return true;
     }
-    if (crowd->patience != SIZE_MAX)
-        atomic_fetch_add_explicit(&crowd->slow_searches, 1, memory_order_relaxed);
+    if (partition->patience != SIZE_MAX)
+        atomic_fetch_add_explicit(&partition->slow_searches, 1, memory_order_relaxed);
     sqe_woods woods = sqe_spatial_woods(world, index);
     for (uint32_t f = 0; f < woods.count; f++)
         if (!search_forest(&search, woods.forests[f]))
@@ -297,7 +299,7 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
 }
 
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
-                                    const sqe_probe *probe, sqe_neighbours *found)
+                                    const sqe_neighbour_query *probe, sqe_neighbours *found)
 {
     found->count = 0;
     if (!can_find_any(probe))

@@ -1,7 +1,7 @@
 /* Finding the bodies that touch, by walking two trees together. Once one side is a leaf, its bodies
  * go down the other side by themselves, so that a huge or far one takes no others along. */
-#include "spatial/crowd.h"
 #include "spatial/pairs.h"
+#include "spatial/partition.h"
 
 #include <math.h>
 
@@ -285,7 +285,7 @@ sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_
         status = sqe_sort_pairs(&world->memory, unsorted->items, unsorted->count, found->items);
     if (status == SQECS_OK)
         found->count = unsorted->count;
-    if (unsorted->capacity / KEPT_PAIRS_PER_BODY > spatial->crowds[0].forest.bodies.count) {
+    if (unsorted->capacity / KEPT_PAIRS_PER_BODY > spatial->partitions[0].forest.bodies.count) {
         sqe_free(&world->memory, unsorted->items);
         *unsorted = (sqe_overlaps){0};
     }

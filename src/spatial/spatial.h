@@ -9,8 +9,8 @@
 
 enum {
     SQE_MAX_AXES = 3,
-    SQE_MOST_JOINT_BALLS = 32,
-    SQE_MOST_MATCHES = 4096 /* that those have together */
+    SQE_MAX_BATCH_BALLS = 32,
+    SQE_MAX_MATCHES = 4096 /* that those have together */
 };
 
 typedef struct sqe_spatial_definition {
@@ -26,12 +26,12 @@ typedef SQE_ARRAY(sqecs_neighbour) sqe_neighbours;
 typedef SQE_ARRAY(sqecs_overlap) sqe_overlaps;
 
 /* A search for the members around a point. */
-typedef struct sqe_probe {
+typedef struct sqe_neighbour_query {
     double point[SQE_MAX_AXES]; /* 0 for an axis that the index lacks */
     double radius;              /* may be INFINITY */
     size_t limit;               /* may be SIZE_MAX */
-    uint64_t age;               /* of the scan that asks, or the world's last_birth */
-} sqe_probe;
+    uint64_t horizon;           /* of the scan that asks, or the world's last_birth */
+} sqe_neighbour_query;
 
 typedef struct sqe_ball {
     double centre[SQE_MAX_AXES];
@@ -41,9 +41,9 @@ typedef struct sqe_ball {
 /* The members within several balls: ball by ball, and otherwise in any order. */
 typedef struct sqe_ball_matches {
     size_t count;
-    double entities[SQE_MOST_MATCHES]; /* every id is exact as a double */
-    double distances[SQE_MOST_MATCHES];
-    uint8_t balls[SQE_MOST_MATCHES];
+    double entities[SQE_MAX_MATCHES]; /* every id is exact as a double */
+    double distances[SQE_MAX_MATCHES];
+    uint8_t balls[SQE_MAX_MATCHES];
 } sqe_ball_matches;
 
 /* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
@@ -69,24 +69,24 @@ sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index);
 
 /* Whether searches have lost so much time for want of a tree or a grid that it pays to prepare the
  * index again. Any thread may ask. */
-bool sqe_spatial_is_due(const sqe_component *index);
+bool sqe_spatial_needs_rebuild(const sqe_component *index);
 
 /* These replace the contents of `found` with what the running system may see. */
 
 /* Nearest first; ties go to the lower id. */
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
-                                    const sqe_probe *probe, sqe_neighbours *found);
+                                    const sqe_neighbour_query *probe, sqe_neighbours *found);
 
 /* The same for an index that is prepared. It only reads, so any thread may call it. Gives false if
  * `found` lacks the room. */
 bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
-                        const sqe_probe *probe, sqe_neighbours *found);
+                        const sqe_neighbour_query *probe, sqe_neighbours *found);
 
-/* Searches an index that is prepared, within the first of 1 to SQE_MOST_JOINT_BALLS balls and as
+/* Searches an index that is prepared, within the first of 1 to SQE_MAX_BATCH_BALLS balls and as
  * many of the next as it has room for, faster than one by one. Gives the number of those balls; if
  * that is 0, the first is left to sqe_spatial_search. */
-size_t sqe_spatial_search_jointly(const sqecs_world *world, const sqe_component *index,
-                                  const sqe_ball *balls, size_t count, sqe_ball_matches *matches);
+size_t sqe_spatial_search_batch(const sqecs_world *world, const sqe_component *index,
+                                const sqe_ball *balls, size_t count, sqe_ball_matches *matches);
 
 /* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,

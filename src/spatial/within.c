@@ -10,19 +10,19 @@
 #endif
 
 enum {
-    MOST_PACKS = SQE_MOST_MATCHES / SQE_PACK_BODIES,
+    MAX_PACKS = SQE_MAX_MATCHES / SQE_PACK_BODIES,
     ENOUGH_PACKS = 256, /* so that they and their matches stay in the first-level cache */
-    MOST_RUNS = 400,    /* of one search */
+    MAX_RUNS = 400,     /* of one search */
     LISTED_AT_ONCE = 8,
     WHOLE_PACK = (1 << SQE_PACK_BODIES) - 1
 };
 
 /* The packs that several searches are to test. */
 typedef struct pack_list {
-    uint32_t numbers[MOST_PACKS + LISTED_AT_ONCE];
-    uint8_t members[MOST_PACKS + LISTED_AT_ONCE]; /* a bit for each body that is in the run */
-    size_t ends[SQE_MOST_JOINT_BALLS];
-    double bounds[SQE_MOST_JOINT_BALLS]; /* of the squared distance */
+    uint32_t numbers[MAX_PACKS + LISTED_AT_ONCE];
+    uint8_t members[MAX_PACKS + LISTED_AT_ONCE]; /* a bit for each body that is in the run */
+    size_t ends[SQE_MAX_BATCH_BALLS];
+    double bounds[SQE_MAX_BATCH_BALLS]; /* of the squared distance */
 } pack_list;
 
 /* The cells of an axis that a search meets, each once. */
@@ -41,13 +41,13 @@ SQE_INLINE cell_span span_around(const sqe_hashed_axis *axis, const sqe_ball *ba
 }
 
 /* Appends the packs of the bodies from `first` up to `end`, and gives the new count. That is
- * MOST_PACKS if they don't fit. */
+ * MAX_PACKS if they don't fit. */
 SQE_INLINE size_t list_run(pack_list *list, size_t count, uint32_t first, uint32_t end)
 {
     uint32_t number = first / SQE_PACK_BODIES;
     size_t last = count + (end / SQE_PACK_BODIES - number);
-    if (last >= MOST_PACKS)
-        return MOST_PACKS;
+    if (last >= MAX_PACKS)
+        return MAX_PACKS;
     for (size_t next = count; next <= last; next += LISTED_AT_ONCE, number += LISTED_AT_ONCE) {
 #pragma GCC unroll 1
         for (uint32_t i = 0; i < LISTED_AT_ONCE; i++)
@@ -71,8 +71,8 @@ SQE_INLINE size_t list_ball(const sqe_hash_grid *grid, const sqe_ball *ball, pac
     cell_span run = span_around(&axes[0], ball, reach);
     cell_span rows = span_around(&axes[1], ball, reach);
     cell_span layers = span_around(&axes[2], ball, reach);
-    if ((uint64_t)rows.count * layers.count > MOST_RUNS)
-        return MOST_PACKS;
+    if ((uint64_t)rows.count * layers.count > MAX_RUNS)
+        return MAX_PACKS;
     uint32_t end = SQE_MIN(run.first + run.count, axes[0].last + 1);
     uint32_t wrapped = run.first + run.count - end;
     for (uint32_t layer = layers.first; layer < layers.first + layers.count; layer++) {
@@ -112,7 +112,7 @@ SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, s
     size_t packs = 0;
     for (size_t i = 0; i < count; i++) {
         if (packs > ENOUGH_PACKS || !suits_grid(&balls[i]) ||
-            (packs = list_ball(grid, &balls[i], list, packs)) == MOST_PACKS)
+            (packs = list_ball(grid, &balls[i], list, packs)) == MAX_PACKS)
             return i;
         list->ends[i] = packs;
         bool is_as_last = i > 0 && balls[i].radius == balls[i - 1].radius;

@@ -2,8 +2,8 @@
 
 enum {
     MIN_CAPACITY = 2,
-    MOST_PAGES_AHEAD = 63,
-    MOST_BYTES_SKIMMED = 4096
+    MAX_PAGES_AHEAD = 63,
+    MAX_BYTES_SKIMMED = 4096
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -37,7 +37,7 @@ static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
 static void allocate_pages_ahead(sqe_page_pool *pool)
 {
     size_t table_pages = pool->spare_limit / SQE_SPARES_PER_PAGE;
-    size_t count = SQE_MIN(table_pages / pool->layout->size, (size_t)MOST_PAGES_AHEAD);
+    size_t count = SQE_MIN(table_pages / pool->layout->size, (size_t)MAX_PAGES_AHEAD);
     sqe_page **end = &pool->spare[sqe_lowest_bit(SQE_PAGE_SLOTS)];
     for (; count > 0 && (*end = allocate_page(pool, SQE_PAGE_SLOTS)); count--) {
         end = &(*end)->next_spare;
@@ -148,8 +148,8 @@ static void visit_rows(const sqe_layout *layout, const sqe_page *page,
                        void (*visit)(const sqe_layout *, const void *, size_t))
 {
     if (layout->blob_count)
-        SQE_EACH_STRETCH (stretch, page, 0, layout->size)
-            visit(layout, stretch.rows, stretch.count);
+        SQE_EACH_SPAN (span, page, 0, layout->size)
+            visit(layout, span.rows, span.count);
 }
 
 static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
@@ -191,12 +191,12 @@ static void move_group(sqe_page *page, uint32_t group, uint32_t start, size_t ro
 
 static void close_groups(sqe_page *page, size_t row_size)
 {
-    SQE_EACH_STRETCH (stretch, page, 0, row_size) {
-        uint64_t before = page->mask.group[stretch.first_slot / SQE_GROUP_SLOTS] &
-                          sqe_bits_below(sqe_lowest_bit(stretch.slots));
-        unsigned char *place = page->rows + (stretch.first_slot + sqe_popcount(before)) * row_size;
-        if (place != stretch.rows)
-            memmove(place, stretch.rows, stretch.count * row_size);
+    SQE_EACH_SPAN (span, page, 0, row_size) {
+        uint64_t before = page->mask.group[span.first_slot / SQE_GROUP_SLOTS] &
+                          sqe_bits_below(sqe_lowest_bit(span.slots));
+        unsigned char *place = page->rows + (span.first_slot + sqe_popcount(before)) * row_size;
+        if (place != span.rows)
+            memmove(place, span.rows, span.count * row_size);
     }
     page->loose = page->shape = 0;
 }
@@ -242,7 +242,7 @@ static void pack(sqe_page *page, size_t row_size)
     page->shape = 0;
 }
 
-void sqe_page_tidy_slow(sqe_page *page, size_t row_size)
+void sqe_page_compact_slow(sqe_page *page, size_t row_size)
 {
     if (page->references > 1 || row_size == 0)
         return;
@@ -254,12 +254,12 @@ void sqe_page_tidy_slow(sqe_page *page, size_t row_size)
     page->shifts = 0;
 }
 
-void sqe_page_skim(const sqe_page *page, size_t row_size)
+void sqe_page_touch_spare_room(const sqe_page *page, size_t row_size)
 {
     size_t used = page->start[SQE_PAGE_GROUPS] * row_size;
     size_t end = page->capacity * row_size;
     const volatile unsigned char *bytes = page->rows;
-    for (size_t offset = used; end - used <= MOST_BYTES_SKIMMED && offset < end;
+    for (size_t offset = used; end - used <= MAX_BYTES_SKIMMED && offset < end;
          offset += SQE_CACHE_LINE)
         (void)bytes[offset];
     if (used < end)
@@ -345,7 +345,7 @@ static void repeat_row(unsigned char *rows, const void *row, size_t row_size, si
 static void copy_rows_among(sqe_page *filled, const sqe_page *page, const sqe_mask *added,
                             size_t row_size)
 {
-    SQE_EACH_STRETCH (old, page, 0, row_size) {
+    SQE_EACH_SPAN (old, page, 0, row_size) {
         const unsigned char *row = old.rows;
         if (!added->group[old.first_slot / SQE_GROUP_SLOTS]) {
             memcpy(sqe_page_row(filled, old.first_slot + sqe_lowest_bit(old.slots), row_size), row,

@@ -95,33 +95,33 @@ SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_s
 }
 
 /* Some rows of one group that are one array. */
-typedef struct sqe_stretch {
+typedef struct sqe_span {
     uint32_t first_slot; /* of the group */
     uint32_t count;      /* 0 after the page's last */
     uint64_t slots;
     unsigned char *rows;
-} sqe_stretch;
+} sqe_span;
 
-/* The longest stretch that starts with the first row at or after `slot`. */
-SQE_INLINE sqe_stretch sqe_page_stretch(const sqe_page *page, uint32_t slot, size_t row_size)
+/* The longest span that starts with the first row at or after `slot`. */
+SQE_INLINE sqe_span sqe_page_span(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     slot = sqe_mask_next(&page->mask, slot);
     if (slot == SQE_PAGE_SLOTS)
-        return (sqe_stretch){0};
+        return (sqe_span){0};
     uint64_t slots = page->mask.group[slot / SQE_GROUP_SLOTS] & ~sqe_bits_below(slot);
     slots &= ~((slots + sqe_bit(slot)) & page->loose);
-    return (sqe_stretch){slot / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS, sqe_popcount(slots), slots,
-                         sqe_page_row(page, slot, row_size)};
+    return (sqe_span){slot / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS, sqe_popcount(slots), slots,
+                      sqe_page_row(page, slot, row_size)};
 }
 
-SQE_INLINE uint32_t sqe_stretch_end(sqe_stretch stretch)
+SQE_INLINE uint32_t sqe_span_end(sqe_span span)
 {
-    return stretch.first_slot + sqe_highest_bit(stretch.slots) + 1;
+    return span.first_slot + sqe_highest_bit(span.slots) + 1;
 }
 
-#define SQE_EACH_STRETCH(stretch, page, slot, row_size)                                 \
-    for (sqe_stretch stretch = sqe_page_stretch(page, slot, row_size); (stretch).count; \
-         (stretch) = sqe_page_stretch(page, sqe_stretch_end(stretch), row_size))
+#define SQE_EACH_SPAN(span, page, slot, row_size)                           \
+    for (sqe_span span = sqe_page_span(page, slot, row_size); (span).count; \
+         (span) = sqe_page_span(page, sqe_span_end(span), row_size))
 
 /* Whether `row` points among the page's rows. */
 SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
@@ -214,19 +214,19 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
 /* Makes room in the group of `slot`, in a larger page if need be. On failure nothing changed. */
 sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot);
 
-void sqe_page_tidy_slow(sqe_page *page, size_t row_size);
+void sqe_page_compact_slow(sqe_page *page, size_t row_size);
 
 /* Call before iterating a page to which no row pointer is held. Unless the page is shared, closes
  * the gaps of a loose page, and those between groups once rows have stopped coming and going. */
-SQE_INLINE void sqe_page_tidy(sqe_page *page, size_t row_size)
+SQE_INLINE void sqe_page_compact(sqe_page *page, size_t row_size)
 {
     if (!page->packed)
-        sqe_page_tidy_slow(page, row_size);
+        sqe_page_compact_slow(page, row_size);
 }
 
 /* Reads the spare room after the rows, if there is little. During a pass the processor fetches it
  * anyway, but seems to cache only what was read, and so goes to memory for it in every pass. */
-void sqe_page_skim(const sqe_page *page, size_t row_size);
+void sqe_page_touch_spare_room(const sqe_page *page, size_t row_size);
 
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page);
 

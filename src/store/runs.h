@@ -1,4 +1,4 @@
-/* Cutting a selection of slots into runs: stretches whose rows are one array in each of several
+/* Cutting a selection of slots into runs: spans whose rows are one array in each of several
  * pages at once, so that a callback can work on them in place. */
 #ifndef SQE_RUNS_H
 #define SQE_RUNS_H

@@ -124,7 +124,7 @@ static sqe_entry *keep_page(sqe_table *table, uint32_t page_number)
     if (!table->journalled || !sqe_journal_is_open(store))
         return entry;
     uint64_t serial = store->levels.items[store->levels.count - 1].serial;
-    if (entry->kept >= serial || (entry->page && entry->page == table->lent))
+    if (entry->kept >= serial || (entry->page && entry->page == table->pinned))
         return entry;
     sqe_record record = {NULL, table, entry->page, entry->kept, page_number};
     if (!SQE_PUSH(store->memory, &store->records, record))
@@ -141,7 +141,7 @@ sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
     if (!entry)
         return NULL;
     sqe_page *page = entry->page;
-    if (page && page->references > 1 && page != table->lent) {
+    if (page && page->references > 1 && page != table->pinned) {
         page = sqe_page_copy(&table->pool, page);
         if (!page)
             return NULL;
@@ -219,7 +219,7 @@ sqecs_status sqe_table_put(sqe_table *table, uint32_t index, const void *row)
     page = sqe_table_reserve(table, index);
     if (!page)
         return SQECS_NOMEM;
-    sqe_table_place(table, page, index, row);
+    sqe_table_insert_reserved(table, page, index, row);
     return SQECS_OK;
 }
 
@@ -285,7 +285,7 @@ void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index)
     uint32_t slot = sqe_slot_of(index);
     if (SQE_UNLIKELY(table->layout->blob_count))
         sqe_rows_release(table->layout, sqe_page_row(page, slot, table->row_size), 1);
-    sqe_table_displace(table, page, index);
+    sqe_table_erase_plain(table, page, index);
     if (page->count > 0)
         return;
     uint32_t number = sqe_page_of(index);

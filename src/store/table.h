@@ -59,8 +59,8 @@ struct sqe_table {
     uint64_t stamp;
     uint64_t bulk_stamp;
     bool journalled;
-    const sqe_page *lent; /* a callback is writing this page in place, so it must not be copied */
-    void *staging;        /* holds a row while its neighbours move */
+    const sqe_page *pinned; /* a callback is writing this page in place, so it must not be copied */
+    void *staging;          /* holds a row while its neighbours move */
     sqe_page_pool pool;
     sqe_table *next, *previous;
 };
@@ -96,7 +96,7 @@ SQE_INLINE sqe_entry *sqe_table_entry(const sqe_table *table, uint32_t page_numb
     return leaf ? &leaf->entries[page_number % SQE_LEAF_PAGES] : NULL;
 }
 
-/* May be NULL. Only sqe_page_tidy may change a page got this way. */
+/* May be NULL. Only sqe_page_compact may change a page got this way. */
 SQE_INLINE sqe_page *sqe_table_page(const sqe_table *table, uint32_t page_number)
 {
     const sqe_entry *entry = sqe_table_entry(table, page_number);
@@ -240,7 +240,8 @@ SQE_INLINE sqe_page *sqe_table_reserve(sqe_table *table, uint32_t index)
 }
 
 /* Inserts a copy of `row`, which is not in this table, in the page that sqe_table_reserve gave. */
-SQE_INLINE void sqe_table_place(sqe_table *table, sqe_page *page, uint32_t index, const void *row)
+SQE_INLINE void sqe_table_insert_reserved(sqe_table *table, sqe_page *page, uint32_t index,
+                                          const void *row)
 {
     size_t row_size = table->row_size;
     table->count++;
@@ -303,7 +304,7 @@ sqecs_status sqe_table_fill(sqe_table *table, uint32_t page_number, const sqe_ma
 
 /* Removes the row, which exists and holds no text or blob, from an open page that it leaves there.
  */
-SQE_INLINE void sqe_table_displace(sqe_table *table, sqe_page *page, uint32_t index)
+SQE_INLINE void sqe_table_erase_plain(sqe_table *table, sqe_page *page, uint32_t index)
 {
     if (SQE_UNLIKELY(page->count == SQE_PAGE_SLOTS))
         sqe_table_note_fullness(table, sqe_page_of(index), NULL);
@@ -312,7 +313,7 @@ SQE_INLINE void sqe_table_displace(sqe_table *table, sqe_page *page, uint32_t in
 }
 
 /* The same, but only if that is quick because no other row moves. Returns whether it did. */
-SQE_INLINE bool sqe_table_try_displace(sqe_table *table, sqe_page *page, uint32_t index)
+SQE_INLINE bool sqe_table_try_erase_plain(sqe_table *table, sqe_page *page, uint32_t index)
 {
     if (!page->loose || page->count == SQE_PAGE_SLOTS)
         return false;

@@ -157,7 +157,7 @@ static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
     return sqe_journal_reserve(&world->store);
 }
 
-sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
+sqecs_status sqe_catalog_replace(sqecs_world *world, sqe_component *component,
                                  const sqe_component *former, bool same_handle)
 {
     static const sqe_action registering = {undo_register, NULL};
@@ -177,7 +177,7 @@ sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
 
 sqecs_status sqe_catalog_register(sqecs_world *world, sqe_component *component)
 {
-    return sqe_catalog_succeed(world, component, NULL, false);
+    return sqe_catalog_replace(world, component, NULL, false);
 }
 
 sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component *component)

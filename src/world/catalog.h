@@ -28,7 +28,7 @@ sqecs_status sqe_catalog_drop(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name);
 
 /* Registers it with the id of `former`, which was just dropped, and if asked with its handle. */
-sqecs_status sqe_catalog_succeed(sqecs_world *world, sqe_component *component,
+sqecs_status sqe_catalog_replace(sqecs_world *world, sqe_component *component,
                                  const sqe_component *former, bool same_handle);
 
 /* Refuses to drop or rename what a template, an index or a callback uses. */
@@ -65,7 +65,7 @@ SQE_INLINE sqecs_status sqe_catalog_require(sqecs_world *world, sqecs_component 
     *component = sqe_catalog_resolve(world, handle);
     if (SQE_LIKELY(*component))
         return SQECS_OK;
-    SQE_TRY(sqe_world_require_real(world));
+    SQE_TRY(sqe_world_require_not_guest(world));
     return SQE_REFUSE(world, SQECS_INVALID,
                       "the component handle is 0, of a dropped table, or from another world");
 }

@@ -121,12 +121,12 @@ static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *c
     return SQECS_OK;
 }
 
-sqecs_status sqe_changes_fold(sqecs_world *world)
+sqecs_status sqe_changes_detect(sqecs_world *world)
 {
     for (sqe_component *tracked = world->catalog->first_tracked; tracked;
          tracked = tracked->next_tracked) {
         int64_t run = sqe_counters_of(world)->run;
-        uint64_t since = tracked->changes_folded;
+        uint64_t since = tracked->changes_detected;
         uint32_t number = next_written_page(tracked, 0, since);
         if (number == SQE_PAGE_LIMIT)
             continue;
@@ -136,7 +136,7 @@ sqecs_status sqe_changes_fold(sqecs_world *world)
             SQE_EACH_SLOT (slot, &slots)
                 SQE_TRY(fold_slot(world, tracked, sqe_index_at(number, slot), run));
         }
-        tracked->changes_folded = sqe_store_now(&world->store);
+        tracked->changes_detected = sqe_store_now(&world->store);
     }
     return SQECS_OK;
 }
@@ -198,12 +198,12 @@ static sqe_mask slots_stamped_since(const sqe_component *component, uint32_t num
     sqe_mask slots = {{0}};
     if (!page)
         return slots;
-    SQE_EACH_STRETCH (stretch, page, 0, sizeof(sqe_change_stamp)) {
-        const sqe_change_stamp *stamp = (const void *)stretch.rows;
+    SQE_EACH_SPAN (span, page, 0, sizeof(sqe_change_stamp)) {
+        const sqe_change_stamp *stamp = (const void *)span.rows;
         uint64_t recent = 0;
-        for (uint64_t bits = stretch.slots; bits; bits &= bits - 1, stamp++)
+        for (uint64_t bits = span.slots; bits; bits &= bits - 1, stamp++)
             recent |= bits & -bits & -(uint64_t)(SQE_MAX(stamp->added, stamp->changed) >= run);
-        uint32_t group = stretch.first_slot / SQE_GROUP_SLOTS;
+        uint32_t group = span.first_slot / SQE_GROUP_SLOTS;
         sqe_mask_set_group(&slots, group, sqe_mask_group(&slots, group) | recent);
     }
     return slots;
@@ -223,14 +223,14 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
         return SQE_REFUSE(world, SQECS_INVALID, "%s is not tracked: %s", component->name,
                           component->kind == SQECS_KIND_COMPONENT ? "declare it with tracked=true"
                                                                   : "only a component can be");
-    sqe_component_settle(component);
+    sqe_component_write_back(component);
     /* A system sees what was folded when it started; its own changes wait for its next run. */
     bool in_system = world->running->name != NULL;
     const sqe_counters *counters = sqe_counters_of(world);
     change_search search = {change, in_system ? world->running->since : counters->tick_run,
                             entities};
     uint64_t since = in_system ? world->running->since_stamp : counters->tick_stamp;
-    since = SQE_MAX(SQE_MIN(since, component->changes_folded), (uint64_t)1);
+    since = SQE_MAX(SQE_MIN(since, component->changes_detected), (uint64_t)1);
 
     for (uint32_t number = next_written_page(component, 0, since); number < SQE_PAGE_LIMIT;
          number = next_written_page(component, number + 1, since)) {

@@ -23,7 +23,7 @@ extern const sqe_layout sqe_change_stamp_layout;
 extern const sqe_layout sqe_removal_layout;
 
 /* Stamps what changed in every tracked component. If it fails, the rest is stamped next time. */
-sqecs_status sqe_changes_fold(sqecs_world *world);
+sqecs_status sqe_changes_detect(sqecs_world *world);
 
 /* Forgets the removals made before the run `run`. */
 sqecs_status sqe_changes_drop_before(sqecs_world *world, int64_t run);

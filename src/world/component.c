@@ -71,7 +71,7 @@ static sqecs_status check_fields_for_kind(sqecs_world *world, const sqe_componen
     return SQECS_OK;
 }
 
-void sqe_component_classify(sqe_component *component)
+void sqe_component_update_plain(sqe_component *component)
 {
     component->plain = component->kind == SQECS_KIND_COMPONENT && !component->index_count &&
                        !component->layout.blob_count && !component->observers.count;
@@ -103,7 +103,7 @@ static sqecs_status set_up(sqecs_world *world, sqe_component *component,
     for (uint32_t i = 0; !event && i < component->layout.field_count; i++)
         component->has_references |= component->layout.fields[i].type == SQECS_ENTITY;
     SQE_TRY(sqe_indexes_create(world, component));
-    sqe_component_classify(component);
+    sqe_component_update_plain(component);
     return SQECS_OK;
 }
 
@@ -118,7 +118,7 @@ sqecs_status sqe_component_create_builtin(sqecs_world *world, const sqecs_compon
                             .transient = desc->transient,
                             .builtin = true,
                             .holders = 1,
-                            .changes_folded = 1};
+                            .changes_detected = 1};
     sqecs_status status = set_up(world, made, desc);
     if (status != SQECS_OK) {
         sqe_component_release(world, made);

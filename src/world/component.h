@@ -17,23 +17,24 @@ typedef struct sqe_part {
 } sqe_part;
 
 /* Rows of one page that a query gathered into an array for a callback to write. */
-typedef struct sqe_loan {
+typedef struct sqe_gathered_rows {
     uint32_t page_number;
     uint32_t count;
     sqe_page *page;
     const sqe_mask *slots;
     const uint16_t *positions; /* of the slots' rows in the page */
     unsigned char *rows;
-} sqe_loan;
+} sqe_gathered_rows;
 
-static inline void sqe_loan_settle(const sqe_loan *loan, size_t row_size)
+static inline void sqe_gathered_rows_write_back(const sqe_gathered_rows *gathered, size_t row_size)
 {
-    sqe_page_scatter_at(loan->page, loan->positions, loan->count, row_size, loan->rows);
+    sqe_page_scatter_at(gathered->page, gathered->positions, gathered->count, row_size,
+                        gathered->rows);
 }
 
 struct sqe_component {
     sqecs_component handle;
-    const sqe_loan *loan;
+    const sqe_gathered_rows *gathered;
     sqecs_kind kind;
     /* A row is valid as it stands, and no index or observer needs to hear of it. */
     bool plain;
@@ -60,7 +61,7 @@ struct sqe_component {
 
     sqe_table stamps;   /* beside each row: sqe_event_stamp, or sqe_change_stamp if tracked */
     sqe_table removals; /* if tracked: sqe_removal, oldest first */
-    uint64_t changes_folded;
+    uint64_t changes_detected;
 
     /* A template's are flattened: each template that it lists, and each component, stands once. */
     SQE_ARRAY(sqe_part) parts;
@@ -97,7 +98,7 @@ void sqe_component_release(sqecs_world *world, sqe_component *component);
 sqecs_status sqe_component_check_name(sqecs_world *world, const char *name);
 
 /* Sets `plain` anew. */
-void sqe_component_classify(sqe_component *component);
+void sqe_component_update_plain(sqe_component *component);
 
 /* Removes every row, with its stamps, and gives a singleton its defaults. A template loses its
  * pages of ids too. Observers are not told. On failure part is done, so call it under a mark. */
@@ -124,10 +125,10 @@ static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)
 }
 
 /* Makes the table's rows show what a running callback has written so far. */
-static inline void sqe_component_settle(const sqe_component *component)
+static inline void sqe_component_write_back(const sqe_component *component)
 {
-    if (SQE_UNLIKELY(component->loan))
-        sqe_loan_settle(component->loan, component->layout.size);
+    if (SQE_UNLIKELY(component->gathered))
+        sqe_gathered_rows_write_back(component->gathered, component->layout.size);
 }
 
 /* Refuses a component of another kind. */

@@ -113,7 +113,7 @@ static sqecs_status copy_row_by_name(sqecs_world *world, tree_copy *work,
 {
     sqe_component *ours = NULL;
     SQE_TRY(match_component(world, work, theirs, &ours));
-    sqe_component_settle(theirs);
+    sqe_component_write_back(theirs);
     sqe_conversion conversion = {world, ours, .source_layout = &theirs->layout};
     sqecs_status status = sqe_conversion_begin(&conversion);
     if (status == SQECS_OK)
@@ -156,8 +156,8 @@ static sqecs_status copy_tree(sqecs_world *world, void *argument)
         SQE_TRY(copy_rows(world, work, originals->items[i]));
     sqe_defer_begin(world);
     for (size_t i = 0; world->observers->count && i < originals->count; i++)
-        sqe_observers_tell_spawned(world,
-                                   sqe_keymap_get(&work->copies, originals->items[i].entity));
+        sqe_observers_notify_spawned(world,
+                                     sqe_keymap_get(&work->copies, originals->items[i].entity));
     return sqe_defer_end(world, SQECS_OK);
 }
 

@@ -47,8 +47,8 @@ sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row)
 
 static sqecs_status dress_and_tell(sqecs_world *world, sqe_component *kind, sqecs_entity entity)
 {
-    SQE_TRY(sqe_template_dress(world, kind, entity, NULL));
-    return sqe_template_announce(world, kind, &entity, 1);
+    SQE_TRY(sqe_template_instantiate(world, kind, entity, NULL));
+    return sqe_template_notify_observers(world, kind, &entity, 1);
 }
 
 static sqecs_status clone_command(sqecs_world *world, void *argument)
@@ -77,7 +77,7 @@ static sqecs_status carry_out(sqecs_world *world, sqe_command command, const voi
         return sqe_row_remove(world, component, entity);
     case SQE_COMMAND_EMIT:
         return sqe_event_emit(world, component, row, NULL);
-    case SQE_COMMAND_DRESS:
+    case SQE_COMMAND_INSTANTIATE:
         return dress_and_tell(world, component, entity);
     default:
         return sqe_row_set(world, component, entity, row);

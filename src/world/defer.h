@@ -10,7 +10,7 @@ typedef enum sqe_command_kind {
     SQE_COMMAND_SET_FIELD, /* copies the field numbered `argument` from the row */
     SQE_COMMAND_REMOVE,
     SQE_COMMAND_EMIT,
-    SQE_COMMAND_DRESS,
+    SQE_COMMAND_INSTANTIATE,
     SQE_COMMAND_CLONE, /* of the entity `argument` */
     SQE_COMMAND_DESTROY
 } sqe_command_kind;

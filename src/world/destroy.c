@@ -169,8 +169,8 @@ static sqecs_status clear_references(sqecs_world *world, demolition *work, sqecs
             sqe_indexes_update(world, cursor.component, holder);
         }
         for (size_t i = 0; sqe_is_observed(world, cursor.component) && i < work->holders.count; i++)
-            sqe_observers_tell(world, cursor.component, SQECS_CHANGED,
-                               sqe_entity_at(world, work->holders.items[i]));
+            sqe_observers_notify(world, cursor.component, SQECS_CHANGED,
+                                 sqe_entity_at(world, work->holders.items[i]));
     }
     return SQECS_OK;
 }
@@ -180,7 +180,7 @@ static sqecs_status demolish(sqecs_world *world, demolition *work)
     SQE_TRY(list_victims(world, work));
     const sqe_ids *victims = &work->victims;
     for (size_t i = 0; world->observers->count && i < victims->count; i++)
-        sqe_observers_tell_all(world, SQECS_REMOVED, victims->items[i]);
+        sqe_observers_notify_all(world, SQECS_REMOVED, victims->items[i]);
     if (!work->sweeps)
         SQE_TRY(sqe_references_catch_up(world));
     for (size_t i = 0; i < victims->count; i++)

@@ -30,8 +30,8 @@ sqecs_status sqe_event_emit(sqecs_world *world, sqe_component *event, const void
         return SQECS_NOMEM;
     SQE_TRY(sqe_row_store(world, event, (uint32_t)end, row));
     const sqe_counters *counters = sqe_counters_of(world);
-    sqe_table_place(&event->stamps, stamps, (uint32_t)end,
-                    &(sqe_event_stamp){counters->tick, counters->run});
+    sqe_table_insert_reserved(&event->stamps, stamps, (uint32_t)end,
+                              &(sqe_event_stamp){counters->tick, counters->run});
     if (index)
         *index = (uint32_t)end;
     return SQECS_OK;

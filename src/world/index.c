@@ -160,10 +160,10 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
 /* Copies eight bytes of each row to the word of its slot. */
 static void spread_words(const sqe_page *page, size_t row_size, size_t offset, uint64_t *words)
 {
-    SQE_EACH_STRETCH (stretch, page, 0, row_size) {
-        const unsigned char *field = stretch.rows + offset;
-        for (uint64_t slots = stretch.slots; slots; slots &= slots - 1, field += row_size)
-            memcpy(&words[stretch.first_slot + sqe_lowest_bit(slots)], field, sizeof *words);
+    SQE_EACH_SPAN (span, page, 0, row_size) {
+        const unsigned char *field = span.rows + offset;
+        for (uint64_t slots = span.slots; slots; slots &= slots - 1, field += row_size)
+            memcpy(&words[span.first_slot + sqe_lowest_bit(slots)], field, sizeof *words);
     }
 }
 
@@ -221,12 +221,12 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     uint64_t since = index->caught_up;
     if (!sqe_index_lags(component, index))
         return SQECS_OK;
-    sqe_component_settle(component);
+    sqe_component_write_back(component);
     SQE_EACH_CHANGED_PAGE (number, rows, since)
         if (sqe_table_entry(rows, number)->bulk_stamp >= since)
             SQE_TRY(relink_page(world, component, index, number));
     /* A callback may write the page that it holds again at any moment. */
-    if (!rows->lent)
+    if (!rows->pinned)
         index->caught_up = sqe_store_now(&world->store);
     return SQECS_OK;
 }

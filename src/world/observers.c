@@ -42,20 +42,20 @@ static void report(sqecs_world *world, sqe_component *component, sqecs_change ch
     sqe_component_release(world, component);
 }
 
-void sqe_observers_tell(sqecs_world *world, sqe_component *component, sqecs_change change,
-                        sqecs_entity entity)
+void sqe_observers_notify(sqecs_world *world, sqe_component *component, sqecs_change change,
+                          sqecs_entity entity)
 {
     report(world, component, change, entity,
            sqe_table_page(&component->rows, sqe_page_of(sqe_index_of(entity))));
 }
 
-void sqe_observers_tell_all(sqecs_world *world, sqecs_change change, sqecs_entity entity)
+void sqe_observers_notify_all(sqecs_world *world, sqecs_change change, sqecs_entity entity)
 {
     uint32_t index = sqe_index_of(entity);
     sqe_id_cursor cursor = sqe_components_of(world, index);
     for (sqe_component *component; (component = sqe_components_next(&cursor, world, index));)
         if (sqe_is_observed(world, component))
-            sqe_observers_tell(world, component, change, entity);
+            sqe_observers_notify(world, component, change, entity);
 }
 
 static sqecs_entity former_entity(const sqe_version *generations, uint32_t index)
@@ -76,18 +76,18 @@ static void tell_arrivals(sqecs_world *world, sqe_component *component, const sq
             sqecs_entity entity = sqe_entity_at(world, index);
             const void *old = sqe_version_row(before, index);
             if (!old || (generations && former_entity(generations, index) != entity))
-                sqe_observers_tell(world, component, SQECS_ADDED, entity);
+                sqe_observers_notify(world, component, SQECS_ADDED, entity);
             else if (!sqe_row_equals(&component->layout, old,
                                      sqe_table_row(&component->rows, index)))
-                sqe_observers_tell(world, component, SQECS_CHANGED, entity);
+                sqe_observers_notify(world, component, SQECS_CHANGED, entity);
         }
         number = generations ? sqe_table_next_page(&component->rows, number + 1)
                              : sqe_version_next_difference(before, number + 1);
     }
 }
 
-void sqe_observers_tell_writes(sqecs_world *world, sqe_component *component,
-                               const sqe_version *before)
+void sqe_observers_notify_writes(sqecs_world *world, sqe_component *component,
+                                 const sqe_version *before)
 {
     tell_arrivals(world, component, before, NULL);
 }
@@ -207,7 +207,7 @@ static sqecs_status replace_and_tell(sqecs_world *world, void *argument)
     return sqe_defer_end(world, SQECS_OK);
 }
 
-sqecs_status sqe_observers_around(sqecs_world *world, sqe_task task, void *argument)
+sqecs_status sqe_run_then_notify(sqecs_world *world, sqe_task task, void *argument)
 {
     if (!world->observers->count || world->observers->muted)
         return sqe_world_attempt(world, task, argument);

@@ -17,23 +17,23 @@ static inline bool sqe_is_observed(const sqecs_world *world, const sqe_component
 }
 
 /* Reports the entity's present row. */
-void sqe_observers_tell(sqecs_world *world, sqe_component *component, sqecs_change change,
-                        sqecs_entity entity);
+void sqe_observers_notify(sqecs_world *world, sqe_component *component, sqecs_change change,
+                          sqecs_entity entity);
 
 /* Reports each of a live entity's rows as added, or as about to be removed. */
-void sqe_observers_tell_all(sqecs_world *world, sqecs_change change, sqecs_entity entity);
+void sqe_observers_notify_all(sqecs_world *world, sqecs_change change, sqecs_entity entity);
 
-static inline void sqe_observers_tell_spawned(sqecs_world *world, sqecs_entity entity)
+static inline void sqe_observers_notify_spawned(sqecs_world *world, sqecs_entity entity)
 {
-    sqe_observers_tell_all(world, SQECS_ADDED, entity);
+    sqe_observers_notify_all(world, SQECS_ADDED, entity);
 }
 
 /* Reports each row that differs from `before`, a version with the same entities. */
-void sqe_observers_tell_writes(sqecs_world *world, sqe_component *component,
-                               const sqe_version *before);
+void sqe_observers_notify_writes(sqecs_world *world, sqe_component *component,
+                                 const sqe_version *before);
 
 /* Runs `task`, which may replace anything, under a mark and with observers muted. If it succeeds
  * they are told the differences. For loading and rewinding. */
-sqecs_status sqe_observers_around(sqecs_world *world, sqe_task task, void *argument);
+sqecs_status sqe_run_then_notify(sqecs_world *world, sqe_task task, void *argument);
 
 #endif

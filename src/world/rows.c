@@ -73,7 +73,7 @@ static sqecs_status store_and_tell(sqecs_world *world, void *argument)
     SQE_TRY(sqe_row_store(world, component, index, change->row));
     sqe_defer_begin(world);
     if (differs)
-        sqe_observers_tell(world, component, old ? SQECS_CHANGED : SQECS_ADDED, change->entity);
+        sqe_observers_notify(world, component, old ? SQECS_CHANGED : SQECS_ADDED, change->entity);
     return sqe_defer_end(world, SQECS_OK);
 }
 
@@ -143,7 +143,7 @@ static sqecs_status tell_and_erase(sqecs_world *world, void *argument)
 {
     const row_change *change = argument;
     sqe_defer_begin(world);
-    sqe_observers_tell(world, change->component, SQECS_REMOVED, change->entity);
+    sqe_observers_notify(world, change->component, SQECS_REMOVED, change->entity);
     bool still_there = sqe_row_get(world, change->component, change->entity);
     return sqe_defer_end(world, still_there ? erase_row(world, change->component, change->entity)
                                             : SQECS_OK);

@@ -44,7 +44,7 @@ SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *tab
     sqe_page *page = sqe_table_reserve(&table->rows, index);
     if (!page)
         return SQECS_NOMEM;
-    sqe_table_place(&table->rows, page, index, row);
+    sqe_table_insert_reserved(&table->rows, page, index, row);
     sqe_component_filter_add(world, table, index);
     return SQECS_OK;
 }

@@ -6,18 +6,18 @@
 #include "world/world.h"
 
 /* How long a system's last run took, which tells whether threads are worth waking. */
-typedef enum sqe_pace {
-    SQE_PACE_UNKNOWN,
-    SQE_PACE_BRIEF,
-    SQE_PACE_LONG
-} sqe_pace;
+typedef enum sqe_duration {
+    SQE_DURATION_UNKNOWN,
+    SQE_DURATION_BRIEF,
+    SQE_DURATION_LONG
+} sqe_duration;
 
 /* The system that is running, if `name` is not NULL. */
 typedef struct sqe_running {
     const char *name;
     uint64_t name_hash;
     bool hides_disabled;
-    sqe_pace pace;
+    sqe_duration last_duration;
     int64_t step; /* which of its runs within this tick, from 0 */
     double dt;
     double time;

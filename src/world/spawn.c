@@ -1,10 +1,10 @@
 #include "world/spawn.h"
 
-#include "world/births.h"
 #include "world/catalog.h"
 #include "world/component_filter.h"
 #include "world/entity.h"
 #include "world/observers.h"
+#include "world/spawn_order.h"
 #include "world/template.h"
 
 static const sqe_layout owner_layout = SQE_OPAQUE_LAYOUT(uint16_t);
@@ -130,7 +130,7 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
         return SQECS_NOMEM;
     if (SQE_UNLIKELY(!sqe_mask_group(sqe_page_slots(page), sqe_slot_of(index) / SQE_GROUP_SLOTS)))
         SQE_TRY(sqe_component_filter_reserve(world, index));
-    SQE_TRY(sqe_birth_note(world, index));
+    SQE_TRY(sqe_spawn_order_record(world, index));
     sqe_table_insert_tag(&world->entities->alive, page, index);
     return SQECS_OK;
 }
@@ -149,7 +149,7 @@ SQE_INLINE sqecs_status occupy_and_dress(sqecs_world *world, const spawn_request
     uint32_t index = sqe_index_of(entity);
     SQE_TRY(occupy(world, index));
     if (!request->bare) {
-        sqecs_status status = sqe_template_dress(world, request->kind, entity, request->rows);
+        sqecs_status status = sqe_template_instantiate(world, request->kind, entity, request->rows);
         if (status != SQECS_OK) {
             sqe_table_erase_open(&world->entities->alive,
                                  sqe_table_entry(&world->entities->alive, sqe_page_of(index)),
@@ -172,7 +172,8 @@ static sqecs_status spawn_under_mark(sqecs_world *world, void *argument)
         SQE_TRY(find_free_id(world, spawner, &entity));
     }
     SQE_TRY(occupy_and_dress(world, request, entity));
-    return request->bare ? SQECS_OK : sqe_template_announce(world, request->kind, &entity, 1);
+    return request->bare ? SQECS_OK
+                         : sqe_template_notify_observers(world, request->kind, &entity, 1);
 }
 
 /* A mark, which costs a copy of each page written, is needed only to claim a page or call back. */
@@ -201,7 +202,7 @@ sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entit
     if (SQE_UNLIKELY(!page))
         page = sqe_table_page_if_open(&world->entities->alive, sqe_page_of(hint));
     if (SQE_UNLIKELY(!page || !hint || world->entities->alive.bulk_stamp >= spawner->hint_stamp ||
-                     world->births->open_scans))
+                     world->spawn_order->open_scans))
         return spawn_bare_anywhere(world, kind, entity);
     uint64_t taken = sqe_mask_group(sqe_page_slots(page), sqe_slot_of(hint) / SQE_GROUP_SLOTS);
     uint64_t free_bits = ~taken & ~sqe_bits_below(hint);
@@ -252,9 +253,9 @@ static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_
 {
     SQE_EACH_USED_GROUP (slot, slots)
         SQE_TRY(sqe_component_filter_reserve(world, sqe_index_at(page_number, slot)));
-    if (world->births->open_scans)
+    if (world->spawn_order->open_scans)
         SQE_EACH_SLOT (slot, slots)
-            SQE_TRY(sqe_birth_note(world, sqe_index_at(page_number, slot)));
+            SQE_TRY(sqe_spawn_order_record(world, sqe_index_at(page_number, slot)));
     SQE_TRY(sqe_table_fill(&world->entities->alive, page_number, slots, NULL));
     if (!kind)
         return SQECS_OK;
@@ -286,7 +287,7 @@ static sqecs_status spawn_by_pages(sqecs_world *world, void *argument)
     }
     if (!request->kind || !world->observers->count)
         return SQECS_OK;
-    return sqe_template_announce(world, request->kind, request->entities, request->count);
+    return sqe_template_notify_observers(world, request->kind, request->entities, request->count);
 }
 
 sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t count,

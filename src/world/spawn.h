@@ -43,7 +43,7 @@ sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t
  * the lowest unowned page. Page 0 is kept for plain spawns. */
 sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity);
 
-/* Spawns from a template, or a plain entity for NULL. `rows` is as for sqe_template_dress. */
+/* Spawns from a template, or a plain entity for NULL. `rows` is as for sqe_template_instantiate. */
 sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,
                        sqecs_entity *entity);
 

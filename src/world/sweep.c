@@ -66,13 +66,13 @@ static sqe_mask holders_in_page(const sqe_page *page, size_t row_size, size_t of
                                 const sieve *suspects, const sqe_keymap *is_dead)
 {
     sqe_mask holders = {{0}};
-    SQE_EACH_STRETCH (stretch, page, 0, row_size) {
-        const unsigned char *field = stretch.rows + offset;
-        for (uint64_t bits = stretch.slots; bits; bits &= bits - 1, field += row_size) {
+    SQE_EACH_SPAN (span, page, 0, row_size) {
+        const unsigned char *field = span.rows + offset;
+        for (uint64_t bits = span.slots; bits; bits &= bits - 1, field += row_size) {
             sqecs_entity target = *(const sqecs_entity *)(const void *)field;
             if (SQE_UNLIKELY(suspects->words[word_of(target)] & sqe_bit(sqe_index_of(target))) &&
                 sqe_keymap_get(is_dead, target))
-                sqe_mask_add(&holders, stretch.first_slot + sqe_lowest_bit(bits));
+                sqe_mask_add(&holders, span.first_slot + sqe_lowest_bit(bits));
         }
     }
     return holders;

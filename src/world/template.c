@@ -57,15 +57,15 @@ sqecs_status sqe_template_check(sqecs_world *world, const sqe_component *kind,
 static void place_reserved(sqecs_world *world, sqe_component *component, uint32_t index,
                            const void *row)
 {
-    sqe_table_place(&component->rows, sqe_table_page(&component->rows, sqe_page_of(index)), index,
-                    row);
+    sqe_table_insert_reserved(&component->rows,
+                              sqe_table_page(&component->rows, sqe_page_of(index)), index, row);
     sqe_component_filter_add(world, component, index);
     if (component->index_count)
         sqe_indexes_update(world, component, index);
 }
 
-sqecs_status sqe_template_dress(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
-                                const void *const *rows)
+sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
+                                      const void *const *rows)
 {
     uint32_t index = sqe_index_of(entity);
     const sqe_part *parts = kind->parts.items;
@@ -81,8 +81,8 @@ sqecs_status sqe_template_dress(sqecs_world *world, sqe_component *kind, sqecs_e
     return SQECS_OK;
 }
 
-sqecs_status sqe_template_announce(sqecs_world *world, sqe_component *kind,
-                                   const sqecs_entity *entities, size_t count)
+sqecs_status sqe_template_notify_observers(sqecs_world *world, sqe_component *kind,
+                                           const sqecs_entity *entities, size_t count)
 {
     if (!world->observers->count)
         return SQECS_OK;
@@ -93,7 +93,7 @@ sqecs_status sqe_template_announce(sqecs_world *world, sqe_component *kind,
             sqe_component *component =
                 i < kind->parts.count ? kind->parts.items[i].component : kind;
             if (sqe_is_observed(world, component))
-                sqe_observers_tell(world, component, SQECS_ADDED, entities[e]);
+                sqe_observers_notify(world, component, SQECS_ADDED, entities[e]);
         }
     }
     sqe_component_release(world, kind);

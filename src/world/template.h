@@ -25,12 +25,12 @@ sqecs_status sqe_template_check(sqecs_world *world, const sqe_component *kind,
 
 /* Gives an entity that has none of them the template's tag and its parts, whose rows were checked.
  * Observers are not told. */
-sqecs_status sqe_template_dress(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
-                                const void *const *rows);
+sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
+                                      const void *const *rows);
 
 /* Tells the observers of the tag and the parts that the entities are new, and carries out what
  * they defer. */
-sqecs_status sqe_template_announce(sqecs_world *world, sqe_component *kind,
-                                   const sqecs_entity *entities, size_t count);
+sqecs_status sqe_template_notify_observers(sqecs_world *world, sqe_component *kind,
+                                           const sqecs_entity *entities, size_t count);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "world/running.h"
 
-sqecs_status sqe_world_require_real(sqecs_world *world)
+sqecs_status sqe_world_require_not_guest(sqecs_world *world)
 {
     if (!world->is_guest)
         return SQECS_OK;

@@ -28,7 +28,7 @@ struct sqecs_world {
     struct sqe_entities *entities;         /* world/entity.h */
     struct sqe_catalog *catalog;           /* world/catalog.h */
     struct sqe_spawners *spawners;         /* world/spawn.h */
-    struct sqe_births *births;             /* world/births.h */
+    struct sqe_spawn_order *spawn_order;   /* world/spawn_order.h */
     struct sqe_component_filters *filters; /* world/component_filter.h */
     struct sqe_references *references;     /* world/references.h */
     struct sqe_observers *observers;       /* world/observers.h */
@@ -57,7 +57,7 @@ struct sqecs_world {
 
 /* Refuses the guest world that a parallel callback is given. A call need not ask if it first joins
  * the host, resolves a handle, or passes one of the two checks below: a guest fails those too. */
-sqecs_status sqe_world_require_real(sqecs_world *world);
+sqecs_status sqe_world_require_not_guest(sqecs_world *world);
 
 /* Refuses while a callback holds row pointers. */
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world);

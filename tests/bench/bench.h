@@ -71,7 +71,7 @@ typedef struct bench_workload {
         PER_STEP
     } unit;
     bool wall_clock;      /* for work that uses threads or the disk; default: processor time */
-    double allowance;     /* seconds for a contestant in a round; default: a tenth */
+    double budget;        /* seconds for a contestant in a round; default: a tenth */
     size_t checked_steps; /* before the results are compared, in place of the usual number */
     const bench_contestant *witness; /* joins --quick, so that there is a check without EnTT */
     bench_row rows[MAX_ROWS];

@@ -12,14 +12,14 @@ enum {
     CHECKED_STEPS = 2,
     QUICK_CHECKED_STEPS = 20,
     QUICK_SIZE = 3000,
-    WARM_SAMPLES = 3, /* in a turn, if the allowance has room: the first finds the caches cold */
+    WARM_SAMPLES = 3, /* in a turn, if the budget has room: the first finds the caches cold */
     MAX_ENTRIES = 2 * MAX_RESULTS
 };
 
 /* In seconds. Turns are short, so that a quiet spell of the machine reaches every contestant. */
 static const double shortest_sample = 0.0005, shortest_turn = 0.01;
 /* For each round. A contestant that has used more sits rounds out. */
-static const double usual_allowance = 0.1;
+static const double usual_budget = 0.1;
 /* A step this long gains nothing from warm caches. */
 static const double long_step = 0.5;
 
@@ -38,7 +38,7 @@ typedef struct contest {
     entry entries[MAX_ENTRIES];
     size_t count;
     clockid_t clock;
-    double allowance;
+    double budget;
 } contest;
 
 static double seconds_on(clockid_t clock)
@@ -129,12 +129,12 @@ static void check_agreement(contest *all, size_t size)
     }
 }
 
-static void take_turn(entry *runner, clockid_t clock, double allowance)
+static void take_turn(entry *runner, clockid_t clock, double budget)
 {
     bool repeats = runner->contestant->step && !runner->contestant->prepare;
     double start = seconds_on(clock), elapsed = 0;
     for (size_t samples = 0;
-         elapsed < (samples < WARM_SAMPLES ? allowance : shortest_turn) || isinf(runner->best);
+         elapsed < (samples < WARM_SAMPLES ? budget : shortest_turn) || isinf(runner->best);
          samples++) {
         double seconds = take_steps(runner, runner->steps_a_sample, clock);
         if (repeats && seconds < shortest_sample && isinf(runner->best))
@@ -150,8 +150,8 @@ static void take_rounds(contest *all)
 {
     for (size_t round = 1; round <= all->options->rounds; round++)
         for (entry *runner = all->entries; runner < all->entries + all->count; runner++)
-            if (!runner->contestant->bytes && runner->spent < all->allowance * (double)round)
-                take_turn(runner, all->clock, all->allowance);
+            if (!runner->contestant->bytes && runner->spent < all->budget * (double)round)
+                take_turn(runner, all->clock, all->budget);
 }
 
 static double figure_of(contest *all, const bench_contestant *contestant, size_t size)
@@ -194,7 +194,7 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
 {
     contest all = {.workload = workload,
                    .options = options,
-                   .allowance = workload->allowance > 0 ? workload->allowance : usual_allowance,
+                   .budget = workload->budget > 0 ? workload->budget : usual_budget,
                    .clock = workload->wall_clock && !options->processor_time
                                 ? CLOCK_MONOTONIC
                                 : CLOCK_PROCESS_CPUTIME_ID};

@@ -144,7 +144,7 @@ const bench_workload bench_saving_workloads[] = {
     {"rewind", &bench_dense_scene, .sizes = {300000}, .unit = PER_STEP,
      .rows = {{"rewind, per cycle", &rewinding, &backing_up, FASTER, 100},
               {"rewind, synced, per cycle", &synced_rewinding, &backing_up, FASTER, 100}}},
-    {"snapshot", &bench_dense_scene, .unit = PER_ROW, .wall_clock = true, .allowance = 0.6,
+    {"snapshot", &bench_dense_scene, .unit = PER_ROW, .wall_clock = true, .budget = 0.6,
      .rows = {{"ecs_save, per row", &saving, &vacuuming, WITHIN, 2.5},
               {"ecs_save, per row", &saving, NULL, GROWTH, 1.1},
               {"ecs_load, per row", &loading, &vacuuming, WITHIN, 1.25},

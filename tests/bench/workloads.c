@@ -93,13 +93,12 @@ static const bench_contestant interpreted = PLAYER("native off", open_interprete
 static const bench_contestant on_one_thread = PLAYER("1 thread", open_native, hash_of_world);
 static const bench_contestant on_two_threads = PLAYER("sql", open_native_on_two, hash_of_world);
 
-#define WORKLOAD(title, entities, target)                                                 \
-    {                                                                                     \
-        "play-" title, &(bench_scene){.script = (title)},                                 \
-            .sizes = {entities}, .unit = PER_STEP, .allowance = 0.25, .checked_steps = 1, \
-            .rows = {                                                                     \
-                {title ", per 5 ticks", &compiled, &interpreted, FASTER, target}          \
-            }                                                                             \
+#define WORKLOAD(title, entities, target)                                                        \
+    {                                                                                            \
+        "play-" title, &(bench_scene){.script = (title)},                                        \
+            .sizes = {entities}, .unit = PER_STEP, .budget = 0.25, .checked_steps = 1, .rows = { \
+                {title ", per 5 ticks", &compiled, &interpreted, FASTER, target}                 \
+            }                                                                                    \
     }
 
 const bench_workload bench_played_workloads[] = {
@@ -110,7 +109,7 @@ const bench_workload bench_played_workloads[] = {
     WORKLOAD("upkeep", 100000, 100),
     WORKLOAD("harbour", 35000, 4),
     {"threads-fleet", &(bench_scene){.script = "fleet"}, .sizes = {20000}, .unit = PER_STEP,
-     .wall_clock = true, .allowance = 0.25, .checked_steps = 1,
+     .wall_clock = true, .budget = 0.25, .checked_steps = 1,
      .rows = {{"fleet, 2 threads, per 5 ticks", &on_two_threads, &on_one_thread, FASTER, 1.5}}},
     {0},
 };

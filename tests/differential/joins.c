@@ -2,7 +2,7 @@
 #include "differential/generator.h"
 
 enum {
-    MOST_PAIRED_ENTITIES = 40 /* in a world where a join may try all pairs */
+    MAX_PAIRED_ENTITIES = 40 /* in a world where a join may try all pairs */
 };
 
 static const table_model series_rows = {
@@ -72,7 +72,7 @@ static const mention *put_source(generator *g, int outer, int depth)
 static void put_tie(generator *g)
 {
     const mention *table = &g->scope[g->scope_count - 1];
-    bool is_small = g->entities <= MOST_PAIRED_ENTITIES;
+    bool is_small = g->entities <= MAX_PAIRED_ENTITIES;
     if (is_small && chance(g, 20)) {
         put_condition(g, 0);
         return;
@@ -109,7 +109,7 @@ char *from_and_where(generator *g, int depth)
     g->is_qualified++;
     put(g, " FROM ");
     bool is_tied = put_source(g, outer, depth) && outer > 0 &&
-                   (g->entities > MOST_PAIRED_ENTITIES || chance(g, 70));
+                   (g->entities > MAX_PAIRED_ENTITIES || chance(g, 70));
     sqlite3_str *from_text = begin_aside(g);
     if (is_tied)
         put_tie(g);

@@ -18,8 +18,8 @@
 
 enum {
     STATEMENTS_IN_A_WORLD = 100,
-    MOST_DIFFERENCES = 3,
-    MOST_THOUSANDS_OF_STEPS = 3000, /* after which SQLite gives up, and a statement doesn't count */
+    MAX_DIFFERENCES = 3,
+    MAX_THOUSANDS_OF_STEPS = 3000, /* after which SQLite gives up, and a statement doesn't count */
     LEAST_PERCENT_SUCCEEDING = 80,
     LEAST_PERCENT_NATIVE = 80,  /* of those that succeed */
     LEAST_PERCENT_CHANGING = 40 /* of the native ones */
@@ -155,7 +155,7 @@ static outcome attempt(trial *t, const char *call, bool native)
     must(t, native ? "SAVEPOINT s; SELECT ecs_config('native', 1)"
                    : "SAVEPOINT s; SELECT ecs_config('native', 0)");
     t->interpreted = false;
-    t->thousands_left = native ? -1 : MOST_THOUSANDS_OF_STEPS;
+    t->thousands_left = native ? -1 : MAX_THOUSANDS_OF_STEPS;
     made.failed = !ask(t, call, made.result, sizeof made.result);
     made.gave_up = t->thousands_left == 0;
     t->thousands_left = -1;
@@ -287,7 +287,7 @@ int main(int argc, char **argv)
     long wanted = argc > 1 ? strtol(argv[1], NULL, 10) : 3000;
     uint64_t seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
     t.verbose = argc > 3;
-    while (t.total < wanted && t.differences < MOST_DIFFERENCES)
+    while (t.total < wanted && t.differences < MAX_DIFFERENCES)
         try_world(&t, seed++);
 
     printf("%ld statements on SQLite %s, with the %s kernels:\n", t.total, sqlite3_libversion(),

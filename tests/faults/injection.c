@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PEAKS = 100000
+    MAX_PEAKS = 100000
 };
 
 static struct {
@@ -16,7 +16,7 @@ static struct {
 } injection;
 
 static size_t world_bytes, highest_bytes;
-static size_t peaks[MOST_PEAKS];
+static size_t peaks[MAX_PEAKS];
 static long sqlite_blocks;
 static sqlite3_mem_methods sqlite_memory;
 
@@ -42,7 +42,7 @@ static void note_peak(void)
 {
     highest_bytes = world_bytes;
     fault_strikes(AT_MAX_BYTES);
-    if (injection.kind && !injection.nth && injection.chances < MOST_PEAKS)
+    if (injection.kind && !injection.nth && injection.chances < MAX_PEAKS)
         peaks[injection.chances] = world_bytes;
 }
 

@@ -9,7 +9,7 @@ enum {
     INTO_NEW_WORLD = 8,
     IMPORTING = 48, /* these too */
     DROPPING_UNKNOWN = 64,
-    MOST_EDITS = 12
+    MAX_EDITS = 12
 };
 
 /* {t} is a table, {c} and {d} are two of its columns, {r} picks a row, and {v} is a value. */
@@ -163,10 +163,10 @@ static void make_edit(sqlite3 *file, input *from, const char *edit, bool host)
 static void write_edited(input from, bool host)
 {
     sqlite3 *file = open_plain(&files[host]);
-    uint64_t patches[MOST_EDITS];
+    uint64_t patches[MAX_EDITS];
     size_t patch_count = 0;
     must(file, "PRAGMA writable_schema = ON");
-    for (int i = 0; i < MOST_EDITS && from.left; i++) {
+    for (int i = 0; i < MAX_EDITS && from.left; i++) {
         size_t choice = take_number(&from, 1);
         const char *edit = edits[choice % (choice < 128 ? SQE_COUNT_OF(edits) : 5)];
         if (edit)

@@ -8,7 +8,7 @@
 #include <time.h>
 
 enum {
-    MOST_STEPS = 16,
+    MAX_STEPS = 16,
     CHURN_ALIVE = 100000,
     CHURN_ROUNDS = 10000000
 };
@@ -17,8 +17,8 @@ enum {
 typedef struct costs {
     double per; /* seconds are multiplied by this */
     size_t count;
-    const char *names[MOST_STEPS];
-    double figures[MOST_STEPS];
+    const char *names[MAX_STEPS];
+    double figures[MAX_STEPS];
 } costs;
 
 static const char *scratch_path;

@@ -9,9 +9,9 @@
 #include <string.h>
 
 enum {
-    MOST_STEPS = 5000,
-    MOST_ACTIONS = 256,
-    MOST_FAILURES = 3,
+    MAX_STEPS = 5000,
+    MAX_ACTIONS = 256,
+    MAX_FAILURES = 3,
     /* A round of this many steps must have taken every action as it is meant to go. */
     STEPS_THAT_TAKE_ALL = 6000
 };
@@ -25,7 +25,7 @@ static void carry_out_silently(const void *planned)
 /* Leaves out ever shorter stretches of steps, for as long as the trial still fails. */
 static void shrink(plan *failing)
 {
-    static uint64_t fewer[MOST_STEPS];
+    static uint64_t fewer[MAX_STEPS];
     for (size_t stretch = (failing->count + 1) / 2; stretch > 0; stretch /= 2)
         for (size_t end = failing->count; end > 0;) {
             size_t start = end > stretch ? end - stretch : 0;
@@ -44,7 +44,7 @@ static void shrink(plan *failing)
 
 static bool try_seed(uint64_t seed, size_t count, uint32_t *taken)
 {
-    static uint64_t steps[MOST_STEPS];
+    static uint64_t steps[MAX_STEPS];
     uint64_t state = seed;
     plan planned = {next_random(&state), count, steps, false, taken};
     for (size_t i = 0; i < count; i++)
@@ -74,17 +74,17 @@ static int count_idle_actions(const uint32_t *taken)
 int main(int count, char **arguments)
 {
     size_t steps = count > 3 ? strtoul(arguments[3], NULL, 10) : 200;
-    if (count < 3 || steps > MOST_STEPS || action_at(MOST_ACTIONS)) {
-        fprintf(stderr, "usage: test-model FIRST_SEED COUNT [STEPS, at most %d]\n", MOST_STEPS);
+    if (count < 3 || steps > MAX_STEPS || action_at(MAX_ACTIONS)) {
+        fprintf(stderr, "usage: test-model FIRST_SEED COUNT [STEPS, at most %d]\n", MAX_STEPS);
         return 2;
     }
     uint64_t first = strtoull(arguments[1], NULL, 10);
     uint64_t trials = strtoull(arguments[2], NULL, 10);
-    uint32_t *taken = shared_memory(MOST_ACTIONS * sizeof *taken);
+    uint32_t *taken = shared_memory(MAX_ACTIONS * sizeof *taken);
     int passed = 0;
     int failed = 0;
     printf("The model test on SQLite %s\n", sqlite3_libversion());
-    for (uint64_t i = 0; i < trials && failed < MOST_FAILURES; i++)
+    for (uint64_t i = 0; i < trials && failed < MAX_FAILURES; i++)
         ++*(try_seed(first + i, steps, taken) ? &passed : &failed);
     if (!failed && trials * steps >= STEPS_THAT_TAKE_ALL)
         failed = count_idle_actions(taken);

@@ -1,9 +1,9 @@
 /* When searches go through the hash grid and when through the trees, and that both find the same.
  */
-#include "spatial/crowd.h"
+#include "spatial/partition.h"
 #include "spatial_scene.h"
-#include "world/births.h"
 #include "world/catalog.h"
+#include "world/spawn_order.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -12,10 +12,10 @@ TestSuite(spatial_grid, .timeout = 120);
 
 #define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
 
-static const sqe_crowd *crowd_of(const scene *s, sqecs_component index)
+static const sqe_spatial_partition *crowd_of(const scene *s, sqecs_component index)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, index)->attachment;
-    return spatial->crowds;
+    return spatial->partitions;
 }
 
 static scene_point point_of_an_entity(scene *s)
@@ -58,7 +58,7 @@ Test(spatial_grid, it_is_made_again_for_many_searches_but_not_for_each_single_wr
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 2);
     scene_spawn(s, 5000);
-    const sqe_crowd *crowd = crowd_of(s, s->bodies);
+    const sqe_spatial_partition *crowd = crowd_of(s, s->bodies);
     int grids = 0;
     for (size_t i = 0; i < 50; i++) {
         scene_point point = scene_random_point(s);
@@ -93,7 +93,8 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
 static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *next, size_t number,
                             const sqe_ball *ball)
 {
-    sqe_probe probe = {.radius = ball->radius, .limit = SIZE_MAX, .age = s->world->births->last};
+    sqe_neighbour_query probe = {
+        .radius = ball->radius, .limit = SIZE_MAX, .horizon = s->world->spawn_order->last};
     scene_point point;
     memcpy(probe.point, ball->centre, sizeof probe.point);
     memcpy(point.at, ball->centre, sizeof point.at);
@@ -121,16 +122,16 @@ Test(spatial_grid, joint_searches_agree_with_brute_force)
         sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);
         scene_spawn(s, round % 3 ? 2500 : 100);
         SUCCEEDS(s, sqe_spatial_prepare(s->world, index));
-        sqe_ball balls[SQE_MOST_JOINT_BALLS];
-        for (size_t i = 0; i < SQE_MOST_JOINT_BALLS; i++) {
+        sqe_ball balls[SQE_MAX_BATCH_BALLS];
+        for (size_t i = 0; i < SQE_MAX_BATCH_BALLS; i++) {
             scene_point at = point_of_an_entity(s);
             balls[i] = (sqe_ball){{at.at[0], at.at[1], s->dimensions == 3 ? at.at[2] : 0},
                                   i % 8 ? scene_random_radius(s) * 6 : 0};
         }
         size_t found = 0;
-        for (size_t first = 0, done = 0; first < SQE_MOST_JOINT_BALLS; first += SQE_MAX(done, 1U)) {
-            done = sqe_spatial_search_jointly(s->world, index, balls + first,
-                                              SQE_MOST_JOINT_BALLS - first, matches);
+        for (size_t first = 0, done = 0; first < SQE_MAX_BATCH_BALLS; first += SQE_MAX(done, 1U)) {
+            done = sqe_spatial_search_batch(s->world, index, balls + first,
+                                            SQE_MAX_BATCH_BALLS - first, matches);
             size_t next = 0;
             for (size_t i = 0; i < done; i++)
                 compare_matches(s, matches, &next, i, &balls[first + i]);

@@ -1,5 +1,5 @@
 /* What an index accepts, and how little work it does. */
-#include "spatial/crowd.h"
+#include "spatial/partition.h"
 #include "spatial_scene.h"
 #include "world/catalog.h"
 
@@ -172,7 +172,7 @@ Test(spatial_index, a_parallel_callback_is_refused)
 static const sqe_forest *forest_of(const scene *s)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, s->bodies)->attachment;
-    return &spatial->crowds[0].forest;
+    return &spatial->partitions[0].forest;
 }
 
 Test(spatial_index, single_writes_leave_the_large_tree_standing)

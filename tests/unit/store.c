@@ -49,7 +49,7 @@ static void change_at_random(sqe_table *table, model *expected, uint64_t *random
     }
     for (uint32_t i = random_below(random, 3); i > 0; i--)
         SQE_EACH_PAGE (number, table)
-            sqe_page_tidy(sqe_table_page(table, number), table->row_size);
+            sqe_page_compact(sqe_table_page(table, number), table->row_size);
 }
 
 Test(store, follows_a_model_through_nested_marks)

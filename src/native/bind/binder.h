@@ -66,7 +66,7 @@ void sqe_add_terms(sqe_compiler *compiler, sqe_exprs *terms, sqe_expr *condition
 
 /* Finds the table that a named relation means, and lists its columns. For a view it sets `select`
  * instead, not yet bound, and gives its meaning and the names of its columns. */
-void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_table_meaning *meaning,
+void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *meaning,
                        sqe_names *labels);
 
 /* NULL if it has none of that name. */

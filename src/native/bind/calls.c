@@ -17,7 +17,7 @@ static sqe_function_kind kind_of_function(sqe_binder *binder, const char *name, 
         if (known.arguments == arguments && sqe_name_equals(known.name, name))
             return known.kind;
     }
-    sqe_known_function asked = {name, arguments, SQE_FUNCTION_ANY};
+    sqe_known_function asked = {name, arguments, SQE_FUNCTION_VOLATILE};
     if (SQE_ASK(binder->compiler, find_function, name, arguments, &asked.kind))
         SQE_APPEND(binder->compiler, &binder->functions, asked);
     return asked.kind;
@@ -33,7 +33,7 @@ static void decline_function(sqe_compiler *compiler, const char *name, sqe_funct
                     name);
     if (kind == SQE_FUNCTION_READS_WORLD)
         SQE_DECLINE(compiler, "%s() would see the rows that the statement inserts", name);
-    if (kind == SQE_FUNCTION_ACTS)
+    if (kind == SQE_FUNCTION_WRITES_WORLD)
         SQE_DECLINE(compiler,
                     "%s() does more than compute a value; call it in a statement of its own", name);
     SQE_DECLINE(compiler,
@@ -132,11 +132,11 @@ void sqe_bind_call(sqe_binder *binder, sqe_expr *call, const sqe_scope *scope)
     size_t count = call->args.count;
     bool is_function = !call->form || sqe_name_starts_with(call->name, "->");
     sqe_function_kind kind =
-        is_function ? kind_of_function(binder, call->name, count) : SQE_FUNCTION_STOCK;
-    if (kind == SQE_FUNCTION_STOCK || kind == SQE_FUNCTION_READS_WORLD)
+        is_function ? kind_of_function(binder, call->name, count) : SQE_FUNCTION_BUILTIN;
+    if (kind == SQE_FUNCTION_BUILTIN || kind == SQE_FUNCTION_READS_WORLD)
         call->builtin = is_function ? sqe_builtin_function(call->name, count)
                                     : sqe_builtin_operator(call->name, count);
-    if (kind == SQE_FUNCTION_STOCK_AGGREGATE) {
+    if (kind == SQE_FUNCTION_BUILTIN_AGGREGATE) {
         call->builtin = sqe_builtin_function(call->name, count);
         kind = SQE_FUNCTION_AGGREGATE;
     }

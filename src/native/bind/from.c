@@ -130,7 +130,7 @@ static bool bind_common_table(sqe_binder *binder, sqe_relation *relation, const 
 
 static void bind_table(sqe_binder *binder, sqe_relation *relation)
 {
-    sqe_table_meaning meaning = {0};
+    sqe_resolved_table meaning = {0};
     sqe_names labels = {0};
     sqe_relation_open(binder, relation, &meaning, &labels);
     if (!relation->select)

@@ -42,7 +42,7 @@ static void check_reads_of_inserted(const sqe_binder *binder)
     for (size_t r = 0;
          target && target->kind == SQECS_KIND_COMPONENT && r < binder->authorized.count; r++) {
         const sqe_relation *relation = binder->authorized.items[r];
-        const sqe_table_function *function = &relation->function;
+        const sqe_table_function_call *function = &relation->function;
         bool reads = function->component == target || has_part(function->component, target) ||
                      has_part(function->other, target);
         for (size_t i = 0; relation->component != target && i < relation->columns.count; i++)
@@ -61,7 +61,7 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
     if (compiler->stopped)
         return;
     if (statement->verb == SQE_INSERT)
-        sqe_relation_open(&binder, statement->target, &(sqe_table_meaning){0}, &(sqe_names){0});
+        sqe_relation_open(&binder, statement->target, &(sqe_resolved_table){0}, &(sqe_names){0});
     bool writes_host =
         statement->verb == SQE_INSERT && statement->target->kind == SQE_RELATION_HOST;
     if (writes_host)
@@ -75,9 +75,9 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
                     statement->target->name);
     if (binder.world_mentions == 0)
         SQE_DECLINE(compiler, "it uses no table of the world, so there is nothing to gain");
-    sqe_function_kind kind = SQE_FUNCTION_ANY;
+    sqe_function_kind kind = SQE_FUNCTION_VOLATILE;
     if (statement->calls_destroy && SQE_ASK(compiler, find_function, "ecs_destroy", 1, &kind) &&
-        kind != SQE_FUNCTION_ACTS)
+        kind != SQE_FUNCTION_WRITES_WORLD)
         SQE_DECLINE(compiler, "ecs_destroy() is the host's own");
     if (statement->verb == SQE_INSERT)
         check_reads_of_inserted(&binder);

@@ -8,7 +8,7 @@
 
 typedef struct compiled_function {
     const char *name;
-    sqe_table_function function;
+    sqe_table_function_call function;
     size_t least, most; /* arguments */
     const char *columns[3];
 } compiled_function;
@@ -70,7 +70,7 @@ static uint32_t axes_of(const sqe_component *index)
 
 static void read_names(sqe_compiler *compiler, sqe_relation *relation)
 {
-    sqe_table_function *function = &relation->function;
+    sqe_table_function_call *function = &relation->function;
     size_t count = relation->args.count;
     function->component = named_argument(compiler, relation, 0);
     if (function->op == SQE_OP_OVERLAPS && count > 1)

@@ -82,7 +82,7 @@ static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_compo
 }
 
 static void open_host_table(sqe_binder *binder, sqe_relation *relation,
-                            const sqe_table_meaning *meaning)
+                            const sqe_resolved_table *meaning)
 {
     relation->kind = SQE_RELATION_HOST;
     for (size_t i = 0; i < meaning->column_count; i++) {
@@ -113,7 +113,7 @@ static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
     return true;
 }
 
-void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_table_meaning *meaning,
+void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *meaning,
                        sqe_names *labels)
 {
     sqe_compiler *compiler = binder->compiler;

@@ -42,24 +42,24 @@ typedef enum sqe_table_owner {
     SQE_OWNER_HOST
 } sqe_table_owner;
 
-typedef struct sqe_table_meaning {
+typedef struct sqe_resolved_table {
     sqe_table_owner owner;
     const char *schema;       /* that has the table; NULL if it exists without a declaration */
     const char *definition;   /* a view's CREATE statement */
     bool is_confined;         /* a view whose names all mean tables of its own schema */
     sqe_host_column *columns; /* of a table that the executor doesn't read itself */
     size_t column_count;
-} sqe_table_meaning;
+} sqe_resolved_table;
 
 typedef enum sqe_function_kind {
-    SQE_FUNCTION_STOCK,         /* SQLite's or ours, and its result follows from its arguments */
+    SQE_FUNCTION_BUILTIN,       /* SQLite's or ours, and its result follows from its arguments */
     SQE_FUNCTION_DETERMINISTIC, /* the same, but the host's own */
     SQE_FUNCTION_READS_WORLD,   /* ours, and its result follows from the world's state too */
     SQE_FUNCTION_RANDOM,
-    SQE_FUNCTION_STOCK_AGGREGATE, /* or a window function */
-    SQE_FUNCTION_AGGREGATE,       /* the host's own */
-    SQE_FUNCTION_ACTS,            /* ours, and it changes something */
-    SQE_FUNCTION_ANY              /* it may have side effects */
+    SQE_FUNCTION_BUILTIN_AGGREGATE, /* or a window function */
+    SQE_FUNCTION_AGGREGATE,         /* the host's own */
+    SQE_FUNCTION_WRITES_WORLD,      /* ours, and it changes something */
+    SQE_FUNCTION_VOLATILE           /* it may have side effects */
 } sqe_function_kind;
 
 typedef enum sqe_access {
@@ -91,7 +91,7 @@ typedef struct sqe_native_host {
 
     /* What a table's name means. `schema` may be NULL. The answer is in the arena. */
     sqecs_status (*find_table)(void *context, const char *schema, const char *name,
-                               sqe_arena *arena, sqe_table_meaning *meaning);
+                               sqe_arena *arena, sqe_resolved_table *meaning);
     sqecs_status (*find_function)(void *context, const char *name, size_t arguments,
                                   sqe_function_kind *kind);
     /* Whether the host's authorizer has SQLite ignore the access to any of a table's columns. */

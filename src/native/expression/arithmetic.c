@@ -22,7 +22,7 @@ sqe_typed sqe_typed_of_integers(sqe_compiler *compiler, sqe_ref integers, sqe_re
 static sqe_typed made_whole(sqe_compiler *compiler, sqe_ref number, sqe_ref integer, double bound)
 {
     sqe_typed whole = sqe_typed_integer(SQE_NODE(compiler, SQE_OP_WHOLE, number, integer),
-                                        fmin(bound, SQE_MOST_EXACT));
+                                        fmin(bound, SQE_MAX_EXACT));
     whole.integer = integer;
     return whole;
 }
@@ -33,7 +33,7 @@ sqe_typed sqe_typed_truncated(sqe_compiler *compiler, sqe_typed number)
     if (number.integer == SQE_REF_TRUE)
         return number;
     if (!sqe_needs_wide(compiler, 0x1p63))
-        return made_whole(compiler, number.number, SQE_REF_TRUE, SQE_MOST_EXACT);
+        return made_whole(compiler, number.number, SQE_REF_TRUE, SQE_MAX_EXACT);
     sqe_ref integers = sqe_typed_to_integers(compiler, number);
     return sqe_typed_of_integers(compiler, integers, sqe_typed_is_set(compiler, number));
 }
@@ -143,7 +143,7 @@ static sqe_typed integer_aware_result(sqe_compiler *compiler, sqe_integer_operat
     if (which == SQE_INTEGER_MULTIPLY || which == SQE_INTEGER_DIVIDE ||
         (which <= SQE_INTEGER_SUBTRACT && bound >= SQE_EXACT_LIMIT))
         return made_whole(compiler, number, integer, bound);
-    sqe_typed result = sqe_typed_integer(number, fmin(bound, SQE_MOST_EXACT));
+    sqe_typed result = sqe_typed_integer(number, fmin(bound, SQE_MAX_EXACT));
     result.integer = integer;
     return result;
 }

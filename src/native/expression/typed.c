@@ -64,7 +64,7 @@ sqe_typed sqe_typed_outputs(sqe_compiler *compiler, sqe_ref node, size_t first,
         return sqe_typed_real(value.number);
     if (class != SQE_CLASS_INTEGER)
         value.integer = sqe_graph_output(compiler, node, first + SQE_LANE_INTEGER);
-    value.bound = sqe_needs_wide(compiler, 0x1p63) ? 0x1p63 : SQE_MOST_EXACT;
+    value.bound = sqe_needs_wide(compiler, 0x1p63) ? 0x1p63 : SQE_MAX_EXACT;
     if (compiler->wide)
         value.error = sqe_graph_output(compiler, node, first + SQE_LANE_ERROR);
     return value;

@@ -6,7 +6,7 @@
 #include "native/expression/graph.h"
 
 /* The `bound` of an id, and of any integer in a plan that is not wide. */
-#define SQE_MOST_EXACT (SQE_EXACT_LIMIT - 1)
+#define SQE_MAX_EXACT (SQE_EXACT_LIMIT - 1)
 
 typedef struct sqe_typed {
     union {
@@ -38,7 +38,7 @@ static inline sqe_typed sqe_typed_integer(sqe_ref number, double bound)
 
 static inline sqe_typed sqe_typed_entity(sqe_ref number, bool live)
 {
-    sqe_typed entity = sqe_typed_integer(number, SQE_MOST_EXACT);
+    sqe_typed entity = sqe_typed_integer(number, SQE_MAX_EXACT);
     entity.live = live;
     return entity;
 }

@@ -212,7 +212,7 @@ typedef struct sqe_stripe {
 
 /* Room for a stripe as one array. */
 typedef union sqe_stripe_copy {
-    unsigned char bytes[SQE_MOST_BATCH_LANES * sizeof(double)];
+    unsigned char bytes[SQE_MAX_BATCH_LANES * sizeof(double)];
     double alignment;
 } sqe_stripe_copy;
 

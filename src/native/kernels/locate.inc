@@ -201,7 +201,7 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
     const sqe_table *table = step->operation.subject;
     const sqe_table *hidden = step->operation.detail & SQE_FIND_VISIBLE ? batch->hidden : NULL;
     const double *keys = sqe_input_of(step, batch, 0);
-    uint32_t indices[SQE_MOST_BATCH_ROWS];
+    uint32_t indices[SQE_MAX_BATCH_ROWS];
     if (step->operation.detail & SQE_FIND_LIVE)
         PACKED(indices_of_keys)(keys, batch->count, true, indices);
     else

@@ -24,13 +24,13 @@
 
 enum {
     SQE_BLOCK_LANES = 8,
-    SQE_MOST_BATCH_ROWS = 256,
-    SQE_MOST_BATCH_LANES = 768, /* so that the live registers stay in the first-level cache */
+    SQE_MAX_BATCH_ROWS = 256,
+    SQE_MAX_BATCH_LANES = 768, /* so that the live registers stay in the first-level cache */
     SQE_MAX_INPUTS = 4,
     SQE_COSTLY_OPERATIONS = 20, /* the lanewise ones that a costly one is worth */
     /* A register of row numbers has one more lane here, which is not 0 if they are 0, 1, 2 and so
      * on. */
-    SQE_IDENTITY_LANE = SQE_MOST_BATCH_ROWS
+    SQE_IDENTITY_LANE = SQE_MAX_BATCH_ROWS
 };
 
 enum {
@@ -40,54 +40,54 @@ enum {
     SQE_HEAVY = 8,       /* worth sparing those that any other test drops */
     SQE_GIVES_ROWS = 16, /* its result is a sqe_rows */
     SQE_NO_RESULT = 32,
-    SQE_HAS_STATE = 64,    /* it keeps memory from one batch to the next */
-    SQE_SERIAL = 128,      /* it runs only on the world's thread */
-    SQE_SPREAD_INPUT = 256 /* its input must have a lane for each row */
+    SQE_HAS_STATE = 64,       /* it keeps memory from one batch to the next */
+    SQE_SERIAL = 128,         /* it runs only on the world's thread */
+    SQE_BROADCAST_INPUT = 256 /* its input must have a lane for each row */
 };
 
 /* X(NAME, kernel, inputs, traits). These are in packed.inc and its parts, which are built once
  * for each instruction set. */
-#define SQE_PACKED_OPERATIONS(X)                                                     \
-    X(ADD, add, 2, SQE_LANEWISE)                                                     \
-    X(SUBTRACT, subtract, 2, SQE_LANEWISE)                                           \
-    X(MULTIPLY, multiply, 2, SQE_LANEWISE)                                           \
-    X(MULTIPLY_ADD, multiply_add, 3, SQE_LANEWISE)                                   \
-    X(DIVIDE, divide, 2, SQE_LANEWISE)                                               \
-    X(REMAINDER, remainder, 2, SQE_LANEWISE)                                         \
-    X(WHOLE, whole, 2, SQE_LANEWISE)                                                 \
-    X(ABS, abs, 1, SQE_LANEWISE)                                                     \
-    X(SIGN, sign, 1, SQE_LANEWISE)                                                   \
-    X(SQRT, sqrt, 1, SQE_LANEWISE)                                                   \
-    X(FLOOR, floor, 1, SQE_LANEWISE)                                                 \
-    X(CEIL, ceil, 1, SQE_LANEWISE)                                                   \
-    X(TRUNC, trunc, 1, SQE_LANEWISE)                                                 \
-    X(ROUND, round, 1, SQE_LANEWISE)                                                 \
-    X(MIN, min, 2, SQE_LANEWISE)                                                     \
-    X(MAX, max, 2, SQE_LANEWISE)                                                     \
-    X(WRAP, wrap, 3, SQE_LANEWISE)                                                   \
-    X(PICK, pick, 3, SQE_LANEWISE)                                                   \
-    X(LESS, less, 2, SQE_LANEWISE)                                                   \
-    X(AT_MOST, at_most, 2, SQE_LANEWISE)                                             \
-    X(EQUAL, equal, 2, SQE_LANEWISE)                                                 \
-    X(UNEQUAL, unequal, 2, SQE_LANEWISE)                                             \
-    X(IS_NULL, is_null, 1, SQE_LANEWISE)                                             \
-    X(NO_TEXT, no_text, 1, SQE_LANEWISE)                                             \
-    X(AND, and, 2, SQE_LANEWISE)                                                     \
-    X(OR, or, 2, SQE_LANEWISE)                                                       \
-    X(NOT, not, 1, SQE_LANEWISE)                                                     \
-    X(COPY, copy, 1, SQE_LANEWISE)                                                   \
-    X(KEY, key, 1, SQE_LANEWISE)                                                     \
-    X(REAL_OF_KEY, real_of_key, 1, SQE_LANEWISE)                                     \
-    X(REQUIRE, require, 2, SQE_LANEWISE)                                             \
-    X(HAS, has, 0, SQE_PAGED)                                                        \
-    X(HIDDEN, hidden, 0, SQE_PAGED)                                                  \
-    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)                                     \
-    X(FIND, find, 1, SQE_SPREAD_INPUT | SQE_COSTLY | SQE_GIVES_ROWS | SQE_HAS_STATE) \
-    X(FOUND, found, 1, 0)                                                            \
-    X(FIT, fit, 1, 0)                                                                \
-    X(LOAD, load, 1, 0)                                                              \
-    X(STORE, store, 2, SQE_NO_RESULT)                                                \
-    X(ADVANCE, advance, 4, SQE_NO_RESULT)                                            \
+#define SQE_PACKED_OPERATIONS(X)                                                        \
+    X(ADD, add, 2, SQE_LANEWISE)                                                        \
+    X(SUBTRACT, subtract, 2, SQE_LANEWISE)                                              \
+    X(MULTIPLY, multiply, 2, SQE_LANEWISE)                                              \
+    X(MULTIPLY_ADD, multiply_add, 3, SQE_LANEWISE)                                      \
+    X(DIVIDE, divide, 2, SQE_LANEWISE)                                                  \
+    X(REMAINDER, remainder, 2, SQE_LANEWISE)                                            \
+    X(WHOLE, whole, 2, SQE_LANEWISE)                                                    \
+    X(ABS, abs, 1, SQE_LANEWISE)                                                        \
+    X(SIGN, sign, 1, SQE_LANEWISE)                                                      \
+    X(SQRT, sqrt, 1, SQE_LANEWISE)                                                      \
+    X(FLOOR, floor, 1, SQE_LANEWISE)                                                    \
+    X(CEIL, ceil, 1, SQE_LANEWISE)                                                      \
+    X(TRUNC, trunc, 1, SQE_LANEWISE)                                                    \
+    X(ROUND, round, 1, SQE_LANEWISE)                                                    \
+    X(MIN, min, 2, SQE_LANEWISE)                                                        \
+    X(MAX, max, 2, SQE_LANEWISE)                                                        \
+    X(WRAP, wrap, 3, SQE_LANEWISE)                                                      \
+    X(PICK, pick, 3, SQE_LANEWISE)                                                      \
+    X(LESS, less, 2, SQE_LANEWISE)                                                      \
+    X(AT_MOST, at_most, 2, SQE_LANEWISE)                                                \
+    X(EQUAL, equal, 2, SQE_LANEWISE)                                                    \
+    X(UNEQUAL, unequal, 2, SQE_LANEWISE)                                                \
+    X(IS_NULL, is_null, 1, SQE_LANEWISE)                                                \
+    X(NO_TEXT, no_text, 1, SQE_LANEWISE)                                                \
+    X(AND, and, 2, SQE_LANEWISE)                                                        \
+    X(OR, or, 2, SQE_LANEWISE)                                                          \
+    X(NOT, not, 1, SQE_LANEWISE)                                                        \
+    X(COPY, copy, 1, SQE_LANEWISE)                                                      \
+    X(KEY, key, 1, SQE_LANEWISE)                                                        \
+    X(REAL_OF_KEY, real_of_key, 1, SQE_LANEWISE)                                        \
+    X(REQUIRE, require, 2, SQE_LANEWISE)                                                \
+    X(HAS, has, 0, SQE_PAGED)                                                           \
+    X(HIDDEN, hidden, 0, SQE_PAGED)                                                     \
+    X(ROWS, rows, 0, SQE_PAGED | SQE_GIVES_ROWS)                                        \
+    X(FIND, find, 1, SQE_BROADCAST_INPUT | SQE_COSTLY | SQE_GIVES_ROWS | SQE_HAS_STATE) \
+    X(FOUND, found, 1, 0)                                                               \
+    X(FIT, fit, 1, 0)                                                                   \
+    X(LOAD, load, 1, 0)                                                                 \
+    X(STORE, store, 2, SQE_NO_RESULT)                                                   \
+    X(ADVANCE, advance, 4, SQE_NO_RESULT)                                               \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
 /* These are in scalar.c, integers.c, entities.c and gather.c. */
@@ -108,7 +108,7 @@ enum {
     X(LOAD_INTEGER, load_integer, 1, 0)                       \
     X(ENTITY, entity, 0, SQE_PAGED)                           \
     X(SINGLE_ROW, single_row, 0, SQE_GIVES_ROWS)              \
-    X(NAMED, named, 1, SQE_SPREAD_INPUT | SQE_COSTLY)         \
+    X(NAMED, named, 1, SQE_BROADCAST_INPUT | SQE_COSTLY)      \
     X(ROW_NUMBERS, row_numbers, 0, 0)                         \
     X(GATHER, gather, 2, 0)                                   \
     X(GATHER_ROWS, gather_rows, 2, SQE_GIVES_ROWS)

@@ -2,7 +2,7 @@
 
 enum {
     /* A larger map would miss the cache as often as the pages do. */
-    MOST_MAPPED_PAGES = 1024
+    MAX_MAPPED_PAGES = 1024
 };
 
 _Static_assert(sizeof(sqe_row_map) <= SQE_STATE_BYTES, "it is an instruction's state");
@@ -20,7 +20,7 @@ bool sqe_row_map_note_keys(sqe_row_map *map, const sqe_table *table, const sqe_b
 {
     size_t group_count = (size_t)table->page_end * SQE_PAGE_GROUPS;
     map->keys += batch->count;
-    if (map->entries || map->keys < 2 * group_count || table->page_end > MOST_MAPPED_PAGES)
+    if (map->entries || map->keys < 2 * group_count || table->page_end > MAX_MAPPED_PAGES)
         return true;
     void *block = NULL;
     if (!batch->take_optional(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry), &block))

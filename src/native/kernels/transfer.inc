@@ -156,7 +156,7 @@ static PACKED_TARGET bool PACKED(store)(const sqe_instruction *step, const sqe_b
     size_t lanes = sqe_lanes_of(step, batch);
     if (!PACKED(all_fit)(values, step->varies[0] ? lanes : 1, type))
         return false;
-    PACK repeated[SQE_MOST_BATCH_LANES / PACK_LANES];
+    PACK repeated[SQE_MAX_BATCH_LANES / PACK_LANES];
     for (size_t i = 0; !step->varies[0] && i * PACK_LANES < lanes; i++)
         repeated[i] = values[0];
     sqe_stripe stripe = sqe_stripe_of(step, batch, 1, (uint32_t)step->operation.detail);

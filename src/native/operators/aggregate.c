@@ -7,7 +7,7 @@ typedef struct grouped_rows {
     const uint64_t *groups;
     size_t count;
     /* Where each run of rows of one group ends, if the runs are long; else `run_count` is 0. */
-    uint16_t run_ends[SQE_MOST_BATCH_ROWS];
+    uint16_t run_ends[SQE_MAX_BATCH_ROWS];
     size_t run_count;
     bool has_runs; /* however short */
 } grouped_rows;
@@ -167,7 +167,7 @@ static size_t list_contenders(const grouped_rows *rows, const uint64_t *keys, ui
                               uint16_t *contenders)
 {
     const uint64_t *groups = rows->groups;
-    uint64_t least_before[SQE_MOST_BATCH_ROWS];
+    uint64_t least_before[SQE_MAX_BATCH_ROWS];
     uint64_t least = UINT64_MAX;
     uint64_t group = 0;
     for (size_t i = 0; i < rows->count; group = groups[i++]) {
@@ -190,7 +190,7 @@ static void keep_first_rows(const sqe_accumulator *accumulator, const sqe_buffer
     uint64_t *has_row = buffer->columns[accumulator->column];
     const sqe_key *key = accumulator->keys.items;
     bool is_pruned = rows->has_runs && accumulator->keys.count && !key->is_text;
-    uint16_t contenders[SQE_MOST_BATCH_ROWS];
+    uint16_t contenders[SQE_MAX_BATCH_ROWS];
     size_t next = is_pruned ? list_contenders(rows, lanes[key->column], -(uint64_t)key->descending,
                                               contenders)
                             : 0;
@@ -204,7 +204,7 @@ static void keep_first_rows(const sqe_accumulator *accumulator, const sqe_buffer
             buffer->columns[accumulator->column + 1 + k][group] =
                 lanes[accumulator->keys.items[k].column][i];
         for (size_t c = 0; c < accumulator->carried.count; c++) {
-            sqe_carried carried = accumulator->carried.items[c];
+            sqe_carried_lane carried = accumulator->carried.items[c];
             buffer->columns[carried.column][group] = lanes[carried.lane][i];
         }
     }
@@ -227,9 +227,9 @@ static void find_runs(grouped_rows *rows)
 bool sqe_aggregate_add(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer,
                        sqe_lanes lanes, size_t count)
 {
-    static const uint64_t only_group[SQE_MOST_BATCH_ROWS] = {0};
-    uint64_t groups[SQE_MOST_BATCH_ROWS];
-    uint64_t masked[SQE_MOST_BATCH_ROWS];
+    static const uint64_t only_group[SQE_MAX_BATCH_ROWS] = {0};
+    uint64_t groups[SQE_MAX_BATCH_ROWS];
+    uint64_t masked[SQE_MAX_BATCH_ROWS];
     grouped_rows rows;
     rows.count = count;
     rows.groups = collector->keys.count ? groups : collector->is_nested ? lanes[0] : only_group;

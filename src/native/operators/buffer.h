@@ -24,7 +24,7 @@ enum {
     SQE_MAX_KEY_LANES = 64
 };
 
-/* The lanes of up to SQE_MOST_BATCH_ROWS rows, by their numbers. Some may be NULL. */
+/* The lanes of up to SQE_MAX_BATCH_ROWS rows, by their numbers. Some may be NULL. */
 typedef const uint64_t *const *sqe_lanes;
 
 /* ---- buffer.c ---- */

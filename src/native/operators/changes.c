@@ -5,7 +5,7 @@
 
 bool sqe_kernel_changes(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_execution *execution = batch->worker->execution;
     sqe_expansion joined = sqe_expansion_of(step, batch);
     sqe_ids ids = {0};

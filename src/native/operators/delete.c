@@ -5,13 +5,13 @@
 #include "world/rows.h"
 
 enum {
-    MOST_PENDING_ROWS = 2048
+    MAX_PENDING_ROWS = 2048
 };
 
 /* Entities are destroyed faster together. */
 typedef struct pending_rows {
     size_t count;
-    sqecs_entity entities[MOST_PENDING_ROWS];
+    sqecs_entity entities[MAX_PENDING_ROWS];
 } pending_rows;
 
 static bool delete_pending(sqe_execution *execution, pending_rows *pending)
@@ -35,7 +35,7 @@ static bool delete_pending(sqe_execution *execution, pending_rows *pending)
 static bool delete_one_row(sqe_execution *execution, pending_rows *pending, sqecs_entity entity)
 {
     pending->entities[pending->count++] = entity;
-    return pending->count < MOST_PENDING_ROWS || delete_pending(execution, pending);
+    return pending->count < MAX_PENDING_ROWS || delete_pending(execution, pending);
 }
 
 /* A page that loses all its rows is dropped without being copied. */

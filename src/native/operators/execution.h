@@ -38,7 +38,7 @@ struct sqe_worker {
     /* It runs beside others, so it may not allocate, and its rows go to the spool. */
     bool is_shared;
     bool lacked_room;
-    const sqe_table_function *unprepared; /* whose index it lacked */
+    const sqe_table_function_call *unprepared; /* whose index it lacked */
     unsigned char *spool, *spool_end;
     sqe_region region;
     void *temporary;
@@ -160,7 +160,7 @@ SQE_INLINE bool sqe_routine_run(const sqe_routine *routine, const sqe_batch *bat
 
 /* Has the function's index catch up the first time that a row needs it, and a spatial one again
  * whenever it is due. */
-bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function);
+bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function_call *function);
 
 /* Makes the pass the execution's current one: meets its needs, computes its uniform registers and
  * lists its morsels. */

@@ -43,7 +43,7 @@ SQE_INLINE void sqe_expansion_set(const sqe_expansion *expansion, size_t output,
 SQE_INLINE bool sqe_expansion_add(sqe_expansion *expansion, size_t parent)
 {
     expansion->parents[expansion->batch.count++] = parent;
-    return expansion->batch.count < SQE_MOST_BATCH_ROWS || sqe_expansion_flush(expansion);
+    return expansion->batch.count < SQE_MAX_BATCH_ROWS || sqe_expansion_flush(expansion);
 }
 
 /* The step's operands are SQL values of SQE_VALUE_LANES each. This is the one at `position`. */

@@ -104,9 +104,9 @@ static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, si
         return false;
     buffer->slots = slots;
     buffer->slot_bits = bits;
-    uint64_t hashes[SQE_MOST_BATCH_ROWS];
-    for (size_t first = 0; first < buffer->count; first += SQE_MOST_BATCH_ROWS) {
-        size_t count = SQE_MIN(buffer->count - first, (size_t)SQE_MOST_BATCH_ROWS);
+    uint64_t hashes[SQE_MAX_BATCH_ROWS];
+    for (size_t first = 0; first < buffer->count; first += SQE_MAX_BATCH_ROWS) {
+        size_t count = SQE_MIN(buffer->count - first, (size_t)SQE_MAX_BATCH_ROWS);
         hash_keys(keys, (sqe_lanes)buffer->columns, first, count, hashes);
         for (size_t i = 0; i < count; i++) {
             size_t place = (size_t)(hashes[i] >> (64 - bits));
@@ -172,8 +172,8 @@ static void find_numbers(const sqe_buffer *buffer, const uint64_t *restrict lane
     const uint64_t *restrict held = buffer->columns[0];
     const uint32_t *restrict slots = buffer->slots;
     size_t last = ((size_t)1 << buffer->slot_bits) - 1;
-    size_t places[SQE_MOST_BATCH_ROWS];
-    uint16_t sought[SQE_MOST_BATCH_ROWS] = {0};
+    size_t places[SQE_MAX_BATCH_ROWS];
+    uint16_t sought[SQE_MAX_BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++) {
         places[i] = (size_t)(rows[i] >> (64 - buffer->slot_bits));
         sought[i] = (uint16_t)i;

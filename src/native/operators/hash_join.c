@@ -29,13 +29,13 @@ bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
     *index = (sqe_buffer){0};
     if (!sqe_buffer_start(worker, index, (uint32_t)keys.count + 2))
         return false;
-    for (size_t first = 0; first < total; first += SQE_MOST_BATCH_ROWS) {
-        size_t count = SQE_MIN(total - first, (size_t)SQE_MOST_BATCH_ROWS);
+    for (size_t first = 0; first < total; first += SQE_MAX_BATCH_ROWS) {
+        size_t count = SQE_MIN(total - first, (size_t)SQE_MAX_BATCH_ROWS);
         const uint64_t *lanes[SQE_MAX_KEY_LANES];
         for (size_t k = 0; k < keys.count; k++)
             lanes[k] = buffer->columns[keys.items[k].column] + first;
         /* If the first keys all differ, the rest likely do too. */
-        if (first == SQE_MOST_BATCH_ROWS && index->count == first &&
+        if (first == SQE_MAX_BATCH_ROWS && index->count == first &&
             !sqe_hash_reserve(worker, index, keys, total - first))
             return false;
         if (!sqe_hash_insert(worker, index, keys, lanes, count, numbers + first) ||
@@ -55,7 +55,7 @@ bool sqe_kernel_probe(const sqe_instruction *step, const sqe_batch *batch)
     const sqe_buffer *buffer = sqe_input_of(step, batch, 0);
     const sqe_buffer *index = collector->aggregates ? buffer : buffer->parts;
     const uint64_t *lanes[SQE_MAX_KEY_LANES];
-    uint64_t rows[SQE_MOST_BATCH_ROWS];
+    uint64_t rows[SQE_MAX_BATCH_ROWS];
     size_t count = batch->count;
     for (size_t k = 0; k < step->operand_count; k++)
         lanes[k] = (const void *)(batch->frame + step->operands[k]);

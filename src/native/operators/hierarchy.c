@@ -83,7 +83,7 @@ static bool queue_all_roots(const sqe_batch *batch, tree_walk *walk, size_t *cou
 
 bool sqe_kernel_tree(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     tree_walk *walk = (void *)(batch->frame + step->state);
     sqe_expansion joined = sqe_expansion_of(step, batch);
     if (!sqe_worker_prepare(batch->worker, function))

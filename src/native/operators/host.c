@@ -12,8 +12,8 @@ enum {
 /* After a failure that is not grave, SQLite runs the whole statement, and reports it if it must. */
 static bool host_succeeded(sqe_execution *execution, sqecs_status status)
 {
-    return sqe_status_is_grave(status) ? sqe_execution_check(execution, status)
-                                       : status == SQECS_OK;
+    return sqe_status_aborts_transaction(status) ? sqe_execution_check(execution, status)
+                                                 : status == SQECS_OK;
 }
 
 static bool is_of_class(sqe_value value, sqe_value_class class)

@@ -22,7 +22,7 @@ bool sqe_index_join_list(sqe_worker *worker, const sqe_component *component, con
 /* Gives the entities whose field has the value in the operands. */
 bool sqe_kernel_index_join(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_item_list *rows = (void *)(batch->frame + step->state);
     sqe_expansion joined = sqe_expansion_of(step, batch);
     if (!sqe_worker_prepare(batch->worker, function))

@@ -9,10 +9,10 @@
 
 enum {
     WAVE_MORSELS = 256,
-    MOST_SHARED_ROOM = 1 << 25,
+    MAX_SHARED_ROOM = 1 << 25,
     /* If the world's thread has not looked for an interruption for this long, it is waiting for the
      * others, which then leave their morsels to it. */
-    MOST_UNWATCHED_MICROSECONDS = 40000
+    MAX_UNWATCHED_MICROSECONDS = 40000
 };
 
 /* Its address tells threads apart. */
@@ -56,7 +56,7 @@ bool sqe_shared_worker_charge(sqe_worker *worker)
         atomic_store(&execution->last_charge, microseconds_now());
     } else if (goes_on) {
         goes_on =
-            microseconds_now() < atomic_load(&execution->last_charge) + MOST_UNWATCHED_MICROSECONDS;
+            microseconds_now() < atomic_load(&execution->last_charge) + MAX_UNWATCHED_MICROSECONDS;
     }
     if (!goes_on) {
         atomic_store(&execution->is_cancelled, true);
@@ -162,7 +162,7 @@ static bool run_wave(morsel_wave *wave)
             return false;
     }
     size_t max_bytes = execution->world->memory.max_bytes;
-    if (lacked_room && workspace->shared_room < MOST_SHARED_ROOM &&
+    if (lacked_room && workspace->shared_room < MAX_SHARED_ROOM &&
         (!max_bytes || workspace->shared_room * workspace->worker_count < max_bytes / 64))
         workspace->shared_room *= 2;
     return sqe_worker_spend(execution->worker, 0);

@@ -33,11 +33,11 @@ static sqe_batch batch_of(sqe_worker *worker)
                        .count = 1};
 }
 
-bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function *function)
+bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function_call *function)
 {
     sqe_execution *execution = worker->execution;
     if ((execution->prepared & sqe_bit(function->number)) &&
-        (function->index || !sqe_spatial_is_due(function->component)))
+        (function->index || !sqe_spatial_needs_rebuild(function->component)))
         return true;
     if (worker->is_shared) {
         worker->unprepared = function;
@@ -114,7 +114,7 @@ static bool run_range_morsel(sqe_batch *batch, size_t number)
     double *positions = (void *)(batch->frame + pass->positions);
     for (uint32_t left = (uint32_t)fmin(execution->row_count - skipped, RANGE_MORSEL_ROWS);
          left > 0; left -= batch->count) {
-        batch->count = SQE_MIN(left, (uint32_t)SQE_MOST_BATCH_ROWS);
+        batch->count = SQE_MIN(left, (uint32_t)SQE_MAX_BATCH_ROWS);
         for (int i = 0; i < (int)batch->count; i++)
             positions[i] = next + i;
         next += batch->count;

@@ -98,9 +98,9 @@ typedef enum sqe_accumulation {
     SQE_FIRST_ROW_IN_ORDER /* by `keys`, and then as they come */
 } sqe_accumulation;
 
-typedef struct sqe_carried {
+typedef struct sqe_carried_lane {
     uint32_t lane, column;
-} sqe_carried;
+} sqe_carried_lane;
 
 typedef struct sqe_accumulator {
     sqe_accumulation kind;
@@ -108,7 +108,7 @@ typedef struct sqe_accumulator {
     /* Lanes. A count or a sum that has keys takes only the first row with each value of them. For
      * the first row in order, `column` says whether there is one yet, and its keys follow. */
     sqe_keys keys;
-    SQE_LIST(const sqe_carried) carried; /* what is kept of that row */
+    SQE_LIST(const sqe_carried_lane) carried; /* what is kept of that row */
 } sqe_accumulator;
 
 typedef enum sqe_frame_unit {
@@ -174,7 +174,7 @@ struct sqe_collector {
 /* ---- The subjects of other operators ---- */
 
 /* Of ecs_within, ecs_changed, generate_series and the like, and of a join through an index. */
-typedef struct sqe_table_function {
+typedef struct sqe_table_function_call {
     sqe_op op;
     sqe_component *component, *other;
     sqe_index *index;
@@ -183,7 +183,7 @@ typedef struct sqe_table_function {
     bool by_count;     /* ecs_nearest */
     bool is_the_hosts; /* its generate_series */
     size_t arguments;  /* that are not names */
-} sqe_table_function;
+} sqe_table_function_call;
 
 typedef enum sqe_value_class {
     SQE_CLASS_ANY, /* but a BLOB */
@@ -204,12 +204,12 @@ typedef struct sqe_host_query {
 
 /* ---- The statement ---- */
 
-typedef enum sqe_verb {
+typedef enum sqe_statement_kind {
     SQE_UPDATE,
     SQE_DELETE,
     SQE_INSERT,
     SQE_SELECT /* also the rows of an INSERT into a table of the host */
-} sqe_verb;
+} sqe_statement_kind;
 
 typedef enum sqe_conflict {
     SQE_CONFLICT_FAILS,
@@ -218,11 +218,11 @@ typedef enum sqe_conflict {
 } sqe_conflict;
 
 /* A component that the statement writes. */
-typedef struct sqe_written {
+typedef struct sqe_write_target {
     sqe_component *component;
     size_t assigned_bytes; /* of each row */
     bool indexed;          /* an assigned field has an index */
-} sqe_written;
+} sqe_write_target;
 
 /* A lane of the plan's result. */
 typedef struct sqe_result_lane {
@@ -256,11 +256,11 @@ typedef struct sqe_literal {
 
 struct sqe_plan {
     sqe_arena arena;
-    sqe_verb verb;
+    sqe_statement_kind verb;
     sqe_conflict conflict;
     sqe_component *target; /* NULL unless it is a component of some kind */
     const char *target_name;
-    SQE_LIST(sqe_written) writes;
+    SQE_LIST(sqe_write_target) writes;
 
     /* Either this pass updates or deletes whole pages' rows at a time, */
     sqe_pass pass;
@@ -282,7 +282,7 @@ struct sqe_plan {
     bool reads_derived;     /* what it reads follows from tables that it doesn't name */
     const char *warning;
     sqe_host_insert insert; /* if it has a `head` */
-    sqe_footprint footprint;
+    sqe_read_write_set read_write_set;
 };
 
 SQE_OPERATOR_OPERATIONS(SQE_DECLARE_KERNEL)

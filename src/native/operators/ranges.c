@@ -53,7 +53,7 @@ static bool join_range(sqe_expansion *joined, const sqe_batch *batch, size_t row
     }
     while (left > 0 && !has_its_row(step, batch, row)) {
         uint32_t filled = joined->batch.count;
-        int room = SQE_MOST_BATCH_ROWS - (int)filled;
+        int room = SQE_MAX_BATCH_ROWS - (int)filled;
         int count = left < room ? (int)left : room;
         uint64_t *restrict parents = joined->parents + filled;
         double *restrict positions = (double *)sqe_output_at(step, batch, 1) + filled;

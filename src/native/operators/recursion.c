@@ -7,7 +7,7 @@
 enum {
     /* A `detail` says that SQLite might stop reading the recursion before its end, of which there
      * may be none. It is then left to SQLite at this size. */
-    MOST_DOUBTFUL_ROWS = 1 << 17
+    MAX_DOUBTFUL_ROWS = 1 << 17
 };
 
 bool sqe_kernel_queue(const sqe_instruction *step, const sqe_batch *batch)
@@ -16,9 +16,9 @@ bool sqe_kernel_queue(const sqe_instruction *step, const sqe_batch *batch)
     double wanted = sqe_input_lane(step, batch, 1, 0);
     sqe_expansion taken = sqe_expansion_of(step, batch);
     for (size_t next = 0; next < queue->count && (double)queue->count < wanted;) {
-        if (step->operation.detail && queue->count > MOST_DOUBTFUL_ROWS)
+        if (step->operation.detail && queue->count > MAX_DOUBTFUL_ROWS)
             return false;
-        for (; next < queue->count && taken.batch.count < SQE_MOST_BATCH_ROWS; next++) {
+        for (; next < queue->count && taken.batch.count < SQE_MAX_BATCH_ROWS; next++) {
             sqe_expansion_set(&taken, 1, (double)next);
             taken.parents[taken.batch.count++] = queue->columns[0][next];
         }

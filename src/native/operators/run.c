@@ -77,7 +77,7 @@ static bool deliver_rows(sqe_execution *execution, const sqe_buffer *result)
 
 static bool write_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
-    sqe_verb verb = execution->plan->verb;
+    sqe_statement_kind verb = execution->plan->verb;
     int64_t changed = 0;
     bool written = !result              ? sqe_delete_chosen(execution, &changed)
                    : verb == SQE_DELETE ? sqe_delete_rows(execution, result, &changed)

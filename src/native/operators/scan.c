@@ -91,7 +91,7 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
     for (size_t i = 0; i < scan->read.count; i++) {
         sqe_page *page = sqe_table_page(scan->read.items[i], number);
         if (page)
-            sqe_page_tidy(page, scan->read.items[i]->row_size);
+            sqe_page_compact(page, scan->read.items[i]->row_size);
     }
     if (pass->cost < SPLIT_COST || (!pass->collects && !lacks_pages(execution)))
         return add_morsel(execution, number, slots);

@@ -2,7 +2,7 @@
 #include "native/operators/expansion.h"
 
 #include "spatial/spatial.h"
-#include "world/births.h"
+#include "world/spawn_order.h"
 
 enum {
     FIRST_NEIGHBOUR_ROOM = 128,
@@ -25,12 +25,13 @@ SQE_INLINE sqe_ball ball_of_row(const sqe_instruction *step, const sqe_batch *ba
 
 /* False for a k that SQLite refuses. */
 static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size_t row,
-                       sqe_probe *probe)
+                       sqe_neighbour_query *probe)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_ball ball = ball_of_row(step, batch, row);
     double extent = ball.radius;
-    *probe = (sqe_probe){.radius = extent, .limit = SIZE_MAX, .age = batch->world->births->last};
+    *probe = (sqe_neighbour_query){
+        .radius = extent, .limit = SIZE_MAX, .horizon = batch->world->spawn_order->last};
     memcpy(probe->point, ball.centre, sizeof ball.centre);
     if (!function->by_count || isnan(extent))
         return true;
@@ -45,7 +46,7 @@ static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours fo
 {
     for (size_t next = 0; next < found.count;) {
         size_t filled = joined->batch.count;
-        size_t count = SQE_MIN(found.count - next, SQE_MOST_BATCH_ROWS - filled);
+        size_t count = SQE_MIN(found.count - next, SQE_MAX_BATCH_ROWS - filled);
         uint64_t *restrict parents = joined->parents;
         double *restrict entities = sqe_output_at(joined->step, &joined->batch, 1);
         double *restrict distances = sqe_output_at(joined->step, &joined->batch, 2);
@@ -55,7 +56,7 @@ static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours fo
             distances[i] = found.items[next].distance;
         }
         joined->batch.count += (uint32_t)count;
-        if (joined->batch.count == SQE_MOST_BATCH_ROWS && !sqe_expansion_flush(joined))
+        if (joined->batch.count == SQE_MAX_BATCH_ROWS && !sqe_expansion_flush(joined))
             return false;
     }
     return true;
@@ -64,9 +65,9 @@ static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours fo
 static bool search_alone(sqe_expansion *joined, const sqe_batch *batch, size_t row)
 {
     const sqe_instruction *step = joined->step;
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->neighbours;
-    sqe_probe probe;
+    sqe_neighbour_query probe;
     if (!read_probe(step, batch, row, &probe) || !sqe_worker_prepare(batch->worker, function))
         return false;
     for (size_t room = FIRST_NEIGHBOUR_ROOM;
@@ -86,14 +87,14 @@ static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_ball
     double *distances = sqe_output_at(joined->step, &joined->batch, 2);
     for (size_t next = 0, count = 0; next < matches->count; next += count) {
         size_t filled = joined->batch.count;
-        count = SQE_MIN(matches->count - next, SQE_MOST_BATCH_ROWS - filled);
+        count = SQE_MIN(matches->count - next, SQE_MAX_BATCH_ROWS - filled);
         uint64_t *restrict parents = joined->parents + filled;
         for (size_t i = 0; i < count; i++)
             parents[i] = first_row + matches->balls[next + i];
         memcpy(entities + filled, matches->entities + next, count * sizeof *entities);
         memcpy(distances + filled, matches->distances + next, count * sizeof *distances);
         joined->batch.count += (uint32_t)count;
-        if (joined->batch.count == SQE_MOST_BATCH_ROWS && !sqe_expansion_flush(joined))
+        if (joined->batch.count == SQE_MAX_BATCH_ROWS && !sqe_expansion_flush(joined))
             return false;
     }
     return true;
@@ -103,13 +104,13 @@ static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_ball
 static size_t search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
                              const sqe_ball *balls, size_t count)
 {
-    const sqe_table_function *function = joined->step->operation.subject;
+    const sqe_table_function_call *function = joined->step->operation.subject;
     search_state *state = (void *)(batch->frame + joined->step->state);
     if (!state->matches &&
         !(state->matches = sqe_worker_take(batch->worker, 1, sizeof(sqe_ball_matches))))
         return 0;
     count =
-        sqe_spatial_search_jointly(batch->world, function->component, balls, count, state->matches);
+        sqe_spatial_search_batch(batch->world, function->component, balls, count, state->matches);
     if (count == 0)
         return search_alone(joined, batch, first);
     return join_matches(joined, first, state->matches) ? count : 0;
@@ -117,9 +118,9 @@ static size_t search_jointly(sqe_expansion *joined, const sqe_batch *batch, size
 
 static bool search_in_any_order(sqe_expansion *joined, const sqe_batch *batch)
 {
-    sqe_ball balls[SQE_MOST_JOINT_BALLS];
-    for (size_t first = 0; first < batch->count; first += SQE_MOST_JOINT_BALLS) {
-        size_t count = SQE_MIN(batch->count - first, (size_t)SQE_MOST_JOINT_BALLS);
+    sqe_ball balls[SQE_MAX_BATCH_BALLS];
+    for (size_t first = 0; first < batch->count; first += SQE_MAX_BATCH_BALLS) {
+        size_t count = SQE_MIN(batch->count - first, (size_t)SQE_MAX_BATCH_BALLS);
         for (size_t i = 0; i < count; i++)
             balls[i] = ball_of_row(joined->step, batch, first + i);
         for (size_t i = 0, done = 0; i < count; i += done)
@@ -135,7 +136,7 @@ static bool search_in_any_order(sqe_expansion *joined, const sqe_batch *batch)
  * order. */
 bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_expansion joined = sqe_expansion_of(step, batch);
     if (step->operation.detail && !function->by_count)
         return sqe_worker_prepare(batch->worker, function) && search_in_any_order(&joined, batch) &&
@@ -162,7 +163,7 @@ static bool join_overlaps(sqe_expansion *joined, const sqe_overlaps *found)
 /* ecs_overlaps, for a batch of one row and on the world's thread: a, b and distance. */
 bool sqe_kernel_overlaps(const sqe_instruction *step, const sqe_batch *batch)
 {
-    const sqe_table_function *function = step->operation.subject;
+    const sqe_table_function_call *function = step->operation.subject;
     sqe_execution *execution = batch->worker->execution;
     sqe_expansion joined = sqe_expansion_of(step, batch);
     sqe_overlaps found = {0};

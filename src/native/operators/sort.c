@@ -3,8 +3,8 @@
 #include "native/operators/buffer.h"
 
 enum {
-    MOST_INSERTION_ROWS = 24,
-    MOST_RADIX_BITS = 11,
+    MAX_INSERTION_ROWS = 24,
+    MAX_RADIX_BITS = 11,
     TEXT_KEY_BYTES = 7
 };
 
@@ -83,7 +83,7 @@ static void sort_by_insertion(const row_sorter *sorter, tied_rows tied)
 
 SQE_INLINE void sort_or_postpone(row_sorter *sorter, tied_rows tied)
 {
-    if (tied.count > MOST_INSERTION_ROWS)
+    if (tied.count > MAX_INSERTION_ROWS)
         sorter->pending[sorter->pending_count++] = tied;
     else if (tied.count > 1)
         sort_by_insertion(sorter, tied);
@@ -114,10 +114,10 @@ static bool distribute_rows(row_sorter *sorter, tied_rows tied)
         go_to_next_key(sorter, tied, least);
         return true;
     }
-    uint32_t bits = SQE_MIN(sqe_highest_bit(tied.count) + 1, (uint32_t)MOST_RADIX_BITS);
+    uint32_t bits = SQE_MIN(sqe_highest_bit(tied.count) + 1, (uint32_t)MAX_RADIX_BITS);
     uint32_t shift = SQE_MAX(sqe_highest_bit(greatest - least) + 1, bits) - bits;
     size_t bucket_count = (size_t)((greatest - least) >> shift) + 1;
-    uint32_t ends[1 << MOST_RADIX_BITS];
+    uint32_t ends[1 << MAX_RADIX_BITS];
     memset(ends, 0, bucket_count * sizeof *ends);
     for (size_t i = 0; i < tied.count; i++)
         ends[(rows[i].key - least) >> shift]++;
@@ -172,7 +172,7 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
             continue;
         if (!tied.has_keys)
             load_sort_keys(&sorter, tied);
-        if (tied.count <= MOST_INSERTION_ROWS)
+        if (tied.count <= MAX_INSERTION_ROWS)
             sort_by_insertion(&sorter, tied);
         else if (!distribute_rows(&sorter, tied))
             return false;

@@ -31,7 +31,7 @@ static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
     if (!worker->is_shared && !take_new_pages(execution, morsel))
         return false;
     for (size_t w = 0; w < execution->plan->writes.count; w++) {
-        const sqe_written *write = &execution->plan->writes.items[w];
+        const sqe_write_target *write = &execution->plan->writes.items[w];
         const sqe_table *table = &write->component->rows;
         const sqe_page *old = sqe_table_page(table, morsel->page_number);
         if (!old)

@@ -185,11 +185,11 @@ struct sqe_relation {
     sqe_sources needs; /* those, and the others that `terms` use */
     sqe_component *component;
     const sqe_table *table;
-    sqe_table_function function; /* which takes the last `function.arguments` of `args` */
-    const char *sql;             /* that names a table of the host */
-    size_t first_recursive;      /* among `arms`, or 0 */
-    const sqe_select *limited;   /* the select around a recursion, if it has a LIMIT */
-    bool may_be_endless;         /* a recursion of which SQLite might read only the start */
+    sqe_table_function_call function; /* which takes the last `function.arguments` of `args` */
+    const char *sql;                  /* that names a table of the host */
+    size_t first_recursive;           /* among `arms`, or 0 */
+    const sqe_select *limited;        /* the select around a recursion, if it has a LIMIT */
+    bool may_be_endless;              /* a recursion of which SQLite might read only the start */
 };
 
 static inline sqe_sources sqe_relation_bit(const sqe_relation *relation)
@@ -266,7 +266,7 @@ static inline bool sqe_select_is_aggregate(const sqe_select *select)
 /* The select of an UPDATE or a DELETE has the target as its first relation. The results are the
  * values of `columns`. */
 typedef struct sqe_statement {
-    sqe_verb verb;
+    sqe_statement_kind verb;
     sqe_conflict conflict;
     sqe_common_tables with;
     sqe_relation *target;

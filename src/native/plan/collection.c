@@ -146,7 +146,7 @@ static uint32_t carried_column(sqe_compiler *compiler, sqe_collection *collectio
             return first->carried.items[i].column;
     uint32_t column = collection->collector->column_count++;
     if (first)
-        SQE_APPEND(compiler, &first->carried, ((sqe_carried){lane, column}));
+        SQE_APPEND(compiler, &first->carried, ((sqe_carried_lane){lane, column}));
     return column;
 }
 

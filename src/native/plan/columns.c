@@ -113,11 +113,11 @@ static void check_for_absolute(sqe_planner *planner, const sqe_attribute *column
 static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, const sqecs_field *field,
                                sqe_ref present)
 {
-    double bound = field->type == SQECS_ENTITY ? SQE_MOST_EXACT
+    double bound = field->type == SQECS_ENTITY ? SQE_MAX_EXACT
                                                : (double)sqe_type_describe(field->type)->max + 1;
     if (!sqe_needs_wide(compiler, bound))
         return sqe_typed_integer(sqe_graph_load(compiler, rows, field->type, field->offset),
-                                 fmin(bound, SQE_MOST_EXACT));
+                                 fmin(bound, SQE_MAX_EXACT));
     return sqe_typed_of_integers(
         compiler, sqe_graph_load_integer(compiler, rows, field->type, field->offset), present);
 }

@@ -230,7 +230,7 @@ static bool widen_shapes(sqe_compiler *compiler, planned_recursion *recursion)
             widened |= shape.lanes[lane] != old.lanes[lane];
         }
         if (shape.bound > old.bound)
-            shape.bound = shape.bound < SQE_EXACT_LIMIT ? SQE_MOST_EXACT : 0x1p63;
+            shape.bound = shape.bound < SQE_EXACT_LIMIT ? SQE_MAX_EXACT : 0x1p63;
         widened |= shape.bound != old.bound || shape.live != old.live ||
                    shape.unsure != old.unsure || shape.never_null != old.never_null ||
                    shape.collated != old.collated;

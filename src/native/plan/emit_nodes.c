@@ -4,7 +4,7 @@
 enum {
     MAX_EMITTED_DEPTH = 700,
     /* A test that has more nodes to compute than this counts as costly. */
-    MOST_CHEAP_NODES = 200
+    MAX_CHEAP_NODES = 200
 };
 
 sqe_stage *sqe_stage_create(sqe_emitter *emitter, sqe_stage *outer, const sqe_loop *loop)
@@ -153,7 +153,7 @@ static void emit_inputs(sqe_emitter *emitter, sqe_stage *stage, const sqe_graph_
                         sqe_draft_step *step)
 {
     uint32_t count = sqe_op_infos[node->operation.op].inputs;
-    bool spreads = sqe_op_infos[node->operation.op].traits & SQE_SPREAD_INPUT;
+    bool spreads = sqe_op_infos[node->operation.op].traits & SQE_BROADCAST_INPUT;
     uint32_t highest = 0;
     for (uint32_t i = 1; i < count; i++)
         if (sqe_node_at(emitter->compiler, node->in[i]).height >
@@ -290,6 +290,6 @@ static uint32_t cost_within(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref,
 
 uint32_t sqe_cost_of_node(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref)
 {
-    int budget = MOST_CHEAP_NODES;
+    int budget = MAX_CHEAP_NODES;
     return cost_within(emitter, stage, ref, &budget);
 }

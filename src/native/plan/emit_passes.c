@@ -166,7 +166,7 @@ static void finish_pass(draft_pass *draft)
     sqe_register_file *file = &emitter->file;
     sqe_pass *pass = &draft->pass;
     uint32_t widest = SQE_MAX(emitter->widest, 1U);
-    pass->batch_rows = SQE_MIN((uint32_t)SQE_MOST_BATCH_ROWS, SQE_MOST_BATCH_LANES / widest);
+    pass->batch_rows = SQE_MIN((uint32_t)SQE_MAX_BATCH_ROWS, SQE_MAX_BATCH_LANES / widest);
     sqe_registers_start(file, (size_t)pass->batch_rows * widest);
     pass->gate_mask = sqe_register_offset(file, draft->gate_mask);
     pass->range_first = sqe_register_offset(file, draft->range_first);

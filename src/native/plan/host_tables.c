@@ -3,7 +3,7 @@
 #include "native/plan/planner.h"
 
 enum {
-    MOST_PUSHED_ALTERNATIVES = 200
+    MAX_PUSHED_ALTERNATIVES = 200
 };
 
 /* `column operator value`; IS has no value, and means IS NULL. */
@@ -64,7 +64,7 @@ static bool read_pushed_term(sqe_compiler *compiler, const sqe_relation *relatio
     for (size_t i = 0; i < term->args.count; i++)
         if (!read_comparison(compiler, relation, term->args.items[i], pending, pushed))
             return false;
-    return pushed->count > 0 && pushed->count <= MOST_PUSHED_ALTERNATIVES;
+    return pushed->count > 0 && pushed->count <= MAX_PUSHED_ALTERNATIVES;
 }
 
 static bool differs_between_rows(const sqe_planner *planner, const pushed_term *pushed)

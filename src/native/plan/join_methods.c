@@ -6,7 +6,7 @@
 
 enum {
     /* The rest of a pipeline is repeated for each arm of a union that is not collected first. */
-    MOST_STREAMED_ARMS = 4
+    MAX_STREAMED_ARMS = 4
 };
 
 static sqe_typed outer_value_of(const sqe_joining *joining, const sqe_relation *relation,
@@ -285,10 +285,11 @@ static void join_through_index(sqe_joining *joining, const sqe_relation *relatio
     sqe_compiler *compiler = planner->compiler;
     const sqe_attribute *column = sqe_column_of_term(relation, term);
     sqe_typed sought = outer_value_of(joining, relation, term);
-    sqe_table_function function = {.op = SQE_OP_INDEX_JOIN,
-                                   .component = column->component,
-                                   .index = sqe_index_of_field(column->component, column->field),
-                                   .number = relation->number};
+    sqe_table_function_call function = {.op = SQE_OP_INDEX_JOIN,
+                                        .component = column->component,
+                                        .index =
+                                            sqe_index_of_field(column->component, column->field),
+                                        .number = relation->number};
     sqe_graph_node node = {
         .operation = {.op = SQE_OP_INDEX_JOIN,
                       .subject = sqe_compiler_keep_copy(compiler, &function, sizeof function)},
@@ -305,7 +306,7 @@ static void join_through_index(sqe_joining *joining, const sqe_relation *relatio
 static bool is_streamed_compound(const sqe_relation *compound)
 {
     for (size_t i = 0; i < compound->arms.count; i++)
-        if (i == MOST_STREAMED_ARMS || compound->arms.items[i]->sources.count == 0)
+        if (i == MAX_STREAMED_ARMS || compound->arms.items[i]->sources.count == 0)
             return compound->first_recursive > 0;
     return true;
 }

@@ -49,7 +49,7 @@ typedef struct sqe_planned_accumulator {
     sqe_accumulation kind;
     uint32_t lane, column;
     sqe_key_list keys;
-    SQE_ARRAY(sqe_carried) carried;
+    SQE_ARRAY(sqe_carried_lane) carried;
 } sqe_planned_accumulator;
 
 /* A collector while it is planned. Columns are added as later expressions ask for them. */

@@ -4,7 +4,7 @@
 #include "world/index.h"
 
 enum {
-    MOST_RESTRICTING_VALUES = 64
+    MAX_RESTRICTING_VALUES = 64
 };
 
 /* Whether the node is the scan's entity or an indexed field, which `restriction` is then about. */
@@ -87,7 +87,7 @@ static bool add_alternatives(sqe_emitter *emitter, sqe_ref ref, sqe_restrictions
 void sqe_restrictions_add(sqe_emitter *emitter, sqe_ref test, sqe_restrictions *found)
 {
     size_t before = found->count;
-    int budget = 2 * MOST_RESTRICTING_VALUES;
+    int budget = 2 * MAX_RESTRICTING_VALUES;
     if (add_alternatives(emitter, test, found, &budget))
         found->items[found->count - 1].has_alternative = false;
     else

@@ -13,7 +13,7 @@ static void plan_table_scan(sqe_planner *planner, const sqe_relation *relation,
 }
 
 /* A step of 0 counts as 1. */
-static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function *series,
+static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function_call *series,
                                 const sqe_typed *args)
 {
     sqe_typed one = sqe_typed_literal(compiler, sqe_integer(1));
@@ -29,7 +29,7 @@ static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function
     return step;
 }
 
-static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_function *series,
+static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_function_call *series,
                                     sqe_typed *args, sqe_pipeline *pipeline)
 {
     for (size_t i = 0; i < series->arguments; i++)
@@ -43,7 +43,7 @@ static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_func
                            count, SQE_REF_FALSE);
     sqe_passage taken =
         sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "generates a series");
-    sqe_typed value = sqe_typed_integer(taken.position, fmin(span.bound, SQE_MOST_EXACT));
+    sqe_typed value = sqe_typed_integer(taken.position, fmin(span.bound, SQE_MAX_EXACT));
     if (series->arguments == 3)
         value = sqe_typed_arithmetic(compiler, SQE_INTEGER_MULTIPLY, value, step);
     value = sqe_typed_arithmetic(compiler, SQE_INTEGER_ADD, args[0], value);
@@ -53,7 +53,7 @@ static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_func
 
 static const char *label_of_function(sqe_compiler *compiler, const sqe_relation *relation)
 {
-    const sqe_table_function *function = &relation->function;
+    const sqe_table_function_call *function = &relation->function;
     if (function->op == SQE_OP_SEARCH || function->op == SQE_OP_OVERLAPS ||
         function->op == SQE_OP_CHANGES)
         return sqe_compiler_format(compiler, "calls %s on %s", relation->name,
@@ -64,7 +64,7 @@ static const char *label_of_function(sqe_compiler *compiler, const sqe_relation 
 static void plan_listed_source(sqe_compiler *compiler, const sqe_relation *relation,
                                const sqe_typed *args, sqe_pipeline *pipeline, sqe_typed *values)
 {
-    const sqe_table_function *function = &relation->function;
+    const sqe_table_function_call *function = &relation->function;
     sqe_graph_node node = {
         .operation = {.op = function->op,
                       .subject = sqe_compiler_keep_copy(compiler, function, sizeof *function)},

@@ -74,7 +74,7 @@ static void add_store(statement_plan *planned, const sqe_attribute *column, sqe_
 {
     sqe_compiler *compiler = planned->planner->compiler;
     size_t number = write_of(compiler->plan, column->component);
-    sqe_written *write = &compiler->plan->writes.items[number];
+    sqe_write_target *write = &compiler->plan->writes.items[number];
     write->assigned_bytes += column->field->size;
     write->indexed |= sqe_index_of_field(column->component, column->field) != NULL;
     sqe_operation store = {.op = SQE_OP_STORE, .detail = column->field->offset};
@@ -327,7 +327,7 @@ void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
     plan->target_name =
         sqe_compiler_keep_text(compiler, statement->target ? statement->target->name : "");
     size_t most_writes = SQE_MAX(3U, plan->target ? plan->target->parts.count : 0);
-    plan->writes.items = sqe_compiler_keep(compiler, most_writes * sizeof(sqe_written));
+    plan->writes.items = sqe_compiler_keep(compiler, most_writes * sizeof(sqe_write_target));
     sqe_planner *planner = sqe_compiler_scratch(compiler, sizeof *planner);
     sqe_graph_start(compiler);
     if (!planner || compiler->stopped)

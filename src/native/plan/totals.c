@@ -79,7 +79,7 @@ static sqe_typed plan_sum(const totaller *totals, sqe_typed number)
         sum = sqe_typed_real(sum_of_numbers(totals, SQE_SUM_REALS, number));
     } else if (!sqe_needs_wide(compiler, fmax(bound, SQE_EXACT_LIMIT))) {
         sum = sqe_typed_integer(sum_of_numbers(totals, SQE_SUM_EXACT, number),
-                                fmin(bound, SQE_MOST_EXACT));
+                                fmin(bound, SQE_MAX_EXACT));
         sum.integer = integer;
     } else {
         sqe_ref terms = sqe_graph_pick(compiler, sqe_graph_and(compiler, is_set, number.integer),

@@ -161,7 +161,7 @@ static sqe_typed plan_given(sqe_compiler *compiler, const char *name)
         return sqe_typed_null();
     }
     sqe_ref value = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, parameter, 0);
-    return parameter == SQE_PARAMETER_TICK ? sqe_typed_integer(value, SQE_MOST_EXACT)
+    return parameter == SQE_PARAMETER_TICK ? sqe_typed_integer(value, SQE_MAX_EXACT)
                                            : sqe_typed_real(value);
 }
 

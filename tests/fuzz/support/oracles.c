@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 enum {
-    MOST_TABLES_READ = 40
+    MAX_TABLES_READ = 40
 };
 
 uint64_t hash_of(sqlite3 *db)
@@ -44,7 +44,7 @@ static void read_tables(sqlite3 *db)
 {
     sqecs_world *world = world_in(db);
     sqecs_component table = 0;
-    for (int i = 0; i < MOST_TABLES_READ && (table = sqecs_component_next(world, table)); i++) {
+    for (int i = 0; i < MAX_TABLES_READ && (table = sqecs_component_next(world, table)); i++) {
         sqecs_component_desc desc = {0};
         REQUIRE(sqecs_component_describe(world, table, &desc) == SQECS_OK, "a table has no name");
         must(db, "SELECT * FROM main.\"%w\" LIMIT 100", desc.name);

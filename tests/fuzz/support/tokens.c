@@ -7,7 +7,7 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 enum {
-    MOST_TOKENS = 1024
+    MAX_TOKENS = 1024
 };
 
 static const char edge_literals[] =
@@ -19,7 +19,7 @@ static const char edge_literals[] =
 typedef struct mutation {
     const grammar *language;
     uint64_t random;
-    sqe_token tokens[MOST_TOKENS]; /* the last is the end */
+    sqe_token tokens[MAX_TOKENS]; /* the last is the end */
     size_t count;
     const char *start, *end; /* of the text that goes */
     sqlite3_str *put;        /* in its place */
@@ -176,7 +176,7 @@ size_t mutate_tokens(const grammar *language, uint8_t *data, size_t size, size_t
         return LLVMFuzzerMutate(data, size, room);
     char *text = text_of(data, size);
     sqe_lexer lexer = sqe_lexer_over(text, strlen(text));
-    while (change.count + 1 < MOST_TOKENS && lexer.token.kind != SQE_TOKEN_END)
+    while (change.count + 1 < MAX_TOKENS && lexer.token.kind != SQE_TOKEN_END)
         change.tokens[change.count++] = sqe_lexer_take(&lexer);
     change.tokens[change.count++] = (sqe_token){SQE_TOKEN_END, lexer.end, 0};
 

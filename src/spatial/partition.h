@@ -1,6 +1,6 @@
 /* Keeping an index's forests and grids equal to the rows. */
-#ifndef SQE_CROWD_H
-#define SQE_CROWD_H
+#ifndef SQE_PARTITION_H
+#define SQE_PARTITION_H
 
 #include "spatial/hash_grid.h"
 #include "world/entity.h"
@@ -10,7 +10,7 @@
 
 /* The members of an index that are enabled, or those that are not. They are kept apart so that a
  * pool of parked entities costs systems nothing. */
-typedef struct sqe_crowd {
+typedef struct sqe_spatial_partition {
     sqe_forest forest;
     bool disabled;
     uint64_t caught_up;     /* 0: the forest is to be made anew */
@@ -25,12 +25,12 @@ typedef struct sqe_crowd {
     atomic_size_t slow_searches;
     size_t patience;           /* how many of them that is */
     uint32_t spared_plantings; /* by gathering it whole, since much last moved */
-} sqe_crowd;
+} sqe_spatial_partition;
 
 /* An index's attachment. */
 typedef struct sqe_spatial {
     sqe_spatial_definition definition;
-    sqe_crowd crowds[2];
+    sqe_spatial_partition partitions[2];
     sqe_overlaps unsorted; /* room to search in */
 } sqe_spatial;
 
@@ -40,14 +40,14 @@ typedef struct sqe_woods {
     uint32_t count;
 } sqe_woods;
 
-void sqe_crowd_init(sqe_crowd *crowd, sqe_store *store, bool disabled);
-void sqe_crowd_free(sqe_crowd *crowd, sqe_memory *memory);
+void sqe_spatial_partition_init(sqe_spatial_partition *partition, sqe_store *store, bool disabled);
+void sqe_spatial_partition_free(sqe_spatial_partition *partition, sqe_memory *memory);
 
 static inline sqe_woods sqe_spatial_woods(const sqecs_world *world, const sqe_component *index)
 {
     const sqe_spatial *spatial = index->attachment;
     bool sees_disabled = !world->running->hides_disabled && world->entities->disabled->rows.count;
-    return (sqe_woods){{&spatial->crowds[0].forest, &spatial->crowds[1].forest},
+    return (sqe_woods){{&spatial->partitions[0].forest, &spatial->partitions[1].forest},
                        sees_disabled ? 2 : 1};
 }
 
@@ -58,12 +58,12 @@ sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_
 
 /* The first page from `from` on in which anything that the index reads was written, or
  * SQE_PAGE_LIMIT. */
-uint32_t sqe_crowd_next_written(const sqecs_world *world, const sqe_component *index,
-                                const sqe_crowd *crowd, uint32_t from);
+uint32_t sqe_spatial_partition_next_written(const sqecs_world *world, const sqe_component *index,
+                                            const sqe_spatial_partition *partition, uint32_t from);
 
 /* The same, passing over those where that cannot have changed a body. */
-uint32_t sqe_crowd_next_stale(const sqecs_world *world, const sqe_component *index,
-                              const sqe_crowd *crowd, uint32_t from);
+uint32_t sqe_spatial_partition_next_stale(const sqecs_world *world, const sqe_component *index,
+                                          const sqe_spatial_partition *partition, uint32_t from);
 
 /* Whether, by a sample, gathering all bodies anew costs less than replanting those that moved. */
 bool sqe_much_has_moved(const sqecs_world *world, const sqe_spatial_definition *definition,
@@ -71,9 +71,10 @@ bool sqe_much_has_moved(const sqecs_world *world, const sqe_spatial_definition *
 
 /* ---- gather.c ---- */
 
-/* The slots of a page that belong in the crowd, wherever they are. */
-void sqe_crowd_slots(const sqecs_world *world, const sqe_component *index, const sqe_crowd *crowd,
-                     uint32_t page_number, sqe_mask *slots);
+/* The slots of a page that belong in the partition, wherever they are. */
+void sqe_spatial_partition_slots(const sqecs_world *world, const sqe_component *index,
+                                 const sqe_spatial_partition *partition, uint32_t page_number,
+                                 sqe_mask *slots);
 
 /* Writes the bodies of `slots`, and gives their number. Those with a coordinate that is not finite
  * are left out, and taken from `slots`. */

@@ -1,9 +1,9 @@
-#include "sqlite/cells.h"
+#include "sqlite/value_list.h"
 
 #include "sqlite/errors.h"
 
-sqecs_status sqe_cells_add(sqe_memory *memory, sqe_cells *cells, const sqe_value *values,
-                           size_t count)
+sqecs_status sqe_value_list_add(sqe_memory *memory, sqe_value_list *cells, const sqe_value *values,
+                                size_t count)
 {
     if (!SQE_RESERVE(memory, &cells->values, count))
         return SQECS_NOMEM;
@@ -23,9 +23,9 @@ sqecs_status sqe_cells_add(sqe_memory *memory, sqe_cells *cells, const sqe_value
     return SQECS_OK;
 }
 
-void sqe_cells_free(sqe_memory *memory, sqe_cells *cells)
+void sqe_value_list_free(sqe_memory *memory, sqe_value_list *cells)
 {
     sqe_free(memory, cells->values.items);
     sqe_free(memory, cells->bytes.items);
-    *cells = (sqe_cells){0};
+    *cells = (sqe_value_list){0};
 }
