@@ -29,6 +29,8 @@ lint: lint-layout lint-format lint-python lint-amalgamation $(LINTED:%=$(BUILD)/
 
 lint-layout:
 	@! grep -rn '#include *[<"]sqlite' src || { echo "src must not include SQLite"; exit 1; }
+	@$(PYTHON) tests/layout/check_layout.py
+	@sh tests/layout/planted_faults.sh $(PYTHON)
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)

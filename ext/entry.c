@@ -1,6 +1,7 @@
 /* Adding the extension to a connection. */
 #include "extension.h"
 #include "sqecs_sqlite.h"
+#include "world/host.h"
 
 #ifndef SQLITE_CORE
 const sqlite3_api_routines *sqlite3_api;

@@ -1,6 +1,5 @@
 #include "query/guest.h"
 
-#include "schedule/schedule.h"
 #include "world/catalog.h"
 #include "world/counters.h"
 #include "world/entity.h"

@@ -1,0 +1,143 @@
+/* The guest world of a parallel callback lacks most parts of a real one. So every public call is
+ * made on it here: each must give the real world's answer, or be refused before it needs a part. */
+#include "fixture.h"
+
+FIXTURE_SUITE(guest);
+
+static sqecs_entity parent, child;
+
+static void expect_reads(sqecs_world *guest)
+{
+    cr_assert_eq(sqecs_config_get(guest, SQECS_SEED), 7);
+    cr_assert_eq(sqecs_config_get(guest, SQECS_THREADS), 1);
+    cr_assert_eq(sqecs_config_get(guest, SQECS_MAX_BYTES), 1 << 30);
+    cr_assert_eq(sqecs_world_tick(guest), 1);
+    cr_assert_eq(sqecs_world_time(guest), sqecs_world_time(fx.world));
+    cr_assert_eq(sqecs_world_entities(guest), 2);
+    cr_assert_eq(sqecs_world_bytes(guest), sqecs_world_bytes(fx.world));
+    cr_assert_eq(sqecs_random(guest, 1), sqecs_random(fx.world, 1));
+    cr_assert_eq(sqecs_random2(guest, 1, 2), sqecs_random2(fx.world, 1, 2));
+    cr_assert_eq(sqecs_component_find(guest, "Health"), fx.health);
+    cr_assert(sqecs_alive(guest, child) && sqecs_enabled(guest, child));
+    cr_assert_str_eq(sqecs_name(guest, child), "child");
+    cr_assert_eq(sqecs_parent(guest, child), parent);
+    cr_assert_eq(((const vec3 *)sqecs_get(guest, child, fx.position))->x, 5);
+    cr_assert_str_eq(sqecs_system_next(guest, NULL), "visitor");
+    cr_assert_str_eq(sqecs_phase_next(guest, NULL), "input");
+}
+
+/* These have no status to fail with. */
+static void expect_no_answers(sqecs_world *guest)
+{
+    cr_assert_eq(sqecs_component_next(guest, 0), 0);
+    cr_assert_eq(sqecs_component_rows(guest, fx.position), 0);
+    cr_assert_eq(sqecs_component_bytes(guest, fx.position), 0);
+    cr_assert_eq(sqecs_named(guest, "child"), 0);
+    cr_assert_null(sqecs_get_mut(guest, child, fx.position));
+    sqecs_world_destroy(guest);
+}
+
+static void expect_all_busy(const sqecs_status *statuses, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cr_assert_eq(statuses[i], SQECS_BUSY, "call number %zu gave %d", i, (int)statuses[i]);
+}
+
+#define ALL_BUSY(...)                                    \
+    expect_all_busy((const sqecs_status[]){__VA_ARGS__}, \
+                    sizeof((const sqecs_status[]){__VA_ARGS__}) / sizeof(sqecs_status))
+
+static void expect_definitions_refused(sqecs_world *guest)
+{
+    sqecs_component_desc component = {.name = "new"};
+    sqecs_system_desc system = {.name = "visitor", .callback = add_vectors};
+    sqecs_phase_desc phase = {.name = "input"};
+    sqecs_observer_desc observer = {.component = fx.health, .on_add = list_observed};
+    ALL_BUSY(sqecs_config_set(guest, SQECS_SEED, 1), sqecs_set_jobs(guest, NULL),
+             sqecs_component_define(guest, &component, NULL),
+             sqecs_component_describe(guest, fx.health, &component),
+             sqecs_component_drop(guest, fx.health), sqecs_component_rename(guest, fx.health, "hp"),
+             sqecs_template_define(guest, &(sqecs_template_desc){.name = "new"}, NULL),
+             sqecs_template_part_at(guest, fx.mover, 0, &(sqecs_template_part){0}),
+             sqecs_spatial_define(guest, &(sqecs_spatial_desc){.name = "new"}, NULL),
+             sqecs_observe(guest, &observer), sqecs_unobserve(guest, &observer),
+             sqecs_system_define(guest, &system), sqecs_system_update(guest, &system),
+             sqecs_system_describe(guest, "visitor", &system),
+             sqecs_system_enable(guest, "visitor", false), sqecs_system_remove(guest, "visitor"),
+             sqecs_system_statistics(guest, "visitor", &(sqecs_system_stats){0}),
+             sqecs_phase_define(guest, &phase), sqecs_phase_describe(guest, "input", &phase),
+             sqecs_phase_remove(guest, "input"));
+}
+
+static void expect_changes_refused(sqecs_world *guest)
+{
+    sqecs_entity made = 0;
+    const sqecs_blob *blob = NULL;
+    vec3 value = {0};
+    ALL_BUSY(sqecs_blob_create(guest, "a", 1, &blob), sqecs_spawn(guest, &made),
+             sqecs_spawn_at(guest, 99), sqecs_spawn_many(guest, fx.mover, 1, &made),
+             sqecs_clone(guest, child, &made), sqecs_destroy(guest, child),
+             sqecs_destroy_many(guest, 1, &child), sqecs_set_name(guest, child, "other"),
+             sqecs_set_parent(guest, child, 0), sqecs_set_enabled(guest, child, false),
+             sqecs_add(guest, child, fx.velocity, &value),
+             sqecs_add_many(guest, 1, &child, fx.velocity, &value),
+             sqecs_set(guest, child, fx.position, &value),
+             sqecs_set_bytes(guest, child, fx.label, "text", "a", 1),
+             sqecs_remove(guest, child, fx.position), sqecs_emit(guest, fx.hit, NULL),
+             sqecs_clear_events(guest, fx.hit), sqecs_begin(guest), sqecs_commit(guest),
+             sqecs_rollback(guest), sqecs_tick(guest, 1, 1), sqecs_run(guest, "visitor", 1, NULL));
+}
+
+static void expect_visits_and_history_refused(sqecs_world *guest)
+{
+    id_list list = {0};
+    uint64_t hash = 0;
+    const sqecs_blob *diff = NULL;
+    sqecs_view *view = NULL;
+    const double point[3] = {0};
+    ALL_BUSY(sqecs_query(guest, &(sqecs_query_desc){.callback = add_vectors}),
+             sqecs_each_in_tree(guest, parent, list_entity, &list),
+             sqecs_each_equal(guest, fx.target, "id", &parent, list_entity, &list),
+             sqecs_each_event(guest, fx.hit, NULL, NULL),
+             sqecs_each_change(guest, fx.health, SQECS_ADDED, list_entity, &list),
+             sqecs_within(guest, fx.position, 1, point, NULL, NULL),
+             sqecs_nearest(guest, fx.position, 1, point, NULL, NULL),
+             sqecs_overlaps(guest, fx.position, 0, NULL, NULL), sqecs_check(guest),
+             sqecs_hash(guest, &hash), sqecs_checkpoint(guest, "c"), sqecs_rewind(guest, "c"),
+             sqecs_forget(guest, "c"), sqecs_diff(guest, "c", &diff), sqecs_apply(guest, "", 0),
+             sqecs_copy(guest, fx.world, child, NULL), sqecs_copy(fx.world, guest, child, NULL),
+             sqecs_view_open(guest, NULL, &view));
+}
+
+static sqecs_status make_every_call(sqecs_batch *batch, size_t count, void *const *columns,
+                                    void *context)
+{
+    (void)count;
+    (void)columns;
+    (void)context;
+    sqecs_world *guest = sqecs_batch_world(batch);
+    cr_assert_neq(guest, fx.world);
+    expect_reads(guest);
+    expect_no_answers(guest);
+    expect_definitions_refused(guest);
+    expect_changes_refused(guest);
+    expect_visits_and_history_refused(guest);
+    return sqecs_fail(guest, "every call was made");
+}
+
+Test(guest, every_call_reads_the_shared_parts_or_is_refused)
+{
+    parent = spawn_plain();
+    child = spawn_placed(5);
+    MUST(sqecs_set_parent(fx.world, child, parent));
+    MUST(sqecs_set_name(fx.world, child, "child"));
+    MUST(sqecs_config_set(fx.world, SQECS_SEED, 7));
+    MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, 1 << 30));
+    sqecs_system_desc visitor = {.name = "visitor",
+                                 .terms = {{fx.position, SQECS_READ}},
+                                 .callback = make_every_call,
+                                 .parallel = true};
+    MUST(sqecs_system_define(fx.world, &visitor));
+    REFUSED(sqecs_tick(fx.world, 1, 1), SQECS_FAILED, "system visitor: every call was made");
+    cr_assert(x_of(child) == 5 && sqecs_world_entities(fx.world) == 2);
+}
