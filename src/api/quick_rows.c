@@ -39,7 +39,7 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
 sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                        const void *value)
 {
-    if (entity != world->entities->newest || world->entities->newest_stamp != world->store.clock)
+    if (entity != world->newest || world->newest_stamp != world->store.clock)
         return add_to_any_entity(world, entity, component, value);
     sqe_component *table = sqe_catalog_resolve(world, component);
     uint32_t index = sqe_index_of(entity);

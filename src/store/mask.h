@@ -30,6 +30,12 @@ SQE_INLINE uint32_t sqe_slot_of(uint32_t index)
     return index % SQE_PAGE_SLOTS;
 }
 
+/* The number, within its page, of the group that has the index. */
+SQE_INLINE uint32_t sqe_group_of(uint32_t index)
+{
+    return sqe_slot_of(index) / SQE_GROUP_SLOTS;
+}
+
 SQE_INLINE uint32_t sqe_index_at(uint32_t page_number, uint32_t slot)
 {
     return page_number * SQE_PAGE_SLOTS + slot;

@@ -263,7 +263,7 @@ SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t 
 {
     if (SQE_UNLIKELY(!page || !row || page->count == SQE_PAGE_SLOTS - 1))
         return false;
-    size_t group = sqe_slot_of(index) / SQE_GROUP_SLOTS;
+    size_t group = sqe_group_of(index);
     uint64_t bits = page->mask.group[group];
     uint64_t bit = sqe_bit(index);
     size_t position = page->start[group];
@@ -284,10 +284,12 @@ SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t 
 }
 
 /* The quick way to insert into a table whose rows have no bytes, in the page that sqe_table_reserve
- * gave. It leaves the page's shape as it was, so it is only for a table that no query names. */
-SQE_INLINE void sqe_table_insert_tag(sqe_table *table, sqe_page *page, uint32_t index)
+ * gave. It leaves the page's shape as it was, so it is only for a table that no query names.
+ * `group` is that of `index`. A caller who knows it before the index saves the processor a wait. */
+SQE_INLINE void sqe_table_insert_tag(sqe_table *table, sqe_page *page, uint32_t group,
+                                     uint32_t index)
 {
-    sqe_mask_add(&page->mask, sqe_slot_of(index));
+    page->mask.group[group] |= sqe_bit(index);
     page->count++;
     table->count++;
 }

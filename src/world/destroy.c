@@ -43,7 +43,7 @@ static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
     uint32_t next_generation = (uint32_t)(entity >> 32) + 1;
     SQE_TRY(sqe_table_put(&world->entities->generations, index, &next_generation));
 
-    world->entities->newest_stamp = 0;
+    world->newest_stamp = 0;
     sqe_table_erase_open(&world->entities->alive, alive, index);
     for (size_t i = 0; i < count; i++)
         sqe_row_erase_open(world, components[i], entries[i], index);

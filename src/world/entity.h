@@ -15,8 +15,6 @@ enum {
 typedef struct sqe_entities {
     sqe_table alive;       /* a tag */
     sqe_table generations; /* uint32_t, where above 0: a dead slot has that of its next entity */
-    sqecs_entity newest;   /* is alive if the store's clock is still `newest_stamp` */
-    uint64_t newest_stamp;
 
     /* Components that only the library can name. */
     sqe_component *names;    /* const sqecs_blob * */

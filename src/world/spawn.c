@@ -128,10 +128,10 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
     sqe_page *page = sqe_table_reserve(&world->entities->alive, index);
     if (!page)
         return SQECS_NOMEM;
-    if (SQE_UNLIKELY(!sqe_mask_group(sqe_page_slots(page), sqe_slot_of(index) / SQE_GROUP_SLOTS)))
+    if (SQE_UNLIKELY(!sqe_mask_group(sqe_page_slots(page), sqe_group_of(index))))
         SQE_TRY(sqe_component_filter_reserve(world, index));
     SQE_TRY(sqe_spawn_order_record(world, index));
-    sqe_table_insert_tag(&world->entities->alive, page, index);
+    sqe_table_insert_tag(&world->entities->alive, page, sqe_group_of(index), index);
     return SQECS_OK;
 }
 
@@ -193,30 +193,49 @@ static SQE_NOINLINE sqecs_status spawn_bare_anywhere(sqecs_world *world, sqe_com
     return spawn_one(world, (spawn_request){kind, NULL, true, 1, entity});
 }
 
-/* Mostly the next id is in the same group as the last, and nothing needs making ready. */
-sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
+/* The quick way to spawn, for when the next id is in the same group as the last one, and the page
+ * is open. `page` may be NULL. `may_reuse_slot` is false if no entity has died yet. */
+SQE_INLINE sqecs_status spawn_in_hinted_group(sqecs_world *world, sqe_component *kind,
+                                              sqe_page *page, bool may_reuse_slot,
+                                              sqecs_entity *entity)
 {
     sqe_spawner *spawner = sqe_spawner_of(world, kind);
+    sqe_table *alive = &world->entities->alive;
     uint32_t hint = spawner->hint;
-    sqe_page *page = sqe_table_page_if_latest(&world->entities->alive, sqe_page_of(hint));
-    if (SQE_UNLIKELY(!page))
-        page = sqe_table_page_if_open(&world->entities->alive, sqe_page_of(hint));
-    if (SQE_UNLIKELY(!page || !hint || world->entities->alive.bulk_stamp >= spawner->hint_stamp ||
+    if (SQE_UNLIKELY(!page || !hint || alive->bulk_stamp >= spawner->hint_stamp ||
                      world->spawn_order->open_scans))
         return spawn_bare_anywhere(world, kind, entity);
-    uint64_t taken = sqe_mask_group(sqe_page_slots(page), sqe_slot_of(hint) / SQE_GROUP_SLOTS);
+    uint64_t taken = sqe_mask_group(sqe_page_slots(page), sqe_group_of(hint));
     uint64_t free_bits = ~taken & ~sqe_bits_below(hint);
     if (SQE_UNLIKELY(!free_bits || !taken))
         return spawn_bare_anywhere(world, kind, entity);
     uint32_t index = hint / SQE_GROUP_SLOTS * SQE_GROUP_SLOTS + sqe_lowest_bit(free_bits);
-    sqecs_entity id = sqe_entity_at(world, index);
+    sqecs_entity id = may_reuse_slot ? sqe_entity_at(world, index) : index;
     if (SQE_UNLIKELY(id >> 32 >= SQE_RETIRED_GENERATION))
         return spawn_bare_anywhere(world, kind, entity);
-    sqe_table_insert_tag(&world->entities->alive, page, index);
+    sqe_table_insert_tag(alive, page, sqe_group_of(hint), index);
     spawner->hint = index;
-    *entity = world->entities->newest = id;
-    world->entities->newest_stamp = world->store.clock;
+    *entity = world->newest = id;
+    world->newest_stamp = world->store.clock;
     return SQECS_OK;
+}
+
+static SQE_NOINLINE sqecs_status spawn_in_any_open_page(sqecs_world *world, sqe_component *kind,
+                                                        sqecs_entity *entity)
+{
+    uint32_t page_number = sqe_page_of(sqe_spawner_of(world, kind)->hint);
+    return spawn_in_hinted_group(
+        world, kind, sqe_table_page_if_open(&world->entities->alive, page_number), true, entity);
+}
+
+/* Filling a new world is kept apart from the other cases, so that it needs no registers saved. */
+sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
+{
+    uint32_t page_number = sqe_page_of(sqe_spawner_of(world, kind)->hint);
+    sqe_page *page = sqe_table_page_if_latest(&world->entities->alive, page_number);
+    if (!page || world->entities->generations.count)
+        return spawn_in_any_open_page(world, kind, entity);
+    return spawn_in_hinted_group(world, kind, page, false, entity);
 }
 
 sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,

@@ -18,8 +18,13 @@ enum {
 };
 
 struct sqecs_world {
-    /* The catalog's first components again, so that a handle resolves with a single load. */
+    /* Two caches, which are here so that the most frequent calls reach them with a single load: the
+     * catalog's first components, and the entity that was spawned last. That entity is alive as
+     * long as the store's clock is `newest_stamp`. */
     sqe_component *near_components[SQE_NEAR_COMPONENTS]; /* world/catalog.h */
+    sqecs_entity newest;
+    uint64_t newest_stamp;
+
     uint32_t deferring; /* how many callbacks are running: public changes wait until they end */
     uint32_t borrowed;  /* how many of those hold row pointers: no row may come or go meanwhile */
     bool must_join;     /* there is a host, and the journal does not follow its transaction now */
