@@ -1,4 +1,4 @@
--- Asteroids, without a screen. `make play` gives it one. In the shell:
+-- The rules of Asteroids. `make play` runs them in a window. To run them in the sqlite3 shell:
 --
 --   .read sql/asteroids.sql
 --   UPDATE input SET turn = 1, fire = 1;
@@ -29,7 +29,7 @@ CREATE VIRTUAL TABLE ships USING spatial(position(x, y), body(radius), ship);
 CREATE VIRTUAL TABLE rocks USING spatial(position(x, y), body(radius), rock);
 CREATE VIRTUAL TABLE bullets USING spatial(position(x, y), body(radius), bullet);
 
--- A rock met a bullet or a ship. Both are gone by the end of the tick.
+-- A rock collided with a bullet or a ship. Both are destroyed by the end of the tick.
 CREATE VIRTUAL TABLE hit USING event(rock ENTITY, other ENTITY);
 
 INSERT INTO ecs_systems(name, sql) VALUES
@@ -70,14 +70,14 @@ INSERT INTO ecs_systems(name, sql) VALUES
   INSERT INTO hit SELECT a, b FROM ecs_overlaps(''rocks'', ''bullets'');
   INSERT INTO hit SELECT a, b FROM ecs_overlaps(''rocks'', ''ships'') WHERE b NOT IN (SELECT entity FROM shield)'),
 
--- Large rocks are worth 25, middling ones 50 and small ones 100.
+-- Large rocks are worth 25, medium ones 50 and small ones 100.
 ('score', '
   UPDATE game SET
     score = score + (SELECT coalesce(sum(CAST(1200 / body_radius AS INT)), 0) FROM rock
                      WHERE entity IN (SELECT rock FROM hit)),
     lives = lives - (SELECT count(*) FROM ship WHERE entity IN (SELECT other FROM hit))'),
 
--- All but the smallest break in two: one half flies the way that the rock faces, the other back.
+-- A rock that is hit splits in two, unless it is small. The halves fly apart along its heading.
 ('split', '
   INSERT INTO rock(position_x, position_y, velocity_dx, velocity_dy, heading_spin, body_radius)
   SELECT position_x, position_y, velocity_dx + 70 * cos(heading_angle), velocity_dy + 70 * sin(heading_angle),

@@ -12,7 +12,7 @@ INSERT INTO ecs_systems(name, sql) VALUES
               UPDATE ball SET position_x = ecs_clamp(position_x, 0.0, 76.0), velocity_dx = -velocity_dx
               WHERE position_x NOT BETWEEN 0 AND 76');
 
--- A character for each square metre: the more balls, the darker.
+-- Draws one character for each square metre. Denser characters stand for more balls.
 CREATE TEMP VIEW picture(line) AS
 WITH cell AS MATERIALIZED (
   SELECT CAST(y AS INT) AS y, CAST(x AS INT) AS x, count(*) AS balls FROM position GROUP BY 1, 2)

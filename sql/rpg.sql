@@ -1,4 +1,4 @@
--- The tick of a role-playing game: heroes and monsters seek each other out, fight, and leave loot.
+-- The rules of a role-playing game: heroes and monsters seek each other out, fight, and leave loot.
 --
 --   .read sql/rpg.sql
 --   .read sql/levels/cave.sql
@@ -38,7 +38,7 @@ CREATE VIRTUAL TABLE monsters USING spatial(position(x, y), monster);
 CREATE VIRTUAL TABLE wound USING event(victim ENTITY, amount INT32, attacker ENTITY);
 CREATE VIRTUAL TABLE pickup USING event(finder ENTITY, item ENTITY, gold INT32);
 
--- A system with an interval runs once in that many seconds, whatever the length of a tick.
+-- A system with an interval runs at that interval in seconds, whatever the length of a tick.
 INSERT INTO ecs_systems(name, interval, sql) VALUES
 
 ('look', NULL, '
@@ -61,7 +61,7 @@ INSERT INTO ecs_systems(name, interval, sql) VALUES
   FROM mind, position enemy
   WHERE mind.entity = self.entity AND enemy.entity = target AND state IN (1, 3) AND distance > 0'),
 
--- One blow in ten counts double.
+-- One attack in ten does double damage.
 ('strike', 0.5, '
   INSERT INTO wound SELECT mind_target, weapon_damage * iif(ecs_random(entity) < 0.1, 2, 1), entity
   FROM creature WHERE mind_state = 2 AND mind_target IS NOT NULL'),

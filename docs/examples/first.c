@@ -1,4 +1,5 @@
-/* A first program: structs as tables, a C system and a SQL system in one tick, and a query. */
+/* A first program. It defines two components from a C struct, runs a C system and a SQL system in
+ * the same tick, and reads the result both from SQL and from C. */
 #include <sqecs_sqlite.h>
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
--- Kepler orbits: physics at 120 Hz under drawing at 60.
+-- Kepler orbits, with physics at 120 Hz and drawing at 60 Hz.
 -- Run it with: sqlite3 < docs/examples/orbits.sql
 .load ./build/ecs
 
@@ -7,7 +7,8 @@ CREATE VIRTUAL TABLE body USING component(x REAL, y REAL, dx REAL, dy REAL);
 CREATE VIRTUAL TABLE planet USING template(body);
 CREATE TABLE frames(tick, entity, x, y);
 
--- The phase repeats as a whole: drift, pull, drift is the leapfrog method, which keeps the energy.
+-- The whole phase repeats at its interval. Drift, pull, drift is the leapfrog method, which
+-- conserves energy.
 INSERT INTO ecs_phases(name, priority, interval) VALUES ('physics', 250, 1.0 / 120);
 INSERT INTO ecs_systems(name, phase, sql) VALUES
   ('drift', 'physics', 'UPDATE body SET x = x + dx * :dt / 2, y = y + dy * :dt / 2'),

@@ -1,4 +1,4 @@
-/* 200,000 particles on two threads, with the core alone: no SQLite. */
+/* Simulates 200,000 particles on two threads. It uses only the core library, without SQLite. */
 #include <sqecs.h>
 
 #include <stdio.h>

@@ -8,7 +8,8 @@ typedef struct spring {
     double stretch, speed, stiffness;
 } spring;
 
-/* The same table of functions serves every connection. */
+/* A plugin calls sqlite-ecs through a table of function pointers. The table is the same for every
+ * connection, and is passed here as the system's context. */
 static sqecs_status swing(sqecs_batch *batch, size_t count, void *const *columns, void *context)
 {
     const sqecs_api *api = context;

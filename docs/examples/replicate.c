@@ -29,7 +29,8 @@ static sqecs_world *create_world(sqecs_component *positions)
     return world;
 }
 
-/* Sends what changed since the last time, and gives its size. The bytes could cross any network. */
+/* Sends what changed since the last call, and returns its size in bytes. A real game would send the
+ * diff over the network. */
 static size_t send_changes(sqecs_world *server, sqecs_world *client)
 {
     const sqecs_blob *diff = NULL;
@@ -49,20 +50,20 @@ int main(void)
     sqecs_world *client = create_world(&on_client);
     check(server, sqecs_checkpoint(server, "sent"));
 
-    sqecs_entity crowd[1000];
-    check(server, sqecs_spawn_many(server, 0, 1000, crowd));
-    check(server, sqecs_add_many(server, 1000, crowd, on_server, NULL));
+    sqecs_entity entities[1000];
+    check(server, sqecs_spawn_many(server, 0, 1000, entities));
+    check(server, sqecs_add_many(server, 1000, entities, on_server, NULL));
     printf("the whole world: %zu bytes\n", send_changes(server, client));
 
     bool equal = true;
     for (int frame = 1; frame <= 5; frame++) {
-        check(server, sqecs_set(server, crowd[0], on_server, &(position){(float)frame, 0}));
-        check(server, sqecs_destroy(server, crowd[frame]));
+        check(server, sqecs_set(server, entities[0], on_server, &(position){(float)frame, 0}));
+        check(server, sqecs_destroy(server, entities[frame]));
         check(server, sqecs_tick(server, 1.0 / 60, 1));
         printf("frame %d: %zu bytes\n", frame, send_changes(server, client));
 
-        const position *seen = sqecs_get(client, crowd[0], on_client);
-        equal = equal && seen && seen->x == (float)frame && !sqecs_alive(client, crowd[frame]);
+        const position *seen = sqecs_get(client, entities[0], on_client);
+        equal = equal && seen && seen->x == (float)frame && !sqecs_alive(client, entities[frame]);
     }
     puts(equal ? "the client saw every frame" : "the client fell out of step");
     sqecs_world_destroy(server);

@@ -51,18 +51,19 @@ static sqecs_world *create_game(float *thrusts)
     return world;
 }
 
-/* A ring of checkpoints: each takes the place of the one made DELAY ticks before. */
-static const char *slot_of(int64_t tick)
+/* Names the checkpoint for a tick. The names form a ring buffer, so each checkpoint replaces the
+ * one made DELAY ticks before. */
+static const char *checkpoint_name(int64_t tick)
 {
     static const char *const names[DELAY] = {"0", "1", "2", "3", "4", "5", "6", "7"};
     return names[tick % DELAY];
 }
 
-/* Plays up to the last tick, and gives the hash of the state. */
+/* Plays up to the last tick, and returns the hash of the state. */
 static uint64_t play(sqecs_world *world)
 {
     while (sqecs_world_tick(world) < TICKS) {
-        check(world, sqecs_checkpoint(world, slot_of(sqecs_world_tick(world))));
+        check(world, sqecs_checkpoint(world, checkpoint_name(sqecs_world_tick(world))));
         check(world, sqecs_tick(world, 1.0 / 60, 1));
     }
     uint64_t hash = 0;
@@ -77,14 +78,14 @@ int main(void)
     uint64_t predicted = play(late);
 
     thrusts[TICKS - DELAY + 1] = 5;
-    check(late, sqecs_rewind(late, slot_of(TICKS - DELAY)));
+    check(late, sqecs_rewind(late, checkpoint_name(TICKS - DELAY)));
     uint64_t corrected = play(late);
 
-    sqecs_world *punctual = create_game(thrusts);
-    bool agrees = corrected == play(punctual) && corrected != predicted;
+    sqecs_world *on_time = create_game(thrusts);
+    bool agrees = corrected == play(on_time) && corrected != predicted;
     puts(agrees ? "the replay agrees with a game that had the input in time"
                 : "the replay differs");
     sqecs_world_destroy(late);
-    sqecs_world_destroy(punctual);
+    sqecs_world_destroy(on_time);
     return agrees ? EXIT_SUCCESS : EXIT_FAILURE;
 }

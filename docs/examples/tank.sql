@@ -2,11 +2,11 @@
 -- Run it with: sqlite3 < docs/examples/tank.sql
 .load ./build/ecs
 
-CREATE VIRTUAL TABLE mount USING component(x REAL, y REAL);  -- from the parent
-CREATE VIRTUAL TABLE place USING component(x REAL, y REAL);  -- in the world
+CREATE VIRTUAL TABLE mount USING component(x REAL, y REAL);  -- relative to the parent
+CREATE VIRTUAL TABLE place USING component(x REAL, y REAL);  -- in world coordinates
 CREATE VIRTUAL TABLE engine USING component(speed REAL);
 CREATE VIRTUAL TABLE weapon USING component(base INT, damage INT);
--- An upgrade is an entity of its own, which goes when its weapon does.
+-- An upgrade is an entity of its own, which is destroyed along with its weapon.
 CREATE VIRTUAL TABLE upgrade USING component(weapon ENTITY ON DELETE CASCADE, percent INT, seconds REAL);
 CREATE VIRTUAL TABLE part USING template(mount, place);
 CREATE VIRTUAL TABLE boost USING template(upgrade(seconds = 9e999));
@@ -41,7 +41,7 @@ SELECT ecs_tick(0.5, 4);
 SELECT damage FROM weapon;
 --> 50
 
--- The gunner gets out. The tank takes its turret and the turret's upgrades with it.
+-- The gunner gets out. Destroying the tank then destroys its turret and the turret's upgrades.
 UPDATE ecs_entities SET parent = NULL WHERE name = 'gunner';
 DELETE FROM ecs_entities WHERE name = 'tank';
 SELECT name FROM ecs_entities;

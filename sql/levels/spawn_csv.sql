@@ -1,18 +1,18 @@
--- Spawns a level of sql/rpg.sql that a spreadsheet saved, all of it or none:
+-- Spawns a level for sql/rpg.sql from a spreadsheet's CSV file. On any error, nothing is spawned:
 --
 --   .import --csv --schema temp sql/levels/cave.csv level
 --   .read sql/levels/spawn_csv.sql
 --
--- .import cuts a line of semicolons or tabs at its first comma, and can't read UTF-16. In its place,
--- this hands over the whole file:
+-- .import can't read UTF-16, and in a file separated by semicolons or tabs it truncates each line at
+-- the first comma. For such files, read the whole file instead of using .import:
 --
 --   CREATE TEMP TABLE level AS SELECT data FROM fsdir('sql/levels/cave.csv');
 --
 -- The header names the columns, in any order. An empty cell takes the template's value.
 -- docs/levels.md has the rules. For another game, change `known` and the last SELECT.
 
--- The input moves to a table whose name is reserved, and temp.level is dropped before anything can
--- fail. A whole file is a BLOB there, and an import is CSV text again.
+-- Move the input to temp.ecs_level, whose name is reserved, and drop temp.level before anything can
+-- fail. A whole file is stored as a BLOB, and the rows from .import are joined back into CSV text.
 DROP TABLE IF EXISTS temp.ecs_level;
 CREATE TEMP TABLE ecs_level(data);
 WITH input(name, cell) AS (
@@ -37,7 +37,7 @@ known(name, whole) AS (VALUES ('kind', NULL), ('x', 0), ('y', 0), ('hp', 1)),
 file(absent, imported, padding, advice, text) AS MATERIALIZED (
   SELECT data IS NULL, typeof(data) = 'text', char(9, 32, 34, 0xA0, 0xFEFF),
     '. In place of .import, type: CREATE TEMP TABLE level AS SELECT data FROM fsdir(''FILE'');',
-    -- UTF-16 is decoded as JSON's \u escapes.
+    -- Decode UTF-16 by turning it into a JSON string of \u escapes.
     CASE WHEN typeof(data) = 'blob' AND hex(substr(data, 1, 2)) IN ('FFFE', 'FEFF') THEN (
       SELECT ('"' || group_concat('\u' || hex(substr(data, value + high, 1))
                                        || hex(substr(data, value + 1 - high, 1)), '') || '"') ->> '$'
@@ -45,7 +45,8 @@ file(absent, imported, padding, advice, text) AS MATERIALIZED (
     ELSE CAST(data AS TEXT) END
   FROM (SELECT (SELECT data FROM temp.ecs_level) AS data)),
 
--- The text is split as a JSON list. A spreadsheet gives no number to a first line such as `sep=;`.
+-- Split the text into lines by rewriting it as a JSON array. Lines are numbered as in a spreadsheet,
+-- which doesn't count a first line such as `sep=;`.
 line(number, text, is_first) AS MATERIALIZED (
   SELECT key + 1 - (ltrim(text, padding) LIKE 'sep=%'), value, key = 0
   FROM file, json_each('[' || replace(replace(replace(replace(
@@ -58,8 +59,8 @@ header AS MATERIALIZED (
       CASE WHEN instr(text, ';') THEN ';' WHEN instr(text, ',') THEN ',' ELSE char(9) END AS separator
     FROM line WHERE number > 0 ORDER BY number LIMIT 1)),
 
--- A cell ends at the first separator after its closing quote, but .import may have made " of "".
--- Bytes are counted, as the file may not be UTF-8.
+-- Split each line into cells. A quoted cell ends at the first separator after its closing quote, but
+-- .import may have turned "" into ". Offsets are in bytes, because the file may not be UTF-8.
 split(number, place, rest, size) AS (
   SELECT number, 0, CAST(text || separator AS BLOB), 0 FROM line, header WHERE number >= top
   UNION ALL
@@ -103,7 +104,8 @@ fault(number, rank, message) AS (
     UNION ALL
     SELECT 3, format('the column %Q is missing', name) FROM known WHERE name NOT IN (SELECT lower(title) FROM heading))
   UNION ALL
-  -- Signs of a cut: too few cells, an open quote, or a last number that may have had a fraction.
+  -- Detect a row that .import truncated: it has too few cells, an unclosed quote, or a last number
+  -- that may have lost its fraction.
   SELECT number, 0, format('.import may have cut this row at a comma, after %!.40Q', max(iif(is_last, value, ''))) || advice
   FROM cell, header, file WHERE may_be_cut GROUP BY number
   HAVING count(*) < (SELECT count(*) FROM heading)
@@ -131,7 +133,7 @@ entry(cells) AS MATERIALIZED (
   SELECT json_group_object(name, iif(whole IS NULL, value, decimal)) FROM cell
   WHERE name NOT NULL GROUP BY number ORDER BY number LIMIT -1)
 
--- As one writing statement, it is undone as a whole.
+-- Report the first error, or spawn the level. This is one INSERT, so a failure undoes every spawn.
 INSERT INTO temp.ecs_level
 SELECT ecs_fail(ifnull('row ' || nullif(number, 0) || ': ', '') || message)
 FROM (SELECT * FROM fault WHERE message NOT NULL ORDER BY number NULLS LAST, rank LIMIT 1)

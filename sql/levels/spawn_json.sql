@@ -1,12 +1,13 @@
--- Spawns a level from JSON, all of it or none:
+-- Spawns a level from a JSON file. On any error, nothing is spawned:
 --
 --   CREATE TEMP TABLE level AS SELECT data FROM fsdir('sql/levels/cave.json');
 --   .read sql/levels/spawn_json.sql
 --
--- Each key is a template, and lists what ecs_spawn is to override in each of its entities.
+-- Each key names a template. Its value is a list with one object for each entity, which holds the
+-- overrides to pass to ecs_spawn.
 -- docs/levels.md has the rules.
 
--- The input moves to a table whose name is reserved, and temp.level is dropped before anything can
+-- Move the input to temp.ecs_level, whose name is reserved, and drop temp.level before anything can
 -- fail.
 DROP TABLE IF EXISTS temp.ecs_level;
 CREATE TEMP TABLE ecs_level(data);
@@ -17,7 +18,7 @@ DROP TABLE IF EXISTS temp.level;
 WITH
 file(absent, text) AS MATERIALIZED (
   SELECT data IS NULL, nullif(ltrim(
-    -- UTF-16 is decoded as JSON's \u escapes.
+    -- Decode UTF-16 by turning it into a JSON string of \u escapes.
     CASE WHEN hex(substr(data, 1, 2)) IN ('FFFE', 'FEFF') THEN (
       SELECT ('"' || group_concat('\u' || hex(substr(data, value + high, 1))
                                        || hex(substr(data, value + 1 - high, 1)), '') || '"') ->> '$'
@@ -28,7 +29,8 @@ file(absent, text) AS MATERIALIZED (
 list AS MATERIALIZED (
   SELECT key AS template, type, value
   FROM file, json_each(iif(text LIKE '{%' AND json_valid(text), text, NULL))),
--- The order of the keys makes no difference: they are sorted, which the LIMIT makes SQLite honour.
+-- Sort by template, so that the order of the keys doesn't matter. The LIMIT stops SQLite from
+-- dropping the ORDER BY.
 entry AS MATERIALIZED (
   SELECT template, one.key + 1 AS number, one.type, one.value
   FROM list, json_each(iif(list.type = 'array', list.value, NULL)) one ORDER BY lower(template), number LIMIT -1),
@@ -78,7 +80,7 @@ fault(template, number, rank, message) AS (
       THEN format('%s.%s: cannot store %!.40Q in %s', component, name, value, type)
     END FROM field GROUP BY template, number, lower(component), lower(name))
 
--- As one writing statement, it is undone as a whole.
+-- Report the first error, or spawn the level. This is one INSERT, so a failure undoes every spawn.
 INSERT INTO temp.ecs_level
 SELECT ecs_fail(ifnull('key ''' || template || '''' || ifnull(', entry ' || number, '') || ': ', '') || message)
 FROM (SELECT * FROM fault WHERE message NOT NULL ORDER BY lower(template), number, rank LIMIT 1)

@@ -37,7 +37,7 @@ void canvas_glow(canvas *c, point centre, float radius, SDL_Color colour)
                         vertex(point_towards(centre, step * (float)(side + 1), radius), rim));
 }
 
-/* A band that fades away from the line, on both sides and past both ends. */
+/* Draws a band along the line that fades out to both sides and past both ends. */
 static void soft_band(canvas *c, point from, point to, float reach, SDL_Color colour)
 {
     float length = SDL_sqrtf((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
@@ -72,7 +72,8 @@ void canvas_outline(canvas *c, const point *corners, int count, SDL_Color colour
         canvas_line(c, corners[i], corners[(i + 1) % count], colour);
 }
 
-/* A glyph is one stroke through the keys of a telephone: 1 is top left, and 9 bottom right. */
+/* A glyph is one stroke through a 3 by 3 grid, whose points are numbered like a telephone keypad: 1
+ * is top left, and 9 bottom right. */
 static const char *const glyphs[128] = {
     ['0'] = "13971",   ['1'] = "28",      ['2'] = "136479", ['3'] = "1364697", ['4'] = "14639",
     ['5'] = "314697",  ['6'] = "317964",  ['7'] = "139",    ['8'] = "4139746", ['9'] = "641397",

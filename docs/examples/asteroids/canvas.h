@@ -1,4 +1,5 @@
-/* A frame as a list of triangles, and the glowing strokes that the game is drawn with. */
+/* Drawing primitives: glowing lines, spots and text. They add triangles to a canvas, which
+ * canvas_render then draws as one frame. */
 #ifndef ASTEROIDS_CANVAS_H
 #define ASTEROIDS_CANVAS_H
 
@@ -18,23 +19,24 @@ typedef struct canvas {
     int count, capacity;
 } canvas;
 
-/* When memory runs out, the rest of the frame is left out. */
+/* Adds a triangle, or drops it if memory runs out. */
 void canvas_triangle(canvas *c, SDL_Vertex first, SDL_Vertex second, SDL_Vertex third);
 
-/* A spot that fades to nothing at its rim. */
+/* Draws a round spot that fades to nothing at its rim. */
 void canvas_glow(canvas *c, point centre, float radius, SDL_Color colour);
 
 void canvas_line(canvas *c, point from, point to, SDL_Color colour);
 void canvas_outline(canvas *c, const point *corners, int count, SDL_Color colour);
 
-/* Digits and the capitals that the game needs. Each is `height` wide with its gap. */
+/* Draws text made of digits and the few capitals that the game needs. Each character, with its gap,
+ * is as wide as it is high. */
 void canvas_text(canvas *c, point top_left, float height, const char *text, SDL_Color colour);
 
 void canvas_render(const canvas *c, SDL_Renderer *renderer);
 
-static inline SDL_Color faded(SDL_Color colour, float share)
+static inline SDL_Color faded(SDL_Color colour, float opacity)
 {
-    colour.a = (Uint8)((float)colour.a * SDL_clamp(share, 0.0F, 1.0F));
+    colour.a = (Uint8)((float)colour.a * SDL_clamp(opacity, 0.0F, 1.0F));
     return colour;
 }
 

@@ -1,4 +1,5 @@
-/* The terminal as a SQL console. It is read between ticks, and never holds up a frame. */
+/* A SQL console on the terminal. Input is polled between ticks, so the game runs on while you
+ * type. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
 #include "game.h"
@@ -21,23 +22,23 @@ static const char console_help[] =
 
 void console_prompt(const game *g)
 {
-    if (g->prompting && g->listening)
+    if (g->interactive && g->listening)
         fputs(g->statement ? " ...> " : "ecs> ", stdout);
     fflush(stdout);
 }
 
 void console_open(game *g)
 {
-    /* poll() cannot see what stdio has buffered. */
+    /* Read unbuffered, because poll() cannot see input that stdio has buffered. */
     setvbuf(stdin, NULL, _IONBF, 0);
     g->listening = true;
-    g->prompting = isatty(STDIN_FILENO);
-    if (g->prompting)
+    g->interactive = isatty(STDIN_FILENO);
+    if (g->interactive)
         printf("%sSave %s to change the rules.\n", console_help, g->rules_path);
     console_prompt(g);
 }
 
-static void print_cells(int count, char **cells)
+static void print_values(int count, char **cells)
 {
     for (int i = 0; i < count; i++)
         printf("%s%c", cells[i] ? cells[i] : "NULL", i + 1 < count ? '|' : '\n');
@@ -46,18 +47,18 @@ static void print_cells(int count, char **cells)
 static int print_row(void *wants_header, int count, char **values, char **names)
 {
     if (*(bool *)wants_header)
-        print_cells(count, names);
+        print_values(count, names);
     *(bool *)wants_header = false;
-    print_cells(count, values);
+    print_values(count, values);
     return 0;
 }
 
-static void type_sql(game *g, const char *line)
+static void handle_sql(game *g, const char *line)
 {
     g->statement = sqlite3_mprintf("%z%s", g->statement, line);
     if (!g->statement || !sqlite3_complete(g->statement))
         return;
-    bool wants_header = g->prompting;
+    bool wants_header = g->interactive;
     if (sqlite3_exec(g->db, g->statement, print_row, &wants_header, NULL) != SQLITE_OK)
         printf("Error: %s\n", sqlite3_errmsg(g->db));
     sqlite3_free(g->statement);
@@ -89,7 +90,7 @@ static void save_frame(game *g, const char *path)
     SDL_FreeSurface(frame);
 }
 
-static void type_command(game *g, const char *line)
+static void handle_command(game *g, const char *line)
 {
     char command[16] = "";
     char argument[256] = "";
@@ -102,7 +103,7 @@ static void type_command(game *g, const char *line)
     else if (SDL_strcasecmp(command, "release") == 0)
         send_key(argument, SDL_KEYUP);
     else if (SDL_strcasecmp(command, "wait") == 0)
-        g->waiting = number;
+        g->frames_to_wait = number;
     else if (SDL_strcasecmp(command, "shot") == 0)
         save_frame(g, argument);
     else if (SDL_strcasecmp(command, "quit") == 0)
@@ -111,13 +112,13 @@ static void type_command(game *g, const char *line)
         fputs(console_help, stdout);
 }
 
-static void type_line(game *g, const char *line)
+static void handle_line(game *g, const char *line)
 {
     const char *start = line + strspn(line, " \t\r\n");
     if (!g->statement && *start == '.')
-        type_command(g, start);
+        handle_command(g, start);
     else if (g->statement || (*start && SDL_strncmp(start, "--", 2) != 0))
-        type_sql(g, line);
+        handle_sql(g, line);
 }
 
 static bool line_is_ready(void)
@@ -128,15 +129,16 @@ static bool line_is_ready(void)
 
 void console_poll(game *g)
 {
-    if (g->waiting > 0)
-        g->waiting--;
-    while (g->listening && !g->quitting && g->waiting <= 0 && (g->scripted || line_is_ready())) {
+    if (g->frames_to_wait > 0)
+        g->frames_to_wait--;
+    while (g->listening && !g->quitting && g->frames_to_wait <= 0 &&
+           (g->scripted || line_is_ready())) {
         char line[4096];
         g->listening = fgets(line, sizeof line, stdin) != NULL;
         if (g->listening)
-            type_line(g, line);
+            handle_line(g, line);
         else
-            g->quitting = g->scripted || g->prompting;
+            g->quitting = g->scripted || g->interactive;
         console_prompt(g);
     }
 }

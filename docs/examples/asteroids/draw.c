@@ -1,4 +1,4 @@
-/* The systems of the render phase. Their columns are in the order that systems.c lists. */
+/* The systems of the render phase. Each gets its columns in the order of its terms in systems.c. */
 #include "game.h"
 
 #include <inttypes.h>
@@ -13,7 +13,8 @@ static const SDL_Color ship_colour = {110, 255, 220, 255};
 static const SDL_Color fire_colour = {255, 170, 60, 255};
 static const SDL_Color bullet_colour = {255, 240, 170, 255};
 
-/* In [0, 1), and always the same for the same numbers: a rock keeps its shape. */
+/* Hashes two numbers to a value in [0, 1). Seeded with a rock's id, it gives the rock the same
+ * shape in every frame. */
 static float noise(uint64_t a, int b)
 {
     uint64_t mixed = (a * 977 + (uint64_t)b + 1) * 0x9e3779b97f4a7c15U;
@@ -21,7 +22,7 @@ static float noise(uint64_t a, int b)
     return (float)(mixed >> 40) * 0x1p-24F;
 }
 
-/* Starts the frame. */
+/* Clears the canvas and draws the stars, so it must be the first drawing system. */
 sqecs_status draw_sky(sqecs_batch *batch, size_t count, void *const *columns, void *canvas)
 {
     (void)count;
@@ -66,7 +67,8 @@ sqecs_status draw_bullets(sqecs_batch *batch, size_t count, void *const *columns
     return SQECS_OK;
 }
 
-/* Facets around a peak, lit from the top left. Smaller rocks are warmer. */
+/* Draws a rock as facets around a peak, lit from the top left. Smaller rocks have warmer
+ * colours. */
 static void draw_rock(canvas *c, sqecs_entity rock, point centre, float angle, float radius)
 {
     float small = SDL_clamp((48 - radius) / 36, 0.0F, 1.0F);
@@ -160,11 +162,11 @@ static void draw_centred(canvas *c, float top, float height, const char *text)
     canvas_text(c, (point){(CANVAS_WIDTH - width) / 2, top}, height, text, starlight);
 }
 
-sqecs_status draw_standing(sqecs_batch *batch, size_t count, void *const *columns, void *canvas)
+sqecs_status draw_scoreboard(sqecs_batch *batch, size_t count, void *const *columns, void *canvas)
 {
     (void)batch;
     (void)count;
-    const standing *now = columns[0];
+    const scoreboard *now = columns[0];
     char text[32];
     SDL_snprintf(text, sizeof text, "%05" PRId64, now->score);
     canvas_text(canvas, (point){28, 26}, 24, text, starlight);

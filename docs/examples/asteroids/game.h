@@ -11,16 +11,17 @@ enum {
     REWIND_SECONDS = 60
 };
 
-/* These have the layout of the tables in the rules, which sqecs_component_define checks. */
+/* These structs match the layout of tables that the rules declare. sqecs_component_define checks
+ * that they do. */
 
 typedef struct input {
     int8_t turn;
     bool thrust, fire;
 } input;
 
-typedef struct standing {
+typedef struct scoreboard {
     int64_t score, lives, wave;
-} standing;
+} scoreboard;
 
 typedef struct heading {
     float angle, spin;
@@ -33,20 +34,22 @@ typedef struct game {
     SDL_Renderer *renderer;
 
     const char *rules_path;
-    char *rules_seen; /* the file when it was last read */
-    char *rules_in_force;
+    char *last_read_rules; /* the text of the rules file when it was last read */
+    /* The text of the last rules that were applied without error. */
+    char *active_rules;
     bool held[SDL_NUM_SCANCODES];
-    input keys;      /* what the held keys meant at the last tick */
-    char *statement; /* typed so far */
-    long waiting;    /* frames until the console reads on */
-    bool scripted;   /* frames pass only when the console waits */
+    input keys;          /* what the held keys meant at the last tick */
+    char *statement;     /* the unfinished SQL statement typed so far, or NULL */
+    long frames_to_wait; /* frames until the console reads its next line, after .wait */
+    bool scripted;       /* --script: frames pass only during a .wait */
+    /* Standard input has not reached its end. */
     bool listening;
-    bool prompting; /* the console is a terminal */
-    bool stalled;   /* the last tick failed */
+    bool interactive; /* standard input is a terminal */
+    bool stalled;     /* the last tick failed */
     bool quitting;
 } game;
 
-/* systems.c: binds the structs to the rules' tables, and adds the C systems anew. */
+/* systems.c: binds the C structs to the rules' tables, and defines or redefines the C systems. */
 sqecs_status game_attach_systems(game *g);
 
 /* draw.c */
@@ -55,23 +58,25 @@ sqecs_status draw_sparks(sqecs_batch *batch, size_t count, void *const *columns,
 sqecs_status draw_rocks(sqecs_batch *batch, size_t count, void *const *columns, void *canvas);
 sqecs_status draw_bullets(sqecs_batch *batch, size_t count, void *const *columns, void *canvas);
 sqecs_status draw_ships(sqecs_batch *batch, size_t count, void *const *columns, void *canvas);
-sqecs_status draw_standing(sqecs_batch *batch, size_t count, void *const *columns, void *canvas);
+sqecs_status draw_scoreboard(sqecs_batch *batch, size_t count, void *const *columns, void *canvas);
 
-/* rules.c: puts rules in force, or prints their mistake and leaves the world as it was. */
-bool rules_adopt(game *g, const char *text);
+/* rules.c: applies the rules in `text` to the live world. On an error, prints it, leaves the world
+ * unchanged and returns false. */
+bool rules_apply(game *g, const char *text);
 
-/* Adopts the file if it has changed. */
-void rules_watch(game *g);
+/* Applies the rules file if it has changed since it was last read. */
+void rules_reload_if_changed(game *g);
 
 /* console.c */
 void console_open(game *g);
 void console_prompt(const game *g);
 
-/* Carries out the lines that have been typed. */
+/* Runs the lines that have been typed since the last call. */
 void console_poll(game *g);
 
-/* rewind.c: keeps a checkpoint for each of the last seconds. */
-void game_remember(game *g);
+/* rewind.c: call this after each tick. It takes a checkpoint once a second, and keeps those of the
+ * last REWIND_SECONDS. */
+void game_checkpoint(game *g);
 void game_rewind(game *g, long seconds);
 void game_restart(game *g);
 

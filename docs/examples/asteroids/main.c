@@ -1,13 +1,14 @@
 /* asteroids [--script] RULES.sql
  *
- * With --script, frames pass only when the console says .wait, and as fast as they can. */
+ * The main loop. With --script, which is for tests, frames pass only during the console's .wait
+ * command, and as fast as they can. */
 #include "game.h"
 
 #include <stdio.h>
 
 enum {
-    FRAMES_PER_WATCH = 15,
-    /* After a pause, the game catches up by no more than this. */
+    FRAMES_PER_RELOAD_CHECK = 15,
+    /* After a pause, the game runs at most this many ticks to catch up. */
     MAX_TICKS_BEHIND = 4
 };
 
@@ -17,7 +18,7 @@ static void press_key(game *g, const SDL_KeyboardEvent *key)
         g->quitting = true;
     if (key->keysym.scancode == SDL_SCANCODE_R)
         game_rewind(g, 1);
-    const standing *now = sqecs_get(g->world, 0, sqecs_component_find(g->world, "game"));
+    const scoreboard *now = sqecs_get(g->world, 0, sqecs_component_find(g->world, "game"));
     if (key->keysym.scancode == SDL_SCANCODE_RETURN && now && now->lives <= 0)
         game_restart(g);
 }
@@ -34,7 +35,7 @@ static void handle_events(game *g)
     }
 }
 
-/* A tick that fails changes nothing, so the game waits for the mistake to be mended. */
+/* A tick that fails changes nothing, so the game stands still until the error is fixed. */
 static void run_tick(game *g)
 {
     bool failed = sqecs_tick(g->world, 1.0 / TICKS_PER_SECOND, 1) != SQECS_OK;
@@ -43,7 +44,7 @@ static void run_tick(game *g)
         console_prompt(g);
     }
     if (!failed)
-        game_remember(g);
+        game_checkpoint(g);
     g->stalled = failed;
 }
 
@@ -57,8 +58,8 @@ static void play(game *g)
     Uint64 ticks = ticks_due();
     for (Uint64 frame = 0; console_poll(g), !g->quitting; frame++) {
         handle_events(g);
-        if (frame % FRAMES_PER_WATCH == 0)
-            rules_watch(g);
+        if (frame % FRAMES_PER_RELOAD_CHECK == 0)
+            rules_reload_if_changed(g);
         if (g->scripted) {
             run_tick(g);
             continue;
@@ -76,8 +77,8 @@ static void play(game *g)
 
 static bool open_world(game *g)
 {
-    g->rules_seen = SDL_LoadFile(g->rules_path, NULL);
-    if (!g->rules_seen) {
+    g->last_read_rules = SDL_LoadFile(g->rules_path, NULL);
+    if (!g->last_read_rules) {
         printf("%s: the rules cannot be read\n", g->rules_path);
         return false;
     }
@@ -88,9 +89,9 @@ static bool open_world(game *g)
     }
     /* The host database is only memory, so ticks need not be written to it. */
     sqecs_config_set(g->world, SQECS_SYNC, 0);
-    if (!rules_adopt(g, g->rules_seen))
+    if (!rules_apply(g, g->last_read_rules))
         return false;
-    game_remember(g);
+    game_checkpoint(g);
     return true;
 }
 
@@ -127,8 +128,8 @@ int main(int argc, char **argv)
     if (window)
         SDL_DestroyWindow(window);
     SDL_free(g.canvas.vertices);
-    SDL_free(g.rules_seen);
-    sqlite3_free(g.rules_in_force);
+    SDL_free(g.last_read_rules);
+    sqlite3_free(g.active_rules);
     sqlite3_free(g.statement);
     SDL_Quit();
     return sqlite3_close(g.db) == SQLITE_OK && opened ? 0 : 1;

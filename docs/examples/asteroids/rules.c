@@ -1,16 +1,18 @@
-/* Reloading the rules. The file runs in a world of its own, the draft, and what it declares there
- * is carried over to the live world in one transaction. Entities and timers stay. */
+/* Hot reloading of the rules. The file first runs in an empty staging world. The tables, phases and
+ * systems that it declares there are then copied to the live world in one transaction. The live
+ * world keeps its entities and timers. */
 #include "game.h"
 
 #include <stdio.h>
 
-/* For each table: its CREATE statement, its name, the statement as typed, and its arguments. */
+/* Selects, for each table: its CREATE statement, its name, the part of the statement after CREATE
+ * VIRTUAL TABLE, and the arguments between its brackets. */
 static const char declarations[] =
     "SELECT sql, name, substr(sql, length('CREATE VIRTUAL TABLE ')),"
     "       substr(sql, instr(sql, '(') + 1, length(sql) - instr(sql, '(') - 1)"
     "FROM sqlite_schema WHERE name IN (SELECT name FROM ecs_components) ORDER BY rowid";
 
-/* Each query, run on the draft, writes statements for the live world. */
+/* Each query runs on the staging world, and returns SQL to run on the live world. */
 static const char *const migrations[] = {
     "SELECT format('INSERT OR IGNORE INTO ecs_phases(name, priority) VALUES (%Q, 0);"
     "               UPDATE ecs_phases SET priority = %d, interval = %s WHERE name = %Q',"
@@ -19,7 +21,8 @@ static const char *const migrations[] = {
     "SELECT format('DELETE FROM ecs_systems WHERE sql IS NOT NULL AND name NOT IN (%s)',"
     "              group_concat(quote(name))) FROM ecs_systems",
 
-    /* A system that stays keeps its place among the events. Priorities give the file's order. */
+    /* An existing system is updated in place, so it remembers which events it has read. Priorities
+     * are renumbered to give the order of the file. */
     "SELECT format('INSERT INTO ecs_systems(name, sql) SELECT %Q, %Q"
     "               WHERE NOT EXISTS (SELECT 1 FROM ecs_systems WHERE name = %Q);"
     "               UPDATE ecs_systems SET sql = %Q, phase = %Q, priority = %d, interval = %s,"
@@ -33,16 +36,16 @@ static sqecs_status check_sql(game *g, sqlite3 *db, int code)
     return code == SQLITE_OK ? SQECS_OK : sqecs_fail(g->world, sqlite3_errmsg(db));
 }
 
-typedef struct transfer {
+typedef struct migration {
     game *game;
     sqecs_status status;
-} transfer;
+} migration;
 
 static int run_statements(void *context, int count, char **values, char **names)
 {
     (void)count;
     (void)names;
-    transfer *t = context;
+    migration *t = context;
     sqlite3 *live = t->game->db;
     t->status = check_sql(t->game, live, sqlite3_exec(live, values[0], NULL, NULL, NULL));
     return t->status != SQECS_OK;
@@ -50,24 +53,24 @@ static int run_statements(void *context, int count, char **values, char **names)
 
 static int declare_table(void *context, int count, char **values, char **names)
 {
-    transfer *t = context;
+    migration *t = context;
     game *g = t->game;
     if (!sqecs_component_find(g->world, values[1]))
         return run_statements(context, count, values, names);
-    if (!g->rules_in_force || !SDL_strstr(g->rules_in_force, values[2] + 1))
+    if (!g->active_rules || !SDL_strstr(g->active_rules, values[2] + 1))
         t->status = sqecs_alter(g->world, values[1], values[3], 0);
     return t->status != SQECS_OK;
 }
 
-static sqecs_status carry_over(game *g, sqlite3 *draft, const char *query, sqlite3_callback apply)
+static sqecs_status migrate(game *g, sqlite3 *staging, const char *query, sqlite3_callback apply)
 {
-    transfer t = {g, SQECS_OK};
-    int code = sqlite3_exec(draft, query, apply, &t, NULL);
-    return t.status != SQECS_OK ? t.status : check_sql(g, draft, code);
+    migration t = {g, SQECS_OK};
+    int code = sqlite3_exec(staging, query, apply, &t, NULL);
+    return t.status != SQECS_OK ? t.status : check_sql(g, staging, code);
 }
 
-/* Runs a tick and takes it back, to catch rules that fail only when they run. */
-static sqecs_status rehearse(game *g)
+/* Runs a tick and rolls it back, to catch rules that fail only when they run. */
+static sqecs_status dry_run_tick(game *g)
 {
     sqecs_status status = sqecs_begin(g->world);
     if (status != SQECS_OK)
@@ -79,36 +82,36 @@ static sqecs_status rehearse(game *g)
     return status;
 }
 
-static sqecs_status adopt_draft(game *g, sqlite3 *draft)
+static sqecs_status migrate_all(game *g, sqlite3 *staging)
 {
-    sqecs_status status = carry_over(g, draft, declarations, declare_table);
+    sqecs_status status = migrate(g, staging, declarations, declare_table);
     for (size_t i = 0; status == SQECS_OK && i < SDL_arraysize(migrations); i++)
-        status = carry_over(g, draft, migrations[i], run_statements);
+        status = migrate(g, staging, migrations[i], run_statements);
     if (status == SQECS_OK)
         status = game_attach_systems(g);
-    return status == SQECS_OK ? rehearse(g) : status;
+    return status == SQECS_OK ? dry_run_tick(g) : status;
 }
 
-static sqecs_status draft_rules(game *g, const char *text, sqlite3 **draft)
+static sqecs_status open_staging(game *g, const char *text, sqlite3 **staging)
 {
-    int code = sqlite3_open(":memory:", draft);
+    int code = sqlite3_open(":memory:", staging);
     if (code == SQLITE_OK)
-        code = sqlite3_ecs_init(*draft, NULL, NULL);
+        code = sqlite3_ecs_init(*staging, NULL, NULL);
     if (code == SQLITE_OK)
-        code = sqlite3_exec(*draft, text, NULL, NULL, NULL);
-    return check_sql(g, *draft, code);
+        code = sqlite3_exec(*staging, text, NULL, NULL, NULL);
+    return check_sql(g, *staging, code);
 }
 
-bool rules_adopt(game *g, const char *text)
+bool rules_apply(game *g, const char *text)
 {
-    sqlite3 *draft = NULL;
+    sqlite3 *staging = NULL;
     sqecs_status status = sqecs_begin(g->world);
     bool begun = status == SQECS_OK;
     if (begun)
-        status = draft_rules(g, text, &draft);
+        status = open_staging(g, text, &staging);
     if (status == SQECS_OK)
-        status = adopt_draft(g, draft);
-    sqlite3_close(draft);
+        status = migrate_all(g, staging);
+    sqlite3_close(staging);
     if (status != SQECS_OK) {
         printf("%s: %s\n", g->rules_path, sqecs_message(g->world));
         if (begun)
@@ -116,21 +119,21 @@ bool rules_adopt(game *g, const char *text)
         return false;
     }
     char *copy = sqlite3_mprintf("%s", text);
-    sqlite3_free(g->rules_in_force);
-    g->rules_in_force = copy;
+    sqlite3_free(g->active_rules);
+    g->active_rules = copy;
     return sqecs_commit(g->world) == SQECS_OK;
 }
 
-void rules_watch(game *g)
+void rules_reload_if_changed(game *g)
 {
     /* While an editor saves, the file may be missing or empty for a moment. */
     char *text = SDL_LoadFile(g->rules_path, NULL);
-    if (!text || !*text || SDL_strcmp(text, g->rules_seen) == 0) {
+    if (!text || !*text || SDL_strcmp(text, g->last_read_rules) == 0) {
         SDL_free(text);
         return;
     }
-    SDL_free(g->rules_seen);
-    g->rules_seen = text;
-    puts(rules_adopt(g, text) ? "The rules are reloaded." : "The old rules stay in force.");
+    SDL_free(g->last_read_rules);
+    g->last_read_rules = text;
+    puts(rules_apply(g, text) ? "The rules are reloaded." : "The old rules stay in force.");
     console_prompt(g);
 }

@@ -1,12 +1,13 @@
-/* Where C meets the tables that the rules declare. */
+/* Binds C structs to the tables that the rules declare, and defines the C systems that read the
+ * keyboard and draw. */
 #include "game.h"
 
 static const sqecs_field input_fields[] = {SQECS_FIELD(input, turn, SQECS_INT8),
                                            SQECS_FIELD(input, thrust, SQECS_BOOL),
                                            SQECS_FIELD(input, fire, SQECS_BOOL)};
-static const sqecs_field standing_fields[] = {SQECS_FIELD(standing, score, SQECS_INT64),
-                                              SQECS_FIELD(standing, lives, SQECS_INT64),
-                                              SQECS_FIELD(standing, wave, SQECS_INT64)};
+static const sqecs_field scoreboard_fields[] = {SQECS_FIELD(scoreboard, score, SQECS_INT64),
+                                                SQECS_FIELD(scoreboard, lives, SQECS_INT64),
+                                                SQECS_FIELD(scoreboard, wave, SQECS_INT64)};
 static const sqecs_field position_fields[] = {SQECS_FIELD(point, x, SQECS_FLOAT32),
                                               SQECS_FIELD(point, y, SQECS_FLOAT32)};
 static const sqecs_field velocity_fields[] = {
@@ -22,7 +23,7 @@ static const sqecs_field timer_fields[] = {{.name = "remaining", .type = SQECS_F
 
 static const sqecs_component_desc bound_tables[] = {
     {.name = "input", ROWS_OF(input, input_fields), .kind = SQECS_KIND_SINGLETON},
-    {.name = "game", ROWS_OF(standing, standing_fields), .kind = SQECS_KIND_SINGLETON},
+    {.name = "game", ROWS_OF(scoreboard, scoreboard_fields), .kind = SQECS_KIND_SINGLETON},
     {.name = "position", ROWS_OF(point, position_fields)},
     {.name = "velocity", ROWS_OF(point, velocity_fields)},
     {.name = "heading", ROWS_OF(heading, heading_fields)},
@@ -30,7 +31,7 @@ static const sqecs_component_desc bound_tables[] = {
     {.name = "life", ROWS_OF(float, timer_fields)},
     {.name = "shield", ROWS_OF(float, timer_fields)}};
 
-/* Writes only what a key has changed, so that the console can steer too. */
+/* Writes only the fields whose keys have changed, so that SQL from the console can steer too. */
 static sqecs_status read_keys(sqecs_batch *batch, size_t count, void *const *columns, void *context)
 {
     (void)batch;
@@ -84,7 +85,7 @@ static const c_system drawing_systems[] = {
       {"shield", SQECS_OPTIONAL},
       {"input", SQECS_READ},
       {"ship", SQECS_REQUIRE}}},
-    {"draw standing", draw_standing, {{"game", SQECS_READ}}}};
+    {"draw standing", draw_scoreboard, {{"game", SQECS_READ}}}};
 
 static sqecs_status attach_system(sqecs_world *world, const c_system *system, const char *phase,
                                   void *context)
