@@ -1,4 +1,5 @@
-/* A workload is a scene, some contestants that do the same work on it, and the rows of the table
+/* The benchmark's types. A workload has a scene (the starting entities), contestants
+ * (implementations of the same work: sqlite-ecs or a baseline), and the rows of the results table
  * that compare them. */
 #ifndef BENCH_H
 #define BENCH_H
@@ -10,16 +11,18 @@ enum {
     MAX_ROWS = 8,
     MAX_SIZES = 2,
     MAX_PATH_BYTES = 1024,
-    TICKS_A_CALL = 60,
-    SURVIVORS = 16 /* of the destroy workload, so that there is a state to compare */
+    TICKS_PER_CALL = 60,
+    /* Entities that the destroy workload leaves, so that there is a state to compare. */
+    SURVIVORS = 16
 };
 
-/* One contestant's state. It uses the members that it needs, and bench_arena_clear frees them. */
-typedef struct bench_arena {
+/* One contestant's state. It uses only the members that it needs, and bench_context_clear frees
+ * them. */
+typedef struct bench_context {
     const bench_scene *scene;
     size_t count;
-    char file[MAX_PATH_BYTES]; /* a path of its own */
-    uint64_t draws;            /* of bench_draw */
+    char file[MAX_PATH_BYTES]; /* the path of this contestant's scratch file */
+    uint64_t random_counter;   /* the number of calls of bench_random_below so far */
     uint64_t output;           /* a digest of what the steps have read */
 
     sqecs_world *world;
@@ -31,26 +34,26 @@ typedef struct bench_arena {
     struct sqlite3_stmt *statements[MAX_STATEMENTS];
     size_t statement_count;
 
-    void *own;
-    void (*free_own)(void *own);
-} bench_arena;
+    void *private_data;
+    void (*free_private_data)(void *private_data);
+} bench_context;
 
 typedef struct bench_contestant {
-    const char *name;                    /* for --only, and for the column "Against" */
-    const char *absent;                  /* why this build lacks it */
-    void (*open)(bench_arena *arena);    /* not timed */
-    void (*prepare)(bench_arena *arena); /* before each step, not timed */
-    void (*step)(bench_arena *arena);
-    uint64_t (*digest)(bench_arena *arena);
-    /* In place of `step`: */
-    void (*steps)(bench_arena *arena, size_t count); /* timed with TICKS_A_CALL */
-    size_t (*bytes)(bench_arena *arena);             /* a size instead of a time */
+    const char *name;                      /* for --only, and for the column "Against" */
+    const char *unavailable;               /* why this build cannot run the contestant, or NULL */
+    void (*open)(bench_context *bench);    /* not timed */
+    void (*prepare)(bench_context *bench); /* before each step, not timed */
+    void (*step)(bench_context *bench);
+    uint64_t (*digest)(bench_context *bench);
+    /* Alternatives to `step`: */
+    void (*steps)(bench_context *bench, size_t count); /* runs `count` steps in one call */
+    size_t (*bytes)(bench_context *bench);             /* measures memory instead of time */
 } bench_contestant;
 
 typedef enum bench_goal {
     FASTER, /* their time over ours is at least the target */
     WITHIN, /* our time over theirs is at most the target */
-    GROWTH, /* ours at the last size over ours at the first is at most the target */
+    GROWTH, /* our time at the last size over that at the first is at most the target */
     AT_MOST /* our figure is at most the target */
 } bench_goal;
 
@@ -58,7 +61,7 @@ typedef struct bench_row {
     const char *work;
     const bench_contestant *ours, *theirs;
     bench_goal goal;
-    double target; /* 0: none */
+    double target; /* 0 if the row has no target */
 } bench_row;
 
 typedef struct bench_workload {
@@ -67,13 +70,15 @@ typedef struct bench_workload {
     size_t sizes[MAX_SIZES]; /* default: 100,000 and 1,000,000 */
     enum {
         PER_ENTITY,
-        PER_ROW, /* of the two that each entity has */
+        PER_ROW, /* per component row; each entity has two */
         PER_STEP
     } unit;
     bool wall_clock;      /* for work that uses threads or the disk; default: processor time */
     double budget;        /* seconds for a contestant in a round; default: a tenth */
-    size_t checked_steps; /* before the results are compared, in place of the usual number */
-    const bench_contestant *witness; /* joins --quick, so that there is a check without EnTT */
+    size_t checked_steps; /* if not 0, the number of steps to run before results are compared */
+    /* An extra contestant for --quick, so that there is something to compare with when EnTT is
+     * missing. */
+    const bench_contestant *quick_baseline;
     bench_row rows[MAX_ROWS];
 } bench_workload;
 
@@ -91,12 +96,12 @@ __attribute__((noreturn, format(printf, 1, 2))) void bench_fail(const char *form
 /* Zeroed, and never NULL. */
 void *bench_allocate(size_t count, size_t size);
 
-/* Frees the worlds, databases and registries, and keeps the rest. */
-void bench_arena_clear(bench_arena *arena);
+/* Frees the context's world, connections, entity list and private data. It can then be reused. */
+void bench_context_clear(bench_context *bench);
 
-/* The next of a series of random numbers that is the same for every contestant. */
-size_t bench_draw(bench_arena *arena, size_t limit);
+/* Returns the next random number below `limit`. Every contestant gets the same sequence. */
+size_t bench_random_below(bench_context *bench, size_t limit);
 
-uint64_t bench_output(bench_arena *arena);
+uint64_t bench_output(bench_context *bench);
 
 #endif

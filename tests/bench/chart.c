@@ -1,4 +1,5 @@
-/* Their time over ours on a logarithmic scale: a line for each row, with a bar for each size. */
+/* Draws the results as an SVG bar chart of speedups on a logarithmic scale. Each row of the table
+ * gets a line, with a bar for each size. */
 #include "report.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ enum {
     BAR = 10,
     WORK_X = 16,
     AGAINST_X = 236,
-    EVEN_X = 520, /* where both take the same time */
+    EVEN_X = 520, /* the position of a speedup of 1 */
     DECADE = 110,
     LEFTMOST_X = 410,
     RIGHTMOST_X = WIDTH - 84

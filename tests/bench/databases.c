@@ -25,7 +25,8 @@ void bench_execute(sqlite3 *db, const char *sql)
     expect(db, sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK, sql);
 }
 
-/* Prepares the first statement, and moves `sql` past it. NULL if there is none. */
+/* Prepares the first statement in `*sql`, and moves `*sql` past it. Returns NULL if there is
+ * none. */
 static sqlite3_stmt *prepare_next(sqlite3 *db, const char **sql)
 {
     sqlite3_stmt *statement = NULL;
@@ -42,7 +43,7 @@ static sqlite3_stmt *prepare_built(sqlite3 *db, sqlite3_str *text)
     return statement;
 }
 
-/* False at the end, when the statement is reset. */
+/* Steps the statement. After the last row, resets it and returns false. */
 static bool next_row(sqlite3_stmt *statement)
 {
     int code = sqlite3_step(statement);
@@ -53,18 +54,18 @@ static bool next_row(sqlite3_stmt *statement)
     return false;
 }
 
-void bench_add_statements(bench_arena *arena, const char *sql)
+void bench_add_statements(bench_context *bench, const char *sql)
 {
-    for (sqlite3_stmt *statement; (statement = prepare_next(arena->db, &sql));) {
-        if (arena->statement_count == MAX_STATEMENTS)
+    for (sqlite3_stmt *statement; (statement = prepare_next(bench->db, &sql));) {
+        if (bench->statement_count == MAX_STATEMENTS)
             bench_fail("more than %d statements", MAX_STATEMENTS);
         int dt = sqlite3_bind_parameter_index(statement, ":dt");
         int file = sqlite3_bind_parameter_index(statement, ":file");
         if (dt)
             sqlite3_bind_double(statement, dt, bench_dt);
         if (file)
-            sqlite3_bind_text(statement, file, arena->file, -1, SQLITE_STATIC);
-        arena->statements[arena->statement_count++] = statement;
+            sqlite3_bind_text(statement, file, bench->file, -1, SQLITE_STATIC);
+        bench->statements[bench->statement_count++] = statement;
     }
 }
 
@@ -80,12 +81,12 @@ static uint64_t result_digest(sqlite3_stmt *statement)
     return digest;
 }
 
-void bench_run_statements(bench_arena *arena)
+void bench_run_statements(bench_context *bench)
 {
-    for (size_t i = 0; i < arena->statement_count; i++)
-        while (next_row(arena->statements[i]))
-            if (sqlite3_column_count(arena->statements[i]) > 1)
-                arena->output += result_digest(arena->statements[i]);
+    for (size_t i = 0; i < bench->statement_count; i++)
+        while (next_row(bench->statements[i]))
+            if (sqlite3_column_count(bench->statements[i]) > 1)
+                bench->output += result_digest(bench->statements[i]);
 }
 
 void bench_read_script(const char *folder, const char *name, char text[MAX_SCRIPT_BYTES])
@@ -102,37 +103,37 @@ void bench_read_script(const char *folder, const char *name, char text[MAX_SCRIP
     fclose(file);
 }
 
-void bench_add_script(bench_arena *arena, const char *name)
+void bench_add_script(bench_context *bench, const char *name)
 {
     char script[MAX_SCRIPT_BYTES];
     bench_read_script("bench", name, script);
-    bench_add_statements(arena, script);
+    bench_add_statements(bench, script);
 }
 
-void bench_add_sql_systems(bench_arena *arena, const char *name)
+void bench_add_sql_systems(bench_context *bench, const char *name)
 {
     char script[MAX_SCRIPT_BYTES];
     bench_read_script("bench", name, script);
     const char *rest = script;
     sqlite3_stmt *statement;
-    for (int number = 1; (statement = prepare_next(arena->db, &rest)); number++) {
+    for (int number = 1; (statement = prepare_next(bench->db, &rest)); number++) {
         char system[32];
         snprintf(system, sizeof system, "%s%d", name, number);
         sqecs_system_desc desc = {.name = system, .sql = sqlite3_sql(statement)};
-        bench_check(arena, sqecs_system_define(arena->world, &desc));
+        bench_check(bench, sqecs_system_define(bench->world, &desc));
         sqlite3_finalize(statement);
     }
-    bench_add_statements(arena, "SELECT ecs_tick(:dt, :count)");
-    sqlite3_bind_int(arena->statements[0], 2, 1);
+    bench_add_statements(bench, "SELECT ecs_tick(:dt, :count)");
+    sqlite3_bind_int(bench->statements[0], 2, 1);
 }
 
-void bench_run_ticks(bench_arena *arena, size_t count)
+void bench_run_ticks(bench_context *bench, size_t count)
 {
-    sqlite3_bind_int64(arena->statements[0], 2, (sqlite3_int64)count);
-    bench_run_statements(arena);
+    sqlite3_bind_int64(bench->statements[0], 2, (sqlite3_int64)count);
+    bench_run_statements(bench);
 }
 
-/* Gives the statement that inserts a row. */
+/* Creates a plain table for the component, and returns a statement that inserts a row into it. */
 static sqlite3_stmt *create_table(sqlite3 *db, const sqecs_component_desc *part)
 {
     sqlite3_str *create = sqlite3_str_new(db);
@@ -165,33 +166,33 @@ static void insert_row(sqlite3_stmt *insert, size_t entity, const sqecs_componen
     next_row(insert);
 }
 
-static void fill_table(bench_arena *arena, bench_part part)
+static void fill_table(bench_context *bench, bench_part part)
 {
-    sqlite3_stmt *insert = create_table(arena->db, &bench_parts[part]);
-    for (size_t i = 0; i < arena->count; i++) {
-        bench_actor actor = bench_actor_at(arena->scene, i, arena->count);
-        if (!actor.doomed && arena->scene->kinds[actor.kind] & PART(part))
+    sqlite3_stmt *insert = create_table(bench->db, &bench_parts[part]);
+    for (size_t i = 0; i < bench->count; i++) {
+        bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
+        if (!actor.destroyed && bench->scene->kinds[actor.kind] & PART(part))
             insert_row(insert, i + 1, &bench_parts[part], bench_actor_part(&actor, part));
     }
     sqlite3_finalize(insert);
 }
 
-void bench_plain_open(bench_arena *arena)
+void bench_plain_open(bench_context *bench)
 {
-    arena->db = bench_connect(":memory:");
-    bench_execute(arena->db, "BEGIN");
+    bench->db = bench_connect(":memory:");
+    bench_execute(bench->db, "BEGIN");
     for (bench_part part = 0; part < PART_COUNT; part++)
-        if (bench_scene_parts(arena->scene) & PART(part))
-            fill_table(arena, part);
-    bench_execute(arena->db, "COMMIT; ANALYZE");
+        if (bench_scene_parts(bench->scene) & PART(part))
+            fill_table(bench, part);
+    bench_execute(bench->db, "COMMIT; ANALYZE");
 }
 
-void bench_plain_open_script(bench_arena *arena, const char *name)
+void bench_plain_open_script(bench_context *bench, const char *name)
 {
-    bench_plain_open(arena);
-    bench_add_statements(arena, "BEGIN");
-    bench_add_script(arena, name);
-    bench_add_statements(arena, "COMMIT");
+    bench_plain_open(bench);
+    bench_add_statements(bench, "BEGIN");
+    bench_add_script(bench, name);
+    bench_add_statements(bench, "COMMIT");
 }
 
 static uint64_t table_digest(sqlite3 *db, bench_part part)
@@ -205,9 +206,9 @@ static uint64_t table_digest(sqlite3 *db, bench_part part)
         char row[sizeof(bench_actor)];
         for (size_t i = 0; i < desc->field_count; i++) {
             float real = (float)sqlite3_column_double(select, (int)i + 1);
-            int32_t whole = sqlite3_column_int(select, (int)i + 1);
+            int32_t integer = sqlite3_column_int(select, (int)i + 1);
             memcpy(row + desc->fields[i].offset,
-                   desc->fields[i].type == SQECS_FLOAT32 ? (void *)&real : (void *)&whole, 4);
+                   desc->fields[i].type == SQECS_FLOAT32 ? (void *)&real : (void *)&integer, 4);
         }
         sum += bench_row_digest(part, row);
     }
@@ -224,7 +225,7 @@ uint64_t bench_tables_digest(const bench_scene *scene, sqlite3 *db)
     return sum;
 }
 
-uint64_t bench_plain_digest(bench_arena *arena)
+uint64_t bench_plain_digest(bench_context *bench)
 {
-    return arena->output + bench_tables_digest(arena->scene, arena->db);
+    return bench->output + bench_tables_digest(bench->scene, bench->db);
 }

@@ -2,79 +2,79 @@
 #include "entt.h"
 #include "worlds.h"
 
-static void create(bench_arena *arena)
+static void create(bench_context *bench)
 {
-    sqecs_world *world = arena->world;
-    for (size_t i = 0; i < arena->count; i++) {
+    sqecs_world *world = bench->world;
+    for (size_t i = 0; i < bench->count; i++) {
         sqecs_entity entity;
-        bench_check(arena, sqecs_spawn(world, &entity));
-        bench_check(arena, sqecs_add(world, entity, arena->components[POSITION],
+        bench_check(bench, sqecs_spawn(world, &entity));
+        bench_check(bench, sqecs_add(world, entity, bench->components[POSITION],
                                      &(position){(float)i, 2, 3}));
-        bench_check(arena, sqecs_add(world, entity, arena->components[VELOCITY],
+        bench_check(bench, sqecs_add(world, entity, bench->components[VELOCITY],
                                      &(velocity){4, 5, (float)i}));
     }
 }
 
-static void open_with_template(bench_arena *arena)
+static void open_with_template(bench_context *bench)
 {
-    bench_world_open_empty(arena);
-    sqecs_template_part parts[] = {{arena->components[POSITION], &(position){1, 2, 3}},
-                                   {arena->components[VELOCITY], &(velocity){4, 5, 6}}};
+    bench_world_open_empty(bench);
+    sqecs_template_part parts[] = {{bench->components[POSITION], &(position){1, 2, 3}},
+                                   {bench->components[VELOCITY], &(velocity){4, 5, 6}}};
     sqecs_template_desc desc = {.name = "mover", .parts = parts, .part_count = 2};
-    bench_check(arena, sqecs_template_define(arena->world, &desc, &arena->kinds[0]));
-    /* Written now, as EnTT's list of ids is, so that neither pays for its first use. */
-    arena->entities = bench_allocate(arena->count, sizeof *arena->entities);
-    for (size_t i = 0; i < arena->count; i++)
-        arena->entities[i] = i;
+    bench_check(bench, sqecs_template_define(bench->world, &desc, &bench->kinds[0]));
+    /* Touch the array now, as EnTT's contestants do, so that its page faults are not timed. */
+    bench->entities = bench_allocate(bench->count, sizeof *bench->entities);
+    for (size_t i = 0; i < bench->count; i++)
+        bench->entities[i] = i;
 }
 
-static void spawn(bench_arena *arena)
+static void spawn(bench_context *bench)
 {
-    bench_check(arena,
-                sqecs_spawn_many(arena->world, arena->kinds[0], arena->count, arena->entities));
+    bench_check(bench,
+                sqecs_spawn_many(bench->world, bench->kinds[0], bench->count, bench->entities));
 }
 
-static void shuffle(bench_arena *arena)
+static void shuffle(bench_context *bench)
 {
-    for (size_t i = 0; i < arena->count; i++) {
-        size_t other = bench_draw(arena, i + 1);
-        sqecs_entity moved = arena->entities[i];
-        arena->entities[i] = arena->entities[other];
-        arena->entities[other] = moved;
+    for (size_t i = 0; i < bench->count; i++) {
+        size_t other = bench_random_below(bench, i + 1);
+        sqecs_entity moved = bench->entities[i];
+        bench->entities[i] = bench->entities[other];
+        bench->entities[other] = moved;
     }
 }
 
-static void open_shuffled(bench_arena *arena)
+static void open_shuffled(bench_context *bench)
 {
-    bench_world_open(arena);
-    shuffle(arena);
+    bench_world_open(bench);
+    shuffle(bench);
 }
 
-static void get(bench_arena *arena)
+static void get(bench_context *bench)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < arena->count; i++) {
+    for (size_t i = 0; i < bench->count; i++) {
         const position *p =
-            sqecs_get(arena->world, arena->entities[i], arena->components[POSITION]);
+            sqecs_get(bench->world, bench->entities[i], bench->components[POSITION]);
         sum += i * (uint32_t)p->x;
     }
-    arena->output += sum;
+    bench->output += sum;
 }
 
-static void remove_add(bench_arena *arena)
+static void remove_add(bench_context *bench)
 {
-    sqecs_component component = arena->components[VELOCITY];
-    for (size_t i = 0; i < arena->count; i++)
-        bench_check(arena, sqecs_remove(arena->world, arena->entities[i], component));
-    for (size_t i = 0; i < arena->count; i++)
-        bench_check(arena, sqecs_add(arena->world, arena->entities[i], component,
+    sqecs_component component = bench->components[VELOCITY];
+    for (size_t i = 0; i < bench->count; i++)
+        bench_check(bench, sqecs_remove(bench->world, bench->entities[i], component));
+    for (size_t i = 0; i < bench->count; i++)
+        bench_check(bench, sqecs_add(bench->world, bench->entities[i], component,
                                      &(velocity){(float)i, 5, 6}));
 }
 
-static void destroy(bench_arena *arena)
+static void destroy(bench_context *bench)
 {
-    for (size_t i = SURVIVORS; i < arena->count; i++)
-        bench_check(arena, sqecs_destroy(arena->world, arena->entities[i]));
+    for (size_t i = SURVIVORS; i < bench->count; i++)
+        bench_check(bench, sqecs_destroy(bench->world, bench->entities[i]));
 }
 
 static const bench_contestant creating = {

@@ -1,5 +1,5 @@
-/* The workloads on EnTT: one registry, and views made where they are used and walked with each().
- */
+/* The workloads on EnTT. Each uses one registry, creates views where it needs them, and iterates
+ * with each(). */
 #include <entt/config/version.h>
 #include <entt/entity/registry.hpp>
 
@@ -17,24 +17,26 @@ extern "C" {
 namespace
 {
 
-struct peer {
+struct entt_world {
     entt::registry registry;
     std::vector<entt::entity> entities; /* in the scene's order, until they are shuffled */
 };
 
-peer &peer_of(bench_arena *arena)
+entt_world &entt_world_of(bench_context *bench)
 {
-    return *static_cast<peer *>(arena->own);
+    return *static_cast<entt_world *>(bench->private_data);
 }
 
-void open_empty(bench_arena *arena)
+void open_empty(bench_context *bench)
 {
-    bench_arena_clear(arena);
-    arena->own = new peer{{}, std::vector<entt::entity>(arena->count)};
-    arena->free_own = [](void *own) { delete static_cast<peer *>(own); };
+    bench_context_clear(bench);
+    bench->private_data = new entt_world{{}, std::vector<entt::entity>(bench->count)};
+    bench->free_private_data = [](void *private_data) {
+        delete static_cast<entt_world *>(private_data);
+    };
 }
 
-/* Calls `visit` with each part, and a value of its type. */
+/* Calls `visit` with each component's bench_part, and a value of the component's type. */
 template <typename Visit> void each_part(Visit visit)
 {
     visit(POSITION, position{});
@@ -45,67 +47,68 @@ template <typename Visit> void each_part(Visit visit)
     visit(SPRITE, sprite{});
 }
 
-void open_scene(bench_arena *arena)
+void open_scene(bench_context *bench)
 {
-    open_empty(arena);
-    peer &own = peer_of(arena);
-    for (size_t i = 0; i < arena->count; i++) {
-        const bench_actor actor = bench_actor_at(arena->scene, i, arena->count);
-        own.entities[i] = own.registry.create();
+    open_empty(bench);
+    entt_world &private_data = entt_world_of(bench);
+    for (size_t i = 0; i < bench->count; i++) {
+        const bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
+        private_data.entities[i] = private_data.registry.create();
         each_part([&](bench_part part, auto sample) {
             using type = decltype(sample);
-            if (arena->scene->kinds[actor.kind] & PART(part))
-                own.registry.emplace<type>(
-                    own.entities[i], *static_cast<const type *>(bench_actor_part(&actor, part)));
+            if (bench->scene->kinds[actor.kind] & PART(part))
+                private_data.registry.emplace<type>(
+                    private_data.entities[i],
+                    *static_cast<const type *>(bench_actor_part(&actor, part)));
         });
     }
-    for (size_t i = 0; arena->scene->doomed_percent && i < arena->count; i++)
-        if (bench_actor_at(arena->scene, i, arena->count).doomed)
-            own.registry.destroy(own.entities[i]);
+    for (size_t i = 0; bench->scene->destroyed_percent && i < bench->count; i++)
+        if (bench_actor_at(bench->scene, i, bench->count).destroyed)
+            private_data.registry.destroy(private_data.entities[i]);
 }
 
-void shuffle(bench_arena *arena)
+void shuffle(bench_context *bench)
 {
-    std::vector<entt::entity> &entities = peer_of(arena).entities;
-    for (size_t i = 0; i < arena->count; i++)
-        std::swap(entities[i], entities[bench_draw(arena, i + 1)]);
+    std::vector<entt::entity> &entities = entt_world_of(bench).entities;
+    for (size_t i = 0; i < bench->count; i++)
+        std::swap(entities[i], entities[bench_random_below(bench, i + 1)]);
 }
 
-void open_shuffled(bench_arena *arena)
+void open_shuffled(bench_context *bench)
 {
-    open_scene(arena);
-    shuffle(arena);
+    open_scene(bench);
+    shuffle(bench);
 }
 
-uint64_t digest(bench_arena *arena)
+uint64_t digest(bench_context *bench)
 {
-    uint64_t sum = arena->output;
+    uint64_t sum = bench->output;
     each_part([&](bench_part part, auto sample) {
-        for (const auto &row : peer_of(arena).registry.storage<decltype(sample)>())
+        for (const auto &row : entt_world_of(bench).registry.storage<decltype(sample)>())
             sum += bench_row_digest(part, &row);
     });
     return sum;
 }
 
-void move(bench_arena *arena)
+void move(bench_context *bench)
 {
-    peer_of(arena).registry.view<position, const velocity>().each(
+    entt_world_of(bench).registry.view<position, const velocity>().each(
         [dt = bench_dt](position &p, const velocity &v) { rule_move(&p, &v, dt); });
 }
 
-void move_group(bench_arena *arena)
+void move_group(bench_context *bench)
 {
-    peer_of(arena).registry.group<position, velocity>().each(
+    entt_world_of(bench).registry.group<position, velocity>().each(
         [dt = bench_dt](position &p, const velocity &v) { rule_move(&p, &v, dt); });
 }
 
-void game(bench_arena *arena)
+void game(bench_context *bench)
 {
-    entt::registry &registry = peer_of(arena).registry;
+    entt::registry &registry = entt_world_of(bench).registry;
     const float dt = bench_dt;
     registry.view<velocity, const timer>().each(
         [dt](velocity &v, const timer &) { rule_fall(&v, dt); });
-    move(arena);
+    move(bench);
     registry.view<velocity, const position>().each(
         [](velocity &v, const position &p) { rule_bounce(&v, &p); });
     registry.view<health, const poison>().each(
@@ -116,19 +119,19 @@ void game(bench_arena *arena)
         [](sprite &s, const health &h) { rule_show(&s, &h); });
 }
 
-void create(bench_arena *arena)
+void create(bench_context *bench)
 {
-    entt::registry &registry = peer_of(arena).registry;
-    for (size_t i = 0; i < arena->count; i++) {
+    entt::registry &registry = entt_world_of(bench).registry;
+    for (size_t i = 0; i < bench->count; i++) {
         const entt::entity entity = registry.create();
         registry.emplace<position>(entity, static_cast<float>(i), 2.0F, 3.0F);
         registry.emplace<velocity>(entity, 4.0F, 5.0F, static_cast<float>(i));
     }
 }
 
-void spawn(bench_arena *arena)
+void spawn(bench_context *bench)
 {
-    auto &[registry, entities] = peer_of(arena);
+    auto &[registry, entities] = entt_world_of(bench);
     for (entt::entity &entity : entities) {
         entity = registry.create();
         registry.emplace<position>(entity, 1.0F, 2.0F, 3.0F);
@@ -136,50 +139,50 @@ void spawn(bench_arena *arena)
     }
 }
 
-void spawn_range(bench_arena *arena)
+void spawn_range(bench_context *bench)
 {
-    auto &[registry, entities] = peer_of(arena);
+    auto &[registry, entities] = entt_world_of(bench);
     registry.create(entities.begin(), entities.end());
     registry.insert(entities.begin(), entities.end(), position{1, 2, 3});
     registry.insert(entities.begin(), entities.end(), velocity{4, 5, 6});
 }
 
-template <typename Source> void get_from(bench_arena *arena, const Source &source)
+template <typename Source> void get_from(bench_context *bench, const Source &source)
 {
-    const entt::entity *entities = peer_of(arena).entities.data();
+    const entt::entity *entities = entt_world_of(bench).entities.data();
     uint64_t sum = 0;
-    for (size_t i = 0; i < arena->count; i++)
+    for (size_t i = 0; i < bench->count; i++)
         sum += i * static_cast<uint32_t>(source.template get<position>(entities[i]).x);
-    arena->output += sum;
+    bench->output += sum;
 }
 
-void get(bench_arena *arena)
+void get(bench_context *bench)
 {
-    get_from(arena, peer_of(arena).registry);
+    get_from(bench, entt_world_of(bench).registry);
 }
 
-void get_view(bench_arena *arena)
+void get_view(bench_context *bench)
 {
-    get_from(arena, peer_of(arena).registry.view<position>());
+    get_from(bench, entt_world_of(bench).registry.view<position>());
 }
 
-void remove_add(bench_arena *arena)
+void remove_add(bench_context *bench)
 {
-    auto &[registry, entities] = peer_of(arena);
-    for (size_t i = 0; i < arena->count; i++)
+    auto &[registry, entities] = entt_world_of(bench);
+    for (size_t i = 0; i < bench->count; i++)
         registry.remove<velocity>(entities[i]);
-    for (size_t i = 0; i < arena->count; i++)
+    for (size_t i = 0; i < bench->count; i++)
         registry.emplace<velocity>(entities[i], static_cast<float>(i), 5.0F, 6.0F);
 }
 
-void destroy(bench_arena *arena)
+void destroy(bench_context *bench)
 {
-    auto &[registry, entities] = peer_of(arena);
-    for (size_t i = SURVIVORS; i < arena->count; i++)
+    auto &[registry, entities] = entt_world_of(bench);
+    for (size_t i = SURVIVORS; i < bench->count; i++)
         registry.destroy(entities[i]);
 }
 
-using action = void (*)(bench_arena *);
+using action = void (*)(bench_context *);
 
 #define NAME_OF(identifier, name) constexpr const char *identifier##_name = name;
 BENCH_ENTT_CONTESTANTS(NAME_OF)

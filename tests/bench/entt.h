@@ -1,4 +1,4 @@
-/* The contestants on EnTT. entt.cpp has them, or no_entt.c marks them absent. */
+/* The contestants on EnTT. entt.cpp defines them, or no_entt.c marks them as unavailable. */
 #ifndef BENCH_ENTT_H
 #define BENCH_ENTT_H
 

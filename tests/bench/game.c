@@ -85,19 +85,19 @@ static sqecs_status show(sqecs_batch *batch, size_t count, void *const *columns,
     return SQECS_OK;
 }
 
-static void open_c(bench_arena *arena)
+static void open_c(bench_context *bench)
 {
-    bench_world_open(arena);
-    const sqecs_component *of = arena->components;
-    bench_world_add_system(arena, "fall", fall, VELOCITY, (sqecs_term){of[TIMER], SQECS_REQUIRE});
-    bench_world_add_system(arena, "move", bench_move_batch, POSITION,
+    bench_world_open(bench);
+    const sqecs_component *of = bench->components;
+    bench_world_add_system(bench, "fall", fall, VELOCITY, (sqecs_term){of[TIMER], SQECS_REQUIRE});
+    bench_world_add_system(bench, "move", bench_move_batch, POSITION,
                            (sqecs_term){of[VELOCITY], SQECS_READ});
-    bench_world_add_system(arena, "bounce", bounce, VELOCITY,
+    bench_world_add_system(bench, "bounce", bounce, VELOCITY,
                            (sqecs_term){of[POSITION], SQECS_READ});
-    bench_world_add_system(arena, "hurt", hurt, HEALTH, (sqecs_term){of[POISON], SQECS_READ});
-    bench_world_add_system(arena, "heal", heal, HEALTH, (sqecs_term){0});
-    bench_world_add_system(arena, "count_down", count_down, TIMER, (sqecs_term){0});
-    bench_world_add_system(arena, "show", show, SPRITE, (sqecs_term){of[HEALTH], SQECS_READ});
+    bench_world_add_system(bench, "hurt", hurt, HEALTH, (sqecs_term){of[POISON], SQECS_READ});
+    bench_world_add_system(bench, "heal", heal, HEALTH, (sqecs_term){0});
+    bench_world_add_system(bench, "count_down", count_down, TIMER, (sqecs_term){0});
+    bench_world_add_system(bench, "show", show, SPRITE, (sqecs_term){of[HEALTH], SQECS_READ});
 }
 
 static const bench_contestant in_c = {
@@ -111,9 +111,9 @@ const bench_workload bench_game_workloads[] = {
     {"game-small", &game_scene, .sizes = {100},
      .rows = {{"SQL game", &bench_in_sql, &bench_plain, FASTER, 10},
               {"SQL game, 60 ticks a call", &bench_many_ticks, &bench_plain, FASTER, 0}}},
-    {"game-c", &game_scene, .witness = &bench_plain,
+    {"game-c", &game_scene, .quick_baseline = &bench_plain,
      .rows = {{"C game", &in_c, &bench_entt_game, FASTER, 2}}},
-    {"game-untemplated", &untemplated_scene, .witness = &bench_plain,
+    {"game-untemplated", &untemplated_scene, .quick_baseline = &bench_plain,
      .rows = {{"SQL game, no templates", &bench_in_sql, &bench_entt_game, FASTER, 0},
               {"C game, no templates", &in_c, &bench_entt_game, FASTER, 0}}},
     {0},

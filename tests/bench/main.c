@@ -121,7 +121,7 @@ static void parse_command(command *parsed, int argc, char **argv)
 static bool has_comparison(const bench_workload *workload)
 {
     const bench_contestant *theirs = workload->rows[0].theirs;
-    return workload->witness || (theirs && !theirs->absent);
+    return workload->quick_baseline || (theirs && !theirs->unavailable);
 }
 
 static void check_all(const command *given)

@@ -12,24 +12,27 @@ enum {
     CHECKED_STEPS = 2,
     QUICK_CHECKED_STEPS = 20,
     QUICK_SIZE = 3000,
-    WARM_SAMPLES = 3, /* in a turn, if the budget has room: the first finds the caches cold */
+    /* The minimum number of samples in a turn, if the budget allows; the first one finds the caches
+     * cold. */
+    WARM_SAMPLES = 3,
     MAX_ENTRIES = 2 * MAX_RESULTS
 };
 
-/* In seconds. Turns are short, so that a quiet spell of the machine reaches every contestant. */
+/* In seconds. Contestants take short turns, so that changes in the machine's load affect them
+ * all. */
 static const double shortest_sample = 0.0005, shortest_turn = 0.01;
-/* For each round. A contestant that has used more sits rounds out. */
+/* The default seconds per contestant per round. One that has used more skips rounds. */
 static const double usual_budget = 0.1;
-/* A step this long gains nothing from warm caches. */
+/* A step that takes this many seconds gains nothing from warm caches. */
 static const double long_step = 0.5;
 
 /* A contestant at one size. */
 typedef struct entry {
     const bench_contestant *contestant;
-    bench_arena arena;
-    size_t steps_a_sample;
+    bench_context bench;
+    size_t steps_per_sample;
     double spent; /* seconds */
-    double best;  /* for a step: nanoseconds, or bytes */
+    double best;  /* the best result for one step, in nanoseconds or bytes */
 } entry;
 
 typedef struct contest {
@@ -51,7 +54,7 @@ static double seconds_on(clockid_t clock)
 static entry *find_entry(contest *all, const bench_contestant *contestant, size_t size)
 {
     for (size_t i = 0; i < all->count; i++)
-        if (all->entries[i].contestant == contestant && all->entries[i].arena.count == size)
+        if (all->entries[i].contestant == contestant && all->entries[i].bench.count == size)
             return &all->entries[i];
     return NULL;
 }
@@ -59,42 +62,43 @@ static entry *find_entry(contest *all, const bench_contestant *contestant, size_
 static void enter(contest *all, const bench_contestant *contestant, size_t size)
 {
     const char *only = all->options->only;
-    if (!contestant || contestant->absent || find_entry(all, contestant, size) ||
+    if (!contestant || contestant->unavailable || find_entry(all, contestant, size) ||
         (only && strcmp(only, contestant->name) != 0))
         return;
     entry *added = &all->entries[all->count++];
     *added = (entry){.contestant = contestant,
-                     .arena = {.scene = all->workload->scene, .count = size},
-                     .steps_a_sample = contestant->steps ? TICKS_A_CALL : 1,
+                     .bench = {.scene = all->workload->scene, .count = size},
+                     .steps_per_sample = contestant->steps ? TICKS_PER_CALL : 1,
                      .best = INFINITY};
-    snprintf(added->arena.file, sizeof added->arena.file, "%s/bench-%zu.db", all->options->scratch,
+    snprintf(added->bench.file, sizeof added->bench.file, "%s/bench-%zu.db", all->options->scratch,
              all->count);
     if (contestant->open)
-        contestant->open(&added->arena);
+        contestant->open(&added->bench);
     if (contestant->bytes)
-        added->best = (double)contestant->bytes(&added->arena);
+        added->best = (double)contestant->bytes(&added->bench);
 }
 
-/* Gives the seconds that the steps took. */
+/* Runs `count` steps, and returns the seconds that they took. */
 static double take_steps(entry *runner, size_t count, clockid_t clock)
 {
     const bench_contestant *contestant = runner->contestant;
     if (contestant->prepare)
-        contestant->prepare(&runner->arena);
+        contestant->prepare(&runner->bench);
     double start = seconds_on(clock);
     if (contestant->steps)
-        contestant->steps(&runner->arena, count);
+        contestant->steps(&runner->bench, count);
     for (size_t i = 0; contestant->step && i < count; i++)
-        contestant->step(&runner->arena);
+        contestant->step(&runner->bench);
     return seconds_on(clock) - start;
 }
 
 static void record_sample(entry *runner, double seconds)
 {
-    runner->best = fmin(runner->best, seconds * 1e9 / (double)runner->steps_a_sample);
+    runner->best = fmin(runner->best, seconds * 1e9 / (double)runner->steps_per_sample);
 }
 
-/* The steps of a slow contestant count as samples too, which saves most of a run's time. */
+/* Runs the steps that are checked, and returns the digest of the result. A slow contestant's steps
+ * also count as samples, which saves most of the benchmark's running time. */
 static uint64_t digest_after(entry *runner, size_t steps, clockid_t clock)
 {
     size_t at_once = runner->contestant->steps ? steps : 1;
@@ -105,7 +109,7 @@ static uint64_t digest_after(entry *runner, size_t steps, clockid_t clock)
             runner->spent += seconds;
         }
     }
-    return runner->contestant->digest(&runner->arena);
+    return runner->contestant->digest(&runner->bench);
 }
 
 static void check_agreement(contest *all, size_t size)
@@ -116,7 +120,7 @@ static void check_agreement(contest *all, size_t size)
     const char *first = NULL;
     uint64_t expected = 0;
     for (entry *runner = all->entries; runner < all->entries + all->count; runner++) {
-        if (runner->arena.count != size || !runner->contestant->digest)
+        if (runner->bench.count != size || !runner->contestant->digest)
             continue;
         uint64_t digest = digest_after(runner, steps, all->clock);
         if (digest == 0)
@@ -136,9 +140,9 @@ static void take_turn(entry *runner, clockid_t clock, double budget)
     for (size_t samples = 0;
          elapsed < (samples < WARM_SAMPLES ? budget : shortest_turn) || isinf(runner->best);
          samples++) {
-        double seconds = take_steps(runner, runner->steps_a_sample, clock);
+        double seconds = take_steps(runner, runner->steps_per_sample, clock);
         if (repeats && seconds < shortest_sample && isinf(runner->best))
-            runner->steps_a_sample *= 2;
+            runner->steps_per_sample *= 2;
         else
             record_sample(runner, seconds);
         elapsed = seconds_on(clock) - start;
@@ -206,15 +210,15 @@ size_t bench_measure(const bench_workload *workload, const bench_options *option
             enter(&all, row->theirs, sizes[i]);
         }
         if (options->quick)
-            enter(&all, workload->witness, sizes[i]);
+            enter(&all, workload->quick_baseline, sizes[i]);
         check_agreement(&all, sizes[i]);
     }
     if (!options->quick)
         take_rounds(&all);
     size_t count = collect_results(&all, sizes, size_count, results);
     for (size_t i = 0; i < all.count; i++) {
-        bench_arena_clear(&all.entries[i].arena);
-        remove(all.entries[i].arena.file);
+        bench_context_clear(&all.entries[i].bench);
+        remove(all.entries[i].bench.file);
     }
     return count;
 }

@@ -1,4 +1,4 @@
-/* Running a workload: the check that its contestants agree, then the timing. */
+/* Runs a workload: checks that its contestants produce the same results, and then times them. */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
@@ -6,9 +6,9 @@
 
 typedef struct bench_options {
     bool quick;  /* small sizes, many checked steps, and no timing */
-    size_t size; /* in place of the workload's sizes */
+    size_t size; /* if not 0, replaces the workload's sizes */
     size_t rounds;
-    bool processor_time; /* also where the workload asks for the wall clock */
+    bool processor_time; /* use processor time even if the workload asks for wall-clock time */
     const char *only;    /* the name of the one contestant to run */
     const char *scratch; /* a folder for files */
 } bench_options;
@@ -17,7 +17,7 @@ typedef struct bench_options {
 typedef struct bench_result {
     const bench_row *row;
     size_t size;
-    size_t first_size; /* what GROWTH compares with */
+    size_t first_size; /* the size that a GROWTH row compares with */
     double ours, theirs;
 } bench_result;
 
@@ -25,7 +25,7 @@ enum {
     MAX_RESULTS = MAX_ROWS * MAX_SIZES
 };
 
-/* Fills `results` and gives their number. Ends the run if contestants disagree. */
+/* Fills `results`, and returns how many there are. Exits with a failure if contestants disagree. */
 size_t bench_measure(const bench_workload *workload, const bench_options *options,
                      bench_result results[MAX_RESULTS]);
 

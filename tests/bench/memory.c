@@ -1,4 +1,4 @@
-/* What entities and rows take, as the allocator sees it. */
+/* The memory used per entity and per row, as counted by the allocator. */
 #include "worlds.h"
 
 #include <stdlib.h>
@@ -16,31 +16,31 @@ static void release_counted(void *context, void *memory, size_t size)
 }
 
 /* The bytes of a whole world, built one call at a time. */
-static size_t world_bytes(bench_arena *arena, bool with_positions)
+static size_t world_bytes(bench_context *bench, bool with_positions)
 {
     size_t held = 0;
     sqecs_world_desc desc = {.allocator = {allocate_counted, release_counted, &held}};
-    bench_check(arena, sqecs_world_create(&desc, &arena->world));
-    bench_world_define(arena);
-    for (size_t i = 0; i < arena->count; i++) {
+    bench_check(bench, sqecs_world_create(&desc, &bench->world));
+    bench_world_define(bench);
+    for (size_t i = 0; i < bench->count; i++) {
         sqecs_entity entity;
-        bench_check(arena, sqecs_spawn(arena->world, &entity));
+        bench_check(bench, sqecs_spawn(bench->world, &entity));
         if (with_positions)
-            bench_check(arena, sqecs_add(arena->world, entity, arena->components[POSITION], NULL));
+            bench_check(bench, sqecs_add(bench->world, entity, bench->components[POSITION], NULL));
     }
     size_t bytes = held;
-    bench_arena_clear(arena);
+    bench_context_clear(bench);
     return bytes;
 }
 
-static size_t entity_bytes(bench_arena *arena)
+static size_t entity_bytes(bench_context *bench)
 {
-    return world_bytes(arena, false);
+    return world_bytes(bench, false);
 }
 
-static size_t row_bytes(bench_arena *arena)
+static size_t row_bytes(bench_context *bench)
 {
-    return world_bytes(arena, true) - world_bytes(arena, false);
+    return world_bytes(bench, true) - world_bytes(bench, false);
 }
 
 static const bench_contestant entities = {.name = "entity", .bytes = entity_bytes};

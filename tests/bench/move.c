@@ -22,7 +22,7 @@ static size_t one_in_fifty(size_t index)
     return bench_mix(index) % 50 == 0;
 }
 
-static const bench_scene holes_scene = {.kinds = {MOVER}, .doomed_percent = 10};
+static const bench_scene holes_scene = {.kinds = {MOVER}, .destroyed_percent = 10};
 static const bench_scene templates_scene = {
     .kinds = {MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER},
     .kind_of = each_in_turn,
@@ -36,38 +36,38 @@ typedef struct arrays {
     velocity *velocities;
 } arrays;
 
-static void free_arrays(void *own)
+static void free_arrays(void *private_data)
 {
-    arrays *both = own;
+    arrays *both = private_data;
     free(both->positions);
     free(both->velocities);
     free(both);
 }
 
 /* For scenes in which everything moves. The arrays hold the survivors, with no gaps. */
-static void open_arrays(bench_arena *arena)
+static void open_arrays(bench_context *bench)
 {
-    arrays *both = arena->own = bench_allocate(1, sizeof *both);
-    arena->free_own = free_arrays;
-    both->positions = bench_allocate(arena->count, sizeof(position));
-    both->velocities = bench_allocate(arena->count, sizeof(velocity));
-    for (size_t i = 0; i < arena->count; i++) {
-        bench_actor actor = bench_actor_at(arena->scene, i, arena->count);
+    arrays *both = bench->private_data = bench_allocate(1, sizeof *both);
+    bench->free_private_data = free_arrays;
+    both->positions = bench_allocate(bench->count, sizeof(position));
+    both->velocities = bench_allocate(bench->count, sizeof(velocity));
+    for (size_t i = 0; i < bench->count; i++) {
+        bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
         both->positions[both->count] = actor.place;
         both->velocities[both->count] = actor.speed;
-        both->count += !actor.doomed;
+        both->count += !actor.destroyed;
     }
 }
 
-static void step_arrays(bench_arena *arena)
+static void step_arrays(bench_context *bench)
 {
-    arrays *both = arena->own;
+    arrays *both = bench->private_data;
     bench_move_arrays(both->count, both->positions, both->velocities, bench_dt);
 }
 
-static uint64_t digest_arrays(bench_arena *arena)
+static uint64_t digest_arrays(bench_context *bench)
 {
-    const arrays *both = arena->own;
+    const arrays *both = bench->private_data;
     uint64_t sum = 0;
     for (size_t i = 0; i < both->count; i++)
         sum += bench_row_digest(POSITION, &both->positions[i]) +
@@ -75,23 +75,23 @@ static uint64_t digest_arrays(bench_arena *arena)
     return sum;
 }
 
-static void open_c(bench_arena *arena)
+static void open_c(bench_context *bench)
 {
-    bench_world_open(arena);
-    bench_world_add_system(arena, "move", bench_move_batch, POSITION,
-                           (sqecs_term){arena->components[VELOCITY], SQECS_READ});
+    bench_world_open(bench);
+    bench_world_add_system(bench, "move", bench_move_batch, POSITION,
+                           (sqecs_term){bench->components[VELOCITY], SQECS_READ});
 }
 
-static void open_synced(bench_arena *arena)
+static void open_synced(bench_context *bench)
 {
-    bench_world_open_synced(arena);
-    bench_add_sql_systems(arena, "move");
+    bench_world_open_synced(bench);
+    bench_add_sql_systems(bench, "move");
 }
 
-static void open_statement(bench_arena *arena)
+static void open_statement(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    bench_add_script(arena, "move");
+    bench_world_open_manual(bench);
+    bench_add_script(bench, "move");
 }
 
 static const bench_contestant array_loop = {
@@ -122,10 +122,10 @@ const bench_workload bench_move_workloads[] = {
      .rows = {{"C move, 10% destroyed", &in_c, &array_loop, WITHIN, 1.3}}},
     {"move-templates", &templates_scene,
      .rows = {{"C move, 8 templates in turn", &in_c, &array_loop, WITHIN, 1.3}}},
-    {"move-half", &half_scene, .witness = &bench_plain,
+    {"move-half", &half_scene, .quick_baseline = &bench_plain,
      .rows = {{"C move, a random half moves", &in_c, &bench_entt_move, FASTER, 1},
               {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
-    {"move-sparse", &sparse_scene, .witness = &bench_plain,
+    {"move-sparse", &sparse_scene, .quick_baseline = &bench_plain,
      .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
     {0},
 };

@@ -1,42 +1,42 @@
-/* Questions asked in SQL: a filtered scan, totals, and which bodies overlap after they have moved.
- */
+/* SQL queries: a filtered scan, aggregates, and finding the bodies that overlap after they have
+ * moved. */
 #include "databases.h"
 #include "worlds.h"
 
 /* The world is 1,024 wide. */
 static const char one_percent[] = "SELECT entity, x, y, z FROM position WHERE x < 10.24";
 
-static void open_select(bench_arena *arena)
+static void open_select(bench_context *bench)
 {
-    bench_world_open_synced(arena);
-    bench_add_statements(arena, one_percent);
+    bench_world_open_synced(bench);
+    bench_add_statements(bench, one_percent);
 }
 
-static void open_plain_select(bench_arena *arena)
+static void open_plain_select(bench_context *bench)
 {
-    bench_plain_open(arena);
-    bench_add_statements(arena, one_percent);
+    bench_plain_open(bench);
+    bench_add_statements(bench, one_percent);
 }
 
-static void open_query(bench_arena *arena, const char *select)
+static void open_query(bench_context *bench, const char *select)
 {
     char *declaration = sqlite3_mprintf("CREATE VIRTUAL TABLE temp.asked USING query(%s)", select);
-    bench_world_open_synced(arena);
-    bench_execute(arena->db, declaration);
-    bench_add_statements(arena, "SELECT * FROM asked");
+    bench_world_open_synced(bench);
+    bench_execute(bench->db, declaration);
+    bench_add_statements(bench, "SELECT * FROM asked");
     sqlite3_free(declaration);
 }
 
 /* Defines the contestants NAME_query and NAME_plain. */
-#define QUESTION(title, select)                                                  \
-    static void open_##title##_query(bench_arena *arena)                         \
+#define QUERY_CONTESTANTS(title, select)                                         \
+    static void open_##title##_query(bench_context *bench)                       \
     {                                                                            \
-        open_query(arena, select);                                               \
+        open_query(bench, select);                                               \
     }                                                                            \
-    static void open_##title##_plain(bench_arena *arena)                         \
+    static void open_##title##_plain(bench_context *bench)                       \
     {                                                                            \
-        bench_plain_open(arena);                                                 \
-        bench_add_statements(arena, select);                                     \
+        bench_plain_open(bench);                                                 \
+        bench_add_statements(bench, select);                                     \
     }                                                                            \
     static const bench_contestant title##_query = {.name = "sql",                \
                                                    .open = open_##title##_query, \
@@ -47,40 +47,41 @@ static void open_query(bench_arena *arena, const char *select)
                                                    .step = bench_run_statements, \
                                                    .digest = bench_output}
 
-QUESTION(average, "SELECT avg(x), count(*) FROM position");
-QUESTION(groups, "SELECT CAST(x / 16 AS INT), count(*), avg(y) FROM position GROUP BY 1");
-QUESTION(top_ten, "SELECT entity, x FROM position ORDER BY x DESC, entity LIMIT 10");
+QUERY_CONTESTANTS(average, "SELECT avg(x), count(*) FROM position");
+QUERY_CONTESTANTS(groups, "SELECT CAST(x / 16 AS INT), count(*), avg(y) FROM position GROUP BY 1");
+QUERY_CONTESTANTS(top_ten, "SELECT entity, x FROM position ORDER BY x DESC, entity LIMIT 10");
 
 /* At any size, a body overlaps about one other. */
 static const bench_scene bodies_scene = {.kinds = {PART(POSITION) | PART(VELOCITY) | PART(BODY)},
                                          .area_per_entity = 50};
 
-static void open_overlaps(bench_arena *arena)
+static void open_overlaps(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    bench_execute(arena->db,
+    bench_world_open_manual(bench);
+    bench_execute(bench->db,
                   "CREATE VIRTUAL TABLE bodies USING spatial(position(x, y), body(radius))");
-    bench_add_sql_systems(arena, "move");
-    bench_add_statements(arena, "SELECT a, b FROM ecs_overlaps('bodies')");
+    bench_add_sql_systems(bench, "move");
+    bench_add_statements(bench, "SELECT a, b FROM ecs_overlaps('bodies')");
 }
 
 #define CREATE_BOXES "CREATE VIRTUAL TABLE box USING rtree(entity, x0, x1, y0, y1);"
 
-static void open_rtree(bench_arena *arena)
+static void open_rtree(bench_context *bench)
 {
-    bench_plain_open(arena);
-    bench_execute(arena->db, CREATE_BOXES);
-    bench_add_statements(arena, "BEGIN");
-    bench_add_script(arena, "move");
-    bench_add_script(arena, "rtree");
-    bench_add_statements(arena, "COMMIT");
+    bench_plain_open(bench);
+    bench_execute(bench->db, CREATE_BOXES);
+    bench_add_statements(bench, "BEGIN");
+    bench_add_script(bench, "move");
+    bench_add_script(bench, "rtree");
+    bench_add_statements(bench, "COMMIT");
 }
 
-/* Its DELETE then finds nothing to do, which is quicker than emptying the tree row by row. */
-static void step_new_rtree(bench_arena *arena)
+/* Recreates the R*Tree, so that the script's DELETE has nothing to do. That is quicker than
+ * emptying the tree row by row. */
+static void step_new_rtree(bench_context *bench)
 {
-    bench_execute(arena->db, "DROP TABLE box;" CREATE_BOXES);
-    bench_run_statements(arena);
+    bench_execute(bench->db, "DROP TABLE box;" CREATE_BOXES);
+    bench_run_statements(bench);
 }
 
 static const bench_contestant selecting = {

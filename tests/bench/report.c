@@ -111,14 +111,14 @@ static bench_text target_text(const bench_row *row)
 void bench_print_result(const bench_result *result, bool markdown)
 {
     const bench_row *row = result->row;
-    const char *absent = row->theirs ? row->theirs->absent : NULL;
+    const char *unavailable = row->theirs ? row->theirs->unavailable : NULL;
     bool judged = row->target > 0 && is_measured(result);
     const bench_text cells[COLUMNS] = {
         text_of("%s", row->work),
         bench_size_text(result->size),
         measure_text(result, result->ours),
         against_text(result),
-        absent ? text_of("%s", absent) : measure_text(result, result->theirs),
+        unavailable ? text_of("%s", unavailable) : measure_text(result, result->theirs),
         ratio_text(result),
         target_text(row),
         text_of("%s", !judged                ? ""

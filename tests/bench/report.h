@@ -8,16 +8,16 @@ typedef struct bench_text {
     char text[48];
 } bench_text;
 
-/* About three digits, and no exponent. */
+/* Formats a number with about three significant digits, and no exponent. */
 bench_text bench_figure_text(double figure);
 
-/* As 100, 20k or 1M. */
+/* Formats a size like 100, 20k or 1M. */
 bench_text bench_size_text(size_t size);
 
 void bench_print_heading(bool markdown);
 void bench_print_result(const bench_result *result, bool markdown);
 
-/* How many targets were met, and what was measured with. */
+/* Prints how many targets were met, and the versions of SQLite, EnTT and the compiler. */
 void bench_print_summary(const bench_result *results, size_t count);
 
 /* Writes an SVG of the results that compare two contestants. */

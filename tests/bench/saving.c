@@ -1,4 +1,4 @@
-/* Keeping a world: commits to the host database, checkpoints, and snapshots. */
+/* Saving and restoring a world: commits to the host database, checkpoints, and snapshots. */
 #include "databases.h"
 #include "worlds.h"
 
@@ -8,103 +8,104 @@
 
 static const char change_one_row[] = "UPDATE position SET x = x + 1 WHERE entity = ?";
 
-/* The middle statement is change_one_row. */
-static void step_at_any_entity(bench_arena *arena)
+/* Runs the statements for a random entity. The middle statement must be change_one_row. */
+static void step_at_any_entity(bench_context *bench)
 {
-    sqlite3_int64 entity = (sqlite3_int64)bench_draw(arena, arena->count) + 1;
-    sqlite3_bind_int64(arena->statements[arena->statement_count / 2], 1, entity);
-    bench_run_statements(arena);
+    sqlite3_int64 entity = (sqlite3_int64)bench_random_below(bench, bench->count) + 1;
+    sqlite3_bind_int64(bench->statements[bench->statement_count / 2], 1, entity);
+    bench_run_statements(bench);
 }
 
-static void open_commit(bench_arena *arena)
+static void open_commit(bench_context *bench)
 {
-    bench_world_open_synced(arena);
-    bench_add_statements(arena, change_one_row);
+    bench_world_open_synced(bench);
+    bench_add_statements(bench, change_one_row);
 }
 
-static void open_plain_commit(bench_arena *arena)
+static void open_plain_commit(bench_context *bench)
 {
-    bench_plain_open(arena);
-    bench_add_statements(arena, change_one_row);
+    bench_plain_open(bench);
+    bench_add_statements(bench, change_one_row);
 }
 
-static void add_rewind(bench_arena *arena)
+static void add_rewind(bench_context *bench)
 {
-    bench_add_statements(arena, "SELECT ecs_checkpoint('before')");
-    bench_add_statements(arena, change_one_row);
-    bench_add_statements(arena, "SELECT ecs_rewind('before')");
+    bench_add_statements(bench, "SELECT ecs_checkpoint('before')");
+    bench_add_statements(bench, change_one_row);
+    bench_add_statements(bench, "SELECT ecs_rewind('before')");
 }
 
-static void open_rewind(bench_arena *arena)
+static void open_rewind(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    add_rewind(arena);
+    bench_world_open_manual(bench);
+    add_rewind(bench);
 }
 
-static void open_synced_rewind(bench_arena *arena)
+static void open_synced_rewind(bench_context *bench)
 {
-    bench_world_open_synced(arena);
-    add_rewind(arena);
+    bench_world_open_synced(bench);
+    add_rewind(bench);
 }
 
-static void open_backup(bench_arena *arena)
+static void open_backup(bench_context *bench)
 {
-    bench_plain_open(arena);
-    arena->copy = bench_connect(":memory:");
+    bench_plain_open(bench);
+    bench->copy = bench_connect(":memory:");
 }
 
-/* One copy only, though going back would take a second. */
-static void back_up(bench_arena *arena)
+/* The baseline for a checkpoint and a rewind. It makes only one copy, although restoring the
+ * database would take another. */
+static void back_up(bench_context *bench)
 {
-    sqlite3_backup *backup = sqlite3_backup_init(arena->copy, "main", arena->db, "main");
+    sqlite3_backup *backup = sqlite3_backup_init(bench->copy, "main", bench->db, "main");
     if (!backup || sqlite3_backup_step(backup, -1) != SQLITE_DONE ||
         sqlite3_backup_finish(backup) != SQLITE_OK)
-        bench_fail("the backup failed: %s", sqlite3_errmsg(arena->copy));
+        bench_fail("the backup failed: %s", sqlite3_errmsg(bench->copy));
 }
 
-static uint64_t digest_copy(bench_arena *arena)
+static uint64_t digest_copy(bench_context *bench)
 {
-    return bench_tables_digest(arena->scene, arena->copy);
+    return bench_tables_digest(bench->scene, bench->copy);
 }
 
-static void open_save(bench_arena *arena)
+static void open_save(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    bench_add_statements(arena, "SELECT ecs_save(:file)");
+    bench_world_open_manual(bench);
+    bench_add_statements(bench, "SELECT ecs_save(:file)");
 }
 
-static void open_vacuum(bench_arena *arena)
+static void open_vacuum(bench_context *bench)
 {
-    bench_plain_open(arena);
-    bench_add_statements(arena, "VACUUM INTO :file");
+    bench_plain_open(bench);
+    bench_add_statements(bench, "VACUUM INTO :file");
 }
 
-static void remove_file(bench_arena *arena)
+static void remove_file(bench_context *bench)
 {
-    remove(arena->file);
+    remove(bench->file);
 }
 
 /* A snapshot has the same plain tables as the baseline's file. */
-static uint64_t digest_file(bench_arena *arena)
+static uint64_t digest_file(bench_context *bench)
 {
-    sqlite3 *db = bench_connect(arena->file);
-    uint64_t digest = bench_tables_digest(arena->scene, db);
+    sqlite3 *db = bench_connect(bench->file);
+    uint64_t digest = bench_tables_digest(bench->scene, db);
     sqlite3_close(db);
     return digest;
 }
 
-static void write_snapshot(bench_arena *arena)
+static void write_snapshot(bench_context *bench)
 {
-    open_save(arena);
-    bench_run_statements(arena);
+    open_save(bench);
+    bench_run_statements(bench);
 }
 
-static void open_for_load(bench_arena *arena)
+static void open_for_load(bench_context *bench)
 {
-    bench_arena_clear(arena);
-    arena->db = bench_connect(":memory:");
-    bench_check(arena, sqecs_sqlite_world(arena->db, NULL, &arena->world));
-    bench_add_statements(arena, "SELECT ecs_load(:file)");
+    bench_context_clear(bench);
+    bench->db = bench_connect(":memory:");
+    bench_check(bench, sqecs_sqlite_world(bench->db, NULL, &bench->world));
+    bench_add_statements(bench, "SELECT ecs_load(:file)");
 }
 
 static const bench_contestant committing = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define REAL(owner, member) SQECS_FIELD(owner, member, SQECS_FLOAT32)
-#define WHOLE(owner, member) SQECS_FIELD(owner, member, SQECS_INT32)
+#define INTEGER(owner, member) SQECS_FIELD(owner, member, SQECS_INT32)
 #define DESCRIBE(type, ...)                                                                \
     {                                                                                      \
         .name = #type, .size = sizeof(type), .fields = (const sqecs_field[]){__VA_ARGS__}, \
@@ -14,10 +14,10 @@
 const sqecs_component_desc bench_parts[PART_COUNT] = {
     [POSITION] = DESCRIBE(position, REAL(position, x), REAL(position, y), REAL(position, z)),
     [VELOCITY] = DESCRIBE(velocity, REAL(velocity, dx), REAL(velocity, dy), REAL(velocity, dz)),
-    [HEALTH] = DESCRIBE(health, WHOLE(health, hp), WHOLE(health, maximum)),
-    [POISON] = DESCRIBE(poison, WHOLE(poison, damage)),
+    [HEALTH] = DESCRIBE(health, INTEGER(health, hp), INTEGER(health, maximum)),
+    [POISON] = DESCRIBE(poison, INTEGER(poison, damage)),
     [TIMER] = DESCRIBE(timer, REAL(timer, remaining), REAL(timer, period)),
-    [SPRITE] = DESCRIBE(sprite, WHOLE(sprite, sheet), WHOLE(sprite, frame)),
+    [SPRITE] = DESCRIBE(sprite, INTEGER(sprite, sheet), INTEGER(sprite, frame)),
     [BODY] = DESCRIBE(body, REAL(body, radius)),
 };
 
@@ -38,16 +38,16 @@ unsigned bench_scene_parts(const bench_scene *scene)
     return parts;
 }
 
-static int32_t draw_below(uint64_t *state, unsigned limit)
+static int32_t random_below(uint64_t *state, unsigned limit)
 {
     *state = bench_mix(*state);
     return (int32_t)(*state % limit);
 }
 
 /* An odd number of eighths in (low, high). */
-static float draw_between(uint64_t *state, int low, int high)
+static float random_between(uint64_t *state, int low, int high)
 {
-    return (float)low + (float)draw_below(state, (unsigned)(high - low) * 4) / 4 + 0.125F;
+    return (float)low + (float)random_below(state, (unsigned)(high - low) * 4) / 4 + 0.125F;
 }
 
 bench_actor bench_actor_at(const bench_scene *scene, size_t index, size_t count)
@@ -55,20 +55,20 @@ bench_actor bench_actor_at(const bench_scene *scene, size_t index, size_t count)
     uint64_t state = ~(uint64_t)index;
     int width = scene->area_per_entity ? (int)sqrt((double)count * scene->area_per_entity) : 1024;
     bench_actor actor = {.kind = scene->kind_of ? scene->kind_of(index) : 0};
-    actor.doomed = draw_below(&state, 100) < (int32_t)scene->doomed_percent;
-    actor.place.x = draw_between(&state, 0, width);
-    actor.place.y = draw_between(&state, 0, width);
-    actor.place.z = draw_between(&state, 0, width);
-    actor.speed.dx = draw_between(&state, -8, 8);
-    actor.speed.dy = draw_between(&state, -8, 8);
-    actor.speed.dz = draw_between(&state, -8, 8);
-    actor.life.maximum = 50 + draw_below(&state, 150);
-    actor.life.hp = 1 + draw_below(&state, (unsigned)actor.life.maximum);
-    actor.venom.damage = 2 + draw_below(&state, 4);
-    actor.fuse.remaining = draw_between(&state, 0, 2) - 0.125F;
-    actor.fuse.period = draw_between(&state, 1, 3);
-    actor.look.sheet = draw_below(&state, 64);
-    actor.shape.radius = draw_between(&state, 1, 3);
+    actor.destroyed = random_below(&state, 100) < (int32_t)scene->destroyed_percent;
+    actor.place.x = random_between(&state, 0, width);
+    actor.place.y = random_between(&state, 0, width);
+    actor.place.z = random_between(&state, 0, width);
+    actor.speed.dx = random_between(&state, -8, 8);
+    actor.speed.dy = random_between(&state, -8, 8);
+    actor.speed.dz = random_between(&state, -8, 8);
+    actor.life.maximum = 50 + random_below(&state, 150);
+    actor.life.hp = 1 + random_below(&state, (unsigned)actor.life.maximum);
+    actor.venom.damage = 2 + random_below(&state, 4);
+    actor.fuse.remaining = random_between(&state, 0, 2) - 0.125F;
+    actor.fuse.period = random_between(&state, 1, 3);
+    actor.look.sheet = random_below(&state, 64);
+    actor.shape.radius = random_between(&state, 1, 3);
     return actor;
 }
 

@@ -1,4 +1,5 @@
-/* The entities that every contestant starts from, and the digest that compares where they end.
+/* A scene describes the entities that every contestant starts from. A digest of their rows shows
+ * whether contestants end in the same state.
  *
  * Coordinates and the time step are small multiples of powers of two. Sums of them are exact in
  * float and in double alike, so results can be compared bit for bit. */
@@ -35,6 +36,7 @@ typedef struct body {
     float radius;
 } body;
 
+/* The components that a scene's entities can have. */
 typedef enum bench_part {
     POSITION,
     VELOCITY,
@@ -51,17 +53,17 @@ typedef enum bench_part {
 /* Every field is a FLOAT32 or an INT32. */
 extern const sqecs_component_desc bench_parts[PART_COUNT];
 
-/* Not a constant that a contestant's compiler could fold. */
+/* The time step. It is extern so that no contestant's compiler can fold it as a constant. */
 extern const float bench_dt;
 
 enum {
     MAX_KINDS = 8
 };
 
-/* Values for every component; the entity has those of its kind. */
+/* One entity's starting values for every component. It gets only the components of its kind. */
 typedef struct bench_actor {
     size_t kind;
-    bool doomed; /* destroyed once all have been spawned */
+    bool destroyed; /* the entity is destroyed after all have been spawned, to leave a gap */
     position place;
     velocity speed;
     health life;
@@ -72,18 +74,19 @@ typedef struct bench_actor {
 } bench_actor;
 
 typedef struct bench_scene {
-    unsigned kinds[MAX_KINDS];       /* the parts of each kind */
-    size_t (*kind_of)(size_t index); /* default: the first */
+    unsigned kinds[MAX_KINDS];       /* each kind's components, as PART bits */
+    size_t (*kind_of)(size_t index); /* the kind of each entity; if NULL, all have kind 0 */
     bool templates;                  /* sqlite-ecs spawns each kind from a template */
-    unsigned doomed_percent;
-    const char
-        *script; /* its rules, in sql/bench (default: move); or all of it, in sql/workloads */
-    unsigned area_per_entity; /* default: the world is 1,024 wide, however many it holds */
+    unsigned destroyed_percent;
+    /* The name of the SQL script: the systems in sql/bench ("move" if NULL), or a whole game in
+     * sql/workloads. */
+    const char *script;
+    unsigned area_per_entity; /* if 0, the world is 1,024 wide at any number of entities */
 } bench_scene;
 
 uint64_t bench_mix(uint64_t value);
 
-/* The parts that any kind has. */
+/* Returns the PART bits of the components that any kind has. */
 unsigned bench_scene_parts(const bench_scene *scene);
 
 bench_actor bench_actor_at(const bench_scene *scene, size_t index, size_t count);

@@ -2,20 +2,20 @@
 #include "databases.h"
 #include "worlds.h"
 
-static const char *script_of(const bench_arena *arena)
+static const char *script_of(const bench_context *bench)
 {
-    return arena->scene->script ? arena->scene->script : "move";
+    return bench->scene->script ? bench->scene->script : "move";
 }
 
-static void open_systems(bench_arena *arena)
+static void open_systems(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    bench_add_sql_systems(arena, script_of(arena));
+    bench_world_open_manual(bench);
+    bench_add_sql_systems(bench, script_of(bench));
 }
 
-static void open_plain(bench_arena *arena)
+static void open_plain(bench_context *bench)
 {
-    bench_plain_open_script(arena, script_of(arena));
+    bench_plain_open_script(bench, script_of(bench));
 }
 
 const bench_contestant bench_in_sql = {.name = "sql",

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* As sql/bench/swirl.sql. */
+/* The C equivalent of sql/bench/swirl.sql. */
 static sqecs_status swirl(sqecs_batch *batch, size_t count, void *const *columns, void *context)
 {
     (void)batch, (void)context;
@@ -19,35 +19,35 @@ static sqecs_status swirl(sqecs_batch *batch, size_t count, void *const *columns
     return SQECS_OK;
 }
 
-static void add_swirl(bench_arena *arena)
+static void add_swirl(bench_context *bench)
 {
-    bench_world_add_system(arena, "swirl", swirl, VELOCITY,
-                           (sqecs_term){arena->components[POSITION], SQECS_READ});
+    bench_world_add_system(bench, "swirl", swirl, VELOCITY,
+                           (sqecs_term){bench->components[POSITION], SQECS_READ});
 }
 
-static void open_c(bench_arena *arena)
+static void open_c(bench_context *bench)
 {
-    bench_world_open(arena);
-    add_swirl(arena);
+    bench_world_open(bench);
+    add_swirl(bench);
 }
 
-static void open_c_on_two(bench_arena *arena)
+static void open_c_on_two(bench_context *bench)
 {
-    bench_world_open(arena);
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_THREADS, 2));
-    add_swirl(arena);
+    bench_world_open(bench);
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_THREADS, 2));
+    add_swirl(bench);
 }
 
-static void open_sql(bench_arena *arena)
+static void open_sql(bench_context *bench)
 {
-    bench_world_open_manual(arena);
-    bench_add_sql_systems(arena, "swirl");
+    bench_world_open_manual(bench);
+    bench_add_sql_systems(bench, "swirl");
 }
 
-static void open_sql_on_two(bench_arena *arena)
+static void open_sql_on_two(bench_context *bench)
 {
-    open_sql(arena);
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_THREADS, 2));
+    open_sql(bench);
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_THREADS, 2));
 }
 
 static const bench_contestant c_on_one = {

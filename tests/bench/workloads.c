@@ -12,51 +12,51 @@ enum {
     TIMED_TICKS = 5
 };
 
-static void open_workload(bench_arena *arena, bool native, int threads)
+static void open_workload(bench_context *bench, bool native, int threads)
 {
     char script[MAX_SCRIPT_BYTES];
-    bench_read_script("workloads", arena->scene->script, script);
-    arena->db = bench_connect(":memory:");
-    bench_check(arena, sqecs_sqlite_world(arena->db, NULL, &arena->world));
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_SYNC, 0));
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_NATIVE, native));
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_THREADS, threads));
-    bench_execute(arena->db, script);
-    bench_execute(arena->db, "BEGIN");
-    bench_add_statements(arena, "SELECT ecs_tick(?)");
-    sqlite3_bind_double(arena->statements[0], 1, strtod(script + strlen("-- tick:"), NULL));
+    bench_read_script("workloads", bench->scene->script, script);
+    bench->db = bench_connect(":memory:");
+    bench_check(bench, sqecs_sqlite_world(bench->db, NULL, &bench->world));
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_SYNC, 0));
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_NATIVE, native));
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_THREADS, threads));
+    bench_execute(bench->db, script);
+    bench_execute(bench->db, "BEGIN");
+    bench_add_statements(bench, "SELECT ecs_tick(?)");
+    sqlite3_bind_double(bench->statements[0], 1, strtod(script + strlen("-- tick:"), NULL));
 }
 
-static void open_native(bench_arena *arena)
+static void open_native(bench_context *bench)
 {
-    open_workload(arena, true, 1);
+    open_workload(bench, true, 1);
 }
 
-static void open_native_on_two(bench_arena *arena)
+static void open_native_on_two(bench_context *bench)
 {
-    open_workload(arena, true, 2);
+    open_workload(bench, true, 2);
 }
 
-static void open_interpreted(bench_arena *arena)
+static void open_interpreted(bench_context *bench)
 {
-    open_workload(arena, false, 1);
+    open_workload(bench, false, 1);
 }
 
 /* Each sample plays the same ticks, after one in which the indexes catch up. */
-static void start_again(bench_arena *arena)
+static void start_again(bench_context *bench)
 {
-    bench_execute(arena->db, "ROLLBACK; BEGIN");
-    bench_run_statements(arena);
+    bench_execute(bench->db, "ROLLBACK; BEGIN");
+    bench_run_statements(bench);
 }
 
-static void play_ticks(bench_arena *arena)
+static void play_ticks(bench_context *bench)
 {
     for (int i = 0; i < TIMED_TICKS; i++)
-        bench_run_statements(arena);
+        bench_run_statements(bench);
 }
 
 /* The executors add reals in different orders, so only the leading digits count. */
-static int fold_leading_digits(void *digest, int count, char **values, char **names)
+static int hash_leading_digits(void *digest, int count, char **values, char **names)
 {
     (void)names;
     for (int i = 0; i < count; i++) {
@@ -68,17 +68,17 @@ static int fold_leading_digits(void *digest, int count, char **values, char **na
     return 0;
 }
 
-static uint64_t rounded_digest(bench_arena *arena)
+static uint64_t rounded_digest(bench_context *bench)
 {
     uint64_t digest = 0;
-    sqlite3_exec(arena->db, "SELECT * FROM digest", fold_leading_digits, &digest, NULL);
+    sqlite3_exec(bench->db, "SELECT * FROM digest", hash_leading_digits, &digest, NULL);
     return digest;
 }
 
-static uint64_t hash_of_world(bench_arena *arena)
+static uint64_t hash_of_world(bench_context *bench)
 {
     uint64_t hash = 0;
-    bench_check(arena, sqecs_hash(arena->world, &hash));
+    bench_check(bench, sqecs_hash(bench->world, &hash));
     return hash;
 }
 

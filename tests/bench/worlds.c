@@ -6,93 +6,93 @@
 
 #include <stdio.h>
 
-static void define_kind(bench_arena *arena, size_t kind)
+static void define_kind(bench_context *bench, size_t kind)
 {
     char name[16];
     snprintf(name, sizeof name, "kind%zu", kind);
     sqecs_template_part parts[PART_COUNT] = {0};
     sqecs_template_desc desc = {.name = name, .parts = parts};
     for (bench_part part = 0; part < PART_COUNT; part++)
-        if (arena->scene->kinds[kind] & PART(part))
-            parts[desc.part_count++].component = arena->components[part];
-    bench_check(arena, sqecs_template_define(arena->world, &desc, &arena->kinds[kind]));
+        if (bench->scene->kinds[kind] & PART(part))
+            parts[desc.part_count++].component = bench->components[part];
+    bench_check(bench, sqecs_template_define(bench->world, &desc, &bench->kinds[kind]));
 }
 
-void bench_world_define(bench_arena *arena)
+void bench_world_define(bench_context *bench)
 {
     for (bench_part part = 0; part < PART_COUNT; part++)
-        if (bench_scene_parts(arena->scene) & PART(part))
-            bench_check(arena, sqecs_component_define(arena->world, &bench_parts[part],
-                                                      &arena->components[part]));
-    for (size_t kind = 0; arena->scene->templates && kind < MAX_KINDS; kind++)
-        if (arena->scene->kinds[kind])
-            define_kind(arena, kind);
+        if (bench_scene_parts(bench->scene) & PART(part))
+            bench_check(bench, sqecs_component_define(bench->world, &bench_parts[part],
+                                                      &bench->components[part]));
+    for (size_t kind = 0; bench->scene->templates && kind < MAX_KINDS; kind++)
+        if (bench->scene->kinds[kind])
+            define_kind(bench, kind);
 }
 
-static void spawn_actor(bench_arena *arena, const bench_actor *actor, sqecs_entity *entity)
+static void spawn_actor(bench_context *bench, const bench_actor *actor, sqecs_entity *entity)
 {
-    bench_check(arena, sqecs_spawn_many(arena->world, arena->kinds[actor->kind], 1, entity));
+    bench_check(bench, sqecs_spawn_many(bench->world, bench->kinds[actor->kind], 1, entity));
     for (bench_part part = 0; part < PART_COUNT; part++)
-        if (arena->scene->kinds[actor->kind] & PART(part))
-            bench_check(arena, sqecs_set(arena->world, *entity, arena->components[part],
+        if (bench->scene->kinds[actor->kind] & PART(part))
+            bench_check(bench, sqecs_set(bench->world, *entity, bench->components[part],
                                          bench_actor_part(actor, part)));
 }
 
-static void spawn_scene(bench_arena *arena)
+static void spawn_scene(bench_context *bench)
 {
-    arena->entities = bench_allocate(arena->count, sizeof *arena->entities);
-    for (size_t i = 0; i < arena->count; i++) {
-        bench_actor actor = bench_actor_at(arena->scene, i, arena->count);
-        spawn_actor(arena, &actor, &arena->entities[i]);
+    bench->entities = bench_allocate(bench->count, sizeof *bench->entities);
+    for (size_t i = 0; i < bench->count; i++) {
+        bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
+        spawn_actor(bench, &actor, &bench->entities[i]);
     }
-    for (size_t i = 0; arena->scene->doomed_percent && i < arena->count; i++)
-        if (bench_actor_at(arena->scene, i, arena->count).doomed)
-            bench_check(arena, sqecs_destroy(arena->world, arena->entities[i]));
+    for (size_t i = 0; bench->scene->destroyed_percent && i < bench->count; i++)
+        if (bench_actor_at(bench->scene, i, bench->count).destroyed)
+            bench_check(bench, sqecs_destroy(bench->world, bench->entities[i]));
 }
 
-void bench_world_open_empty(bench_arena *arena)
+void bench_world_open_empty(bench_context *bench)
 {
-    bench_arena_clear(arena);
-    bench_check(arena, sqecs_world_create(NULL, &arena->world));
-    bench_world_define(arena);
+    bench_context_clear(bench);
+    bench_check(bench, sqecs_world_create(NULL, &bench->world));
+    bench_world_define(bench);
 }
 
-void bench_world_open(bench_arena *arena)
+void bench_world_open(bench_context *bench)
 {
-    bench_world_open_empty(arena);
-    spawn_scene(arena);
+    bench_world_open_empty(bench);
+    spawn_scene(bench);
 }
 
-static void open_on_connection(bench_arena *arena, bool synced)
+static void open_on_connection(bench_context *bench, bool synced)
 {
-    bench_arena_clear(arena);
-    arena->db = bench_connect(":memory:");
-    bench_check(arena, sqecs_sqlite_world(arena->db, NULL, &arena->world));
-    bench_check(arena, sqecs_config_set(arena->world, SQECS_SYNC, synced));
-    bench_world_define(arena);
-    spawn_scene(arena);
+    bench_context_clear(bench);
+    bench->db = bench_connect(":memory:");
+    bench_check(bench, sqecs_sqlite_world(bench->db, NULL, &bench->world));
+    bench_check(bench, sqecs_config_set(bench->world, SQECS_SYNC, synced));
+    bench_world_define(bench);
+    spawn_scene(bench);
     if (synced)
-        bench_check(arena, sqecs_sync(arena->world));
+        bench_check(bench, sqecs_sync(bench->world));
 }
 
-void bench_world_open_synced(bench_arena *arena)
+void bench_world_open_synced(bench_context *bench)
 {
-    open_on_connection(arena, true);
+    open_on_connection(bench, true);
 }
 
-void bench_world_open_manual(bench_arena *arena)
+void bench_world_open_manual(bench_context *bench)
 {
-    open_on_connection(arena, false);
+    open_on_connection(bench, false);
 }
 
-void bench_world_add_system(bench_arena *arena, const char *name, sqecs_batch_fn callback,
+void bench_world_add_system(bench_context *bench, const char *name, sqecs_batch_fn callback,
                             bench_part written, sqecs_term second)
 {
     sqecs_system_desc desc = {.name = name,
-                              .terms = {{arena->components[written], SQECS_WRITE}, second},
+                              .terms = {{bench->components[written], SQECS_WRITE}, second},
                               .callback = callback,
-                              .parallel = sqecs_config_get(arena->world, SQECS_THREADS) > 1};
-    bench_check(arena, sqecs_system_define(arena->world, &desc));
+                              .parallel = sqecs_config_get(bench->world, SQECS_THREADS) > 1};
+    bench_check(bench, sqecs_system_define(bench->world, &desc));
 }
 
 void bench_move_arrays(size_t count, position *restrict positions,
@@ -109,9 +109,9 @@ sqecs_status bench_move_batch(sqecs_batch *batch, size_t count, void *const *col
     return SQECS_OK;
 }
 
-void bench_world_tick(bench_arena *arena)
+void bench_world_tick(bench_context *bench)
 {
-    bench_check(arena, sqecs_tick(arena->world, bench_dt, 1));
+    bench_check(bench, sqecs_tick(bench->world, bench_dt, 1));
 }
 
 typedef struct digesting {
@@ -130,17 +130,17 @@ static sqecs_status digest_batch(sqecs_batch *batch, size_t count, void *const *
     return SQECS_OK;
 }
 
-uint64_t bench_world_digest(bench_arena *arena)
+uint64_t bench_world_digest(bench_context *bench)
 {
-    digesting digest = {.sum = arena->output};
-    bench_check(arena, sqecs_check(arena->world));
+    digesting digest = {.sum = bench->output};
+    bench_check(bench, sqecs_check(bench->world));
     for (digest.part = 0; digest.part < PART_COUNT; digest.part++) {
         sqecs_component component =
-            sqecs_component_find(arena->world, bench_parts[digest.part].name);
+            sqecs_component_find(bench->world, bench_parts[digest.part].name);
         sqecs_query_desc query = {
             .terms = {{component, SQECS_READ}}, .callback = digest_batch, .context = &digest};
         if (component)
-            bench_check(arena, sqecs_query(arena->world, &query));
+            bench_check(bench, sqecs_query(bench->world, &query));
     }
     return digest.sum;
 }

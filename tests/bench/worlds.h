@@ -4,31 +4,32 @@
 
 #include "bench.h"
 
-static inline void bench_check(const bench_arena *arena, sqecs_status status)
+static inline void bench_check(const bench_context *bench, sqecs_status status)
 {
     if (status != SQECS_OK)
-        bench_fail("%s", arena->world ? sqecs_message(arena->world) : "no world could be made");
+        bench_fail("%s", bench->world ? sqecs_message(bench->world) : "no world could be made");
 }
 
-/* Defines the scene's components and templates in the arena's world. */
-void bench_world_define(bench_arena *arena);
+/* Defines the scene's components and templates in the context's world. */
+void bench_world_define(bench_context *bench);
 
-/* Each replaces what the arena held. */
-void bench_world_open_empty(bench_arena *arena);  /* without SQLite; defined, with no entities */
-void bench_world_open(bench_arena *arena);        /* the same, with the entities */
-void bench_world_open_synced(bench_arena *arena); /* on an in-memory host, default settings */
-void bench_world_open_manual(bench_arena *arena); /* the same, with `sync` manual */
+/* Each of these clears the context, and opens a world with the scene's components. All but the
+ * first also spawn its entities. */
+void bench_world_open_empty(bench_context *bench);  /* without SQLite */
+void bench_world_open(bench_context *bench);        /* without SQLite */
+void bench_world_open_synced(bench_context *bench); /* in-memory host, default settings */
+void bench_world_open_manual(bench_context *bench); /* in-memory host, `sync` manual */
 
-/* Adds a C system over one or two components: it writes the first, and `second` may be zeros. */
-void bench_world_add_system(bench_arena *arena, const char *name, sqecs_batch_fn callback,
+/* Adds a C system that writes the component `written`. `second` is another term, or all zeros. */
+void bench_world_add_system(bench_context *bench, const char *name, sqecs_batch_fn callback,
                             bench_part written, sqecs_term second);
 
-/* position += velocity * dt over two plain arrays, and the same as a system's callback. */
+/* position += velocity * dt, over two plain arrays and as a system's callback. */
 void bench_move_arrays(size_t count, position *positions, const velocity *velocities, float dt);
 sqecs_status bench_move_batch(sqecs_batch *batch, size_t count, void *const *columns,
                               void *context);
 
-void bench_world_tick(bench_arena *arena);
-uint64_t bench_world_digest(bench_arena *arena);
+void bench_world_tick(bench_context *bench);
+uint64_t bench_world_digest(bench_context *bench);
 
 #endif

@@ -1,13 +1,14 @@
-/* Expressions, written from patterns. Brackets are often left out, to try precedence. */
+/* Generates expressions from patterns. Brackets are often left out, to test operator precedence. */
 #include "differential/generator.h"
 
 #include <string.h>
 
-/* False if the table that was drawn has no column of the class. */
+/* Writes a column of a random table in scope. Returns false, and writes nothing, if that table has
+ * no column of the class. */
 static bool put_any_column(generator *g, int visible, column_class class)
 {
-    const mention *from =
-        visible ? &g->scope[chance(g, 40) ? visible - 1 : roll(g, visible)] : NULL;
+    const table_ref *from =
+        visible ? &g->scope[chance(g, 40) ? visible - 1 : random_below(g, visible)] : NULL;
     const column_model *column = from ? any_column(g, from->table, class) : NULL;
     if (column)
         put_column(g, from, column->name);
@@ -16,7 +17,7 @@ static bool put_any_column(generator *g, int visible, column_class class)
 
 void put_id(generator *g, int visible)
 {
-    const mention *from = visible ? &g->scope[roll(g, visible)] : NULL;
+    const table_ref *from = visible ? &g->scope[random_below(g, visible)] : NULL;
     bool keyed = from && (from->table->kind & TABLE_KEYED);
     if (from && (!keyed || chance(g, 40)) && put_any_column(g, visible, COLUMN_ENTITY))
         return;
@@ -28,16 +29,16 @@ void put_id(generator *g, int visible)
     put(g, "%s", chance(g, 10) ? one_of(g, " + 1| - 1.0| / 2| % 7") : "");
 }
 
-/* A view has no parameters. */
+/* Writes one of `words`. A view cannot have parameters, so there a parameter becomes 2. */
 static void put_constant(generator *g, const char *words)
 {
     const char *word = one_of(g, words);
     put(g, "%s", g->is_view && strchr(":@$", *word) ? "2" : word);
 }
 
-/* In a pattern, N is a number, J an integer, Q a condition, W text, K an id, D a parameter, and !
- * is
- * |. Keywords are in lower case. */
+/* Expands one of `patterns`. N stands for a number, J for an integer, Q for a condition, W for
+ * text, K for an id, D for the parameter :dt, and ! for the character |. Keywords must therefore be
+ * in lower case. */
 static void put_pattern(generator *g, const char *patterns, int depth)
 {
     char pattern[128];
@@ -46,11 +47,11 @@ static void put_pattern(generator *g, const char *patterns, int depth)
     put(g, bracketed ? "(" : "");
     for (const char *at = pattern; *at; at++) {
         if (*at == 'N')
-            put_number(g, depth - 1 - roll(g, 2));
+            put_number(g, depth - 1 - random_below(g, 2));
         else if (*at == 'J')
-            put_integer(g, depth - 1 - roll(g, 2));
+            put_integer(g, depth - 1 - random_below(g, 2));
         else if (*at == 'Q')
-            put_condition(g, depth - 1 - roll(g, 2));
+            put_condition(g, depth - 1 - random_below(g, 2));
         else if (*at == 'W')
             put_text(g, depth - 1);
         else if (*at == 'D')
@@ -76,7 +77,7 @@ void put_integer(generator *g, int depth)
             depth);
     else if (chance(g, 70) && put_any_column(g, g->scope_count, COLUMN_INTEGER))
         return;
-    else if (chance(g, g->wild ? 15 : 1))
+    else if (chance(g, g->has_edge_values ? 15 : 1))
         put(g, "%s",
             one_of(g, "null|2147483647|4294967296|9007199254740991|-9007199254740991|94906267|63|"
                       "64|-64|9223372036854775807|-9223372036854775807"));
@@ -88,7 +89,7 @@ static void put_real(generator *g)
 {
     if (chance(g, 75) && put_any_column(g, g->scope_count, COLUMN_REAL))
         return;
-    if (chance(g, g->wild ? 15 : 2))
+    if (chance(g, g->has_edge_values ? 15 : 2))
         put(g, "%s",
             one_of(g, "null|-0.0|1e308|9e999|-9e999|5e-324|3.4028235677973366e38|9007199254740993."
                       "0|1e19"));
@@ -98,7 +99,7 @@ static void put_real(generator *g)
 
 void put_number(generator *g, int depth)
 {
-    int kind = roll(g, 100);
+    int kind = random_below(g, 100);
     if (kind < 25)
         put_integer(g, depth);
     else if (depth <= 0)
@@ -140,7 +141,7 @@ void put_text(generator *g, int depth)
 
 void put_condition(generator *g, int depth)
 {
-    int kind = roll(g, 100);
+    int kind = random_below(g, 100);
     if (depth > 0 && kind < 25)
         put_pattern(g, "Q and Q|Q or Q|not Q|Q or Q and Q|(Q) is true|(Q) is not false|(Q) is null",
                     depth);

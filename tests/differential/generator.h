@@ -1,4 +1,5 @@
-/* Seeded schemas, data and statements, on which the two executors are compared. */
+/* A seeded generator of schemas, data and statements, on which the native executor is compared with
+ * SQLite. Functions named put_* append SQL to `generator.sql`. */
 #ifndef DIFFERENTIAL_GENERATOR_H
 #define DIFFERENTIAL_GENERATOR_H
 
@@ -27,7 +28,7 @@ typedef struct column_model {
     char name[24];
     column_class class;
     const char *type;
-    int64_t least, most; /* of an integer */
+    int64_t least, most; /* the range of an integer column */
     bool not_null;
 } column_model;
 
@@ -48,50 +49,54 @@ typedef enum table_kind {
 typedef struct table_model {
     char name[40];
     table_kind kind;
-    int column_count; /* without `entity` */
+    int column_count; /* not counting `entity` */
     column_model columns[MAX_COLUMNS];
 } table_model;
 
-/* A table that the statement being written has named. */
-typedef struct mention {
+/* A table that the statement being generated refers to, with its alias. */
+typedef struct table_ref {
     const table_model *table;
     char alias[40];
-} mention;
+} table_ref;
 
 typedef struct generator {
     uint64_t state;
-    bool wild; /* the data is full of edge values */
+    bool has_edge_values; /* many values are extremes, such as infinity or INT64_MAX */
     int entities;
     int table_count;
     table_model tables[MAX_TABLES];
 
     sqlite3_str *sql;
     int scope_count;
-    mention scope[MAX_SCOPE];
-    int aliases;      /* made so far in this statement */
-    int nesting;      /* of whole selects */
-    int is_qualified; /* above 0, a column gets its table's name, as later tables may have it too */
+    table_ref scope[MAX_SCOPE];
+    int aliases; /* the number of aliases made so far in this statement */
+    int nesting; /* the number of SELECTs from selects.c and joins.c that are being written */
+    /* If above 0, every column is qualified, because a table joined later may have one of the same
+     * name. */
+    int is_qualified;
     bool in_window;
-    bool is_view;      /* or a query */
-    bool leaves_open;  /* orders may have ties, and sums may round */
-    bool is_reordered; /* SQLite may join or search in an order of its own */
-    bool is_open;      /* so far, SQL allows the statement several results */
+    bool is_view;               /* the text is the SELECT of a view or of a USING query table */
+    bool allows_nondeterminism; /* ORDER BY may have ties, and sums may be rounded */
+    bool is_reordered;          /* SQLite may join or search in an order of its own */
+    bool is_nondeterministic;   /* SQL allows more than one result for the statement so far */
 } generator;
 
-/* ---- dice.c ---- */
+/* ---- random.c ---- */
 
-/* From 0 up to `count`, which is left out. */
-int roll(generator *g, int count);
+/* Returns a random number from 0 to `count` - 1. */
+int random_below(generator *g, int count);
 bool chance(generator *g, int percent);
 
-/* One of the words, which have | between them. Valid until the next call. */
+/* Returns a random one of `words`, which are separated by |. It is valid until the next call. */
 const char *one_of(generator *g, const char *words);
 
 void put(generator *g, const char *format, ...);
 
-/* For text that is written after what follows it in the statement. Free it with sqlite3_free. */
-sqlite3_str *begin_aside(generator *g);
-char *end_aside(generator *g, sqlite3_str *main_text);
+/* Text between these calls goes into a separate string, which end_fragment returns. This lets a
+ * FROM clause be generated before the result columns that use its tables. Free the string with
+ * sqlite3_free. */
+sqlite3_str *begin_fragment(generator *g);
+char *end_fragment(generator *g, sqlite3_str *main_text);
 
 /* Writes a name bare, or in any of SQLite's quotes. */
 void put_name(generator *g, const char *name);
@@ -100,35 +105,37 @@ void put_name(generator *g, const char *name);
  * sqlite3_free. */
 char *respelled(generator *g, const char *sql);
 
-/* ---- scene.c ---- */
+/* ---- world.c ---- */
 
-/* Writes a script that declares and fills a world, with a system called `subject`. */
-void put_scene(generator *g);
+/* Writes a script that declares and fills a world. It includes a system named `subject`, whose SQL
+ * the test replaces with the statement under test. */
+void put_world_script(generator *g);
 
-/* Writes a script that adds events and changes, which statements tend to use up. */
-void put_commotion(generator *g);
+/* Writes a script that emits events and changes tracked rows. A system consumes those when it runs,
+ * so they need topping up. */
+void put_events_and_changes(generator *g);
 
-/* A table of one of the kinds. */
+/* Returns a random table whose kind is in the mask `kinds`. */
 const table_model *any_table(generator *g, int kinds);
 
-/* NULL if the table has none of the class. */
+/* Returns a random column of the class, or NULL if the table has none. */
 const column_model *any_column(generator *g, const table_model *table, column_class class);
 
 /* ---- scope.c ---- */
 
 /* Brings the table into scope under a new alias. */
-const mention *add_mention(generator *g, const table_model *table);
+const table_ref *add_table_ref(generator *g, const table_model *table);
 
 /* Writes "table alias", and brings it into scope. */
-const mention *put_mention(generator *g, const table_model *table);
-void put_column(generator *g, const mention *from, const char *column);
+const table_ref *put_table_ref(generator *g, const table_model *table);
+void put_column(generator *g, const table_ref *from, const char *column);
 
 typedef struct hidden_scope {
     int count;
-    mention scope[MAX_SCOPE];
+    table_ref scope[MAX_SCOPE];
 } hidden_scope;
 
-/* Takes the tables from `first` up to `end` out of scope, and gives the scope as it was. */
+/* Removes the tables from `first` to `end` - 1 from the scope, and returns the previous scope. */
 hidden_scope hide_scope(generator *g, int first, int end);
 void restore_scope(generator *g, const hidden_scope *hidden);
 
@@ -139,7 +146,8 @@ void put_integer(generator *g, int depth);
 void put_text(generator *g, int depth);
 void put_condition(generator *g, int depth);
 
-/* Something that is often an entity's id, from the first `visible` tables in scope. */
+/* Writes an expression that is often an entity's id. It uses the first `visible` tables in
+ * scope. */
 void put_id(generator *g, int visible);
 
 /* ---- subqueries.c ---- */
@@ -148,31 +156,34 @@ void put_scalar_subquery(generator *g, int depth);
 void put_subquery_test(generator *g, int depth);
 
 /* Writes a subquery for FROM with the columns `entity` and `amount`, and brings it into scope. */
-const mention *put_derived_table(generator *g);
+const table_ref *put_derived_table(generator *g);
 
 /* ---- selects.c ---- */
 
+/* The four result columns of every SELECT that put_select writes. */
 extern const table_model selected_rows;
 
-/* Writes a SELECT with those columns, which may use the tables in scope. */
+/* Writes a SELECT with the columns of `selected_rows`. It may refer to the tables in scope. */
 void put_select(generator *g, int depth);
 
-/* Writes an ORDER BY over those columns. */
-void put_full_order(generator *g);
+/* Writes an ORDER BY over all the columns of `selected_rows`, or over only one or two if
+ * `allows_nondeterminism` is set. */
+void put_total_order(generator *g);
 
-/* A value that has the class in all rows, and is small enough for exact sums; an aggregate of one.
- */
+/* put_exact writes a value that has the given class in every row, and is small enough to be summed
+ * without rounding. put_exact_aggregate writes an aggregate of such a value. */
 void put_exact(generator *g, column_class class);
 void put_exact_aggregate(generator *g, column_class class);
 
 /* ---- joins.c ---- */
 
-/* Gives " FROM ... WHERE ...", and brings its tables into scope. Free it with sqlite3_free. */
+/* Returns " FROM ... WHERE ...", and brings its tables into scope. Free it with sqlite3_free. */
 char *from_and_where(generator *g, int depth);
 
 /* ---- statements.c ---- */
 
-/* Sets `is_view` if it is a SELECT, and `is_open`. */
+/* Writes a random statement. Sets `is_view` if it is a SELECT, and `is_nondeterministic` if SQL
+ * allows it several results. */
 void put_statement(generator *g);
 
 #endif

@@ -1,8 +1,9 @@
-/* The FROM of a whole SELECT: any kinds of tables, joined with any number of matches. */
+/* Generates the FROM and WHERE of a SELECT: tables of any kind, joined with any number of
+ * matches. */
 #include "differential/generator.h"
 
 enum {
-    MAX_PAIRED_ENTITIES = 40 /* in a world where a join may try all pairs */
+    MAX_PAIRED_ENTITIES = 40 /* the largest world in which a join may try all pairs of rows */
 };
 
 static const table_model series_rows = {
@@ -15,10 +16,10 @@ static const table_model relative_rows = {
     2,
     {{.name = "parent", .class = COLUMN_ENTITY}, {.name = "depth", .class = COLUMN_INTEGER}}};
 
-/* Its arguments may use the tables before it. */
+/* Writes a call of a table function, whose arguments may use the tables already in scope. */
 static const table_model *put_table_function(generator *g)
 {
-    int kind = roll(g, 10);
+    int kind = random_below(g, 10);
     if (kind < 3) {
         put(g, "generate_series(%s, coalesce(CAST(", one_of(g, "0|1|-2"));
         put_integer(g, 0);
@@ -46,39 +47,39 @@ static const table_model *put_table_function(generator *g)
     return &neighbour_rows;
 }
 
-/* Gives NULL for a table function, which needs no condition. A subquery sees none of the tables
- * from `outer` on. */
-static const mention *put_source(generator *g, int outer, int depth)
+/* Writes one item of a FROM clause. Returns NULL for a table function, which needs no join
+ * condition. A subquery sees only the first `outer` tables in scope. */
+static const table_ref *put_source(generator *g, int outer, int depth)
 {
-    int kind = roll(g, 100);
+    int kind = random_below(g, 100);
     if (kind < 15) {
         const table_model *rows = put_table_function(g);
-        put(g, " %s", add_mention(g, rows)->alias);
+        put(g, " %s", add_table_ref(g, rows)->alias);
         return NULL;
     }
     if (depth <= 0 || kind < 65)
-        return put_mention(g, any_table(g, kind < 35 ? TABLE_HOST | TABLE_SELECTED
-                                                     : TABLE_SCANNED | TABLE_SINGLETON));
+        return put_table_ref(g, any_table(g, kind < 35 ? TABLE_HOST | TABLE_SELECTED
+                                                       : TABLE_SCANNED | TABLE_SINGLETON));
     hidden_scope hidden = hide_scope(g, outer, g->scope_count);
     put(g, "(");
     put_select(g, depth - 1);
     restore_scope(g, &hidden);
-    const mention *made = add_mention(g, &selected_rows);
+    const table_ref *made = add_table_ref(g, &selected_rows);
     put(g, ") %s", made->alias);
     return made;
 }
 
-/* Ties the last table in scope to those before it. */
-static void put_tie(generator *g)
+/* Writes a condition that joins the last table in scope to the earlier ones. */
+static void put_join_condition(generator *g)
 {
-    const mention *table = &g->scope[g->scope_count - 1];
+    const table_ref *table = &g->scope[g->scope_count - 1];
     bool is_small = g->entities <= MAX_PAIRED_ENTITIES;
     if (is_small && chance(g, 20)) {
         put_condition(g, 0);
         return;
     }
     column_class class =
-        is_small && chance(g, 50) ? (column_class)roll(g, COLUMN_TEXT + 1) : COLUMN_ENTITY;
+        is_small && chance(g, 50) ? (column_class)random_below(g, COLUMN_TEXT + 1) : COLUMN_ENTITY;
     const column_model *column = any_column(g, table->table, class);
     if (!column || ((table->table->kind & TABLE_KEYED) && chance(g, 30))) {
         class = COLUMN_ENTITY;
@@ -105,30 +106,30 @@ static void put_tie(generator *g)
 char *from_and_where(generator *g, int depth)
 {
     int outer = g->scope_count;
-    sqlite3_str *main_text = begin_aside(g);
+    sqlite3_str *main_text = begin_fragment(g);
     g->is_qualified++;
     put(g, " FROM ");
-    bool is_tied = put_source(g, outer, depth) && outer > 0 &&
-                   (g->entities > MAX_PAIRED_ENTITIES || chance(g, 70));
-    sqlite3_str *from_text = begin_aside(g);
-    if (is_tied)
-        put_tie(g);
+    bool is_correlated = put_source(g, outer, depth) && outer > 0 &&
+                         (g->entities > MAX_PAIRED_ENTITIES || chance(g, 70));
+    sqlite3_str *from_text = begin_fragment(g);
+    if (is_correlated)
+        put_join_condition(g);
     else
         put(g, "1");
-    char *tie = end_aside(g, from_text);
-    for (int joins = roll(g, g->nesting > 1 ? 4 : 6) / 2; joins > 0; joins--) {
+    char *correlation = end_fragment(g, from_text);
+    for (int joins = random_below(g, g->nesting > 1 ? 4 : 6) / 2; joins > 0; joins--) {
         put(g, " %s ", one_of(g, "JOIN|JOIN|CROSS JOIN|LEFT JOIN"));
         if (put_source(g, outer, depth)) {
             put(g, " ON ");
-            put_tie(g);
+            put_join_condition(g);
         }
     }
     g->is_qualified--;
-    put(g, " WHERE (%z)", tie);
+    put(g, " WHERE (%z)", correlation);
     if (chance(g, 40)) {
         put(g, " AND (");
-        put_condition(g, roll(g, 2));
+        put_condition(g, random_below(g, 2));
         put(g, ")");
     }
-    return end_aside(g, main_text);
+    return end_fragment(g, main_text);
 }

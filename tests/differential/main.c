@@ -1,11 +1,12 @@
-/* Runs generated statements on both executors, and compares the world's hash, the rows changed and
- * the error. Where SQL allows several results, it compares one thread with several instead, and
- * prints a digest of those results, which no kernel build or version of SQLite may change.
+/* Differential testing: runs generated statements on the native executor and on SQLite, and
+ * compares the world's hash, the number of rows changed and the error. Where SQL allows several
+ * results, it compares the native executor on one thread and on two instead. It prints a digest of
+ * those results, which must be the same with every kernel build and version of SQLite.
  *
  *   differential [statements [first world's seed [-v]]]
  *
- * A difference is printed as a script for the sqlite3 shell. -v also prints why statements were
- * left to SQLite. */
+ * A difference is printed as a script for the sqlite3 shell. -v also prints why statements fell
+ * back to SQLite. */
 #include "differential/generator.h"
 
 #include "base/hash.h"
@@ -19,22 +20,22 @@
 enum {
     STATEMENTS_IN_A_WORLD = 100,
     MAX_DIFFERENCES = 3,
-    MAX_THOUSANDS_OF_STEPS = 3000, /* after which SQLite gives up, and a statement doesn't count */
+    MAX_THOUSANDS_OF_STEPS = 3000, /* a statement that takes SQLite longer is skipped */
     LEAST_PERCENT_SUCCEEDING = 80,
-    LEAST_PERCENT_NATIVE = 80,  /* of those that succeed */
-    LEAST_PERCENT_CHANGING = 40 /* of the native ones */
+    LEAST_PERCENT_NATIVE = 80,  /* of the statements that succeed */
+    LEAST_PERCENT_CHANGING = 40 /* of the statements that run natively */
 };
 
 typedef struct trial {
     generator g;
     sqlite3 *db;
-    sqlite3_str *history; /* what made the world as it is */
+    sqlite3_str *history; /* the SQL that reproduces the current world */
     const char *statement;
     bool interpreted; /* SQLite has stepped `statement` */
     bool verbose;
-    int thousands_left; /* of steps; negative for any number */
+    int thousands_left; /* thousands of steps until SQLite is interrupted; negative for no limit */
     uint64_t digest;
-    long total, succeeded, native, changing, open, differences;
+    long total, succeeded, native, changing, nondeterministic, differences;
 } trial;
 
 typedef struct outcome {
@@ -77,8 +78,9 @@ static void halved(sqlite3_context *context, int count, sqlite3_value **argument
         sqlite3_result_double(context, sqlite3_value_double(arguments[0]) / 2);
 }
 
-/* scribble(component, entity) does what only C can: it makes a row's first float NaN. */
-static void scribble(sqlite3_context *context, int count, sqlite3_value **arguments)
+/* The SQL function scribble(component, entity). It sets the row's first float to NaN, which only C
+ * code can do. */
+static void write_nan(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
     sqecs_world *world = sqlite3_user_data(context);
@@ -90,24 +92,25 @@ static void scribble(sqlite3_context *context, int count, sqlite3_value **argume
         *row = UINT32_MAX - 1;
 }
 
-typedef struct answer {
+typedef struct text_buffer {
     char *text;
     int size;
-} answer;
+} text_buffer;
 
-static int keep_answer(void *context, int count, char **values, char **names)
+static int copy_first_value(void *context, int count, char **values, char **names)
 {
     (void)count, (void)names;
-    const answer *kept = context;
+    const text_buffer *kept = context;
     sqlite3_snprintf(kept->size, kept->text, "%s", values[0]);
     return 0;
 }
 
-/* Gives the last value that the script selects, or its error. */
-static bool ask(const trial *t, const char *sql, char *text, int size)
+/* Runs `sql`, and copies the first value of its last row, or its error, into `text`. Returns
+ * whether it succeeded. */
+static bool query_value(const trial *t, const char *sql, char *text, int size)
 {
     char *error = NULL;
-    if (sqlite3_exec(t->db, sql, keep_answer, &(answer){text, size}, &error) == SQLITE_OK)
+    if (sqlite3_exec(t->db, sql, copy_first_value, &(text_buffer){text, size}, &error) == SQLITE_OK)
         return true;
     sqlite3_snprintf(size, text, "%z", error);
     return false;
@@ -116,27 +119,27 @@ static bool ask(const trial *t, const char *sql, char *text, int size)
 static void must(const trial *t, const char *sql)
 {
     char error[1200];
-    if (ask(t, sql, error, sizeof error))
+    if (query_value(t, sql, error, sizeof error))
         return;
     printf("%s\n%s\n-- failed: %s\n", sqlite3_str_value(t->history), sql, error);
     exit(EXIT_FAILURE);
 }
 
-static char *written_by(trial *t, void (*write)(generator *))
+static char *generate(trial *t, void (*write)(generator *))
 {
     t->g.sql = sqlite3_str_new(NULL);
     write(&t->g);
     return sqlite3_str_finish(t->g.sql);
 }
 
-static void build(trial *t, void (*write)(generator *))
+static void run_generated(trial *t, void (*write)(generator *))
 {
-    char *script = written_by(t, write);
+    char *script = generate(t, write);
     must(t, script);
     sqlite3_str_appendf(t->history, "%z", script);
 }
 
-/* A number that follows from a table's rows, their types and their order. */
+/* SQL for a checksum of a table's values, their types and the order of its rows. */
 #define DIGEST_OF(table)                                                                 \
     "(SELECT coalesce(sum(CAST(1e12 * ecs_random(rowid, quote(who) || quote(whole) || "  \
     "typeof(part) || quote(word) || CAST(1e12 * ecs_random(part) AS INT)) AS INT)), 0) " \
@@ -148,7 +151,8 @@ static void undo_attempt(const trial *t)
         must(t, "ROLLBACK TO s; RELEASE s");
 }
 
-/* Leaves a savepoint open, unless SQLite gave up. */
+/* Runs `call` on one executor, inside the savepoint `s`. The savepoint is left open, unless the
+ * step limit interrupted SQLite and so rolled it back. */
 static outcome attempt(trial *t, const char *call, bool native)
 {
     outcome made = {0};
@@ -156,13 +160,14 @@ static outcome attempt(trial *t, const char *call, bool native)
                    : "SAVEPOINT s; SELECT ecs_config('native', 0)");
     t->interpreted = false;
     t->thousands_left = native ? -1 : MAX_THOUSANDS_OF_STEPS;
-    made.failed = !ask(t, call, made.result, sizeof made.result);
+    made.failed = !query_value(t, call, made.result, sizeof made.result);
     made.gave_up = t->thousands_left == 0;
     t->thousands_left = -1;
     made.interpreted = t->interpreted;
-    ask(t, "SELECT ecs_hash() || ' ' || " DIGEST_OF("results"), made.hash, sizeof made.hash);
+    query_value(t, "SELECT ecs_hash() || ' ' || " DIGEST_OF("results"), made.hash,
+                sizeof made.hash);
     if (native && chance(&t->g, 10))
-        ask(t, "SELECT nullif(ecs_check(), 'ok')", made.check, sizeof made.check);
+        query_value(t, "SELECT nullif(ecs_check(), 'ok')", made.check, sizeof made.check);
     return made;
 }
 
@@ -173,13 +178,14 @@ static void explain(const trial *t, const outcome *native)
         "SAVEPOINT e; UPDATE ecs_systems SET sql = %Q || %Q WHERE name = 'subject'; "
         "SELECT iif(engine = 'sqlite', detail, 'a fallback') FROM ecs_explain('subject')",
         t->g.is_view ? "INSERT INTO results " : "", t->statement);
-    ask(t, sql, detail, sizeof detail);
+    query_value(t, sql, detail, sizeof detail);
     must(t, "ROLLBACK TO e; RELEASE e");
     printf("-- %s\n%s;\n", native->failed ? native->result : detail, t->statement);
     sqlite3_free(sql);
 }
 
-static void judge(trial *t, const char *call, const outcome *oracle, const outcome *native)
+static void compare_outcomes(trial *t, const char *call, const outcome *oracle,
+                             const outcome *native)
 {
     bool ran_natively = !native->failed && !native->interpreted;
     t->total++;
@@ -189,7 +195,7 @@ static void judge(trial *t, const char *call, const outcome *oracle, const outco
     if (t->verbose && !ran_natively)
         explain(t, native);
     if (strcmp(oracle->result, native->result) == 0 && strcmp(oracle->hash, native->hash) == 0 &&
-        !*native->check && (oracle->failed || oracle->interpreted || t->g.is_open))
+        !*native->check && (oracle->failed || oracle->interpreted || t->g.is_nondeterministic))
         return;
     t->differences++;
     printf("%s-- The executors differ on:\n%s;\n-- sqlite: %s, %s\n-- native: %s, %s %s\n\n",
@@ -207,34 +213,35 @@ static outcome attempt_on_other_threads(trial *t, const char *call)
     return made;
 }
 
-/* Some results are kept, so that later statements meet pages that the executor made. */
+/* Runs `call` on both executors, and compares the outcomes. Some results are committed, so that
+ * later statements run on pages that the native executor wrote. */
 static void compare_call(trial *t, const char *call, bool may_keep)
 {
     outcome oracle = attempt(t, call, false);
     undo_attempt(t);
     if (oracle.gave_up)
         return;
-    if (t->g.is_open)
+    if (t->g.is_nondeterministic)
         oracle = attempt_on_other_threads(t, call);
     outcome native = attempt(t, call, true);
     bool keep = chance(&t->g, 6) && may_keep && !native.failed;
     must(t, keep ? "RELEASE s" : "ROLLBACK TO s; RELEASE s");
-    judge(t, call, &oracle, &native);
-    if (t->g.is_open && !native.failed && !native.interpreted) {
-        t->open++;
+    compare_outcomes(t, call, &oracle, &native);
+    if (t->g.is_nondeterministic && !native.failed && !native.interpreted) {
+        t->nondeterministic++;
         t->digest = sqe_hash_bytes(t->digest, native.result, strlen(native.result));
         t->digest = sqe_hash_bytes(t->digest, native.hash, strlen(native.hash));
     }
     t->statement = NULL;
     if (keep) {
         sqlite3_str_appendf(t->history, "%s;\n", call);
-        build(t, put_commotion);
+        run_generated(t, put_events_and_changes);
     }
 }
 
 static void compare_one(trial *t)
 {
-    char *plain = written_by(t, put_statement);
+    char *plain = generate(t, put_statement);
     char *statement = respelled(&t->g, plain);
     char *call = sqlite3_mprintf(
         t->g.is_view ? "CREATE VIRTUAL TABLE temp.asked USING query(%s); SELECT " DIGEST_OF("asked")
@@ -259,13 +266,13 @@ static void try_world(trial *t, uint64_t seed)
     if (sqlite3_open(":memory:", &t->db) != SQLITE_OK ||
         sqecs_sqlite_world(t->db, NULL, &world) != SQECS_OK)
         exit(EXIT_FAILURE);
-    sqlite3_create_function(t->db, "scribble", 2, SQLITE_UTF8, world, scribble, NULL, NULL);
+    sqlite3_create_function(t->db, "scribble", 2, SQLITE_UTF8, world, write_nan, NULL, NULL);
     sqlite3_create_function(t->db, "halved", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, halved,
                             NULL, NULL);
     t->thousands_left = -1;
     sqlite3_progress_handler(t->db, 1000, count_steps, t);
     sqlite3_trace_v2(t->db, SQLITE_TRACE_STMT, note_statement, t);
-    build(t, put_scene);
+    run_generated(t, put_world_script);
     must(t, t->g.entities > 1024 ? "SELECT ecs_config('threads', 2)" : "");
     int count = t->g.entities > 1024 ? STATEMENTS_IN_A_WORLD / 4 : STATEMENTS_IN_A_WORLD;
     for (long before = t->differences; count > 0 && t->differences == before; count--)
@@ -296,7 +303,7 @@ int main(int argc, char **argv)
     failures += !is_enough("succeeded", t.succeeded, t.total, LEAST_PERCENT_SUCCEEDING);
     failures += !is_enough("of those ran natively", t.native, t.succeeded, LEAST_PERCENT_NATIVE);
     failures += !is_enough("of those changed rows", t.changing, t.native, LEAST_PERCENT_CHANGING);
-    printf("  %ld had several allowed results; their digest: %016llx\n", t.open,
+    printf("  %ld had several allowed results; their digest: %016llx\n", t.nondeterministic,
            (unsigned long long)t.digest);
     printf("%ld passed, %ld failed\n", t.total - t.differences, failures);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -1,10 +1,10 @@
-/* UPDATE, DELETE, INSERT and queries. Most values are made to fit their fields, so that most
- * statements succeed and leave something to compare. */
+/* Generates UPDATE, DELETE, INSERT and SELECT statements. Most values are made to fit their fields,
+ * so that most statements succeed and leave something to compare. */
 #include "differential/generator.h"
 
 static int any_depth(generator *g)
 {
-    return chance(g, 10) ? 4 : roll(g, 4);
+    return chance(g, 10) ? 4 : random_below(g, 4);
 }
 
 static void put_value_for(generator *g, const column_model *column)
@@ -29,14 +29,15 @@ static void put_fan_out(generator *g)
 {
     static const table_model values = {
         "", TABLE_SINGLETON, 1, {{.name = "column1", .class = COLUMN_INTEGER}}};
-    mention *made = &g->scope[g->scope_count++];
-    *made = (mention){&values, "fan"};
+    table_ref *made = &g->scope[g->scope_count++];
+    *made = (table_ref){&values, "fan"};
     put(g, " %s", one_of(g, "CROSS JOIN|CROSS JOIN|JOIN"));
     put(g, " (%s) fan",
         one_of(g, "VALUES (2), (-1), (2.5)|VALUES (1)|SELECT * FROM (VALUES (3), (0))"));
 }
 
-/* Every column gets a total, or the key. */
+/* Writes a SELECT with GROUP BY for an INSERT. Each numeric column gets an aggregate, or an
+ * expression of the grouping key. */
 static void put_grouped_select(generator *g, const table_model *table, unsigned listed)
 {
     const table_model *from = any_table(g, TABLE_EVENT);
@@ -55,18 +56,18 @@ static void put_grouped_select(generator *g, const table_model *table, unsigned 
     put(g, " FROM %s WHERE %s NOTNULL GROUP BY %s", from->name, key, key);
 }
 
-static const mention *put_joined_table(generator *g)
+static const table_ref *put_joined_table(generator *g)
 {
     if (chance(g, 15))
         return put_derived_table(g);
     int kinds = chance(g, 10) ? TABLE_SINGLETON : chance(g, 4) ? TABLE_EVENT : TABLE_KEYED;
-    return put_mention(g, any_table(g, kinds));
+    return put_table_ref(g, any_table(g, kinds));
 }
 
-/* Ties the table to the scope's tables from `first` up to itself. */
-static void put_link(generator *g, const mention *table, int first)
+/* Writes an equality that joins `table` to an earlier table in scope, at index `first` or later. */
+static void put_key_equality(generator *g, const table_ref *table, int first)
 {
-    const mention *other = &g->scope[first + roll(g, (int)(table - g->scope) - first)];
+    const table_ref *other = &g->scope[first + random_below(g, (int)(table - g->scope) - first)];
     const column_model *reference = any_column(g, other->table, COLUMN_ENTITY);
     const char *key = table->table->kind & TABLE_KEYED ? "entity" : table->table->columns[0].name;
     const char *id = reference && (!(other->table->kind & TABLE_KEYED) || chance(g, 35))
@@ -85,47 +86,47 @@ static void put_link(generator *g, const mention *table, int first)
  * before `first` are an UPDATE's target. */
 static void put_joins_and_where(generator *g, int first, int count)
 {
-    const mention *tied_later[MAX_SCOPE];
+    const table_ref *joined_in_where[MAX_SCOPE];
     int later = 0;
     if (first > 0 && first < g->scope_count)
-        tied_later[later++] = &g->scope[first];
+        joined_in_where[later++] = &g->scope[first];
     for (int i = 0; i < count; i++) {
-        int style = roll(g, 10);
+        int style = random_below(g, 10);
         put(g, style < 3   ? ", "
                : style < 5 ? " JOIN "
                : style < 8 ? " CROSS JOIN "
                            : " LEFT JOIN ");
-        const mention *table = put_joined_table(g);
+        const table_ref *table = put_joined_table(g);
         bool both_keyed =
             table->table->kind & TABLE_KEYED && g->scope[first].table->kind & TABLE_KEYED;
         if (style < 3) {
-            tied_later[later++] = table;
+            joined_in_where[later++] = table;
         } else if (both_keyed && i == 0 && chance(g, 30)) {
             put(g, " USING (entity)");
         } else {
             put(g, " ON ");
-            put_link(g, table, first);
+            put_key_equality(g, table, first);
             if (first == 0 && chance(g, 25)) {
                 put(g, " AND ");
                 put_condition(g, 0);
             }
         }
     }
-    int conditions = roll(g, 5) / 2;
+    int conditions = random_below(g, 5) / 2;
     g->is_reordered |= count + conditions > 0;
     for (int i = 0; i < later + conditions; i++) {
         put(g, i ? " AND (" : " WHERE (");
         if (i < later)
-            put_link(g, tied_later[i], 0);
+            put_key_equality(g, joined_in_where[i], 0);
         else
-            put_condition(g, roll(g, 3));
+            put_condition(g, random_below(g, 3));
         put(g, ")");
     }
 }
 
 static void put_target(generator *g, const table_model *table)
 {
-    mention *target = &g->scope[g->scope_count++];
+    table_ref *target = &g->scope[g->scope_count++];
     target->table = table;
     bool aliased = chance(g, 40);
     sqlite3_snprintf(sizeof target->alias, target->alias, "%s", aliased ? "self" : table->name);
@@ -134,20 +135,20 @@ static void put_target(generator *g, const table_model *table)
     put(g, aliased ? " AS self" : "");
 }
 
-/* The same expression on neighbouring fields, which the executor fuses. */
+/* Assigns the same expression to adjacent fields, a pattern that the native executor fuses. */
 static void put_parallel_assignments(generator *g, const table_model *table)
 {
-    const mention *other = &g->scope[g->scope_count - 1];
+    const table_ref *other = &g->scope[g->scope_count - 1];
     char pattern[128];
     sqlite3_snprintf(sizeof pattern, pattern, "%s",
                      one_of(g, "A + B * :dt|A - 0.5 * B|B * 3e38 + A|A * 0.99|B|0|max(A, B) / "
                                "2|ecs_wrap(A + B * :dt, 0, 9)|"
                                "iif(A < B, -A, sin(B))|A + 1"));
-    for (int i = 0, count = 2 + roll(g, 3); i < count && i < table->column_count; i++) {
-        const mention *source = i < other->table->column_count ? other : g->scope;
+    for (int i = 0, count = 2 + random_below(g, 3); i < count && i < table->column_count; i++) {
+        const table_ref *source = i < other->table->column_count ? other : g->scope;
         put(g, "%s%s = ", i ? ", " : "", table->columns[i].name);
         for (const char *at = pattern; *at; at++) {
-            const mention *from = *at == 'A' ? g->scope : source;
+            const table_ref *from = *at == 'A' ? g->scope : source;
             if (*at == 'A' || *at == 'B')
                 put_column(g, from, from->table->columns[i].name);
             else
@@ -158,10 +159,10 @@ static void put_parallel_assignments(generator *g, const table_model *table)
 
 static void put_assignments(generator *g, const table_model *table)
 {
-    for (int i = 0, count = 1 + roll(g, 5) / 3; i < count; i++) {
-        const column_model *column = &table->columns[roll(g, table->column_count)];
+    for (int i = 0, count = 1 + random_below(g, 5) / 3; i < count; i++) {
+        const column_model *column = &table->columns[random_below(g, table->column_count)];
         const column_model *second =
-            chance(g, 10) ? &table->columns[roll(g, table->column_count)] : NULL;
+            chance(g, 10) ? &table->columns[random_below(g, table->column_count)] : NULL;
         put(g, "%s%s", i ? ", " : "", second ? "(" : "");
         put_name(g, column->name);
         if (second)
@@ -186,15 +187,15 @@ static void put_update(generator *g)
                                  (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0));
     put(g, "UPDATE %s", chance(g, 10) ? one_of(g, "OR IGNORE |OR REPLACE |OR ABORT ") : "");
     put_target(g, table);
-    sqlite3_str *main_text = begin_aside(g);
+    sqlite3_str *main_text = begin_fragment(g);
     bool joins = chance(g, 50);
     put(g, joins ? " FROM " : "");
     if (joins && parallel)
-        put_mention(g, &g->tables[1]);
+        put_table_ref(g, &g->tables[1]);
     else if (joins)
         put_joined_table(g);
-    put_joins_and_where(g, 1, joins && !parallel ? roll(g, 5) / 2 : 0);
-    char *rest = end_aside(g, main_text);
+    put_joins_and_where(g, 1, joins && !parallel ? random_below(g, 5) / 2 : 0);
+    char *rest = end_fragment(g, main_text);
     put(g, " SET ");
     (parallel ? put_parallel_assignments : put_assignments)(g, table);
     put(g, "%z", rest);
@@ -206,7 +207,7 @@ static void put_delete(generator *g)
     put_target(g, any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT | TABLE_ENTITIES));
     if (chance(g, 95)) {
         put(g, " WHERE ");
-        put_condition(g, 1 + roll(g, 3));
+        put_condition(g, 1 + random_below(g, 3));
     }
 }
 
@@ -229,13 +230,13 @@ static void put_inserted_values(generator *g, const table_model *table, unsigned
 
 static void put_inserted_whole_select(generator *g, const table_model *table, unsigned listed)
 {
-    sqlite3_str *main_text = begin_aside(g);
+    sqlite3_str *main_text = begin_fragment(g);
     put(g, " FROM (SELECT * FROM (");
-    put_select(g, roll(g, 3));
+    put_select(g, random_below(g, 3));
     put(g, ")");
-    put_full_order(g);
-    put(g, " LIMIT 500) %s", add_mention(g, &selected_rows)->alias);
-    char *rest = end_aside(g, main_text);
+    put_total_order(g);
+    put(g, " LIMIT 500) %s", add_table_ref(g, &selected_rows)->alias);
+    char *rest = end_fragment(g, main_text);
     put(g, " SELECT ");
     put_inserted_values(g, table, listed);
     put(g, "%z", rest);
@@ -252,18 +253,18 @@ static void put_inserted_select(generator *g, const table_model *table, unsigned
         put_inserted_whole_select(g, table, listed);
         return;
     }
-    sqlite3_str *main_text = begin_aside(g);
+    sqlite3_str *main_text = begin_fragment(g);
     put(g, " FROM ");
-    int shape = roll(g, 100);
+    int shape = random_below(g, 100);
     if (shape < 8)
         put_derived_table(g);
     else
-        put_mention(g, any_table(g, chance(g, 5) ? TABLE_SINGLETON : TABLE_SCANNED));
+        put_table_ref(g, any_table(g, chance(g, 5) ? TABLE_SINGLETON : TABLE_SCANNED));
     if (shape >= 90)
         put_fan_out(g);
     g->is_reordered |= shape < 8 || shape >= 90;
-    put_joins_and_where(g, 0, roll(g, 5) / 2);
-    char *rest = end_aside(g, main_text);
+    put_joins_and_where(g, 0, random_below(g, 5) / 2);
+    char *rest = end_fragment(g, main_text);
     put(g, " SELECT ");
     put_inserted_values(g, table, listed);
     put(g, "%z", rest);
@@ -279,8 +280,8 @@ static void put_insert(generator *g)
     put_name(g, table->name);
     unsigned listed = ~0U;
     if (table->kind == TABLE_TEMPLATE || chance(g, 60)) {
-        listed = (unsigned)roll(g, 1 << MAX_COLUMNS);
-        listed = 1U | (listed & (unsigned)roll(g, 1 << MAX_COLUMNS));
+        listed = (unsigned)random_below(g, 1 << MAX_COLUMNS);
+        listed = 1U | (listed & (unsigned)random_below(g, 1 << MAX_COLUMNS));
         put(g, is_component ? "(entity" : "(");
         for (int i = 0; i < table->column_count; i++)
             if (listed >> i & 1)
@@ -300,15 +301,15 @@ static void put_insert(generator *g)
         count += (int)(listed >> i & 1);
     for (int i = 1; is_sorted && i <= count; i++)
         put(g, "%s%d%s", i > 1 ? ", " : " ORDER BY ", i, chance(g, 20) ? " DESC" : "");
-    g->is_open |= !is_sorted && g->is_reordered;
+    g->is_nondeterministic |= !is_sorted && g->is_reordered;
 }
 
 static void put_ordered_rows(generator *g)
 {
     put(g, "SELECT * FROM (");
-    put_select(g, roll(g, 3));
+    put_select(g, random_below(g, 3));
     put(g, ")");
-    put_full_order(g);
+    put_total_order(g);
 }
 
 static void put_host_insert(generator *g)
@@ -319,10 +320,10 @@ static void put_host_insert(generator *g)
 
 void put_statement(generator *g)
 {
-    int kind = roll(g, 100);
+    int kind = random_below(g, 100);
     g->scope_count = g->aliases = 0;
-    g->is_open = g->is_reordered = false;
-    g->leaves_open = chance(g, 8);
+    g->is_nondeterministic = g->is_reordered = false;
+    g->allows_nondeterminism = chance(g, 8);
     g->is_view = kind < 30;
     (g->is_view  ? put_ordered_rows
      : kind < 35 ? put_host_insert

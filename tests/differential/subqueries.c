@@ -1,14 +1,15 @@
-/* Subqueries: by key, tied to the outer row by one equality, standing alone, and of any shape. */
+/* Generates subqueries: lookups by key, ones correlated by an equality, uncorrelated ones, and
+ * complete SELECTs from selects.c. */
 #include "differential/generator.h"
 
 /* Writes "FROM table alias". The caller restores `scope_count`. */
-static const mention *put_from(generator *g, const table_model *table)
+static const table_ref *put_from(generator *g, const table_model *table)
 {
     put(g, " FROM ");
-    return put_mention(g, table);
+    return put_table_ref(g, table);
 }
 
-/* A column that holds ids, or failing that small integers. */
+/* Returns a column that holds ids, or the first column if there is none. */
 static const char *key_column(generator *g, const table_model *table)
 {
     const column_model *column = any_column(g, table, COLUMN_ENTITY);
@@ -17,8 +18,8 @@ static const char *key_column(generator *g, const table_model *table)
     return column ? column->name : table->columns[0].name;
 }
 
-/* Scope with only the newest table in it, for what must not mention an outer one. */
-static void put_alone(generator *g, void (*write)(generator *, int), int depth)
+/* Calls `write` with only the newest table in scope, so that its text refers to no outer table. */
+static void put_uncorrelated(generator *g, void (*write)(generator *, int), int depth)
 {
     hidden_scope hidden = hide_scope(g, 0, g->scope_count - 1);
     write(g, depth);
@@ -27,13 +28,13 @@ static void put_alone(generator *g, void (*write)(generator *, int), int depth)
 
 static void put_aggregate(generator *g, int depth)
 {
-    int kind = roll(g, 10);
+    int kind = random_below(g, 10);
     if (kind < 2) {
         put(g, "count(*)");
         return;
     }
     put(g, "%s(", one_of(g, kind < 7 ? "sum|sum|sum|total|avg" : "count|min|max"));
-    const mention *from = &g->scope[g->scope_count - 1];
+    const table_ref *from = &g->scope[g->scope_count - 1];
     const column_model *real = kind >= 7 ? any_column(g, from->table, COLUMN_REAL) : NULL;
     if (real)
         put_column(g, from, real->name);
@@ -42,12 +43,13 @@ static void put_aggregate(generator *g, int depth)
     put(g, ")");
 }
 
-/* The results come before FROM in the text but after it in scope, so they are written aside. */
+/* A subquery being generated. Its result columns use the table in its FROM, so the FROM is
+ * generated first, and kept in `from` until they are written. */
 typedef struct subquery {
     sqlite3_str *outer_sql;
     int outer_count;
     char *from;
-    const mention *table;
+    const table_ref *table;
 } subquery;
 
 static subquery open_subquery(generator *g, int kinds)
@@ -61,7 +63,7 @@ static subquery open_subquery(generator *g, int kinds)
     return made;
 }
 
-/* `key` ties it to the outer row, unless it is NULL. */
+/* Unless `key` is NULL, the WHERE correlates that column with the outer row. */
 static void put_from_and_where(generator *g, subquery *inner, const char *key, int depth)
 {
     put(g, "%z WHERE ", inner->from);
@@ -76,7 +78,7 @@ static void put_from_and_where(generator *g, subquery *inner, const char *key, i
         if (key && (*key == 'e' || inner->table->table->kind == TABLE_HOST))
             put_condition(g, depth);
         else
-            put_alone(g, put_condition, depth);
+            put_uncorrelated(g, put_condition, depth);
         put(g, ")");
     }
 }
@@ -87,15 +89,16 @@ static void close_subquery(generator *g, const subquery *inner)
     g->scope_count = inner->outer_count;
 }
 
-static void put_search(generator *g, int depth)
+static void put_nearest_subquery(generator *g, int depth)
 {
     put(g, "(SELECT %s FROM ecs_nearest('space', 1, ",
         one_of(g, "entity|distance|entity % 5 + distance"));
     put_number(g, depth);
-    put(g, ", %d))", roll(g, 9));
+    put(g, ", %d))", random_below(g, 9));
 }
 
-/* Whole selects within one another would make statements too long. */
+/* Decides whether a subquery is a complete SELECT from selects.c. Deep nesting of those would make
+ * statements too long. */
 static bool takes_whole_select(generator *g)
 {
     return chance(g, g->nesting == 0 ? 25 : g->nesting == 1 ? 15 : 0);
@@ -107,9 +110,9 @@ static void put_value_of_whole_select(generator *g)
     column_class class = chance(g, 50) ? COLUMN_INTEGER : COLUMN_REAL;
     if (chance(g, 50)) {
         put(g, "(SELECT %s FROM (", class == COLUMN_REAL ? "part" : "whole");
-        put_select(g, roll(g, 2));
+        put_select(g, random_below(g, 2));
         put(g, ")");
-        put_full_order(g);
+        put_total_order(g);
         put(g, "%s)", one_of(g, "| LIMIT 1| LIMIT 1| LIMIT 1 OFFSET 1"));
         return;
     }
@@ -126,8 +129,8 @@ static void put_value_of_whole_select(generator *g)
 
 static void put_test_of_whole_select(generator *g)
 {
-    int first = roll(g, SELECTED_COLUMNS);
-    int count = roll(g, 3);
+    int first = random_below(g, SELECTED_COLUMNS);
+    int count = random_below(g, 3);
     for (int i = 0; i < count; i++) {
         put(g, i ? ", " : "(");
         put_exact(g, selected_rows.columns[(first + i) % SELECTED_COLUMNS].class);
@@ -137,7 +140,7 @@ static void put_test_of_whole_select(generator *g)
     for (int i = 0; i < SQE_MAX(count, 1); i++)
         put(g, "%s%s", i ? ", " : "", selected_rows.columns[(first + i) % SELECTED_COLUMNS].name);
     put(g, " FROM (");
-    put_select(g, roll(g, 2));
+    put_select(g, random_below(g, 2));
     put(g, "))");
 }
 
@@ -148,10 +151,10 @@ void put_scalar_subquery(generator *g, int depth)
         return;
     }
     if (g->scope_count > 0 && chance(g, 5)) {
-        put_search(g, 0);
+        put_nearest_subquery(g, 0);
         return;
     }
-    int kind = roll(g, 10);
+    int kind = random_below(g, 10);
     subquery inner = open_subquery(g, kind < 2    ? TABLE_SINGLETON
                                       : kind < 5  ? TABLE_KEYED
                                       : kind == 5 ? TABLE_HOST
@@ -163,7 +166,7 @@ void put_scalar_subquery(generator *g, int depth)
     if (kind < 5)
         put_number(g, depth);
     else
-        put_alone(g, kind < 9 ? put_aggregate : put_integer, depth);
+        put_uncorrelated(g, kind < 9 ? put_aggregate : put_integer, depth);
     put_from_and_where(g, &inner, key, depth);
     put(g, chance(g, 10) ? " LIMIT 1" : "");
     close_subquery(g, &inner);
@@ -193,7 +196,7 @@ void put_subquery_test(generator *g, int depth)
     close_subquery(g, &inner);
 }
 
-const mention *put_derived_table(generator *g)
+const table_ref *put_derived_table(generator *g)
 {
     static const table_model derived = {
         "", TABLE_CHANGES, 1, {{.name = "amount", .class = COLUMN_INTEGER}}};
@@ -201,9 +204,9 @@ const mention *put_derived_table(generator *g)
         hidden_scope hidden = hide_scope(g, 0, g->scope_count);
         put(g, "(SELECT who AS entity, %s AS amount FROM (",
             one_of(g, "sum(whole)|count(word)|max(whole)"));
-        put_select(g, roll(g, 2));
+        put_select(g, random_below(g, 2));
         restore_scope(g, &hidden);
-        const mention *made = add_mention(g, &derived);
+        const table_ref *made = add_table_ref(g, &derived);
         put(g, ") GROUP BY who) %s", made->alias);
         return made;
     }
@@ -211,7 +214,7 @@ const mention *put_derived_table(generator *g)
     subquery inner = open_subquery(g, grouped ? TABLE_SCANNED : TABLE_KEYED);
     const char *key = grouped ? key_column(g, inner.table->table) : "entity";
     put(g, "%s.%s AS entity, ", inner.table->alias, key);
-    put_alone(g, grouped ? put_aggregate : put_integer, 1);
+    put_uncorrelated(g, grouped ? put_aggregate : put_integer, 1);
     put(g, " AS amount");
     put_from_and_where(g, &inner, NULL, 1);
     if (grouped)
@@ -219,7 +222,7 @@ const mention *put_derived_table(generator *g)
     if (grouped && chance(g, 20))
         put(g, " HAVING %s", one_of(g, "count(*) > 1|amount > 0"));
     close_subquery(g, &inner);
-    const mention *made = add_mention(g, &derived);
+    const table_ref *made = add_table_ref(g, &derived);
     put(g, " %s", made->alias);
     return made;
 }

@@ -13,8 +13,8 @@ enum {
 
 #define ONLY(names) "DELETE FROM ecs_systems WHERE name NOT IN (" names ");"
 
-/* Each leaves systems of one engine. From C, a tick of C systems is undone only in a transaction.
- */
+/* Each script leaves only systems that run on `engine`. The last opens a transaction, because
+ * sqecs_tick undoes a tick of C systems only inside one. */
 static const struct {
     const char *sql, *engine;
 } schedules[] = {
@@ -25,7 +25,8 @@ static const struct {
 
 static atomic_bool returned;
 
-/* An interrupt that comes before the call has begun is lost, so they keep coming. */
+/* An interrupt that arrives before the call has begun is lost, so this repeats it until the call
+ * returns. */
 static void *keep_interrupting(void *db)
 {
     while (nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL), !returned)
@@ -33,9 +34,9 @@ static void *keep_interrupting(void *db)
     return NULL;
 }
 
-static void interrupt_endless_tick(rig *s, bool from_c)
+static void interrupt_endless_tick(fixture *s, bool from_c)
 {
-    const char *before = lasting_state(s->db);
+    const char *before = durable_state(s->db);
     pthread_t thread;
     returned = false;
     if (pthread_create(&thread, NULL, keep_interrupting, s->db) != 0)
@@ -47,7 +48,7 @@ static void interrupt_endless_tick(rig *s, bool from_c)
     pthread_join(thread, NULL);
     if (!interrupted)
         fail("an endless tick was not reported as interrupted: %s", sqecs_message(s->world));
-    must_equal("the world after an interrupt", lasting_state(s->db), before);
+    must_equal("the world after an interrupt", durable_state(s->db), before);
 }
 
 void interrupt_endless_ticks(const void *unused)
@@ -55,9 +56,9 @@ void interrupt_endless_ticks(const void *unused)
     (void)unused;
     alarm(SECONDS_TO_GIVE_UP);
     for (size_t i = 0; i < COUNT_OF(schedules); i++) {
-        rig s;
+        fixture s;
         fixture_restore(false);
-        rig_open(&s);
+        fixture_open(&s);
         for (int from_c = 0; from_c <= 1; from_c++) {
             attempt(s.db, "ROLLBACK");
             must(s.db, "%s", schedules[i].sql);
@@ -66,6 +67,7 @@ void interrupt_endless_ticks(const void *unused)
             interrupt_endless_tick(&s, from_c);
         }
         close_connection(s.db);
-        require_nothing_held();
+        require_no_leaks();
     }
 }
+/* Checks that sqlite3_interrupt stops a practically endless tick, and that the tick is undone. */

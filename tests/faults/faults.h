@@ -1,5 +1,10 @@
-/* Each scenario is run once to count its chances of a fault, and then anew for each chance, with
- * the fault injected there. */
+/* Fault injection. A scenario is one call, such as SELECT ecs_clone(1). It first runs without
+ * faults, to record its result and count its injection points: for example, its allocations. It
+ * then runs again from the same starting state for each point, with the fault injected there. The
+ * call must take effect completely or not at all, and leak nothing.
+ *
+ * One such run is a trial. The trials of one scenario with one kind of fault are a sweep. The
+ * program's output calls an injection point a "chance". */
 #ifndef TEST_FAULTS_H
 #define TEST_FAULTS_H
 
@@ -10,78 +15,80 @@
 typedef enum fault_site {
     AT_WORLD_ALLOCATION,
     AT_SQLITE_ALLOCATION,
-    AT_MAX_BYTES, /* each allocation that makes the world larger than it has been */
+    AT_MAX_BYTES, /* each allocation that takes the world's memory to a new peak */
     AT_FILE_ACCESS,
     AT_FILE_GROWTH,
-    AT_INTERRUPT, /* each step of SQLite's, and each allocation of the world's */
+    AT_INTERRUPT, /* each step of SQLite's virtual machine, and each allocation by the world */
     AT_KILL       /* each change to a file */
 } fault_site;
 
 typedef struct fault_kind {
     const char *name;
     fault_site site;
-    bool lasts; /* every later chance fails too */
+    bool persistent; /* once the fault is injected, every later injection point fails too */
 } fault_kind;
 
-/* Takes over SQLite's allocator and files. Call it before anything else of SQLite's. */
+/* Replaces SQLite's allocator and default VFS. Call it before SQLite is initialised. */
 void injection_install(void);
 
 extern const sqecs_world_desc faulty_world;
 
-/* With an `nth` of 0, the chances are only counted. Call that first for AT_MAX_BYTES. */
+/* Arranges a fault at the `nth` injection point from now. With an `nth` of 0, points are only
+ * counted. AT_MAX_BYTES needs such a counting run first, to record the peaks. */
 void injection_start(const fault_kind *kind, long nth, sqlite3 *db, sqecs_world *world);
 
-/* Gives the number of chances. */
+/* Stops injecting faults, and returns the number of injection points that were reached. */
 long injection_stop(void);
 
-/* Counts a chance if faults are injected at `site`, and tells whether it is to fail. */
-bool fault_strikes(fault_site site);
+/* Counts an injection point if `site` is the one under test, and returns whether it must fail. */
+bool should_inject(fault_site site);
 
-/* Fails the trial if any memory or file is still held. */
-void require_nothing_held(void);
+/* Fails the trial if any memory is still allocated or any file is still open. */
+void require_no_leaks(void);
 
 /* ---- files.c ---- */
 
 void faulty_files_install(void);
-int faulty_files_open(void);
+int faulty_files_open_count(void);
 
 /* ---- fixture.c ---- */
 
-typedef struct rig {
+typedef struct fixture {
     sqlite3 *db;
     sqecs_world *world;
     int observer_failures;
-} rig;
+} fixture;
 
 /* Writes the files that each trial starts from into the current folder. */
 void fixture_build(void);
 
-/* Puts host.db back as it was at first, and out.db too for a scenario that saves. */
+/* Restores host.db to its starting contents, and also out.db if `saves` is set. */
 void fixture_restore(bool saves);
 
-/* Opens host.db, and has C define its systems. */
-void rig_open(rig *s);
+/* Opens host.db, and defines the C systems. */
+void fixture_open(fixture *s);
 
-/* All that a reopened database must show again. It also runs ecs_check. */
-const char *lasting_state(sqlite3 *db);
+/* Runs ecs_check, and returns as text the state that must survive reopening the database. */
+const char *durable_state(sqlite3 *db);
 
-/* The same of the world that out.db holds. */
+/* Loads the snapshot out.db into a new world, runs ecs_check, and returns its state as text. */
 const char *saved_state(void);
 
 /* ---- scenarios.c ---- */
 
 typedef struct scenario {
     const char *name;
-    const char *before; /* SQL that runs without faults */
-    const char *sql;    /* one statement, or else: */
-    sqecs_status (*call)(rig *s);
-    void (*prepare)(rig *s); /* C that runs without faults, outside any transaction */
-    const char *elsewhere;   /* SQL that another connection has just committed */
-    bool saves;              /* to out.db */
-    bool is_cold;            /* the connection doesn't have the extension yet */
+    const char *before; /* setup SQL, which runs without faults */
+    const char *sql;    /* the statement under test, unless `call` is set */
+    sqecs_status (*call)(fixture *s);
+    void (*prepare)(
+        fixture *s);       /* setup in C, which runs without faults and outside any transaction */
+    const char *elsewhere; /* SQL that another connection commits before the call */
+    bool saves;            /* the call writes the snapshot out.db */
+    bool lacks_extension;  /* the connection doesn't have the extension yet */
 } scenario;
 
-/* Ends with one that has no name. */
+/* The array ends with an entry that has no name. */
 extern const scenario scenarios[];
 
 /* ---- sweep.c ---- */
@@ -92,7 +99,7 @@ typedef struct sweep {
     bool in_transaction;
     bool observed;
     bool wal;
-    long samples; /* how many chances to try, evenly spaced; 0 for all */
+    long samples; /* how many evenly spaced injection points to try; 0 for all */
     uint64_t seed;
     struct sweep_progress {
         long nth;
@@ -105,7 +112,7 @@ void run_sweep(const void *a_sweep);
 
 /* ---- endless.c ---- */
 
-/* Another thread interrupts ticks that would never end. */
+/* Checks that another thread can interrupt ticks that would otherwise never end. */
 void interrupt_endless_ticks(const void *unused);
 
 #endif

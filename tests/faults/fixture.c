@@ -30,14 +30,14 @@ static void define_systems_in_c(sqecs_world *world)
                          world, (sqecs_system_desc){.name = game_systems[i].name, .priority = i}));
 }
 
-void rig_open(rig *s)
+void fixture_open(fixture *s)
 {
     s->db = open_with_world("host.db", &faulty_world, &s->world);
     define_systems_in_c(s->world);
 }
 
-/* later.db is a snapshot of another state, with a table and a system more. The ledger's first entry
- * is a diff to a third. */
+/* Besides the starting state, this writes later.db, a snapshot of a later state with one more table
+ * and one more system. The first row of `ledger` is a diff that a scenario can apply. */
 void fixture_build(void)
 {
     sqecs_world *world = NULL;
@@ -95,8 +95,8 @@ static const char *world_state(sqlite3 *db)
                     "SELECT name, priority, interval FROM ecs_phases");
 }
 
-/* The last lines go through what the world derives from its state. */
-const char *lasting_state(sqlite3 *db)
+/* The queries after the first read through the world's derived data, such as its indexes. */
+const char *durable_state(sqlite3 *db)
 {
     return text("%s\n%s", world_state(db),
                 must(db, "SELECT count(*) FROM ledger;"

@@ -1,4 +1,4 @@
-/* Deciding when a fault strikes, and the faults of memory. */
+/* Decides when a fault is injected, and wraps the allocators of the world and of SQLite. */
 #include "faults/faults.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ enum {
 static struct {
     const fault_kind *kind; /* NULL while there are no faults */
     long nth;
-    long chances;
+    long points;
     sqlite3 *db;
     sqecs_world *world;
 } injection;
@@ -20,36 +20,37 @@ static size_t peaks[MAX_PEAKS];
 static long sqlite_blocks;
 static sqlite3_mem_methods sqlite_memory;
 
-bool fault_strikes(fault_site site)
+bool should_inject(fault_site site)
 {
     if (!injection.kind || injection.kind->site != site)
         return false;
-    injection.chances++;
-    return injection.chances == injection.nth ||
-           (injection.kind->lasts && injection.nth && injection.chances > injection.nth);
+    injection.points++;
+    return injection.points == injection.nth ||
+           (injection.kind->persistent && injection.nth && injection.points > injection.nth);
 }
 
 static int perhaps_interrupt(void *unused)
 {
     (void)unused;
-    if (fault_strikes(AT_INTERRUPT))
+    if (should_inject(AT_INTERRUPT))
         sqlite3_interrupt(injection.db);
     return 0;
 }
 
-/* A limit just below a peak refuses the allocation that made it, and none before. */
+/* Records a new peak of the world's memory. A later trial sets max_bytes just below it, which makes
+ * this allocation fail and no earlier one. */
 static void note_peak(void)
 {
     highest_bytes = world_bytes;
-    fault_strikes(AT_MAX_BYTES);
-    if (injection.kind && !injection.nth && injection.chances < MAX_PEAKS)
-        peaks[injection.chances] = world_bytes;
+    should_inject(AT_MAX_BYTES);
+    if (injection.kind && !injection.nth && injection.points < MAX_PEAKS)
+        peaks[injection.points] = world_bytes;
 }
 
 static void *allocate_for_world(void *context, size_t size)
 {
     perhaps_interrupt(context);
-    if (fault_strikes(AT_WORLD_ALLOCATION))
+    if (should_inject(AT_WORLD_ALLOCATION))
         return NULL;
     world_bytes += size;
     if (world_bytes > highest_bytes)
@@ -68,7 +69,7 @@ const sqecs_world_desc faulty_world = {.allocator = {allocate_for_world, release
 
 static void *allocate_for_sqlite(int size)
 {
-    if (fault_strikes(AT_SQLITE_ALLOCATION))
+    if (should_inject(AT_SQLITE_ALLOCATION))
         return NULL;
     sqlite_blocks++;
     return sqlite_memory.xMalloc(size);
@@ -76,7 +77,7 @@ static void *allocate_for_sqlite(int size)
 
 static void *resize_for_sqlite(void *memory, int size)
 {
-    return fault_strikes(AT_SQLITE_ALLOCATION) ? NULL : sqlite_memory.xRealloc(memory, size);
+    return should_inject(AT_SQLITE_ALLOCATION) ? NULL : sqlite_memory.xRealloc(memory, size);
 }
 
 static void release_for_sqlite(void *memory)
@@ -85,7 +86,7 @@ static void release_for_sqlite(void *memory)
     sqlite_memory.xFree(memory);
 }
 
-/* Without lookaside, every allocation reaches the allocator. */
+/* Lookaside is turned off, so that every allocation reaches the allocator. */
 void injection_install(void)
 {
     sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_memory);
@@ -103,7 +104,7 @@ void injection_install(void)
 void injection_start(const fault_kind *kind, long nth, sqlite3 *db, sqecs_world *world)
 {
     injection.nth = nth;
-    injection.chances = 0;
+    injection.points = 0;
     injection.db = db;
     injection.world = kind->site == AT_MAX_BYTES ? world : NULL;
     if (injection.world)
@@ -121,12 +122,12 @@ long injection_stop(void)
     if (injection.world)
         must_succeed(injection.world, sqecs_config_set(injection.world, SQECS_MAX_BYTES, 0));
     injection.world = NULL;
-    return injection.chances;
+    return injection.points;
 }
 
-void require_nothing_held(void)
+void require_no_leaks(void)
 {
-    if (world_bytes || sqlite_blocks || faulty_files_open())
+    if (world_bytes || sqlite_blocks || faulty_files_open_count())
         fail("%lld bytes of the world's, %ld blocks of SQLite's and %d files were left behind",
-             (long long)world_bytes, sqlite_blocks, faulty_files_open());
+             (long long)world_bytes, sqlite_blocks, faulty_files_open_count());
 }

@@ -1,8 +1,9 @@
 /* test-faults SEED SAMPLES [PATTERN]
  *
- * A sweep is named fault/scenario/setting, and PATTERN is a GLOB of those to run. With SAMPLES of
- * 0, every chance is tried in every setting. Otherwise the seed picks that many chances, and
- * without a PATTERN also one setting for each sweep. */
+ * Runs the sweeps that faults.h describes. A sweep is named fault/scenario/setting, and PATTERN is
+ * a GLOB of those to run. If SAMPLES is 0, every injection point is tried in every setting.
+ * Otherwise the seed picks that many points, and without a PATTERN also one setting for each fault
+ * and scenario. */
 #include "faults/faults.h"
 
 #include <stdio.h>

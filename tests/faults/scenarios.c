@@ -1,4 +1,4 @@
-/* The calls that faults are injected into. Each must be all or nothing. */
+/* The calls that faults are injected into. Each must be atomic. */
 #include "faults/faults.h"
 
 #define TRUSTED "SELECT ecs_config('trust', 1);"
@@ -7,43 +7,43 @@
     "INSERT INTO ecs_systems(name, sql, priority) VALUES ('book', 'INSERT INTO ledger VALUES " \
     "(:tick)', 4);"
 
-static sqecs_component table(const rig *s, const char *name)
+static sqecs_component table(const fixture *s, const char *name)
 {
     return sqecs_component_find(s->world, name);
 }
 
-static sqecs_status add_extension(rig *s)
+static sqecs_status add_extension(fixture *s)
 {
     return sqecs_sqlite_world(s->db, &faulty_world, &s->world);
 }
 
-static sqecs_status spawn_many(rig *s)
+static sqecs_status spawn_many(fixture *s)
 {
     return sqecs_spawn_many(s->world, table(s, "boss"), 1100, NULL);
 }
 
-static sqecs_status add_many(rig *s)
+static sqecs_status add_many(fixture *s)
 {
     return sqecs_add_many(s->world, 3, (sqecs_entity[]){1, 4, 70000}, table(s, "link"),
                           (link_row[]){{2, 0}, {0, 3}, {1, 1}});
 }
 
-static sqecs_status destroy_many(rig *s)
+static sqecs_status destroy_many(fixture *s)
 {
     return sqecs_destroy_many(s->world, 2, (sqecs_entity[]){2, 70000});
 }
 
-static sqecs_status set_velocity(rig *s)
+static sqecs_status set_velocity(fixture *s)
 {
     return sqecs_set(s->world, 4, table(s, "velocity"), &(velocity){8});
 }
 
-static sqecs_status set_name(rig *s)
+static sqecs_status set_name(fixture *s)
 {
     return sqecs_set_name(s->world, 70000, "far");
 }
 
-static sqecs_status define_component(rig *s)
+static sqecs_status define_component(fixture *s)
 {
     static const sqecs_field fields[] = {SQECS_FIELD(link_row, target, SQECS_ENTITY)};
     sqecs_component_desc desc = {
@@ -51,25 +51,26 @@ static sqecs_status define_component(rig *s)
     return sqecs_component_define(s->world, &desc, &(sqecs_component){0});
 }
 
-static sqecs_status drop_component(rig *s)
+static sqecs_status drop_component(fixture *s)
 {
     return sqecs_component_drop(s->world, table(s, "spare"));
 }
 
-static sqecs_status define_system(rig *s)
+static sqecs_status define_system(fixture *s)
 {
     return sqecs_system_define(
         s->world, &(sqecs_system_desc){.name = "slow", .sql = "UPDATE velocity SET dx = dx / 2"});
 }
 
-static sqecs_status tick(rig *s)
+static sqecs_status tick(fixture *s)
 {
     return sqecs_tick(s->world, 0.5, 2);
 }
 
-/* A fault in its statement makes SQLite roll back, and the callback goes on as if all were well. */
-static sqecs_status carry_on_regardless(sqecs_batch *batch, size_t count, void *const *columns,
-                                        void *db)
+/* A C system that ignores the result of its own SQL. A fault there can make SQLite roll back the
+ * transaction while the callback goes on writing rows. */
+static sqecs_status ignore_sql_error(sqecs_batch *batch, size_t count, void *const *columns,
+                                     void *db)
 {
     (void)batch;
     sqlite3_exec(db, "SELECT count(*) FROM numbers", NULL, NULL, NULL);
@@ -79,26 +80,26 @@ static sqecs_status carry_on_regardless(sqecs_batch *batch, size_t count, void *
     return SQECS_OK;
 }
 
-static void define_careless_system(rig *s)
+static void define_careless_system(fixture *s)
 {
     sqecs_system_desc desc = {.name = "careless",
                               .terms = {{table(s, "position"), SQECS_WRITE}},
-                              .callback = carry_on_regardless,
+                              .callback = ignore_sql_error,
                               .context = s->db};
     must_succeed(s->world, sqecs_system_define(s->world, &desc));
 }
 
-static sqecs_status load(rig *s)
+static sqecs_status load(fixture *s)
 {
     return sqecs_load(s->world, "later.db", 0, NULL);
 }
 
-static sqecs_status copy_tree(rig *s)
+static sqecs_status copy_tree(fixture *s)
 {
     return sqecs_copy(s->world, s->world, 1, &(sqecs_entity){0});
 }
 
-static sqecs_status save_view(rig *s)
+static sqecs_status save_view(fixture *s)
 {
     sqecs_view *view = NULL;
     sqecs_status status = sqecs_view_open(s->world, NULL, &view);
@@ -110,7 +111,7 @@ static sqecs_status save_view(rig *s)
 }
 
 const scenario scenarios[] = {
-    {"open", .call = add_extension, .is_cold = true},
+    {"open", .call = add_extension, .lacks_extension = true},
     {"spawn", .sql = "SELECT ecs_spawn('boss', '{\"label\": {\"words\": \"new\"}}')"},
     {"insert-entity", .sql = "INSERT INTO ecs_entities(name, parent, enabled) VALUES ('x', 1, 0)"},
     {"update-entity", .sql = "UPDATE ecs_entities SET name = 'x', parent = 1, enabled = 0 "

@@ -1,4 +1,4 @@
-/* One scenario under one kind of fault, at each of its chances. */
+/* Runs one scenario with one kind of fault, at each of its injection points. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
 #include "faults/faults.h"
@@ -10,40 +10,40 @@
 #include <sys/wait.h>
 
 typedef struct state {
-    const char *lasting;
-    const char *passing; /* what ends with the connection */
+    const char *durable;
+    const char *transient; /* the state that is lost when the connection closes */
     const char *saved;
     bool in_transaction;
 } state;
 
-/* What a run without faults shows. */
+/* The results of a run without faults, which the trials are compared with. */
 typedef struct reference {
     const sweep *sweep;
     state before, after;
-    state rolled_back; /* `before`, without its transaction */
+    state rolled_back; /* the state `before`, after its transaction is rolled back */
     uint64_t output;
-    long chances;
+    long points;
 } reference;
 
-static void commit_elsewhere(rig *s, const char *sql)
+static void commit_elsewhere(fixture *s, const char *sql)
 {
-    rig other = {0};
+    fixture other = {0};
     must(s->db, "SELECT ecs_sync()");
-    rig_open(&other);
+    fixture_open(&other);
     must_succeed(other.world, game_observe(other.world, &other.observer_failures));
     must(other.db, "%s", sql);
     close_connection(other.db);
 }
 
-static void begin_trial(const sweep *plan, rig *s)
+static void begin_trial(const sweep *plan, fixture *s)
 {
-    *s = (rig){0};
+    *s = (fixture){0};
     fixture_restore(plan->scenario->saves);
-    if (plan->scenario->is_cold) {
+    if (plan->scenario->lacks_extension) {
         s->db = open_database("host.db");
         return;
     }
-    rig_open(s);
+    fixture_open(s);
     if (plan->scenario->prepare) {
         plan->scenario->prepare(s);
         must(s->db, "SELECT ecs_sync()");
@@ -60,18 +60,18 @@ static void begin_trial(const sweep *plan, rig *s)
     must(s->db, "%s", plan->scenario->before ? plan->scenario->before : "");
 }
 
-static state state_of(const sweep *plan, rig *s)
+static state state_of(const sweep *plan, fixture *s)
 {
-    if (plan->scenario->is_cold)
+    if (plan->scenario->lacks_extension)
         must_succeed(s->world, plan->scenario->call(s));
-    return (state){lasting_state(s->db),
+    return (state){durable_state(s->db),
                    attempt(s->db, "SELECT length(ecs_diff('point')), count(*) FROM glow").text,
                    plan->scenario->saves ? saved_state() : "", !sqlite3_get_autocommit(s->db)};
 }
 
 static bool is_same(const state *a, const state *b)
 {
-    return strcmp(a->lasting, b->lasting) == 0 && strcmp(a->passing, b->passing) == 0 &&
+    return strcmp(a->durable, b->durable) == 0 && strcmp(a->transient, b->transient) == 0 &&
            strcmp(a->saved, b->saved) == 0 && a->in_transaction == b->in_transaction;
 }
 
@@ -79,8 +79,8 @@ static void require_state(const char *when, const state *found, const state *exp
 {
     if (found->in_transaction != expected->in_transaction)
         fail("%s, the transaction is %s", when, found->in_transaction ? "open" : "gone");
-    must_equal(text("%s, the world", when), found->lasting, expected->lasting);
-    must_equal(text("%s, the connection", when), found->passing, expected->passing);
+    must_equal(text("%s, the world", when), found->durable, expected->durable);
+    must_equal(text("%s, the connection", when), found->transient, expected->transient);
     must_equal(text("%s, the snapshot", when), found->saved, expected->saved);
 }
 
@@ -94,23 +94,24 @@ static int digest_row(void *digest, int count, char **values, char **names)
     return 0;
 }
 
-static bool call_succeeds(const scenario *called, rig *s, uint64_t *output)
+static bool call_succeeds(const scenario *called, fixture *s, uint64_t *output)
 {
     *output = 0;
     return called->call ? called->call(s) == SQECS_OK
                         : sqlite3_exec(s->db, called->sql, digest_row, output, NULL) == SQLITE_OK;
 }
 
-static const char *message_of(const scenario *called, const rig *s)
+static const char *message_of(const scenario *called, const fixture *s)
 {
     return text("%s", called->call ? sqecs_message(s->world) : sqlite3_errmsg(s->db));
 }
 
-/* A process may also die while it closes its database. */
+/* Runs the scenario without faults. For AT_KILL, the injection points in closing the database count
+ * too. */
 static reference take_reference(const sweep *plan)
 {
     reference ref = {.sweep = plan};
-    rig s;
+    fixture s;
     begin_trial(plan, &s);
     ref.rolled_back = ref.before = state_of(plan, &s);
     if (attempt(s.db, "ROLLBACK").code == SQLITE_OK)
@@ -120,7 +121,7 @@ static reference take_reference(const sweep *plan)
     begin_trial(plan, &s);
     injection_start(plan->kind, 0, s.db, s.world);
     bool succeeded = call_succeeds(plan->scenario, &s, &ref.output);
-    ref.chances = injection_stop();
+    ref.points = injection_stop();
     if (!succeeded)
         fail("without a fault: %s", message_of(plan->scenario, &s));
     ref.after = state_of(plan, &s);
@@ -128,56 +129,58 @@ static reference take_reference(const sweep *plan)
     if (plan->kind->site != AT_KILL)
         injection_stop();
     close_connection(s.db);
-    ref.chances += injection_stop();
+    ref.points += injection_stop();
     return ref;
 }
 
-static size_t remove_drafts(void)
+static size_t remove_temporary_files(void)
 {
-    glob_t drafts = {0};
-    size_t count = glob("*.tmp*", 0, NULL, &drafts) == 0 ? drafts.gl_pathc : 0;
+    glob_t matches = {0};
+    size_t count = glob("*.tmp*", 0, NULL, &matches) == 0 ? matches.gl_pathc : 0;
     for (size_t i = 0; i < count; i++)
-        remove(drafts.gl_pathv[i]);
-    globfree(&drafts);
+        remove(matches.gl_pathv[i]);
+    globfree(&matches);
     return count;
 }
 
 static const char *reopened_state(void)
 {
-    rig s;
-    rig_open(&s);
+    fixture s;
+    fixture_open(&s);
     must_equal("integrity_check", must(s.db, "PRAGMA integrity_check"), "ok");
-    const char *lasting = lasting_state(s.db);
+    const char *durable = durable_state(s.db);
     close_connection(s.db);
-    return lasting;
+    return durable;
 }
 
-/* Whatever the connection ends with must be in the file, and nothing may be left over. But a commit
- * whose sync failed stays in a log that cannot be removed, and SQLite then recovers it whole. */
-static void end_trial(const reference *ref, rig *s, const state *last)
+/* Closes and reopens the database. The file must hold the connection's last state, and nothing may
+ * leak. There is one exception: with persistent I/O errors, a commit whose sync failed can stay in
+ * a WAL that cannot be removed, and SQLite then recovers the whole commit. */
+static void end_trial(const reference *ref, fixture *s, const state *last)
 {
     const sweep *plan = ref->sweep;
-    bool files_fail = plan->kind->site == AT_FILE_ACCESS && plan->kind->lasts;
+    bool files_fail = plan->kind->site == AT_FILE_ACCESS && plan->kind->persistent;
     if (last->in_transaction)
         must(s->db, "COMMIT");
     else if (plan->scenario->call || plan->scenario->elsewhere)
         must(s->db, "SELECT ecs_sync()");
-    /* Closing must work though the fault is back. */
-    if (plan->kind->lasts)
+    /* Closing must succeed even while a persistent fault continues. */
+    if (plan->kind->persistent)
         injection_start(plan->kind, 1, s->db, NULL);
     close_connection(s->db);
     injection_stop();
     const char *reopened = reopened_state();
-    if (!files_fail || !plan->wal || strcmp(reopened, ref->after.lasting) != 0)
-        must_equal("the reopened database", reopened, last->lasting);
-    require_nothing_held();
-    if (remove_drafts() && !files_fail)
+    if (!files_fail || !plan->wal || strcmp(reopened, ref->after.durable) != 0)
+        must_equal("the reopened database", reopened, last->durable);
+    require_no_leaks();
+    if (remove_temporary_files() && !files_fail)
         fail("a draft of the snapshot was left behind");
 }
 
-/* SQLite answers most faults by rolling back the transaction, and may report one that came after
- * the work was done. The world's own limit must do neither. */
-static state judge_error(const reference *ref, rig *s, const char *message)
+/* Checks the state after the call has failed, and returns it. If nothing changed, a retry must
+ * succeed. SQLite may also roll back the whole transaction, or report a fault that came after the
+ * work was done. Reaching max_bytes must cause neither. */
+static state check_after_error(const reference *ref, fixture *s, const char *message)
 {
     const sweep *plan = ref->sweep;
     fault_site site = plan->kind->site;
@@ -203,7 +206,7 @@ static state judge_error(const reference *ref, rig *s, const char *message)
 static void try_fault(const reference *ref)
 {
     const sweep *plan = ref->sweep;
-    rig s;
+    fixture s;
     uint64_t output = 0;
     begin_trial(plan, &s);
     injection_start(plan->kind, plan->progress->nth, s.db, s.world);
@@ -211,8 +214,9 @@ static void try_fault(const reference *ref)
     injection_stop();
     plan->progress->errors += !succeeded;
     state found =
-        succeeded ? state_of(plan, &s) : judge_error(ref, &s, message_of(plan->scenario, &s));
-    /* An observer that was refused has been told so, and its change alone is missing. */
+        succeeded ? state_of(plan, &s) : check_after_error(ref, &s, message_of(plan->scenario, &s));
+    /* If a call made by an observer failed, the observer got the error and its change is missing,
+     * so the state cannot be compared with the reference. */
     if (succeeded && !s.observer_failures) {
         require_state("after a success", &found, &ref->after);
         if (output != ref->output)
@@ -224,7 +228,7 @@ static void try_fault(const reference *ref)
 static void run_until_killed(const void *a_sweep)
 {
     const sweep *plan = a_sweep;
-    rig s;
+    fixture s;
     begin_trial(plan, &s);
     injection_start(plan->kind, plan->progress->nth, s.db, s.world);
     call_succeeds(plan->scenario, &s, &(uint64_t){0});
@@ -238,30 +242,30 @@ static void try_kill(const reference *ref)
     if (status != 0 && !killed)
         fail("the child process failed before it was killed");
     ref->sweep->progress->errors += killed;
-    const char *lasting = reopened_state();
-    if (strcmp(lasting, ref->after.lasting) != 0)
-        must_equal("the database of a killed process", lasting, ref->rolled_back.lasting);
+    const char *durable = reopened_state();
+    if (strcmp(durable, ref->after.durable) != 0)
+        must_equal("the database of a killed process", durable, ref->rolled_back.durable);
     const char *saved = ref->sweep->scenario->saves ? saved_state() : "";
     if (strcmp(saved, ref->after.saved) != 0)
         must_equal("the snapshot of a killed process", saved, ref->before.saved);
-    remove_drafts();
+    remove_temporary_files();
 }
 
 void run_sweep(const void *a_sweep)
 {
     const sweep *plan = a_sweep;
     plan->progress->nth = 0;
-    remove_drafts();
+    remove_temporary_files();
     reference ref = take_reference(plan);
     const char *kept = text("");
-    long stride = plan->samples ? ref.chances / plan->samples + 1 : 1;
-    for (long nth = 1 + (long)(plan->seed % (uint64_t)stride); nth <= ref.chances; nth += stride) {
+    long stride = plan->samples ? ref.points / plan->samples + 1 : 1;
+    for (long nth = 1 + (long)(plan->seed % (uint64_t)stride); nth <= ref.points; nth += stride) {
         plan->progress->nth = nth;
         plan->progress->trials++;
         if (plan->kind->site == AT_KILL)
             try_kill(&ref);
         else
             try_fault(&ref);
-        forget_texts(kept);
+        free_texts_after(kept);
     }
 }

@@ -1,4 +1,5 @@
-/* An input is what follows USING in a table's declaration, such as `event(amount INT)`. */
+/* Fuzzes the parser of declarations. An input is what follows USING in CREATE VIRTUAL TABLE, such
+ * as `event(amount INT)`. */
 #include "fuzz/support/harness.h"
 #include "fuzz/support/tokens.h"
 #include "schema/schema.h"
@@ -19,7 +20,7 @@ static const char seeds[] =
     "spatial(position(x, y), health(hp), frozen)|"
     "spatial(item(i8, i16, u32), item(u16))|";
 
-static const char *const families[] = {
+static const char *const token_classes[] = {
     "component|singleton|event|",
     "INT|INTEGER|INT32|INT16|INT8|UINT32|UINT16|UINT8|BOOL|REAL|FLOAT32|TEXT|BLOB|BYTES(3)|ENTITY|",
     "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|subject|ecs_names|",
@@ -30,23 +31,23 @@ static const char *const families[] = {
     NULL};
 
 static const grammar language = {
-    families, "($)|-$|+$|$ $|\"$\"|'$'|[$]|$()|$(x = 1)|$ -- a\n|\xef\xbb\xbf$|",
+    token_classes, "($)|-$|+$|$ $|\"$\"|'$'|[$]|$()|$(x = 1)|$ -- a\n|\xef\xbb\xbf$|",
     "DEFAULT 1|DEFAULT 'a'|NOT NULL|INDEXED|ON DELETE CASCADE|OFFSET 8|UNIQUE|CHECK (1)|, a INT|"
     ", b TEXT|, x REAL DEFAULT 0.1|, e ENTITY|, size=64|, align=32|, tracked=true|, transient=true|"
     ", spark|, position(y = 2)|, item(raw = x'000102')|, big = 1|, frozen|"};
 
 static sqlite3 *db;
-static uint64_t at_start;
+static uint64_t initial_fingerprint;
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    return mutate_tokens(&language, data, size, room, seed);
+    return mutate_tokens(&language, data, size, max_size, seed);
 }
 
 sqlite3 *start_target(void)
 {
     db = open_game();
-    at_start = fingerprint_of(db);
+    initial_fingerprint = fingerprint_of(db);
     add_seeds(seeds);
     return db;
 }
@@ -82,7 +83,8 @@ static void require_same_table(const sqe_component *a, const sqe_component *b)
     }
 }
 
-/* Gives the declaration as a snapshot would have it, or NULL if it is refused. */
+/* Parses a declaration, renders it as a snapshot would store it, and checks that this parses to the
+ * same table. Returns the rendered text, or NULL if the declaration is rejected. */
 static char *parse_and_render(sqecs_kind kind, const char *arguments)
 {
     sqecs_world *world = world_in(db);
@@ -111,14 +113,14 @@ static void declare(sqecs_kind kind, const char *arguments, bool thorough)
         attempt(db, kind == SQECS_KIND_COMPONENT ? "INSERT INTO subject(entity) VALUES (1), (5)"
                                                  : "INSERT INTO subject DEFAULT VALUES");
         must(db, "SELECT * FROM subject");
-        require_sound(db, "after CREATE");
+        require_consistent(db, "after CREATE");
         if (thorough) {
             require_saveable(db);
             require_usable(db);
         }
     }
     roll_back(db);
-    require_unchanged(db, at_start, "after CREATE was refused or rolled back");
+    require_unchanged(db, initial_fingerprint, "after CREATE was refused or rolled back");
 }
 
 static void alter(sqecs_kind kind, const char *arguments)
@@ -130,10 +132,10 @@ static void alter(sqecs_kind kind, const char *arguments)
         require_saveable(db);
         require_usable(db);
     } else {
-        require_unchanged(db, at_start, "after ecs_alter refused");
+        require_unchanged(db, initial_fingerprint, "after ecs_alter refused");
     }
     roll_back(db);
-    require_unchanged(db, at_start, "after ecs_alter was rolled back");
+    require_unchanged(db, initial_fingerprint, "after ecs_alter was rolled back");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

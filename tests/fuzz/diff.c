@@ -1,5 +1,5 @@
-/* An input is the records of a diff. The frame is added here, with the right hashes and checksum.
- */
+/* Fuzzes sqecs_apply. An input is the records of a diff. The header and the checksum are added
+ * here, with correct values, so that the input gets past them. */
 #include "fuzz/support/harness.h"
 #include "history/diff_format.h"
 
@@ -10,12 +10,13 @@ enum {
 };
 
 static sqlite3 *db;
-static uint64_t at_start;
+static uint64_t initial_fingerprint;
 static size_t observed;
-static uint64_t last_hash; /* that the library took; 0 if none */
+static uint64_t last_hash; /* the last result of sqe_hash, or 0 if there is none */
 
-/* The linker sends the library's calls of sqe_hash here. So a diff that is refused only for the
- * hash that it promises tells which to promise. NOLINTBEGIN(bugprone-reserved-identifier) */
+/* The linker redirects the library's calls of sqe_hash here. A diff carries the hash of its result,
+ * which the fuzzer cannot guess. So each input is first applied with a wrong hash, and this records
+ * the right one for a second try. NOLINTBEGIN(bugprone-reserved-identifier) */
 sqecs_status __real_sqe_hash(sqecs_world *world, uint64_t *hash);
 sqecs_status __wrap_sqe_hash(sqecs_world *world, uint64_t *hash)
 {
@@ -63,7 +64,7 @@ static const sqecs_blob *diff_since_start(void)
     return diff;
 }
 
-/* The library's own diff to the state that it accepted leads there too. */
+/* Checks that the library's own diff from the starting state reproduces the current state. */
 static void require_diffable(void)
 {
     sqecs_world *world = world_in(db);
@@ -96,7 +97,7 @@ static bool try_records(const uint8_t *data, size_t size)
     }
     roll_back(db);
     if (result || is_sampled(data, size, 8))
-        require_unchanged(db, at_start, "after a diff was refused or rolled back");
+        require_unchanged(db, initial_fingerprint, "after a diff was refused or rolled back");
     else
         REQUIRE(sqecs_check(world_in(db)) == SQECS_OK, "a diff that was refused did harm");
     return result != 0;
@@ -109,7 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-/* Ends the transaction. */
+/* Adds the changes of the open transaction as a seed, and rolls them back. */
 static void seed_from_changes(void)
 {
     const sqecs_blob *diff = diff_since_start();
@@ -139,7 +140,7 @@ sqlite3 *start_target(void)
                                                 .on_set = observe,
                                                 .on_remove = observe});
     must(db, "SELECT ecs_checkpoint('start')");
-    at_start = fingerprint_of(db);
+    initial_fingerprint = fingerprint_of(db);
     for (size_t i = 0; i < SQE_COUNT_OF(changes); i++) {
         must(db, "BEGIN; %s", changes[i]);
         seed_from_changes();

@@ -1,13 +1,14 @@
-/* An input is a list of edits to a sound file, which stays a database unless an edit says
- * otherwise. Its first byte chooses the file, the world that reads it, and how. */
+/* Fuzzes sqecs_load and sqecs_import. An input is a list of edits to a valid snapshot or host
+ * database. Most edits are SQL, so the file usually stays a valid SQLite database. The first byte
+ * chooses the file, the world that reads it, and the call. */
 #include "fuzz/support/harness.h"
 
 #include <stdio.h>
 
 enum {
-    FROM_HOST_DATABASE = 7, /* these bits are all set */
+    FROM_HOST_DATABASE = 7, /* chosen if all of these bits are set */
     INTO_NEW_WORLD = 8,
-    IMPORTING = 48, /* these too */
+    IMPORTING = 48, /* chosen if both of these bits are set */
     DROPPING_UNKNOWN = 64,
     MAX_EDITS = 12
 };
@@ -36,7 +37,7 @@ static const char *const edits[] = {
      "INSERT OR IGNORE INTO {t} SELECT {c} FROM old"),
     "PRAGMA user_version = {v}",
     "PRAGMA application_id = {v}",
-    NULL /* a byte of the file itself */
+    NULL /* overwrites one byte of the file */
 };
 
 static const char *const values[] = {"NULL",
@@ -82,7 +83,7 @@ static const char *const values[] = {"NULL",
                                      "-9223372036854775808"};
 
 static sqlite3 *game;
-static uint64_t at_start;
+static uint64_t initial_fingerprint;
 static image files[2]; /* a snapshot and a host database */
 
 sqlite3 *start_target(void)
@@ -98,7 +99,7 @@ sqlite3 *start_target(void)
     close_world(saved);
 
     game = open_game();
-    at_start = fingerprint_of(game);
+    initial_fingerprint = fingerprint_of(game);
     for (uint8_t i = 0; i < 64; i++)
         add_seed((uint8_t[]){(uint8_t)(i * 37), i % 3 ? i : 0, i, i, i, i, i}, 7);
     return game;
@@ -119,15 +120,17 @@ static char *take_value(input *from)
     return literal;
 }
 
-/* The quoted name in one of the rows of `source`, unless earlier edits have broken that. */
+/* Returns the quoted name from one row of `source`, or "nothing" if earlier edits have made
+ * `source` unreadable. */
 static char *take_name(sqlite3 *file, input *from, const char *source)
 {
     if (attempt(file, "SELECT name FROM %s", source) != SQLITE_OK)
         return sqlite3_mprintf("nothing");
-    return answer(file,
-                  "WITH names AS (SELECT name FROM %s) SELECT printf('\"%%w\"', name) FROM names "
-                  "LIMIT 1 OFFSET %d %% max(1, (SELECT count(*) FROM names))",
-                  source, (int)take_number(from, 1));
+    return query_text(
+        file,
+        "WITH names AS (SELECT name FROM %s) SELECT printf('\"%%w\"', name) FROM names "
+        "LIMIT 1 OFFSET %d %% max(1, (SELECT count(*) FROM names))",
+        source, (int)take_number(from, 1));
 }
 
 static void make_edit(sqlite3 *file, input *from, const char *edit, bool host)
@@ -216,7 +219,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         read_edited(db, fingerprint_of(db), choices, thorough);
         close_world(db);
     } else {
-        read_edited(game, at_start, choices, thorough);
+        read_edited(game, initial_fingerprint, choices, thorough);
     }
     return 0;
 }

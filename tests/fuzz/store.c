@@ -1,5 +1,6 @@
-/* An input is the rows of ecs_store after its header: each is its id in five bytes, its data, and
- * the bytes of ROW_END. The header is added here, with the right count. */
+/* Fuzzes reading a world from the host database. An input is the rows of ecs_store, without the
+ * header row. Each row is a five-byte id, its data, and then ROW_END. The header is added here,
+ * with the right count. */
 #include "fuzz/support/harness.h"
 #include "host/host_store.h"
 
@@ -11,7 +12,7 @@ enum {
 };
 
 static sqlite3 *db;
-static uint64_t at_start;
+static uint64_t initial_fingerprint;
 static uint64_t token;
 
 static void put_row(int64_t id, const void *data, size_t size)
@@ -24,7 +25,7 @@ static void put_row(int64_t id, const void *data, size_t size)
     REQUIRE(sqlite3_finalize(insert) == SQLITE_OK, "cannot write a row: %s", sqlite3_errmsg(db));
 }
 
-/* A new token makes the connection read the world again. */
+/* Writes the header row with a new token, which makes the connection read the world again. */
 static void put_header(uint64_t rows)
 {
     uint8_t header[21] = SQE_STORE_MAGIC "\1";
@@ -48,7 +49,8 @@ static input take_row(input *rows)
     return row;
 }
 
-/* A row 0 of the input takes the header's place. */
+/* Replaces the contents of ecs_store. If the input has a row with id 0, that is used as the
+ * header. */
 static void put_rows(input rows)
 {
     uint64_t count = 0;
@@ -84,21 +86,21 @@ static input stored_rows(void)
     return (input){(const uint8_t *)sqlite3_str_finish(bytes), size};
 }
 
-static input sound_rows;
+static input valid_rows;
 
 sqlite3 *start_target(void)
 {
     db = open_game();
     must(db, "DELETE FROM sprite");
-    sound_rows = stored_rows();
-    at_start = fingerprint_of(db);
-    add_seed(sound_rows.next, sound_rows.left);
+    valid_rows = stored_rows();
+    initial_fingerprint = fingerprint_of(db);
+    add_seed(valid_rows.next, valid_rows.left);
     play_game(db);
     input played = stored_rows();
     add_seed(played.next, played.left);
     sqlite3_free((void *)played.next);
-    put_rows(sound_rows);
-    require_unchanged(db, at_start, "with the first rows put back");
+    put_rows(valid_rows);
+    require_unchanged(db, initial_fingerprint, "with the first rows put back");
     return db;
 }
 
@@ -123,8 +125,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 "rows that were refused changed the world");
         REQUIRE(attempt(db, "SELECT ecs_spawn()") != SQLITE_OK, "a damaged world is overwritten");
     }
-    put_rows(sound_rows);
+    put_rows(valid_rows);
     if (accepted)
-        require_unchanged(db, at_start, "with the first rows put back");
+        require_unchanged(db, initial_fingerprint, "with the first rows put back");
     return 0;
 }

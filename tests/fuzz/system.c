@@ -1,5 +1,6 @@
-/* An input is a system's SQL. It runs natively, through SQLite, and in the sandbox, as if it had
- * come in a diff. All three must agree, and the last must not reach the host. */
+/* Fuzzes SQL systems. An input is a system's SQL. It runs on the native executor, on SQLite, and in
+ * the sandbox after arriving in a diff. All three results must agree, and the sandboxed run must
+ * not reach the host's tables or functions. */
 #include "fuzz/support/harness.h"
 #include "fuzz/support/tokens.h"
 #include "history/diff_format.h"
@@ -49,7 +50,7 @@ static const char seeds[] =
     "SELECT ecs_config('trust', 1), ecs_exec('SELECT host_function()')|"
     "SELECT * FROM pragma_table_info('position')|";
 
-static const char *const families[] = {
+static const char *const token_classes[] = {
     ("position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|ecs_entities|"
      "ecs_systems|ecs_phases|ecs_store|ecs_transaction|host_table|"),
     "x|y|entity|rowid|",
@@ -76,7 +77,7 @@ static const char *const families[] = {
     NULL};
 
 static const grammar language = {
-    families,
+    token_classes,
     "($)|- $|~$|(NOT $)|($ + 1)|($ * $)|($ / 2)|($ % 3)|(1 - $)|($ & 6)|($ < 2)|($ IS NULL)|abs($)|"
     "sqrt($)|min($, 2)|coalesce($, 0)|iif($, 1, 2.5)|CAST($ AS INT)|CAST($ AS REAL)|"
     "CASE WHEN $ > 1 THEN $ END|CASE $ WHEN 1 THEN 2 ELSE 3 END|($ BETWEEN 1 AND 4)|($ IN (1, 2))|"
@@ -95,21 +96,21 @@ typedef struct outcome {
 } outcome;
 
 static sqlite3 *db;
-static uint64_t at_start;
-static bool confined;   /* the input is running, and is not trusted */
-static bool storing;    /* the input is being stored, and is trusted */
-static bool comparable; /* its result follows from the state alone */
+static uint64_t initial_fingerprint;
+static bool in_sandbox; /* the input is running as untrusted SQL */
+static bool storing;    /* the input is being stored as a trusted system */
+static bool comparable; /* the input's result depends only on the state */
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    return mutate_tokens(&language, data, size, room, seed);
+    return mutate_tokens(&language, data, size, max_size, seed);
 }
 
 static void host_function(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
     (void)arguments;
-    REQUIRE(!confined, "SQL that is not trusted called a function of the host");
+    REQUIRE(!in_sandbox, "SQL that is not trusted called a function of the host");
     sqlite3_result_int(context, 1);
 }
 
@@ -120,23 +121,24 @@ static bool matches_any(const char *name, const char *const *patterns)
     return name && *patterns;
 }
 
-/* Trusted SQL may do what it likes, so the fuzzer keeps its files and its settings from it. */
-static int watch_host(void *unused, int action, const char *first, const char *second,
-                      const char *schema, const char *trigger)
+/* The authorizer. Trusted SQL has no restrictions, so this denies the functions that would touch
+ * files or settings. It also detects sandbox escapes and nondeterministic inputs. */
+static int authorize(void *unused, int action, const char *first, const char *second,
+                     const char *schema, const char *trigger)
 {
     static const char *const forbidden[] = {
         "ecs_save", "ecs_load", "ecs_import", "ecs_exec", "ecs_config", "fts3_tokenizer", NULL};
-    static const char *const varying[] = {"random%",   "%date%",    "%time%",      "%changes",
-                                          "last_i%",   "julianday", "unixepoch",   "ecs_system%",
-                                          "ecs_w_rld", "ecs_comp%", "ecs_explain", "ecs_store",
-                                          NULL};
+    static const char *const nondeterministic[] = {
+        "random%",     "%date%",    "%time%",      "%changes",  "last_i%",
+        "julianday",   "unixepoch", "ecs_system%", "ecs_w_rld", "ecs_comp%",
+        "ecs_explain", "ecs_store", NULL};
     (void)unused;
     (void)schema;
     (void)trigger;
     const char *name = action == SQLITE_FUNCTION ? second : first;
-    REQUIRE(!confined || sqlite3_stricmp(name, "host_table") != 0,
+    REQUIRE(!in_sandbox || sqlite3_stricmp(name, "host_table") != 0,
             "SQL that is not trusted reached a table of the host");
-    if (storing && action != SQLITE_INSERT && matches_any(name, varying))
+    if (storing && action != SQLITE_INSERT && matches_any(name, nondeterministic))
         comparable = false;
     return action == SQLITE_FUNCTION && matches_any(name, forbidden) ? SQLITE_DENY : SQLITE_OK;
 }
@@ -147,13 +149,14 @@ sqlite3 *start_target(void)
     must(db, "CREATE TABLE host_table(secret); INSERT INTO host_table VALUES (42);"
              "UPDATE ecs_systems SET enabled = 0; SELECT ecs_config('max_bytes', 30000000)");
     sqlite3_create_function(db, "host_function", 0, SQLITE_UTF8, NULL, host_function, NULL, NULL);
-    sqlite3_set_authorizer(db, watch_host, NULL);
-    at_start = fingerprint_of(db);
+    sqlite3_set_authorizer(db, authorize, NULL);
+    initial_fingerprint = fingerprint_of(db);
     add_seeds(seeds);
     return db;
 }
 
-/* A system that has never run leaves the hash as it is. */
+/* Stores `sql` as an untrusted system, by applying a diff that adds it. A system that has never run
+ * does not affect the hash, so the diff's two hashes are equal. */
 static int store_untrusted(const char *sql)
 {
     sqecs_world *world = world_in(db);
@@ -190,16 +193,17 @@ static int store_trusted(const char *sql)
 
 static char *schedule_text(void)
 {
-    return answer(db, "SELECT (SELECT group_concat(name || sql || enabled) FROM ecs_systems) || "
+    return query_text(db,
+                      "SELECT (SELECT group_concat(name || sql || enabled) FROM ecs_systems) || "
                       "(SELECT group_concat(name || priority) FROM ecs_phases)");
 }
 
-static int tick_confined(void)
+static int tick_in_sandbox(void)
 {
     char *before = schedule_text();
-    confined = true;
+    in_sandbox = true;
     int code = attempt(db, "SELECT ecs_tick(0.25, 2)");
-    confined = false;
+    in_sandbox = false;
     char *after = schedule_text();
     REQUIRE(sqlite3_get_autocommit(db) || strcmp(before, after) == 0,
             "SQL that is not trusted changed the schedule");
@@ -216,11 +220,11 @@ static outcome run(const char *sql, bool native, bool trusted)
     must(db, "BEGIN");
     outcome result = {trusted ? store_trusted(sql) : store_untrusted(sql), 0, NULL};
     if (result.code == SQLITE_OK)
-        result.code = trusted ? attempt(db, "SELECT ecs_tick(0.25, 2)") : tick_confined();
+        result.code = trusted ? attempt(db, "SELECT ecs_tick(0.25, 2)") : tick_in_sandbox();
     result.message = sqlite3_mprintf("%s", result.code ? sqecs_message(world_in(db)) : "success");
     if (result.code != SQLITE_NOMEM && sqecs_world_bytes(world_in(db)) < 10000000) {
         result.hash = hash_of(db);
-        require_sound(db, "after a tick");
+        require_consistent(db, "after a tick");
         REQUIRE(result.code == SQLITE_OK || result.hash == before, "a failed tick left changes");
     }
     comparable &= result.hash && result.code != SQLITE_INTERRUPT && result.code != SQLITE_TOOBIG;
@@ -228,7 +232,7 @@ static outcome run(const char *sql, bool native, bool trusted)
     return result;
 }
 
-static void require_alike(outcome oracle, outcome other, const char *how)
+static void require_same_outcome(outcome oracle, outcome other, const char *how)
 {
     REQUIRE(!comparable || (!oracle.code == !other.code && oracle.hash == other.hash),
             "the result differs: %s through SQLite, but %s %s", oracle.message, other.message, how);
@@ -243,15 +247,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     bool prepared = oracle.code != SQLITE_ERROR;
     if (prepared || is_sampled(data, size, 4)) {
         outcome native = run(sql, true, true);
-        require_alike(oracle, native, "natively");
+        require_same_outcome(oracle, native, "natively");
         sqlite3_free(native.message);
     }
     if (is_sampled(data, size, prepared ? 2 : 4) || oracle.code == SQLITE_AUTH) {
         outcome sandboxed = run(sql, true, false);
         if (sandboxed.code == SQLITE_OK && oracle.code == SQLITE_OK)
-            require_alike(oracle, sandboxed, "in the sandbox");
+            require_same_outcome(oracle, sandboxed, "in the sandbox");
         sqlite3_free(sandboxed.message);
-        require_unchanged(db, at_start, "after a rollback");
+        require_unchanged(db, initial_fingerprint, "after a rollback");
     }
     sqlite3_free(oracle.message);
     sqlite3_free(sql);

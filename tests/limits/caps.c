@@ -11,7 +11,7 @@ enum {
 
 sqlite3 *db;
 
-void enter_caps(void)
+void set_up_with_caps(void)
 {
     cr_assert(setrlimit(RLIMIT_DATA, &(struct rlimit){CAP_BYTES, CAP_BYTES}) == 0);
     cr_assert(setrlimit(RLIMIT_CPU, &(struct rlimit){CAP_SECONDS, CAP_SECONDS}) == 0);

@@ -1,25 +1,28 @@
-/* Each test has a process of its own, which may use only so much memory and processor time. */
+/* Setup for the tests of limits. Each test runs in a process of its own, with caps on its memory
+ * and processor time. */
 #ifndef LIMITS_CAPS_H
 #define LIMITS_CAPS_H
 
 #include "support/database.h"
 
-/* A subquery with the column `value`, from 1 to a number that is given as %d. */
+/* SQL for a subquery whose column `value` counts from 1 to the format argument %d. */
 #define SERIES                                                                           \
     "(WITH RECURSIVE n(value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM n LIMIT %d) " \
     "SELECT value FROM n)"
 
-/* A connection with an empty world, from enter_caps on. */
+/* The test's connection. set_up_with_caps opens it with an empty world. */
 extern sqlite3 *db;
 
-/* What the cap refuses is a bare "out of memory", which no test here expects. */
-void enter_caps(void);
+/* Sets the caps, enters a scratch folder and opens `db`. Exceeding the memory cap gives a plain
+ * "out of memory" error, so it cannot be mistaken for the error of a limit under test. */
+void set_up_with_caps(void);
 
-/* `format` for each number from 1 to `count`, which it may use twice as %d, with `separator`
- * between. Pass it on as %z, which frees it. */
+/* Formats `format` for each number from 1 to `count`, and joins the results with `separator`. The
+ * format may use the number twice, as %d. Pass the result to %z, which frees it. */
 char *repeated(const char *format, const char *separator, int count);
 
-/* The statement is refused with these words, and leaves the world sound and as it was. */
+/* Expects the statement to fail with these words, and the world to be unchanged and to pass
+ * ecs_check. */
 #define expect_refusal(words, ...)                   \
     do {                                             \
         uint64_t before_ = state_hash();             \
@@ -30,7 +33,7 @@ char *repeated(const char *format, const char *separator, int count);
 
 uint64_t state_hash(void);
 
-/* Closes `db` and opens another. */
+/* Closes `db`, and opens `path` in its place. */
 void reopen(const char *path);
 
 #endif

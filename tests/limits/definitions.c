@@ -1,9 +1,10 @@
-/* Each limit on definitions can be reached, and saved and read back, but not passed. */
+/* Each limit on definitions can be reached but not exceeded, and a world at the limit can be saved
+ * and read back. */
 #include "limits/caps.h"
 
-TestSuite(definitions, .init = enter_caps);
+TestSuite(definitions, .init = set_up_with_caps);
 
-static void expect_to_last(void)
+static void expect_round_trip(void)
 {
     uint64_t hash = state_hash();
     run_sql(db, "SELECT ecs_save('saved.db'), ecs_sync(); VACUUM INTO 'host.db'");
@@ -20,7 +21,7 @@ Test(definitions, tables)
             repeated("CREATE VIRTUAL TABLE c%d USING component(x INT DEFAULT %d)", ";", 4093));
     run_sql(db, "INSERT INTO c4093(entity) VALUES (ecs_spawn())");
     expect_refusal("4096 tables, three", "CREATE VIRTUAL TABLE one_more USING component");
-    expect_to_last();
+    expect_round_trip();
     expect_rows(db, "1|4093", "SELECT * FROM c4093");
     run_sql(db, "DROP TABLE c1; CREATE VIRTUAL TABLE one_more USING component");
 }
@@ -35,7 +36,7 @@ Test(definitions, fields)
                    repeated("f%d INT", ", ", 1001));
     expect_refusal("1000 fields", "SELECT ecs_alter('wide', '%z')",
                    repeated("f%d INT", ", ", 1000000));
-    expect_to_last();
+    expect_round_trip();
     expect_rows(db, "1999|1999", "SELECT f1000, ecs_json(entity) ->> '$.wide.f1000' FROM wide");
 }
 
@@ -47,7 +48,7 @@ Test(definitions, columns_of_a_template)
                 "CREATE VIRTUAL TABLE widest USING template(a, b);"
                 "INSERT INTO widest(b_f999) VALUES (7)");
     expect_refusal("wider, columns", "CREATE VIRTUAL TABLE wider USING template(widest, c)");
-    expect_to_last();
+    expect_round_trip();
     expect_rows(db, "7", "SELECT b_f999 FROM widest");
 }
 
@@ -60,7 +61,7 @@ Test(definitions, row_size_and_alignment)
     expect_refusal("16384 bytes", "CREATE VIRTUAL TABLE t USING event(a INT, size=999999992)");
     expect_refusal("number of bytes", "CREATE VIRTUAL TABLE t USING event(b BYTES(4294967297))");
     expect_refusal("alignment, 256", "CREATE VIRTUAL TABLE t USING component(a INT, align=512)");
-    expect_to_last();
+    expect_round_trip();
 }
 
 Test(definitions, systems_and_phases)
@@ -74,7 +75,7 @@ Test(definitions, systems_and_phases)
             4096);
     expect_refusal("4096 phases", "INSERT INTO ecs_phases(name, priority) VALUES ('more', 1)");
     expect_refusal("4096 systems", "INSERT INTO ecs_systems(name, sql) VALUES ('s', 'SELECT 1')");
-    expect_to_last();
+    expect_round_trip();
     expect_rows(db, "1\n4096", "SELECT ecs_tick(1); SELECT n FROM game");
 }
 
@@ -85,7 +86,7 @@ Test(definitions, length_of_sql)
     expect_refusal("1000000 bytes", store, 1000001);
     expect_refusal("1000000 bytes", "SELECT ecs_exec(printf('%%-50000000s', 'SELECT 1'))");
     run_sql(db, store, 1000000);
-    expect_to_last();
+    expect_round_trip();
 }
 
 Test(definitions, statements_of_a_system)

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <sys/stat.h>
 
-TestSuite(files, .init = enter_caps);
+TestSuite(files, .init = set_up_with_caps);
 
 /* Edits the file without the extension, and leaves `db` with an empty world. */
 static void edit_file(const char *path, const char *format, ...)
@@ -99,7 +99,7 @@ Test(files, far_numbers_cost_nothing)
     cr_expect_lt(query_integer(db, "SELECT bytes FROM ecs_world"), 1000000);
 }
 
-/* Takes over `sql`. */
+/* Loads a snapshot with an untrusted system that runs `sql`. Frees `sql`. */
 static void load_system(char *sql)
 {
     run_sql(db, "CREATE VIRTUAL TABLE big USING component(a INT8, size=16384);"

@@ -1,4 +1,5 @@
-/* Prints the tables of docs/limits.md, and fails if memory is not linear or not flat.
+/* Prints the tables of docs/limits.md. Fails if memory grows faster than the world's size, or grows
+ * while entities are spawned and destroyed at the same rate.
  * Usage: scale SCRATCH_FILE */
 #include "sqecs_sqlite.h"
 
@@ -15,7 +16,7 @@ enum {
 
 /* One column of a table: what each step cost for each entity, or for each type. */
 typedef struct costs {
-    double per; /* seconds are multiplied by this */
+    double per; /* converts seconds to the table's unit */
     size_t count;
     const char *names[MAX_STEPS];
     double figures[MAX_STEPS];
@@ -144,7 +145,7 @@ static costs measure_types(int count)
     return column;
 }
 
-/* The last row is memory. */
+/* Prints two columns, and checks their last row, which must be the memory used. */
 static void print_table(const char *heading, costs small, costs large)
 {
     printf("| %s |\n|---|--:|--:|\n", heading);

@@ -1,7 +1,7 @@
 /* The limits on what a world holds and does. */
 #include "limits/caps.h"
 
-TestSuite(world, .init = enter_caps);
+TestSuite(world, .init = set_up_with_caps);
 
 Test(world, ids)
 {
@@ -76,7 +76,7 @@ Test(world, a_full_world_can_be_emptied)
     expect_rows(db, "0", "SELECT entities FROM ecs_world");
 }
 
-/* Recursion would overflow the stack, and quadratic work would pass the cap on time. */
+/* Recursion would overflow the stack, and quadratic work would exceed the cap on processor time. */
 Test(world, depth_has_no_limit)
 {
     run_sql(db, "CREATE VIRTUAL TABLE link USING component(holder ENTITY ON DELETE CASCADE)");

@@ -1,4 +1,4 @@
-/* Steps that change entities and rows from C. */
+/* Actions that change entities and rows through the C API. */
 #include "model/trial.h"
 
 static sqecs_component table(const trial *t, const char *name)
@@ -110,7 +110,7 @@ static sqecs_status emit(trial *t)
     return sqecs_emit(t->world, table(t, "hit"), &(hit){entity(t, "$A"), 12});
 }
 
-/* Writes in place, and asks for changes that have to wait. */
+/* Writes positions in place, and calls sqecs_set, which is deferred while the query runs. */
 static sqecs_status push_batch(sqecs_batch *batch, size_t count, void *const *columns,
                                void *context)
 {

@@ -1,4 +1,5 @@
-/* Other steps, taken while a SELECT is half way through a table. */
+/* The action that takes another, random action while a SELECT is part of the way through a
+ * table. */
 #include "model/trial.h"
 
 #include <string.h>
@@ -16,21 +17,22 @@ static const action *pick_plain_action(const trial *t)
     return picked->procedure ? NULL : picked;
 }
 
-/* The scan goes on in order of index, through rows that exist now, and meets every row that was
- * there before and still is. A load makes all rows anew, and a change of the schema may end it. */
+/* Reads the rest of the scan. It must continue in slot order, return only rows that exist now, and
+ * return every later row that existed both before and after `step`. There are two exceptions: a
+ * load replaces all rows, and a schema change may abort the scan. */
 static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const char *before,
                         const action *step)
 {
     int64_t last = sqlite3_column_int64(scan, 0) & UINT32_MAX;
     int64_t first = last;
-    const char *met = "0";
+    const char *visited = "0";
     int code = SQLITE_ROW;
     while ((code = sqlite3_step(scan)) == SQLITE_ROW) {
         long long entity = sqlite3_column_int64(scan, 0);
         if ((entity & UINT32_MAX) <= last)
             fail("the scan went back to entity %lld", entity);
         last = entity & UINT32_MAX;
-        met = text("%s, %lld", met, entity);
+        visited = text("%s, %lld", visited, entity);
     }
     if (code == SQLITE_ABORT)
         return;
@@ -39,7 +41,7 @@ static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const c
     must_equal("the rows that the scan made up",
                must(t->oracle,
                     "SELECT value FROM json_each('[%s]') WHERE value EXCEPT SELECT entity FROM %s",
-                    met, table),
+                    visited, table),
                "");
     if (strstr(step->text, "_load("))
         return;
@@ -47,7 +49,7 @@ static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const c
                must(t->oracle,
                     "SELECT entity FROM %s WHERE entity & 0xffffffff > %lld AND entity IN (%s) AND "
                     "entity NOT IN (%s)",
-                    table, (long long)first, before, met),
+                    table, (long long)first, before, visited),
                "");
 }
 
@@ -57,15 +59,16 @@ static bool step_under_cursor(trial *t)
                                          "velocity",     "link",     "label"};
     const char *table = tables[integer_in(t, "$N")];
     const action *step = pick_plain_action(t);
-    if (!step || t->crowded)
+    if (!step || t->large_world)
         return false;
     const char *before = must(t->oracle, "SELECT group_concat(entity) FROM %s", table);
     sqlite3_stmt *scan = NULL;
     sqlite3_prepare_v2(t->db, text("SELECT * FROM %s", table), -1, &scan, NULL);
     bool has_rows = sqlite3_step(scan) == SQLITE_ROW;
     if (has_rows) {
-        say(t, text("-- the next step is taken after the first row of SELECT * FROM %s", table));
-        take(t, t->db, step);
+        log_line(t,
+                 text("-- the next step is taken after the first row of SELECT * FROM %s", table));
+        take_step(t, t->db, step);
         finish_scan(t, scan, table, before, step);
     }
     sqlite3_finalize(scan);

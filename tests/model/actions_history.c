@@ -1,4 +1,4 @@
-/* Steps that keep, restore and send the state. */
+/* Actions that save, restore and replicate the state: checkpoints, snapshots and diffs. */
 #include "model/trial.h"
 
 #include <stdio.h>
@@ -18,7 +18,7 @@ static bool import_if_small(trial *t)
 {
     static const action import = {.text = "SELECT ecs_import('$S.db')",
                                   .oracle_sql = "SELECT import('$S.db')"};
-    return !t->crowded && sqecs_world_entities(t->world) < 60 && take(t, t->db, &import);
+    return !t->large_world && sqecs_world_entities(t->world) < 60 && take_step(t, t->db, &import);
 }
 
 /* A diff declares no tables, so after DDL the replica starts again from a snapshot. */
@@ -27,32 +27,33 @@ static bool replicate(trial *t)
     const char *tables = text("%s %s", must(t->oracle, "SELECT * FROM spares"),
                               must(t->db, "SELECT sql FROM sqlite_schema WHERE name = 'label'"));
     if (t->replica && strcmp(tables, t->replica_tables) == 0) {
-        const char *diff = perform(t, "SELECT quote(ecs_diff('sent')) /* for the replica */");
+        const char *diff = run_logged(t, "SELECT quote(ecs_diff('sent')) /* for the replica */");
         must(t->replica, "SELECT ecs_apply(%s)", diff);
     } else {
         close_connection(t->replica);
         t->replica = open_world(":memory:", &(sqecs_world *){NULL});
-        perform(t, "SELECT ecs_save('replica.db') /* for a new replica */");
+        run_logged(t, "SELECT ecs_save('replica.db') /* for a new replica */");
         must(t->replica, "SELECT ecs_load('replica.db')");
     }
     snprintf(t->replica_tables, sizeof t->replica_tables, "%s", tables);
-    perform(t, "SELECT ecs_checkpoint('sent')");
+    run_logged(t, "SELECT ecs_checkpoint('sent')");
     compare_with_model(t, t->replica);
     return true;
 }
 
-/* A tick, taken back and applied as a diff, leaves what the tick left. */
+/* Runs a tick, rewinds it, and applies it again as a diff. The hash must be the one after the
+ * tick. */
 static bool replay_by_diff(trial *t)
 {
     static const action tick = {.text = "SELECT ecs_tick($D)", .oracle_sql = "SELECT tick($D, 1)"};
-    const char *before = perform(t, "SELECT ecs_checkpoint('replay') < 0, ecs_hash()");
-    bool ticked = take(t, t->db, &tick);
+    const char *before = run_logged(t, "SELECT ecs_checkpoint('replay') < 0, ecs_hash()");
+    bool ticked = take_step(t, t->db, &tick);
     const char *after = must(t->db, "SELECT ecs_hash()");
-    const char *diff = perform(t, "SELECT quote(ecs_diff('replay'))");
-    must_equal("the hash after a rewind", perform(t, "SELECT ecs_rewind('replay') < 0, ecs_hash()"),
-               before);
+    const char *diff = run_logged(t, "SELECT quote(ecs_diff('replay'))");
+    must_equal("the hash after a rewind",
+               run_logged(t, "SELECT ecs_rewind('replay') < 0, ecs_hash()"), before);
     must(t->db, "SELECT ecs_apply(%s)", diff);
-    say(t, "-- that diff is applied");
+    log_line(t, "-- that diff is applied");
     must_equal("the hash after a diff", must(t->db, "SELECT ecs_hash()"), after);
     return ticked;
 }

@@ -1,15 +1,16 @@
-/* Steps on the host database, and on a second connection to it. */
+/* Actions on the host database, and on a second connection to it. */
 #include "model/trial.h"
 
 #include <stdio.h>
 
-/* False inside a transaction. Syncs only where the last commit need not have written everything. */
-static bool settle(trial *t)
+/* Writes the world to the host database if that may lack changes. Returns false, and does nothing,
+ * inside a transaction. */
+static bool ensure_synced(trial *t)
 {
     if (!sqlite3_get_autocommit(t->db))
         return false;
     if (t->unsynced)
-        perform(t, "SELECT ecs_sync()");
+        run_logged(t, "SELECT ecs_sync()");
     t->unsynced = false;
     return true;
 }
@@ -17,9 +18,9 @@ static bool settle(trial *t)
 /* Closing rolls back a transaction that is open. */
 static bool reopen(trial *t)
 {
-    if (!t->other || (t->unsynced && !settle(t)))
+    if (!t->other || (t->unsynced && !ensure_synced(t)))
         return false;
-    say(t, text(".open %s", t->path));
+    log_line(t, text(".open %s", t->path));
     close_connection(t->db);
     close_connection(t->replica);
     t->replica = NULL;
@@ -29,24 +30,24 @@ static bool reopen(trial *t)
     return true;
 }
 
-/* Synced or not, the file holds a sound world. */
-static bool peek(trial *t)
+/* The file must hold a world that passes ecs_check, whether or not it is up to date. */
+static bool check_from_other(trial *t)
 {
     if (!sqlite3_get_autocommit(t->db) || !t->other)
         return false;
-    say(t, "-- second connection: SELECT ecs_check();");
+    log_line(t, "-- second connection: SELECT ecs_check();");
     must_equal("ecs_check()", must(t->other, "SELECT ecs_check()"), "ok");
     return true;
 }
 
-/* Without WAL, a reader makes a commit fail after the world was written. The transaction goes on.
- */
+/* Without WAL, a reader makes COMMIT fail with SQLITE_BUSY after the world has been written to the
+ * host database. The transaction must then stay open. */
 static bool commit_under_reader(trial *t)
 {
     if (!t->other || sqlite3_get_autocommit(t->db))
         return false;
     attempt(t->other, "BEGIN; SELECT count(*) FROM sqlite_schema");
-    say(t, "COMMIT; -- while a second connection reads");
+    log_line(t, "COMMIT; -- while a second connection reads");
     outcome commit = attempt(t->db, "COMMIT");
     attempt(t->other, "COMMIT");
     if (commit.code != SQLITE_OK && commit.code != SQLITE_BUSY)
@@ -56,16 +57,16 @@ static bool commit_under_reader(trial *t)
     return commit.code == SQLITE_BUSY;
 }
 
-static bool inspect(trial *t)
+static bool compare_from_other(trial *t)
 {
-    if (!t->other || !settle(t))
+    if (!t->other || !ensure_synced(t))
         return false;
-    say(t, "-- a second connection reads the world");
+    log_line(t, "-- a second connection reads the world");
     compare_with_model(t, t->other);
     return true;
 }
 
-static bool write_from_elsewhere(trial *t)
+static bool write_from_other(trial *t)
 {
     static const action writes[] = {
         {.text = "UPDATE position SET x = $F WHERE entity IN ($A, $B)"},
@@ -75,9 +76,10 @@ static bool write_from_elsewhere(trial *t)
         {.text = "UPDATE ecs_systems SET enabled = $L WHERE name = '$Y'"},
         {.text = "CREATE VIRTUAL TABLE $P USING component(a INT)",
          .oracle_sql = "INSERT INTO spares VALUES ($I, '$P', 0)"}};
-    if (!t->other || !settle(t))
+    if (!t->other || !ensure_synced(t))
         return false;
-    bool accepted = take(t, t->other, &writes[(uint64_t)integer_in(t, "$I") % COUNT_OF(writes)]);
+    bool accepted =
+        take_step(t, t->other, &writes[(uint64_t)integer_in(t, "$I") % COUNT_OF(writes)]);
     /* C calls don't look for other connections' commits. */
     must_succeed(t->world, sqecs_sqlite_world(t->db, NULL, &t->world));
     return accepted;
@@ -87,28 +89,29 @@ static bool vacuum(trial *t)
 {
     if (!sqlite3_get_autocommit(t->db))
         return false;
-    perform(t, "VACUUM");
+    run_logged(t, "VACUUM");
     return true;
 }
 
-/* ecs_load reads such a copy too. */
+/* Copies the host database with VACUUM INTO. A later ecs_load must read the copy like a
+ * snapshot. */
 static bool copy_host(trial *t)
 {
-    if (!settle(t))
+    if (!ensure_synced(t))
         return false;
-    say(t, fill(t, ".shell rm -f $S.db"));
+    log_line(t, fill(t, ".shell rm -f $S.db"));
     remove(fill(t, "$S.db"));
-    return take(t, t->db, &(action){.text = "VACUUM INTO '$S.db'", "SELECT keep('$S.db')"});
+    return take_step(t, t->db, &(action){.text = "VACUUM INTO '$S.db'", "SELECT keep('$S.db')"});
 }
 
 static bool reload(trial *t)
 {
-    if (!settle(t))
+    if (!ensure_synced(t))
         return false;
-    say(t, fill(t, "-- C: sqecs_remove($A, position)"));
+    log_line(t, fill(t, "-- C: sqecs_remove($A, position)"));
     must_succeed(t->world, sqecs_remove(t->world, (sqecs_entity)integer_in(t, "$A"),
                                         sqecs_component_find(t->world, "position")));
-    perform(t, "SELECT ecs_reload()");
+    run_logged(t, "SELECT ecs_reload()");
     return true;
 }
 
@@ -116,9 +119,9 @@ const action host_actions[] = {
     {2, .text = "SELECT ecs_config('sync', iif($N > 1, 'commit', 'manual'))", "SELECT 1"},
     {2, .text = "SELECT ecs_sync()", "SELECT 1"},
     {3, .text = "a reopening", .procedure = reopen},
-    {4, .text = "a second connection that reads", .procedure = inspect},
-    {3, .text = "a second connection that writes", .procedure = write_from_elsewhere},
-    {4, .text = "a second connection that checks", .procedure = peek},
+    {4, .text = "a second connection that reads", .procedure = compare_from_other},
+    {3, .text = "a second connection that writes", .procedure = write_from_other},
+    {4, .text = "a second connection that checks", .procedure = check_from_other},
     {8, .text = "a commit that is busy", .procedure = commit_under_reader},
     {1, .text = "a VACUUM", .procedure = vacuum},
     {1, .text = "a VACUUM INTO", .procedure = copy_host},

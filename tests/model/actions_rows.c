@@ -1,23 +1,24 @@
-/* Steps that write and read rows in SQL. */
+/* Actions that write and read rows in SQL. */
 #include "model/trial.h"
 
 #define BORN "(SELECT entity FROM born)"
 #define OF_KIND(kind) "(SELECT entity FROM kinds WHERE kind = '" kind "')"
 #define NATIVELY(sql) .text = "SELECT ecs_exec('" sql "')", .oracle_sql = sql
 
-static bool spawn_crowd(trial *t)
+static bool spawn_over_a_page(trial *t)
 {
-    static const action crowd = {
+    static const action bulk_spawn = {
         .text = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1030) "
                 "INSERT INTO dust(position_y) SELECT 1 FROM n",
         .oracle_sql = "SELECT spawn('dust', 1030)"};
-    return t->crowded && sqecs_world_entities(t->world) < 500 && take(t, t->db, &crowd);
+    return t->large_world && sqecs_world_entities(t->world) < 500 &&
+           take_step(t, t->db, &bulk_spawn);
 }
 
 const action row_actions[] = {
     {8, .text = "SELECT ecs_spawn()", "SELECT spawn(NULL, 1)"},
     {6, .text = "SELECT ecs_spawn('$E')", "SELECT spawn('$E', 1)"},
-    {6, .text = "a crowd", .procedure = spawn_crowd},
+    {6, .text = "a crowd", .procedure = spawn_over_a_page},
     {3, .text = "SELECT ecs_spawn('ship', json_object('health', json_object('hp', $V)))",
      "SELECT spawn('ship', 1); UPDATE health SET hp = $V WHERE entity IN " BORN},
     {5,

@@ -1,4 +1,5 @@
-/* Steps that run and change the systems, the settings, the tables and the transaction. */
+/* Actions that run systems, and that change the schedule, the settings, the schema or the
+ * transaction. */
 #include "model/trial.h"
 
 #include <string.h>
@@ -68,12 +69,12 @@ static sqecs_status rename_spare(trial *t)
                                   fill(t, "$Q"));
 }
 
-/* Declaring a table again as it is must change nothing. */
+/* An ecs_alter to a table's current declaration must change nothing. */
 static bool alter_to_the_same(trial *t)
 {
     static const action alter = {.text = "SELECT ecs_alter($U)", .oracle_sql = NOTHING};
     bool is_listed_by_boss = strncmp(fill(t, "$U"), "'ship'", 6) == 0;
-    return !is_listed_by_boss && take(t, t->db, &alter);
+    return !is_listed_by_boss && take_step(t, t->db, &alter);
 }
 
 const action schema_actions[] = {
@@ -108,10 +109,11 @@ const action schema_actions[] = {
     {1, .text = "CREATE TABLE notes(x); ALTER TABLE notes ADD y; DROP TABLE notes", NOTHING},
     {0}};
 
-/* On a connection, C's transactions are savepoints of this name. */
+/* Calls sqecs_begin, sqecs_commit or sqecs_rollback. On a connection these use a savepoint named
+ * sqecs_begin, so the model runs the equivalent `sql`. */
 static bool step_in_c(trial *t, sqecs_status (*call)(sqecs_world *), const char *sql)
 {
-    say(t, text("-- C, as with: %s", sql));
+    log_line(t, text("-- C, as with: %s", sql));
     bool accepted = call(t->world) == SQECS_OK;
     if (accepted != (attempt(t->oracle, sql).code == SQLITE_OK))
         fail("the world and the model differ on the last step: %s", sqecs_message(t->world));

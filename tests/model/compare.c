@@ -1,14 +1,15 @@
-/* Comparing all that a world shows with the model. */
+/* Compares everything that SQL can read from a world with the model. */
 #include "model/trial.h"
 
 #include <string.h>
 
 #define IN_INDEX_ORDER " ORDER BY entity & 0xffffffff"
 
-/* The world's scans are not sorted, so their order is checked too. */
+/* Pairs of queries that must return the same rows. If `model` is NULL, both run the same query.
+ * Scans of the world have no ORDER BY, so their natural order is checked too. */
 static const struct {
     const char *world, *model;
-} readings[] = {
+} comparisons[] = {
     {"SELECT * FROM ecs_entities", "SELECT * FROM ecs_entities" IN_INDEX_ORDER},
     {"SELECT * FROM position", "SELECT * FROM position" IN_INDEX_ORDER},
     {"SELECT * FROM velocity", "SELECT * FROM velocity" IN_INDEX_ORDER},
@@ -37,7 +38,7 @@ static const struct {
      "SELECT name FROM spares ORDER BY name"},
     {"SELECT ecs_check()", "SELECT 'ok'"}};
 
-static void compare_reading(trial *t, sqlite3 *db, const char *world, const char *model)
+static void compare_query(trial *t, sqlite3 *db, const char *world, const char *model)
 {
     must_equal(text("%s%s", world, db == t->db ? "" : ", on the second connection"),
                must(db, "%s", world), must(t->oracle, "%s", model ? model : world));
@@ -49,22 +50,22 @@ static void compare_spare_tables(trial *t, sqlite3 *db)
         const char *name = text("spare_%c", letter);
         const char *wide = must(t->oracle, "SELECT wide FROM spares WHERE name = %Q", name);
         if (*wide)
-            compare_reading(t, db, text("SELECT * FROM %s", name),
-                            text("SELECT entity, a%s FROM spare_rows JOIN spares USING (spare) "
-                                 "WHERE name = %Q" IN_INDEX_ORDER,
-                                 strcmp(wide, "1") == 0 ? ", b" : "", name));
+            compare_query(t, db, text("SELECT * FROM %s", name),
+                          text("SELECT entity, a%s FROM spare_rows JOIN spares USING (spare) "
+                               "WHERE name = %Q" IN_INDEX_ORDER,
+                               strcmp(wide, "1") == 0 ? ", b" : "", name));
     }
 }
 
 void compare_with_model(trial *t, sqlite3 *db)
 {
-    for (size_t i = 0; i < COUNT_OF(readings); i++)
-        compare_reading(t, db, readings[i].world, readings[i].model);
+    for (size_t i = 0; i < COUNT_OF(comparisons); i++)
+        compare_query(t, db, comparisons[i].world, comparisons[i].model);
     compare_spare_tables(t, db);
-    compare_reading(t, db, "SELECT * FROM shadow",
-                    text("SELECT * FROM velocity WHERE %d" IN_INDEX_ORDER, t->observed));
-    compare_reading(t, db, "SELECT * FROM glow",
-                    text("SELECT * FROM glow WHERE %d" IN_INDEX_ORDER, db == t->db));
+    compare_query(t, db, "SELECT * FROM shadow",
+                  text("SELECT * FROM velocity WHERE %d" IN_INDEX_ORDER, t->observed));
+    compare_query(t, db, "SELECT * FROM glow",
+                  text("SELECT * FROM glow WHERE %d" IN_INDEX_ORDER, db == t->db));
     if (db != t->db)
         must_equal("ecs_hash() on the second connection", must(db, "SELECT ecs_hash()"),
                    must(t->db, "SELECT ecs_hash()"));

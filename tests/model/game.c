@@ -18,7 +18,7 @@ const game_table game_tables[] = {
     {"boss", "template", "ship, label(words = 'boss'), link"},
     {"space", "spatial", "position(x, y), health(team)"}};
 
-/* In the model, `shown` has the entities that the running system may see. */
+/* In the model's SQL, the view `shown` lists the entities that the running system may see. */
 const game_system game_systems[] = {
     {"move",
      "UPDATE position SET x = x + v.dx * :dt FROM velocity v WHERE v.entity = position.entity",
@@ -116,13 +116,13 @@ sqecs_status game_define_in_c(sqecs_world *world, sqecs_system_desc desc)
     return sqecs_system_define(world, &desc);
 }
 
-static void cast_shadow(sqecs_world *world, sqecs_entity entity, const void *row, void *failures)
+static void set_shadow(sqecs_world *world, sqecs_entity entity, const void *row, void *failures)
 {
     *(int *)failures +=
         sqecs_set(world, entity, sqecs_component_find(world, "shadow"), row) != SQECS_OK;
 }
 
-static void lift_shadow(sqecs_world *world, sqecs_entity entity, const void *row, void *failures)
+static void remove_shadow(sqecs_world *world, sqecs_entity entity, const void *row, void *failures)
 {
     (void)row;
     *(int *)failures +=
@@ -133,8 +133,8 @@ sqecs_status game_observe(sqecs_world *world, int *failures)
 {
     return sqecs_observe(
         world, &(sqecs_observer_desc){.component = sqecs_component_find(world, "velocity"),
-                                      .on_add = cast_shadow,
-                                      .on_set = cast_shadow,
-                                      .on_remove = lift_shadow,
+                                      .on_add = set_shadow,
+                                      .on_set = set_shadow,
+                                      .on_remove = remove_shadow,
                                       .context = failures});
 }

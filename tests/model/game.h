@@ -52,8 +52,8 @@ const char *game_schema(void);
 /* Defines `heal` or `thaw`. The caller fills in the name, and how it is scheduled. */
 sqecs_status game_define_in_c(sqecs_world *world, sqecs_system_desc desc);
 
-/* Adds observers that keep the table `shadow` equal to `velocity`. They can't report a failure, so
- * they count those in `*failures`. */
+/* Adds observers that keep the table `shadow` equal to `velocity`. An observer cannot return an
+ * error, so they count their failed calls in `*failures`. */
 sqecs_status game_observe(sqecs_world *world, int *failures);
 
 #endif

@@ -19,15 +19,16 @@ typedef struct kept_text {
 
 static kept_text *kept_texts;
 
-/* Copied, so that it doesn't count as SQLite's memory. */
-static const char *keep_text(char *made)
+/* Takes ownership of a string from SQLite, and returns a copy that doesn't count as SQLite's
+ * memory. free_texts_after frees the copy. */
+static const char *keep_text(char *string)
 {
-    size_t size = strlen(made ? made : "") + 1;
+    size_t size = strlen(string ? string : "") + 1;
     kept_text *kept = malloc(sizeof *kept + size);
     if (!kept)
         abort();
-    memcpy(kept->bytes, made ? made : "", size);
-    sqlite3_free(made);
+    memcpy(kept->bytes, string ? string : "", size);
+    sqlite3_free(string);
     kept->next = kept_texts;
     kept_texts = kept;
     return kept->bytes;
@@ -41,11 +42,11 @@ static const char *keep_text(char *made)
 
 const char *text(const char *format, ...)
 {
-    FORMAT_ARGUMENTS(made, format);
-    return made;
+    FORMAT_ARGUMENTS(string, format);
+    return string;
 }
 
-void forget_texts(const char *last_kept)
+void free_texts_after(const char *last_kept)
 {
     for (kept_text *next; kept_texts && kept_texts->bytes != last_kept; kept_texts = next) {
         next = kept_texts->next;
@@ -68,7 +69,8 @@ void fail(const char *format, ...)
     _exit(1);
 }
 
-/* Reals are written alike by every version of SQLite, and without the sign of a zero. */
+/* Appends the current row. Reals are formatted the same way on every version of SQLite, and -0.0 as
+ * 0.0. */
 static void append_result_row(sqlite3_str *rows, sqlite3_stmt *statement)
 {
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
@@ -107,7 +109,7 @@ const char *must(sqlite3 *db, const char *format, ...)
     return result.text;
 }
 
-int64_t must_count(sqlite3 *db, const char *format, ...)
+int64_t must_integer(sqlite3 *db, const char *format, ...)
 {
     FORMAT_ARGUMENTS(sql, format);
     return strtoll(must(db, "%s", sql), NULL, 10);

@@ -1,5 +1,5 @@
-/* What the model test and the fault tests share. Each trial has a process and a folder of its own,
- * so that a crash is reported like any other failure. */
+/* Helpers shared by the model test and the fault tests. Tests run in child processes and in
+ * temporary folders, so that a crash is reported like any other failure. */
 #ifndef TEST_HARNESS_H
 #define TEST_HARNESS_H
 
@@ -7,15 +7,15 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Formats as sqlite3_mprintf does. */
+/* Formats like sqlite3_mprintf. The result is valid until free_texts_after frees it. */
 const char *text(const char *format, ...);
 
-/* Frees the texts made after `last_kept`, or all for NULL. */
-void forget_texts(const char *last_kept);
+/* Frees the strings that this harness has returned since `last_kept`, or all of them for NULL. */
+void free_texts_after(const char *last_kept);
 
 uint64_t next_random(uint64_t *state);
 
-/* Prints why, and ends the trial's process as failed. */
+/* Prints the message, and exits the trial's process with a failure. */
 _Noreturn void fail(const char *format, ...);
 
 typedef struct outcome {
@@ -23,12 +23,13 @@ typedef struct outcome {
     const char *text; /* the rows of all statements as lines, or the error */
 } outcome;
 
-/* Runs statements until one fails. */
+/* Runs the statements in `sql`, and stops at the first that fails. */
 outcome attempt(sqlite3 *db, const char *sql);
 
-/* These format their SQL as `text` does, and fail the trial on an error. */
+/* These run SQL that is formatted like sqlite3_mprintf, and fail the trial on an error. `must`
+ * returns the rows as lines, and must_integer the first value. */
 const char *must(sqlite3 *db, const char *format, ...);
-int64_t must_count(sqlite3 *db, const char *format, ...);
+int64_t must_integer(sqlite3 *db, const char *format, ...);
 
 void must_succeed(sqecs_world *world, sqecs_status status);
 void must_equal(const char *what, const char *found, const char *expected);
@@ -37,10 +38,11 @@ sqlite3 *open_database(const char *path);
 sqlite3 *open_with_world(const char *path, const sqecs_world_desc *desc, sqecs_world **world);
 void close_connection(sqlite3 *db);
 
-/* Calls `body` in a child process, and gives its status as waitpid does. */
+/* Calls `body` in a child process, and returns the child's status from waitpid. */
 int run_in_child(void (*body)(const void *argument), const void *argument);
 
-/* The same in an empty folder, which is removed afterwards. True if `body` returned. */
+/* Like run_in_child, but in an empty folder that is removed afterwards. Returns true if `body`
+ * returned normally. */
 bool run_trial(void (*body)(const void *argument), const void *argument);
 
 /* Zeroed memory that children write and their parent reads. */

@@ -1,5 +1,7 @@
-/* test-model FIRST_SEED COUNT [STEPS]: one trial for each seed. A failure is shrunk, and printed as
- * a script. */
+/* test-model FIRST_SEED COUNT [STEPS]
+ *
+ * Model-based testing: runs one trial (see trial.h) for each seed. A failing trial is shrunk to
+ * fewer steps, and printed as a script. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
 #include "model/trial.h"
@@ -12,29 +14,31 @@ enum {
     MAX_STEPS = 5000,
     MAX_ACTIONS = 256,
     MAX_FAILURES = 3,
-    /* A round of this many steps must have taken every action as it is meant to go. */
+    /* A run with at least this many steps in total fails if some action never had its intended
+     * outcome. */
     STEPS_THAT_TAKE_ALL = 6000
 };
 
-static void carry_out_silently(const void *planned)
+static void run_plan_silently(const void *planned)
 {
     if (freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
-        carry_out(planned);
+        run_plan(planned);
 }
 
-/* Leaves out ever shorter stretches of steps, for as long as the trial still fails. */
+/* Removes ever smaller chunks of steps, and keeps each removal after which the trial still
+ * fails. */
 static void shrink(plan *failing)
 {
     static uint64_t fewer[MAX_STEPS];
-    for (size_t stretch = (failing->count + 1) / 2; stretch > 0; stretch /= 2)
+    for (size_t chunk = (failing->count + 1) / 2; chunk > 0; chunk /= 2)
         for (size_t end = failing->count; end > 0;) {
-            size_t start = end > stretch ? end - stretch : 0;
+            size_t start = end > chunk ? end - chunk : 0;
             plan shorter = *failing;
             shorter.steps = fewer;
             shorter.count -= end - start;
             memcpy(fewer, failing->steps, start * sizeof *fewer);
             memcpy(fewer + start, failing->steps + end, (failing->count - end) * sizeof *fewer);
-            if (!run_trial(carry_out_silently, &shorter)) {
+            if (!run_trial(run_plan_silently, &shorter)) {
                 memcpy(failing->steps, fewer, shorter.count * sizeof *fewer);
                 failing->count = shorter.count;
             }
@@ -49,26 +53,26 @@ static bool try_seed(uint64_t seed, size_t count, uint32_t *taken)
     plan planned = {next_random(&state), count, steps, false, taken};
     for (size_t i = 0; i < count; i++)
         steps[i] = next_random(&state);
-    if (run_trial(carry_out, &planned))
+    if (run_trial(run_plan, &planned))
         return true;
     printf("-- Seed %llu fails. To run it alone: make test-model MODEL_ARGS='%llu 1 %zu'\n",
            (unsigned long long)seed, (unsigned long long)seed, count);
     shrink(&planned);
     printf("-- Shrunk to %zu steps:\n", planned.count);
-    planned.talks = true;
-    run_trial(carry_out, &planned);
+    planned.prints_script = true;
+    run_trial(run_plan, &planned);
     return false;
 }
 
-static int count_idle_actions(const uint32_t *taken)
+static int count_untaken_actions(const uint32_t *taken)
 {
-    int idle = 0;
+    int untaken = 0;
     for (size_t i = 0; action_at(i); i++)
         if (!taken[i]) {
             printf("FAILED: never taken: %s\n", action_at(i)->text);
-            idle++;
+            untaken++;
         }
-    return idle;
+    return untaken;
 }
 
 int main(int count, char **arguments)
@@ -87,7 +91,7 @@ int main(int count, char **arguments)
     for (uint64_t i = 0; i < trials && failed < MAX_FAILURES; i++)
         ++*(try_seed(first + i, steps, taken) ? &passed : &failed);
     if (!failed && trials * steps >= STEPS_THAT_TAKE_ALL)
-        failed = count_idle_actions(taken);
+        failed = count_untaken_actions(taken);
     printf("%d passed, %d failed\n", passed, failed);
     return failed != 0;
 }

@@ -34,7 +34,7 @@ static const char state_tables[] =
     "CREATE TABLE ecs_systems(name PRIMARY KEY, sql, phase, priority, interval REAL,"
     "  every DEFAULT 1, enabled DEFAULT 1, include_disabled DEFAULT 0,"
     "  elapsed REAL DEFAULT 0, waited DEFAULT 0, seen DEFAULT 0);"
-    /* The tables that DDL creates and drops. One that is not wide lacks the field b. */
+    /* The spare tables are those that actions create and drop. Only a `wide` one has field b. */
     "CREATE TABLE spares(spare INTEGER PRIMARY KEY, name UNIQUE, wide);"
     "CREATE TABLE spare_rows(entity CHECK (alive(entity)), spare, a, b DEFAULT 7,"
     "  PRIMARY KEY (entity, spare));"
@@ -94,11 +94,12 @@ bool oracle_accepts(sqlite3 *oracle, const char *sql)
     return result.code == SQLITE_OK;
 }
 
-/* The lowest free slots of the kind's pages come first, then the lowest page that nobody owns. */
+/* Mirrors the world's allocation of ids: it takes the lowest free slots in the pages of the
+ * template `kind`, and then claims the lowest page that has no owner. */
 void oracle_spawn_bare(sqlite3 *oracle, const char *kind, int64_t count)
 {
     while (count > 0) {
-        int64_t before = must_count(oracle, "SELECT count(*) FROM born");
+        int64_t before = must_integer(oracle, "SELECT count(*) FROM born");
         must(oracle,
              "INSERT INTO born(entity) SELECT ifnull(generation, 0) << 32 | place FROM"
              "  (SELECT page, offset, page * 1024 + offset AS place FROM pages CROSS JOIN offsets"
@@ -159,13 +160,14 @@ static void call_command(sqlite3_context *context, int count, sqlite3_value **ar
         sqlite3_result_error_code(context, SQLITE_CONSTRAINT);
 }
 
-/* A CHECK may hold no subquery, so it calls one of these. */
-typedef struct question {
+/* A SQL function that runs a query. The model's CHECK constraints call these, because a CHECK may
+ * not contain a subquery. */
+typedef struct predicate {
     const char *name, *sql;
     sqlite3_stmt *statement;
-} question;
+} predicate;
 
-static question questions[] = {
+static predicate predicates[] = {
     {"alive", "SELECT count(*) FROM main.ecs_entities WHERE entity = ?1", NULL},
     {"unused",
      "SELECT ?1 & 0xffffffff AND ?1 >> 32 < 1 << 21 AND ?1 >> 32 >= "
@@ -176,34 +178,34 @@ static question questions[] = {
      "SELECT count(*) FROM up WHERE e = ?2",
      NULL}};
 
-static void answer_question(sqlite3_context *context, int count, sqlite3_value **arguments)
+static void evaluate_predicate(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    question *asked = sqlite3_user_data(context);
-    if (!asked->statement)
-        sqlite3_prepare_v2(sqlite3_context_db_handle(context), asked->sql, -1, &asked->statement,
+    predicate *called = sqlite3_user_data(context);
+    if (!called->statement)
+        sqlite3_prepare_v2(sqlite3_context_db_handle(context), called->sql, -1, &called->statement,
                            NULL);
     for (int i = 0; i < count; i++)
-        sqlite3_bind_value(asked->statement, i + 1, arguments[i]);
-    if (sqlite3_step(asked->statement) != SQLITE_ROW)
-        fail("the model cannot answer %s", asked->name);
-    sqlite3_result_int(context, sqlite3_column_int(asked->statement, 0));
-    sqlite3_reset(asked->statement);
+        sqlite3_bind_value(called->statement, i + 1, arguments[i]);
+    if (sqlite3_step(called->statement) != SQLITE_ROW)
+        fail("the model cannot answer %s", called->name);
+    sqlite3_result_int(context, sqlite3_column_int(called->statement, 0));
+    sqlite3_reset(called->statement);
 }
 
 sqlite3 *oracle_open(void)
 {
     static command commands[] = {{"refuse", refuse},        {"spawn", spawn},
                                  {"clone", oracle_clone},   {"tick", oracle_tick},
-                                 {"run", oracle_run},       {"keep", oracle_keep},
-                                 {"rewind", oracle_rewind}, {"discard", oracle_discard},
+                                 {"run", oracle_run},       {"keep", oracle_save_image},
+                                 {"rewind", oracle_rewind}, {"discard", oracle_discard_images},
                                  {"load", oracle_load},     {"import", oracle_import}};
     sqlite3 *oracle = open_database(":memory:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         sqlite3_create_function(oracle, commands[i].name, -1, SQLITE_UTF8, &commands[i],
                                 call_command, NULL, NULL);
-    for (size_t i = 0; i < COUNT_OF(questions); i++)
-        sqlite3_create_function(oracle, questions[i].name, -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
-                                &questions[i], answer_question, NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(predicates); i++)
+        sqlite3_create_function(oracle, predicates[i].name, -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
+                                &predicates[i], evaluate_predicate, NULL, NULL);
     must(oracle, "%s; %s; %s", state_tables, triggers, working_tables);
     oracle_images_open(oracle);
     return oracle;
@@ -211,9 +213,9 @@ sqlite3 *oracle_open(void)
 
 void oracle_close(sqlite3 *oracle)
 {
-    for (size_t i = 0; i < COUNT_OF(questions); i++) {
-        sqlite3_finalize(questions[i].statement);
-        questions[i].statement = NULL;
+    for (size_t i = 0; i < COUNT_OF(predicates); i++) {
+        sqlite3_finalize(predicates[i].statement);
+        predicates[i].statement = NULL;
     }
     oracle_images_close();
     close_connection(oracle);

@@ -1,10 +1,11 @@
-/* The model's checkpoints and files. An image is unpacked into the schema `old`, and rewinds,
- * loads, imports and clones then take from there what they need. */
+/* The model's checkpoints and snapshots, which are both stored as images. A rewind, load, import or
+ * clone first unpacks an image into the attached database `old`, and then copies rows from
+ * there. */
 #include "model/oracle.h"
 
 #include <string.h>
 
-/* These come back as they were, in this order, once the entities have. */
+/* The tables that are restored by a plain copy, in this order, after the entities. */
 static const char *const plain_tables[] = {"slots", "pages",  "position",  "velocity", "health",
                                            "link",  "label",  "frozen",    "glow",     "kinds",
                                            "game",  "stamps", "ecs_world", "removals", "hit"};
@@ -45,7 +46,7 @@ const char *oracle_image(sqlite3 *oracle)
     return must(oracle, "%s", image_query);
 }
 
-bool oracle_keep(sqlite3 *oracle, const char *name, const char *unused)
+bool oracle_save_image(sqlite3 *oracle, const char *name, const char *unused)
 {
     (void)unused;
     must(images, "REPLACE INTO images VALUES (%Q, %Q)", name, oracle_image(oracle));
@@ -53,7 +54,7 @@ bool oracle_keep(sqlite3 *oracle, const char *name, const char *unused)
 }
 
 /* The name is a GLOB pattern. */
-bool oracle_discard(sqlite3 *oracle, const char *name, const char *unused)
+bool oracle_discard_images(sqlite3 *oracle, const char *name, const char *unused)
 {
     (void)oracle;
     (void)unused;
@@ -68,7 +69,8 @@ static bool unpack(sqlite3 *oracle, const char *name)
     return *image != '\0';
 }
 
-/* `heirs` says which spare table gets the rows of which old one. */
+/* Replaces the state with that in `old`. The table `heirs` maps each spare table in `old` to the
+ * current one that receives its rows. */
 static void restore_rows(sqlite3 *oracle)
 {
     must(oracle,
@@ -102,12 +104,14 @@ bool oracle_rewind(sqlite3 *oracle, const char *name, const char *unused)
     return true;
 }
 
-/* Tables match by name, and the missing ones are added. */
+/* Unpacks an image as a snapshot: tables are matched by name, and missing ones are added. Returns
+ * false if there is no such image, or if a field would be lost without `drop_unknown`. */
 static bool unpack_file(sqlite3 *oracle, const char *name, bool drop_unknown)
 {
     if (!unpack(oracle, name) ||
-        (!drop_unknown && must_count(oracle, "SELECT count(*) FROM old.spares o JOIN main.spares s "
-                                             "USING (name) WHERE o.wide > s.wide")))
+        (!drop_unknown &&
+         must_integer(oracle, "SELECT count(*) FROM old.spares o JOIN main.spares s "
+                              "USING (name) WHERE o.wide > s.wide")))
         return false;
     must(oracle, "DELETE FROM old.glow; DELETE FROM heirs;"
                  "INSERT OR IGNORE INTO spares SELECT random(), name, wide FROM old.spares;"
@@ -125,8 +129,8 @@ bool oracle_load(sqlite3 *oracle, const char *name, const char *drop_unknown)
     return true;
 }
 
-/* Gives each entity that `originals` selects a copy, from the pages of the kind that it came from.
- */
+/* Spawns an empty entity for each one that the query `originals` selects, in the pages of the same
+ * template, and records the pairs in the table `copies`. */
 static void spawn_copies(sqlite3 *oracle, const char *originals)
 {
     must(oracle, "DELETE FROM born; DELETE FROM copies; INSERT INTO copies(was) %s", originals);
@@ -181,7 +185,7 @@ bool oracle_import(sqlite3 *oracle, const char *name, const char *unused)
 bool oracle_clone(sqlite3 *oracle, const char *entity, const char *unused)
 {
     (void)unused;
-    if (!must_count(oracle, "SELECT alive(%s)", entity))
+    if (!must_integer(oracle, "SELECT alive(%s)", entity))
         return false;
     must(oracle, "%s DELETE FROM heirs; INSERT INTO heirs SELECT spare, spare FROM spares",
          oracle_image(oracle));

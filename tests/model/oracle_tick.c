@@ -1,11 +1,12 @@
-/* The model's ticks. Every time in the test is a multiple of a quarter second, so reals are exact.
- */
+/* The model's scheduler. Every duration in the test is a multiple of a quarter second, so
+ * floating-point sums are exact. */
 #include "model/oracle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Changes to `health` are stamped with the run that made them, and then the next run starts. */
+/* Models change tracking: stamps the changes to `health` with the current run, and starts the next
+ * run. */
 static const char next_run[] =
     "INSERT INTO removals SELECT entity, added, run FROM stamps, ecs_world"
     "  WHERE entity NOT IN (SELECT entity FROM health);"
@@ -15,7 +16,7 @@ static const char next_run[] =
     "  WHERE (hp, team) != (excluded.hp, excluded.team);"
     "UPDATE ecs_world SET run = run + 1";
 
-static const char drop_what_was_seen[] =
+static const char drop_consumed_events[] =
     "DELETE FROM hit WHERE NOT EXISTS (SELECT 1 FROM ecs_systems"
     "  WHERE enabled AND name IN ('hurt', 'score') AND seen <= hit.run);"
     "DELETE FROM removals WHERE NOT EXISTS (SELECT 1 FROM ecs_systems"
@@ -40,8 +41,9 @@ static bool run_system(sqlite3 *oracle, const char *name, double dt)
     return oracle_accepts(oracle, system->oracle_sql);
 }
 
-/* How many steps a system or phase takes now. `*dt` becomes the length of each. */
-static int take_steps(sqlite3 *oracle, const char *table, const char *name, double *dt)
+/* Adds `*dt` to the timer of a system or phase, and returns how many fixed steps are due. `*dt`
+ * becomes the length of one step. */
+static int advance_timer(sqlite3 *oracle, const char *table, const char *name, double *dt)
 {
     double interval = real_of(oracle, "interval", table, name);
     if (interval == 0)
@@ -54,7 +56,7 @@ static int take_steps(sqlite3 *oracle, const char *table, const char *name, doub
     return steps;
 }
 
-static bool take_turn(sqlite3 *oracle, const char *name, double dt)
+static bool run_if_due(sqlite3 *oracle, const char *name, double dt)
 {
     if (real_of(oracle, "every", "ecs_systems", name) > 1) {
         must(oracle,
@@ -65,7 +67,7 @@ static bool take_turn(sqlite3 *oracle, const char *name, double dt)
         dt = real_of(oracle, "elapsed", "ecs_systems", name);
         must(oracle, "UPDATE ecs_systems SET elapsed = 0, waited = 0 WHERE name = %Q", name);
     }
-    for (int steps = take_steps(oracle, "ecs_systems", name, &dt); steps > 0; steps--)
+    for (int steps = advance_timer(oracle, "ecs_systems", name, &dt); steps > 0; steps--)
         if (!run_system(oracle, name, dt))
             return false;
     return true;
@@ -82,12 +84,12 @@ static const char *nth_system(sqlite3 *oracle, const char *phase, int n)
 /* The timer of a phase without systems stands still. */
 static bool run_phase(sqlite3 *oracle, const char *phase, double dt)
 {
-    if (!must_count(oracle, "SELECT count(*) FROM ecs_systems WHERE phase = %Q", phase))
+    if (!must_integer(oracle, "SELECT count(*) FROM ecs_systems WHERE phase = %Q", phase))
         return true;
-    for (int steps = take_steps(oracle, "ecs_phases", phase, &dt); steps > 0; steps--) {
+    for (int steps = advance_timer(oracle, "ecs_phases", phase, &dt); steps > 0; steps--) {
         const char *name = NULL;
         for (int n = 0; *(name = nth_system(oracle, phase, n)); n++)
-            if (!take_turn(oracle, name, dt))
+            if (!run_if_due(oracle, name, dt))
                 return false;
     }
     return true;
@@ -99,7 +101,7 @@ bool oracle_tick(sqlite3 *oracle, const char *dt, const char *count)
     for (long ticks = strtol(count, NULL, 10); ticks > 0; ticks--) {
         must(oracle,
              "%s; UPDATE ecs_world SET tick = tick + 1, time = time + %s, tick_run = run; %s",
-             next_run, dt, drop_what_was_seen);
+             next_run, dt, drop_consumed_events);
         for (size_t i = 0; i < COUNT_OF(phases); i++)
             if (!run_phase(oracle, phases[i], strtod(dt, NULL)))
                 return false;
@@ -109,6 +111,6 @@ bool oracle_tick(sqlite3 *oracle, const char *dt, const char *count)
 
 bool oracle_run(sqlite3 *oracle, const char *name, const char *dt)
 {
-    return must_count(oracle, "SELECT count(*) FROM ecs_systems WHERE name = %Q", name) &&
+    return must_integer(oracle, "SELECT count(*) FROM ecs_systems WHERE name = %Q", name) &&
            run_system(oracle, name, strtod(dt, NULL));
 }

@@ -1,100 +1,107 @@
-/* One trial: a sequence of random steps, each taken on a real world and on the model. */
+/* A trial is a sequence of random steps. Each step picks an action, such as "DELETE FROM position
+ * WHERE entity = $A", and random values for its placeholders. It then runs the action on a real
+ * world and on the model (oracle.h). Both must accept it or both reject it, and their tables must
+ * stay equal. */
 #ifndef TEST_TRIAL_H
 #define TEST_TRIAL_H
 
 #include "model/oracle.h"
 
-/* The random values of one step. In an action's texts they stand as:
+/* The random values of one step, which replace these placeholders in an action's text:
  *
- *     $A $B $C  entities, mostly live      $X  an id that may be free    $I  a number used once
+ *     $A $B $C  entities, mostly live      $X  an id that may be free    $I  a unique number
  *     $N        0 to 5                     $M  2 to 4                    $L  0 or 1
- *     $F $G     coordinates                $V  hit points, or no such    $T  text, or NULL
- *     $O        a conflict clause          $K  one that is not REPLACE   $S  a or b
+ *     $F $G     coordinates                $V  hit points, maybe invalid $T  text, or NULL
+ *     $O        a conflict clause          $K  $O, but never REPLACE     $S  a or b
  *     $P $Q     spare tables               $E  a template                $D  a dt
- *     $Y        a system                   $Z  its SQL, quoted           $R  a priority for it
+ *     $Y        a system                   $Z  the SQL of $Y, quoted     $R  a priority for $Y
  *     $H        a phase                    $J  an interval, or NULL      $W  interval, every
- *     $U        a table of the game, and its declaration, as arguments */
-typedef struct hand {
+ *     $U        the name and declaration of a table of the game, as arguments of ecs_alter */
+typedef struct placeholders {
     const char *values['Z' - 'A' + 1];
-} hand;
+} placeholders;
 
 typedef struct trial {
-    const char *path; /* of the host database */
-    bool observed;    /* C observers are in place */
-    bool crowded;     /* crowds of more than a page are spawned */
-    bool talks;       /* print the script */
+    const char *path;   /* the host database's path */
+    bool observed;      /* C observers are in place */
+    bool large_world;   /* the trial may spawn more than a page of entities at once */
+    bool prints_script; /* each step is printed, as a script that reproduces it */
     sqlite3 *db;
     sqecs_world *world;
     sqlite3 *oracle;
     sqlite3 *other;   /* a second connection to the host database, if that is a file */
-    sqlite3 *replica; /* a world that diffs keep equal, or NULL */
+    sqlite3 *replica; /* a world that is kept equal to `world` by diffs, or NULL */
     char replica_tables[256];
     bool unsynced; /* the host database may lack some changes */
     int observer_failures;
-    hand hand;
+    placeholders placeholders;
 } trial;
 
-/* One kind of step. The world and the model must both accept it, or both refuse. */
+/* One kind of step. The world and the model must both accept it, or both reject it. */
 typedef struct action {
     int weight;
-    /* SQL, or with `call` the words for the script. */
+    /* The SQL that the world runs. With `call` or `procedure`, only a description. */
     const char *text;
-    /* What the model runs, all or nothing. NULL: the same statement, bare. */
+    /* The SQL that the model runs, in a savepoint. If NULL, it runs `text` without one. */
     const char *oracle_sql;
     sqecs_status (*call)(trial *t);
-    /* Instead of all that: takes and checks the step by itself. False if it was not possible. */
+    /* If set, this takes and checks the whole step. Returns false if the step was not possible. */
     bool (*procedure)(trial *t);
-    bool is_query;   /* both give the same rows */
-    bool is_refused; /* always */
+    bool is_query;   /* the world and the model must return the same rows */
+    bool is_refused; /* the action is meant to be rejected every time */
 } action;
 
-/* Each ends with a weight of 0. */
+/* The groups of actions. Each array ends with an entry whose weight is 0. */
 extern const action row_actions[], query_actions[], call_actions[], schedule_actions[],
     schema_actions[], transaction_actions[], history_actions[], host_actions[], cursor_actions[];
 
-/* ---- hand.c ---- */
+/* ---- placeholders.c ---- */
 
-void deal(trial *t, uint64_t *state);
+void choose_placeholders(trial *t, uint64_t *state);
 
-/* `pattern` with the hand's values put in. */
+/* Returns `pattern` with its placeholders replaced by the current step's values. */
 const char *fill(const trial *t, const char *pattern);
 int64_t integer_in(const trial *t, const char *pattern);
 double real_in(const trial *t, const char *pattern);
 
 /* ---- trial.c ---- */
 
-/* `setup` decides the kind of host and the like; a step is the seed of its own choices. */
+/* The seeds that determine a trial. `setup` chooses its settings, such as the kind of host
+ * database. Each step has a seed of its own, so that shrinking can remove steps independently. */
 typedef struct plan {
     uint64_t setup;
     size_t count;
     uint64_t *steps;
-    bool talks;
-    uint32_t *taken; /* counts, for each action, the steps that went as it is meant to */
+    bool prints_script;
+    uint32_t *taken; /* for each action, the number of steps that had the intended outcome */
 } plan;
 
-void carry_out(const void *a_plan);
+void run_plan(const void *a_plan);
 
-/* NULL past the last. */
+/* Returns the action with this index across all groups, or NULL past the last. */
 const action *action_at(size_t index);
 
-/* Adds a line to the script. */
-void say(const trial *t, const char *line);
+/* Prints a line of the script, if `prints_script` is set. */
+void log_line(const trial *t, const char *line);
 
-/* Fills in a statement, adds it to the script, and runs it on the world. It must succeed. */
-const char *perform(trial *t, const char *pattern);
+/* Fills in a statement's placeholders, logs it, and runs it on the world only. It must succeed. */
+const char *run_logged(trial *t, const char *pattern);
 
-/* Takes a step with `db` for the world, and tells whether it was accepted. */
-bool take(trial *t, sqlite3 *db, const action *step);
+/* Runs an action on the world of `db` and on the model, and fails the trial if they disagree.
+ * Returns whether it was accepted. */
+bool take_step(trial *t, sqlite3 *db, const action *step);
 
-/* A connection whose world must have freed all its memory when the trial ends. */
+/* Opens a connection whose world must have freed all its memory when the trial ends. */
 sqlite3 *open_world(const char *path, sqecs_world **world);
 
-/* Opens the host database, and gives it what C must define anew. */
+/* Opens the host database, creates the game's tables if it has none, and defines the C systems and
+ * observers, whose callbacks a file cannot store. */
 void connect_host(trial *t);
 
 /* ---- compare.c ---- */
 
-/* Another connection's world lacks the transient rows, and must have the hash of `t->db`. */
+/* Fails the trial unless the world of `db` equals the model. On a connection other than `t->db`,
+ * the world must have no transient rows, and the same hash as that of `t->db`. */
 void compare_with_model(trial *t, sqlite3 *db);
 
 #endif

@@ -87,7 +87,8 @@ bool sqlite_can_confine(void)
            !sqlite3_compileoption_used("OMIT_AUTHORIZATION");
 }
 
-/* SQLite's versions write reals differently, so tests see the shortest text that reads back. */
+/* Versions of SQLite format reals differently, so this appends the shortest text that parses back
+ * to the same value. */
 static void append_real(sqlite3_str *text, double real)
 {
     char digits[40];
@@ -116,7 +117,7 @@ void append_row(sqlite3_str *text, sqlite3_stmt *statement)
 static char *last_sql;
 static char *last_rows;
 
-/* Runs every statement, and keeps the rows of all. */
+/* Runs the statements until one fails, and leaves their rows in `last_rows`. */
 static int run_formatted(sqlite3 *db, const char *format, va_list arguments)
 {
     char *sql = sqlite3_vmprintf(format, arguments);

@@ -1,5 +1,5 @@
-/* A connection with the extension, for Criterion tests. A call that doesn't go as it says fails the
- * test. Formats are those of sqlite3_mprintf, so a percent sign in SQL is doubled. */
+/* Helpers for Criterion tests that use a SQLite connection. An unexpected error fails the test.
+ * Format strings are those of sqlite3_mprintf, so a percent sign in SQL must be doubled. */
 #ifndef TEST_DATABASE_H
 #define TEST_DATABASE_H
 
@@ -7,33 +7,35 @@
 
 #include <criterion/criterion.h>
 
-/* Makes an empty folder the current one, until the test's process ends. */
+/* Changes to a new, empty folder, which is removed when the test's process exits. */
 void enter_scratch_folder(void);
 
-/* The path of one of the project's files. It lasts until the next call. */
+/* Returns the path of one of the project's files. It is valid until the next call. */
 const char *project_path(const char *relative);
 
-/* The whole file, with a NUL after it. Free it with free. */
+/* Returns the file's contents, with a NUL after them. The caller frees them. */
 char *read_whole_file(const char *path);
 
-/* Both have temp.numbers(value), from 1 to 1,000. */
+/* These open a connection that has the table temp.numbers(value), with the values 1 to 1,000. */
 sqlite3 *open_with_extension(const char *path);
 sqlite3 *open_without_extension(const char *path);
 void close_database(sqlite3 *db);
 
 sqecs_world *world_of(sqlite3 *db);
 
-/* Whether this build of SQLite may run untrusted SQL. It asks SQLite, not the extension. */
+/* Returns whether this build of SQLite has what the sandbox needs to run untrusted SQL. It checks
+ * SQLite's compile options, independently of the extension. */
 bool sqlite_can_confine(void);
 
 void run_sql(sqlite3 *db, const char *format, ...);
 
-/* Rows as lines, columns between bars, NULL as NULL. The text lasts until the next call. */
+/* Returns the rows as lines, with | between columns and NULL spelt out. The text is valid until
+ * these helpers next run SQL. */
 const char *query_text(sqlite3 *db, const char *format, ...);
 int64_t query_integer(sqlite3 *db, const char *format, ...);
 double query_real(sqlite3 *db, const char *format, ...);
 
-/* The statements must fail, with a message that has each of the comma-separated words. */
+/* Expects the SQL to fail with a message that contains each of the comma-separated words. */
 void expect_failure(sqlite3 *db, const char *words, const char *format, ...);
 
 bool message_has_words(const char *message, const char *words);

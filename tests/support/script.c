@@ -7,19 +7,19 @@
 #include <string.h>
 
 enum {
-    MAX_KEPT = 64
+    MAX_PARAMETERS = 64
 };
 
 typedef struct script {
     const char *name;
     const char *at; /* the start of the next line */
-    int line;       /* the last one taken */
+    int line;       /* the number of the last line read */
     sqlite3 *db;
     struct {
         char name[64];
         sqlite3_value *value;
-    } kept[MAX_KEPT];
-    size_t kept_count;
+    } parameters[MAX_PARAMETERS];
+    size_t parameter_count;
     size_t statements;
 } script;
 
@@ -30,7 +30,7 @@ typedef struct outcome {
     sqlite3_value *first;
 } outcome;
 
-/* Free the line, which has no line end. */
+/* Consumes the next line, and returns it without its newline. Free it with sqlite3_free. */
 static char *take_line(script *run)
 {
     size_t length = strcspn(run->at, "\n");
@@ -40,21 +40,22 @@ static char *take_line(script *run)
     return line;
 }
 
-/* The text after the mark, if the next line has it. Free it. */
-static char *take_mark(script *run, const char *mark)
+/* If the next line starts with `prefix`, consumes it and returns the rest, to be freed with
+ * sqlite3_free. Otherwise returns NULL. */
+static char *take_directive(script *run, const char *prefix)
 {
-    if (strncmp(run->at, mark, 3) != 0)
+    if (strncmp(run->at, prefix, 3) != 0)
         return NULL;
     run->at += 3 + strspn(run->at + 3, " ");
     return take_line(run);
 }
 
-static void bind_kept(const script *run, sqlite3_stmt *statement)
+static void bind_parameters(const script *run, sqlite3_stmt *statement)
 {
-    for (size_t i = 0; i < run->kept_count; i++) {
-        int number = sqlite3_bind_parameter_index(statement, run->kept[i].name);
+    for (size_t i = 0; i < run->parameter_count; i++) {
+        int number = sqlite3_bind_parameter_index(statement, run->parameters[i].name);
         if (number)
-            sqlite3_bind_value(statement, number, run->kept[i].value);
+            sqlite3_bind_value(statement, number, run->parameters[i].value);
     }
 }
 
@@ -68,7 +69,7 @@ static outcome execute(const script *run, const char *sql)
         code = sqlite3_prepare_v2(run->db, sql, -1, &statement, &sql);
         if (!statement)
             continue;
-        bind_kept(run, statement);
+        bind_parameters(run, statement);
         while (sqlite3_step(statement) == SQLITE_ROW) {
             if (!result.first)
                 result.first = sqlite3_value_dup(sqlite3_column_value(statement, 0));
@@ -87,7 +88,7 @@ static outcome execute(const script *run, const char *sql)
 
 static void check_outcome(script *run, outcome *result)
 {
-    char *words = take_mark(run, "--!");
+    char *words = take_directive(run, "--!");
     if (words)
         cr_expect(result->error && message_has_words(result->error, words),
                   "%s:%d: must fail with \"%s\", but gave: %s", run->name, result->line, words,
@@ -97,19 +98,20 @@ static void check_outcome(script *run, outcome *result)
     sqlite3_free(words);
 
     char *expected = NULL;
-    for (char *row; (row = take_mark(run, "-->"));)
+    for (char *row; (row = take_directive(run, "-->"));)
         expected = sqlite3_mprintf("%z%z\n", expected, row);
     if (expected && !result->error)
         cr_expect_str_eq(result->rows, expected, "%s:%d: gave\n%.2000sand not\n%s", run->name,
                          result->line, result->rows, expected);
     sqlite3_free(expected);
 
-    char *name = take_mark(run, "--=");
+    char *name = take_directive(run, "--=");
     if (name) {
-        cr_assert(run->kept_count < MAX_KEPT && result->first, "%s:%d: cannot keep :%s", run->name,
-                  result->line, name);
-        snprintf(run->kept[run->kept_count].name, sizeof run->kept->name, ":%s", name);
-        run->kept[run->kept_count++].value = sqlite3_value_dup(result->first);
+        cr_assert(run->parameter_count < MAX_PARAMETERS && result->first, "%s:%d: cannot keep :%s",
+                  run->name, result->line, name);
+        snprintf(run->parameters[run->parameter_count].name, sizeof run->parameters->name, ":%s",
+                 name);
+        run->parameters[run->parameter_count++].value = sqlite3_value_dup(result->first);
     }
     sqlite3_free(name);
 }
@@ -137,19 +139,20 @@ static void read_project_file(const script *run, const char *path)
     free(sql);
 }
 
-static void follow_direction(script *run, const char *how)
+static void run_command(script *run, const char *command)
 {
-    if (strncmp(how, "read ", 5) == 0) {
-        read_project_file(run, how + 5);
+    if (strncmp(command, "read ", 5) == 0) {
+        read_project_file(run, command + 5);
         return;
     }
-    if (strcmp(how, "confined") == 0) {
+    if (strcmp(command, "confined") == 0) {
         run->at += sqlite_can_confine() ? 0 : strlen(run->at);
         return;
     }
-    const char *path = strchr(how, ' ');
-    bool plain = strncmp(how, "plain ", 6) == 0;
-    cr_assert(plain || strncmp(how, "open ", 5) == 0, "%s:%d: unknown mark", run->name, run->line);
+    const char *path = strchr(command, ' ');
+    bool plain = strncmp(command, "plain ", 6) == 0;
+    cr_assert(plain || strncmp(command, "open ", 5) == 0, "%s:%d: unknown mark", run->name,
+              run->line);
     close_database(run->db);
     run->db = plain ? open_without_extension(path + 1) : open_with_extension(path + 1);
 }
@@ -158,10 +161,10 @@ void run_script(const char *name, const char *text)
 {
     script run = {.name = name, .at = text, .db = open_with_extension(":memory:")};
     while (*run.at) {
-        char *how = take_mark(&run, "--@");
+        char *command = take_directive(&run, "--@");
         bool is_comment = strncmp(run.at, "--", 2) == 0;
-        if (how) {
-            follow_direction(&run, how);
+        if (command) {
+            run_command(&run, command);
         } else if (is_comment || *run.at == '\n') {
             cr_assert(!is_comment || !run.at[2] || !strchr(">!=", run.at[2]),
                       "%s:%d: a mark that follows no statement", name, run.line + 1);
@@ -169,10 +172,10 @@ void run_script(const char *name, const char *text)
         } else {
             run_statement(&run);
         }
-        sqlite3_free(how);
+        sqlite3_free(command);
     }
     cr_expect_gt(run.statements, 0, "%s has no statement", name);
     close_database(run.db);
-    for (size_t i = 0; i < run.kept_count; i++)
-        sqlite3_value_free(run.kept[i].value);
+    for (size_t i = 0; i < run.parameter_count; i++)
+        sqlite3_value_free(run.parameters[i].value);
 }

@@ -1,17 +1,18 @@
-/* Tests written as SQL, with what is expected in comments after each statement:
+/* Runs tests written as SQL scripts. Directives in comments say what is expected of the statement
+ * before them, or control the script:
  *
- *     --> 1|2.5|NULL   one of its rows, or `--> (none)`
- *     --! word, word   it fails, and the message has these words
- *     --= name         its first value becomes the parameter :name
- *     --@ open FILE    go on with another database; `plain FILE` leaves the extension out
+ *     --> 1|2.5|NULL   the statement's next row, or `--> (none)` for no rows
+ *     --! word, word   the statement fails, and the message contains these words
+ *     --= name         the statement's first value becomes the parameter :name
+ *     --@ open FILE    continue on another database; `plain FILE` opens it without the extension
  *     --@ read FILE    run one of the project's SQL files
- *     --@ confined     the rest is left out on a SQLite that cannot run SQL which is not trusted
+ *     --@ confined     skip the rest of the script if this build of SQLite cannot run the sandbox
  *
- * A statement with no mark must succeed. A script starts on an empty database in memory. */
+ * A statement without `--!` must succeed. A script starts on an empty in-memory database. */
 #ifndef TEST_SCRIPT_H
 #define TEST_SCRIPT_H
 
-/* `name` is for the messages. */
+/* Runs the script in `text`. `name` identifies it in failure messages. */
 void run_script(const char *name, const char *text);
 
 #endif

@@ -1,4 +1,4 @@
-/* A game of C systems, some of which conflict, played on different threads. */
+/* Runs a game of C systems, some of which conflict, with different numbers of threads. */
 #include "base/stopwatch.h"
 #include "sqecs.h"
 #include "threads.h"
@@ -14,12 +14,13 @@ enum {
 
 typedef struct game {
     sqecs_world *world;
-    sqecs_component tables[TABLES]; /* a double each; the last is tracked */
+    sqecs_component tables[TABLES]; /* each has one double; the last is tracked */
     uint64_t hash;
 } game;
 
 /* Mixes column 1, a random number and a neighbour's row of table 0 into column 0. */
-static sqecs_status stir(sqecs_batch *batch, size_t count, void *const *columns, void *context)
+static sqecs_status mix_columns(sqecs_batch *batch, size_t count, void *const *columns,
+                                void *context)
 {
     const game *playing = context;
     const sqecs_world *world = sqecs_batch_world(batch);
@@ -70,17 +71,17 @@ static bool start_game(game *playing, int64_t threads)
     static const struct {
         const char *name;
         int written, read;
-    } stirrers[] = {{"b", 1, 0}, {"c", 2, 0}, {"d", 3, 2}, {"b again", 1, 4}, {"e", 4, 3}};
+    } mixers[] = {{"b", 1, 0}, {"c", 2, 0}, {"d", 3, 2}, {"b again", 1, 4}, {"e", 4, 3}};
     DEMAND(sqecs_world_create(NULL, &playing->world) == SQECS_OK);
     DEMAND(sqecs_config_set(playing->world, SQECS_THREADS, threads) == SQECS_OK);
     DEMAND(populate(playing));
     const sqecs_component *tables = playing->tables;
-    for (size_t i = 0; i < sizeof stirrers / sizeof *stirrers; i++) {
-        sqecs_system_desc desc = {.name = stirrers[i].name,
-                                  .terms = {{tables[stirrers[i].written], SQECS_WRITE},
-                                            {tables[stirrers[i].read], SQECS_READ},
+    for (size_t i = 0; i < sizeof mixers / sizeof *mixers; i++) {
+        sqecs_system_desc desc = {.name = mixers[i].name,
+                                  .terms = {{tables[mixers[i].written], SQECS_WRITE},
+                                            {tables[mixers[i].read], SQECS_READ},
                                             {tables[0], SQECS_OPTIONAL}},
-                                  .callback = stir,
+                                  .callback = mix_columns,
                                   .context = playing,
                                   .parallel = true};
         DEMAND(sqecs_system_define(playing->world, &desc) == SQECS_OK);
@@ -91,7 +92,7 @@ static bool start_game(game *playing, int64_t threads)
     return true;
 }
 
-/* Half of the ticks keep an undo record. */
+/* Runs the ticks, half of them inside a transaction so that they write to the journal. */
 static bool finish_game(game *playing)
 {
     sqecs_world *world = playing->world;
@@ -103,7 +104,7 @@ static bool finish_game(game *playing)
     return true;
 }
 
-/* The hash at the end, or 0. */
+/* Plays the game, and returns the final hash, or 0 on failure. */
 static uint64_t play(int64_t threads, const sqecs_jobs_desc *jobs)
 {
     game playing = {0};
@@ -153,8 +154,9 @@ bool c_systems_reach_one_hash_on_any_threads(void)
     return true;
 }
 
-/* In the second tick, waits until the other system's callback has come too. */
-static sqecs_status meet(sqecs_batch *batch, size_t count, void *const *columns, void *arrivals)
+/* In the second tick, waits for the other system's callback to start, and fails if it doesn't. */
+static sqecs_status rendezvous(sqecs_batch *batch, size_t count, void *const *columns,
+                               void *arrivals)
 {
     (void)count;
     (void)columns;
@@ -172,7 +174,7 @@ bool the_pool_runs_two_callbacks_at_once(void)
     sqecs_world *world = NULL;
     atomic_int arrivals = 0;
     sqecs_system_desc desc = {
-        .name = "one", .callback = meet, .context = &arrivals, .parallel = true};
+        .name = "one", .callback = rendezvous, .context = &arrivals, .parallel = true};
     DEMAND(sqecs_world_create(NULL, &world) == SQECS_OK);
     DEMAND(sqecs_config_set(world, SQECS_THREADS, 2) == SQECS_OK);
     DEMAND(sqecs_system_define(world, &desc) == SQECS_OK);

@@ -1,4 +1,5 @@
-/* Native statements, split by pages and side by side with each other and with C. */
+/* Runs native SQL systems on several threads: split into morsels, and concurrently with each other
+ * and with a C system. */
 #include "sqecs_sqlite.h"
 #include "threads.h"
 
@@ -79,7 +80,7 @@ static bool play_on(sqlite3 *db, int64_t threads, uint64_t *hash)
     return true;
 }
 
-/* The hash at the end, or 0. */
+/* Plays the game, and returns the final hash, or 0 on failure. */
 static uint64_t play_sql(int64_t threads)
 {
     sqlite3 *db = NULL;

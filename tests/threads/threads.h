@@ -1,11 +1,11 @@
-/* Tests with real threads. Each gives whether it passed. */
+/* Tests with real threads, for ThreadSanitizer. Each returns whether it passed. */
 #ifndef TEST_THREADS_H
 #define TEST_THREADS_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Fails the calling test. */
+/* Prints the condition and returns false from the calling function, unless the condition holds. */
 #define DEMAND(condition)                                          \
     do {                                                           \
         if (!(condition)) {                                        \

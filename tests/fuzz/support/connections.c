@@ -4,7 +4,7 @@
 #include <time.h>
 
 enum {
-    STEPS_BETWEEN_LOOKS = 50,
+    STEPS_BETWEEN_DEADLINE_CHECKS = 50,
     LONGEST_FUZZED_VALUE = 1000000,
     LONGEST_ATTEMPT = CLOCKS_PER_SEC / 4
 };
@@ -78,7 +78,7 @@ int attempt(sqlite3 *db, const char *format, ...)
     char *sql = NULL;
     FORMAT_INTO(sql, format);
     clock_t deadline = clock() + LONGEST_ATTEMPT;
-    sqlite3_progress_handler(db, STEPS_BETWEEN_LOOKS, is_overdue, &deadline);
+    sqlite3_progress_handler(db, STEPS_BETWEEN_DEADLINE_CHECKS, is_overdue, &deadline);
     sqlite3_stmt *statement = NULL;
     int code = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
     while (statement && sqlite3_step(statement) == SQLITE_ROW)
@@ -92,7 +92,7 @@ int attempt(sqlite3 *db, const char *format, ...)
     return code != SQLITE_OK && is_overdue(&deadline) ? SQLITE_INTERRUPT : code;
 }
 
-char *answer(sqlite3 *db, const char *format, ...)
+char *query_text(sqlite3 *db, const char *format, ...)
 {
     char *sql = NULL;
     FORMAT_INTO(sql, format);

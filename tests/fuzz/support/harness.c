@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 static const char *corpus;
-static sqlite3 *lasting;
+static sqlite3 *target_db;
 static char paths[2][1024];
 
-void report_fault(const char *format, ...)
+void report_failure(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -51,7 +51,7 @@ const char *output_path(void)
 
 static void clean_up(void)
 {
-    close_world(lasting);
+    close_world(target_db);
     for (size_t i = 0; i < SQE_COUNT_OF(paths); i++)
         remove(paths[i]);
 }
@@ -59,13 +59,13 @@ static void clean_up(void)
 /* The seeds go into the first folder on the command line, which is libFuzzer's corpus. */
 int LLVMFuzzerInitialize(const int *count, char ***arguments)
 {
-    struct stat facts;
+    struct stat info;
     for (int i = 1; i < *count && !corpus; i++)
-        if (stat((*arguments)[i], &facts) == 0 && S_ISDIR(facts.st_mode))
+        if (stat((*arguments)[i], &info) == 0 && S_ISDIR(info.st_mode))
             corpus = (*arguments)[i];
     for (size_t i = 0; i < SQE_COUNT_OF(paths); i++)
         snprintf(paths[i], sizeof paths[i], "%s-%ld-%zu.db", **arguments, (long)getpid(), i);
-    lasting = start_target();
+    target_db = start_target();
     atexit(clean_up);
     return 0;
 }

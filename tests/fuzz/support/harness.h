@@ -1,5 +1,5 @@
-/* What the fuzzers share. A broken promise aborts, which makes libFuzzer keep the input. Formats
- * are those of sqlite3_mprintf. */
+/* Helpers shared by the fuzzers. A failed check aborts, which makes libFuzzer save the input.
+ * Format strings are those of sqlite3_mprintf. */
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 
@@ -11,26 +11,27 @@
 
 /* ---- Each target defines these ---- */
 
-/* Runs once, and gives its seeds to add_seed. The connection that it returns is closed at exit,
- * when leaks are looked for. */
+/* Sets the target up once, and passes its seeds to add_seed. The connection that it returns is
+ * closed at exit, before the leak check. */
 sqlite3 *start_target(void);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* ---- harness.c ---- */
 
-_Noreturn void report_fault(const char *format, ...);
-#define REQUIRE(condition, ...) ((condition) ? (void)0 : report_fault(__VA_ARGS__))
+_Noreturn void report_failure(const char *format, ...);
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : report_failure(__VA_ARGS__))
 
 void add_seed(const void *bytes, size_t size);
 
-/* True for one input in `odds`, always the same ones: for the checks that take long. */
+/* Returns true for one input in `odds`, chosen by its hash. Slow checks run only on those
+ * inputs. */
 bool is_sampled(const uint8_t *data, size_t size, unsigned odds);
 
-/* Two files that the process owns. */
+/* The paths of two scratch files that belong to this process. */
 const char *input_path(void);
 const char *output_path(void);
 
-/* The bytes up to the first NUL. Free the text with sqlite3_free. */
+/* Returns a copy of the bytes with a NUL after them. Free it with sqlite3_free. */
 char *text_of(const uint8_t *data, size_t size);
 
 /* The unread part of an input. Past its end, reads give zeros. */
@@ -39,10 +40,10 @@ typedef struct input {
     size_t left;
 } input;
 
-/* `size` bytes, least significant first. */
+/* Reads a little-endian number of `size` bytes. */
 uint64_t take_number(input *from, size_t size);
 
-/* At most `size` bytes. */
+/* Reads `size` bytes, or as many as are left. */
 input take_bytes(input *from, size_t size);
 
 /* ---- connections.c ---- */
@@ -55,52 +56,55 @@ typedef struct image {
 
 image image_of(sqlite3 *db);
 
-/* A database in memory without the extension: a copy of `contents`, or empty for NULL. */
+/* These open an in-memory database that is a copy of `contents`, or empty for NULL. Only open_world
+ * loads the extension. */
 sqlite3 *open_plain(const image *contents);
 sqlite3 *open_world(const image *contents);
 void close_world(sqlite3 *db);
 sqecs_world *world_in(sqlite3 *db);
 
-/* Statements that must succeed. */
+/* Runs statements that must succeed. */
 void must(sqlite3 *db, const char *format, ...);
 
-/* One statement that may fail, and that is interrupted if it takes long. Gives SQLite's code. */
+/* Runs one statement that may fail, and interrupts it if it takes too long. Returns SQLite's result
+ * code. */
 int attempt(sqlite3 *db, const char *format, ...);
 
-/* The first value of a query that must succeed. Free it with sqlite3_free. */
-char *answer(sqlite3 *db, const char *format, ...);
+/* Returns the first value of a query that must succeed. Free it with sqlite3_free. */
+char *query_text(sqlite3 *db, const char *format, ...);
 
-/* Ends the transaction, unless a failure has already. */
+/* Rolls back the transaction, if one is still open. */
 void roll_back(sqlite3 *db);
 
 /* ---- game.c ---- */
 
-/* A small world that has every kind of table, field and state. */
+/* Opens a small world that has every kind of table, field and state. */
 sqlite3 *open_game(void);
 
-/* Changes some of each kind of state in that world. */
+/* Changes some of each kind of state in a world from open_game. */
 void play_game(sqlite3 *db);
 
 /* ---- oracles.c ---- */
 
 uint64_t hash_of(sqlite3 *db);
 
-/* A hash of the state, and also of the definitions of tables and systems. */
+/* Returns a hash of the state and of the definitions of tables, phases and systems. */
 uint64_t fingerprint_of(sqlite3 *db);
 
-void require_sound(sqlite3 *db, const char *when);
+/* Checks that the world passes ecs_check. `when` starts the failure message. */
+void require_consistent(sqlite3 *db, const char *when);
 
-/* The world passes ecs_check and still has this fingerprint. */
+/* Checks that the world passes ecs_check and still has this fingerprint. */
 void require_unchanged(sqlite3 *db, uint64_t fingerprint, const char *when);
 
-/* Every table can be read, and spawns, destroys and ticks leave the world sound. They are rolled
- * back, with the transaction if one is open. */
+/* Checks that every table can be read, and that the world passes ecs_check after spawns, ticks and
+ * destroys. It then rolls those back, along with any transaction that was open. */
 void require_usable(sqlite3 *db);
 
-/* A new connection that loads a snapshot of the world has the same hash. */
+/* Checks that a snapshot of the world loads into a new connection with the same hash. */
 void require_saveable(sqlite3 *db);
 
-/* So has one that opens a copy of the host database. No transaction is open. */
+/* Checks that a copy of the host database opens with the same hash. No transaction may be open. */
 void require_storable(sqlite3 *db);
 
 #endif

@@ -17,7 +17,7 @@ uint64_t hash_of(sqlite3 *db)
 
 uint64_t fingerprint_of(sqlite3 *db)
 {
-    char *definitions = answer(
+    char *definitions = query_text(
         db, "SELECT group_concat(line) FROM (SELECT name || kind || size || rows AS line"
             "  FROM ecs_components UNION ALL SELECT sql FROM sqlite_schema UNION ALL"
             "  SELECT json_array(name, priority, interval) FROM ecs_phases UNION ALL"
@@ -27,16 +27,16 @@ uint64_t fingerprint_of(sqlite3 *db)
     return fingerprint;
 }
 
-void require_sound(sqlite3 *db, const char *when)
+void require_consistent(sqlite3 *db, const char *when)
 {
-    char *verdict = answer(db, "SELECT ecs_check()");
-    REQUIRE(strcmp(verdict, "ok") == 0, "%s, ecs_check says: %s", when, verdict);
-    sqlite3_free(verdict);
+    char *report = query_text(db, "SELECT ecs_check()");
+    REQUIRE(strcmp(report, "ok") == 0, "%s, ecs_check says: %s", when, report);
+    sqlite3_free(report);
 }
 
 void require_unchanged(sqlite3 *db, uint64_t fingerprint, const char *when)
 {
-    require_sound(db, when);
+    require_consistent(db, when);
     REQUIRE(fingerprint_of(db) == fingerprint, "%s, the world is not as it was", when);
 }
 
@@ -64,18 +64,18 @@ static void read_tables(sqlite3 *db)
 
 void require_usable(sqlite3 *db)
 {
-    require_sound(db, "once accepted");
+    require_consistent(db, "once accepted");
     if (sqlite3_get_autocommit(db))
         must(db, "BEGIN");
     read_tables(db);
     must(db, "SELECT ecs_json(entity), name FROM ecs_tree() JOIN ecs_entities USING (entity) "
              "LIMIT 20");
     attempt(db, "SELECT ecs_spawn(), ecs_clone(1), ecs_destroy(5)");
-    require_sound(db, "after spawns");
+    require_consistent(db, "after spawns");
     attempt(db, "SELECT ecs_tick(0.03, 2)");
-    require_sound(db, "after ticks");
+    require_consistent(db, "after ticks");
     attempt(db, "DELETE FROM ecs_entities");
-    require_sound(db, "after destroys");
+    require_consistent(db, "after destroys");
     roll_back(db);
 }
 

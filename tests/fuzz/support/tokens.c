@@ -4,7 +4,7 @@
 #include "fuzz/support/harness.h"
 #include "sql/token.h"
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 enum {
     MAX_TOKENS = 1024
@@ -19,10 +19,10 @@ static const char edge_literals[] =
 typedef struct mutation {
     const grammar *language;
     uint64_t random;
-    sqe_token tokens[MAX_TOKENS]; /* the last is the end */
+    sqe_token tokens[MAX_TOKENS]; /* the last one is SQE_TOKEN_END */
     size_t count;
-    const char *start, *end; /* of the text that goes */
-    sqlite3_str *put;        /* in its place */
+    const char *start, *end;  /* the range of the text to replace */
+    sqlite3_str *replacement; /* the text to put in place of that range */
 } mutation;
 
 static size_t below(mutation *change, size_t count)
@@ -31,7 +31,8 @@ static size_t below(mutation *change, size_t count)
     return (size_t)((change->random >> 16) % count);
 }
 
-/* A member may itself start with bars, as the operator || does. */
+/* Returns the first member of a list. A member may itself consist of bars, as the operator ||
+ * does. */
 static sqe_token first_member(const char *list)
 {
     size_t bars = strspn(list, "|");
@@ -62,17 +63,18 @@ static sqe_token any_member(mutation *change, const char *list)
     return chosen;
 }
 
-static const char *family_of(mutation *change, sqe_token token)
+static const char *token_class_of(mutation *change, sqe_token token)
 {
     const char *chosen = edge_literals;
     size_t seen = 0;
-    for (const char *const *family = change->language->families; *family; family++) {
-        EACH_MEMBER(member, *family)
+    for (const char *const *token_class = change->language->token_classes; *token_class;
+         token_class++) {
+        EACH_MEMBER(member, *token_class)
         {
             if (member.length == token.length &&
                 sqlite3_strnicmp(member.text, token.text, (int)token.length) == 0 &&
                 below(change, ++seen) == 0)
-                chosen = *family;
+                chosen = *token_class;
         }
     }
     return chosen;
@@ -80,10 +82,11 @@ static const char *family_of(mutation *change, sqe_token token)
 
 static void put_token(mutation *change, sqe_token token)
 {
-    sqlite3_str_append(change->put, token.text, (int)token.length);
+    sqlite3_str_append(change->replacement, token.text, (int)token.length);
 }
 
-/* The token at `first`, with any qualified name or brackets that go on from it. */
+/* Returns the token at `first`, extended over the rest of a qualified name, a call or a bracketed
+ * group. */
 static sqe_token phrase_at(const mutation *change, size_t first)
 {
     const sqe_token *tokens = change->tokens;
@@ -101,13 +104,14 @@ static sqe_token phrase_at(const mutation *change, size_t first)
     return (sqe_token){tokens[first].kind, tokens[first].text, length};
 }
 
-static void choose(mutation *change, sqe_token gone)
+static void select_for_replacement(mutation *change, sqe_token replaced)
 {
-    change->start = gone.text;
-    change->end = gone.text + gone.length;
+    change->start = replaced.text;
+    change->end = replaced.text + replaced.length;
 }
 
-/* Most often one that follows an operator, and so starts an operand. */
+/* Returns the index of a random token, preferring one that follows an operator and so starts an
+ * operand. */
 static size_t any_operand(mutation *change)
 {
     size_t at = 0;
@@ -124,17 +128,17 @@ static size_t any_operand(mutation *change)
 static void replace_token(mutation *change)
 {
     sqe_token token = change->tokens[below(change, change->count)];
-    if (family_of(change, token) == edge_literals)
+    if (token_class_of(change, token) == edge_literals)
         token = phrase_at(change, any_operand(change));
-    choose(change, token);
-    put_token(change, any_member(change, family_of(change, token)));
+    select_for_replacement(change, token);
+    put_token(change, any_member(change, token_class_of(change, token)));
 }
 
 static void wrap_operand(mutation *change)
 {
     sqe_token operand = phrase_at(change, any_operand(change));
     sqe_token wrapper = any_member(change, change->language->wrappers);
-    choose(change, operand);
+    select_for_replacement(change, operand);
     for (size_t i = 0; i < wrapper.length; i++)
         put_token(change, wrapper.text[i] == '$' ? operand
                                                  : (sqe_token){operand.kind, wrapper.text + i, 1});
@@ -142,7 +146,7 @@ static void wrap_operand(mutation *change)
 
 static void copy_operand(mutation *change)
 {
-    choose(change, phrase_at(change, any_operand(change)));
+    select_for_replacement(change, phrase_at(change, any_operand(change)));
     put_token(change, phrase_at(change, any_operand(change)));
 }
 
@@ -152,7 +156,7 @@ static void add_clause(mutation *change)
     while (at + 1 < change->count && !strchr(",);", change->tokens[at].text[0]))
         at++;
     change->start = change->end = change->tokens[at].text;
-    sqlite3_str_appendall(change->put, " ");
+    sqlite3_str_appendall(change->replacement, " ");
     put_token(change, any_member(change, change->language->clauses));
 }
 
@@ -164,27 +168,27 @@ static void delete_tokens(mutation *change)
     change->end = change->tokens[SQE_MIN(after, change->count - 1)].text;
 }
 
-size_t mutate_tokens(const grammar *language, uint8_t *data, size_t size, size_t room,
+size_t mutate_tokens(const grammar *language, uint8_t *data, size_t size, size_t max_size,
                      unsigned seed)
 {
-    static void (*const ways[])(mutation *) = {replace_token, replace_token, replace_token,
-                                               wrap_operand,  wrap_operand,  copy_operand,
-                                               add_clause,    delete_tokens, NULL};
+    static void (*const mutators[])(mutation *) = {replace_token, replace_token, replace_token,
+                                                   wrap_operand,  wrap_operand,  copy_operand,
+                                                   add_clause,    delete_tokens, NULL};
     mutation change = {.language = language, .random = seed};
-    void (*way)(mutation *) = ways[below(&change, SQE_COUNT_OF(ways))];
-    if (!way)
-        return LLVMFuzzerMutate(data, size, room);
+    void (*mutator)(mutation *) = mutators[below(&change, SQE_COUNT_OF(mutators))];
+    if (!mutator)
+        return LLVMFuzzerMutate(data, size, max_size);
     char *text = text_of(data, size);
     sqe_lexer lexer = sqe_lexer_over(text, strlen(text));
     while (change.count + 1 < MAX_TOKENS && lexer.token.kind != SQE_TOKEN_END)
         change.tokens[change.count++] = sqe_lexer_take(&lexer);
     change.tokens[change.count++] = (sqe_token){SQE_TOKEN_END, lexer.end, 0};
 
-    change.put = sqlite3_str_new(NULL);
-    way(&change);
+    change.replacement = sqlite3_str_new(NULL);
+    mutator(&change);
     char *changed = sqlite3_mprintf("%.*s%z%s", (int)(change.start - text), text,
-                                    sqlite3_str_finish(change.put), change.end);
-    size = SQE_MIN(strlen(changed), room);
+                                    sqlite3_str_finish(change.replacement), change.end);
+    size = SQE_MIN(strlen(changed), max_size);
     memcpy(data, changed, size);
     sqlite3_free(changed);
     sqlite3_free(text);

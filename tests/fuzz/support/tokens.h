@@ -7,19 +7,19 @@
 
 /* A list is one string, with a | after each member. */
 typedef struct grammar {
-    /* Lists of tokens that can take each other's place, ended by NULL. */
-    const char *const *families;
-    /* What an operand can become, where each $ stands for the operand. */
+    /* A NULL-terminated array of lists. Tokens in one list can replace each other. */
+    const char *const *token_classes;
+    /* A list of patterns to wrap an operand in. Each $ stands for the operand. */
     const char *wrappers;
-    /* What can go before a comma, a closing bracket or the end. */
+    /* A list of clauses to insert before a comma, a closing bracket or the end of a statement. */
     const char *clauses;
 } grammar;
 
-/* As LLVMFuzzerCustomMutator. */
-size_t mutate_tokens(const grammar *language, uint8_t *data, size_t size, size_t room,
+/* Implements LLVMFuzzerCustomMutator for the given grammar. */
+size_t mutate_tokens(const grammar *language, uint8_t *data, size_t size, size_t max_size,
                      unsigned seed);
 
-/* Gives each member of the list to add_seed. */
+/* Passes each member of the list to add_seed. */
 void add_seeds(const char *list);
 
 #endif

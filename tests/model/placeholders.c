@@ -1,3 +1,5 @@
+/* Chooses random values for the placeholders $A to $Z, and substitutes them into an action's
+ * text. */
 #include "model/trial.h"
 
 #include <stdlib.h>
@@ -19,7 +21,8 @@ static const char *one_of(uint64_t *state, const char *choices)
     return text("%.*s", (int)strcspn(choices, "|"), choices);
 }
 
-/* Most come from a few, so that steps meet on the same entities however many there are. */
+/* Picks an entity, usually one of the same twelve, so that steps interact even in a large world.
+ * One pick in ten is a destroyed entity. */
 static const char *pick_entity(trial *t, uint64_t *state)
 {
     const char *source = below(state, 10) == 0
@@ -32,7 +35,8 @@ static const char *pick_entity(trial *t, uint64_t *state)
                 source, below(state, among));
 }
 
-/* Near the edges of groups and pages, far away, and about to be retired. */
+/* Picks an id that is an edge case: its slot is at the boundary of a group or page, or very high,
+ * and its generation may be near the limit. */
 static const char *pick_id(uint64_t *state)
 {
     const char *generation = one_of(state, "0|0|0|0|1|5|2097151|2097152");
@@ -40,7 +44,7 @@ static const char *pick_id(uint64_t *state)
     return text("%lld", strtoll(generation, NULL, 10) << 32 | strtoll(index, NULL, 10));
 }
 
-void deal(trial *t, uint64_t *state)
+void choose_placeholders(trial *t, uint64_t *state)
 {
     static const char *const choices['Z' - 'A' + 1] = {
         ['D' - 'A'] = "0.25|0.5|1.0|0.0",
@@ -60,7 +64,7 @@ void deal(trial *t, uint64_t *state)
         ['T' - 'A'] = "'boss'|'it''s'|'Ünï \"code\"'|'7'|'boss'|NULL",
         ['V' - 'A'] = "1|10|49|50|60|-5|-32760|'7'|20.0|7.5|'abc'|40000",
         ['W' - 'A'] = "NULL, 1|NULL, 1|NULL, 1|NULL, 2|NULL, 3|0.5, 1|0.75, 1"};
-    const char **values = t->hand.values;
+    const char **values = t->placeholders.values;
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         values[i] = i < 3 ? pick_entity(t, state) : choices[i] ? one_of(state, choices[i]) : "";
     values['X' - 'A'] = pick_id(state);
@@ -77,8 +81,8 @@ const char *fill(const trial *t, const char *pattern)
 {
     const char *filled = "";
     for (const char *mark; (mark = strchr(pattern, '$')); pattern = mark + 2)
-        filled =
-            text("%s%.*s%s", filled, (int)(mark - pattern), pattern, t->hand.values[mark[1] - 'A']);
+        filled = text("%s%.*s%s", filled, (int)(mark - pattern), pattern,
+                      t->placeholders.values[mark[1] - 'A']);
     return text("%s%s", filled, pattern);
 }
 

@@ -1,4 +1,5 @@
-/* Worlds with gaps, reused slots, disabled entities, lost components and edge values. */
+/* Generates worlds with gaps, reused slots, disabled entities, removed components and edge
+ * values. */
 #include "differential/generator.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ enum {
 const table_model *any_table(generator *g, int kinds)
 {
     for (;;) {
-        const table_model *table = &g->tables[roll(g, g->table_count)];
+        const table_model *table = &g->tables[random_below(g, g->table_count)];
         if ((int)table->kind & kinds)
             return table;
     }
@@ -45,7 +46,7 @@ const table_model *any_table(generator *g, int kinds)
 
 const column_model *any_column(generator *g, const table_model *table, column_class class)
 {
-    int first = roll(g, MAX_COLUMNS);
+    int first = random_below(g, MAX_COLUMNS);
     for (int i = 0; i < table->column_count; i++) {
         const column_model *column = &table->columns[(first + i) % table->column_count];
         if (column->class == class)
@@ -89,8 +90,9 @@ static void put_field(generator *g, table_model *table, int type)
         put(g, " INDEXED");
 }
 
-/* `type` is that of the first `alike` fields. */
-static void declare_table(generator *g, table_kind kind, int type, int alike, int others)
+/* Declares a table whose first `same_type_count` fields have `type`, followed by `others` fields of
+ * random types. */
+static void declare_table(generator *g, table_kind kind, int type, int same_type_count, int others)
 {
     bool is_event = kind == TABLE_EVENT;
     table_model *table = add_table(g, kind,
@@ -101,8 +103,9 @@ static void declare_table(generator *g, table_kind kind, int type, int alike, in
         kind == TABLE_COMPONENT ? "component"
         : is_event              ? "event"
                                 : "singleton");
-    for (int i = 0; i < alike + others; i++)
-        put_field(g, table, i < alike ? type : roll(g, SQE_COUNT_OF(column_types)));
+    for (int i = 0; i < same_type_count + others; i++)
+        put_field(g, table,
+                  i < same_type_count ? type : random_below(g, SQE_COUNT_OF(column_types)));
     put(g, "%s);\n", g->table_count == 3 ? ", tracked=true" : "");
 }
 
@@ -110,7 +113,8 @@ static void declare_template(generator *g)
 {
     table_model *table = add_table(g, TABLE_TEMPLATE, "t%d");
     put(g, "CREATE VIRTUAL TABLE %s USING template(", table->name);
-    for (int part = roll(g, 3), parts = 0; part < COMPONENTS && parts < 3; part += 1 + roll(g, 2)) {
+    for (int part = random_below(g, 3), parts = 0; part < COMPONENTS && parts < 3;
+         part += 1 + random_below(g, 2)) {
         const table_model *component = &g->tables[part];
         put(g, "%s%s", parts++ ? ", " : "", component->name);
         for (int i = 0; i < component->column_count; i++) {
@@ -128,15 +132,16 @@ static void declare_template(generator *g)
 
 static void declare_tables(generator *g)
 {
-    int width = 2 + roll(g, 3);
-    declare_table(g, TABLE_COMPONENT, TYPE_FLOAT32, width, roll(g, 5) / 4);
-    declare_table(g, TABLE_COMPONENT, TYPE_FLOAT32, width, roll(g, 5) / 4);
-    declare_table(g, TABLE_COMPONENT, TYPE_ENTITY, 1, roll(g, 4));
-    declare_table(g, TABLE_COMPONENT, roll(g, SQE_COUNT_OF(column_types)), 2, roll(g, 3));
-    declare_table(g, TABLE_COMPONENT, TYPE_INT32, 1, roll(g, 5));
+    int width = 2 + random_below(g, 3);
+    declare_table(g, TABLE_COMPONENT, TYPE_FLOAT32, width, random_below(g, 5) / 4);
+    declare_table(g, TABLE_COMPONENT, TYPE_FLOAT32, width, random_below(g, 5) / 4);
+    declare_table(g, TABLE_COMPONENT, TYPE_ENTITY, 1, random_below(g, 4));
+    declare_table(g, TABLE_COMPONENT, random_below(g, SQE_COUNT_OF(column_types)), 2,
+                  random_below(g, 3));
+    declare_table(g, TABLE_COMPONENT, TYPE_INT32, 1, random_below(g, 5));
     declare_table(g, TABLE_COMPONENT, 0, 0, 0);
-    declare_table(g, TABLE_EVENT, TYPE_ENTITY, 1, 1 + roll(g, 3));
-    declare_table(g, TABLE_EVENT, TYPE_INT32, 1, roll(g, 3));
+    declare_table(g, TABLE_EVENT, TYPE_ENTITY, 1, 1 + random_below(g, 3));
+    declare_table(g, TABLE_EVENT, TYPE_INT32, 1, random_below(g, 3));
     declare_table(g, TABLE_SINGLETON, TYPE_REAL, 1, 3);
     declare_template(g);
     declare_template(g);
@@ -167,7 +172,8 @@ static void declare_host_table(generator *g)
             one_of(g, "holder|holder|number|title, holder"));
 }
 
-/* Named as the columns of a table of the host, so that it can stand for one. */
+/* Declares a view over the last host table. It has the same columns, so it can be used wherever a
+ * host table can. */
 static void declare_host_view(generator *g)
 {
     const table_model *source = &g->tables[g->table_count - 1];
@@ -184,7 +190,7 @@ static void declare_host_view(generator *g)
 static void declare_view(generator *g)
 {
     g->scope_count = g->aliases = 0;
-    g->leaves_open = false;
+    g->allows_nondeterminism = false;
     g->is_view = true;
     g->nesting++;
     put(g, "CREATE VIEW v%d AS ", g->table_count);
@@ -198,28 +204,28 @@ static void declare_view(generator *g)
 
 /* ---- Data ---- */
 
-/* A number below `count` that follows from `value`, the row's id or number. */
-static void put_draw(generator *g, int count)
+/* Writes SQL for a pseudo-random number below `count`, seeded by the row's column `value`. */
+static void put_random_below(generator *g, int count)
 {
-    put(g, "CAST(ecs_random(value, %d) * %d AS INT)", roll(g, 1 << 20), count);
+    put(g, "CAST(ecs_random(value, %d) * %d AS INT)", random_below(g, 1 << 20), count);
 }
 
 static void put_plain_value(generator *g, const column_model *column)
 {
     if (column->class == COLUMN_ENTITY) {
         put(g, "(SELECT id FROM ids WHERE rowid = ");
-        put_draw(g, g->entities + g->entities / 4 + 1);
+        put_random_below(g, g->entities + g->entities / 4 + 1);
         put(g, ")");
     } else if (column->class == COLUMN_TEXT) {
         put(g, "CASE ");
-        put_draw(g, 5);
+        put_random_below(g, 5);
         put(g, " WHEN 0 THEN 'idle' WHEN 1 THEN 'run' WHEN 2 THEN 'Run' WHEN 3 THEN '' END");
     } else if (column->class == COLUMN_INTEGER) {
-        put_draw(g, column->most == 1 ? 2 : 12);
+        put_random_below(g, column->most == 1 ? 2 : 12);
         put(g, column->least < 0 ? " - 4" : "");
     } else {
         put(g, "(");
-        put_draw(g, chance(g, 50) ? 12 : 200);
+        put_random_below(g, chance(g, 50) ? 12 : 200);
         put(g, " - 6) / %s", one_of(g, "1.0|4.0|7.0"));
     }
 }
@@ -245,10 +251,11 @@ static void put_values(generator *g, const table_model *table, const char *first
     for (int i = 0; i < table->column_count; i++) {
         const column_model *column = &table->columns[i];
         put(g, i || *first ? ", " : "");
-        bool edges = g->wild && (column->class == COLUMN_INTEGER || column->class == COLUMN_REAL);
+        bool edges =
+            g->has_edge_values && (column->class == COLUMN_INTEGER || column->class == COLUMN_REAL);
         put(g, edges ? "CASE " : "");
         if (edges)
-            put_draw(g, 12);
+            put_random_below(g, 12);
         for (int edge = 0; edges && edge < 2; edge++) {
             put(g, " WHEN %d THEN ", edge);
             put_edge_value(g, column);
@@ -259,9 +266,9 @@ static void put_values(generator *g, const table_model *table, const char *first
     }
 }
 
-static void put_share(generator *g, const char *id, int percent)
+static void put_sample_filter(generator *g, const char *id, int percent)
 {
-    put(g, " WHERE ecs_random(%s, %d) < %d / 100.0;\n", id, roll(g, 1 << 20), percent);
+    put(g, " WHERE ecs_random(%s, %d) < %d / 100.0;\n", id, random_below(g, 1 << 20), percent);
 }
 
 static void fill_tables(generator *g, int kinds)
@@ -274,7 +281,7 @@ static void fill_tables(generator *g, int kinds)
         put(g, "INSERT OR IGNORE INTO %s SELECT ", table->name);
         put_values(g, table, is_component ? "value" : table->kind == TABLE_TEMPLATE ? "NULL" : "");
         put(g, " FROM (SELECT id AS value FROM ids LIMIT %d)", is_component ? -1 : g->entities / 2);
-        put_share(g, "value", chance(g, 40) ? 100 : roll(g, 100));
+        put_sample_filter(g, "value", chance(g, 40) ? 100 : random_below(g, 100));
     }
 }
 
@@ -286,30 +293,32 @@ static void spawn_entities(generator *g)
         g->entities);
     if (chance(g, 60)) {
         put(g, "DELETE FROM ecs_entities");
-        put_share(g, "entity", 20);
+        put_sample_filter(g, "entity", 20);
         put(g, "INSERT INTO ecs_entities(name) SELECT NULL FROM ecs_entities");
-        put_share(g, "entity", 15);
+        put_sample_filter(g, "entity", 15);
     }
     if (chance(g, 20))
         put(g,
             "INSERT INTO ecs_entities(entity) VALUES (70001), (4294967295), (9007194959844000);\n");
 }
 
-void put_commotion(generator *g)
+void put_events_and_changes(generator *g)
 {
     fill_tables(g, TABLE_EVENT);
     put(g, "UPDATE c2 SET p2 = entity");
-    put_share(g, "entity", 20);
+    put_sample_filter(g, "entity", 20);
     put(g, "DELETE FROM c2");
-    put_share(g, "entity", 5);
+    put_sample_filter(g, "entity", 5);
 }
 
-void put_scene(generator *g)
+void put_world_script(generator *g)
 {
     g->table_count = 0;
-    g->wild = chance(g, 25);
-    g->entities = chance(g, 4) ? 1100 : chance(g, 25) ? 70 + roll(g, 250) : 1 + roll(g, 40);
-    put(g, "SELECT ecs_config('sync', 'manual'), ecs_config('seed', %d);\n", roll(g, 1000));
+    g->has_edge_values = chance(g, 25);
+    g->entities = chance(g, 4)    ? 1100
+                  : chance(g, 25) ? 70 + random_below(g, 250)
+                                  : 1 + random_below(g, 40);
+    put(g, "SELECT ecs_config('sync', 'manual'), ecs_config('seed', %d);\n", random_below(g, 1000));
     put(g, "CREATE TABLE ids(id);\n");
     put(g, "CREATE TABLE results(who, whole, part, word);\n");
     declare_tables(g);
@@ -320,7 +329,7 @@ void put_scene(generator *g)
     spawn_entities(g);
     fill_tables(g, TABLE_TEMPLATE);
     fill_tables(g, TABLE_COMPONENT | TABLE_HOST);
-    for (int times = g->entities < 100 ? roll(g, 12) : 0; times > 0; times--)
+    for (int times = g->entities < 100 ? random_below(g, 12) : 0; times > 0; times--)
         fill_tables(g, TABLE_HOST);
     put(g, "UPDATE s8 SET (p8, q8, r8, s8) = (SELECT ");
     put_values(g, any_table(g, TABLE_SINGLETON), "");
@@ -330,23 +339,23 @@ void put_scene(generator *g)
            "UPDATE ecs_entities SET parent = entity - 3 WHERE ecs_alive(entity - 3) AND entity %% "
            "7 = 0;\n");
     put(g, "UPDATE ecs_entities SET enabled = 0");
-    put_share(g, "entity", chance(g, 50) ? 15 : 0);
-    put(g, "DELETE FROM c%d", roll(g, COMPONENTS));
-    put_share(g, "entity", chance(g, 30) ? 20 : 0);
+    put_sample_filter(g, "entity", chance(g, 50) ? 15 : 0);
+    put(g, "DELETE FROM c%d", random_below(g, COMPONENTS));
+    put_sample_filter(g, "entity", chance(g, 30) ? 20 : 0);
 
-    /* The subject sees the second lot of events and changes, and not the first. */
+    /* The system `subject` sees the second set of events and changes, but not the first. */
     put(g,
         "INSERT INTO ecs_systems(name, sql, include_disabled) VALUES ('subject', 'SELECT 1', %d), "
         "('keeper', 'SELECT 1 FROM e6, e7 LIMIT 0', 0);\n"
         "UPDATE ecs_systems SET every = 1000 WHERE name = 'keeper';\n",
         chance(g, 15));
-    put_commotion(g);
-    put(g, "SELECT ecs_tick(0.25, %d);\n", 1 + roll(g, 4));
-    put_commotion(g);
+    put_events_and_changes(g);
+    put(g, "SELECT ecs_tick(0.25, %d);\n", 1 + random_below(g, 4));
+    put_events_and_changes(g);
     put(g, "DELETE FROM ecs_entities");
-    put_share(g, "entity", chance(g, 50) ? 5 : 0);
-    if (g->wild && chance(g, 50)) {
+    put_sample_filter(g, "entity", chance(g, 50) ? 5 : 0);
+    if (g->has_edge_values && chance(g, 50)) {
         put(g, "SELECT scribble('c0', entity) FROM ecs_entities");
-        put_share(g, "entity", 10);
+        put_sample_filter(g, "entity", 10);
     }
 }

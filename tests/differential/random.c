@@ -6,14 +6,14 @@
 #include <stdarg.h>
 #include <string.h>
 
-int roll(generator *g, int count)
+int random_below(generator *g, int count)
 {
     return (int)(sqe_hash_word(0, g->state++) % (uint64_t)count);
 }
 
 bool chance(generator *g, int percent)
 {
-    return roll(g, 100) < percent;
+    return random_below(g, 100) < percent;
 }
 
 const char *one_of(generator *g, const char *words)
@@ -22,7 +22,7 @@ const char *one_of(generator *g, const char *words)
     int count = 1;
     for (const char *at = words; (at = strchr(at, '|')); at++)
         count++;
-    for (int skipped = roll(g, count); skipped > 0; skipped--)
+    for (int skipped = random_below(g, count); skipped > 0; skipped--)
         words += strcspn(words, "|") + 1;
     return sqlite3_snprintf(sizeof chosen, chosen, "%.*s", (int)strcspn(words, "|"), words);
 }
@@ -35,18 +35,18 @@ void put(generator *g, const char *format, ...)
     va_end(arguments);
 }
 
-sqlite3_str *begin_aside(generator *g)
+sqlite3_str *begin_fragment(generator *g)
 {
     sqlite3_str *main_text = g->sql;
     g->sql = sqlite3_str_new(NULL);
     return main_text;
 }
 
-char *end_aside(generator *g, sqlite3_str *main_text)
+char *end_fragment(generator *g, sqlite3_str *main_text)
 {
-    char *aside = sqlite3_str_finish(g->sql);
+    char *fragment = sqlite3_str_finish(g->sql);
     g->sql = main_text;
-    return aside;
+    return fragment;
 }
 
 void put_name(generator *g, const char *name)
@@ -58,7 +58,7 @@ void put_name(generator *g, const char *name)
 char *respelled(generator *g, const char *sql)
 {
     sqlite3_str *text = sqlite3_str_new(NULL);
-    int style = roll(g, 6);
+    int style = random_below(g, 6);
     bool in_text = false;
     for (; *sql; sql++) {
         in_text ^= *sql == '\'';
@@ -71,3 +71,4 @@ char *respelled(generator *g, const char *sql)
     }
     return sqlite3_str_finish(text);
 }
+/* Random choices, and helpers that append to the SQL being generated. */
