@@ -11,8 +11,11 @@ int sqe_connection_create(const sqe_extension *extension, sqlite3 *db, sqecs_wor
             sqecs_world_destroy(world);
         return SQLITE_NOMEM;
     }
-    **connection = (sqe_connection){
-        .extension = extension, .db = db, .world = world, .holders = 1, .sandbox_of = sandbox_of};
+    **connection = (sqe_connection){.extension = extension,
+                                    .db = db,
+                                    .world = world,
+                                    .reference_count = 1,
+                                    .sandbox_of = sandbox_of};
     if (!sandbox_of) {
         world->host = extension->world_hooks;
         world->host_context = *connection;
@@ -29,7 +32,7 @@ int sqe_connection_create(const sqe_extension *extension, sqlite3 *db, sqecs_wor
 void sqe_connection_release(void *connection_pointer)
 {
     sqe_connection *connection = connection_pointer;
-    if (--connection->holders > 0)
+    if (--connection->reference_count > 0)
         return;
     sqecs_world *world = connection->world;
     connection->extension->close(connection);

@@ -1,4 +1,4 @@
-/* A SQL connection and its world. */
+/* The extension's state for one SQLite connection, including its world. */
 #ifndef SQE_CONNECTION_H
 #define SQE_CONNECTION_H
 
@@ -19,32 +19,34 @@ typedef struct sqe_cached_statement {
     bool borrowed;
 } sqe_cached_statement;
 
-/* An INSERT that has spawned and not yet ended: cursors that it opens later take its horizon. */
+/* The state of an INSERT that has spawned an entity and is still running. Cursors that it opens
+ * later reuse its horizon, so that it never reads the entities that it spawned. */
 typedef struct sqe_spawning {
     bool active;
     uint64_t horizon;
-    sqlite3_int64 total_changes; /* SQLite moves this on when the statement ends */
+    sqlite3_int64 total_changes; /* the connection's count, which changes when the INSERT ends */
 } sqe_spawning;
 
-/* What SQL that is not trusted may still spend in one tick of one call. */
+/* The time and memory that untrusted SQL may still use. It is renewed for each tick and for each
+ * outermost request to the coordinator. */
 typedef struct sqe_budget {
     int64_t tick;
     uint64_t request;
     int64_t steps;
-    uint64_t world_bytes; /* to which the world may grow */
-    bool counting;        /* a statement is running, for which the rest holds */
+    uint64_t world_bytes; /* the size to which the world may grow */
+    bool counting;        /* a statement is running and is charged to the budget */
     uint32_t checks;
     double deadline;
-    int64_t most_bytes;  /* 0 until memory was first measured */
-    double next_measure; /* of the process's memory */
+    int64_t most_bytes;  /* the limit on working memory; 0 until memory is first measured */
+    double next_measure; /* when to measure the process's memory again */
 } sqe_budget;
 
-/* What tells one opening of the main database from the next. */
+/* Identifies the file behind the main database, to detect that sqlite3_deserialize replaced it. */
 typedef struct sqe_main_file {
-    uint64_t opening; /* counts them from 1; 0 before the first look */
+    uint64_t open_count; /* how many files `main` has had; 0 before the first check */
     const sqlite3_file *file;
     bool is_memdb;
-    sqlite3_int64 size_limit; /* of a memdb, as we left it */
+    sqlite3_int64 size_limit; /* a memdb's size limit, as reopening.c set it */
 } sqe_main_file;
 
 /* What the lower layers need from the higher ones. ext/extension.c fills it in, so that no folder
@@ -55,16 +57,16 @@ typedef struct sqe_extension {
     const struct sqe_function *const *function_groups;
     const struct sqe_table_function *const *table_function_groups;
 
-    /* Registers all functions and modules on a new connection. Gives a SQLite result code. */
+    /* Registers all functions and modules on a new connection. Returns a SQLite result code. */
     int (*register_all)(sqe_connection *connection);
-    /* Registers again the tables that exist without a declaration, in place of the old ones. */
+    /* Registers the eponymous virtual tables again, replacing the old modules. */
     int (*register_eponymous)(sqe_connection *connection);
     /* Finalizes the statements of the systems that are not running. */
     void (*discard_programs)(sqe_connection *connection);
     /* Frees what the higher layers keep in the connection, before the world is destroyed. */
     void (*close)(sqe_connection *connection);
 
-    /* These keep the host database in step with the world. host/host.h describes them. */
+    /* The hooks that synchronise the host database and the world. host/host.h describes them. */
     sqecs_status (*refresh)(sqe_connection *connection);
     sqecs_status (*transaction_begins)(sqe_connection *connection);
     sqecs_status (*write_back)(sqe_connection *connection);
@@ -75,68 +77,78 @@ struct sqe_connection {
     const sqe_extension *extension;
     sqlite3 *db;
     sqecs_world *world;
-    size_t holders; /* modules, functions and tables: SQLite ends them in no fixed order */
+    /* The reference count. Modules, functions and tables each hold a reference, because SQLite
+     * destroys them in no fixed order. */
+    size_t reference_count;
 
-    /* A sandbox is a private connection on another's world, for SQL that is not trusted. */
+    /* A sandbox is a private connection that runs untrusted SQL on another connection's world. In a
+     * sandbox, this is that other connection; otherwise it is NULL. */
     sqe_connection *sandbox_of;
-    sqe_connection *sandbox;  /* the host's newest, or NULL */
-    uint64_t sandbox_catalog; /* the catalog_version whose tables a sandbox has */
-    sqe_budget budget;        /* of a sandbox */
+    sqe_connection *sandbox;  /* this connection's newest sandbox, or NULL */
+    uint64_t sandbox_catalog; /* in a sandbox: the catalog version that its tables match */
+    sqe_budget budget;        /* in a sandbox: what its SQL may still use */
 
     SQE_ARRAY(sqe_cached_statement) statements;
     bool sentinel_connected;
-    uint64_t schema_epoch;     /* moves on when a name may have come to mean something else */
-    sqe_sql_program *programs; /* those that hold statements, linked */
-    sqe_program *noting;       /* being prepared: the planner adds the events that it reads */
-    struct sqe_workspace *spare_workspaces; /* the native executor's */
-    uint64_t unpolled_operations;           /* that it has done */
+    uint64_t schema_epoch;     /* incremented when a name in SQL may have changed its meaning */
+    sqe_sql_program *programs; /* a linked list of the programs that hold prepared statements */
+    /* The program being prepared, or NULL. The planner records in it the events that it reads. */
+    sqe_program *noting;
+    struct sqe_workspace *spare_workspaces; /* the native executor's, kept for reuse */
+    uint64_t unpolled_operations;           /* native operations since the last interrupt check */
+    /* Whether generate_series is the extension's own implementation. */
     bool has_own_series;
-    sqe_binding *bindings; /* of our functions, linked */
+    sqe_binding *bindings; /* a linked list of the registered SQL functions */
 
-    bool joined; /* the journal follows the SQL transaction */
+    bool joined; /* the coordinator is part of the open SQL transaction */
+    /* The journal's marks for the start of the SQL transaction and for each open savepoint. */
     sqe_mark transaction;
     SQE_ARRAY(sqe_mark) savepoints;
-    sqe_request *request; /* on its way to the coordinator */
+    sqe_request *request; /* the request that the coordinator's xUpdate is about to run */
     size_t requests_running;
-    uint64_t requests_made; /* that were not inside another */
+    uint64_t requests_made; /* how many outermost requests there have been */
     sqe_spawning spawning;
 
-    bool mirroring; /* DDL that follows the catalog is running, and must leave the catalog alone */
+    /* The extension is running DDL to match a change that the catalog already has, so xCreate and
+     * xDestroy must leave the catalog alone. */
+    bool mirroring;
     sqe_host_store *store;
     sqe_main_file main_file;
 
-    /* Reads the JSON of ecs_spawn, on a private connection; NULL until it is first needed. */
+    /* Parses the JSON argument of ecs_spawn, on a private connection. NULL until first needed. */
     sqlite3_stmt *json_reader;
 };
 
-/* Makes a connection, with one hold, that has our functions and tables. It takes over the world,
- * also on failure, unless it is a sandbox. Gives a SQLite result code. */
+/* Creates a connection with one reference, and registers the extension's functions and tables on
+ * `db`. Unless it is a sandbox, it takes ownership of the world, even on failure. Returns a SQLite
+ * result code. */
 int sqe_connection_create(const sqe_extension *extension, sqlite3 *db, sqecs_world *world,
                           sqe_connection *sandbox_of, sqe_connection **connection);
 
 static inline sqe_connection *sqe_connection_hold(sqe_connection *connection)
 {
-    connection->holders++;
+    connection->reference_count++;
     return connection;
 }
 
 /* The last release frees the connection and, unless it is a sandbox, the world. */
 void sqe_connection_release(void *connection);
 
-/* Gives the host's connection of a world, or refuses `what` for a world that has none. */
+/* Returns the connection that owns a world. Fails if there is none, naming the operation `what`. */
 sqecs_status sqe_connection_of(sqecs_world *world, const char *what, sqe_connection **connection);
 
 /* Brings the world up to date with the host database, if another writer has changed that. Does
  * nothing on a sandbox. */
 sqecs_status sqe_connection_refresh(sqe_connection *connection);
 
-/* reopening.c: notices sqlite3_deserialize. Comes before any of our statements is prepared. */
+/* reopening.c: detects that sqlite3_deserialize has replaced the main database, and recovers from
+ * it. Call it before preparing any of the extension's statements. */
 sqecs_status sqe_connection_follow_file(sqe_connection *connection);
 
 /* Registers a module whose client data is the connection. */
 int sqe_module_register(sqe_connection *connection, const char *name, const sqlite3_module *module);
 
-/* sqe_status_of, for the connection's own database and world. */
+/* Calls sqe_status_of with the connection's own database and its world's error. */
 static inline sqecs_status sqe_sql_status(sqe_connection *connection, int code)
 {
     return sqe_status_of(&connection->world->error, connection->db, code);

@@ -1,4 +1,5 @@
-/* The coordinator: the one table whose transaction callbacks move the journal. */
+/* The coordinator, ecs_transaction: the virtual table that turns SQLite's transaction callbacks
+ * into marks in the world's journal. transaction.h follows one call through it. */
 #include "connection/internal_table.h"
 #include "connection/statements.h"
 #include "connection/transaction.h"
@@ -8,7 +9,7 @@ static int coordinator_report(sqlite3_vtab *table, sqecs_status status)
     return sqe_report(sqe_internal_connection(table)->world, &table->zErrMsg, status);
 }
 
-static sqecs_status begin_following(sqe_connection *connection)
+static sqecs_status join_sql_transaction(sqe_connection *connection)
 {
     SQE_TRY(connection->extension->transaction_begins(connection));
     SQE_TRY(sqe_journal_mark(&connection->world->store, &connection->transaction));
@@ -19,7 +20,7 @@ static sqecs_status begin_following(sqe_connection *connection)
 
 static int coordinator_begin(sqlite3_vtab *table)
 {
-    return coordinator_report(table, begin_following(sqe_internal_connection(table)));
+    return coordinator_report(table, join_sql_transaction(sqe_internal_connection(table)));
 }
 
 static int coordinator_sync(sqlite3_vtab *table)
@@ -31,7 +32,7 @@ static int coordinator_sync(sqlite3_vtab *table)
     return coordinator_report(table, status);
 }
 
-static int end_following(sqe_connection *connection, bool committed)
+static int leave_sql_transaction(sqe_connection *connection, bool committed)
 {
     if (!connection->joined)
         return SQLITE_OK;
@@ -47,12 +48,12 @@ static int end_following(sqe_connection *connection, bool committed)
 
 static int coordinator_commit(sqlite3_vtab *table)
 {
-    return end_following(sqe_internal_connection(table), true);
+    return leave_sql_transaction(sqe_internal_connection(table), true);
 }
 
 static int coordinator_rollback(sqlite3_vtab *table)
 {
-    return end_following(sqe_internal_connection(table), false);
+    return leave_sql_transaction(sqe_internal_connection(table), false);
 }
 
 static int coordinator_release(sqlite3_vtab *table, int level)
@@ -66,7 +67,9 @@ static int coordinator_release(sqlite3_vtab *table, int level)
     return SQLITE_OK;
 }
 
-/* A table that joins late hears only of the innermost level. The world was the same at them all. */
+/* Opens a mark for each savepoint level up to `level` that lacks one. SQLite reports only the
+ * innermost savepoint to a table that joins late, but the world was the same at all the outer
+ * ones. */
 static sqecs_status mark_levels_through(sqe_connection *connection, size_t level)
 {
     sqecs_world *world = connection->world;
@@ -80,7 +83,8 @@ static sqecs_status mark_levels_through(sqe_connection *connection, size_t level
     return SQECS_OK;
 }
 
-/* max_bytes must not refuse a savepoint: SQLite would keep one that the journal lacks. */
+/* Lifts max_bytes while it opens the marks: if that failed, SQLite would keep a savepoint that the
+ * journal lacks. */
 static int coordinator_savepoint(sqlite3_vtab *table, int level)
 {
     sqe_connection *connection = sqe_internal_connection(table);
@@ -106,7 +110,8 @@ static int coordinator_rollback_to(sqlite3_vtab *table, int level)
     return SQLITE_OK;
 }
 
-/* Success is told as a conflict, which OR IGNORE swallows, so that the row counts as no change. */
+/* Runs the pending request. Success is reported as SQLITE_CONSTRAINT, which the statement's OR
+ * IGNORE discards, so that the inserted row is not counted as a change. */
 static int coordinator_update(sqlite3_vtab *table, int count, sqlite3_value **values,
                               sqlite3_int64 *rowid)
 {
@@ -118,7 +123,7 @@ static int coordinator_update(sqlite3_vtab *table, int count, sqlite3_value **va
     if (!request)
         return sqe_internal_open(table, NULL);
     connection->request = NULL;
-    sqe_statement_note_schema(connection, request->statement);
+    sqe_statement_detect_reprepare(connection, request->statement);
     connection->requests_made += connection->requests_running++ == 0;
     request->ran = true;
     request->status = request->task(connection->world, request->argument);

@@ -1,4 +1,4 @@
-/* What the tables share that are for the extension's own use, such as the coordinator. */
+/* Virtual-table methods shared by the extension's internal tables, such as the coordinator. */
 #ifndef SQE_INTERNAL_TABLE_H
 #define SQE_INTERNAL_TABLE_H
 
@@ -9,7 +9,8 @@ typedef struct sqe_internal_table {
     sqe_connection *connection;
 } sqe_internal_table;
 
-/* Declares the columns, and makes the table. sqe_internal_connect declares one that is unused. */
+/* Declares the columns and allocates the table. sqe_internal_connect is an xConnect that does this
+ * with one dummy column. */
 int sqe_internal_declare(sqlite3 *db, sqe_connection *connection, const char *declaration,
                          sqlite3_vtab **table);
 int sqe_internal_connect(sqlite3 *db, void *connection, int count, const char *const *arguments,
@@ -17,7 +18,7 @@ int sqe_internal_connect(sqlite3 *db, void *connection, int count, const char *c
 int sqe_internal_disconnect(sqlite3_vtab *table);
 int sqe_internal_plan(sqlite3_vtab *table, sqlite3_index_info *info);
 
-/* Always refuses. */
+/* An xOpen that always fails, since users may not read an internal table. */
 int sqe_internal_open(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor);
 
 static inline sqe_connection *sqe_internal_connection(sqlite3_vtab *table)

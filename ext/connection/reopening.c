@@ -1,10 +1,13 @@
-/* sqlite3_deserialize puts another database in the place of `main`, and tells nobody. The new file
- * may get the old one's address, and its data version starts again. */
+/* Detecting that sqlite3_deserialize has replaced the main database. SQLite sends no notification,
+ * the new file object may get the old one's address, and its data version starts again.
+ *
+ * The new file is a memdb, whose size limit is the one setting that is cheap to read and is not
+ * inherited. So we set the limit's lowest bit, which is too little to allow another page. If the
+ * address or the limit differs at the next check, the file was replaced. */
 #include "connection/connection.h"
 #include "connection/statements.h"
 
-/* Its size limit is the one setting of a memdb that can be read cheaply, and that a new one doesn't
- * inherit. We make the limit odd, which allows no page more, and so know the file again. */
+/* Reads the main file's address and, if it is a memdb, its size limit. */
 static sqe_main_file identify_main_file(sqlite3 *db)
 {
     sqe_main_file found = {.size_limit = -1};
@@ -15,16 +18,17 @@ static sqe_main_file identify_main_file(sqlite3 *db)
     return found;
 }
 
-static void mark_main_file(sqlite3 *db, sqe_main_file *file)
+static void label_main_file(sqlite3 *db, sqe_main_file *file)
 {
     file->size_limit |= 1;
     if (file->is_memdb)
         sqlite3_file_control(db, NULL, SQLITE_FCNTL_SIZE_LIMIT, &file->size_limit);
 }
 
-/* SQLite leaves every eponymous table that was in use pointing to the freed schema, and crashes
- * when it next prepares a statement on one. It makes the table anew for a module that is new. */
-static int renew_eponymous_tables(sqe_connection *connection)
+/* After sqlite3_deserialize, every eponymous table that was in use points to the freed schema, and
+ * SQLite crashes when it next prepares a statement on one. Registering the module again makes
+ * SQLite create a new table. */
+static int reregister_eponymous_tables(sqe_connection *connection)
 {
     sqlite3_create_module(connection->db, "pragma_table_list", NULL, NULL);
     sqlite3_create_module(connection->db, "pragma_function_list", NULL, NULL);
@@ -40,14 +44,15 @@ sqecs_status sqe_connection_follow_file(sqe_connection *connection)
     sqe_main_file found = identify_main_file(connection->db);
     if (found.file == known->file && found.size_limit == known->size_limit)
         return SQECS_OK;
-    if (known->opening) {
-        /* Two images can have one schema version, and SQLite would then prepare nothing again. */
-        sqe_statements_forget(connection);
+    if (known->open_count) {
+        /* The old and new databases may have the same schema version, in which case SQLite would
+         * not prepare the cached statements again. */
+        sqe_statement_cache_clear(connection);
         connection->schema_epoch++;
-        SQE_TRY(sqe_sql_status(connection, renew_eponymous_tables(connection)));
+        SQE_TRY(sqe_sql_status(connection, reregister_eponymous_tables(connection)));
     }
-    found.opening = known->opening + 1;
-    mark_main_file(connection->db, &found);
+    found.open_count = known->open_count + 1;
+    label_main_file(connection->db, &found);
     connection->main_file = found;
     return SQECS_OK;
 }

@@ -1,14 +1,15 @@
-/* The statements that a connection keeps, and the sentinel that finalizes them.
+/* The connection's cache of prepared statements, and the sentinel table that finalizes them.
  *
- * sqlite3_close refuses while statements exist, but first disconnects the tables that no statement
- * uses. The sentinel is such a table. */
+ * sqlite3_close fails while prepared statements exist, but first it disconnects every virtual table
+ * that no statement uses. The sentinel, ecs_sentinel, is such a table, and its xDisconnect
+ * finalizes the extension's statements in time for the close to succeed. */
 #include "connection/statements.h"
 
 #include "connection/internal_table.h"
 
 #include <stdarg.h>
 
-void sqe_statements_forget(sqe_connection *connection)
+void sqe_statement_cache_clear(sqe_connection *connection)
 {
     size_t kept = 0;
     for (size_t i = 0; i < connection->statements.count; i++) {
@@ -23,7 +24,7 @@ void sqe_statements_forget(sqe_connection *connection)
 
 void sqe_statements_discard(sqe_connection *connection)
 {
-    sqe_statements_forget(connection);
+    sqe_statement_cache_clear(connection);
     connection->extension->discard_programs(connection);
 }
 
@@ -50,7 +51,8 @@ int sqe_sentinel_register(sqe_connection *connection)
     return sqe_module_register(connection, "ecs_sentinel", &module);
 }
 
-/* The statement is not run, since inside BEGIN that would take a read lock. */
+/* Preparing a statement is enough to connect the table. Running it inside BEGIN would take a read
+ * lock. */
 sqecs_status sqe_sentinel_connect(sqe_connection *connection)
 {
     if (connection->sentinel_connected || connection->sandbox_of)
@@ -117,7 +119,7 @@ void sqe_statement_return(sqe_connection *connection, sqlite3_stmt *statement)
             connection->statements.items[i].borrowed = false;
 }
 
-void sqe_statement_note_schema(sqe_connection *connection, sqlite3_stmt *statement)
+void sqe_statement_detect_reprepare(sqe_connection *connection, sqlite3_stmt *statement)
 {
     if (sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 1))
         connection->schema_epoch++;
@@ -142,7 +144,7 @@ sqecs_status sqe_statement_run(sqe_connection *connection, const char *sql)
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_statement_borrow(connection, sql, &statement));
     sqecs_status status = sqe_sql_status(connection, sqe_statement_finish(statement));
-    sqe_statement_note_schema(connection, statement);
+    sqe_statement_detect_reprepare(connection, statement);
     sqe_statement_return(connection, statement);
     return status;
 }
@@ -177,7 +179,7 @@ sqecs_status sqe_connection_note_schema(sqe_connection *connection)
     return sqe_statement_run(connection, "SELECT 1 FROM main.sqlite_schema WHERE 0");
 }
 
-/* Before 3.41, stepping a statement is the only way to learn of an interrupt. */
+/* Before SQLite 3.41, stepping a statement is the only way to detect an interrupt. */
 sqecs_status sqe_connection_poll(sqe_connection *connection)
 {
     return sqe_statement_run(connection, "SELECT 1 WHERE 0");

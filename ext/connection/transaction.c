@@ -8,13 +8,14 @@ enum {
     MAX_NESTED_REQUESTS = 16
 };
 
-/* A sandbox runs only inside a tick of its host, which undoes everything if anything fails. */
-static bool follows_transaction(const sqe_connection *connection)
+/* A sandbox never needs to join: it runs only inside a tick of the connection that owns the world,
+ * and that tick undoes everything on failure. */
+static bool has_joined_transaction(const sqe_connection *connection)
 {
     return connection->joined || connection->sandbox_of;
 }
 
-static sqecs_status refuse_namesake(sqe_connection *connection)
+static sqecs_status refuse_reserved_table_name(sqe_connection *connection)
 {
     return SQE_REFUSE(connection->world, SQECS_INVALID,
                       "the name ecs_transaction is reserved: drop the table that has it");
@@ -22,14 +23,15 @@ static sqecs_status refuse_namesake(sqe_connection *connection)
 
 sqecs_status sqe_transaction_join(sqe_connection *connection)
 {
-    if (follows_transaction(connection))
+    if (has_joined_transaction(connection))
         return SQECS_OK;
     SQE_TRY(sqe_connection_follow_file(connection));
     SQE_TRY(sqe_statement_run(connection, "INSERT INTO main.ecs_transaction SELECT 0 WHERE 0"));
-    return connection->joined ? SQECS_OK : refuse_namesake(connection);
+    return connection->joined ? SQECS_OK : refuse_reserved_table_name(connection);
 }
 
-/* With SELECT, unlike VALUES, SQLite opens a statement journal. */
+/* Runs `task` inside the coordinator's xUpdate. The INSERT uses SELECT because SQLite opens a
+ * statement journal for that, and not for VALUES. */
 static sqecs_status run_in_coordinator(sqe_connection *connection, sqe_task task, void *argument)
 {
     if (connection->requests_running >= MAX_NESTED_REQUESTS)
@@ -47,13 +49,13 @@ static sqecs_status run_in_coordinator(sqe_connection *connection, sqe_task task
     sqecs_status status =
         request.status != SQECS_OK ? request.status : sqe_sql_status(connection, code);
     sqe_statement_return(connection, request.statement);
-    return status == SQECS_OK && !request.ran ? refuse_namesake(connection) : status;
+    return status == SQECS_OK && !request.ran ? refuse_reserved_table_name(connection) : status;
 }
 
 sqecs_status sqe_transaction_change(sqe_connection *connection, sqe_task task, void *argument)
 {
     SQE_TRY(sqe_world_require_unborrowed(connection->world));
-    if (follows_transaction(connection))
+    if (has_joined_transaction(connection))
         return task(connection->world, argument);
     return run_in_coordinator(connection, task, argument);
 }
@@ -64,22 +66,23 @@ static sqecs_status attempt_request(sqecs_world *world, void *argument)
     return sqe_world_attempt(world, request->task, request->argument);
 }
 
-/* A statement journal covers only the schema that its statement writes, so inside BEGIN a savepoint
- * is added for the others. SQLite refuses one under a writing statement. */
+/* A statement journal covers only the database that its statement writes, so inside BEGIN a
+ * savepoint is added to cover the other databases. While a writing statement is running, SQLite
+ * rejects the savepoint with SQLITE_BUSY, and the task runs without it. */
 sqecs_status sqe_transaction_atomically(sqe_connection *connection, sqe_task task, void *argument)
 {
     sqlite3 *db = connection->db;
     SQE_TRY(sqe_world_require_unborrowed(connection->world));
     if (connection->sandbox_of)
         return sqe_world_attempt(connection->world, task, argument);
-    sqecs_status guarded = sqlite3_get_autocommit(db) || connection->requests_running
-                               ? SQECS_BUSY
-                               : sqe_statement_run(connection, "SAVEPOINT ecs_call");
-    if (guarded != SQECS_OK && guarded != SQECS_BUSY)
-        return guarded;
+    sqecs_status savepoint_status = sqlite3_get_autocommit(db) || connection->requests_running
+                                        ? SQECS_BUSY
+                                        : sqe_statement_run(connection, "SAVEPOINT ecs_call");
+    if (savepoint_status != SQECS_OK && savepoint_status != SQECS_BUSY)
+        return savepoint_status;
     sqecs_status status = run_in_coordinator(connection, attempt_request,
                                              &(sqe_request){.task = task, .argument = argument});
-    if (guarded != SQECS_OK || sqlite3_get_autocommit(db))
+    if (savepoint_status != SQECS_OK || sqlite3_get_autocommit(db))
         return status;
     if (status == SQECS_OK)
         (void)sqe_statement_run(connection, "RELEASE ecs_call");

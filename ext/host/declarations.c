@@ -1,4 +1,4 @@
-/* Taking the world's definitions from sqlite_schema, which is the truth for them. */
+/* Updating the world's catalog from sqlite_schema, which is the authority for table definitions. */
 #include "base/text.h"
 #include "connection/statements.h"
 #include "host/host_store.h"
@@ -13,14 +13,14 @@ typedef struct table_declaration {
     char *name;
     char *arguments;
     sqecs_kind kind;
-    bool defined;                /* the world has the table, as declared */
-    const sqe_component *former; /* was dropped, and has rows that the new table is to get */
+    bool defined;                   /* the world has the table, as declared */
+    const sqe_component *old_table; /* the dropped table whose rows the new one inherits, or NULL */
 } table_declaration;
 
 typedef SQE_ARRAY(table_declaration) table_declarations;
 
 /* Finds the kind in CREATE VIRTUAL TABLE name USING module(arguments), and leaves the lexer after
- * it. False for a module that is not ours. */
+ * the module's name. Returns false for a module that declares no table of the world. */
 static bool read_module(sqe_lexer *lexer, sqecs_kind *kind)
 {
     while (lexer->token.kind != SQE_TOKEN_END && !sqe_lexer_accept(lexer, "USING"))
@@ -34,7 +34,7 @@ static bool read_module(sqe_lexer *lexer, sqecs_kind *kind)
     return sqe_schema_kind(name, kind);
 }
 
-/* What stands between the brackets, if there are any. */
+/* Returns a copy of the text between the brackets, which is empty if there are no brackets. */
 static char *copy_arguments(sqe_lexer lexer)
 {
     const char *start = sqe_lexer_take(&lexer).text;
@@ -92,8 +92,10 @@ static sqecs_status render_component(sqe_connection *connection, const sqe_compo
     return sqe_text_finish(&connection->world->error, builder, text);
 }
 
-/* The very text that the table was created with is never parsed again, so nothing about reading
- * literals can make it differ. One that doesn't parse may be waiting for a table still to come. */
+/* Sets `declared->defined` if the world's table matches the declaration. The text that created the
+ * table is recognised by its hash, so differences in parsing literals cannot cause a mismatch. Text
+ * that does not parse is a mismatch and not an error, since it may name a table that is not defined
+ * yet. */
 static sqecs_status compare_declaration(sqe_connection *connection, table_declaration *declared,
                                         const sqe_component *present)
 {
@@ -117,7 +119,8 @@ static sqecs_status compare_declaration(sqe_connection *connection, table_declar
     return status;
 }
 
-/* Marks, by id, the components that can stay: those declared as they are, as are their parts. */
+/* Sets `current[id]` for each component that can stay: it matches its declaration, and so do all of
+ * its parts. */
 static sqecs_status find_current(sqe_connection *connection, table_declarations *list,
                                  bool *current)
 {
@@ -129,13 +132,13 @@ static sqecs_status find_current(sqe_connection *connection, table_declarations 
         SQE_TRY(compare_declaration(connection, &list->items[i], present));
         current[present->id] = list->items[i].defined;
     }
-    for (bool spread = true; spread;) {
-        spread = false;
+    for (bool changed = true; changed;) {
+        changed = false;
         SQE_EACH_COMPONENT (user, world)
             for (size_t i = 0; current[user->id] && i < user->parts.count; i++)
                 if (!current[user->parts.items[i].component->id]) {
                     current[user->id] = false;
-                    spread = true;
+                    changed = true;
                 }
     }
     return SQECS_OK;
@@ -171,28 +174,30 @@ static sqecs_status refuse_to_lose(sqe_connection *connection, const char *who, 
                       who, name);
 }
 
-/* Comes before an outdated table is dropped. One that was never written may go with its
- * declaration, when this connection has restored a backup that lacks it. */
-static sqecs_status provide_for_rows(sqe_connection *connection, table_declarations *list,
-                                     sqe_following *following, sqe_component *component)
+/* Decides what happens to an outdated table's rows before it is dropped, and fails if unwritten
+ * rows would be lost. A table that was never written may be lost if this connection has restored a
+ * backup that does not declare it. */
+static sqecs_status prepare_to_drop_table(sqe_connection *connection, table_declarations *list,
+                                          sqe_catalog_refresh *catalog_refresh,
+                                          sqe_component *component)
 {
     table_declaration *declared = declaration_named(list, component->name);
-    sqe_outdated_rows rows = following->rows;
-    if (rows != SQE_ROWS_GIVEN_UP && component->transient && component->rows.count && declared &&
+    sqe_outdated_rows rows = catalog_refresh->rows;
+    if (rows != SQE_ROWS_DISCARDED && component->transient && component->rows.count && declared &&
         declared->kind == component->kind)
-        declared->former = component;
+        declared->old_table = component;
     if (!holds_state(component))
         return SQECS_OK;
     if (rows == SQE_ROWS_IN_CONFLICT)
         return refuse_to_lose(connection, "another connection", component->name);
     if (rows == SQE_ROWS_UNWRITTEN && (declared || is_stored(connection, component)))
         return refuse_to_lose(connection, "a restore or an edit of sqlite_schema", component->name);
-    following->must_read_state |= rows != SQE_ROWS_UNWRITTEN;
+    catalog_refresh->must_read_state |= rows != SQE_ROWS_UNWRITTEN;
     return SQECS_OK;
 }
 
 static sqecs_status drop_outdated(sqe_connection *connection, table_declarations *list,
-                                  sqe_following *following)
+                                  sqe_catalog_refresh *catalog_refresh)
 {
     sqecs_world *world = connection->world;
     bool current[SQECS_MAX_COMPONENTS] = {0};
@@ -203,7 +208,7 @@ static sqecs_status drop_outdated(sqe_connection *connection, table_declarations
             sqe_component *component = world->catalog->components[id];
             if (!component || component->builtin || current[id] || component->dependents)
                 continue;
-            SQE_TRY(provide_for_rows(connection, list, following, component));
+            SQE_TRY(prepare_to_drop_table(connection, list, catalog_refresh, component));
             SQE_TRY(sqe_catalog_drop(world, component));
             dropped = true;
         }
@@ -224,7 +229,7 @@ static sqecs_status carry_transient_rows(sqe_connection *connection, table_decla
 {
     sqecs_world *world = connection->world;
     sqecs_status status =
-        sqe_table_redeclare(connection, declared->former, declared->arguments, true);
+        sqe_table_redeclare(connection, declared->old_table, declared->arguments, true);
     if (status == SQECS_OK) {
         note_defined(declared, sqe_catalog_find(world, declared->name));
         return SQECS_OK;
@@ -246,7 +251,8 @@ static sqecs_status define_declared(sqe_connection *connection, table_declaratio
     return SQECS_OK;
 }
 
-/* A table may stand before one that it lists, so those that fail are tried again. */
+/* Defines the declared tables that the world lacks. A table may be listed before one that it uses,
+ * so failures are retried until no more succeed. */
 static sqecs_status define_missing(sqe_connection *connection, table_declarations *list)
 {
     for (;;) {
@@ -266,14 +272,15 @@ static sqecs_status define_missing(sqe_connection *connection, table_declaration
     }
 }
 
-sqecs_status sqe_host_follow_schema(sqe_connection *connection, sqe_following *following)
+sqecs_status sqe_host_refresh_catalog(sqe_connection *connection,
+                                      sqe_catalog_refresh *catalog_refresh)
 {
     table_declarations list = {0};
     sqecs_status status = list_declarations(connection, &list);
     if (status == SQECS_OK)
-        status = drop_outdated(connection, &list, following);
+        status = drop_outdated(connection, &list, catalog_refresh);
     for (size_t i = 0; status == SQECS_OK && i < list.count; i++)
-        if (list.items[i].former)
+        if (list.items[i].old_table)
             status = carry_transient_rows(connection, &list.items[i]);
     if (status == SQECS_OK)
         status = define_missing(connection, &list);

@@ -1,4 +1,4 @@
-/* The row of ecs_store that gives each section a number, and lists its fields. */
+/* The directory: the row of ecs_store that assigns each section a number and lists its fields. */
 #include "base/hash.h"
 #include "host/host_store.h"
 
@@ -55,7 +55,8 @@ static sqecs_status blank_directory(sqecs_world *world, sqe_store_directory *dir
     return SQECS_OK;
 }
 
-/* A new section takes no number of `old`, so none finds another's pages. */
+/* A new section never gets a number that `old` uses, so it cannot inherit another's stored
+ * pages. */
 sqecs_status sqe_directory_make(sqecs_world *world, const sqe_store_directory *old,
                                 sqe_store_directory *directory)
 {

@@ -8,15 +8,15 @@
 sqecs_status sqe_host_transaction_begins(sqe_connection *connection)
 {
     SQE_TRY(sqe_host_open(connection));
-    SQE_TRY(sqe_host_refresh_opened(connection));
+    SQE_TRY(sqe_host_refresh_same_file(connection));
     sqe_host_store *store = connection->store;
     if (store->is_snapshot)
         return SQE_REFUSE(connection->world, SQECS_INVALID,
                           "this database is a snapshot, which holds no live world: open another "
                           "database, and read this one with ecs_load");
-    store->began_current = sqe_host_pager_is_as_seen(connection, &(sqe_store_signs){0});
-    store->began_in_step = !sqe_store_is_behind(connection);
-    store->first_catalog = connection->world->catalog->version;
+    store->began_up_to_date = sqe_host_pager_is_unchanged(connection, &(sqe_store_versions){0});
+    store->began_clean = !sqe_store_is_behind(connection);
+    store->catalog_at_begin = connection->world->catalog->version;
     return SQECS_OK;
 }
 
@@ -33,12 +33,14 @@ sqecs_status sqe_host_join_for_ddl(sqe_connection *connection, const char *creat
     return status;
 }
 
-/* Stored rows must not outlive their declaration, so that is written whatever `sync` says. */
+/* Whether the commit must write even if `sync` is off: either this transaction has written already,
+ * or it dropped, renamed or altered a stored table, whose rows must not outlive their
+ * declaration. */
 static bool must_write(sqe_connection *connection)
 {
     const sqe_host_store *store = connection->store;
     sqecs_world *world = connection->world;
-    return store->written.token || (store->first_catalog != world->catalog->version &&
+    return store->written.token || (store->catalog_at_begin != world->catalog->version &&
                                     sqe_directory_is_outdated(world, &store->committed.directory));
 }
 
@@ -46,10 +48,10 @@ sqecs_status sqe_host_write_back(sqe_connection *connection)
 {
     sqe_host_store *store = connection->store;
     sqecs_world *world = connection->world;
-    if (store->began_in_step && sqe_journal_is_clean(&world->store, connection->transaction))
+    if (store->began_clean && sqe_journal_is_clean(&world->store, connection->transaction))
         store->committed.stamp = sqe_store_now(&world->store);
-    bool redefined = store->first_catalog != world->catalog->version;
-    /* While a callback of C's is running, the world is between states. */
+    bool redefined = store->catalog_at_begin != world->catalog->version;
+    /* While a C callback is running, the world's state is incomplete, so `sync` does not apply. */
     bool wanted = store->sync_requested || (world->settings->sync && !world->deferring);
     if (must_write(connection) || (wanted && (redefined || sqe_store_is_behind(connection)))) {
         SQE_TRY(sqe_world_require_idle(world, "writing to the database"));
@@ -58,7 +60,7 @@ sqecs_status sqe_host_write_back(sqe_connection *connection)
             return SQE_EXPLAIN(world, status, "%s", "cannot write the world to ecs_store");
     }
     store->written_schema = store->seen.schema_version;
-    if (store->looked && store->written_schema >= 0 && (redefined || store->wrote_directory))
+    if (store->checked && store->written_schema >= 0 && (redefined || store->wrote_directory))
         return sqe_host_read_schema_version(connection, &store->written_schema);
     return SQECS_OK;
 }
@@ -78,17 +80,17 @@ void sqe_host_transaction_ended(sqe_connection *connection, bool committed)
     sqe_host_store *store = connection->store;
     if (committed && store->written.token)
         adopt_written(store);
-    /* The connection's own commit calls for no look. */
-    if (committed && store->began_current)
+    /* Records the new version, so that this connection's own commit does not cause a refresh. */
+    if (committed && store->began_up_to_date)
         sqe_host_read_pager(connection->db, &store->seen);
     if (committed)
         store->seen.schema_version = store->written_schema;
-    else if (store->began_in_step)
+    else if (store->began_clean)
         store->committed.stamp = sqe_store_now(&connection->world->store);
-    if (!committed && store->provisional)
-        store->looked = false;
+    if (!committed && store->seen_uncommitted)
+        store->checked = false;
     store->written.token = 0;
-    store->provisional = store->wrote_directory = store->sync_requested = false;
+    store->seen_uncommitted = store->wrote_directory = store->sync_requested = false;
 }
 
 void sqe_host_close(sqe_connection *connection)
@@ -101,7 +103,7 @@ void sqe_host_close(sqe_connection *connection)
     sqe_free(memory, store->written.directory.items);
     sqlite3_free(store->heap_anchor);
     sqe_free(memory, store->scratch.bytes.items);
-    sqe_free(memory, store->first_schedule.bytes.items);
+    sqe_free(memory, store->default_schedule.bytes.items);
     sqe_free(memory, store);
     connection->store = NULL;
 }

@@ -1,4 +1,9 @@
-/* Noticing that the database has changed, and following it. */
+/* Detecting that the host database has changed, and updating the world from it.
+ *
+ * Suppose another connection commits. The next refresh finds that the pager's data version differs
+ * from the one that it last saw. If the schema version differs too, it updates the catalog from
+ * sqlite_schema. If the header of ecs_store has a new token, it reads the stored state, unless the
+ * world has unwritten changes. */
 #include "connection/statements.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
@@ -18,22 +23,23 @@ sqecs_status sqe_host_open(sqe_connection *connection)
     if (!store)
         return SQECS_NOMEM;
     connection->store = store;
-    store->scratch.memory = store->first_schedule.memory = &world->memory;
+    store->scratch.memory = store->default_schedule.memory = &world->memory;
     store->committed.stamp = sqe_store_now(&world->store);
     store->committed.catalog_version = world->catalog->version;
-    sqe_schedule_write_all(&store->first_schedule, world);
-    if (!store->first_schedule.failed)
+    sqe_schedule_write_all(&store->default_schedule, world);
+    if (!store->default_schedule.failed)
         return SQECS_OK;
     sqe_host_close(connection);
     return SQECS_NOMEM;
 }
 
-void sqe_host_read_pager(sqlite3 *db, sqe_store_signs *signs)
+void sqe_host_read_pager(sqlite3 *db, sqe_store_versions *versions)
 {
-    sqlite3_file_control(db, NULL, SQLITE_FCNTL_DATA_VERSION, &signs->pager_version);
+    sqlite3_file_control(db, NULL, SQLITE_FCNTL_DATA_VERSION, &versions->pager_version);
 }
 
-/* Leaves the statement running, and so a read transaction open, for the caller to return. */
+/* Reads a pragma's value and leaves the statement running, which keeps a read transaction open
+ * until the caller returns the statement to the cache. */
 static sqecs_status begin_pragma(sqe_connection *connection, const char *sql,
                                  sqlite3_stmt **statement, int64_t *value)
 {
@@ -56,28 +62,29 @@ sqecs_status sqe_host_read_schema_version(sqe_connection *connection, int64_t *v
     return read_pragma(connection, schema_version_sql, version);
 }
 
-bool sqe_host_pager_is_as_seen(const sqe_connection *connection, sqe_store_signs *signs)
+bool sqe_host_pager_is_unchanged(const sqe_connection *connection, sqe_store_versions *versions)
 {
     const sqe_host_store *store = connection->store;
-    sqe_host_read_pager(connection->db, signs);
-    return store->looked && store->opening == connection->main_file.opening &&
-           signs->pager_version == store->seen.pager_version;
+    sqe_host_read_pager(connection->db, versions);
+    return store->checked && store->open_count == connection->main_file.open_count &&
+           versions->pager_version == store->seen.pager_version;
 }
 
-/* A view, a generated column or a trigger would run the file's own SQL, so only our very table is
- * used. */
-static sqecs_status survey_schema(sqe_connection *connection)
+/* Finds out whether the database is a snapshot and whether it has ecs_store. That table must be
+ * exactly as the extension creates it, since a SQL view, generated column or trigger would run SQL
+ * from the file. */
+static sqecs_status inspect_host_schema(sqe_connection *connection)
 {
     static const char sql[] = "SELECT 1 FROM main.sqlite_schema WHERE type IN ('table', 'view') "
                               "AND name = 'ecs_store' COLLATE NOCASE AND sql IS NOT ?1";
     sqe_host_store *store = connection->store;
     int64_t application = 0;
-    bool namesake = false;
+    bool name_is_taken = false;
     bool triggered = false;
     SQE_TRY(read_pragma(connection, "PRAGMA main.application_id", &application));
     store->is_snapshot = application == SQE_SNAPSHOT_APPLICATION_ID;
-    SQE_TRY(sqe_statement_finds(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &namesake));
-    if (namesake)
+    SQE_TRY(sqe_statement_finds(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &name_is_taken));
+    if (name_is_taken)
         return SQE_REFUSE(connection->world, SQECS_INVALID,
                           "the name is reserved, and something else has it");
     SQE_TRY(sqe_statement_finds(
@@ -89,29 +96,29 @@ static sqecs_status survey_schema(sqe_connection *connection)
     return sqe_statement_finds(connection, sql, "", &store->has_table);
 }
 
-typedef struct catching_up {
+typedef struct refresh_work {
     sqe_connection *connection;
     sqe_store_header header;
-    bool catalog, state; /* what is to be read */
-    sqe_following following;
+    bool catalog, state; /* whether to read the catalog, and whether to read the state */
+    sqe_catalog_refresh catalog_refresh;
     sqe_store_directory directory;
-    uint64_t stamp; /* when that was done, before observers changed anything */
-} catching_up;
+    uint64_t stamp; /* the stamp after reading, before observers changed anything */
+} refresh_work;
 
-static sqecs_status read_catalog_and_state(sqecs_world *world, catching_up *work)
+static sqecs_status read_catalog_and_state(sqecs_world *world, refresh_work *work)
 {
     if (work->catalog)
-        SQE_TRY(sqe_host_follow_schema(work->connection, &work->following));
-    work->state |= work->following.must_read_state;
+        SQE_TRY(sqe_host_refresh_catalog(work->connection, &work->catalog_refresh));
+    work->state |= work->catalog_refresh.must_read_state;
     if (work->state)
         SQE_TRY(sqe_store_read(work->connection, &work->header, &work->directory));
     work->stamp = sqe_store_now(&world->store);
     return SQECS_OK;
 }
 
-static sqecs_status read_within_bounds(sqecs_world *world, void *argument)
+static sqecs_status read_with_memory_limit(sqecs_world *world, void *argument)
 {
-    catching_up *work = argument;
+    refresh_work *work = argument;
     int64_t pages = 0;
     int64_t page_size = 0;
     SQE_TRY(read_pragma(work->connection, "PRAGMA main.page_count", &pages));
@@ -135,14 +142,14 @@ static bool lists_every_section(sqecs_world *world, const sqe_store_directory *d
     return true;
 }
 
-/* Observers may change the world. That must not join a transaction, as one may be just beginning.
- */
-static sqecs_status catch_up(catching_up *work, bool was_behind)
+/* Reads the catalog or the state, and notifies the observers. Changes that they make must not join
+ * a transaction, because this may be running inside the coordinator's xBegin. */
+static sqecs_status apply_refresh(refresh_work *work, bool was_behind)
 {
     sqecs_world *world = work->connection->world;
     sqe_store_state *committed = &work->connection->store->committed;
     world->must_join = false;
-    sqecs_status status = sqe_run_then_notify(world, read_within_bounds, work);
+    sqecs_status status = sqe_run_then_notify(world, read_with_memory_limit, work);
     world->must_join = true;
     if (status == SQECS_OK && work->state) {
         sqe_store_directory old = committed->directory;
@@ -154,62 +161,64 @@ static sqecs_status catch_up(catching_up *work, bool was_behind)
     }
     if (status == SQECS_OK && (work->state || !was_behind))
         committed->stamp = work->stamp;
-    else if (!was_behind) /* undoing a failure stamped pages, but changed nothing */
+    else if (!was_behind) /* the rollback stamped pages, but left their contents unchanged */
         committed->stamp = sqe_store_now(&world->store);
     sqe_free(&world->memory, work->directory.items);
     return status;
 }
 
-/* Changes that were not written yet give way only to this connection's own deed, such as restoring
- * a backup. Against another's commit they stay, and can then no longer be written. */
-static sqecs_status follow_database(sqe_connection *connection, sqe_store_signs *signs, bool reload)
+/* Decides what must be read, and reads it. Unwritten changes are discarded only for something that
+ * this connection did, such as restoring a backup. After another connection's commit they are kept,
+ * but can no longer be written. */
+static sqecs_status refresh_from_database(sqe_connection *connection, sqe_store_versions *versions,
+                                          bool reload)
 {
     sqe_host_store *store = connection->store;
-    bool same_file = store->opening == connection->main_file.opening;
+    bool same_file = store->open_count == connection->main_file.open_count;
     bool new_schema =
-        !store->looked || !same_file || signs->schema_version != store->seen.schema_version;
-    catching_up work = {.connection = connection};
-    SQE_TRY(read_pragma(connection, "PRAGMA main.data_version", &signs->foreign_version));
+        !store->checked || !same_file || versions->schema_version != store->seen.schema_version;
+    refresh_work work = {.connection = connection};
+    SQE_TRY(read_pragma(connection, "PRAGMA main.data_version", &versions->foreign_version));
     if (new_schema)
-        SQE_TRY(survey_schema(connection));
+        SQE_TRY(inspect_host_schema(connection));
     if (store->has_table)
         SQE_TRY(sqe_store_read_header(connection, &work.header));
 
     bool behind = sqe_store_is_behind(connection);
-    bool foreign = same_file && signs->foreign_version != store->seen.foreign_version;
+    bool foreign = same_file && versions->foreign_version != store->seen.foreign_version;
     bool unread = work.header.token != store->committed.token &&
                   (!same_file || work.header.token != store->seen.token);
-    signs->token = work.header.token;
+    versions->token = work.header.token;
     work.state = reload || (unread && !(behind && foreign));
-    work.following.rows = reload || (!same_file && store->opening) ? SQE_ROWS_GIVEN_UP
-                          : work.state || !behind                  ? SQE_ROWS_STORED
-                          : foreign                                ? SQE_ROWS_IN_CONFLICT
-                                                                   : SQE_ROWS_UNWRITTEN;
+    work.catalog_refresh.rows = reload || (!same_file && store->open_count) ? SQE_ROWS_DISCARDED
+                                : work.state || !behind                     ? SQE_ROWS_STORED
+                                : foreign                                   ? SQE_ROWS_IN_CONFLICT
+                                                                            : SQE_ROWS_UNWRITTEN;
     work.catalog = new_schema && (!store->in_ddl || store->created);
     if (new_schema && !work.catalog)
-        signs->schema_version = -1;
-    return work.catalog || work.state ? catch_up(&work, behind) : SQECS_OK;
+        versions->schema_version = -1;
+    return work.catalog || work.state ? apply_refresh(&work, behind) : SQECS_OK;
 }
 
-static sqecs_status look_at_database(sqe_connection *connection, bool reload)
+static sqecs_status check_host_database(sqe_connection *connection, bool reload)
 {
     sqe_host_store *store = connection->store;
-    sqe_store_signs signs = {0};
+    sqe_store_versions versions = {0};
     sqlite3_stmt *reading = NULL;
     store->refreshing = true;
     sqecs_status status =
-        begin_pragma(connection, schema_version_sql, &reading, &signs.schema_version);
-    if (status == SQECS_OK && (!sqe_host_pager_is_as_seen(connection, &signs) || reload)) {
-        status = follow_database(connection, &signs, reload);
+        begin_pragma(connection, schema_version_sql, &reading, &versions.schema_version);
+    if (status == SQECS_OK && (!sqe_host_pager_is_unchanged(connection, &versions) || reload)) {
+        status = refresh_from_database(connection, &versions, reload);
         if (status == SQECS_OK) {
-            store->seen = signs;
-            store->opening = connection->main_file.opening;
+            store->seen = versions;
+            store->open_count = connection->main_file.open_count;
         } else {
             status = SQE_EXPLAIN(connection->world, status, "%s",
                                  "cannot read the world that the database holds in ecs_store");
         }
-        store->looked = status == SQECS_OK;
-        store->provisional = sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE;
+        store->checked = status == SQECS_OK;
+        store->seen_uncommitted = sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE;
     }
     sqe_statement_return(connection, reading);
     store->refreshing = false;
@@ -223,8 +232,9 @@ static bool world_is_in_use(const sqe_connection *connection)
            world->running->name || (connection->store && connection->store->refreshing);
 }
 
-/* The pager learns of another connection's commit when a transaction starts. A database in memory
- * that others share may have no name. */
+/* Whether the pager's data version is up to date. The pager learns of another connection's commit
+ * only when a transaction starts, so outside one this holds only for a database that nobody can
+ * share: one that has no file name and is not a memdb. */
 static bool pager_is_current(const sqe_connection *connection, int transaction)
 {
     if (transaction != SQLITE_TXN_NONE)
@@ -233,7 +243,7 @@ static bool pager_is_current(const sqe_connection *connection, int transaction)
     return (!path || !*path) && !connection->main_file.is_memdb;
 }
 
-sqecs_status sqe_host_refresh_opened(sqe_connection *connection)
+sqecs_status sqe_host_refresh_same_file(sqe_connection *connection)
 {
     if (world_is_in_use(connection))
         return SQECS_OK;
@@ -241,12 +251,13 @@ sqecs_status sqe_host_refresh_opened(sqe_connection *connection)
     sqe_host_store *store = connection->store;
     store->diverged = false;
     int transaction = sqlite3_txn_state(connection->db, "main");
-    if (store->provisional && transaction != SQLITE_TXN_WRITE)
-        store->looked = false;
-    sqe_store_signs signs = {0};
-    if (pager_is_current(connection, transaction) && sqe_host_pager_is_as_seen(connection, &signs))
+    if (store->seen_uncommitted && transaction != SQLITE_TXN_WRITE)
+        store->checked = false;
+    sqe_store_versions versions = {0};
+    if (pager_is_current(connection, transaction) &&
+        sqe_host_pager_is_unchanged(connection, &versions))
         return SQECS_OK;
-    return look_at_database(connection, false);
+    return check_host_database(connection, false);
 }
 
 sqecs_status sqe_host_refresh(sqe_connection *connection)
@@ -254,7 +265,7 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
     if (world_is_in_use(connection))
         return SQECS_OK;
     SQE_TRY(sqe_connection_follow_file(connection));
-    return sqe_host_refresh_opened(connection);
+    return sqe_host_refresh_same_file(connection);
 }
 
 sqecs_status sqe_host_refresh_unless_diverged(sqe_connection *connection)
@@ -277,5 +288,5 @@ sqecs_status sqe_host_reload(sqe_connection *connection)
                           "not possible in a transaction that has changed the world");
     SQE_TRY(sqe_connection_follow_file(connection));
     SQE_TRY(sqe_host_open(connection));
-    return look_at_database(connection, true);
+    return check_host_database(connection, true);
 }

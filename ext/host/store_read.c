@@ -1,4 +1,5 @@
-/* Reading a world from ecs_store. Nothing protects that table, so nothing in it is believed. */
+/* Reading a world from ecs_store. Any SQL can write that table, so everything in it is
+ * validated. */
 #include "connection/statements.h"
 #include "history/reconcile.h"
 #include "history/schedule_codec.h"
@@ -45,7 +46,7 @@ static sqecs_status parse_store_header(sqe_connection *connection, sqlite3_stmt 
     header->token = sqe_read_fixed(&reader, sizeof header->token);
     header->rows = sqe_read_fixed(&reader, sizeof header->rows);
     if (!ours || reader.failed || reader.left || !version || !header->token)
-        return SQE_REFUSE(world, SQECS_INVALID, "its first row is no header");
+        return SQE_REFUSE(world, SQECS_INVALID, "its first row is not a header");
     return SQECS_OK;
 }
 
@@ -63,7 +64,7 @@ sqecs_status sqe_store_read_header(sqe_connection *connection, sqe_store_header 
     return status;
 }
 
-/* Steps to the row that must come next. */
+/* Steps to the next row, and fails unless it has this id. */
 static sqecs_status step_to_id(store_reading *work, int64_t id, sqe_reader *reader)
 {
     int code = sqlite3_step(work->rows);
@@ -116,7 +117,7 @@ static sqecs_status read_stored_pages(store_reading *work, uint64_t expected_row
     int code = SQLITE_ROW;
     for (int64_t previous = 0; (code = sqlite3_step(work->rows)) == SQLITE_ROW;) {
         int64_t id = sqlite3_column_int64(work->rows, 0);
-        /* A damaged tree can give the same rows almost without end. */
+        /* A corrupt b-tree can return the same rows almost without end. */
         if (id <= previous)
             return SQE_REFUSE(world, SQECS_INVALID, "row %" PRId64 " is out of order", id);
         SQE_TRY(read_stored_page(work, id));
@@ -145,7 +146,7 @@ static sqecs_status read_stored_rows(store_reading *work, const sqe_store_header
 
 static sqecs_status read_new_world(sqe_connection *connection)
 {
-    const sqe_writer *schedule = &connection->store->first_schedule;
+    const sqe_writer *schedule = &connection->store->default_schedule;
     sqe_reader reader = {.next = schedule->bytes.items, .left = schedule->bytes.count};
     SQE_TRY(sqe_counters_reset(connection->world));
     return sqe_schedule_read_all(&reader, connection->world);

@@ -1,5 +1,5 @@
-/* Writing what changed to ecs_store. It always starts from the committed state, so it may be done
- * again in one transaction. */
+/* Writing the world's changes to ecs_store. Each write covers everything since the last committed
+ * state, so it can be repeated within one transaction. */
 #include "connection/statements.h"
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
@@ -12,8 +12,8 @@
 #include <limits.h>
 
 enum {
-    /* Until a write is this large, only the parts of a row that differ are overwritten, which
-     * leaves alone the database's pages that stay the same. */
+    /* Until a write reaches this size, only the chunks of a row that differ are overwritten, so
+     * that SQLite need not write its unchanged pages. */
     LARGE_WRITE_BYTES = 1 << 17,
     COMPARED_BYTES = 2048,
     HEAP_ANCHOR_BYTES = 2048 /* more than a chunk of SQLite's journal */
@@ -21,7 +21,7 @@ enum {
 
 typedef struct store_writing {
     sqe_connection *connection;
-    sqe_writer *bytes; /* of the row being written */
+    sqe_writer *bytes; /* the encoding of the row being written */
     sqe_optional_calls sqlite;
     sqlite3_blob *blob;
     uint64_t bytes_written;
@@ -63,7 +63,7 @@ static sqecs_status delete_ids(sqe_connection *connection, int64_t first, int64_
     return step_and_return(connection, statement, sqlite3_bind_int64(statement, 2, last));
 }
 
-/* Leaves `blob` NULL if there is no such row. */
+/* Points `work->blob` at the row with this id, or sets it to NULL if there is no such row. */
 static sqecs_status open_stored_blob(store_writing *work, int64_t id)
 {
     sqlite3 *db = work->connection->db;
@@ -95,8 +95,9 @@ static int overwrite_blob(const store_writing *work, const unsigned char *bytes,
     return code;
 }
 
-/* A row that keeps its size is overwritten through a handle, which unlike a statement leaves
- * changes() and total_changes() as the host's own statements left them. */
+/* Stores `work->bytes` as the row with this id. A row that keeps its size is overwritten through a
+ * blob handle, which, unlike a statement, does not disturb the application's changes() and
+ * total_changes(). */
 static sqecs_status put_stored_row(store_writing *work, int64_t id)
 {
     sqe_connection *connection = work->connection;
@@ -171,8 +172,9 @@ static sqecs_status write_sections(store_writing *work, const sqe_store_director
     return SQECS_OK;
 }
 
-/* Deletes the pages of every section but those that are both committed and still there. */
-static sqecs_status delete_strays(sqe_connection *connection)
+/* Deletes all stored pages except those of the sections that are in the committed directory and
+ * still exist. */
+static sqecs_status delete_orphaned_pages(sqe_connection *connection)
 {
     const sqe_store_directory *old = &connection->store->committed.directory;
     bool kept[SQE_STORE_NUMBERS] = {0};
@@ -198,7 +200,7 @@ static sqecs_status write_directory(store_writing *work)
     store->wrote_directory = true;
     SQE_TRY(sqe_directory_make(connection->world, &store->committed.directory,
                                &store->written.directory));
-    SQE_TRY(delete_strays(connection));
+    SQE_TRY(delete_orphaned_pages(connection));
     sqe_directory_write(work->bytes, connection->world, &store->written.directory);
     return put_stored_row(work, SQE_STORE_DIRECTORY_ID);
 }
@@ -206,7 +208,8 @@ static sqecs_status write_directory(store_writing *work)
 static sqecs_status write_header(store_writing *work, uint64_t rows)
 {
     sqe_store_state *written = &work->connection->store->written;
-    /* One token serves every attempt, any of which a rollback to a savepoint may bring back. */
+    /* Every write in a transaction uses the same token, since ROLLBACK TO may restore any of
+     * them. */
     while (!written->token)
         sqlite3_randomness(sizeof written->token, &written->token);
     sqe_write_bytes(work->bytes, SQE_STORE_MAGIC, SQE_STORE_MAGIC_SIZE);
@@ -233,7 +236,7 @@ static sqecs_status write_changes(store_writing *work)
     return write_header(work, rows);
 }
 
-static sqecs_status require_own_state(sqe_connection *connection)
+static sqecs_status require_no_write_conflict(sqe_connection *connection)
 {
     sqe_host_store *store = connection->store;
     if (!store->committed.token) {
@@ -250,9 +253,10 @@ static sqecs_status require_own_state(sqe_connection *connection)
                       "from: keep them with ecs_save, or give them up with ecs_reload");
 }
 
-/* A database in memory keeps its journal in small chunks, which the commit frees. They lie at the
- * end of the heap, so malloc would give them back to the system and fault them in again at each
- * commit, which costs more than the writing. A block that is allocated after them prevents that. */
+/* An in-memory database keeps its rollback journal in small chunks, which the commit frees. They
+ * lie at the end of the heap, so malloc would return them to the system and fault them in again at
+ * each commit, which costs more than the write itself. A block allocated after them prevents
+ * that. */
 static void anchor_heap(sqe_host_store *store)
 {
     void *anchor = sqlite3_malloc(HEAP_ANCHOR_BYTES);
@@ -264,7 +268,7 @@ sqecs_status sqe_store_write(sqe_connection *connection)
 {
     sqecs_world *world = connection->world;
     sqe_host_store *store = connection->store;
-    SQE_TRY(require_own_state(connection));
+    SQE_TRY(require_no_write_conflict(connection));
     SQE_TRY(sqe_references_repair(world));
     store->scratch.bytes.count = 0;
     store->scratch.failed = false;

@@ -1,5 +1,5 @@
-/* Declaring a table anew. It and the templates and indexes that use it are dropped and declared
- * again, and each new table is filled from the old one, which the journal still holds. */
+/* Altering a table. The table, and the templates and spatial indexes that use it, are dropped and
+ * declared again. Each new table is filled from the old one, which the journal still holds. */
 #include "schema/alter.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
@@ -12,11 +12,11 @@ typedef struct alteration {
     sqe_connection *connection;
     sqecs_world *world;
     const sqe_alter_request *request;
-    SQE_ARRAY(sqe_component *) tables; /* the altered one, then its users */
-    SQE_ARRAY(char *) declarations;    /* for each */
+    SQE_ARRAY(sqe_component *) tables; /* the altered table, then those that depend on it */
+    SQE_ARRAY(char *) declarations;    /* the new declaration of each of `tables` */
 } alteration;
 
-/* Whether `user` lists the table, or lists a template that has it. */
+/* Whether `table` is a part of `user`, directly or through a template. */
 static bool depends_on(const sqe_component *user, const sqe_component *table)
 {
     for (size_t i = 0; i < user->parts.count; i++) {
@@ -44,7 +44,7 @@ static sqecs_status list_affected(alteration *work, sqe_component *altered)
     return SQECS_OK;
 }
 
-static sqecs_status write_down_declarations(alteration *work)
+static sqecs_status render_declarations(alteration *work)
 {
     if (!SQE_RESERVE(&work->world->memory, &work->declarations, work->tables.count))
         return SQECS_NOMEM;
@@ -86,7 +86,7 @@ static sqecs_status alter_tables(alteration *work)
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table; ecs_components lists them");
     SQE_TRY(sqe_references_repair(world));
     SQE_TRY(list_affected(work, altered));
-    SQE_TRY(write_down_declarations(work));
+    SQE_TRY(render_declarations(work));
     SQE_TRY(replace_in_catalog(work));
     for (size_t i = 0; i < work->tables.count; i++) {
         const char *name = work->tables.items[i]->name;

@@ -10,11 +10,12 @@ typedef struct sqe_alter_request {
     bool drop_unknown;
 } sqe_alter_request;
 
-/* A task for sqe_transaction_atomically, with a sqe_alter_request. A failure names the table. */
+/* Alters a table. It is a task for sqe_transaction_atomically, whose argument is a
+ * sqe_alter_request. The error message names the table. */
 sqecs_status sqe_alter(sqecs_world *world, void *alter_request);
 
-/* redeclare.c: registers a table in the place of `old`, which was dropped under the open mark, and
- * gives it that one's rows. Fields match by name. On failure part is done. */
+/* redeclare.c: registers a new table in place of `old`, which was dropped under the open mark, and
+ * copies the old rows into it, matching fields by name. On failure the caller must roll back. */
 sqecs_status sqe_table_redeclare(sqe_connection *connection, const sqe_component *old,
                                  const char *declaration, bool drop_unknown);
 

@@ -1,7 +1,7 @@
-/* The arguments of component, singleton and event: fields and options.
+/* Parsing the fields and options of USING component, singleton and event.
  *
- * `OFFSET n`, `size=n` and `align=n` describe a C struct whose fields have gaps or another order.
- */
+ * `OFFSET n`, `size=n` and `align=n` describe a C struct whose fields have gaps or another
+ * order. */
 #include "base/text.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
@@ -11,8 +11,8 @@
 typedef struct field_list {
     sqecs_component_desc desc;
     SQE_ARRAY(sqecs_field) fields;
-    SQE_ARRAY(sqe_declared_literal) defaults; /* beside the fields; empty where there is none */
-    size_t offsets;                           /* how many fields have one */
+    SQE_ARRAY(sqe_declared_literal) defaults; /* one per field; empty if it has no DEFAULT */
+    size_t offsets;                           /* how many fields have an OFFSET */
     bool has_key;
 } field_list;
 
@@ -139,7 +139,8 @@ static sqecs_status take_field(sqe_arguments *arguments, field_list *list, const
     return SQECS_OK;
 }
 
-/* The key is always there, and has all these properties. */
+/* Parses an explicit `entity` column. Every component has that key anyway, so its type and
+ * constraints are accepted and ignored. */
 static sqecs_status take_key(sqe_arguments *arguments, field_list *list)
 {
     sqe_lexer *lexer = &arguments->lexer;
@@ -158,7 +159,7 @@ static sqecs_status take_key(sqe_arguments *arguments, field_list *list)
     return SQECS_OK;
 }
 
-static sqecs_status take_switch(sqe_arguments *arguments, bool *on)
+static sqecs_status take_boolean_option(sqe_arguments *arguments, bool *on)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
     sqe_token token = arguments->lexer.token;
@@ -177,9 +178,9 @@ static sqecs_status take_switch(sqe_arguments *arguments, bool *on)
 static sqecs_status take_option(sqe_arguments *arguments, field_list *list, const char *name)
 {
     if (sqe_name_equals(name, "tracked"))
-        return take_switch(arguments, &list->desc.tracked);
+        return take_boolean_option(arguments, &list->desc.tracked);
     if (sqe_name_equals(name, "transient"))
-        return take_switch(arguments, &list->desc.transient);
+        return take_boolean_option(arguments, &list->desc.transient);
     if (sqe_name_equals(name, "size"))
         return take_count(arguments, &list->desc.size);
     if (sqe_name_equals(name, "align"))
@@ -253,7 +254,7 @@ static sqecs_status write_default(sqe_arguments *arguments, const sqecs_field *f
                               : SQE_EXPLAIN(world, status, "the DEFAULT of field %s", field->name);
 }
 
-/* The layout is checked first, so the defaults go into a row that is known to hold them. */
+/* Creates the layout first, which validates it, so that each default is written within the row. */
 static sqecs_status write_defaults(sqe_arguments *arguments, field_list *list, sqe_layout *layout)
 {
     SQE_TRY(sqe_layout_create(&arguments->world->memory, &list->desc, layout));

@@ -1,4 +1,4 @@
-/* Writes what fields.c reads. */
+/* Rendering a component's fields and options as the text that fields.c parses. */
 #include "schema/schema.h"
 #include "sqlite/values.h"
 
@@ -25,7 +25,7 @@ static bool is_natural_layout(const sqe_layout *layout)
     return layout->alignment == widest && layout->size == sqe_align_up(end, widest);
 }
 
-/* -0.0 counts as 0, which is what SQL stores for it. */
+/* Whether the field's default is other than zero or NULL. -0.0 counts as 0, as SQL stores it. */
 static bool has_default(const sqecs_field *field, const void *defaults)
 {
     if (sqe_type_is_real(field->type))

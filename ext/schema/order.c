@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-/* A template's parts are flattened, so it has all those of one that it lists, and more. Nothing
- * lists a spatial index. */
+/* Returns the sort key. A template's parts are flattened, so it has more parts than any template
+ * that it includes, and sorts after it. Spatial indexes come last, since nothing depends on
+ * them. */
 static uint64_t declaring_rank(const sqe_component *table)
 {
     uint64_t newest = table->id;

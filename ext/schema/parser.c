@@ -68,7 +68,8 @@ sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *
                       name);
 }
 
-/* A quoted name stands for text, as it does after DEFAULT in an ordinary table. */
+/* Returns a SELECT of the literal. A quoted name counts as text, as it does after DEFAULT in an
+ * ordinary table. */
 static char *select_literal(sqe_token literal)
 {
     if (literal.kind != SQE_TOKEN_QUOTED)
@@ -117,7 +118,7 @@ static bool is_literal_token(sqe_token token)
            sqe_token_is(token, "FALSE");
 }
 
-/* Takes CAST(x'...' AS TEXT), or nothing. */
+/* Consumes CAST(x'...' AS TEXT). For anything else, consumes nothing and returns false. */
 static bool take_cast_blob(sqe_lexer *lexer, sqe_declared_literal *literal)
 {
     sqe_lexer ahead = *lexer;

@@ -1,4 +1,4 @@
-/* Reading the arguments of CREATE VIRTUAL TABLE. */
+/* Parsing the arguments of CREATE VIRTUAL TABLE. */
 #ifndef SQE_SCHEMA_PARSER_H
 #define SQE_SCHEMA_PARSER_H
 
@@ -10,26 +10,27 @@ typedef struct sqe_arguments {
     sqe_connection *connection;
     sqecs_world *world;
     sqe_lexer lexer;
-    SQE_ARRAY(char *) names; /* that were read; they last until the parse ends */
+    SQE_ARRAY(char *) names; /* the names parsed so far, which are freed when the parse ends */
 } sqe_arguments;
 
-/* Refuses the current token: "expected `wanted`, but found ...". */
+/* Fails at the current token, with the message "expected `wanted`, but found ...". */
 sqecs_status sqe_arguments_unexpected(sqe_arguments *arguments, const char *wanted);
 
-/* Takes this keyword or symbol, or refuses. */
+/* Consumes the given keyword or symbol, or fails if the current token is another. */
 sqecs_status sqe_arguments_expect(sqe_arguments *arguments, const char *token);
 
-/* Takes a name, quoted in any way. `what` is for the refusal. */
+/* Consumes a name, quoted in any way. `what` describes it in the error message. */
 sqecs_status sqe_arguments_name(sqe_arguments *arguments, const char *what, const char **name);
 
-/* Takes the name of one of the world's tables, or of one of the component's fields. */
+/* Consume the name of a table of the world, or of a field of `component`, and look it up. */
 sqecs_status sqe_arguments_component(sqe_arguments *arguments, sqe_component **component);
 sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *component,
                                  const sqecs_field **field);
 
 typedef struct sqe_declared_literal {
-    sqe_token token;   /* with its sign */
-    bool cast_to_text; /* it is a blob that holds UTF-8, as text with a NUL character is written */
+    sqe_token token; /* includes a number's sign */
+    /* The literal is CAST(x'...' AS TEXT), the form for text that contains a NUL character. */
+    bool cast_to_text;
 } sqe_declared_literal;
 
 sqecs_status sqe_arguments_literal(sqe_arguments *arguments, sqe_declared_literal *literal);
@@ -39,16 +40,16 @@ static inline bool sqe_arguments_ended(const sqe_arguments *arguments)
     return arguments->lexer.token.kind == SQE_TOKEN_END;
 }
 
-/* Takes the comma after an argument, unless the text has ended. */
+/* Consumes the comma after an argument, unless the text has ended. */
 sqecs_status sqe_arguments_next(sqe_arguments *arguments);
 
-/* What SQLite makes of a literal, as sqe_value_for gives it for the type. The value lasts until
- * `*holder` is finalized, which the caller does whatever the status. */
+/* Has SQLite evaluate a literal, and converts the result with sqe_value_for. The value is valid
+ * until `*holder` is finalized, which the caller must do even on failure. */
 sqecs_status sqe_literal_evaluate(sqe_connection *connection, sqe_token literal, sqecs_type type,
                                   sqe_value *value, sqlite3_stmt **holder);
 
-/* The same for a value in a declaration. A real that is spelled as sqe_value_append spells it is
- * not left to SQLite, so that it has the same bits on every version. */
+/* Like sqe_literal_evaluate, but parses a real itself if it is in the form that sqe_value_append
+ * writes, so that it has the same bits with every version of SQLite. */
 sqecs_status sqe_declared_literal_value(sqe_connection *connection, sqe_declared_literal literal,
                                         sqecs_type type, sqe_value *value, sqlite3_stmt **holder);
 

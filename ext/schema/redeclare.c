@@ -1,4 +1,4 @@
-/* A table's successor under a new declaration, filled from the old one. */
+/* Replacing a table by one with a new declaration, and converting its rows. */
 #include "connection/statements.h"
 #include "schema/alter.h"
 #include "schema/schema.h"
@@ -9,27 +9,29 @@
 #include "world/rows.h"
 #include "world/spawn.h"
 
-/* Text becomes a number, and a number text, as SQLite does it. */
+/* Writes a value to a field, and lets SQLite convert between text and numbers. */
 static sqecs_status write_through_sqlite(const sqe_conversion *conversion, const sqecs_field *field,
                                          sqe_value value)
 {
     sqe_connection *connection = conversion->context;
     sqecs_world *world = connection->world;
-    sqlite3_stmt *echo = NULL;
-    SQE_TRY(sqe_statement_borrow(connection, "SELECT ?1", &echo));
-    int code = sqe_value_bind(echo, 1, value);
-    sqecs_status status = sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(echo) : code);
+    sqlite3_stmt *statement = NULL;
+    SQE_TRY(sqe_statement_borrow(connection, "SELECT ?1", &statement));
+    int code = sqe_value_bind(statement, 1, value);
+    sqecs_status status =
+        sqe_sql_status(connection, code == SQLITE_OK ? sqlite3_step(statement) : code);
     if (status == SQECS_OK)
-        status = sqe_value_for(&world->error, field->type, sqlite3_column_value(echo, 0), &value);
+        status =
+            sqe_value_for(&world->error, field->type, sqlite3_column_value(statement, 0), &value);
     if (status == SQECS_OK)
         status = sqe_saved_write(&world->memory, field, conversion->row,
                                  conversion->component->layout.defaults, value);
-    sqe_statement_return(connection, echo);
+    sqe_statement_return(connection, statement);
     return status;
 }
 
-/* Gives the field the value that it would get from a save under the old declaration and a load
- * under the new. Unlike a rewind, this converts between text and numbers. */
+/* Sets the field to the value that it would have after a save under the old declaration and a load
+ * under the new one. Unlike a rewind, this converts between text and numbers. */
 static sqecs_status convert_as_loaded(const sqe_conversion *conversion, const sqecs_field *field,
                                       const sqecs_field *from, const void *source)
 {
@@ -100,7 +102,8 @@ static sqecs_status require_all_fields(sqecs_world *world, const sqe_component *
     return SQECS_OK;
 }
 
-/* C code keeps its handle and its observers as long as its struct still fits. */
+/* Copies the old table's C observers to the new one. Fails with SQECS_BUSY if there are any and the
+ * row's struct has changed. */
 static sqecs_status inherit_observers(sqecs_world *world, sqe_component *table,
                                       const sqe_component *old, bool same_struct)
 {

@@ -1,20 +1,20 @@
-/* A table's declaration as text, and the SQL table that stands for it. */
+/* Parsing and rendering a table's declaration, and creating or dropping its SQL table. */
 #ifndef SQE_SCHEMA_H
 #define SQE_SCHEMA_H
 
 #include "history/view.h"
 #include "schema/parser.h"
 
-/* Makes a component, not yet registered, from what stands between the brackets of
- * `USING module(...)`. The tables that it lists are looked up in the world. */
+/* Creates a component, not yet registered, from the text between the brackets of `USING
+ * module(...)`. Tables that the text names are looked up in the world. */
 sqecs_status sqe_schema_parse(sqe_connection *connection, const char *name, sqecs_kind kind,
                               const char *text, sqe_component **component);
 
-/* Of such a text, without its spaces, comments and commas. */
+/* Hashes a declaration's arguments, ignoring spaces, comments and commas. */
 uint64_t sqe_schema_hash(const char *text);
 
-/* Appends arguments that parse to an equal component. With a view, which may be NULL, names are
- * as they were then, and any thread may call it. */
+/* Appends arguments that parse to an equal component. If `view` is not NULL, tables have the names
+ * that they had when it was captured, and any thread may call this. */
 void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);
 
 static inline const char *sqe_schema_name(const sqecs_view *view, const sqe_component *component)
@@ -22,19 +22,19 @@ static inline const char *sqe_schema_name(const sqecs_view *view, const sqe_comp
     return view ? sqe_view_section_of(view, component)->name : component->name;
 }
 
-/* The kind whose module has this name, in any letter case. */
+/* Finds the kind whose module has this name, in any letter case. Returns false if there is none. */
 bool sqe_schema_kind(const char *module, sqecs_kind *kind);
 
-/* Sorts tables so that each follows those that it lists, and otherwise by id. Any thread may. */
+/* Sorts tables so that each comes after the tables that its declaration names, and otherwise by id.
+ * Any thread may call this. */
 void sqe_sort_for_declaring(sqe_component **tables, size_t count);
 
-/* Creates the SQL table of a component that is registered, or drops a SQL table, and leaves the
- * catalog as it is. Call them inside sqe_transaction_atomically. */
+/* Create the SQL table of a registered component, or drop a SQL table, without changing the
+ * catalog. Call them inside sqe_transaction_atomically. */
 sqecs_status sqe_schema_create_table(sqe_connection *connection, const sqe_component *component);
 sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name);
 
-/* ---- Each kind's own grammar. On failure `*component` is NULL, or the caller's to release. ----
- */
+/* ---- One grammar per kind. If a parse fails, the caller releases any `*component`. ---- */
 
 /* fields.c and fields_render.c: components, singletons and events. */
 sqecs_status sqe_fields_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,

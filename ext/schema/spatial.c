@@ -1,4 +1,4 @@
-/* USING spatial(position(x, y[, z]) [, body(radius)] [, required...]) */
+/* Parsing and rendering USING spatial(position(x, y[, z]) [, body(radius)] [, required...]). */
 #include "spatial/spatial.h"
 #include "schema/schema.h"
 
@@ -6,15 +6,16 @@
 
 typedef SQE_ARRAY(sqecs_component) required_handles;
 
-/* Reads the list after an opening bracket. `*count` may pass `room`. */
-static sqecs_status parse_field_names(sqe_arguments *arguments, const char **names, size_t room,
+/* Parses the names after an opening bracket. `*count` counts them all, but only the first
+ * `capacity` are stored. */
+static sqecs_status parse_field_names(sqe_arguments *arguments, const char **names, size_t capacity,
                                       size_t *count)
 {
     *count = 0;
     do {
         const char *name = NULL;
         SQE_TRY(sqe_arguments_name(arguments, "the name of a field", &name));
-        if (*count < room)
+        if (*count < capacity)
             names[*count] = name;
         ++*count;
     } while (sqe_lexer_accept(&arguments->lexer, ","));

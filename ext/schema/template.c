@@ -1,4 +1,4 @@
-/* The arguments of template: `component[(field = literal, ...)], ...`. */
+/* Parsing and rendering USING template(component[(field = literal, ...)], ...). */
 #include "world/template.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
@@ -24,12 +24,12 @@ static sqecs_status take_override(sqe_arguments *arguments, sqe_part *part)
     return status;
 }
 
-static sqecs_status take_part(sqe_arguments *arguments, sqe_component *kind)
+static sqecs_status take_part(sqe_arguments *arguments, sqe_component *new_template)
 {
     sqe_lexer *lexer = &arguments->lexer;
     sqe_component *listed = NULL;
     SQE_TRY(sqe_arguments_component(arguments, &listed));
-    SQE_TRY(sqe_template_include(arguments->world, kind, listed));
+    SQE_TRY(sqe_template_include(arguments->world, new_template, listed));
     if (!sqe_lexer_accept(lexer, "("))
         return SQECS_OK;
     if (listed->kind == SQECS_KIND_TEMPLATE && !sqe_token_is(lexer->token, ")"))
@@ -38,7 +38,7 @@ static sqecs_status take_part(sqe_arguments *arguments, sqe_component *kind)
                           "values, as in template(%s, position(x = 1))",
                           listed->name, listed->name);
     while (!sqe_lexer_accept(lexer, ")")) {
-        SQE_TRY(take_override(arguments, sqe_component_find_part(kind, listed)));
+        SQE_TRY(take_override(arguments, sqe_component_find_part(new_template, listed)));
         if (!sqe_lexer_accept(lexer, ",") && !sqe_token_is(lexer->token, ")"))
             return sqe_arguments_unexpected(arguments, "a comma or a closing bracket");
     }
@@ -73,7 +73,8 @@ static void render_part(sqlite3_str *text, const sqe_part *part, const sqecs_vie
         sqlite3_str_appendall(text, ")");
 }
 
-/* A template that is listed late sets the values of earlier parts again, so those are repeated. */
+/* Including a template overwrites the values of the parts before it. So the parts up to the last
+ * included template are first listed by name alone, and then again with their values. */
 void sqe_template_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
 {
     const sqe_part *parts = component->parts.items;

@@ -1,4 +1,5 @@
-/* A file's entities and their components, under their own ids or, in an import, under new ones. */
+/* Loading a file's entities and their components. A load keeps their ids, and an import assigns new
+ * ones. */
 #include "snapshot/loading.h"
 #include "world/catalog.h"
 #include "world/entity.h"
@@ -16,7 +17,7 @@ static const sqecs_field saved_entity_fields[] = {SQECS_FIELD(saved_entity, name
                                                   SQECS_FIELD(saved_entity, parent, SQECS_ENTITY),
                                                   SQECS_FIELD(saved_entity, enabled, SQECS_BOOL)};
 
-/* Turns the file's id into the world's. */
+/* Converts an id in the file to the id in the world. Fails if the file has no such entity. */
 SQE_INLINE sqecs_status resolve_saved_id(const sqe_loading *loading, sqecs_entity *entity)
 {
     sqecs_entity saved = *entity;
@@ -27,18 +28,18 @@ SQE_INLINE sqecs_status resolve_saved_id(const sqe_loading *loading, sqecs_entit
                       "entity %" PRId64 " is not in ecs_saved_entities", (int64_t)saved);
 }
 
-/* An imported entity goes without a name that is taken. */
+/* Names the entity. An imported entity stays unnamed if another entity already has the name. */
 static sqecs_status name_saved_entity(sqe_loading *loading, sqecs_entity entity,
                                       const saved_entity *saved)
 {
     sqecs_world *world = loading->world;
-    sqecs_entity namesake = 0;
+    sqecs_entity name_owner = 0;
     if (loading->importing)
-        SQE_TRY(sqe_entity_named(world, sqe_field_read(saved_entity_fields, saved), &namesake));
-    return namesake ? SQECS_OK : sqe_row_set(world, world->entities->names, entity, &saved->name);
+        SQE_TRY(sqe_entity_named(world, sqe_field_read(saved_entity_fields, saved), &name_owner));
+    return name_owner ? SQECS_OK : sqe_row_set(world, world->entities->names, entity, &saved->name);
 }
 
-/* Parents are checked once all entities are there. */
+/* Loads a row of ecs_saved_entities. The hierarchy is checked later, once all entities exist. */
 static sqecs_status take_entity(void *context, sqlite3_value **leading, void *row)
 {
     sqe_loading *loading = context;

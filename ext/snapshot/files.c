@@ -10,7 +10,7 @@
 
 #include <windows.h>
 
-/* Free it with sqlite3_free. NULL on failure. */
+/* Converts a path to UTF-16, or returns NULL on failure. Free the result with sqlite3_free. */
 static WCHAR *wide_path(const char *path)
 {
     int length = MultiByteToWideChar(CP_UTF8, 0, path, -1, NULL, 0);
@@ -20,7 +20,7 @@ static WCHAR *wide_path(const char *path)
     return wide;
 }
 
-sqe_file_facts sqe_file_examine(const char *path)
+sqe_file_metadata sqe_file_stat(const char *path)
 {
     WCHAR *wide = wide_path(path);
     DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
@@ -29,20 +29,20 @@ sqe_file_facts sqe_file_examine(const char *path)
              : INVALID_HANDLE_VALUE;
     sqlite3_free(wide);
     if (file == INVALID_HANDLE_VALUE)
-        return (sqe_file_facts){0};
-    sqe_file_facts facts = {.exists = true};
+        return (sqe_file_metadata){0};
+    sqe_file_metadata metadata = {.exists = true};
     BY_HANDLE_FILE_INFORMATION info;
     if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &info)) {
-        facts.regular = !(info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
-        facts.size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
-        facts.device = info.dwVolumeSerialNumber;
-        facts.number = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow;
+        metadata.regular = !(info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
+        metadata.size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
+        metadata.device = info.dwVolumeSerialNumber;
+        metadata.inode = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow;
     }
     CloseHandle(file);
-    return facts;
+    return metadata;
 }
 
-/* A new file inherits its folder's. */
+/* On Windows there is nothing to copy: a new file inherits its folder's permissions. */
 void sqe_file_copy_permissions(const char *path, const char *model)
 {
     (void)path;
@@ -72,14 +72,14 @@ sqecs_status sqe_file_replace(sqe_error *error, const char *target, const char *
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The file is not opened: closing it would drop the locks that SQLite has on it. */
-sqe_file_facts sqe_file_examine(const char *path)
+/* Uses stat and never opens the file, since closing it would drop SQLite's POSIX locks on it. */
+sqe_file_metadata sqe_file_stat(const char *path)
 {
     struct stat info;
     if (stat(path, &info) != 0)
-        return (sqe_file_facts){0};
-    return (sqe_file_facts){true, S_ISREG(info.st_mode), (uint64_t)info.st_size,
-                            (uint64_t)info.st_dev, (uint64_t)info.st_ino};
+        return (sqe_file_metadata){0};
+    return (sqe_file_metadata){true, S_ISREG(info.st_mode), (uint64_t)info.st_size,
+                               (uint64_t)info.st_dev, (uint64_t)info.st_ino};
 }
 
 void sqe_file_copy_permissions(const char *path, const char *model)
@@ -88,13 +88,14 @@ void sqe_file_copy_permissions(const char *path, const char *model)
     if (stat(model, &info) != 0)
         return;
     mode_t mode = info.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-    /* Only root may give a file away. In another group, it gives members no more than others. */
+    /* Only root may change a file's owner. If the group cannot be copied either, the file's group
+     * gets no more access than other users. */
     if (chown(path, info.st_uid, info.st_gid) != 0 && chown(path, (uid_t)-1, info.st_gid) != 0)
         mode &= (mode_t)~S_IRWXG | (mode & S_IRWXO) << 3;
     (void)chmod(path, mode);
 }
 
-/* Some folders cannot be opened or synced, and by now the file is in place either way. */
+/* Ignores errors: some folders cannot be opened or synced, and the file is already in place. */
 static void sync_folder(const char *folder)
 {
     int descriptor = open(folder, O_RDONLY | O_CLOEXEC);

@@ -1,24 +1,25 @@
-/* What SQLite's file layer lacks: a file's identity, and replacing one file by another. Paths are
- * UTF-8. Any thread may call these. */
+/* File operations that SQLite's VFS lacks, such as identifying a file and replacing it atomically.
+ * Paths are UTF-8. Any thread may call these. */
 #ifndef SQE_SNAPSHOT_FILES_H
 #define SQE_SNAPSHOT_FILES_H
 
 #include "base/error.h"
 
-typedef struct sqe_file_facts {
+typedef struct sqe_file_metadata {
     bool exists;
     bool regular;
     uint64_t size;
-    uint64_t device, number;
-} sqe_file_facts;
+    uint64_t device, inode;
+} sqe_file_metadata;
 
-/* All zeros for a file that is missing or out of reach. */
-sqe_file_facts sqe_file_examine(const char *path);
+/* Returns all zeros for a file that is missing or inaccessible. */
+sqe_file_metadata sqe_file_stat(const char *path);
 
-/* Gives `path` the permissions of `model`, if that exists, and its owner and group if it may. */
+/* Copies the permissions of `model`, if it exists, to `path`. Also copies the owner and group, if
+ * the process is allowed to. */
 void sqe_file_copy_permissions(const char *path, const char *model);
 
-/* Renames in one step, and waits until the folder is on disk. `target` is a full path. */
+/* Atomically renames `replacement` to `target`, a full path, and syncs the folder to disk. */
 sqecs_status sqe_file_replace(sqe_error *error, const char *target, const char *replacement);
 
 #endif

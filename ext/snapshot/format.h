@@ -1,4 +1,4 @@
-/* What saving and loading agree on. docs/snapshots.md describes the format. */
+/* Constants of the snapshot format, which docs/snapshots.md describes. */
 #ifndef SQE_SNAPSHOT_FORMAT_H
 #define SQE_SNAPSHOT_FORMAT_H
 
@@ -6,10 +6,11 @@
 
 enum {
     SQE_SNAPSHOT_APPLICATION_ID = 0x53514543, /* "SQEC" */
-    SQE_SNAPSHOT_FORMAT = 1                   /* its user_version */
+    SQE_SNAPSHOT_FORMAT = 1                   /* the file's user_version */
 };
 
-/* A column may take any of SQLite's names for the rowid. */
+/* SQLite's names for the rowid. A column with one of these names hides the rowid under that
+ * name. */
 enum {
     SQE_ROWID_NAMES = 3
 };

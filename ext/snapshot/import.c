@@ -10,14 +10,14 @@ static sqecs_status note_page_owner(void *context, sqlite3_value **leading, void
     (void)row;
     sqe_loading *loading = context;
     uint32_t number = 0;
-    sqe_component *kind = NULL;
-    SQE_TRY(sqe_loading_page(loading, leading, &number, &kind));
+    sqe_component *owner = NULL;
+    SQE_TRY(sqe_loading_page(loading, leading, &number, &owner));
     SQE_TRY(sqe_keymap_reserve(&loading->page_owners, &loading->world->memory));
-    sqe_keymap_set(&loading->page_owners, number, kind ? kind->handle : 0);
+    sqe_keymap_set(&loading->page_owners, number, owner ? owner->handle : 0);
     return SQECS_OK;
 }
 
-/* The new id comes from the pages of the template that the old one came from. */
+/* Spawns an entity for a row of the file, in the pages of the template that owned its old id. */
 static sqecs_status spawn_imported(void *context, sqlite3_value **leading, void *row)
 {
     (void)row;

@@ -1,4 +1,5 @@
-/* Filling a snapshot's tables that have an entity as their key: nearly all of a save's time. */
+/* Writing the tables of a snapshot that are keyed by entity, which take nearly all of a save's
+ * time. */
 #ifndef SQE_SNAPSHOT_KEYED_H
 #define SQE_SNAPSHOT_KEYED_H
 

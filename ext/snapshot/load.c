@@ -1,4 +1,4 @@
-/* Replacing the whole state by a file's. */
+/* Replacing the world's whole state with a file's. */
 #include "schedule/schedule.h"
 #include "snapshot/loading.h"
 #include "sqlite/values.h"
@@ -17,12 +17,13 @@ static sqecs_status take_page_owner(void *context, sqlite3_value **leading, void
     (void)row;
     sqe_loading *loading = context;
     uint32_t number = 0;
-    sqe_component *kind = NULL;
-    SQE_TRY(sqe_loading_page(loading, leading, &number, &kind));
-    return sqe_spawner_claim(loading->world, kind, number);
+    sqe_component *owner = NULL;
+    SQE_TRY(sqe_loading_page(loading, leading, &number, &owner));
+    return sqe_spawner_claim(loading->world, owner, number);
 }
 
-/* An entity that was added by hand may have taken the slot. */
+/* Restores a free slot's generation, unless an entity that was added by hand now occupies the
+ * slot. */
 static sqecs_status take_free_slot(void *context, sqlite3_value **leading, void *row)
 {
     (void)row;
@@ -39,7 +40,7 @@ static sqecs_status take_free_slot(void *context, sqlite3_value **leading, void 
                          &(uint32_t){(uint32_t)generation});
 }
 
-/* For a singleton, or with no `loading->table` for the counters. */
+/* Stores the only row of a singleton or, if `loading->table` is NULL, of the world's counters. */
 static sqecs_status take_only_row(void *context, sqlite3_value **leading, void *row)
 {
     (void)leading;
@@ -51,7 +52,8 @@ static sqecs_status take_only_row(void *context, sqlite3_value **leading, void *
                           : sqe_table_put(&world->counters->rows, 0, row);
 }
 
-/* Gives NULL for a table whose stamps the world has no use for. */
+/* Looks up the table that a saved stamp names. `*table` is NULL if the world has no such table, or
+ * does not load stamps for it. */
 static sqecs_status stamped_table(sqe_loading *loading, sqlite3_value *given, bool event,
                                   sqe_component **table)
 {
@@ -87,7 +89,8 @@ static sqecs_status take_event_stamp(void *context, sqlite3_value **leading, voi
     return sqe_table_put(&queue->stamps, (uint32_t)position, row);
 }
 
-/* An event without a stamp was added by hand, and is new. */
+/* Stores an event at its saved position. One without a stamp was added by hand, and is emitted as a
+ * new event. */
 static sqecs_status take_event(void *context, sqlite3_value **leading, void *row)
 {
     sqe_loading *loading = context;

@@ -26,29 +26,30 @@ sqecs_status sqe_loading_read_rows(sqe_loading *loading, sqe_component *table,
 }
 
 sqecs_status sqe_loading_page(sqe_loading *loading, sqlite3_value **leading, uint32_t *number,
-                              sqe_component **kind)
+                              sqe_component **owner)
 {
     int64_t page = 0;
     SQE_TRY(sqe_loading_number(loading, leading[0], "page", SQE_PAGE_LIMIT - 1, &page));
     *number = (uint32_t)page;
-    *kind = NULL;
+    *owner = NULL;
     if (sqlite3_value_type(leading[1]) == SQLITE_NULL)
         return SQECS_OK;
     const char *name = NULL;
     SQE_TRY(sqe_text_argument(loading->world, leading[1], "template", &name));
     sqe_component *named = sqe_catalog_find(loading->world, name);
-    *kind = named && named->spawner ? named : NULL;
+    *owner = named && named->spawner ? named : NULL;
     return SQECS_OK;
 }
 
-/* The rows of a tag and of a template are alike, so a game may turn one into the other. */
+/* A tag and a template both save just a list of entities, so a program may change one into the
+ * other and still load its old files. */
 static bool kind_has_entities(sqecs_kind kind)
 {
     return kind == SQECS_KIND_COMPONENT || kind == SQECS_KIND_TEMPLATE;
 }
 
-static sqecs_status require_like_kind(sqecs_world *world, const sqe_component *ours,
-                                      sqecs_kind theirs)
+static sqecs_status require_compatible_kind(sqecs_world *world, const sqe_component *ours,
+                                            sqecs_kind theirs)
 {
     if (ours->kind == theirs || (kind_has_entities(ours->kind) && kind_has_entities(theirs)))
         return SQECS_OK;
@@ -98,7 +99,7 @@ static sqecs_status take_definition(void *context, sqlite3_value **leading, void
     if (loading->importing && !kind_has_entities(kind) && !(ours && kind_has_entities(ours->kind)))
         return SQECS_OK;
     if (ours)
-        return require_like_kind(world, ours, kind);
+        return require_compatible_kind(world, ours, kind);
     sqecs_status status = define_from_file(loading, name, kind, leading[2]);
     if (status != SQECS_NOT_FOUND || !loading->postponing)
         return status;
@@ -106,7 +107,8 @@ static sqecs_status take_definition(void *context, sqlite3_value **leading, void
     return SQECS_OK;
 }
 
-/* A save lists each table after those that it uses, but an editor adds new ones at the end. */
+/* Defines the file's tables that the world lacks. A save lists each table after those that it uses,
+ * but someone who edits the file appends new ones, so the list may need a second reading. */
 static sqecs_status add_definitions(sqe_loading *loading)
 {
     sqe_table_query query = {
@@ -134,7 +136,8 @@ static sqecs_status take_schema_row(void *context, sqlite3_value **leading, void
                       "%s is a view or a virtual table, and only ordinary tables are read", name);
 }
 
-/* Passing over a view would lose its rows without a word. */
+/* Fails if a table to be loaded is a SQL view or a virtual table in the file. Skipping it would
+ * silently lose its rows. */
 static sqecs_status require_ordinary_tables(sqe_loading *loading)
 {
     return sqe_loading_read(
@@ -142,7 +145,8 @@ static sqecs_status require_ordinary_tables(sqe_loading *loading)
         (sqe_table_query){"sqlite_master", {"type", "name", "rootpage"}, .take = take_schema_row});
 }
 
-/* SQL tables come last: undoing one makes SQLite read the whole schema again. */
+/* Creates the SQL tables last, because rolling back a CREATE makes SQLite read the whole schema
+ * again. */
 static sqecs_status define_and_fill(sqecs_world *world, void *argument)
 {
     sqe_loading *loading = argument;

@@ -1,4 +1,5 @@
-/* Telling what a file is, and bounding what reading it may cost. */
+/* Opening a file to load: identifying its format, and limiting the time and memory that reading it
+ * may take. */
 #include "history/view.h"
 #include "snapshot/files.h"
 #include "snapshot/format.h"
@@ -13,8 +14,9 @@ enum {
     LOAD_STEPS_PER_FILE_BYTE = 64
 };
 
-/* Where the host has set max_bytes, that is the limit. */
-static void allow_for_size(sqe_snapshot *snapshot, uint64_t size)
+/* Limits memory and steps in proportion to the file's size. If max_bytes is set, it is the memory
+ * limit instead. */
+static void set_limits_for_file_size(sqe_snapshot *snapshot, uint64_t size)
 {
     const sqe_memory *memory = &snapshot->world->memory;
     uint64_t ceiling = memory->bytes + sqe_memory_for_file(size);
@@ -25,16 +27,16 @@ static void allow_for_size(sqe_snapshot *snapshot, uint64_t size)
 
 static sqecs_status open_read_only(sqe_snapshot *snapshot, const char *path)
 {
-    sqe_file_facts facts = sqe_file_examine(path);
-    if (!facts.exists)
+    sqe_file_metadata metadata = sqe_file_stat(path);
+    if (!metadata.exists)
         return SQE_REFUSE(snapshot->world, SQECS_NOT_FOUND, "there is no such file");
-    if (!facts.regular)
+    if (!metadata.regular)
         return SQE_REFUSE(snapshot->world, SQECS_IO,
                           "it is a folder or a device, where a file is needed");
     char *log = sqlite3_mprintf("%s-wal", path);
     if (!log)
         return sqe_out_of_memory(&snapshot->world->error);
-    allow_for_size(snapshot, facts.size + sqe_file_examine(log).size);
+    set_limits_for_file_size(snapshot, metadata.size + sqe_file_stat(log).size);
     sqlite3_free(log);
     SQE_TRY(sqe_private_open(&snapshot->file, path, SQLITE_OPEN_READONLY));
     return sqe_private_execute(&snapshot->file, "PRAGMA cell_size_check = ON; BEGIN");
@@ -56,8 +58,8 @@ static sqecs_status save_in_memory(sqe_snapshot *snapshot, sqecs_world *stored)
     return status;
 }
 
-/* A host database is opened as any connection would open it, in a world of its own, and that world
- * is saved: from there on it is a snapshot like any other. */
+/* Converts a host database to a snapshot: opens it with a temporary world, as any connection would,
+ * and saves that world to a database in memory. */
 static sqecs_status convert_host_database(sqe_snapshot *snapshot)
 {
     sqecs_world *world = snapshot->world;
@@ -89,7 +91,7 @@ static sqecs_status require_known_format(sqe_snapshot *snapshot)
                           format, SQE_SNAPSHOT_FORMAT);
     if (format < 1)
         return SQE_REFUSE(snapshot->world, SQECS_INVALID,
-                          "its user_version %" PRId64 " is no format of a snapshot", format);
+                          "its user_version %" PRId64 " is not a snapshot format", format);
     return SQECS_OK;
 }
 

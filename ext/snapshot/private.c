@@ -24,8 +24,9 @@ sqecs_status sqe_path_resolve(sqe_error *error, const char *path, char **full)
         return SQECS_OK;
     if (code == SQLITE_NOMEM || code == SQLITE_IOERR_NOMEM)
         return sqe_out_of_memory(error);
-    return SQE_FAIL(error, SQECS_IO,
-                    "the path is too long, or leads through something that is no readable folder");
+    return SQE_FAIL(
+        error, SQECS_IO,
+        "the path is too long, or leads through something that is not a readable folder");
 }
 
 static int watch_private_progress(void *file_pointer)
@@ -33,7 +34,7 @@ static int watch_private_progress(void *file_pointer)
     sqe_private *file = file_pointer;
     if (file->steps_left < PRIVATE_STEPS_BETWEEN_POLLS) {
         file->stopped = SQE_FAIL(file->error, SQECS_LIMIT,
-                                 "it takes more work than a sound file of its size can");
+                                 "it takes more work than a valid file of its size needs");
     } else {
         file->steps_left -= PRIVATE_STEPS_BETWEEN_POLLS;
         if (file->host && file->stopped == SQECS_OK)

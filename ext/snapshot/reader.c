@@ -12,18 +12,19 @@
 enum {
     TABLE_INFO_NAME = 1,
     TABLE_INFO_HIDDEN = 6,
-    COLUMN_IS_COMPUTED = 2 /* when it is read, that is; a STORED one is plain data */
+    COLUMN_IS_COMPUTED = 2 /* a VIRTUAL generated column; a STORED one is plain data */
 };
 
-/* A field that the table has. */
+/* A field for which the file's table has a column. */
 typedef struct saved_column {
     const sqecs_field *field;
     sqecs_type type;
-    void *member; /* in the reading's row */
+    void *member; /* the field's address in sqe_reading.row */
 } saved_column;
 
-/* One table while it is read. The values of a row are the leading ones, then those of `columns`
- * from the last to the first, since SQLite then parses a record's header in one go. */
+/* The state of reading one table. The query selects the leading columns, then `columns` in reverse
+ * order, because asking for the last column first makes SQLite parse a record's header in one
+ * go. */
 struct sqe_reading {
     const sqe_table_query *query;
     size_t leading_count;
@@ -32,7 +33,7 @@ struct sqe_reading {
     SQE_ARRAY(saved_column) columns;
     void *defaults;
     void *row;
-    size_t value_bytes; /* of the text and blobs in `row` */
+    size_t value_bytes; /* the size of the text and blobs in `row` */
 };
 
 sqecs_status sqe_snapshot_has(sqe_snapshot *snapshot, const char *table, bool *found)
@@ -100,7 +101,7 @@ static const char *free_rowid_name(const sqe_reading *reading)
     return "NULL";
 }
 
-/* Each value is preceded by a comma. */
+/* Builds the list of expressions to select, with a comma before each one. */
 static sqecs_status list_wanted_values(sqe_error *error, sqe_reading *reading, char **list)
 {
     const sqe_table_query *query = reading->query;
@@ -167,7 +168,8 @@ SQE_INLINE bool is_null_already(const saved_column *column)
                : sqe_type_is_blob(column->type) && !*(const sqecs_blob *const *)column->member;
 }
 
-/* What a save writes for the commonest fields goes straight into the row. False for all else. */
+/* The fast path: stores a value directly if it is what a save writes for a common type of field.
+ * Returns false for any other value. */
 SQE_INLINE bool read_common_cell(const saved_column *column, sqlite3_value *given)
 {
     int type = sqlite3_value_type(given);
@@ -208,7 +210,8 @@ SQE_INLINE sqecs_status take_row(sqe_snapshot *snapshot, sqlite3_value **values,
             return explain_cell(world, status, reading, column->field, values);
     }
     SQE_TRY(reading->query->take(reading->query->context, values, reading->row));
-    /* Rows share a default, but each takes its own bytes when the world is hashed or written. */
+    /* Rows share a default's bytes in memory, but hashing or writing the world handles them once
+     * per row, so they count once per row. */
     snapshot->value_bytes += reading->value_bytes;
     snapshot->rows_taken++;
     return SQECS_OK;
@@ -235,7 +238,8 @@ sqecs_status sqe_snapshot_attach_reader(sqe_snapshot *snapshot)
     return sqe_private_status(&snapshot->file, code);
 }
 
-/* For more values than a function may be given. */
+/* Reads the rows by stepping a SELECT, for a table with more columns than a SQL function can
+ * take. */
 static sqecs_status step_through_rows(sqe_snapshot *snapshot, const char *list, size_t count)
 {
     sqlite3_value **values = sqe_alloc_zeroed(&snapshot->world->memory, count, sizeof *values);
@@ -257,7 +261,8 @@ static sqecs_status step_through_rows(sqe_snapshot *snapshot, const char *list, 
     return status;
 }
 
-/* An aggregate function gets its rows in two thirds of the time that stepping takes. */
+/* Reads the rows through an aggregate function if it can, which takes two thirds of the time of
+ * stepping a SELECT. */
 static sqecs_status take_rows(sqe_snapshot *snapshot, sqe_reading *reading)
 {
     char *list = NULL;

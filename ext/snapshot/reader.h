@@ -1,4 +1,4 @@
-/* Reading the tables of a file that nobody vouches for, and that may have been edited by hand. */
+/* Reading the tables of a snapshot, which is untrusted and may have been edited by hand. */
 #ifndef SQE_SNAPSHOT_READER_H
 #define SQE_SNAPSHOT_READER_H
 
@@ -11,43 +11,45 @@ enum {
 typedef struct sqe_reading sqe_reading;
 
 typedef struct sqe_snapshot {
-    sqecs_world *world; /* that it is read into */
+    sqecs_world *world; /* the world being loaded into */
     sqe_private file;
-    uint64_t value_bytes; /* of all text and blobs in the rows taken */
-    size_t byte_ceiling;  /* what the world may grow to */
+    uint64_t value_bytes; /* the total size of the text and blobs read so far */
+    size_t byte_ceiling;  /* the size to which the world may grow */
     sqe_reading *reading;
-    uint64_t rows_taken; /* so far, from the table that is being read */
+    uint64_t rows_taken; /* rows read so far from the current table */
 } sqe_snapshot;
 
 /* What to read from each row of a table. Columns match by name, in any letter case. */
 typedef struct sqe_table_query {
     const char *table;
-    /* Passed on as they are, or as NULL where the table lacks one. */
+    /* Columns that are passed to `take` unconverted. One that the table lacks is passed as NULL. */
     const char *leading[SQE_MAX_LEADING_COLUMNS];
-    bool numbered; /* the rowid comes before them, or NULL if columns have taken its names */
-    /* Its fields are read into a row that starts as the defaults. May be NULL. */
+    /* Passes the rowid before the leading columns, or NULL if columns hide all of its names. */
+    bool numbered;
+    /* The fields to read, into a row that starts with the layout's defaults. May be NULL. */
     const sqe_layout *layout;
-    /* If not NULL, completes the refusal of a column that is neither leading nor a field. */
+    /* If not NULL, a column that is neither leading nor a field is an error, and this text ends the
+     * message. */
     const char *unknown_advice;
-    /* May change the row's ENTITY fields. */
+    /* Called for each row. It may change the row's ENTITY fields. */
     sqecs_status (*take)(void *context, sqlite3_value **leading, void *row);
     void *context;
 } sqe_table_query;
 
-/* open.c: opens a snapshot, or makes one in memory from a host database. Close it also on
- * failure. */
+/* open.c: opens a snapshot, or converts a host database to a snapshot in memory. Call
+ * sqe_snapshot_close even on failure. */
 sqecs_status sqe_snapshot_open(sqe_snapshot *snapshot, sqe_connection *connection,
                                const char *path);
 void sqe_snapshot_close(sqe_snapshot *snapshot);
 
-/* Whether the file has a table, and not a view, of that name. */
+/* Sets `*found` to whether the file has a table of that name. A SQL view does not count. */
 sqecs_status sqe_snapshot_has(sqe_snapshot *snapshot, const char *table, bool *found);
 
-/* Calls `take` for each row, in the order of the table's key. A missing table has no rows. A
- * failure names the table. */
+/* Calls `take` for each row, in the order of the table's key. A missing table counts as empty. The
+ * error message names the table. */
 sqecs_status sqe_snapshot_read(sqe_snapshot *snapshot, const sqe_table_query *query);
 
-/* Comes before the first read on a connection. */
+/* Registers the SQL function that sqe_snapshot_read uses. Call it before the first read. */
 sqecs_status sqe_snapshot_attach_reader(sqe_snapshot *snapshot);
 
 #endif

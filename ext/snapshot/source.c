@@ -32,7 +32,7 @@ typedef struct source_cursor {
     const sqe_source_row *at, *end;
 } source_cursor;
 
-/* Gives the bits that any key has. */
+/* Fills `source->rows` in order of index, and returns the bitwise OR of all the keys. */
 static uint64_t list_source_rows(sqe_source *source, const sqe_version *version, bool by_entity)
 {
     uint64_t bits = 0;
@@ -53,7 +53,7 @@ static uint64_t list_source_rows(sqe_source *source, const sqe_version *version,
     return bits;
 }
 
-/* One stable pass of a radix sort. */
+/* Sorts the rows stably by the digit at `shift`: one round of a radix sort. */
 static sqecs_status sort_source_rows(sqe_source *source, sqe_error *error, uint32_t shift)
 {
     sqe_source_row *sorted = sqlite3_malloc64(source->count * sizeof *sorted);
@@ -72,9 +72,10 @@ static sqecs_status sort_source_rows(sqe_source *source, sqe_error *error, uint3
     return SQECS_OK;
 }
 
-/* Keys in order are many times faster to insert. Rows come by index, so only generations count. */
-sqecs_status sqe_source_show(sqe_source *source, sqe_error *error, const sqe_version *version,
-                             bool by_entity)
+/* Sorts the rows, because SQLite inserts keys many times faster in order. They are already in order
+ * of index, so only the generation, in a key's high 32 bits, needs sorting. */
+sqecs_status sqe_source_set_rows(sqe_source *source, sqe_error *error, const sqe_version *version,
+                                 bool by_entity)
 {
     sqe_source_free(source);
     size_t count = sqe_version_count(version);

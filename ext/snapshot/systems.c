@@ -6,16 +6,17 @@
 #include "snapshot/loading.h"
 #include "world/counters.h"
 
-/* The order of creation breaks ties, so what the file adds goes where the file has it: before the
- * next that both have. The world's own keep their order. */
+/* The state of merging the phases or the systems. Order of creation breaks ties in the schedule, so
+ * a row that the file adds is placed before the file's next row that the world also defines. The
+ * world's own rows keep their order. */
 typedef struct schedule_merge {
     sqecs_world *world;
     sqe_table *table;
-    uint64_t first_added; /* of those that still wait for their place, or SQE_NO_INDEX */
-    sqe_keymap listed;    /* by the hash of the name */
+    uint64_t first_added; /* the first added row that is not yet placed, or SQE_NO_INDEX */
+    sqe_keymap listed;    /* the hashes of the names that the file lists */
 } schedule_merge;
 
-/* For a row that the file defines. */
+/* Moves a row whose definition comes from the file to the end of the table. */
 static sqecs_status place_added(schedule_merge *merge, uint32_t index)
 {
     if (index + (uint64_t)1 < sqe_table_end(merge->table))
@@ -24,7 +25,8 @@ static sqecs_status place_added(schedule_merge *merge, uint32_t index)
     return SQECS_OK;
 }
 
-/* For a row that the world defines. */
+/* Places a row that keeps the world's definition. If added rows are waiting to be placed, this row
+ * and the world's later ones move behind them. */
 static sqecs_status place_kept(schedule_merge *merge, uint64_t index)
 {
     uint64_t end = merge->first_added;
@@ -51,7 +53,8 @@ static bool is_listed(const schedule_merge *merge, const sqecs_blob *name)
     return sqe_keymap_get(&merge->listed, sqe_hash_name(0, name->bytes)) != 0;
 }
 
-/* A phase that is as every new world has it is no definition of this world's. */
+/* Merges one phase. A predefined phase that the world has not changed does not count as the world's
+ * own definition, so the file's replaces it. */
 static sqecs_status take_phase(void *context, sqlite3_value **leading, void *row)
 {
     (void)leading;
@@ -76,7 +79,8 @@ static sqe_system with_timers_of(sqe_system system, const sqe_system *timed)
     return system;
 }
 
-/* Nor is a C system that only an earlier load named. What the file defines is not trusted. */
+/* Merges one system. A C system that has no callback, because only an earlier load named it, does
+ * not count as the world's own definition. A system that the file defines is untrusted. */
 static sqecs_status take_system(void *context, sqlite3_value **leading, void *row)
 {
     (void)leading;
@@ -108,7 +112,8 @@ static sqecs_status reset_unlisted_systems(const schedule_merge *systems)
     return SQECS_OK;
 }
 
-/* A file with a table of phases has done away with the stock ones that it leaves out. */
+/* Resets the timers of the phases that the file does not list. If the file has a table of phases, a
+ * predefined phase that it omits was removed, so it is removed here too unless a system uses it. */
 static sqecs_status reset_unlisted_phases(sqe_snapshot *snapshot, const schedule_merge *phases)
 {
     bool complete = false;

@@ -1,4 +1,5 @@
-/* The tables of a snapshot. Only the view is read, and only SQLite's memory is used. */
+/* Writing the tables of a snapshot. This reads only the view and allocates only through SQLite, so
+ * it can run on any thread. */
 #include "schedule/schedule.h"
 #include "schema/schema.h"
 #include "snapshot/format.h"
@@ -15,7 +16,8 @@ enum {
     SNAPSHOT_OWN_TABLES = 10
 };
 
-/* Where a table below is filled from a struct, its columns follow the struct's fields. */
+/* A table that is filled from a struct must list its columns in the order of the struct's
+ * fields. */
 static const char snapshot_schema[] =
     "CREATE TABLE ecs_saved_world(\n"
     "  tick INTEGER, time INTEGER, -- 705600000 to the second\n"
@@ -47,13 +49,14 @@ typedef struct snapshot_writer {
     sqe_source source;
 } snapshot_writer;
 
-/* What goes into a table from each row of a version: `owner`, `columns`, then the fields. */
+/* Describes an INSERT of every row of `version` into `table`. Its values are `owner`, `columns`,
+ * and then the row's fields. */
 typedef struct row_export {
     const char *table;
     const sqe_version *version;
-    const char *owner;   /* a constant; may be NULL */
-    const char *columns; /* of ecs_source; may be NULL */
-    const char *filter;  /* may be NULL */
+    const char *owner;   /* a text that is the same in every row; may be NULL */
+    const char *columns; /* a list of columns of ecs_source; may be NULL */
+    const char *filter;  /* a WHERE clause; may be NULL */
 } row_export;
 
 static sqecs_status execute_built(snapshot_writer *writer, sqlite3_str *text)
@@ -69,7 +72,7 @@ static sqecs_status export_rows(snapshot_writer *writer, row_export wanted)
 {
     if (wanted.version->page_count == 0)
         return SQECS_OK;
-    SQE_TRY(sqe_source_show(&writer->source, writer->file->error, wanted.version, false));
+    SQE_TRY(sqe_source_set_rows(&writer->source, writer->file->error, wanted.version, false));
     sqlite3_str *text = sqlite3_str_new(NULL);
     sqlite3_str_appendf(text, "INSERT INTO \"%w\" SELECT ", wanted.table);
     if (wanted.owner)
@@ -86,7 +89,7 @@ static sqecs_status export_pages(snapshot_writer *writer, const sqe_version *pag
 {
     if (pages->page_count == 0)
         return SQECS_OK;
-    SQE_TRY(sqe_source_show(&writer->source, writer->file->error, pages, false));
+    SQE_TRY(sqe_source_set_rows(&writer->source, writer->file->error, pages, false));
     return sqe_private_execute(writer->file,
                                "INSERT INTO ecs_saved_pages SELECT key, %Q FROM ecs_source", owner);
 }
@@ -108,7 +111,8 @@ static bool has_negative_zero(const sqe_version *rows, const sqecs_field *field)
     return false;
 }
 
-/* A REAL column would store -0.0 as 0, so one that has any gets no type. */
+/* Appends a column's definition. A REAL column would store -0.0 as 0, so a column that holds a -0.0
+ * is declared without a type. */
 static void append_saved_column(sqlite3_str *text, const sqe_view_section *section,
                                 const sqecs_field *field)
 {
@@ -151,9 +155,9 @@ static sqecs_status write_declaration(snapshot_writer *writer, const sqe_view_se
     return status;
 }
 
-/* A stamp finds its event by rowid. So that editing the file keeps them together, an index stops
- * VACUUM from renumbering, and a trigger stops a new event from inheriting a deleted one's stamp.
- */
+/* A saved stamp refers to its event by rowid. To keep that valid when the file is edited, an index
+ * stops VACUUM from renumbering the rows, and a trigger deletes a stamp with its event, so that a
+ * new event cannot inherit it. */
 static sqecs_status export_event_stamps(snapshot_writer *writer, const sqe_view_section *section)
 {
     const char *name = section->name;
@@ -232,7 +236,8 @@ static sqecs_status write_own_tables(snapshot_writer *writer)
     return export_pages(writer, sqe_view_plain_pages(view), NULL);
 }
 
-/* Large pages are faster to write and to read, but each table takes at least one. */
+/* Chooses SQLite's page size. Large pages are faster to write and read, but each table takes at
+ * least one. */
 static int snapshot_page_size(const sqecs_view *view)
 {
     size_t tables = SNAPSHOT_OWN_TABLES;

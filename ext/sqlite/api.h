@@ -1,4 +1,5 @@
-/* SQLite: called directly when SQLITE_CORE is defined, else through the host's table. */
+/* Includes SQLite's API. It is called directly when SQLITE_CORE is defined, and otherwise through
+ * the table of routines that SQLite passes to a loadable extension. */
 #ifndef SQE_SQLITE_API_H
 #define SQE_SQLITE_API_H
 

@@ -14,10 +14,10 @@ int sqe_equality_on(const sqlite3_index_info *info, int column)
     return found;
 }
 
-int sqe_plan_arguments(sqlite3_index_info *info, int first_column, int most)
+int sqe_plan_arguments(sqlite3_index_info *info, int first_column, int max_count)
 {
     int given = 0;
-    for (int i = 0; i < most; i++) {
+    for (int i = 0; i < max_count; i++) {
         int term = sqe_equality_on(info, first_column + i);
         if (term == SQE_TERM_NOT_YET_USABLE)
             return term;

@@ -12,12 +12,14 @@ enum {
     SQE_TERM_NOT_YET_USABLE = -2
 };
 
-/* The usable term that says `column = value`, or one of those two. */
+/* Returns the index of the usable constraint `column = value`. Returns SQE_TERM_NOT_YET_USABLE if
+ * this plan cannot use the constraint, and SQE_NO_TERM if there is none. */
 int sqe_equality_on(const sqlite3_index_info *info, int column);
 
-/* Asks for those of the `most` arguments that are given, in order, and sets a bit of idxNum for
- * each. Gives their number, or a negative one if the plan cannot have them yet. */
-int sqe_plan_arguments(sqlite3_index_info *info, int first_column, int most);
+/* For xBestIndex: has SQLite pass the arguments that the call supplies to xFilter, in order, and
+ * sets bit i of idxNum for argument i. Returns the number of arguments supplied, or
+ * SQE_TERM_NOT_YET_USABLE if this plan cannot use one of them. */
+int sqe_plan_arguments(sqlite3_index_info *info, int first_column, int max_count);
 
 /* Whether the term compares with a value that is known when the statement is prepared. */
 static inline bool sqe_term_is_constant(sqlite3_index_info *info, int term)

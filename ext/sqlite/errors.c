@@ -39,15 +39,16 @@ sqecs_status sqe_status_of(sqe_error *error, sqlite3 *db, int code)
     return status_for_failure(code);
 }
 
-/* Callers act on these, as by trying again, and SQLite rolls nothing back for them. */
+/* Whether a result code reaches the caller unchanged. Callers act on these codes, for example by
+ * retrying, and SQLite rolls nothing back for them. */
 static bool is_passed_on(int code)
 {
     code &= 0xff;
     return code == SQLITE_BUSY || code == SQLITE_LOCKED || code == SQLITE_READONLY;
 }
 
-/* SQLite answers NOMEM, IOERR and FULL by rolling back the user's whole transaction, so refusals
- * that left everything intact must not use them. */
+/* SQLite responds to NOMEM, IOERR and FULL by rolling back the user's whole transaction, so a
+ * failure that left everything intact must not use those codes. */
 int sqe_code_of(const sqecs_world *world, sqecs_status status)
 {
     switch (status) {

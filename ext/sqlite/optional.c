@@ -1,7 +1,8 @@
 #include "sqlite/optional.h"
 
-/* A host's table of functions has NULL for what is left out, and so has a weak symbol. Where there
- * are none, the program that links us defines the same SQLITE_OMIT_ macros as for its SQLite. */
+/* A routine that SQLite omits is NULL in the table passed to a loadable extension, and a weak
+ * symbol for it is NULL too. On a platform without weak symbols, a program that links the extension
+ * must compile it with the same SQLITE_OMIT_ macros as its SQLite. */
 #if defined(SQLITE_CORE) && defined(__ELF__)
 #pragma weak sqlite3_progress_handler
 #pragma weak sqlite3_set_authorizer

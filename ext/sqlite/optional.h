@@ -1,5 +1,6 @@
-/* The calls that we use and that a build of SQLite may leave out. All others are in every build
- * that has virtual tables. Never call these directly: a member is NULL where the build lacks it. */
+/* The SQLite routines that the extension uses and that a build of SQLite may omit. Call them only
+ * through this struct, whose member is NULL if the build lacks the routine. Every other routine
+ * that the extension uses is in every build that has virtual tables. */
 #ifndef SQE_SQLITE_OPTIONAL_H
 #define SQE_SQLITE_OPTIONAL_H
 
@@ -14,7 +15,7 @@ typedef struct sqe_optional_calls {
     int (*set_authorizer)(sqlite3 *, sqe_authorizer, void *);
     const char *(*column_decltype)(sqlite3_stmt *, int);
 
-    /* These come and go together. */
+    /* A build has either all of the blob routines or none. */
     int (*blob_open)(sqlite3 *, const char *, const char *, const char *, sqlite3_int64, int,
                      sqlite3_blob **);
     int (*blob_reopen)(sqlite3_blob *, sqlite3_int64);
@@ -26,7 +27,7 @@ typedef struct sqe_optional_calls {
 
 sqe_optional_calls sqe_sqlite_optional(void);
 
-/* NULL if the column has none, or the build cannot tell. */
+/* Returns a result column's declared type, or NULL if it has none or the build omits the call. */
 static inline const char *sqe_declared_type(sqlite3_stmt *statement, int column)
 {
     sqe_optional_calls sqlite = sqe_sqlite_optional();

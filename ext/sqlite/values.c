@@ -74,7 +74,7 @@ sqecs_status sqe_entity_argument(sqecs_world *world, sqlite3_value *given, sqecs
     if (value.type != SQE_VALUE_TEXT)
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_INVALID,
-                      "'%.80s' is no id: for a name, write ecs_entity('%.80s')",
+                      "'%.80s' is not an id: for a name, write ecs_entity('%.80s')",
                       (const char *)value.bytes, (const char *)value.bytes);
 }
 
@@ -193,7 +193,7 @@ static void append_blob_literal(sqlite3_str *text, sqe_value value)
     sqlite3_str_appendall(text, "'");
 }
 
-/* Quotes cannot hold a NUL character. */
+/* A quoted literal cannot hold a NUL character, so such text is written as a cast of a blob. */
 static void append_text_literal(sqlite3_str *text, sqe_value value)
 {
     if (!memchr(value.bytes, '\0', value.size)) {
