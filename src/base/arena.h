@@ -1,4 +1,5 @@
-/* Zeroed blocks that are freed all at once. All zeros but `memory` is an empty arena. */
+/* An arena allocator: it hands out zeroed blocks and frees them all at once. To make an empty
+ * arena, zero the struct and set `memory`. */
 #ifndef SQE_ARENA_H
 #define SQE_ARENA_H
 
@@ -6,12 +7,12 @@
 
 typedef struct sqe_arena {
     sqe_memory *memory;
-    void *last_chunk; /* each starts with the address of the one before */
+    void *last_chunk; /* each chunk starts with the address of the previous one */
     unsigned char *next;
-    size_t room;
+    size_t room; /* bytes left in the last chunk */
 } sqe_arena;
 
-/* NULL on failure. */
+/* Allocates a zeroed block. Returns NULL on failure. */
 void *sqe_arena_take(sqe_arena *arena, size_t size);
 void sqe_arena_free(sqe_arena *arena);
 

@@ -18,7 +18,7 @@ SQE_INLINE uint32_t sqe_popcount(uint64_t word)
 #endif
 }
 
-/* `word` is not 0. */
+/* Returns the position of the lowest set bit. `word` must not be 0. */
 SQE_INLINE uint32_t sqe_lowest_bit(uint64_t word)
 {
 #if defined(__GNUC__)
@@ -28,7 +28,7 @@ SQE_INLINE uint32_t sqe_lowest_bit(uint64_t word)
 #endif
 }
 
-/* `word` is not 0. */
+/* Returns the position of the highest set bit. `word` must not be 0. */
 SQE_INLINE uint32_t sqe_highest_bit(uint64_t word)
 {
 #if defined(__GNUC__)
@@ -51,7 +51,8 @@ SQE_INLINE uint64_t sqe_bits_below(uint32_t position)
     return sqe_bit(position) - 1;
 }
 
-/* The positions of the set bits of a number below 16, lowest first, in four entries. */
+/* Returns the positions of the set bits of a number below 16, lowest first, padded with zeros to
+ * four entries. */
 SQE_INLINE const uint32_t *sqe_nibble_positions(uint64_t nibble)
 {
     static const uint32_t positions[16][4] = {
@@ -60,7 +61,7 @@ SQE_INLINE const uint32_t *sqe_nibble_positions(uint64_t nibble)
     return positions[nibble];
 }
 
-/* `alignment` is a power of two. */
+/* `alignment` must be a power of two. */
 SQE_INLINE size_t sqe_align_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) & ~(alignment - 1);
@@ -71,8 +72,8 @@ SQE_INLINE bool sqe_is_small(size_t size)
     return size >= 4 && size <= 16;
 }
 
-/* memcpy for a small size. A row was often stored a member at a time just before, and a load wider
- * than those stores would have to wait for them. */
+/* memcpy for a size that passes sqe_is_small, four bytes at a time. The source was often just
+ * written member by member, and a load wider than those stores would stall until they finish. */
 SQE_INLINE void sqe_copy_words(unsigned char *to, const unsigned char *from, size_t size)
 {
     size_t inner = size >= 8 ? 4 : 0;
@@ -82,7 +83,7 @@ SQE_INLINE void sqe_copy_words(unsigned char *to, const unsigned char *from, siz
     memcpy(to + size - 4, from + size - 4, 4);
 }
 
-/* memcpy, without the call for the sizes that most components have. */
+/* Like memcpy, but avoids the call for the row sizes that most components have. */
 SQE_INLINE void sqe_copy_small(void *target, const void *source, size_t size)
 {
     if (sqe_is_small(size))

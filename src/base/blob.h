@@ -1,4 +1,5 @@
-/* Immutable, counted bytes: the value of a TEXT or BLOB field. Only the world's thread counts. */
+/* Immutable, reference-counted bytes: the value of a TEXT or BLOB field. The count is not atomic,
+ * so only the world's thread may retain or release a blob. */
 #ifndef SQE_BLOB_H
 #define SQE_BLOB_H
 
@@ -18,7 +19,7 @@ struct sqecs_blob {
 sqecs_status sqe_blob_create(sqe_memory *memory, const void *bytes, size_t size,
                              const sqecs_blob **blob);
 
-/* NULL text gives a NULL blob. */
+/* Sets `*blob` to NULL if `text` is NULL. */
 sqecs_status sqe_blob_from_text(sqe_memory *memory, const char *text, const sqecs_blob **blob);
 
 static inline void sqe_blob_retain_times(const sqecs_blob *blob, size_t times)
@@ -45,7 +46,7 @@ static inline void sqe_blob_release(const sqecs_blob *blob)
     sqe_blob_release_times(blob, 1);
 }
 
-/* NULL for NULL. */
+/* Returns NULL if `blob` is NULL. */
 static inline const char *sqe_blob_data(const sqecs_blob *blob)
 {
     return blob ? blob->bytes : NULL;
@@ -56,7 +57,7 @@ static inline size_t sqe_blob_size(const sqecs_blob *blob)
     return blob ? blob->size : 0;
 }
 
-/* NULL equals NULL. */
+/* Either blob may be NULL, and two NULLs are equal. */
 bool sqe_blob_equals(const sqecs_blob *a, const sqecs_blob *b);
 
 #endif

@@ -1,4 +1,5 @@
-/* Reading the descriptors of programs built against any release's header. */
+/* Reading and writing the public descriptor structs. Each starts with its struct_size and only
+ * grows at the end, so a program built against any release's header keeps working. */
 #ifndef SQE_DESCRIPTOR_H
 #define SQE_DESCRIPTOR_H
 
@@ -7,19 +8,19 @@
 #include <stddef.h>
 #include <string.h>
 
-/* The size of `type` as far as `member`. */
+/* The size of `type` up to and including `member`. */
 #define SQE_SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
-/* How many bytes of `given` this release knows. `first_size` is the descriptor's size in the first
- * release, which a struct_size of 0 stands for. */
+/* Returns how many bytes of `given` both the caller and this release know. A struct_size of 0 means
+ * `first_size`, the descriptor's size in the first release. */
 static inline size_t sqe_descriptor_size(const void *given, size_t first_size, size_t our_size)
 {
     size_t size = *(const size_t *)given;
     return SQE_MIN(size ? size : first_size, our_size);
 }
 
-/* Copies `*given` into `*copy`, with zeros for what it lacks; all zeros for NULL. `last` is the
- * descriptor's last member in the first release. */
+/* Copies `*given` into `*copy` and zeroes the members that it lacks, or all of them if `given` is
+ * NULL. `last` is the descriptor's last member in the first release. */
 #define SQE_READ_DESCRIPTOR(type, last, copy, given) \
     sqe_descriptor_read((copy), sizeof(type), (given), SQE_SIZE_THROUGH(type, last))
 

@@ -7,8 +7,8 @@
 
 typedef struct sqe_error {
     char message[1024];
-    uint32_t serial; /* moves on with each message */
-    int host_code;   /* the host's own result code, if the failure was its own, else 0 */
+    uint32_t serial; /* incremented each time a message is set */
+    int host_code;   /* the host's result code if the failure came from the host, else 0 */
 } sqe_error;
 
 /* Returns from the calling function if `call` fails. */
@@ -19,16 +19,16 @@ typedef struct sqe_error {
             return tried_;                    \
     } while (0)
 
-/* Sets the message and gives `status`. The arguments may point into the old message. */
+/* Sets the message and evaluates to `status`. The arguments may point into the old message. */
 #define SQE_FAIL(error, status, ...) (sqe_error_set((error), __VA_ARGS__), (sqecs_status)(status))
 
 void sqe_error_set(sqe_error *error, const char *format, ...) SQE_PRINTF(2, 3);
 
-/* Puts words and a colon in front of the message, and keeps `host_code`. */
+/* Prefixes the message with the formatted text and a colon, and keeps `host_code`. */
 void sqe_error_explain(sqe_error *error, const char *format, ...) SQE_PRINTF(2, 3);
 
-/* Gives `status`, which a host's callback returned, and makes up a message for a failure if the
- * callback has set none since the error had the serial `before`. */
+/* Returns `status`, the result of a user's callback. If the callback failed without setting a
+ * message, sets a generic one. `before` is the error's serial from before the call. */
 sqecs_status sqe_error_of_callback(sqe_error *error, sqecs_status status, uint32_t before);
 
 #endif

@@ -8,7 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Folds `word` into `hash`, with the multipliers of SplitMix64. One to one in either argument. */
+/* Mixes `word` into `hash` with SplitMix64's function. With either argument fixed, different values
+ * of the other give different results. */
 SQE_INLINE uint64_t sqe_hash_word(uint64_t hash, uint64_t word)
 {
     uint64_t mixed = (hash ^ word) + 0x9e3779b97f4a7c15U;
@@ -19,7 +20,7 @@ SQE_INLINE uint64_t sqe_hash_word(uint64_t hash, uint64_t word)
 
 uint64_t sqe_hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
-/* Ignores letter case. */
+/* Hashes a name, ignoring the case of ASCII letters. */
 uint64_t sqe_hash_name(uint64_t hash, const char *name);
 
 #endif

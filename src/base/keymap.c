@@ -2,15 +2,15 @@
 
 #include "base/hash.h"
 
-static size_t home_of(const sqe_keymap *map, uint64_t key)
+static size_t first_probe_of(const sqe_keymap *map, uint64_t key)
 {
     return (size_t)sqe_hash_word(0, key) & (map->capacity - 1);
 }
 
-/* Where the key is, or where it would go. */
+/* Returns the position of the key's entry, or of the unused entry where it would go. */
 static size_t place_of(const sqe_keymap *map, uint64_t key)
 {
-    size_t place = home_of(map, key);
+    size_t place = first_probe_of(map, key);
     while (map->entries[place].value && map->entries[place].key != key)
         place = (place + 1) & (map->capacity - 1);
     return place;
@@ -37,13 +37,14 @@ sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory)
     return SQECS_OK;
 }
 
-/* Moves later entries back over the hole, so that no probe stops short of its key. */
+/* Backward-shift deletion: moves later entries into the hole, so that no linear probe stops before
+ * it reaches its key. */
 static void close_hole(sqe_keymap *map, size_t hole)
 {
     size_t wrap = map->capacity - 1;
     for (size_t next = (hole + 1) & wrap; map->entries[next].value; next = (next + 1) & wrap) {
-        size_t home = home_of(map, map->entries[next].key);
-        if (((next - home) & wrap) >= ((next - hole) & wrap)) {
+        size_t first_probe = first_probe_of(map, map->entries[next].key);
+        if (((next - first_probe) & wrap) >= ((next - hole) & wrap)) {
             map->entries[hole] = map->entries[next];
             hole = next;
         }
@@ -79,7 +80,7 @@ uint64_t sqe_keymap_add(sqe_keymap *map, uint64_t key, uint64_t value)
 void sqe_keymap_prefetch(const sqe_keymap *map, uint64_t key)
 {
     if (map->capacity)
-        SQE_PREFETCH(&map->entries[home_of(map, key)]);
+        SQE_PREFETCH(&map->entries[first_probe_of(map, key)]);
 }
 
 void sqe_keymap_free(sqe_keymap *map, sqe_memory *memory)

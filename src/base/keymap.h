@@ -1,4 +1,4 @@
-/* A hash map from 64-bit keys to 64-bit values other than 0. All zeros is an empty map. */
+/* A hash map from 64-bit keys to non-zero 64-bit values. A zeroed struct is an empty map. */
 #ifndef SQE_KEYMAP_H
 #define SQE_KEYMAP_H
 
@@ -6,7 +6,7 @@
 
 typedef struct sqe_keymap_entry {
     uint64_t key;
-    uint64_t value; /* 0: unused */
+    uint64_t value; /* 0 if the entry is unused */
 } sqe_keymap_entry;
 
 typedef struct sqe_keymap {
@@ -15,19 +15,20 @@ typedef struct sqe_keymap {
     size_t capacity;
 } sqe_keymap;
 
-/* 0 if the key is absent. */
+/* Returns 0 if the key is absent. */
 uint64_t sqe_keymap_get(const sqe_keymap *map, uint64_t key);
 
 /* Makes room for one more key. */
 sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory);
 
-/* A value of 0 removes the key. A new key needs reserved room. */
+/* A value of 0 removes the key. Call sqe_keymap_reserve before adding a new key. */
 void sqe_keymap_set(sqe_keymap *map, uint64_t key, uint64_t value);
 
-/* Sets the key unless it is there, and gives the value that it then has. It needs reserved room. */
+/* Adds the key unless it is present, and returns the value that it then has. Call
+ * sqe_keymap_reserve first. */
 uint64_t sqe_keymap_add(sqe_keymap *map, uint64_t key, uint64_t value);
 
-/* Starts loading where the key is, or would go. */
+/* Prefetches the entry at which a lookup of the key starts. */
 void sqe_keymap_prefetch(const sqe_keymap *map, uint64_t key);
 
 void sqe_keymap_free(sqe_keymap *map, sqe_memory *memory);

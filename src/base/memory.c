@@ -31,13 +31,13 @@ void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_e
 void sqe_memory_set_ceiling(sqe_memory *memory, uint64_t ceiling)
 {
     memory->ceiling = memory->max_bytes ? 0 : (size_t)SQE_MIN(ceiling, SIZE_MAX);
-    memory->hit_ceiling = false;
+    memory->reached_ceiling = false;
 }
 
 sqecs_status sqe_memory_lift_ceiling(sqe_memory *memory, sqecs_status status)
 {
     memory->ceiling = 0;
-    return status == SQECS_NOMEM && memory->hit_ceiling ? SQECS_LIMIT : status;
+    return status == SQECS_NOMEM && memory->reached_ceiling ? SQECS_LIMIT : status;
 }
 
 static void *out_of_memory(sqe_memory *memory)
@@ -50,7 +50,7 @@ void *sqe_alloc(sqe_memory *memory, size_t size)
 {
     if (size > SIZE_MAX / 4)
         return out_of_memory(memory);
-    /* Leak checkers take a pointer to the end of a block for no pointer to it. */
+    /* Allocate at least a byte: leak checkers don't count a pointer just past a block's end. */
     size = BLOCK_HEADER + SQE_MAX(size, 1U);
     if (memory->max_bytes && memory->bytes + size > memory->max_bytes) {
         sqe_error_set(memory->error, "out of memory: the world would pass max_bytes, which is %zu",
@@ -58,8 +58,8 @@ void *sqe_alloc(sqe_memory *memory, size_t size)
         return NULL;
     }
     if (memory->ceiling && memory->bytes + size > memory->ceiling) {
-        memory->hit_ceiling = true;
-        sqe_error_set(memory->error, "what came from a file asks for more memory than a file may; "
+        memory->reached_ceiling = true;
+        sqe_error_set(memory->error, "a file, or SQL from one, needs more memory than its budget; "
                                      "to allow that, set max_bytes");
         return NULL;
     }
@@ -134,7 +134,8 @@ static int compare_indices(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* Most lists are short or nearly in order, and sorted soonest by insertion. */
+/* Most lists are short or nearly sorted, so this tries insertion sort, and switches to qsort if
+ * that makes too many moves. */
 void sqe_sort_indices(uint32_t *indices, size_t count)
 {
     size_t moves = 0;

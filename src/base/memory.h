@@ -1,5 +1,5 @@
-/* Counted allocation through the host's hook. A call that returns NULL has set the message, so its
- * caller only returns SQECS_NOMEM. */
+/* Allocation through the host's allocator, with a count of the bytes in use. A call that returns
+ * NULL has set the error message, so its caller need only return SQECS_NOMEM. */
 #ifndef SQE_MEMORY_H
 #define SQE_MEMORY_H
 
@@ -9,21 +9,22 @@ typedef struct sqe_memory {
     sqecs_allocator allocator;
     sqe_error *error;
     size_t bytes;
-    size_t max_bytes; /* 0: no limit */
-    size_t ceiling;   /* the same, while what came from a file is at work */
-    bool hit_ceiling;
+    size_t max_bytes; /* the host's limit on `bytes`, or 0 for none */
+    size_t ceiling;   /* a temporary limit on `bytes` for untrusted work, or 0 for none */
+    bool reached_ceiling;
 } sqe_memory;
 
-/* An allocator without functions stands for malloc and free. */
+/* Uses malloc and free if `allocator` is NULL or has no functions. */
 void sqe_memory_init(sqe_memory *memory, const sqecs_allocator *allocator, sqe_error *error);
 
-/* These bracket work that a file asks for, and don't nest. Where the host has set max_bytes, that
- * stays the only limit. Work that failed at the ceiling ends with SQECS_LIMIT. */
+/* Call these around untrusted work, such as reading a file or running SQL from one. They don't
+ * nest. The ceiling is ignored if the host has set max_bytes. sqe_memory_lift_ceiling returns the
+ * work's `status`, but turns SQECS_NOMEM into SQECS_LIMIT if the ceiling caused it. */
 void sqe_memory_set_ceiling(sqe_memory *memory, uint64_t ceiling);
 sqecs_status sqe_memory_lift_ceiling(sqe_memory *memory, sqecs_status status);
 
-/* What reading a file may add to a world. The costliest sound file has ids so scattered that each
- * row takes a page directory of its own. */
+/* Returns how many bytes reading a file may add to a world. The worst valid file has ids so
+ * scattered that each row needs a page directory of its own. */
 static inline uint64_t sqe_memory_for_file(uint64_t file_size)
 {
     return ((uint64_t)64 << 20) + 512 * file_size;
@@ -36,7 +37,7 @@ char *sqe_strdup(sqe_memory *memory, const char *text);
 /* Ignores NULL. */
 void sqe_free(sqe_memory *memory, const void *block);
 
-/* What `block` adds to `bytes`. */
+/* Returns how much `block` counts towards sqe_memory's `bytes`, header included; 0 for NULL. */
 size_t sqe_block_bytes(const void *block);
 
 /* A growing array: `SQE_ARRAY(int) numbers = {0};`. Free `items` with sqe_free. */
@@ -47,7 +48,8 @@ size_t sqe_block_bytes(const void *block);
         size_t capacity; \
     }
 
-/* Makes room for `extra` more items, or gives false and leaves the array as it was. */
+/* Makes room for `extra` more items. On failure, evaluates to false and leaves the array as it
+ * was. */
 #define SQE_RESERVE(memory, array, extra)                                             \
     ((array)->capacity - (array)->count >= (extra) ||                                 \
      sqe_grow((memory), &(array)->items, &(array)->capacity, (array)->count, (extra), \

@@ -1,5 +1,5 @@
-/* The C library rounds correctly, and only its decimal point follows the locale. So it is given
- * whole numbers with an exponent, and the point is skipped in what it writes. */
+/* snprintf and strtod round correctly, and only their decimal point depends on the locale. So this
+ * file gives strtod an integer with an exponent, and skips the point in what snprintf writes. */
 #include "base/number.h"
 
 #include "base/compiler.h"
@@ -13,18 +13,18 @@
 #include <string.h>
 
 enum {
-    /* Up to this power of ten, SQLite 3.40 scales a number without an error of its own. */
+    /* SQLite 3.40 computes powers of ten exactly up to this exponent. */
     EXACT_POWERS_OF_TEN = 27,
     MARGIN_FOR_OTHER_POWERS = 32
 };
 
-/* digits * 10^exponent */
+/* The number digits * 10^exponent. */
 typedef struct decimal {
     uint64_t digits;
     int exponent;
 } decimal;
 
-/* Takes the digits and the exponent of a text such as "1.25e+03". */
+/* Parses a text such as "1.25e+03". */
 static decimal decimal_of_text(const char *text)
 {
     decimal number = {0};
@@ -50,7 +50,7 @@ static decimal round_to_digits(double magnitude, int count)
     return decimal_of_text(text);
 }
 
-/* The nearest double to the decimal, with 19 further digits after its own. */
+/* Returns the double nearest to `number` with the 19 `further_digits` appended to its digits. */
 static double nearest_double(decimal number, uint64_t further_digits)
 {
     char text[64];
@@ -64,8 +64,9 @@ static bool is_same_real(double a, double b, bool single)
     return single ? (float)a == (float)b : a == b;
 }
 
-/* SQLite 3.40 rounds to 64 bits and then to 53, and so misreads a decimal that is almost halfway
- * between two doubles, such as 0.0560814. Digits pass only if they may be off by that much. */
+/* Whether `number` parses as `magnitude` even in SQLite 3.40. That rounds to 64 bits and then to
+ * 53, and so misreads a decimal that is almost halfway between two doubles, such as 0.0560814. The
+ * test therefore allows for such an error in either direction. */
 static bool reads_back_safely(decimal number, double magnitude, bool single)
 {
     uint64_t margin =
@@ -76,8 +77,8 @@ static bool reads_back_safely(decimal number, double magnitude, bool single)
                         single);
 }
 
-/* As SQLite's "%!.*g" with that precision lays it out. */
-static sqe_numeral lay_out_decimal(const char *sign, decimal number, int precision)
+/* Formats the number as SQLite's "%!.*g" does with that precision. */
+static sqe_numeral format_decimal(const char *sign, decimal number, int precision)
 {
     static const char zeros[] = "0000000000000000";
     char digits[21];
@@ -107,14 +108,14 @@ static sqe_numeral numeral_of(double real, bool single)
     const char *sign = real < 0 ? "-" : "";
     int precision = single ? FLT_DIG : DBL_DIG;
     if (fabs(real) < (single ? 1e6 : 1e15) && real == trunc(real))
-        return lay_out_decimal(sign, (decimal){(uint64_t)fabs(real), 0}, precision);
+        return format_decimal(sign, (decimal){(uint64_t)fabs(real), 0}, precision);
     int rounding = fegetround();
     fesetround(FE_TONEAREST);
     decimal number = round_to_digits(fabs(real), precision);
     while (precision < DBL_DECIMAL_DIG && !reads_back_safely(number, fabs(real), single))
         number = round_to_digits(fabs(real), ++precision);
     fesetround(rounding);
-    return lay_out_decimal(sign, number, precision);
+    return format_decimal(sign, number, precision);
 }
 
 sqe_numeral sqe_numeral_of_double(double real)

@@ -1,4 +1,5 @@
-/* Reals as text that is the same in every locale and rounding mode, and on every platform. */
+/* Converting floating-point numbers to and from text, with the same result in every locale and
+ * rounding mode, and on every platform. */
 #ifndef SQE_NUMBER_H
 #define SQE_NUMBER_H
 
@@ -9,12 +10,13 @@ typedef struct sqe_numeral {
     char text[32];
 } sqe_numeral;
 
-/* Few digits that read back as the same double, or as the same float: "3.0", "1.5e-07". They are
- * valid in SQL and in JSON, where infinity is 9e999. Zero has no sign, and NaN is "NaN". */
+/* Formats a number with few digits that parse back to the same double or float: "3.0", "1.5e-07".
+ * The text is valid in SQL and JSON, so infinity is 9e999. Zero has no sign, and NaN is "NaN". */
 sqe_numeral sqe_numeral_of_double(double real);
 sqe_numeral sqe_numeral_of_float(float real);
 
-/* Reads the text if it is exactly what sqe_numeral_of_double gives for a finite number. */
+/* Parses the text if it is exactly what sqe_numeral_of_double returns for some finite number.
+ * Returns false for any other text. */
 bool sqe_numeral_read(const char *text, size_t length, double *real);
 
 #endif

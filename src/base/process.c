@@ -27,7 +27,7 @@ uint64_t sqe_process_id(void)
     return (uint64_t)getpid();
 }
 
-/* The second number of the file counts the resident pages. */
+/* The second number in /proc/self/statm is the count of resident pages. */
 uint64_t sqe_process_resident_bytes(void)
 {
     char numbers[128] = "";

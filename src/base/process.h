@@ -1,4 +1,4 @@
-/* What the operating system tells of this process. */
+/* Asking the operating system about this process. */
 #ifndef SQE_PROCESS_H
 #define SQE_PROCESS_H
 
@@ -7,7 +7,7 @@
 /* Differs between the parent and the child of a fork. */
 uint64_t sqe_process_id(void);
 
-/* The physical memory that it takes now; 0 on systems other than Linux. */
+/* Returns the physical memory that the process uses now, or 0 on systems other than Linux. */
 uint64_t sqe_process_resident_bytes(void);
 
 #endif

@@ -1,5 +1,6 @@
-/* Code that is built a second time for processors with AVX2. Define SQE_PORTABLE_KERNELS to build
- * without it. GCC for Windows is left out, as it doesn't align the stack for these registers. */
+/* Support for code that is compiled a second time for processors with AVX2. Define
+ * SQE_PORTABLE_KERNELS to leave that build out. Windows never has it, as GCC there doesn't align
+ * the stack for AVX2's registers. */
 #ifndef SQE_PROCESSOR_H
 #define SQE_PROCESSOR_H
 

@@ -1,4 +1,4 @@
-/* Real time, for statistics only. */
+/* A monotonic clock, for measuring how long work takes. A world's state never depends on it. */
 #ifndef SQE_STOPWATCH_H
 #define SQE_STOPWATCH_H
 

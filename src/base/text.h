@@ -1,4 +1,4 @@
-/* Names compare as SQL's do: ASCII letters in either case, other bytes exactly. */
+/* Comparing names as SQL does, ignoring the case of ASCII letters only, and truncating UTF-8. */
 #ifndef SQE_TEXT_H
 #define SQE_TEXT_H
 
@@ -20,7 +20,7 @@ static inline bool sqe_name_equals(const char *a, const char *b)
 
 bool sqe_name_starts_with(const char *name, const char *prefix);
 
-/* The length of the longest prefix of at most `limit` bytes that splits no character. */
+/* Returns the length of the longest prefix of at most `limit` bytes that splits no character. */
 size_t sqe_utf8_prefix(const char *text, size_t length, size_t limit);
 
 #endif

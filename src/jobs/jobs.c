@@ -1,5 +1,5 @@
-/* Workers take items from a shared counter, so a job never waits for a thread that has not begun:
- * the world's own thread does whatever the others leave. */
+/* Workers take items from a shared counter, so a job never waits for a thread that has not started
+ * on it: the world's thread does whatever items the others leave. */
 #include "jobs/jobs.h"
 
 #include "base/process.h"
@@ -11,26 +11,27 @@
 #include <fenv.h>
 #include <stdatomic.h>
 
-/* Enough to even out uneven items, and few enough that the counter is seldom touched. */
+/* Enough chunks to balance uneven items, and few enough that workers seldom contend for the
+ * counter. */
 enum {
-    SHARES_PER_WORKER = 16
+    CHUNKS_PER_WORKER = 16
 };
 
 typedef struct shared_job {
     sqe_job_fn work;
     void *context;
     size_t count;
-    size_t share; /* how many items a worker takes at a time */
+    size_t chunk_size; /* how many items a worker takes at a time */
     atomic_size_t next;
-    fenv_t arithmetic; /* of the world's thread: its rounding, and whether it flushes to zero */
+    fenv_t float_environment; /* the rounding and flush-to-zero modes of the world's thread */
 } shared_job;
 
-struct sqe_pool {
-    uint64_t process; /* that started the threads */
+struct sqe_thread_pool {
+    uint64_t process; /* the id of the process that started the threads */
     sqe_monitor monitor;
-    shared_job *job;  /* NULL once it takes no more workers */
-    uint32_t workers; /* that have joined it, the world's thread included */
-    uint32_t busy;    /* the pool's threads that are in it */
+    shared_job *job;  /* the job that threads may join, or NULL */
+    uint32_t workers; /* how many threads have joined the job, the world's included */
+    uint32_t busy;    /* how many of the pool's threads are still working on the job */
     uint64_t jobs_posted;
     bool stopping;
     uint32_t thread_count;
@@ -39,26 +40,27 @@ struct sqe_pool {
 
 static void work_on_job(shared_job *job, size_t worker)
 {
-    for (size_t first; (first = atomic_fetch_add_explicit(&job->next, job->share,
+    for (size_t first; (first = atomic_fetch_add_explicit(&job->next, job->chunk_size,
                                                           memory_order_relaxed)) < job->count;)
-        for (size_t item = first; item < SQE_MIN(first + job->share, job->count); item++)
+        for (size_t item = first; item < SQE_MIN(first + job->chunk_size, job->count); item++)
             job->work(job->context, item, (uint32_t)worker);
 }
 
-/* For any thread but the world's, which computes as that one does for the time of the job. */
+/* Works on the job from a thread other than the world's. It uses the floating-point environment of
+ * the world's thread meanwhile, so that results don't depend on the thread. */
 static void help_with_job(void *job_pointer, size_t worker)
 {
     shared_job *job = job_pointer;
     fenv_t own;
     fegetenv(&own);
-    fesetenv(&job->arithmetic);
+    fesetenv(&job->float_environment);
     work_on_job(job, worker);
     fesetenv(&own);
 }
 
 static SQE_THREAD_RESULT serve_pool(void *argument)
 {
-    sqe_pool *pool = argument;
+    sqe_thread_pool *pool = argument;
     uint64_t served = 0;
     sqe_monitor_enter(&pool->monitor);
     while (!pool->stopping) {
@@ -80,10 +82,11 @@ static SQE_THREAD_RESULT serve_pool(void *argument)
     return SQE_THREAD_DONE;
 }
 
-/* With as many of the threads as can be had. NULL if there is no memory for it. */
-static sqe_pool *start_pool(sqecs_world *world)
+/* Starts as many of the configured threads as the system allows. Returns NULL if the pool itself
+ * cannot be made. */
+static sqe_thread_pool *start_pool(sqecs_world *world)
 {
-    sqe_pool *pool = sqe_alloc_zeroed(&world->memory, 1, sizeof *pool);
+    sqe_thread_pool *pool = sqe_alloc_zeroed(&world->memory, 1, sizeof *pool);
     if (!pool || !sqe_monitor_init(&pool->monitor)) {
         sqe_free(&world->memory, pool);
         return NULL;
@@ -107,7 +110,7 @@ static void abandon_inherited_pool(sqecs_world *world)
 void sqe_jobs_stop(sqecs_world *world)
 {
     abandon_inherited_pool(world);
-    sqe_pool *pool = world->jobs->pool;
+    sqe_thread_pool *pool = world->jobs->pool;
     if (!pool)
         return;
     sqe_monitor_enter(&pool->monitor);
@@ -121,7 +124,7 @@ void sqe_jobs_stop(sqecs_world *world)
     world->jobs->pool = NULL;
 }
 
-static void run_in_pool(sqe_pool *pool, shared_job *job)
+static void run_in_pool(sqe_thread_pool *pool, shared_job *job)
 {
     sqe_monitor_enter(&pool->monitor);
     pool->job = job;
@@ -139,8 +142,9 @@ static void run_in_pool(sqe_pool *pool, shared_job *job)
     sqe_monitor_leave(&pool->monitor);
 }
 
-/* Does the first item, and tells from its time whether the rest is brief. */
-static bool proves_brief(shared_job *job)
+/* Runs and times the first item. Returns whether the other items look too quick to be worth
+ * sharing. */
+static bool first_item_is_brief(shared_job *job)
 {
     double start = sqe_stopwatch();
     job->work(job->context, 0, 0);
@@ -157,9 +161,10 @@ void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *conte
             work(context, item, 0);
         return;
     }
-    shared_job job = {work, context, count, .share = count / (workers * SHARES_PER_WORKER) + 1};
-    if (world->running->last_duration == SQE_DURATION_LONG || !proves_brief(&job)) {
-        fegetenv(&job.arithmetic);
+    shared_job job = {work, context, count,
+                      .chunk_size = count / (workers * CHUNKS_PER_WORKER) + 1};
+    if (world->running->last_duration == SQE_DURATION_LONG || !first_item_is_brief(&job)) {
+        fegetenv(&job.float_environment);
         abandon_inherited_pool(world);
         if (world->jobs->host.run)
             world->jobs->host.run(world->jobs->host.context, SQE_MIN(workers, count), help_with_job,

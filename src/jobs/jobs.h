@@ -6,21 +6,21 @@
 #include "world/settings.h"
 #include "world/world.h"
 
-typedef struct sqe_pool sqe_pool;
+typedef struct sqe_thread_pool sqe_thread_pool;
 
 typedef struct sqe_jobs {
-    sqecs_jobs_desc host; /* the host's job system, if `run` is set */
-    sqe_pool *pool;       /* our own threads; NULL until a job needs them */
+    sqecs_jobs_desc host;  /* the host's job system, if `run` is set */
+    sqe_thread_pool *pool; /* the built-in threads; NULL until a job needs them */
 } sqe_jobs;
 
-/* Runs on any thread. It may read the world, but not allocate, count references or set the
- * message. No two calls with the same `worker` overlap. */
+/* Processes one item, on any thread. It may read the world, but must not allocate, change a
+ * reference count or set the error message. No two calls with the same `worker` overlap. */
 typedef void (*sqe_job_fn)(void *context, size_t item, uint32_t worker);
 
-/* Work that takes less than this is done before another thread has woken up. */
+/* Work that takes less time than this would finish before another thread had woken up. */
 #define SQE_BRIEF_SECONDS 40e-6
 
-/* How many workers a job may have now: 1 in a system whose last run was brief. */
+/* Returns how many workers a job may have now: 1 in a system whose last run was brief. */
 static inline uint32_t sqe_jobs_workers(const sqecs_world *world)
 {
     return world->running->last_duration == SQE_DURATION_BRIEF ? 1
@@ -28,8 +28,8 @@ static inline uint32_t sqe_jobs_workers(const sqecs_world *world)
 }
 
 /* Calls `work` once for each item below `count`, with `worker` below sqe_jobs_workers, and returns
- * when all are done. Work that proves brief stays on this thread, as does all of it if no thread
- * can be started. */
+ * when all are done. The calling thread does every item if the first suggests that the job is
+ * brief, or if no thread can be started. */
 void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *context);
 
 /* Ends the pool's threads. The next job starts them again. */

@@ -1,4 +1,4 @@
-/* Threads, locks and conditions, on Windows and on POSIX. */
+/* Threads and monitors (a mutex with a condition variable), on Windows and on POSIX. */
 #ifndef SQE_THREAD_H
 #define SQE_THREAD_H
 

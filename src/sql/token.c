@@ -26,7 +26,7 @@ static bool has_prefix(const char *at, const char *end, const char *prefix)
     return (size_t)(end - at) >= length && memcmp(at, prefix, length) == 0;
 }
 
-/* Past the next `closer`, or `end` if there is none. */
+/* Returns the position after the next `closer`, or `end` if there is none. */
 static const char *skip_through(const char *at, const char *end, const char *closer)
 {
     while (at < end && !has_prefix(at, end, closer))
@@ -58,7 +58,8 @@ static const char *skip_word(const char *at, const char *end)
     return at;
 }
 
-/* Letters that follow belong to the token, so that hex, exponents and mistakes stay whole. */
+/* Letters after the digits belong to the token, so that 0x1f, 1e5 and the invalid 12ab each stay
+ * one token. */
 static const char *skip_number(const char *start, const char *end)
 {
     bool hex = end - start > 1 && sqe_lower(start[1]) == 'x';
@@ -71,7 +72,7 @@ static const char *skip_number(const char *start, const char *end)
     return at;
 }
 
-/* NULL if the quote at `at` is never closed. */
+/* Returns the position after the closing quote, or NULL if the quote at `at` is never closed. */
 static const char *skip_quoted(const char *at, const char *end)
 {
     char closer = (char)(*at == '[' ? ']' : *at);

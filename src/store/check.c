@@ -1,7 +1,7 @@
-/* The invariants of a table and its pages. */
+/* Checking the invariants of a table and its pages. */
 #include "store/table.h"
 
-static bool page_is_sound(const sqe_page *page, const sqe_layout *layout)
+static bool page_is_valid(const sqe_page *page, const sqe_layout *layout)
 {
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
         uint32_t end = page->start[g] + sqe_popcount(sqe_page_places(page, g));
@@ -20,7 +20,7 @@ sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error
     SQE_EACH_PAGE (number, table) {
         const sqe_page *page = sqe_table_page(table, number);
         const unsigned char *full = sqe_leaf_full_rows(sqe_table_leaf(table, number), number);
-        if (!page_is_sound(page, table->layout) ||
+        if (!page_is_valid(page, table->layout) ||
             (full && (full != page->rows || page->count != SQE_PAGE_SLOTS)))
             return SQE_FAIL(error, SQECS_CONSTRAINT, "%s: page %u is malformed", name, number);
         rows += page->count;

@@ -1,7 +1,7 @@
 /* Copying some of a page's rows to a plain array, and back. */
 #include "store/page.h"
 
-/* The place, within its group, of the row of the lowest of `bits`. */
+/* Returns the position, within its group, of the row for the lowest set bit of `bits`. */
 SQE_INLINE uint32_t rank_of_lowest(uint64_t present, uint64_t bits)
 {
     return sqe_popcount(present & ~bits & (bits - 1));
@@ -34,7 +34,7 @@ SQE_INLINE void transfer_rows(unsigned char *rows, const uint16_t *positions, ui
     }
 }
 
-/* The common sizes get a loop of their own, in which a row is one or two moves. */
+/* Each common row size gets its own loop, in which copying a row is one or two moves. */
 SQE_INLINE void transfer_sized(unsigned char *rows, const uint16_t *positions, uint32_t count,
                                size_t row_size, unsigned char *array, bool to_page)
 {

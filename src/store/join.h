@@ -1,6 +1,5 @@
-/* Choosing the rows of a join on the index: those that every required table has, and no excluded
- * one. Queries from C and the native executor's scans both choose their pages and slots this way.
- */
+/* Joining tables on the entity index: a slot matches if every required table has a row there and no
+ * excluded table does. C queries and the native executor's scans both use this. */
 #ifndef SQE_JOIN_H
 #define SQE_JOIN_H
 
@@ -12,7 +11,7 @@ typedef struct sqe_join {
     size_t required_count, excluded_count;
 } sqe_join;
 
-/* The required table with the fewest rows. Only its pages can hold a match. */
+/* Returns the required table with the fewest rows. A scan need only visit that table's pages. */
 SQE_INLINE const sqe_table *sqe_join_driver(const sqe_join *join)
 {
     const sqe_table *smallest = join->required[0];
@@ -22,8 +21,9 @@ SQE_INLINE const sqe_table *sqe_join_driver(const sqe_join *join)
     return smallest;
 }
 
-/* Keeps those of a page's `slots` that match. `known` is a required table that is known to have
- * them all, or NULL. Returns false, with `slots` unfinished, if a required table lacks the page. */
+/* Removes from a page's `slots` those that don't match. `known` is a required table that is known
+ * to have them all, or NULL. Returns false if a required table lacks the page: nothing matches
+ * then, and `slots` is meaningless. */
 SQE_INLINE bool sqe_join_filter(const sqe_join *join, uint32_t page_number, const sqe_table *known,
                                 sqe_mask *slots)
 {

@@ -71,7 +71,8 @@ static sqecs_status check_field(const sqecs_field *field, size_t row_size, sqe_e
     if (field->flags & ~(unsigned)(SQECS_NOT_NULL | SQECS_INDEXED | SQECS_CASCADE))
         return SQE_FAIL(error, SQECS_INVALID, "field %s has an unknown flag", field->name);
     if ((field->flags & SQECS_CASCADE) && field->type != SQECS_ENTITY)
-        return SQE_FAIL(error, SQECS_INVALID, "field %s cascades, but is no ENTITY", field->name);
+        return SQE_FAIL(error, SQECS_INVALID, "field %s cascades, but is not an ENTITY",
+                        field->name);
     return SQECS_OK;
 }
 
@@ -99,8 +100,8 @@ static sqecs_status check_default(const sqecs_field *field, const void *defaults
     return SQECS_OK;
 }
 
-static sqecs_status check_shape(sqe_memory *memory, const sqecs_component_desc *desc,
-                                size_t *alignment)
+static sqecs_status check_layout_desc(sqe_memory *memory, const sqecs_component_desc *desc,
+                                      size_t *alignment)
 {
     sqe_error *error = memory->error;
     if (desc->field_count > SQECS_MAX_FIELDS)
@@ -125,12 +126,12 @@ static sqecs_status check_shape(sqe_memory *memory, const sqecs_component_desc *
         return SQE_FAIL(error, SQECS_INVALID, "the alignment must be a power of two from %zu to %d",
                         needed, SQECS_MAX_ALIGNMENT);
     if (desc->size % *alignment)
-        return SQE_FAIL(error, SQECS_INVALID, "the size %zu is no multiple of the alignment %zu",
+        return SQE_FAIL(error, SQECS_INVALID, "the size %zu is not a multiple of the alignment %zu",
                         desc->size, *alignment);
     return SQECS_OK;
 }
 
-/* The fields and their names, in one block. */
+/* Copies the fields and their names into one allocation. */
 static sqecs_field *copy_fields(sqe_memory *memory, const sqecs_field *fields, size_t count)
 {
     size_t bytes = count * sizeof *fields;
@@ -154,7 +155,7 @@ sqecs_status sqe_layout_create(sqe_memory *memory, const sqecs_component_desc *d
                                sqe_layout *layout)
 {
     size_t alignment = 1;
-    SQE_TRY(check_shape(memory, desc, &alignment));
+    SQE_TRY(check_layout_desc(memory, desc, &alignment));
     sqe_layout made = {.size = (uint32_t)desc->size,
                        .alignment = (uint32_t)alignment,
                        .field_count = (uint32_t)desc->field_count,
@@ -213,7 +214,8 @@ sqecs_status sqe_layout_match(const sqe_layout *table, const sqe_layout *given, 
     return SQECS_OK;
 }
 
-/* Neighbouring rows often share a blob, whose count then changes once for all of them. */
+/* Calls `change` for each text and blob in the rows. Adjacent rows often share a blob, and then one
+ * call covers them all. */
 SQE_INLINE void count_references(const sqe_layout *layout, const char *rows, size_t count,
                                  void (*change)(const sqecs_blob *, size_t))
 {
@@ -240,8 +242,9 @@ void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count)
     count_references(layout, rows, count, sqe_blob_release_times);
 }
 
-/* The block starts up to `alignment` bytes earlier, and the byte before the row says how many. Even
- * an empty row points into its block, so that leak checkers find it. */
+/* To align the row, the allocation starts up to `alignment` bytes before it, and the byte before
+ * the row records that distance. Even an empty row points inside its allocation, so that leak
+ * checkers see the pointer. */
 void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void *row)
 {
     unsigned char *block =

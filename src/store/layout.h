@@ -9,32 +9,33 @@ typedef struct sqe_layout {
     uint32_t size;
     uint32_t alignment;
     uint32_t field_count;
-    uint32_t blob_count; /* of TEXT and BLOB fields */
+    uint32_t blob_count; /* how many fields are TEXT or BLOB */
     const sqecs_field *fields;
-    const void *defaults; /* a whole row; NULL in a layout that the library itself declares */
+    const void *defaults; /* a row of default values; NULL in the library's internal layouts */
 } sqe_layout;
 
-/* The layout of a struct of the library's own, from a static array of its fields. */
+/* The layout of an internal struct, from a static array of its fields. */
 #define SQE_LAYOUT(type, field_array, blobs)                                              \
     {                                                                                     \
         sizeof(type), _Alignof(type), SQE_COUNT_OF(field_array), blobs, field_array, NULL \
     }
 
-/* The layout of a struct that is never saved or hashed. */
+/* The layout of a struct that is never saved or hashed, and so needs no fields. */
 #define SQE_OPAQUE_LAYOUT(type)                        \
     {                                                  \
         sizeof(type), _Alignof(type), 0, 0, NULL, NULL \
     }
 
+/* The layout of a tag: a table whose rows have no bytes, and are only present or absent. */
 extern const sqe_layout sqe_tag_layout;
 
 typedef struct sqe_type_info {
-    const char *name; /* as SQL declares it */
-    uint32_t size;    /* and alignment; 0 for BYTES */
-    int64_t min, max; /* of the types that SQL sees as integers; both 0 for the others */
+    const char *name; /* the type's name in a declaration */
+    uint32_t size;    /* in bytes, and also the alignment; 0 for BYTES */
+    int64_t min, max; /* the range of a type that SQL sees as an integer, else both 0 */
 } sqe_type_info;
 
-/* NULL for an unknown type. */
+/* Returns NULL for an unknown type. */
 const sqe_type_info *sqe_type_describe(sqecs_type type);
 
 static inline bool sqe_type_is_blob(sqecs_type type)
@@ -52,7 +53,7 @@ static inline bool sqe_type_is_nullable(sqecs_type type)
     return sqe_type_is_blob(type) || type == SQECS_ENTITY;
 }
 
-/* Gives `fields` the offsets that a C compiler would, and the struct's size and alignment. */
+/* Sets the fields' offsets, and `*size` and `*alignment`, as a C compiler would for a struct. */
 void sqe_fields_arrange(sqecs_field *fields, size_t count, size_t *size, size_t *alignment);
 
 /* Checks the descriptor's size, alignment, fields and defaults, and copies them. */
@@ -60,10 +61,11 @@ sqecs_status sqe_layout_create(sqe_memory *memory, const sqecs_component_desc *d
                                sqe_layout *layout);
 void sqe_layout_free(sqe_memory *memory, sqe_layout *layout);
 
-/* NULL if no field has the name, in any letter case. */
+/* Finds a field by name, ignoring case. Returns NULL if there is none. */
 const sqecs_field *sqe_layout_find(const sqe_layout *layout, const char *name);
 
-/* Refuses a struct whose size, alignment or fields differ from the table's. */
+/* Fails with SQECS_INVALID if the struct `given` differs from the table in its size or fields, or
+ * needs a stricter alignment. */
 sqecs_status sqe_layout_match(const sqe_layout *table, const sqe_layout *given, sqe_error *error);
 
 static inline const sqecs_blob *sqe_row_blob(const void *row, const sqecs_field *field)
@@ -71,12 +73,12 @@ static inline const sqecs_blob *sqe_row_blob(const void *row, const sqecs_field 
     return *(const sqecs_blob *const *)(const void *)((const char *)row + field->offset);
 }
 
-/* Takes or gives up a reference to each text and blob in `count` adjacent rows. */
+/* Retains or releases each text and blob in `count` adjacent rows. */
 void sqe_rows_retain(const sqe_layout *layout, const void *rows, size_t count);
 void sqe_rows_release(const sqe_layout *layout, const void *rows, size_t count);
 
-/* A copy of `row`, or zeros for NULL, that is aligned as the layout says and holds references to
- * its text and blobs. Only sqe_row_free frees it. */
+/* Returns an aligned copy of `row` that retains its text and blobs, or a zeroed row if `row` is
+ * NULL. Free it with sqe_row_free. Returns NULL on failure. */
 void *sqe_row_duplicate(sqe_memory *memory, const sqe_layout *layout, const void *row);
 void sqe_row_free(sqe_memory *memory, const sqe_layout *layout, const void *row);
 

@@ -1,4 +1,5 @@
-/* A row's index is its page's number and its slot there. A mask is a set of one page's slots. */
+/* A row's index splits into a page number and a slot within that page. A mask is a set of one
+ * page's slots, stored as a 64-bit word for each group of 64 slots. */
 #ifndef SQE_MASK_H
 #define SQE_MASK_H
 
@@ -30,7 +31,7 @@ SQE_INLINE uint32_t sqe_slot_of(uint32_t index)
     return index % SQE_PAGE_SLOTS;
 }
 
-/* The number, within its page, of the group that has the index. */
+/* Returns the number, within its page, of the group that contains `index`. */
 SQE_INLINE uint32_t sqe_group_of(uint32_t index)
 {
     return sqe_slot_of(index) / SQE_GROUP_SLOTS;
@@ -56,7 +57,7 @@ SQE_INLINE void sqe_mask_remove(sqe_mask *mask, uint32_t slot)
     mask->group[slot / SQE_GROUP_SLOTS] &= ~sqe_bit(slot);
 }
 
-/* The 64 slots from `group` * 64 on, a bit for each. */
+/* Returns a bit for each of the 64 slots that start at `group` * 64. */
 SQE_INLINE uint64_t sqe_mask_group(const sqe_mask *mask, uint32_t group)
 {
     return mask->group[group];
@@ -67,7 +68,7 @@ SQE_INLINE void sqe_mask_set_group(sqe_mask *mask, uint32_t group, uint64_t slot
     mask->group[group] = slots;
 }
 
-/* Adds the slots from `first` up to `end`. */
+/* Adds the slots from `first` up to, but not including, `end`. */
 SQE_INLINE void sqe_mask_add_range(sqe_mask *mask, uint32_t first, uint32_t end)
 {
     while (first < end) {
@@ -78,7 +79,7 @@ SQE_INLINE void sqe_mask_add_range(sqe_mask *mask, uint32_t first, uint32_t end)
     }
 }
 
-/* Keeps only the slots from `first` up to `end`. */
+/* Keeps only the slots from `first` up to, but not including, `end`. */
 SQE_INLINE void sqe_mask_keep_range(sqe_mask *mask, uint32_t first, uint32_t end)
 {
     sqe_mask range = {{0}};
@@ -87,8 +88,8 @@ SQE_INLINE void sqe_mask_keep_range(sqe_mask *mask, uint32_t first, uint32_t end
         mask->group[g] &= range.group[g];
 }
 
-/* Adds the slots of the indices at the start of a list that lie in the same page as the first, and
- * returns how many those are. */
+/* Adds the slots of `indices`, stopping at the first index that is in a different page from
+ * indices[0]. Returns how many it added. */
 SQE_INLINE size_t sqe_mask_add_leading(sqe_mask *mask, const uint32_t *indices, size_t count)
 {
     size_t taken = 0;
@@ -169,7 +170,7 @@ SQE_INLINE uint32_t sqe_mask_rank(const sqe_mask *mask, uint32_t slot)
     return rank;
 }
 
-/* How many runs of adjacent slots the mask has. */
+/* Returns how many ranges of consecutive slots the mask has. */
 SQE_INLINE uint32_t sqe_mask_run_count(const sqe_mask *mask)
 {
     uint32_t runs = 0;
@@ -195,7 +196,7 @@ SQE_INLINE sqe_mask sqe_mask_lowest_gaps(const sqe_mask *mask, size_t wanted)
     return gaps;
 }
 
-/* Runs for the lowest slot of each group in which the mask has one. */
+/* Loops over the mask's non-empty groups, with `slot` set to the lowest slot in each. */
 #define SQE_EACH_USED_GROUP(slot, mask)                                   \
     for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \
          (slot) = sqe_mask_next(mask, ((slot) | (SQE_GROUP_SLOTS - 1)) + 1))

@@ -3,7 +3,7 @@
 enum {
     MIN_CAPACITY = 2,
     MAX_PAGES_AHEAD = 63,
-    MAX_BYTES_SKIMMED = 4096
+    MAX_BYTES_TOUCHED = 4096
 };
 
 static uint32_t group_count(const sqe_page *page, uint32_t group)
@@ -32,8 +32,9 @@ static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
     return page;
 }
 
-/* Tables that grow together would take turns in memory, and be slower to read in order. So a large
- * table gets a few pages in a row, which adds at most a byte to each of its rows. */
+/* Tables that grow together would have their pages interleaved in memory, and be slower to scan. So
+ * a large table allocates several pages at once, as spares. That costs at most a byte for each
+ * row. */
 static void allocate_pages_ahead(sqe_page_pool *pool)
 {
     size_t table_pages = pool->spare_limit / SQE_SPARES_PER_PAGE;
@@ -46,7 +47,8 @@ static void allocate_pages_ahead(sqe_page_pool *pool)
     *end = NULL;
 }
 
-/* Only `rows`, `capacity`, `references`, `hash` and `shape` are set. */
+/* Returns a spare page or a new one, with only `rows`, `capacity`, `references`, `hash` and `shape`
+ * set. */
 static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
 {
     sqe_page **spare = &pool->spare[sqe_lowest_bit(capacity)];
@@ -67,7 +69,7 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
     return page;
 }
 
-/* The caller has given up, or moved, the rows' text and blobs. */
+/* Keeps the page as a spare, or frees it. The caller has released or moved its text and blobs. */
 static void return_page(sqe_page_pool *pool, sqe_page *page)
 {
     if (pool->spare_count >= pool->spare_limit) {
@@ -80,7 +82,7 @@ static void return_page(sqe_page_pool *pool, sqe_page *page)
     pool->spare_count++;
 }
 
-void sqe_pool_drain(sqe_page_pool *pool)
+void sqe_page_pool_drain(sqe_page_pool *pool)
 {
     for (size_t i = 0; pool->spare_count && i < SQE_CAPACITY_CLASSES; i++) {
         while (pool->spare[i]) {
@@ -189,6 +191,7 @@ static void move_group(sqe_page *page, uint32_t group, uint32_t start, size_t ro
     page->start[group] = (uint16_t)start;
 }
 
+/* Ends a page's loose state, by moving each group's rows together at the start of the group. */
 static void close_groups(sqe_page *page, size_t row_size)
 {
     SQE_EACH_SPAN (span, page, 0, row_size) {
@@ -201,7 +204,8 @@ static void close_groups(sqe_page *page, size_t row_size)
     page->loose = page->shape = 0;
 }
 
-/* Rows only move on, so the last goes first, and with it those whose slots are next to its own. */
+/* Moves each row to the position of its own slot. Rows only move to higher addresses, so it works
+ * backwards, a range of consecutive slots at a time. */
 static void loosen(sqe_page *page, size_t row_size)
 {
     for (uint32_t g = SQE_PAGE_GROUPS; g-- > 0;) {
@@ -229,7 +233,7 @@ void sqe_page_shift(sqe_page *page, uint32_t slot, size_t row_size)
         loosen(page, row_size);
 }
 
-/* The page is not loose. */
+/* Removes the spare room between groups. The page must not be loose. */
 static void pack(sqe_page *page, size_t row_size)
 {
     uint32_t end = 0;
@@ -259,15 +263,16 @@ void sqe_page_touch_spare_room(const sqe_page *page, size_t row_size)
     size_t used = page->start[SQE_PAGE_GROUPS] * row_size;
     size_t end = page->capacity * row_size;
     const volatile unsigned char *bytes = page->rows;
-    for (size_t offset = used; end - used <= MAX_BYTES_SKIMMED && offset < end;
+    for (size_t offset = used; end - used <= MAX_BYTES_TOUCHED && offset < end;
          offset += SQE_CACHE_LINE)
         (void)bytes[offset];
     if (used < end)
         (void)bytes[end - 1];
 }
 
-/* Shares a packed page's free rows among its groups, `wanting` first. */
-static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
+/* Distributes a packed page's spare room among its groups. `full_group`, which is about to get a
+ * row, also gets what is left over. */
+static void spread(sqe_page *page, uint32_t full_group, size_t row_size)
 {
     uint32_t free_rows = (uint32_t)(page->capacity - page->count);
     uint32_t share =
@@ -278,8 +283,8 @@ static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
         room[g] = SQE_MIN(group_count(page, g) + share, (uint32_t)SQE_GROUP_SLOTS);
         end += room[g];
     }
-    uint32_t more = SQE_MIN(page->capacity - end, SQE_GROUP_SLOTS - room[wanting]);
-    room[wanting] += more;
+    uint32_t more = SQE_MIN(page->capacity - end, SQE_GROUP_SLOTS - room[full_group]);
+    room[full_group] += more;
     end += more;
 
     page->start[SQE_PAGE_GROUPS] = (uint16_t)end;
@@ -289,8 +294,8 @@ static void spread(sqe_page *page, uint32_t wanting, size_t row_size)
     }
 }
 
-/* Gives room to a group that no other with rows follows, right after the last row, so that a page
- * filled in order stays one array. False if the page ends there. */
+/* Makes room for `group` directly after the page's last row, so that a page filled in order stays
+ * one array. No later group may have rows. Returns false if the last row is at the page's end. */
 static bool extend_tail(sqe_page *page, uint32_t group, size_t row_size)
 {
     uint32_t last = sqe_mask_last(&page->mask);
@@ -333,7 +338,7 @@ sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t s
     return SQECS_OK;
 }
 
-/* Doubles what is written until `count` copies stand. */
+/* Fills `rows` with `count` copies of `row`, doubling the filled part at each step. */
 static void repeat_row(unsigned char *rows, const void *row, size_t row_size, size_t count)
 {
     size_t bytes = row_size * count;

@@ -1,5 +1,5 @@
-/* A page holds the rows of 1,024 slots of one table, in slot order. A page with more than one
- * reference is never changed. */
+/* A page holds the rows of 1,024 slots of one table, in slot order. It is copy-on-write: a page
+ * with more than one reference is never changed. page_layout.h explains packed and loose pages. */
 #ifndef SQE_PAGE_H
 #define SQE_PAGE_H
 
@@ -9,20 +9,22 @@
 enum {
     SQE_CAPACITY_CLASSES = 11,
     SQE_CACHE_LINE = 64,
-    /* These take about as long as loosening a page. */
+    /* This many shifts of rows cost about as much as making the page loose. */
     SQE_SHIFTS_UNTIL_LOOSE = 48,
-    /* A statement inside a transaction can hold two old copies of each page. */
+    /* How many spare pages a pool may keep for each page of its table. A statement inside a
+     * transaction can hold two old copies of each page. */
     SQE_SPARES_PER_PAGE = 2
 };
 
-/* Makes the pages of one table, and keeps freed ones: a tick replaces each page that it writes. */
+/* Allocates the pages of one table. It keeps freed pages as spares, since a tick replaces each page
+ * that it writes. */
 typedef struct sqe_page_pool {
     sqe_memory *memory;
     const sqe_layout *layout;
-    sqe_page *spare[SQE_CAPACITY_CLASSES];
+    sqe_page *spare[SQE_CAPACITY_CLASSES]; /* free lists, by log2 of the capacity */
     size_t spare_count;
     size_t spare_limit;
-    bool reused; /* since the last sweep */
+    bool reused; /* a spare was used since the store last trimmed unused spares */
 } sqe_page_pool;
 
 /* ---- Reading ---- */
@@ -55,27 +57,29 @@ SQE_INLINE unsigned char *sqe_page_rows(const sqe_page *page)
     return page->rows;
 }
 
-/* The row of a slot that has one. */
+/* Returns the slot's row, which must exist. */
 SQE_INLINE unsigned char *sqe_page_row(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     return page->rows + sqe_page_position(page, slot) * row_size;
 }
 
-/* The same without a branch, for a slot that may have no row. Use the address only if it has. */
+/* Like sqe_page_row, but the slot may have no row, so the caller needs no branch. Dereference the
+ * address only if it has one. */
 SQE_INLINE uintptr_t sqe_page_row_address(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     return (uintptr_t)page->rows + sqe_page_position(page, slot) * row_size;
 }
 
-/* Whether `count` rows, from the slot `first` to the slot `last`, have nothing between them. */
+/* Whether `count` rows, the first at slot `first` and the last at slot `last`, are contiguous in
+ * memory. */
 SQE_INLINE bool sqe_page_is_one_array(const sqe_page *page, uint32_t first, uint32_t last,
                                       uint32_t count)
 {
     return sqe_page_position(page, last) - sqe_page_position(page, first) < count;
 }
 
-/* One group of 64 slots, for code that finds many rows at once. A slot's row is as many rows after
- * `rows` as `places` has bits below the slot's own. */
+/* One group of 64 slots, for code that finds many rows at once. A slot's row is number n of `rows`,
+ * where n counts the bits of `places` below the slot's bit. */
 typedef struct sqe_page_group {
     uint64_t present; /* the slots that have a row */
     uint64_t places;  /* the slots that take up room, with or without a row */
@@ -88,17 +92,17 @@ SQE_INLINE sqe_page_group sqe_page_group_at(const sqe_page *page, uint32_t group
                             page->rows + page->start[group] * row_size};
 }
 
-/* NULL if there is no page, or no row. */
+/* Returns the slot's row, or NULL if it has none or `page` is NULL. */
 SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
 }
 
-/* Some rows of one group that are one array. */
+/* A span: rows of one group that are contiguous in memory. */
 typedef struct sqe_span {
-    uint32_t first_slot; /* of the group */
-    uint32_t count;      /* 0 after the page's last */
-    uint64_t slots;
+    uint32_t first_slot; /* the first slot of the span's group */
+    uint32_t count;      /* the number of rows; 0 if the page has no more */
+    uint64_t slots;      /* a bit for each slot of the group that is in the span */
     unsigned char *rows;
 } sqe_span;
 
@@ -123,14 +127,15 @@ SQE_INLINE uint32_t sqe_span_end(sqe_span span)
     for (sqe_span span = sqe_page_span(page, slot, row_size); (span).count; \
          (span) = sqe_page_span(page, sqe_span_end(span), row_size))
 
-/* Whether `row` points among the page's rows. */
+/* Whether `row` points into the page's storage for rows. */
 SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
 {
     return (uintptr_t)row - (uintptr_t)page->rows < page->capacity * row_size;
 }
 
-/* A number that two pages share only if they have the same slots, with the rows in the same
- * places. It is 0 until sqe_store_assign_shape gives it one, and again once a row comes or goes. */
+/* Returns the page's shape: a number that two pages share only if they have the same slots, with
+ * the rows at the same positions. It is 0 until sqe_store_assign_shape sets it, and is reset to 0
+ * when a row is added or removed. */
 SQE_INLINE uint64_t sqe_page_shape(const sqe_page *page)
 {
     return page->shape;
@@ -147,7 +152,7 @@ SQE_INLINE void sqe_page_cache_hash(sqe_page *page, uint64_t hash)
     page->hash = hash;
 }
 
-/* Starts loading the first `lines` cache lines of a page, which may be NULL. */
+/* Prefetches the first `lines` cache lines of a page, which may be NULL. */
 SQE_INLINE void sqe_page_prefetch(const sqe_page *page, size_t lines)
 {
     for (size_t line = 0; page && line < lines; line++)
@@ -156,17 +161,17 @@ SQE_INLINE void sqe_page_prefetch(const sqe_page *page, size_t lines)
 
 /* ---- Writing ---- */
 
-/* Gives the slot a row, not yet initialised. Its group has room. */
+/* Inserts an uninitialised row at the slot, and returns it. The slot's group must have room. */
 SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t row_size)
 {
     sqe_mask_add(&page->mask, slot);
-    sqe_page_reshape(page, 1);
+    sqe_page_adjust_count(page, 1);
     if (sqe_page_tail(page, slot) && row_size)
         sqe_page_shift(page, slot, row_size);
     return sqe_page_row(page, slot, row_size);
 }
 
-/* Starts loading the first of the rows that erasing the slot's would move. */
+/* Prefetches the start of the rows that would move if the slot's row were erased. */
 SQE_INLINE void sqe_page_prefetch_tail(const sqe_page *page, uint32_t slot, size_t row_size)
 {
     const unsigned char *row = sqe_page_row(page, slot, row_size);
@@ -175,57 +180,60 @@ SQE_INLINE void sqe_page_prefetch_tail(const sqe_page *page, uint32_t slot, size
         SQE_PREFETCH(row + SQE_MIN(offset, bytes));
 }
 
-/* The caller has given up the row's text and blobs. */
+/* Removes the slot's row. The caller has released its text and blobs. */
 SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
 {
     sqe_mask_remove(&page->mask, slot);
-    sqe_page_reshape(page, -1);
+    sqe_page_adjust_count(page, -1);
     if (sqe_page_tail(page, slot) && row_size)
         sqe_page_shift(page, slot, row_size);
 }
 
-/* An empty page with room for at least `rows`. */
+/* Returns an empty page with room for at least `rows` rows, or NULL on failure. */
 sqe_page *sqe_page_create(sqe_page_pool *pool, uint32_t rows);
 
-/* An empty page with as much room as `page` has. */
+/* Returns an empty page with the capacity of `page`, or NULL on failure. */
 sqe_page *sqe_page_create_like(sqe_page_pool *pool, const sqe_page *page);
 
-/* Gives a page from sqe_page_create_like the slots of `source`, packed, and if `with_rows` its rows
- * too. Their text and blobs are not retained: retain them, or free the page with sqe_page_discard.
- * Any thread may call it. */
+/* Fills a page from sqe_page_create_like with the slots of `source`, packed, and copies the rows
+ * too if `with_rows`. Their text and blobs are not retained: retain them, or free the page with
+ * sqe_page_discard. Any thread may call this. */
 void sqe_page_copy_packed(sqe_page *page, const sqe_page *source, size_t row_size, bool with_rows);
 
 /* Frees a page that has one reference, without releasing the text and blobs of its rows. */
 void sqe_page_discard(sqe_page_pool *pool, sqe_page *page);
 
-/* Copies the bytes of the rows into a page from sqe_page_create_like, and returns their number for
- * sqe_page_restore_rows. Any thread may call these two. */
+/* sqe_page_back_up_rows copies the rows' bytes into a page from sqe_page_create_like, and returns
+ * the number of bytes to pass to sqe_page_restore_rows. Any thread may call either. */
 size_t sqe_page_back_up_rows(sqe_page *backup, const sqe_page *page, size_t row_size);
 void sqe_page_restore_rows(sqe_page *page, const sqe_page *backup, size_t bytes);
 
-/* A copy with one reference, and each row in the same place. */
+/* Returns a copy that has one reference and each row at the same position, or NULL on failure. */
 sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page);
 
-/* A packed page with the rows of `page`, which may be NULL, and a copy of `row` in each of the
- * slots `added`. */
+/* Returns a new packed page with the rows of `page`, which may be NULL, and a copy of `row` in each
+ * of the slots `added`. Returns NULL on failure. */
 sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
                           const void *row);
 
-/* Makes room in the group of `slot`, in a larger page if need be. On failure nothing changed. */
+/* Makes room for a row in the group of `slot`, replacing `*page` with a larger page if necessary.
+ * On failure the rows are unchanged. */
 sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t slot);
 
 void sqe_page_compact_slow(sqe_page *page, size_t row_size);
 
-/* Call before iterating a page to which no row pointer is held. Unless the page is shared, closes
- * the gaps of a loose page, and those between groups once rows have stopped coming and going. */
+/* Call this before iterating a page, when nobody holds a pointer to its rows. It closes the gaps
+ * within the groups of a loose page. If no row was added or removed since the last call, it also
+ * packs the page. A shared page is left alone. */
 SQE_INLINE void sqe_page_compact(sqe_page *page, size_t row_size)
 {
     if (!page->packed)
         sqe_page_compact_slow(page, row_size);
 }
 
-/* Reads the spare room after the rows, if there is little. During a pass the processor fetches it
- * anyway, but seems to cache only what was read, and so goes to memory for it in every pass. */
+/* Reads the spare room after the rows, if there is little, to keep it in the cache. The processor
+ * prefetches that memory during a pass anyway, but seems to cache only what was actually read, and
+ * so would fetch it again in every pass. */
 void sqe_page_touch_spare_room(const sqe_page *page, size_t row_size);
 
 void sqe_page_free(sqe_page_pool *pool, sqe_page *page);
@@ -244,11 +252,11 @@ SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
 }
 
 /* Frees the spare pages. */
-void sqe_pool_drain(sqe_page_pool *pool);
+void sqe_page_pool_drain(sqe_page_pool *pool);
 
 /* ---- gather.c ---- */
 
-/* Copies the rows of `slots`, which all have one, to or from a plain array. */
+/* Copies the rows of `slots` to a plain array, or back from one. Each slot must have a row. */
 void sqe_page_gather(const sqe_page *page, const sqe_mask *slots, size_t row_size, void *array);
 void sqe_page_scatter(sqe_page *page, const sqe_mask *slots, size_t row_size, const void *array);
 
@@ -257,10 +265,12 @@ enum {
     SQE_POSITIONS_SLACK = 4
 };
 
-/* Lists the places among the page's rows of `slots`, which all have one, and gives their number. */
+/* Writes the position in sqe_page_rows of each row of `slots`, and returns the number of rows. Each
+ * slot must have a row. */
 uint32_t sqe_page_positions(const sqe_page *page, const sqe_mask *slots, uint16_t *positions);
 
-/* As above, for those who copy the same rows both ways. */
+/* Like sqe_page_gather and sqe_page_scatter, but with the result of sqe_page_positions, so that a
+ * caller who copies both ways computes it once. */
 void sqe_page_gather_at(const sqe_page *page, const uint16_t *positions, uint32_t count,
                         size_t row_size, void *array);
 void sqe_page_scatter_at(sqe_page *page, const uint16_t *positions, uint32_t count, size_t row_size,

@@ -1,17 +1,17 @@
-/* Freeing the part of a table's directory that its rows have left behind. */
+/* Freeing the leaves and branches of a table's directory that no longer have pages. */
 #include "store/table.h"
 
-/* Whether the record is of a page that its mark did not have, and that is gone again, so that
- * undoing it would change nothing. `next_serial` is that of the next inner mark. */
-static bool record_is_void(const sqe_table *table, const sqe_record *record, uint64_t next_serial)
+/* Whether undoing the record would change nothing, because the page did not exist at the record's
+ * mark and is gone again. `next_serial` is the serial of the next inner mark. */
+static bool record_is_no_op(const sqe_table *table, const sqe_record *record, uint64_t next_serial)
 {
     if (record->action || record->subject != table || record->detail)
         return false;
     const sqe_entry *entry = sqe_table_entry(table, record->page_number);
-    return !entry->page && entry->kept < next_serial;
+    return !entry->page && entry->mark_serial < next_serial;
 }
 
-static void drop_void_records(sqe_table *table)
+static void drop_no_op_records(sqe_table *table)
 {
     sqe_store *store = table->store;
     size_t remaining = 0;
@@ -22,8 +22,8 @@ static void drop_void_records(sqe_table *table)
         level->first_record = remaining;
         for (; next < end; next++) {
             sqe_record record = store->records.items[next];
-            if (record_is_void(table, &record, innermost ? UINT64_MAX : level[1].serial))
-                sqe_table_entry(table, record.page_number)->kept = record.kept;
+            if (record_is_no_op(table, &record, innermost ? UINT64_MAX : level[1].serial))
+                sqe_table_entry(table, record.page_number)->mark_serial = record.mark_serial;
             else
                 store->records.items[remaining++] = record;
         }
@@ -31,16 +31,16 @@ static void drop_void_records(sqe_table *table)
     store->records.count = remaining;
 }
 
-/* Whether it has a page, or a rollback may put one back. */
+/* Whether the leaf has a page, or a rollback may put one back. */
 static bool leaf_is_needed(const sqe_store *store, const sqe_leaf *leaf)
 {
     bool needed = leaf->used != 0;
     for (uint32_t i = 0; !needed && sqe_journal_is_open(store) && i < SQE_LEAF_PAGES; i++)
-        needed = leaf->entries[i].kept >= store->levels.items[0].serial;
+        needed = leaf->entries[i].mark_serial >= store->levels.items[0].serial;
     return needed;
 }
 
-/* The table's first leaf stays, since a queue starts there again whenever it is empty. */
+/* Keeps the table's first leaf, since an event queue restarts at index 0 whenever it is empty. */
 static void prune_branch(sqe_table *table, uint32_t number)
 {
     sqe_branch *branch = table->branches[number];
@@ -68,10 +68,11 @@ void sqe_table_prune(sqe_table *table)
     if (!table->has_empty_leaf)
         return;
     table->has_empty_leaf = false;
-    drop_void_records(table);
+    drop_no_op_records(table);
     for (uint32_t number = 0; number < table->branch_count; number++)
         if (table->branches[number])
             prune_branch(table, number);
-    /* An entry with the present stamp would count as journalled. */
+    /* Advance the clock: an entry stamped with its current value would count as already
+     * journalled. */
     sqe_store_now(table->store);
 }

@@ -1,11 +1,12 @@
-/* Cutting a selection of slots into runs: spans whose rows are one array in each of several
- * pages at once, so that a callback can work on them in place. */
+/* Splitting a selection of slots into runs. Here a run is a sequence of selected rows that is
+ * contiguous in each of several pages at once, so that a callback can work on it in place. */
 #ifndef SQE_RUNS_H
 #define SQE_RUNS_H
 
 #include "store/page.h"
 
-/* What can come between two selected rows, in any of the pages so far. Start with all zeros. */
+/* What can separate two selected rows, in any of the pages added so far. Start with a zeroed
+ * struct. */
 typedef struct sqe_run_breaks {
     sqe_mask places;     /* the slots that take up room */
     uint32_t group_gaps; /* a bit for each group that has spare room before it */
@@ -25,8 +26,9 @@ SQE_INLINE void sqe_run_breaks_add(sqe_run_breaks *breaks, const sqe_page *page)
 SQE_INLINE void sqe_run_starts(const sqe_run_breaks *breaks, const sqe_mask *selected,
                                sqe_mask *starts)
 {
-    /* Adding an unselected row's bit to the ones of the unselected slots around it carries into the
-     * next selected slot. */
+    /* The addition does the search. `unselected` has a block of ones between two selected slots.
+     * Adding the bit of any row in that block overflows it, and carries into the next selected
+     * slot. */
     uint64_t carry = 1;
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {
         uint64_t unselected = ~selected->group[g];

@@ -2,14 +2,14 @@
 
 #include "store/table.h"
 
-/* Spare pages that went unused for this many commits are freed. */
+/* Spare pages are freed if their table has used none for this many commits. */
 enum {
-    SWEEP_INTERVAL = 256
+    SPARE_TRIM_INTERVAL = 256
 };
 
 void sqe_store_init(sqe_store *store, sqe_memory *memory)
 {
-    *store = (sqe_store){.clock = 1, .memory = memory, .commits_until_sweep = SWEEP_INTERVAL};
+    *store = (sqe_store){.clock = 1, .memory = memory, .commits_until_trim = SPARE_TRIM_INTERVAL};
 }
 
 void sqe_store_free(sqe_store *store)
@@ -21,15 +21,15 @@ void sqe_store_free(sqe_store *store)
 void sqe_store_trim(sqe_store *store)
 {
     for (sqe_table *table = store->tables; table; table = table->next)
-        sqe_pool_drain(&table->pool);
+        sqe_page_pool_drain(&table->pool);
 }
 
-static void sweep_spare_pages(sqe_store *store)
+static void trim_unused_spares(sqe_store *store)
 {
-    store->commits_until_sweep = SWEEP_INTERVAL;
+    store->commits_until_trim = SPARE_TRIM_INTERVAL;
     for (sqe_table *table = store->tables; table; table = table->next) {
         if (!table->pool.reused)
-            sqe_pool_drain(&table->pool);
+            sqe_page_pool_drain(&table->pool);
         table->pool.reused = false;
     }
 }
@@ -75,8 +75,9 @@ void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subjec
         commit_record(&record);
 }
 
-/* Pages that one table keeps for reuse must not crowd another out. */
-static void trim_if_short(sqe_store *store)
+/* Frees all spare pages once half of max_bytes is in use, so that one table's spares don't make
+ * another table run out of memory. */
+static void trim_if_low_on_memory(sqe_store *store)
 {
     if (store->memory->max_bytes && store->memory->bytes > store->memory->max_bytes / 2)
         sqe_store_trim(store);
@@ -91,18 +92,19 @@ void sqe_journal_release(sqe_store *store, sqe_mark mark)
     for (size_t i = remaining; i < store->records.count; i++) {
         const sqe_record *record = &store->records.items[i];
         /* The enclosing mark needs only a page's oldest copy, so long transactions don't grow. */
-        bool needed = mark.depth > 0 &&
-                      (record->action || record->kept < store->levels.items[mark.depth - 1].serial);
+        bool needed =
+            mark.depth > 0 &&
+            (record->action || record->mark_serial < store->levels.items[mark.depth - 1].serial);
         if (needed)
             store->records.items[remaining++] = *record;
         else
             commit_record(record);
     }
     store->records.count = remaining;
-    if (mark.depth == 0 && --store->commits_until_sweep == 0)
-        sweep_spare_pages(store);
+    if (mark.depth == 0 && --store->commits_until_trim == 0)
+        trim_unused_spares(store);
     if (mark.depth == 0)
-        trim_if_short(store);
+        trim_if_low_on_memory(store);
 }
 
 void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
@@ -119,9 +121,10 @@ void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
         if (record->action)
             record->action->undo(record->subject, record->detail);
         else
-            sqe_table_restore(record->subject, record->page_number, record->detail, record->kept);
+            sqe_table_restore(record->subject, record->page_number, record->detail,
+                              record->mark_serial);
     }
-    trim_if_short(store);
+    trim_if_low_on_memory(store);
     sqe_store_now(store);
 }
 

@@ -1,7 +1,8 @@
 /* What a world's tables share: the clock that stamps changes, and the undo journal.
  *
- * Undo is copy on write. The first change to a page after a mark leaves the old page to the
- * journal, and rolling back puts it in its place again, so it cannot fail. */
+ * Undo is copy-on-write. The first write to a page after a mark copies the page, and records the
+ * old one in the journal. Later writes under that mark go straight to the copy. A rollback only
+ * puts the old page back, so it cannot fail, and a commit releases the old page. */
 #ifndef SQE_STORE_H
 #define SQE_STORE_H
 
@@ -14,54 +15,58 @@ enum {
     SQE_FIRST_STAMP = 1
 };
 
-/* A point to roll back to. It ends when it is released or an earlier mark ends; using it after
- * that does nothing. */
+/* A point in the journal to roll back to, like a savepoint. It is open until it or an enclosing
+ * mark is released, or an enclosing mark is rolled back. Using it after that does nothing. */
 typedef struct sqe_mark {
     size_t depth;
     uint64_t serial;
 } sqe_mark;
 
-/* A change to something other than a page. Exactly one of the two runs; neither may fail. */
+/* How to undo or commit a change to something other than a page. Exactly one of the two functions
+ * is called, and neither may fail. */
 typedef struct sqe_action {
     void (*undo)(void *subject, void *detail);
     void (*commit)(void *subject, void *detail); /* may be NULL */
 } sqe_action;
 
+/* An entry of the journal: either a page that was replaced, or an action. */
 typedef struct sqe_record {
-    const sqe_action *action; /* NULL for a page */
-    void *subject;            /* a page's table */
-    void *detail;             /* the old page, or NULL if there was none */
-    uint64_t kept;            /* the directory entry's, before */
+    const sqe_action *action; /* NULL if the record is of a page */
+    void *subject;            /* the page's table, or the action's first argument */
+    void *detail;             /* the old page (NULL if none), or the action's second argument */
+    uint64_t mark_serial;     /* the directory entry's `mark_serial` before the change */
     uint32_t page_number;
 } sqe_record;
 
+/* An open mark. Its serial is the clock's value when it was opened. */
 typedef struct sqe_level {
     uint64_t serial;
     size_t first_record;
 } sqe_level;
 
 typedef struct sqe_store {
-    /* Moves on whenever pages become shared or someone notes how far they have read. A page
-     * stamped with the present clock is therefore private and journalled. */
+    /* Advances whenever pages become shared, or a reader notes how far it has caught up. So a page
+     * stamped with the current value is unshared and already journalled. */
     uint64_t clock;
-    uint64_t bulk_stamp;            /* the latest of any table's */
-    uint64_t rollbacks;             /* how many have undone something */
+    uint64_t bulk_stamp;            /* the latest `bulk_stamp` of any table */
+    uint64_t rollbacks;             /* how many rollbacks have undone something */
     uint64_t query_start;           /* the clock when the innermost running query began, or 0 */
-    uint64_t rollbacks_under_query; /* those of the rollbacks that went back beyond it */
-    uint64_t last_shape;            /* that a page was given */
+    uint64_t rollbacks_under_query; /* how many of `rollbacks` went back before `query_start` */
+    uint64_t last_shape;            /* the last number given out by sqe_store_assign_shape */
     sqe_memory *memory;
     SQE_ARRAY(sqe_level) levels;
     SQE_ARRAY(sqe_record) records;
-    sqe_table *tables; /* all of them, linked */
-    uint32_t commits_until_sweep;
+    sqe_table *tables; /* the head of a linked list of all tables */
+    uint32_t commits_until_trim;
 } sqe_store;
 
 void sqe_store_init(sqe_store *store, sqe_memory *memory);
 
-/* No mark is open, and no table is left. */
+/* No mark may be open, and every table must have been freed. */
 void sqe_store_free(sqe_store *store);
 
-/* A stamp that is later than every change so far, and not later than any to come. */
+/* Advances the clock and returns it: a stamp later than every change so far, and not later than any
+ * future change. */
 static inline uint64_t sqe_store_now(sqe_store *store)
 {
     return ++store->clock;
@@ -83,22 +88,23 @@ static inline bool sqe_journal_is_open(const sqe_store *store)
 sqecs_status sqe_journal_mark(sqe_store *store, sqe_mark *mark);
 bool sqe_mark_is_open(const sqe_store *store, sqe_mark mark);
 
-/* Whether the mark is open, and all that was changed since has been undone. */
+/* Whether the mark is open, and has no changes to undo. */
 bool sqe_journal_is_clean(const sqe_store *store, sqe_mark mark);
 
-/* Keeps the changes and ends the mark. Ending the outermost commits. */
+/* Keeps the changes and closes the mark. Releasing the outermost mark commits them. */
 void sqe_journal_release(sqe_store *store, sqe_mark mark);
 
 /* Undoes the changes since the mark, which stays open. */
 void sqe_journal_rollback(sqe_store *store, sqe_mark mark);
 
-/* Ends the mark, first rolling back unless `status` is SQECS_OK. Returns `status`. */
+/* Releases the mark, first rolling back unless `status` is SQECS_OK. Returns `status`. */
 sqecs_status sqe_journal_finish(sqe_store *store, sqe_mark mark, sqecs_status status);
 
 /* Makes room for one record, so that sqe_journal_record cannot fail. */
 sqecs_status sqe_journal_reserve(sqe_store *store);
 
-/* Notes a change that was just made. With no mark open, it is committed at once. */
+/* Records a change that was just made. Call sqe_journal_reserve first. With no mark open, the
+ * change is committed at once. */
 void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subject, void *detail);
 
 /* Frees the pages that tables keep for reuse. */

@@ -2,7 +2,7 @@
 #include "store/table.h"
 
 enum {
-    SPARES_AT_LEAST = 4
+    MIN_SPARE_LIMIT = 4
 };
 
 void sqe_table_init(sqe_table *table, sqe_store *store, const sqe_layout *layout,
@@ -13,7 +13,7 @@ void sqe_table_init(sqe_table *table, sqe_store *store, const sqe_layout *layout
         .store = store,
         .layout = layout,
         .journalled = durability == SQE_JOURNALLED,
-        .pool = {.memory = store->memory, .layout = layout, .spare_limit = SPARES_AT_LEAST},
+        .pool = {.memory = store->memory, .layout = layout, .spare_limit = MIN_SPARE_LIMIT},
         .next = store->tables};
     if (store->tables)
         store->tables->previous = table;
@@ -27,7 +27,7 @@ void sqe_table_free(sqe_table *table)
     sqe_memory *memory = table->store->memory;
     SQE_EACH_PAGE (number, table)
         sqe_page_release(&table->pool, sqe_table_page(table, number));
-    sqe_pool_drain(&table->pool);
+    sqe_page_pool_drain(&table->pool);
     for (uint32_t b = 0; b < table->branch_count; b++) {
         sqe_branch *branch = table->branches[b];
         for (uint32_t leaf = 0; branch && leaf < branch->leaf_count; leaf++)
@@ -42,7 +42,7 @@ void sqe_table_free(sqe_table *table)
     *table = (sqe_table){0};
 }
 
-/* A zeroed block of `size` that starts with the first `old_size` bytes of `old`, which is freed. */
+/* Like realloc, but zeroes the added bytes. On failure it returns NULL and keeps `old`. */
 static void *enlarge(sqe_memory *memory, void *old, size_t old_size, size_t size)
 {
     void *block = sqe_alloc_zeroed(memory, 1, size);
@@ -87,7 +87,8 @@ static sqe_leaf *make_leaf(sqe_table *table, uint32_t page_number)
     return branch->leaves[leaf];
 }
 
-/* The caller sees to the references of both the old page and the new. */
+/* Puts `page`, which may be NULL, in the directory and stamps its entry. It changes no reference
+ * count, of either the old page or the new. */
 static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
 {
     sqe_leaf *leaf = sqe_table_leaf(table, page_number);
@@ -114,8 +115,9 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
     entry->stamp = leaf->stamp = table->stamp = table->store->clock;
 }
 
-/* Gives the journal a reference to the page, unless it has one for the innermost mark. */
-static sqe_entry *keep_page(sqe_table *table, uint32_t page_number)
+/* Records the page in the journal, unless that was done already under the innermost mark. Returns
+ * its directory entry, or NULL on failure. */
+static sqe_entry *journal_page(sqe_table *table, uint32_t page_number)
 {
     if (!sqe_table_leaf(table, page_number) && !make_leaf(table, page_number))
         return NULL;
@@ -124,12 +126,12 @@ static sqe_entry *keep_page(sqe_table *table, uint32_t page_number)
     if (!table->journalled || !sqe_journal_is_open(store))
         return entry;
     uint64_t serial = store->levels.items[store->levels.count - 1].serial;
-    if (entry->kept >= serial || (entry->page && entry->page == table->pinned))
+    if (entry->mark_serial >= serial || (entry->page && entry->page == table->pinned))
         return entry;
-    sqe_record record = {NULL, table, entry->page, entry->kept, page_number};
+    sqe_record record = {NULL, table, entry->page, entry->mark_serial, page_number};
     if (!SQE_PUSH(store->memory, &store->records, record))
         return NULL;
-    entry->kept = serial;
+    entry->mark_serial = serial;
     if (entry->page)
         entry->page->references++;
     return entry;
@@ -137,7 +139,7 @@ static sqe_entry *keep_page(sqe_table *table, uint32_t page_number)
 
 sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
 {
-    sqe_entry *entry = keep_page(table, page_number);
+    sqe_entry *entry = journal_page(table, page_number);
     if (!entry)
         return NULL;
     sqe_page *page = entry->page;
@@ -153,10 +155,11 @@ sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
     return entry;
 }
 
-/* Rows that left in a wave tend to come back. Other pages tend to fill as the one before did. */
+/* Guesses how many rows a new page will get. A page that was emptied by many removals tends to fill
+ * up again, and any other tends to get as many rows as the page before it. */
 static uint32_t expected_rows(const sqe_table *table, uint32_t page_number)
 {
-    if (sqe_table_leaf(table, page_number)->drained & sqe_bit(page_number) &&
+    if (sqe_table_leaf(table, page_number)->emptied_loose & sqe_bit(page_number) &&
         !table->store->memory->max_bytes)
         return SQE_PAGE_SLOTS;
     const sqe_page *before = page_number ? sqe_table_page(table, page_number - 1) : NULL;
@@ -183,7 +186,8 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
     return table->latest_page = entry->page;
 }
 
-/* `row`, or a copy of it if it lies in the page, whose rows are about to move. */
+/* Returns `row`, or a copy of it if it lies in `page`, whose rows are about to move. Returns NULL
+ * on failure. */
 static const void *stage_row(sqe_table *table, const sqe_page *page, const void *row)
 {
     if (!page || !sqe_page_holds(page, row, table->row_size))
@@ -237,19 +241,19 @@ sqecs_status sqe_table_install(sqe_table *table, uint32_t page_number, sqe_page 
 {
     if (sqe_table_page(table, page_number) == page)
         return SQECS_OK;
-    sqe_entry *entry = keep_page(table, page_number);
+    sqe_entry *entry = journal_page(table, page_number);
     if (!entry)
         return SQECS_NOMEM;
     if (page)
         page->references++;
-    sqe_table_restore(table, page_number, page, entry->kept);
+    sqe_table_restore(table, page_number, page, entry->mark_serial);
     sqe_store_now(table->store);
     return SQECS_OK;
 }
 
 sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page *page)
 {
-    sqe_entry *entry = keep_page(table, page_number);
+    sqe_entry *entry = journal_page(table, page_number);
     if (!entry)
         return SQECS_NOMEM;
     sqe_page *replaced = entry->page;
@@ -269,13 +273,13 @@ sqecs_status sqe_table_fill(sqe_table *table, uint32_t page_number, const sqe_ma
     return status;
 }
 
-void sqe_table_restore(sqe_table *table, uint32_t page_number, sqe_page *page, uint64_t kept)
+void sqe_table_restore(sqe_table *table, uint32_t page_number, sqe_page *page, uint64_t mark_serial)
 {
     sqe_entry *entry = sqe_table_entry(table, page_number);
     sqe_page *replaced = entry->page;
     set_page(table, page_number, page);
     sqe_table_note_bulk(table, entry);
-    entry->kept = kept;
+    entry->mark_serial = mark_serial;
     sqe_page_release(&table->pool, replaced);
 }
 
@@ -290,7 +294,8 @@ void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index)
         return;
     uint32_t number = sqe_page_of(index);
     sqe_leaf *leaf = sqe_table_leaf(table, number);
-    leaf->drained = (leaf->drained & ~sqe_bit(number)) | (page->loose & sqe_bit(number));
+    leaf->emptied_loose =
+        (leaf->emptied_loose & ~sqe_bit(number)) | (page->loose & sqe_bit(number));
     set_page(table, number, NULL);
     sqe_page_release(&table->pool, page);
 }

@@ -1,7 +1,11 @@
-/* A table maps 32-bit indices to rows, through a radix tree of pages. All of a world's state is in
- * tables, so undo, checkpoints and catching up are each written once.
+/* A table maps 32-bit indices to rows, through its directory: a radix tree of branches, leaves and
+ * pages. All of a world's state is in tables, so undo, checkpoints and catching up are each
+ * implemented once.
  *
- * A call that can fail leaves the rows as they were. */
+ * A bulk change is one that the table's field indexes are not told of row by row, such as a
+ * rollback or a write through a pointer. It sets `bulk_stamp`, from which they catch up later.
+ *
+ * Unless its comment says otherwise, a call that fails leaves the rows as they were. */
 #ifndef SQE_TABLE_H
 #define SQE_TABLE_H
 
@@ -17,22 +21,23 @@ enum {
 /* One past the last index. */
 #define SQE_NO_INDEX ((uint64_t)1 << 32)
 
-/* An entry outlives its page, so that those who catch up learn that the rows went. Only
- * sqe_table_prune frees entries. */
+/* The directory's entry for one page number. It outlives its page, so that code that catches up can
+ * see that the rows were removed. Only sqe_table_prune frees entries. */
 typedef struct sqe_entry {
-    sqe_page *page;      /* may be NULL, or empty */
-    uint64_t stamp;      /* of the last change */
-    uint64_t bulk_stamp; /* of the last change that field indexes were not told of */
-    uint64_t kept;       /* the serial of the mark for which the journal last took the page */
+    sqe_page *page;       /* may be NULL, or empty */
+    uint64_t stamp;       /* when the page last changed */
+    uint64_t bulk_stamp;  /* when the page last had a bulk change */
+    uint64_t mark_serial; /* the serial of the mark under which the page was last journalled */
 } sqe_entry;
 
 typedef struct sqe_leaf {
-    uint64_t stamp; /* the latest of its entries' */
+    uint64_t stamp; /* the latest stamp of its entries */
     uint64_t used;  /* a bit for each entry that has a page */
     sqe_entry entries[SQE_LEAF_PAGES];
-    /* The rows of pages that have one in every slot, so that finding one needs no mask. */
+    /* For each full page its rows, so that a lookup needs no mask. NULL for other pages. */
     unsigned char *full[SQE_LEAF_PAGES];
-    uint64_t drained; /* a hint: the entries whose page was loose when it lost its last row */
+    /* A hint: a bit for each page that was loose when it lost its last row. */
+    uint64_t emptied_loose;
 } sqe_leaf;
 
 typedef struct sqe_branch {
@@ -43,38 +48,39 @@ typedef struct sqe_branch {
 struct sqe_table {
     uint32_t row_size;
     uint32_t branch_count;
-    size_t count; /* of rows */
-    /* The entry that was stamped last, which is where the rows of new entities mostly go. */
+    size_t count; /* the number of rows */
+    /* A cache of the page that was stamped last, where the rows of new entities mostly go. */
     uint32_t latest_number;
     sqe_page *latest_page;
-    /* The first leaves again, which most worlds never leave: finding one takes a single load. */
+    /* A cache of the first leaves, which are all that most worlds use: a lookup is a single
+     * load. */
     sqe_leaf *near_leaves[SQE_NEAR_LEAVES];
     sqe_branch **branches;
     size_t page_count;
     uint32_t page_end;     /* no page has this number, or a higher one */
     bool has_empty_leaf;   /* a leaf other than the first lost its last page since the last prune */
-    uint64_t pruned_stamp; /* the latest of the entries that were freed */
+    uint64_t pruned_stamp; /* the latest stamp of any entry that sqe_table_prune freed */
     sqe_store *store;
     const sqe_layout *layout;
-    uint64_t stamp;
-    uint64_t bulk_stamp;
+    uint64_t stamp;      /* the latest `stamp` of any entry */
+    uint64_t bulk_stamp; /* the latest `bulk_stamp` of any entry */
     bool journalled;
-    const sqe_page *pinned; /* a callback is writing this page in place, so it must not be copied */
-    void *staging;          /* holds a row while its neighbours move */
+    const sqe_page *pinned; /* the page that a callback is writing in place: never copy it */
+    void *staging;          /* holds a row to insert while the rows of its page move */
     sqe_page_pool pool;
     sqe_table *next, *previous;
 };
 
 typedef enum sqe_durability {
     SQE_JOURNALLED,
-    SQE_DERIVED /* never rolled back: for what is rebuilt from stamps, or only a hint */
+    SQE_DERIVED /* never rolled back: for data that is rebuilt from stamps, or is only a hint */
 } sqe_durability;
 
-/* `layout` outlives the table. */
+/* `layout` must outlive the table. */
 void sqe_table_init(sqe_table *table, sqe_store *store, const sqe_layout *layout,
                     sqe_durability durability);
 
-/* Neither the journal nor a version holds its pages. Ignores a table that is all zeros. */
+/* Neither the journal nor a version may still hold the table's pages. Ignores a zeroed table. */
 void sqe_table_free(sqe_table *table);
 
 /* ---- Reading ---- */
@@ -96,7 +102,7 @@ SQE_INLINE sqe_entry *sqe_table_entry(const sqe_table *table, uint32_t page_numb
     return leaf ? &leaf->entries[page_number % SQE_LEAF_PAGES] : NULL;
 }
 
-/* May be NULL. Only sqe_page_compact may change a page got this way. */
+/* Returns the page, or NULL. It may be shared, so change it only with sqe_page_compact. */
 SQE_INLINE sqe_page *sqe_table_page(const sqe_table *table, uint32_t page_number)
 {
     const sqe_entry *entry = sqe_table_entry(table, page_number);
@@ -114,8 +120,8 @@ SQE_INLINE bool sqe_table_has(const sqe_table *table, uint32_t index)
     return page && sqe_mask_has(&page->mask, sqe_slot_of(index));
 }
 
-/* A leaf's rows for one of its pages, if that page is full: a row is then at its slot's number.
- * Otherwise NULL. */
+/* Returns the rows of one of a leaf's pages if that page is full, so that a slot is an index into
+ * them. Otherwise returns NULL. */
 SQE_INLINE unsigned char *sqe_leaf_full_rows(const sqe_leaf *leaf, uint32_t page_number)
 {
     return leaf->full[page_number % SQE_LEAF_PAGES];
@@ -127,7 +133,7 @@ SQE_INLINE const sqe_page *sqe_leaf_page(const sqe_leaf *leaf, uint32_t page_num
     return leaf->entries[page_number % SQE_LEAF_PAGES].page;
 }
 
-/* NULL if there is no row. */
+/* Returns NULL if there is no row at `index`. */
 SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
 {
     const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(index));
@@ -141,26 +147,28 @@ SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
 
 uint32_t sqe_table_seek_page(const sqe_table *table, uint32_t page_number);
 
-/* The first page at or after `page_number`, or SQE_PAGE_LIMIT. */
+/* Returns the number of the first page at or after `page_number`, or SQE_PAGE_LIMIT. */
 static inline uint32_t sqe_table_next_page(const sqe_table *table, uint32_t page_number)
 {
     return sqe_table_page(table, page_number) ? page_number
                                               : sqe_table_seek_page(table, page_number);
 }
 
-/* The same among the pages changed, or removed, at or after the stamp `since`, which is not 0. */
+/* Like sqe_table_next_page, but finds only pages that were changed or removed at or after the stamp
+ * `since`, which must not be 0. */
 uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, uint64_t since);
 
-/* The first row at or after `index`, or SQE_NO_INDEX. */
+/* Returns the index of the first row at or after `index`, or SQE_NO_INDEX. */
 uint64_t sqe_table_next(const sqe_table *table, uint64_t index);
 
 /* The first index at or after `index` that has no row, or SQE_NO_INDEX. */
 uint64_t sqe_table_next_gap(const sqe_table *table, uint64_t index);
 
-/* One past the last row; 0 for an empty table. */
+/* Returns one past the index of the last row, or 0 for an empty table. */
 uint64_t sqe_table_end(const sqe_table *table);
 
-/* The directory, the pages and their text and blobs; not what undo or checkpoints hold. */
+/* Returns the memory used by the directory, the pages, and their text and blobs. Old pages that the
+ * journal or checkpoints hold are not counted. */
 size_t sqe_table_bytes(const sqe_table *table);
 
 /* Verifies the pages and the count of rows. A failure's message starts with `name`. */
@@ -179,26 +187,28 @@ sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error
 
 /* ---- Writing ----
  *
- * Once a page is open, and until the store's clock moves, editing, erasing and inserting a
- * reserved row there cannot fail. */
+ * A page must be opened with sqe_table_open before it is written, and stays open until the store's
+ * clock advances. In an open page, editing a row, erasing one and inserting a reserved one cannot
+ * fail. */
 
 sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number);
 
-/* The page, if there is one and it is open already. */
+/* Returns the page if it exists and is open already, else NULL. */
 SQE_INLINE sqe_page *sqe_table_page_if_open(const sqe_table *table, uint32_t page_number)
 {
     const sqe_entry *entry = sqe_table_entry(table, page_number);
     return entry && entry->stamp == table->store->clock ? entry->page : NULL;
 }
 
-/* The same, but only if it is the one that was opened last. That takes fewer loads. */
+/* Like sqe_table_page_if_open, but finds only the page that was opened last, with fewer loads. */
 SQE_INLINE sqe_page *sqe_table_page_if_latest(const sqe_table *table, uint32_t page_number)
 {
     bool open = table->latest_number == page_number && table->stamp == table->store->clock;
     return open ? table->latest_page : NULL;
 }
 
-/* Makes the page, if there is one, private, journalled and stamped. NULL on failure. */
+/* Opens a page for writing: journals it, copies it if it is shared, and stamps it. Returns its
+ * entry, whose `page` is NULL if there is none. Returns NULL on failure. */
 SQE_INLINE sqe_entry *sqe_table_open(sqe_table *table, uint32_t page_number)
 {
     sqe_entry *entry = sqe_table_entry(table, page_number);
@@ -207,20 +217,21 @@ SQE_INLINE sqe_entry *sqe_table_open(sqe_table *table, uint32_t page_number)
     return sqe_table_open_slow(table, page_number);
 }
 
-/* Notes that an open page is written behind the back of the table's field indexes. */
+/* Records a bulk change to an open page, so that the table's field indexes catch up with it
+ * later. */
 SQE_INLINE void sqe_table_note_bulk(sqe_table *table, sqe_entry *entry)
 {
     entry->bulk_stamp = table->bulk_stamp = table->store->bulk_stamp = table->store->clock;
 }
 
-/* The row, which exists, to write in place. NULL on failure. */
+/* Returns the row, which must exist, for writing in place. Returns NULL on failure. */
 SQE_INLINE void *sqe_table_edit(sqe_table *table, uint32_t index)
 {
     sqe_entry *entry = sqe_table_open(table, sqe_page_of(index));
     return entry ? sqe_page_row(entry->page, sqe_slot_of(index), table->row_size) : NULL;
 }
 
-/* Call when the page has become full, or is full no longer. */
+/* Updates the leaf's `full`. Call it when the page has become full, or is no longer full. */
 SQE_INLINE void sqe_table_note_fullness(sqe_table *table, uint32_t page_number,
                                         const sqe_page *page)
 {
@@ -230,7 +241,8 @@ SQE_INLINE void sqe_table_note_fullness(sqe_table *table, uint32_t page_number,
 
 sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index);
 
-/* Opens the page and makes room for a row at `index`, which has none. NULL on failure. */
+/* Opens the page and makes room for a row at `index`, which must have none. Returns the page, or
+ * NULL on failure. */
 SQE_INLINE sqe_page *sqe_table_reserve(sqe_table *table, uint32_t index)
 {
     sqe_page *page = sqe_table_page_if_open(table, sqe_page_of(index));
@@ -239,7 +251,8 @@ SQE_INLINE sqe_page *sqe_table_reserve(sqe_table *table, uint32_t index)
     return sqe_table_reserve_slow(table, index);
 }
 
-/* Inserts a copy of `row`, which is not in this table, in the page that sqe_table_reserve gave. */
+/* Inserts a copy of `row` in the page from sqe_table_reserve. `row` must not point into this
+ * table. */
 SQE_INLINE void sqe_table_insert_reserved(sqe_table *table, sqe_page *page, uint32_t index,
                                           const void *row)
 {
@@ -255,9 +268,9 @@ SQE_INLINE void sqe_table_insert_reserved(sqe_table *table, sqe_page *page, uint
         sqe_rows_retain(table->layout, place, 1);
 }
 
-/* The quick way to insert, into an open page that may be NULL. It succeeds only for a small row
- * that no other has to make way for, in a group of 64 slots that has a row already. `row` holds no
- * text or blob. Returns false, with nothing changed, in every other case. */
+/* The fast path for inserting into an open page, which may be NULL. It handles only a small row
+ * that shifts no other row, in a group that has a row already. `row` must hold no text or blob.
+ * Returns false, with nothing changed, in every other case. */
 SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t index,
                                      const void *row)
 {
@@ -278,14 +291,14 @@ SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t 
         return false;
     sqe_copy_words(page->rows + position * size, row, size);
     page->mask.group[group] = bits | bit;
-    sqe_page_reshape(page, 1);
+    sqe_page_adjust_count(page, 1);
     table->count++;
     return true;
 }
 
-/* The quick way to insert into a table whose rows have no bytes, in the page that sqe_table_reserve
- * gave. It leaves the page's shape as it was, so it is only for a table that no query names.
- * `group` is that of `index`. A caller who knows it before the index saves the processor a wait. */
+/* The fast path for inserting into a tag table, in the page from sqe_table_reserve. It doesn't
+ * reset the page's shape, so use it only for a table that no query names. `group` is the group of
+ * `index`: a caller often knows it sooner than the index, which saves the processor a stall. */
 SQE_INLINE void sqe_table_insert_tag(sqe_table *table, sqe_page *page, uint32_t group,
                                      uint32_t index)
 {
@@ -294,18 +307,18 @@ SQE_INLINE void sqe_table_insert_tag(sqe_table *table, sqe_page *page, uint32_t 
     table->count++;
 }
 
-/* Inserts or replaces. `row` may be one of the table's own, and is NULL only for a tag. */
+/* Inserts or replaces a row. `row` may point into this table, and may be NULL only for a tag. */
 sqecs_status sqe_table_put(sqe_table *table, uint32_t index, const void *row);
 
-/* Adds a copy of `row` after the last. */
+/* Adds a copy of `row` after the last row. `index` receives its index, and may be NULL. */
 sqecs_status sqe_table_append(sqe_table *table, const void *row, uint32_t *index);
 
-/* Inserts a copy of `row` in each of `slots`, none of which has one. A bulk change. */
+/* Inserts a copy of `row` in each of `slots`, which must all be empty. This is a bulk change. */
 sqecs_status sqe_table_fill(sqe_table *table, uint32_t page_number, const sqe_mask *slots,
                             const void *row);
 
-/* Removes the row, which exists and holds no text or blob, from an open page that it leaves there.
- */
+/* Removes an existing row that holds no text or blob from an open page. The page stays in the table
+ * even if it is then empty. */
 SQE_INLINE void sqe_table_erase_plain(sqe_table *table, sqe_page *page, uint32_t index)
 {
     if (SQE_UNLIKELY(page->count == SQE_PAGE_SLOTS))
@@ -314,41 +327,44 @@ SQE_INLINE void sqe_table_erase_plain(sqe_table *table, sqe_page *page, uint32_t
     sqe_page_erase(page, sqe_slot_of(index), table->row_size);
 }
 
-/* The same, but only if that is quick because no other row moves. Returns whether it did. */
+/* Like sqe_table_erase_plain, but only if the page is loose, so that no row shifts, and not full.
+ * Returns whether it removed the row. */
 SQE_INLINE bool sqe_table_try_erase_plain(sqe_table *table, sqe_page *page, uint32_t index)
 {
     if (!page->loose || page->count == SQE_PAGE_SLOTS)
         return false;
     sqe_mask_remove(&page->mask, sqe_slot_of(index));
-    sqe_page_reshape(page, -1);
+    sqe_page_adjust_count(page, -1);
     table->count--;
     return true;
 }
 
-/* Removes the row, which exists, from its open page. */
+/* Removes an existing row from its open page, and removes the page if it is then empty. */
 void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index);
 
 /* Removes the row if there is one. */
 sqecs_status sqe_table_erase(sqe_table *table, uint32_t index);
 
-/* Replaces a whole page with one of this table's pool, or with NULL, and takes a reference of its
- * own. A bulk change. */
+/* Replaces a whole page with `page`, which is from this table's pool or NULL, and takes a new
+ * reference to it. This is a bulk change. */
 sqecs_status sqe_table_install(sqe_table *table, uint32_t page_number, sqe_page *page);
 
-/* The same with a new page, whose only reference it takes over on success. The page is then open,
- * and the change is not noted as a bulk one. */
+/* Like sqe_table_install, but for a new page: on success it takes over the caller's reference,
+ * which must be the only one. The page is then open, and this is not a bulk change. */
 sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page *page);
 
-/* Removes every row. On failure some remain, so call it under a mark. A derived table's cannot
- * fail. */
+/* Removes every row. A failure may leave some, so call it under a mark. It cannot fail for a table
+ * that is SQE_DERIVED. */
 sqecs_status sqe_table_clear(sqe_table *table);
 
-/* For a table whose indices keep rising: frees the leaves that have no page, and the journal's
- * records of pages that came and went. sqe_table_next_changed then misses those pages, so whoever
- * has not caught up since `pruned_stamp` must take every missing page for removed. */
+/* For a table whose indices keep rising, such as an event queue: frees the leaves that have no
+ * page, and the journal's records of pages that were both added and removed. sqe_table_next_changed
+ * no longer finds those pages, so a reader that has not caught up since `pruned_stamp` must treat
+ * every missing page as removed. */
 void sqe_table_prune(sqe_table *table);
 
-/* For the journal: puts an old page back, with the journal's reference. */
-void sqe_table_restore(sqe_table *table, uint32_t page_number, sqe_page *page, uint64_t kept);
+/* For a rollback: puts an old page back, and takes over the journal's reference to it. */
+void sqe_table_restore(sqe_table *table, uint32_t page_number, sqe_page *page,
+                       uint64_t mark_serial);
 
 #endif

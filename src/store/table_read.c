@@ -3,7 +3,8 @@
 
 const sqe_mask sqe_no_slots = {{0}};
 
-/* The first leaf that covers `*page_number` or later pages; moves the number up to it. */
+/* Returns the first leaf that covers `*page_number` or a later page, and advances the number into
+ * that leaf. Returns NULL if there is none. */
 static const sqe_leaf *next_leaf(const sqe_table *table, uint32_t *page_number)
 {
     uint32_t number = *page_number;

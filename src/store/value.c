@@ -28,7 +28,7 @@ bool sqe_value_as_integer(sqe_value value, int64_t *integer)
         *integer = value.integer;
         return true;
     }
-    /* Both ends are left out, as SQLite leaves them: a real there may be an overflowed integer. */
+    /* Like SQLite, exclude -2^63 and 2^63: such a real may be an integer that overflowed. */
     if (value.type != SQE_VALUE_REAL || !(value.real > -0x1p63 && value.real < 0x1p63))
         return false;
     *integer = (int64_t)value.real;

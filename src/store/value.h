@@ -12,7 +12,7 @@ typedef enum sqe_value_type {
     SQE_VALUE_BLOB
 } sqe_value_type;
 
-/* Text and blobs are borrowed. */
+/* A value points to its text or blob, and doesn't own it. */
 typedef struct sqe_value {
     sqe_value_type type;
     union {
@@ -39,35 +39,37 @@ static inline sqe_value sqe_real(double real)
     return real == real ? (sqe_value){.type = SQE_VALUE_REAL, .real = real} : sqe_null();
 }
 
-/* NULL text becomes NULL. */
+/* Returns a NULL value if `text` is NULL. */
 sqe_value sqe_text(const char *text);
 
-/* True for an integer, and for a real that is exactly one. */
+/* Returns true and sets `*integer` if the value is an integer, or a real that equals one
+ * exactly. */
 bool sqe_value_as_integer(sqe_value value, int64_t *integer);
 
 sqe_value sqe_field_read(const sqecs_field *field, const void *row);
 
-/* Stores as a STRICT table would, but text is never taken for a number nor a number for text: the
- * caller converts. -0.0 is stored as 0.0, and a finite value too large for FLOAT32 is refused.
- * Gives up the row's old text or blob. On failure the row is unchanged, and the message says what
- * is wrong with the value. */
+/* Stores a value as a STRICT table would, except that text and numbers are never converted to each
+ * other: the caller does that. -0.0 is stored as 0.0, and a finite value too large for FLOAT32
+ * fails. Releases the field's old text or blob. On failure the row is unchanged, and the message
+ * says what is wrong with the value. */
 sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void *row,
                              sqe_value value);
 
-/* Stores in a REAL or FLOAT32 field what SQL cannot: NaN, or -0.0. It always succeeds. */
+/* Stores `real` in a FLOAT64 or FLOAT32 field, even NaN or -0.0, which SQL cannot store. It always
+ * succeeds. */
 sqecs_status sqe_field_write_exactly(const sqecs_field *field, void *row, double real);
 
 /* Copies one field between rows of the same layout. */
 void sqe_field_copy(const sqecs_field *field, void *row, const void *source);
 
-/* Equal values hash alike, 1 and 1.0 included, on every platform. */
+/* Equal values, such as 1 and 1.0, have the same hash, on every platform. */
 uint64_t sqe_value_hash(uint64_t hash, sqe_value value);
 bool sqe_value_equals(sqe_value a, sqe_value b);
 
-/* Over the fields, so padding doesn't count. */
+/* Hashes the row's fields, so padding doesn't count. */
 uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row);
 
-/* sqe_row_hash from 0, of the rows at some positions of an array. */
+/* Sets hashes[i] to sqe_row_hash(0, ...) of the row at positions[i] in `rows`. */
 void sqe_rows_hash(const sqe_layout *layout, const unsigned char *rows, const uint16_t *positions,
                    size_t count, uint64_t *hashes);
 bool sqe_row_equals(const sqe_layout *layout, const void *a, const void *b);

@@ -33,7 +33,7 @@ void sqe_version_release(sqe_version *version)
     *version = (sqe_version){0};
 }
 
-/* The place of the first page at or after `page_number`. */
+/* Returns the position in `pages` of the first page at or after `page_number`. */
 static size_t lower_bound(const sqe_version *version, uint32_t page_number)
 {
     size_t low = 0;

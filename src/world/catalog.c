@@ -11,7 +11,8 @@
 
 void sqe_catalog_init(sqecs_world *world)
 {
-    /* Handles count from a number of the world's own, so that another world's don't match. */
+    /* Start the handles at a number that differs between worlds, so that another world's handles
+     * don't match. */
     world->catalog->next_handle = sqe_hash_word((uintptr_t)world, (uint64_t)clock()) >> 14;
 }
 
@@ -44,7 +45,7 @@ sqe_component *sqe_catalog_next(const sqecs_world *world, uint32_t id)
     return NULL;
 }
 
-/* Keeps the lists that ticks and destroys walk, so that they need not look at every component. */
+/* Rebuilds the catalog's linked lists and the count of observers, after the catalog has changed. */
 static void relink(sqecs_world *world)
 {
     world->catalog->first_event = world->catalog->first_tracked = world->catalog->first_referring =
@@ -79,7 +80,8 @@ static void set_component(sqecs_world *world, uint32_t id, sqe_component *compon
         world->near_components[id] = component;
 }
 
-/* Undo runs in reverse order, so the id, the name and room for it are free again by then. */
+/* Also undoes a drop, so it must not fail. Undo runs in reverse order, so by then the id and the
+ * name are free again, and `ids` has room. */
 static void enter_catalog(void *world_pointer, void *component_pointer)
 {
     sqecs_world *world = world_pointer;
@@ -129,7 +131,7 @@ static sqecs_status reserve_id(sqecs_world *world, uint32_t *id)
             return SQECS_OK;
     if (*id == SQECS_MAX_COMPONENTS)
         return SQE_REFUSE(world, SQECS_LIMIT,
-                          "a world has at most %d tables, three of them its own",
+                          "a world has at most %d tables, three of them built in",
                           SQECS_MAX_COMPONENTS);
     if (*id == world->catalog->capacity &&
         !sqe_grow(&world->memory, &world->catalog->components, &world->catalog->capacity, *id, 1,
@@ -139,7 +141,8 @@ static sqecs_status reserve_id(sqecs_world *world, uint32_t *id)
     return SQECS_OK;
 }
 
-/* Gives it an id, unless it takes that of `former`. */
+/* Does the steps of registering that can fail. The component gets the id of `former` if that is
+ * free, and otherwise the lowest free id. */
 static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
                                   const sqe_component *former)
 {

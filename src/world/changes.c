@@ -22,7 +22,8 @@ static const sqecs_field removal_fields[] = {
 const sqe_layout sqe_change_stamp_layout = SQE_LAYOUT(sqe_change_stamp, change_stamp_fields, 0);
 const sqe_layout sqe_removal_layout = SQE_LAYOUT(sqe_removal, removal_fields, 0);
 
-/* What folding would leave in one slot. An `entity` of 0 stands for none. */
+/* What detecting changes would record for one slot. An `entity` of 0 means no stamp or no
+ * removal. */
 typedef struct slot_history {
     sqe_change_stamp stamp;
     sqe_removal removal;
@@ -35,7 +36,7 @@ static slot_history stamped_history(const sqe_component *component, uint32_t ind
     return stamp ? (slot_history){.stamp = *stamp} : (slot_history){0};
 }
 
-static slot_history present_history(const sqecs_world *world, const sqe_component *component,
+static slot_history current_history(const sqecs_world *world, const sqe_component *component,
                                     uint32_t index, int64_t run)
 {
     slot_history history = stamped_history(component, index);
@@ -69,10 +70,10 @@ static sqe_mask slots_with_history(const sqe_component *component, uint32_t numb
     return slots;
 }
 
-static sqecs_status fold_slot(sqecs_world *world, sqe_component *component, uint32_t index,
-                              int64_t run)
+static sqecs_status detect_slot_change(sqecs_world *world, sqe_component *component, uint32_t index,
+                                       int64_t run)
 {
-    slot_history history = present_history(world, component, index, run);
+    slot_history history = current_history(world, component, index, run);
     if (!history.differs)
         return SQECS_OK;
     if (history.removal.entity) {
@@ -84,9 +85,10 @@ static sqecs_status fold_slot(sqecs_world *world, sqe_component *component, uint
                                 : sqe_table_erase(&component->stamps, index);
 }
 
-/* Folds the rows whose entity is the one that was stamped, and takes them from `slots`. */
-static sqecs_status fold_lasting_rows(const sqecs_world *world, sqe_component *component,
-                                      uint32_t number, int64_t run, sqe_mask *slots)
+/* The fast path for slots that have both a row and a stamp. Detects changes where the entity is
+ * still the stamped one, and removes those slots from `slots`. */
+static sqecs_status detect_updated_rows(const sqecs_world *world, sqe_component *component,
+                                        uint32_t number, int64_t run, sqe_mask *slots)
 {
     const sqe_page *rows = sqe_table_page(&component->rows, number);
     sqe_page *stamps = sqe_table_page(&component->stamps, number);
@@ -132,16 +134,17 @@ sqecs_status sqe_changes_detect(sqecs_world *world)
             continue;
         for (; number < SQE_PAGE_LIMIT; number = next_written_page(tracked, number + 1, since)) {
             sqe_mask slots = slots_with_history(tracked, number);
-            SQE_TRY(fold_lasting_rows(world, tracked, number, run, &slots));
+            SQE_TRY(detect_updated_rows(world, tracked, number, run, &slots));
             SQE_EACH_SLOT (slot, &slots)
-                SQE_TRY(fold_slot(world, tracked, sqe_index_at(number, slot), run));
+                SQE_TRY(detect_slot_change(world, tracked, sqe_index_at(number, slot), run));
         }
         tracked->changes_detected = sqe_store_now(&world->store);
     }
     return SQECS_OK;
 }
 
-/* What is kept moves to the front, so that the numbers stay small. */
+/* Drops the removals made before `run`. The others move to the front, so that indices stay
+ * small. */
 static sqecs_status drop_removals(sqe_table *removals, int64_t run)
 {
     const sqe_removal *oldest = sqe_table_row(removals, 0);
@@ -172,8 +175,8 @@ typedef struct change_search {
     sqe_ids *found;
 } change_search;
 
-static sqecs_status consider(sqecs_world *world, const change_search *search,
-                             const slot_history *history)
+static sqecs_status collect_if_matching(sqecs_world *world, const change_search *search,
+                                        const slot_history *history)
 {
     const sqe_removal *removal = &history->removal;
     int64_t entity = history->stamp.entity;
@@ -224,7 +227,8 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
                           component->kind == SQECS_KIND_COMPONENT ? "declare it with tracked=true"
                                                                   : "only a component can be");
     sqe_component_write_back(component);
-    /* A system sees what was folded when it started; its own changes wait for its next run. */
+    /* A system sees the changes that were detected when it started. It sees its own in its next
+     * run. */
     bool in_system = world->running->name != NULL;
     const sqe_counters *counters = sqe_counters_of(world);
     change_search search = {change, in_system ? world->running->since : counters->tick_run,
@@ -240,15 +244,15 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
             uint32_t index = sqe_index_at(number, slot);
             slot_history history = in_system
                                        ? stamped_history(component, index)
-                                       : present_history(world, component, index, counters->run);
-            SQE_TRY(consider(world, &search, &history));
+                                       : current_history(world, component, index, counters->run);
+            SQE_TRY(collect_if_matching(world, &search, &history));
         }
     }
     if (change != SQECS_REMOVED)
         return SQECS_OK;
     SQE_EACH_ROW (index, &component->removals) {
         const sqe_removal *removal = sqe_table_row(&component->removals, (uint32_t)index);
-        SQE_TRY(consider(world, &search, &(slot_history){.removal = *removal}));
+        SQE_TRY(collect_if_matching(world, &search, &(slot_history){.removal = *removal}));
     }
     if (entities->count)
         qsort(entities->items, entities->count, sizeof *entities->items, by_index);

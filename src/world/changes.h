@@ -1,11 +1,13 @@
-/* Change tracking. Writers pay nothing: when a tick or a system starts, the pages written since are
- * compared with a hash kept for each row, and the differences are stamped with the run that made
- * them. Reading counts what is not yet folded in, and changes nothing. */
+/* Change tracking, at no cost to writers. A tracked component keeps a hash of each row. When a tick
+ * or a system starts, sqe_changes_detect hashes the pages written since its last call, and stamps
+ * each row that differs with the run that changed it. A read outside a system also compares the
+ * pages written since then, but stores nothing. */
 #ifndef SQE_CHANGES_H
 #define SQE_CHANGES_H
 
 #include "world/component.h"
 
+/* What change tracking last saw in a slot. `added` and `changed` are runs: see sqe_counters. */
 typedef struct sqe_change_stamp {
     int64_t entity;
     int64_t hash;
@@ -13,6 +15,7 @@ typedef struct sqe_change_stamp {
     int64_t changed;
 } sqe_change_stamp;
 
+/* A row that was removed from a tracked component. `added` and `removed` are runs. */
 typedef struct sqe_removal {
     int64_t entity;
     int64_t added;
@@ -28,8 +31,10 @@ sqecs_status sqe_changes_detect(sqecs_world *world);
 /* Forgets the removals made before the run `run`. */
 sqecs_status sqe_changes_drop_before(sqecs_world *world, int64_t run);
 
-/* Fills an empty list, in order of index. An added row counts as changed too, and one that came
- * and went within the span is in no list. Refuses a component that is not tracked. */
+/* Fills an empty list with the entities whose row had the `change`, in order of index. A system
+ * sees the changes since its last run, and other callers those since the last tick began. An added
+ * row counts as changed too, and a row both added and removed in that time is never listed. Fails
+ * if the component is not tracked. */
 sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, sqecs_change change,
                                  sqe_ids *entities);
 

@@ -63,9 +63,9 @@ static sqecs_status check_owners_are_alive(sqecs_world *world, const sqe_compone
             return INCONSISTENT(world, "%s: entity %u has a row, but is not alive", component->name,
                                 sqe_index_at(number, slot));
         SQE_EACH_USED_GROUP (slot, rows) {
-            const sqe_component_filter *residents =
+            const sqe_component_filter *filter =
                 sqe_component_filter_at(world, sqe_index_at(number, slot));
-            if (!residents || !sqe_id_set_may_have(residents->holding, component->id))
+            if (!filter || !sqe_id_set_may_have(filter->holding, component->id))
                 return INCONSISTENT(world, "%s: a destroy would miss its rows in page %u",
                                     component->name, number);
         }
@@ -91,23 +91,23 @@ static sqecs_status check_values(sqecs_world *world, const sqe_component *compon
 static sqecs_status check_event_stamps(sqecs_world *world, const sqe_component *event)
 {
     int64_t run = 0;
-    bool sound = event->stamps.count == event->rows.count;
+    bool valid = event->stamps.count == event->rows.count;
     SQE_EACH_ROW (index, &event->rows) {
         const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, (uint32_t)index);
-        sound = sound && stamp && stamp->run >= run && stamp->run <= sqe_counters_of(world)->run;
-        run = sound ? stamp->run : run;
+        valid = valid && stamp && stamp->run >= run && stamp->run <= sqe_counters_of(world)->run;
+        run = valid ? stamp->run : run;
     }
-    return sound ? SQECS_OK : INCONSISTENT(world, "%s: the events are out of order", event->name);
+    return valid ? SQECS_OK : INCONSISTENT(world, "%s: the events are out of order", event->name);
 }
 
 static sqecs_status check_change_stamps(sqecs_world *world, const sqe_component *component)
 {
-    bool sound = sqe_table_end(&component->removals) == component->removals.count;
+    bool valid = sqe_table_end(&component->removals) == component->removals.count;
     SQE_EACH_ROW (index, &component->stamps) {
         const sqe_change_stamp *stamp = sqe_table_row(&component->stamps, (uint32_t)index);
-        sound = sound && sqe_index_of((sqecs_entity)stamp->entity) == index;
+        valid = valid && sqe_index_of((sqecs_entity)stamp->entity) == index;
     }
-    return sound ? SQECS_OK
+    return valid ? SQECS_OK
                  : INCONSISTENT(world, "%s: the record of changes is malformed", component->name);
 }
 

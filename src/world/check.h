@@ -1,4 +1,4 @@
-/* The invariants that ecs_check verifies, and that a load demands of a file. */
+/* The invariants that ecs_check verifies, and that a loaded file must satisfy. */
 #ifndef SQE_CHECK_H
 #define SQE_CHECK_H
 

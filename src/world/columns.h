@@ -8,23 +8,23 @@
 typedef enum sqe_column_role {
     SQE_COLUMN_FIELD,
     SQE_COLUMN_KEY,
-    SQE_COLUMN_TICK,   /* of an event */
-    SQE_COLUMN_ENABLED /* of ecs_entities */
+    SQE_COLUMN_TICK,   /* an event's hidden `tick` */
+    SQE_COLUMN_ENABLED /* ecs_entities.enabled */
 } sqe_column_role;
 
 typedef struct sqe_sql_column {
     sqe_column_role role;
-    sqe_component *component; /* of a field */
+    sqe_component *component; /* the component that has `field`, for SQE_COLUMN_FIELD */
     const sqecs_field *field;
     const char *prefix; /* if not NULL, the column is called <prefix>_<name> */
     const char *name;
-    const char *type; /* as it is declared */
-    bool hidden;      /* from `SELECT *` */
+    const char *type; /* the column's declared SQL type */
+    bool hidden;      /* left out of `SELECT *` */
 } sqe_sql_column;
 
 typedef SQE_ARRAY(sqe_sql_column) sqe_sql_columns;
 
-/* The places of the columns of ecs_entities. */
+/* The positions of the columns of ecs_entities. */
 enum {
     SQE_ENTITIES_KEY,
     SQE_ENTITIES_NAME,
@@ -32,14 +32,14 @@ enum {
     SQE_ENTITIES_ENABLED
 };
 
-/* In these two, `component` is NULL for ecs_entities. */
-
-/* Counting from 0, the components whose fields are the table's columns: a template's parts, the
- * names and parents for ecs_entities, and otherwise the component itself. NULL after the last. */
+/* Returns the `number`th component, from 0, whose fields are columns of the table, or NULL after
+ * the last. These are a template's parts, the names and parents for ecs_entities (`component` is
+ * NULL), and otherwise the component itself. */
 sqe_component *sqe_column_source_at(const sqecs_world *world, sqe_component *component,
                                     size_t number);
 
-/* Appends the table's columns, in order. The caller frees the list, also on failure. */
+/* Appends the table's columns, in order. `component` is NULL for ecs_entities. The caller frees the
+ * list, even on failure. */
 sqecs_status sqe_columns_list(sqecs_world *world, sqe_component *component,
                               sqe_sql_columns *columns);
 

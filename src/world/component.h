@@ -1,5 +1,5 @@
-/* A component: its rows, and all that belongs to them. Every table that users declare is a
- * component of some kind, be it a singleton, an event queue, a template or a spatial index. */
+/* A component: its rows, with their indexes, observers and stamps. Every table that users declare
+ * is a sqe_component, including a singleton, an event queue, a template and a spatial index. */
 #ifndef SQE_COMPONENT_H
 #define SQE_COMPONENT_H
 
@@ -9,11 +9,12 @@
 typedef struct sqe_index sqe_index;
 typedef struct sqe_spawner sqe_spawner;
 
-/* A component that a template gives or a spatial index reads. */
+/* A part: a component that a template gives to its entities, or that a spatial index reads. */
 typedef struct sqe_part {
     sqe_component *component;
-    void *values;     /* a template's row for it */
-    bool *overridden; /* by field: the template sets it, itself or through one that it lists */
+    void *values; /* the row that the template's entities start with */
+    /* for each field, whether the template, or one that it lists, sets its value */
+    bool *overridden;
 } sqe_part;
 
 /* Rows of one page that a query gathered into an array for a callback to write. */
@@ -34,9 +35,10 @@ static inline void sqe_gathered_rows_write_back(const sqe_gathered_rows *gathere
 
 struct sqe_component {
     sqecs_component handle;
-    const sqe_gathered_rows *gathered;
+    const sqe_gathered_rows *gathered; /* the rows that a callback is writing in a copy, or NULL */
     sqecs_kind kind;
-    /* A row is valid as it stands, and no index or observer needs to hear of it. */
+    /* Whether the fast paths apply: the kind is SQECS_KIND_COMPONENT, with no index, text, blob or
+     * observer. A row then needs no check, and storing it has no side effects. */
     bool plain;
     /* By entity index. A singleton's row is at 0, and events are numbered as they come. */
     sqe_table rows;
@@ -44,29 +46,31 @@ struct sqe_component {
     sqe_layout layout;
     char *name;
     uint32_t id;
-    uint64_t serial;           /* unlike the handle, never passed on to an altered table */
-    uint64_t declaration_hash; /* the host's, of the text that declares it there, or 0 */
+    /* A unique number, which unlike the handle always changes when the table is altered. */
+    uint64_t serial;
+    uint64_t declaration_hash; /* the hash of the table's declaration in the host database, or 0 */
     bool tracked;
     bool transient;
     bool builtin;
-    bool dropped;        /* still held by a cursor, a checkpoint or the journal */
-    bool has_references; /* ENTITY fields, outside an event */
-    uint32_t holders;
-    uint32_t dependents;       /* templates and spatial indexes that have it as a part */
-    uint32_t readers, writers; /* queries that are running */
+    bool dropped;        /* out of the catalog, but held by a cursor, a checkpoint or the journal */
+    bool has_references; /* it has an ENTITY field, and is not an event */
+    uint32_t holders;    /* the reference count */
+    uint32_t dependents; /* how many templates and spatial indexes have it as a part */
+    uint32_t readers, writers; /* how many running callbacks read it, and write it */
 
-    sqe_index *indexes; /* of the INDEXED fields and the references */
+    sqe_index *indexes; /* one for each INDEXED field and each reference */
     uint32_t index_count;
     SQE_ARRAY(sqecs_observer_desc) observers;
 
-    sqe_table stamps;   /* beside each row: sqe_event_stamp, or sqe_change_stamp if tracked */
+    sqe_table stamps;   /* for each row, a sqe_event_stamp, or a sqe_change_stamp if tracked */
     sqe_table removals; /* if tracked: sqe_removal, oldest first */
-    uint64_t changes_detected;
+    uint64_t changes_detected; /* the store's clock when sqe_changes_detect last caught up */
 
-    /* A template's are flattened: each template that it lists, and each component, stands once. */
+    /* A template's parts are flattened: each component or template that it lists, directly or not,
+     * appears once. */
     SQE_ARRAY(sqe_part) parts;
-    sqe_spawner *spawner; /* a template's */
-    void *attachment;     /* what a layer above keeps here, such as a spatial index */
+    sqe_spawner *spawner; /* allocates a template's entity ids; NULL for other kinds */
+    void *attachment;     /* data that a higher layer keeps here, such as a spatial index */
     void (*free_attachment)(sqecs_world *world, void *attachment);
 
     sqe_component *next_event, *next_tracked, *next_referring;
@@ -77,40 +81,43 @@ struct sqe_component {
 sqecs_status sqe_component_create(sqecs_world *world, const sqecs_component_desc *desc,
                                   sqe_component **component);
 
-/* The same for the library's own, whose names users may not take. */
+/* Like sqe_component_create, but for a built-in component, whose name may be a reserved one. */
 sqecs_status sqe_component_create_builtin(sqecs_world *world, const sqecs_component_desc *desc,
                                           sqe_component **component);
 
-/* The component's part, added with the default values if it had none. NULL on failure. */
+/* Returns the part of `owner` for `used`, first adding one with the default values if there is
+ * none. Returns NULL on failure. */
 sqe_part *sqe_component_add_part(sqecs_world *world, sqe_component *owner, sqe_component *used);
 sqe_part *sqe_component_find_part(const sqe_component *owner, const sqe_component *used);
 
-/* Whoever keeps a pointer while SQL or a callback runs holds the component, and looks at `dropped`
- * afterwards. The last release frees it, and ignores NULL. */
+/* Takes a reference. Hold a component to keep a pointer to it while SQL or a callback runs, and
+ * check `dropped` afterwards. */
 static inline sqe_component *sqe_component_hold(sqe_component *component)
 {
     component->holders++;
     return component;
 }
 
+/* Drops a reference, and frees the component with the last one. Ignores NULL. */
 void sqe_component_release(sqecs_world *world, sqe_component *component);
 
 sqecs_status sqe_component_check_name(sqecs_world *world, const char *name);
 
-/* Sets `plain` anew. */
+/* Recomputes `plain`. */
 void sqe_component_update_plain(sqe_component *component);
 
-/* Removes every row, with its stamps, and gives a singleton its defaults. A template loses its
- * pages of ids too. Observers are not told. On failure part is done, so call it under a mark. */
+/* Removes every row, with its stamps, and resets a singleton to its defaults. A template also loses
+ * its pages of ids. Observers are not notified. A failure may leave some rows, so call it under a
+ * mark. */
 sqecs_status sqe_component_clear(sqe_component *component);
 
-/* Its rows, indexes and stamps. */
+/* Returns the memory used by the component's rows, indexes and stamps. */
 size_t sqe_component_bytes(const sqe_component *component);
 
-/* "component", "singleton" and so on: the name of the SQL module. */
+/* Returns the name of the kind's SQL module: "component", "singleton" and so on. */
 const char *sqe_kind_name(sqecs_kind kind);
 
-/* Whether its rows belong to entities. */
+/* Whether the component's rows are keyed by entity. */
 static inline bool sqe_component_is_keyed(const sqe_component *component)
 {
     return component->kind == SQECS_KIND_COMPONENT || component->kind == SQECS_KIND_TEMPLATE;
@@ -124,14 +131,15 @@ static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)
     return sqe_table_fill(&singleton->rows, 0, &first_slot, singleton->layout.defaults);
 }
 
-/* Makes the table's rows show what a running callback has written so far. */
+/* If a running callback is writing gathered rows, copies what it has written so far to the
+ * table. */
 static inline void sqe_component_write_back(const sqe_component *component)
 {
     if (SQE_UNLIKELY(component->gathered))
         sqe_gathered_rows_write_back(component->gathered, component->layout.size);
 }
 
-/* Refuses a component of another kind. */
+/* Fails with SQECS_INVALID if the component is of another kind. */
 sqecs_status sqe_component_require_kind(sqecs_world *world, const sqe_component *component,
                                         sqecs_kind kind);
 

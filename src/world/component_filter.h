@@ -1,21 +1,22 @@
 /* For each group of 64 entities, a filter says which components may have rows there, and which may
  * refer to an entity there, so that destroying an entity need not look at every table. Like a Bloom
- * filter it may name too many, never too few. Ids are only ever added, so a rollback leaves it be.
- */
+ * filter, it has false positives but no false negatives. Ids are only ever added, so a rollback
+ * need not touch it. */
 #ifndef SQE_COMPONENT_FILTER_H
 #define SQE_COMPONENT_FILTER_H
 
 #include "world/catalog.h"
 
-/* A superset of some component ids: all those whose two halves are both marked. */
+/* An approximate set of component ids. Adding an id sets bit id / 64 of `high` and bit id % 64 of
+ * `low`, and the set may contain any id for which both are set. */
 typedef struct sqe_id_set {
     uint64_t high;
     uint64_t low;
 } sqe_id_set;
 
 typedef struct sqe_component_filter {
-    sqe_id_set holding;
-    sqe_id_set referring;
+    sqe_id_set holding;   /* the components that may have a row in the group */
+    sqe_id_set referring; /* the components that may refer to an entity in the group */
 } sqe_component_filter;
 
 typedef struct sqe_component_filters {
@@ -33,13 +34,15 @@ static inline void sqe_component_filters_free(sqecs_world *world)
     sqe_table_free(&world->filters->groups);
 }
 
-/* NULL only if no entity of the group ever lived or was referred to. */
+/* Returns the filter for the group of `index`. It is NULL only if no entity of the group was ever
+ * alive or referred to. */
 SQE_INLINE sqe_component_filter *sqe_component_filter_at(const sqecs_world *world, uint32_t index)
 {
     return (sqe_component_filter *)sqe_table_row(&world->filters->groups, index / SQE_GROUP_SLOTS);
 }
 
-/* Comes before the group's first spawn, so that noting a component later cannot fail. */
+/* Creates the group's filter. Call it before the group's first spawn, so that
+ * sqe_component_filter_add cannot fail. */
 static inline sqecs_status sqe_component_filter_reserve(sqecs_world *world, uint32_t index)
 {
     if (sqe_component_filter_at(world, index))
@@ -76,7 +79,7 @@ SQE_INLINE sqe_id_cursor sqe_id_cursor_over(sqe_id_set set)
     return (sqe_id_cursor){set, set.low};
 }
 
-/* The set's next component, by id, or NULL. */
+/* Returns the set's next component in order of id, or NULL after the last. */
 SQE_INLINE sqe_component *sqe_id_cursor_next(sqe_id_cursor *cursor, const sqecs_world *world)
 {
     while (cursor->set.high) {
@@ -92,8 +95,8 @@ SQE_INLINE sqe_component *sqe_id_cursor_next(sqe_id_cursor *cursor, const sqecs_
     return NULL;
 }
 
-/* The next component, builtins included, that the entity at `index` has, or NULL. Start with
- * sqe_components_of. */
+/* Returns the next component, built-in ones included, that the entity at `index` has, or NULL after
+ * the last. The cursor comes from sqe_components_of. */
 SQE_INLINE sqe_component *sqe_components_next(sqe_id_cursor *cursor, const sqecs_world *world,
                                               uint32_t index)
 {
@@ -103,7 +106,7 @@ SQE_INLINE sqe_component *sqe_components_next(sqe_id_cursor *cursor, const sqecs
     return NULL;
 }
 
-/* The entity at `index` is alive. */
+/* Returns a cursor for sqe_components_next. The entity at `index` must be alive. */
 SQE_INLINE sqe_id_cursor sqe_components_of(const sqecs_world *world, uint32_t index)
 {
     return sqe_id_cursor_over(sqe_component_filter_at(world, index)->holding);

@@ -15,23 +15,23 @@ typedef sqecs_status (*sqe_field_converter)(const sqe_conversion *conversion,
 /* Fill in the first members, up to `context`, and call sqe_conversion_begin. */
 struct sqe_conversion {
     sqecs_world *world;
-    const sqe_component *component;  /* whose rows are made */
-    const sqe_layout *source_layout; /* may be of another world */
+    const sqe_component *component;  /* the component whose layout rows are converted to */
+    const sqe_layout *source_layout; /* the layout to convert from, which may be another world's */
     /* NULL for the strict rule: text and numbers never become each other, and a NULL that the field
      * cannot hold becomes its default. */
     sqe_field_converter convert_field;
     void *context;
 
-    const sqecs_field **sources; /* for each field, the source's of the same name, or NULL */
+    const sqecs_field **sources; /* for each field, the source field of that name, or NULL */
     void *row;                   /* the result; fields without a source keep their defaults */
 };
 
-/* Call sqe_conversion_end afterwards, also on failure. */
+/* Call sqe_conversion_end afterwards, even on failure. */
 sqecs_status sqe_conversion_begin(sqe_conversion *conversion);
 void sqe_conversion_end(sqe_conversion *conversion);
 
-/* Converts `source` into the conversion's row. A failure names the table, the field and `entity`.
- */
+/* Converts `source` into the conversion's row. A failure's message names the table, the field and
+ * `entity`. */
 sqecs_status sqe_row_convert(const sqe_conversion *conversion, const void *source,
                              sqecs_entity entity);
 

@@ -11,11 +11,11 @@
 
 typedef struct tree_copy {
     sqecs_world *source;
-    bool is_clone;          /* by the rules of sqe_clone; otherwise by those of sqe_copy */
-    sqecs_entity root_copy; /* 0 until it is spawned */
+    bool is_clone;          /* follow the rules of sqe_clone, not those of sqe_copy */
+    sqecs_entity root_copy; /* the copy of the root; 0 until it is spawned */
     sqe_tree originals;
-    sqe_keymap copies;   /* by original */
-    sqe_keymap matching; /* by a source component's id, the id + 1 of ours */
+    sqe_keymap copies;   /* maps each original to its copy */
+    sqe_keymap matching; /* maps a source component's id to 1 + the id of the target's */
 } tree_copy;
 
 void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
@@ -31,7 +31,8 @@ void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *cop
     }
 }
 
-/* A copy takes its id from the template whose page the original is in, if the world has it. */
+/* Spawns the copy in the pages of the template that owns the original's page, if `world` has that
+ * template. */
 static sqecs_status spawn_copy(sqecs_world *world, const sqecs_world *source, sqecs_entity original,
                                sqecs_entity *copy)
 {
@@ -80,8 +81,8 @@ static sqecs_status clone_row(sqecs_world *world, const tree_copy *work, sqe_com
     return status;
 }
 
-static sqecs_status require_room_for(sqecs_world *world, const sqe_component *ours,
-                                     const sqe_component *theirs)
+static sqecs_status require_matching_table(sqecs_world *world, const sqe_component *ours,
+                                           const sqe_component *theirs)
 {
     if (!ours)
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table: %s", theirs->name);
@@ -102,7 +103,7 @@ static sqecs_status match_component(sqecs_world *world, tree_copy *work,
         return SQECS_OK;
     }
     *ours = sqe_catalog_find(world, theirs->name);
-    SQE_TRY(require_room_for(world, *ours, theirs));
+    SQE_TRY(require_matching_table(world, *ours, theirs));
     SQE_TRY(sqe_keymap_reserve(&work->matching, &world->memory));
     sqe_keymap_set(&work->matching, theirs->id, (uint64_t)(*ours)->id + 1);
     return SQECS_OK;
@@ -125,8 +126,8 @@ static sqecs_status copy_row_by_name(sqecs_world *world, tree_copy *work,
     return status;
 }
 
-static bool is_left_behind(const tree_copy *work, const sqe_component *component,
-                           sqe_tree_node node)
+static bool is_excluded_from_copy(const tree_copy *work, const sqe_component *component,
+                                  sqe_tree_node node)
 {
     const sqe_entities *entities = work->source->entities;
     if (component == entities->names)
@@ -140,13 +141,13 @@ static sqecs_status copy_rows(sqecs_world *world, tree_copy *work, sqe_tree_node
     uint32_t index = sqe_index_of(node.entity);
     sqe_id_cursor cursor = sqe_components_of(work->source, index);
     for (sqe_component *component; (component = sqe_components_next(&cursor, work->source, index));)
-        if (!is_left_behind(work, component, node))
+        if (!is_excluded_from_copy(work, component, node))
             SQE_TRY(work->is_clone ? clone_row(world, work, component, node.entity)
                                    : copy_row_by_name(world, work, component, node.entity));
     return SQECS_OK;
 }
 
-/* A task for a tree_copy whose originals are listed. */
+/* A sqe_task that takes a tree_copy whose `originals` are filled in. */
 static sqecs_status copy_tree(sqecs_world *world, void *argument)
 {
     tree_copy *work = argument;

@@ -10,17 +10,17 @@
  * entities outside the tree stay as they are. */
 sqecs_status sqe_clone(sqecs_world *world, sqecs_entity source, sqecs_entity *copy);
 
-/* As sqe_clone, into `copy`, which was spawned without components. Call it under a mark. */
+/* Like sqe_clone, but into `copy`, which was spawned without components. Call it under a mark. */
 sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy);
 
 /* Copies from the world `source`, all or nothing. Tables and fields match by name. Transient rows
- * and the entity's parent are left behind, and references to entities outside the tree become NULL.
- */
+ * and the entity's parent are not copied, and references to entities outside the tree become
+ * NULL. */
 sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
                       sqecs_entity *copy);
 
-/* Replaces each id in the row's ENTITY fields with its value in `copies`. Ids that have none become
- * NULL, unless `keep_others`. */
+/* Replaces each id in the row's ENTITY fields with its value in `copies`. An id that is not in
+ * `copies` becomes NULL, unless `keep_others`. */
 void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
                       bool keep_others);
 

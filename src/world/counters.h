@@ -1,5 +1,5 @@
-/* The world's tick, time and seed. They are a table's one row, so that undo and saves cover them.
- */
+/* The world's tick, time and seed. They are stored as a table's only row, so that undo and saves
+ * cover them. */
 #ifndef SQE_COUNTERS_H
 #define SQE_COUNTERS_H
 
@@ -7,18 +7,19 @@
 
 #define SQE_TIME_UNITS_PER_SECOND 705600000
 
-/* No count of ticks or runs goes beyond this, whatever a file started it at. */
+/* The limit on counts of ticks and runs, so that a count read from a file cannot overflow. */
 #define SQE_MAX_COUNT (INT64_MAX / 2)
 
-/* The one row of the table. */
+/* The row of the counter table. */
 typedef struct sqe_counters {
     int64_t tick;
-    int64_t time; /* in time units */
+    int64_t time; /* in units of 1 / SQE_TIME_UNITS_PER_SECOND seconds */
     int64_t seed;
-    /* Moves on when a tick or a system starts. Events and changes carry the run that made them. */
+    /* Incremented when a tick or a system starts. Events and changes record the run that made
+     * them. */
     int64_t run;
     int64_t tick_run;    /* `run` when the last tick began */
-    uint64_t tick_stamp; /* not state: the store's clock then, or 0 */
+    uint64_t tick_stamp; /* the store's clock when the last tick began, or 0; never saved */
 } sqe_counters;
 
 typedef struct sqe_counter_table {
@@ -36,7 +37,7 @@ SQE_INLINE const sqe_counters *sqe_counters_of(const sqecs_world *world)
     return sqe_table_row(&world->counters->rows, 0);
 }
 
-/* NULL on failure. */
+/* Returns the counters for writing, or NULL on failure. */
 SQE_INLINE sqe_counters *sqe_counters_edit(sqecs_world *world)
 {
     return sqe_table_edit(&world->counters->rows, 0);

@@ -5,7 +5,7 @@
 #include "world/hierarchy.h"
 #include "world/template.h"
 
-/* Observers may answer changes with more changes, but not for ever. */
+/* An observer may respond to a change with more changes. This limit stops an endless chain. */
 enum {
     MAX_ROUNDS = 1000
 };
@@ -45,7 +45,8 @@ sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row)
     return SQECS_OK;
 }
 
-static sqecs_status dress_and_tell(sqecs_world *world, sqe_component *kind, sqecs_entity entity)
+static sqecs_status instantiate_and_notify(sqecs_world *world, sqe_component *kind,
+                                           sqecs_entity entity)
 {
     SQE_TRY(sqe_template_instantiate(world, kind, entity, NULL));
     return sqe_template_notify_observers(world, kind, &entity, 1);
@@ -57,7 +58,7 @@ static sqecs_status clone_command(sqecs_world *world, void *argument)
     return sqe_clone_into(world, command->argument, command->entity);
 }
 
-static sqecs_status carry_out(sqecs_world *world, sqe_command command, const void *row)
+static sqecs_status apply_command(sqecs_world *world, sqe_command command, const void *row)
 {
     sqe_component *component = command.component;
     sqecs_entity entity = command.entity;
@@ -78,13 +79,13 @@ static sqecs_status carry_out(sqecs_world *world, sqe_command command, const voi
     case SQE_COMMAND_EMIT:
         return sqe_event_emit(world, component, row, NULL);
     case SQE_COMMAND_INSTANTIATE:
-        return dress_and_tell(world, component, entity);
+        return instantiate_and_notify(world, component, entity);
     default:
         return sqe_row_set(world, component, entity, row);
     }
 }
 
-/* The first failure among the changes, which doesn't stop the others. */
+/* The first command that failed. The later commands are still applied. */
 typedef struct first_failure {
     sqecs_status status;
     sqe_error error;
@@ -98,9 +99,10 @@ static void note_failure(first_failure *first, const sqecs_world *world, sqecs_s
     first->error = world->error;
 }
 
-/* Destroys come last, so that no change meets a reference that died after it was checked.
- * Observers' commands go into a new queue, for the next round. */
-static void carry_out_round(sqecs_world *world, first_failure *first, bool dropping)
+/* Applies the queued commands, or discards them if `dropping`. Destroys come last, so that no row
+ * is stored with a reference that died after it was checked. Commands from observers go into a new
+ * queue, for the next round. */
+static void apply_command_round(sqecs_world *world, first_failure *first, bool dropping)
 {
     sqe_command *commands = world->deferred->commands.items;
     uint64_t *rows = world->deferred->rows.items;
@@ -112,7 +114,7 @@ static void carry_out_round(sqecs_world *world, first_failure *first, bool dropp
     for (size_t i = 0; i < count; i++) {
         const void *row = commands[i].row ? &rows[commands[i].row - 1] : NULL;
         if (!dropping && commands[i].kind != SQE_COMMAND_DESTROY)
-            note_failure(first, world, carry_out(world, commands[i], row));
+            note_failure(first, world, apply_command(world, commands[i], row));
         if (row)
             sqe_rows_release(&commands[i].component->layout, row, 1);
         sqe_component_release(world, commands[i].component);
@@ -132,7 +134,7 @@ static void carry_out_round(sqecs_world *world, first_failure *first, bool dropp
     }
 }
 
-static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status earlier)
+static SQE_NOINLINE sqecs_status apply_all_commands(sqecs_world *world, sqecs_status earlier)
 {
     first_failure first;
     first.status = SQECS_OK;
@@ -143,7 +145,7 @@ static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status 
                          SQE_REFUSE(world, SQECS_LIMIT,
                                     "observers answered each other's changes %d times over",
                                     MAX_ROUNDS));
-        carry_out_round(world, &first, round >= MAX_ROUNDS);
+        apply_command_round(world, &first, round >= MAX_ROUNDS);
     }
     if (first.status != SQECS_OK)
         world->error = first.error;
@@ -153,7 +155,7 @@ static SQE_NOINLINE sqecs_status carry_out_all(sqecs_world *world, sqecs_status 
 sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status)
 {
     if (world->deferring == 1 && world->deferred->commands.count)
-        status = carry_out_all(world, status);
+        status = apply_all_commands(world, status);
     world->deferring--;
     return status;
 }

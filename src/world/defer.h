@@ -1,4 +1,5 @@
-/* Changes that wait until the running callbacks end. */
+/* The command queue: changes that a callback asks for are deferred until all running callbacks have
+ * returned. */
 #ifndef SQE_DEFER_H
 #define SQE_DEFER_H
 
@@ -11,7 +12,7 @@ typedef enum sqe_command_kind {
     SQE_COMMAND_REMOVE,
     SQE_COMMAND_EMIT,
     SQE_COMMAND_INSTANTIATE,
-    SQE_COMMAND_CLONE, /* of the entity `argument` */
+    SQE_COMMAND_CLONE, /* clones the entity `argument` into `entity` */
     SQE_COMMAND_DESTROY
 } sqe_command_kind;
 
@@ -20,7 +21,7 @@ typedef struct sqe_command {
     sqecs_entity entity;
     sqe_component *component; /* may be NULL */
     uint64_t argument;
-    size_t row; /* its place in the queue's `rows` + 1, or 0 */
+    size_t row; /* 1 + the position of the command's row in the queue's `rows`, or 0 for none */
 } sqe_command;
 
 typedef struct sqe_command_queue {
@@ -28,7 +29,7 @@ typedef struct sqe_command_queue {
     SQE_ARRAY(uint64_t) rows;
 } sqe_command_queue;
 
-/* Frees the queue, which is empty. */
+/* Frees the queue, which must be empty. */
 void sqe_defer_free(sqecs_world *world);
 
 /* Makes room for `count` commands with a row each, so that queuing them cannot fail. */
@@ -42,11 +43,12 @@ static inline void sqe_defer_begin(sqecs_world *world)
     world->deferring++;
 }
 
-/* The outermost end carries out the commands, whether or not `status`, that of the work in
- * between, is a failure. Returns the first failure. */
+/* Ends a sqe_defer_begin. The outermost call applies the queued commands, even if `status`, the
+ * result of the work in between, is a failure. Returns the first failure. */
 sqecs_status sqe_defer_end(sqecs_world *world, sqecs_status status);
 
-/* Calls `visit` for each entity with changes deferred, and frees the list. */
+/* Calls `visit` for each entity with changes deferred, unless `status`, the result of building the
+ * list, is a failure. Frees the list in either case. */
 sqecs_status sqe_visit_entities(sqecs_world *world, sqecs_status status, sqe_ids *entities,
                                 sqecs_entity_fn visit, void *context);
 

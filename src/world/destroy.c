@@ -1,4 +1,9 @@
-/* Destroying an entity and all that depends on it, without recursion. */
+/* Destroying an entity and all that depends on it, without recursion.
+ *
+ * An entity that nothing refers to or observes is simply erased. Otherwise there are four steps.
+ * First list the entity, its descendants, and the entities that cascade from them. Then notify
+ * observers, while the rows still exist. Then erase each listed entity. Last, clear the references
+ * to them that remain. */
 #include "base/keymap.h"
 #include "world/component_filter.h"
 #include "world/defer.h"
@@ -10,12 +15,13 @@
 #include "world/spawn.h"
 #include "world/sweep.h"
 
-/* The first of an entity's components, so that most entities need only one search for them. */
+/* erase_entity remembers this many of an entity's components, so that for most entities it searches
+ * for them only once. */
 enum {
     REMEMBERED_COMPONENTS = 16
 };
 
-/* Opens every page first, so that the entity goes wholly or not at all. */
+/* Opens every page first, so that the entity is erased completely or not at all. */
 static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
 {
     uint32_t index = sqe_index_of(entity);
@@ -84,135 +90,138 @@ static sqe_index *next_reference(reference_cursor *cursor, const sqecs_world *wo
 static bool is_referred_to(const sqecs_world *world, sqecs_entity entity)
 {
     reference_cursor cursor = references_to(world, entity);
-    uint32_t holder = 0;
+    uint32_t referrer = 0;
     for (const sqe_index *index; (index = next_reference(&cursor, world));)
-        if (sqe_index_find_any(cursor.component, index, sqe_integer((int64_t)entity), &holder))
+        if (sqe_index_find_any(cursor.component, index, sqe_integer((int64_t)entity), &referrer))
             return true;
     return false;
 }
 
-typedef struct demolition {
-    sqe_ids roots;   /* the entities that were named, then the holders that cascade */
-    sqe_ids victims; /* children before parents */
-    sqe_keymap doomed;
-    sqe_indices holders; /* scratch */
-    bool sweeps;         /* the references whose index has not caught up */
-} demolition;
+typedef struct destroy_plan {
+    sqe_ids roots;         /* the entities asked for, then those that cascade from them */
+    sqe_ids targets;       /* every entity to destroy, children before parents */
+    sqe_keymap listed;     /* the set of `targets` */
+    sqe_indices referrers; /* scratch space for the rows that refer to one entity */
+    bool sweeps;           /* whether references whose index lags are cleared by a sweep */
+} destroy_plan;
 
-static sqecs_status find_holders(sqecs_world *world, demolition *work, reference_cursor *cursor,
-                                 sqe_index *index, sqecs_entity target)
+static sqecs_status find_referrers(sqecs_world *world, destroy_plan *work, reference_cursor *cursor,
+                                   sqe_index *index, sqecs_entity target)
 {
-    work->holders.count = 0;
+    work->referrers.count = 0;
     return sqe_index_find(world, cursor->component, index, sqe_integer((int64_t)target),
-                          &work->holders);
+                          &work->referrers);
 }
 
-static sqecs_status doom(sqecs_world *world, demolition *work, sqecs_entity entity)
+static sqecs_status add_destroy_target(sqecs_world *world, destroy_plan *work, sqecs_entity entity)
 {
-    if (sqe_keymap_get(&work->doomed, entity))
+    if (sqe_keymap_get(&work->listed, entity))
         return SQECS_OK;
-    SQE_TRY(sqe_keymap_reserve(&work->doomed, &world->memory));
-    sqe_keymap_set(&work->doomed, entity, 1);
-    return SQE_PUSH(&world->memory, &work->victims, entity) ? SQECS_OK : SQECS_NOMEM;
+    SQE_TRY(sqe_keymap_reserve(&work->listed, &world->memory));
+    sqe_keymap_set(&work->listed, entity, 1);
+    return SQE_PUSH(&world->memory, &work->targets, entity) ? SQECS_OK : SQECS_NOMEM;
 }
 
-/* Dooms the victim's children, and queues the other holders that cascade from it. */
-static sqecs_status doom_dependents(sqecs_world *world, demolition *work, sqecs_entity victim)
+/* Adds the target's children to the targets. Any other entity that cascades from it becomes a
+ * root. */
+static sqecs_status add_dependent_targets(sqecs_world *world, destroy_plan *work,
+                                          sqecs_entity target)
 {
-    reference_cursor cursor = references_to(world, victim);
+    reference_cursor cursor = references_to(world, target);
     for (sqe_index *index; (index = next_reference(&cursor, world));) {
         if (!(index->field->flags & SQECS_CASCADE))
             continue;
-        SQE_TRY(find_holders(world, work, &cursor, index, victim));
-        for (size_t i = 0; i < work->holders.count; i++) {
-            sqecs_entity holder = sqe_entity_at(world, work->holders.items[i]);
+        SQE_TRY(find_referrers(world, work, &cursor, index, target));
+        for (size_t i = 0; i < work->referrers.count; i++) {
+            sqecs_entity referrer = sqe_entity_at(world, work->referrers.items[i]);
             if (cursor.component == world->entities->parents)
-                SQE_TRY(doom(world, work, holder));
-            else if (!SQE_PUSH(&world->memory, &work->roots, holder))
+                SQE_TRY(add_destroy_target(world, work, referrer));
+            else if (!SQE_PUSH(&world->memory, &work->roots, referrer))
                 return SQECS_NOMEM;
         }
     }
     return SQECS_OK;
 }
 
-/* Each root's tree is listed breadth first and then reversed. A later root is either doomed
- * already or no descendant of an earlier one, so children always come before their parents. */
-static sqecs_status list_victims(sqecs_world *world, demolition *work)
+/* Lists each root's tree breadth first, and then reverses it. A later root is either listed already
+ * or not a descendant of an earlier one, so children always come before their parents. */
+static sqecs_status list_destroy_targets(sqecs_world *world, destroy_plan *work)
 {
     for (size_t root = 0; root < work->roots.count; root++) {
-        size_t first = work->victims.count;
-        SQE_TRY(doom(world, work, work->roots.items[root]));
-        for (size_t i = first; i < work->victims.count; i++)
-            SQE_TRY(doom_dependents(world, work, work->victims.items[i]));
-        for (size_t last = work->victims.count; first + 1 < last; first++, last--) {
-            sqecs_entity swapped = work->victims.items[first];
-            work->victims.items[first] = work->victims.items[last - 1];
-            work->victims.items[last - 1] = swapped;
+        size_t first = work->targets.count;
+        SQE_TRY(add_destroy_target(world, work, work->roots.items[root]));
+        for (size_t i = first; i < work->targets.count; i++)
+            SQE_TRY(add_dependent_targets(world, work, work->targets.items[i]));
+        for (size_t last = work->targets.count; first + 1 < last; first++, last--) {
+            sqecs_entity swapped = work->targets.items[first];
+            work->targets.items[first] = work->targets.items[last - 1];
+            work->targets.items[last - 1] = swapped;
         }
     }
     return SQECS_OK;
 }
 
-static sqecs_status clear_references(sqecs_world *world, demolition *work, sqecs_entity dead)
+static sqecs_status clear_references(sqecs_world *world, destroy_plan *work, sqecs_entity dead)
 {
     reference_cursor cursor = references_to(world, dead);
     for (sqe_index *index; (index = next_reference(&cursor, world));) {
         if (work->sweeps && sqe_index_lags(cursor.component, index))
             continue;
-        SQE_TRY(find_holders(world, work, &cursor, index, dead));
-        for (size_t i = 0; i < work->holders.count; i++) {
-            uint32_t holder = work->holders.items[i];
-            void *row = sqe_table_edit(&cursor.component->rows, holder);
+        SQE_TRY(find_referrers(world, work, &cursor, index, dead));
+        for (size_t i = 0; i < work->referrers.count; i++) {
+            uint32_t referrer = work->referrers.items[i];
+            void *row = sqe_table_edit(&cursor.component->rows, referrer);
             if (!row)
                 return SQECS_NOMEM;
             memset((char *)row + index->field->offset, 0, sizeof dead);
-            sqe_indexes_update(world, cursor.component, holder);
+            sqe_indexes_update(world, cursor.component, referrer);
         }
-        for (size_t i = 0; sqe_is_observed(world, cursor.component) && i < work->holders.count; i++)
+        for (size_t i = 0; sqe_is_observed(world, cursor.component) && i < work->referrers.count;
+             i++)
             sqe_observers_notify(world, cursor.component, SQECS_CHANGED,
-                                 sqe_entity_at(world, work->holders.items[i]));
+                                 sqe_entity_at(world, work->referrers.items[i]));
     }
     return SQECS_OK;
 }
 
-static sqecs_status demolish(sqecs_world *world, demolition *work)
+static sqecs_status run_destroy_plan(sqecs_world *world, destroy_plan *work)
 {
-    SQE_TRY(list_victims(world, work));
-    const sqe_ids *victims = &work->victims;
-    for (size_t i = 0; world->observers->count && i < victims->count; i++)
-        sqe_observers_notify_all(world, SQECS_REMOVED, victims->items[i]);
+    SQE_TRY(list_destroy_targets(world, work));
+    const sqe_ids *targets = &work->targets;
+    for (size_t i = 0; world->observers->count && i < targets->count; i++)
+        sqe_observers_notify_all(world, SQECS_REMOVED, targets->items[i]);
     if (!work->sweeps)
         SQE_TRY(sqe_references_catch_up(world));
-    for (size_t i = 0; i < victims->count; i++)
-        if (sqe_entity_is_alive(world, victims->items[i]))
-            SQE_TRY(erase_entity(world, victims->items[i]));
-    for (size_t i = 0; i < victims->count; i++)
-        SQE_TRY(clear_references(world, work, victims->items[i]));
-    return work->sweeps && victims->count ? sqe_sweep_references(world, victims, &work->doomed)
+    for (size_t i = 0; i < targets->count; i++)
+        if (sqe_entity_is_alive(world, targets->items[i]))
+            SQE_TRY(erase_entity(world, targets->items[i]));
+    for (size_t i = 0; i < targets->count; i++)
+        SQE_TRY(clear_references(world, work, targets->items[i]));
+    return work->sweeps && targets->count ? sqe_sweep_references(world, targets, &work->listed)
                                           : SQECS_OK;
 }
 
-static sqecs_status demolish_all(sqecs_world *world, const sqecs_entity *entities, size_t count,
-                                 bool sweeps)
+static sqecs_status destroy_all_with_dependents(sqecs_world *world, const sqecs_entity *entities,
+                                                size_t count, bool sweeps)
 {
-    demolition work = {.sweeps = sweeps};
+    destroy_plan work = {.sweeps = sweeps};
     if (!SQE_RESERVE(&world->memory, &work.roots, count))
         return SQECS_NOMEM;
     for (size_t i = 0; i < count; i++)
         if (sqe_entity_is_alive(world, entities[i]))
             work.roots.items[work.roots.count++] = entities[i];
     sqe_defer_begin(world);
-    sqecs_status status = demolish(world, &work);
+    sqecs_status status = run_destroy_plan(world, &work);
     sqe_free(&world->memory, work.roots.items);
-    sqe_free(&world->memory, work.victims.items);
-    sqe_free(&world->memory, work.holders.items);
-    sqe_keymap_free(&work.doomed, &world->memory);
+    sqe_free(&world->memory, work.targets.items);
+    sqe_free(&world->memory, work.referrers.items);
+    sqe_keymap_free(&work.listed, &world->memory);
     return sqe_defer_end(world, status);
 }
 
 static sqecs_status destroy_with_dependents(sqecs_world *world, void *entity)
 {
-    return demolish_all(world, entity, 1, false);
+    return destroy_all_with_dependents(world, entity, 1, false);
 }
 
 static bool has_observed_component(const sqecs_world *world, uint32_t index)
@@ -247,7 +256,7 @@ sqecs_status sqe_destroy_under_mark(sqecs_world *world, const sqecs_entity *enti
     bool sweeps = false;
     SQE_TRY(sqe_sweep_prepare(world, &sweeps));
     if (sweeps)
-        return demolish_all(world, entities, count, true);
+        return destroy_all_with_dependents(world, entities, count, true);
     for (size_t i = 0; i < count; i++)
         SQE_TRY(destroy_entity(world, entities[i], false));
     return SQECS_OK;

@@ -1,4 +1,5 @@
-/* Entities: their ids, the tables that say which are alive, and destroying them. */
+/* Entities: their ids, the tables that say which are alive, and destroying them. An id has the
+ * entity's index in its low 32 bits, and its generation above them. */
 #ifndef SQE_ENTITY_H
 #define SQE_ENTITY_H
 
@@ -8,21 +9,23 @@
 #include <inttypes.h>
 
 enum {
-    /* Ids stay below 2^53. A slot whose generation reaches this is never used again. */
+    /* A slot whose generation reaches this is never used again, which keeps ids below 2^53. */
     SQE_RETIRED_GENERATION = 1 << 21
 };
 
 typedef struct sqe_entities {
-    sqe_table alive;       /* a tag */
-    sqe_table generations; /* uint32_t, where above 0: a dead slot has that of its next entity */
+    sqe_table alive; /* a tag for each live entity */
+    /* A uint32_t for each slot whose generation is above 0. A free slot holds the generation of its
+     * next entity. */
+    sqe_table generations;
 
-    /* Components that only the library can name. */
-    sqe_component *names;    /* const sqecs_blob * */
-    sqe_component *parents;  /* sqecs_entity */
+    /* Built-in components, which users cannot look up by name. */
+    sqe_component *names;    /* each row is a const sqecs_blob * */
+    sqe_component *parents;  /* each row is a sqecs_entity */
     sqe_component *disabled; /* a tag */
 } sqe_entities;
 
-/* Makes the tables, and adds the three components to the catalog, which frees those. */
+/* Makes the tables, and registers the three built-in components, which the catalog then owns. */
 sqecs_status sqe_entities_init(sqecs_world *world);
 void sqe_entities_free(sqecs_world *world);
 
@@ -47,7 +50,8 @@ SQE_INLINE sqecs_entity sqe_entity_at(const sqecs_world *world, uint32_t index)
     return (uint64_t)sqe_generation_at(world, index) << 32 | index;
 }
 
-/* Enough to tell that an entity is alive, once its slot is known to have a row. */
+/* Whether the id has its slot's current generation. If the slot is known to have a row, that means
+ * that the entity is alive. */
 SQE_INLINE bool sqe_entity_is_current(const sqecs_world *world, sqecs_entity entity)
 {
     return entity >> 32 == sqe_generation_at(world, sqe_index_of(entity));
@@ -59,21 +63,21 @@ SQE_INLINE bool sqe_entity_is_alive(const sqecs_world *world, sqecs_entity entit
            sqe_entity_is_current(world, entity);
 }
 
-/* Whether the running system is not to see the entity at `index`. */
+/* Whether the entity at `index` is disabled, and the running system skips disabled entities. */
 SQE_INLINE bool sqe_entity_is_hidden(const sqecs_world *world, uint32_t index)
 {
     return world->running->hides_disabled && sqe_table_has(&world->entities->disabled->rows, index);
 }
 
-/* A constraint error, unless the entity is alive. */
+/* Fails with SQECS_CONSTRAINT unless the entity is alive. */
 sqecs_status sqe_entity_require(sqecs_world *world, sqecs_entity entity);
 
-/* The first page from `page_number` on in which an entity came or went at or after the stamp
- * `since`, or SQE_PAGE_LIMIT. */
+/* Returns the first page from `page_number` on in which an entity was spawned or destroyed at or
+ * after the stamp `since`, or SQE_PAGE_LIMIT. */
 uint32_t sqe_next_page_of_changed_ids(const sqecs_world *world, uint32_t page_number,
                                       uint64_t since);
 
-/* Writes the ids of the live `slots` of a page. */
+/* Writes to `entities` the id in each of a page's `slots`, which must all be alive. */
 void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_mask *slots,
                      sqecs_entity *entities);
 
@@ -83,7 +87,8 @@ void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_m
  * them. A dead id is no error. */
 sqecs_status sqe_destroy(sqecs_world *world, sqecs_entity entity);
 
-/* The same for each of several, and for a caller that rolls back after a failure. */
+/* Like sqe_destroy, but for several entities, and without a mark of its own: the caller must roll
+ * back after a failure. */
 sqecs_status sqe_destroy_under_mark(sqecs_world *world, const sqecs_entity *entities, size_t count);
 
 #endif

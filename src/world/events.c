@@ -13,7 +13,8 @@ static const sqecs_field event_stamp_fields[] = {
 
 const sqe_layout sqe_event_stamp_layout = SQE_LAYOUT(sqe_event_stamp, event_stamp_fields, 0);
 
-/* Numbers start again whenever the queue is empty. One that never is gets renumbered here. */
+/* Indices restart at 0 whenever a queue is empty. A queue that is never empty is renumbered once
+ * they pass this limit. */
 #define RENUMBER_ABOVE ((uint64_t)1 << 31)
 
 sqecs_status sqe_event_emit(sqecs_world *world, sqe_component *event, const void *row,
@@ -37,7 +38,7 @@ sqecs_status sqe_event_emit(sqecs_world *world, sqe_component *event, const void
     return SQECS_OK;
 }
 
-/* Where the events of `run` and later ones start. */
+/* Returns the index at which the events of `run` and later runs start, by binary search. */
 static uint64_t start_of_run(const sqe_component *event, int64_t run)
 {
     uint64_t high = sqe_table_end(&event->stamps);
@@ -94,7 +95,8 @@ typedef struct expiry {
     uint64_t first_kept;
 } expiry;
 
-/* An index that nobody reads would otherwise keep a link for each event that was ever dropped. */
+/* Catches up the queue's indexes. One that nobody reads would otherwise keep a link for each event
+ * that was ever dropped. */
 static sqecs_status unlink_dropped(sqecs_world *world, sqe_component *event)
 {
     for (uint32_t i = 0; i < event->index_count; i++)

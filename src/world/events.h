@@ -12,30 +12,31 @@ typedef struct sqe_event_stamp {
 
 extern const sqe_layout sqe_event_stamp_layout;
 
-/* Indices from `first` up to `end`, not all of which need have a row. */
+/* The indices from `first` up to, but not including, `end`. Some may have no row. */
 typedef struct sqe_range {
     uint64_t first, end;
 } sqe_range;
 
-/* `row` is NULL for the defaults, and `index` may be NULL. */
+/* Appends an event. `row` is NULL for the defaults. `index` receives its index, and may be NULL. */
 sqecs_status sqe_event_emit(sqecs_world *world, sqe_component *event, const void *row,
                             uint32_t *index);
 
-/* What the running system has not seen, or outside a system all that is kept. */
+/* Returns the events that the running system has not seen, or all stored events outside a
+ * system. */
 sqe_range sqe_events_visible(const sqecs_world *world, const sqe_component *event);
 
-/* No error if there is no such event. */
+/* Removes the event at `index`. It is not an error if there is none. */
 sqecs_status sqe_event_remove(sqecs_world *world, sqe_component *event, uint32_t index);
 
 /* Drops the events made before the run `run`. */
 sqecs_status sqe_events_drop_before(sqecs_world *world, sqe_component *event, int64_t run);
 
-/* Frees what a queue that is never empty leaves behind as its numbers rise. Worth calling when its
- * rows have `has_empty_leaf`. */
+/* Frees the directory leaves that a queue no longer uses. They pile up if it is never empty, as its
+ * indices then keep rising. Worth calling when `event->rows.has_empty_leaf` is set. */
 sqecs_status sqe_events_prune(sqecs_world *world, sqe_component *event);
 
-/* Whether a queue may hold an event made from the run `since` up to `until`. The answer follows
- * from the state, so a transient queue always may. */
+/* Whether any queue may hold an event from the runs `since` up to, but not including, `until`. The
+ * answer must depend only on the state, so a transient queue always counts as if it did. */
 bool sqe_events_kept_between(const sqecs_world *world, int64_t since, int64_t until);
 
 #endif

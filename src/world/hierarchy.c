@@ -26,7 +26,8 @@ static sqecs_status require_unique_name(sqecs_world *world, sqecs_entity entity,
                       owner, (const char *)name.bytes);
 }
 
-/* An entity without children closes no cycle, which keeps building a deep tree linear. */
+/* An entity without children cannot be its new parent's ancestor. Skipping the walk for it lets a
+ * deep tree be built in linear time. */
 static sqecs_status require_no_cycle(sqecs_world *world, sqecs_entity entity, sqecs_entity parent)
 {
     sqe_component *parents = world->entities->parents;
@@ -95,7 +96,7 @@ sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *t
     return sqe_tree_expand(world, tree);
 }
 
-/* A child in a cycle, or below one, is reached from no root. */
+/* An entity in a cycle, or below one, is not reachable from any root, so the tree would lack it. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world)
 {
     if (world->entities->parents->rows.count == 0)

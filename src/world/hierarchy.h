@@ -1,4 +1,4 @@
-/* Names, parents and copies of entities. */
+/* The names of entities, and the tree that their parents form. */
 #ifndef SQE_HIERARCHY_H
 #define SQE_HIERARCHY_H
 
@@ -13,28 +13,29 @@ typedef struct sqe_tree_node {
 
 typedef SQE_ARRAY(sqe_tree_node) sqe_tree;
 
-/* 0 if the entity at `index` has none. */
+/* Returns the parent of the entity at `index`, or 0 if it has none. */
 static inline sqecs_entity sqe_parent_at(const sqecs_world *world, uint32_t index)
 {
     const sqecs_entity *parent = sqe_table_row(&world->entities->parents->rows, index);
     return parent ? *parent : 0;
 }
 
-/* The entity with that name, or 0. */
+/* Sets `*entity` to the entity with that name, or to 0. */
 sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *entity);
 
-/* For a row about to be stored in `names` or `parents`: refuses a name in use, or a cycle. */
+/* Checks a row about to be stored in `names` or `parents`. Fails if the name is in use, or if the
+ * parent would make a cycle. */
 sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *component,
                                      sqecs_entity entity, const void *row);
 
 /* Appends the descendants of the tree's nodes, breadth first, siblings in order of index. */
 sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree);
 
-/* Fills an empty tree with `root` and its descendants; with every entity for 0, and with none for
- * a dead id. */
+/* Fills an empty tree with `root` and its descendants. A `root` of 0 gives every entity, and a dead
+ * one gives none. */
 sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree);
 
-/* Refuses a cycle, in time linear in the number of entities. */
+/* Fails if the parents form a cycle. Takes time linear in the number of entities. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world);
 
 #endif

@@ -1,6 +1,6 @@
 /* The callbacks through which a world reaches its host, the SQL connection that owns it. A world
- * that was made from C alone has none: `world->host` is NULL. `world->host_context` is the host's.
- */
+ * that was made from C alone has no host, and `world->host` is NULL. `world->host_context` is for
+ * the host's own use. */
 #ifndef SQE_WORLD_HOST_H
 #define SQE_WORLD_HOST_H
 
@@ -14,36 +14,39 @@ typedef enum sqe_transaction_step {
 
 /* What a SQL connection does for its world. A failing hook sets the world's message. */
 typedef struct sqe_host {
-    /* If a transaction is open, makes the journal follow it. */
+    /* Joins the connection's transaction, if one is open, so that the journal commits and rolls
+     * back with it. */
     sqecs_status (*join)(sqecs_world *world);
-    /* Runs `task`, and undoes it if it fails, with what it did to the host's own tables. */
+    /* Runs `task`. If it fails, undoes its changes to both the world and the host's tables. */
     sqecs_status (*atomically)(sqecs_world *world, sqe_task task, void *argument);
     sqecs_status (*transaction)(sqecs_world *world, sqe_transaction_step step);
-    /* Makes a component that was just defined a SQL table. */
+    /* Creates the SQL table for a component that was just registered. */
     sqecs_status (*declare)(sqecs_world *world, sqe_component *component);
     /* Drop or rename the SQL table, and through it the component. */
     sqecs_status (*drop)(sqecs_world *world, sqe_component *component);
     sqecs_status (*rename)(sqecs_world *world, sqe_component *component, const char *name);
-    /* Makes the program of a SQL system. Its `prepare` checks the text. */
+    /* Makes the program of a SQL system. The SQL is not checked until the program's `prepare`. */
     sqecs_status (*compile)(sqecs_world *world, const char *sql, bool trusted,
                             sqe_program **program);
     /* Fails with SQECS_INTERRUPTED once the connection was interrupted. May be NULL. */
     sqecs_status (*poll)(sqecs_world *world);
 } sqe_host;
 
-/* Comes first in each public call that changes the world. */
+/* Joins the host's transaction if necessary. Each public call that changes the world starts with
+ * this. */
 SQE_INLINE sqecs_status sqe_world_join(sqecs_world *world)
 {
     return world->must_join ? world->host->join(world) : SQECS_OK;
 }
 
-/* For long work: fails if the host wants it to stop. */
+/* Fails if the host wants the work to stop. Call it now and then during long work. */
 static inline sqecs_status sqe_world_poll(sqecs_world *world)
 {
     return world->host && world->host->poll ? world->host->poll(world) : SQECS_OK;
 }
 
-/* As sqe_world_attempt, for a task that runs SQL: it goes through the host if there is one. */
+/* Like sqe_world_attempt, but for a task that runs SQL: a failure also undoes its changes to the
+ * host's tables. */
 static inline sqecs_status sqe_world_atomically(sqecs_world *world, sqe_task task, void *argument)
 {
     return world->host ? world->host->atomically(world, task, argument)

@@ -51,7 +51,7 @@ sqe_index *sqe_index_of_field(const sqe_component *component, const sqecs_field 
     return NULL;
 }
 
-/* An integer is its own key, so no two have the same. */
+/* An integer is its own key, so two integers never collide. Any other value is hashed. */
 SQE_INLINE uint64_t key_of_value(sqe_value value)
 {
     int64_t integer = value.integer;
@@ -60,7 +60,7 @@ SQE_INLINE uint64_t key_of_value(sqe_value value)
                : sqe_value_hash(0, value);
 }
 
-/* Links are never shared, so they are written in place. */
+/* The pages of `links` are never shared or journalled, so a link may be written in place. */
 SQE_INLINE sqe_link *link_at(const sqe_index *index, uint32_t row)
 {
     return (sqe_link *)sqe_table_row(&index->links, row);
@@ -75,7 +75,7 @@ static void leave_ring(sqe_index *index, uint32_t row, sqe_link link)
     sqe_keymap_set(&index->rings, link.key, link.next == row ? 0 : (uint64_t)link.next + 1);
 }
 
-/* `link` is the row's, and `rings` has room. */
+/* Inserts `link`, the link of `row`, in the ring for `key`. `rings` must have room for the key. */
 static void join_ring(sqe_index *index, uint32_t row, sqe_link *link, uint64_t key)
 {
     uint32_t next = (uint32_t)(sqe_keymap_add(&index->rings, key, (uint64_t)row + 1) - 1);
@@ -87,7 +87,8 @@ static void join_ring(sqe_index *index, uint32_t row, sqe_link *link, uint64_t k
     link_at(index, link->previous)->next = after->previous = row;
 }
 
-/* The target may be still to come, as in a load. */
+/* Adds the component to the `referring` set of the target's filter. The target may not be alive
+ * yet, as during a load. */
 static sqecs_status note_reference(sqecs_world *world, const sqe_component *component,
                                    sqecs_entity target)
 {
@@ -101,11 +102,11 @@ static sqecs_status note_reference(sqecs_world *world, const sqe_component *comp
 static bool reference_is_noted(const sqecs_world *world, const sqe_component *component,
                                sqecs_entity target)
 {
-    const sqe_component_filter *residents = sqe_component_filter_at(world, sqe_index_of(target));
-    return residents && sqe_id_set_may_have(residents->referring, component->id);
+    const sqe_component_filter *filter = sqe_component_filter_at(world, sqe_index_of(target));
+    return filter && sqe_id_set_may_have(filter->referring, component->id);
 }
 
-/* Makes the link at `place` agree with `row`; either may be NULL. */
+/* Makes `link`, the link at index `place`, agree with `row`. Either may be NULL. */
 SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *component,
                                    sqe_index *index, uint32_t place, const void *row,
                                    sqe_link *link)
@@ -133,7 +134,7 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
     return SQECS_OK;
 }
 
-/* An event's entries are pruned, and their stamps with them. */
+/* Never true for an event queue, whose directory entries are pruned along with their stamps. */
 bool sqe_indexes_lag_behind(const sqecs_world *world, const sqe_component *component,
                             const sqe_entry *entry)
 {
@@ -150,15 +151,16 @@ void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t i
     const void *row = sqe_table_row(rows, index);
     for (uint32_t i = 0; i < component->index_count; i++) {
         sqe_index *field_index = &component->indexes[i];
-        /* Short of memory, the row is left for the next catching up. */
+        /* If memory runs out, record a bulk change, so that the index catches up later. */
         if (relink_row(world, component, field_index, index, row, link_at(field_index, index)) !=
             SQECS_OK)
             sqe_table_note_bulk(rows, sqe_table_entry(rows, sqe_page_of(index)));
     }
 }
 
-/* Copies eight bytes of each row to the word of its slot. */
-static void spread_words(const sqe_page *page, size_t row_size, size_t offset, uint64_t *words)
+/* Copies the eight bytes at `offset` in each row to words[slot]. */
+static void copy_words_by_slot(const sqe_page *page, size_t row_size, size_t offset,
+                               uint64_t *words)
 {
     SQE_EACH_SPAN (span, page, 0, row_size) {
         const unsigned char *field = span.rows + offset;
@@ -167,8 +169,8 @@ static void spread_words(const sqe_page *page, size_t row_size, size_t offset, u
     }
 }
 
-/* Lists the slots whose reference is not as it was linked, which is quick to tell, and starts
- * loading their rings. Gives their number. */
+/* Lists the slots whose reference differs from the key of their link, and prefetches the rings of
+ * both. Returns the number of slots. */
 static uint32_t list_changed_references(const sqe_page *page, size_t row_size,
                                         const sqe_index *index, const sqe_page *links,
                                         uint16_t *slots)
@@ -176,8 +178,8 @@ static uint32_t list_changed_references(const sqe_page *page, size_t row_size,
     uint64_t linked[SQE_PAGE_SLOTS] = {0};
     uint64_t held[SQE_PAGE_SLOTS] = {0};
     if (links)
-        spread_words(links, sizeof(sqe_link), offsetof(sqe_link, key), linked);
-    spread_words(page, row_size, index->field->offset, held);
+        copy_words_by_slot(links, sizeof(sqe_link), offsetof(sqe_link, key), linked);
+    copy_words_by_slot(page, row_size, index->field->offset, held);
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < SQE_PAGE_SLOTS; slot++) {
         slots[count] = (uint16_t)slot;
@@ -225,13 +227,14 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     SQE_EACH_CHANGED_PAGE (number, rows, since)
         if (sqe_table_entry(rows, number)->bulk_stamp >= since)
             SQE_TRY(relink_page(world, component, index, number));
-    /* A callback may write the page that it holds again at any moment. */
+    /* A callback may write its pinned page again at any moment, so the index still lags. */
     if (!rows->pinned)
         index->caught_up = sqe_store_now(&world->store);
     return SQECS_OK;
 }
 
-/* Whether all rows of the value's ring have it. Other values than integers may share a key. */
+/* Whether every row in the value's ring has that value. Only integers are sure not to share a
+ * key. */
 static bool has_own_ring(const sqe_index *index, sqe_value value)
 {
     return value.type == SQE_VALUE_INTEGER && sqe_type_describe(index->field->type)->max;
@@ -244,7 +247,8 @@ static bool holds_value(const sqe_component *component, const sqe_index *index, 
                             value);
 }
 
-/* The row after `row` in the ring that starts at `ring`, all three plus 1; 0 after the last. */
+/* Returns the row after `row` in the ring that starts at `ring`, or 0 after the last. Both
+ * arguments and the result are a row's index + 1. */
 SQE_INLINE uint64_t next_in_ring(const sqe_index *index, uint64_t ring, uint64_t row)
 {
     uint64_t next = (uint64_t)link_at(index, (uint32_t)(row - 1))->next + 1;
@@ -302,13 +306,13 @@ sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_in
 sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_index *index)
 {
     SQE_TRY(sqe_index_catch_up(world, component, index));
-    size_t valued = 0;
+    size_t non_null = 0;
     bool agrees = true;
     SQE_EACH_ROW (row, &component->rows) {
         sqe_value value =
             sqe_field_read(index->field, sqe_table_row(&component->rows, (uint32_t)row));
         const sqe_link *link = link_at(index, (uint32_t)row);
-        valued += value.type != SQE_VALUE_NULL;
+        non_null += value.type != SQE_VALUE_NULL;
         agrees &= value.type == SQE_VALUE_NULL || (link && link->key == key_of_value(value));
         if (value.type != SQE_VALUE_NULL && sqe_index_is_reference(component, index))
             agrees &= reference_is_noted(world, component, (sqecs_entity)value.integer);
@@ -316,11 +320,11 @@ sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_i
     size_t in_rings = 0;
     for (size_t i = 0; agrees && i < index->rings.capacity; i++) {
         sqe_keymap_entry ring = index->rings.entries[i];
-        for (uint64_t row = ring.value; row && in_rings++ <= valued;
+        for (uint64_t row = ring.value; row && in_rings++ <= non_null;
              row = next_in_ring(index, ring.value, row))
             agrees &= link_at(index, (uint32_t)(row - 1))->key == ring.key;
     }
-    if (agrees && in_rings == valued && index->links.count == valued)
+    if (agrees && in_rings == non_null && index->links.count == non_null)
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_CONSTRAINT, "the index of %s.%s disagrees with the rows",
                       component->name, index->field->name);

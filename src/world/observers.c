@@ -64,9 +64,10 @@ static sqecs_entity former_entity(const sqe_version *generations, uint32_t index
     return (uint64_t)(generation ? *generation : 0) << 32 | index;
 }
 
-/* `generations` is NULL if the entities are the same as before. */
-static void tell_arrivals(sqecs_world *world, sqe_component *component, const sqe_version *before,
-                          const sqe_version *generations)
+/* Reports the rows that were added or changed since `before`. `generations` is the version of the
+ * generations from that time, or NULL if the entities are still the same. */
+static void notify_added_and_changed(sqecs_world *world, sqe_component *component,
+                                     const sqe_version *before, const sqe_version *generations)
 {
     uint32_t number = generations ? sqe_table_next_page(&component->rows, 0)
                                   : sqe_version_next_difference(before, 0);
@@ -89,7 +90,7 @@ static void tell_arrivals(sqecs_world *world, sqe_component *component, const sq
 void sqe_observers_notify_writes(sqecs_world *world, sqe_component *component,
                                  const sqe_version *before)
 {
-    tell_arrivals(world, component, before, NULL);
+    notify_added_and_changed(world, component, before, NULL);
 }
 
 typedef struct observed_table {
@@ -97,20 +98,20 @@ typedef struct observed_table {
     sqe_version rows;
 } observed_table;
 
-typedef struct departure {
+typedef struct removed_row {
     uint64_t depth;
     sqecs_entity entity;
     size_t table;
-} departure;
+} removed_row;
 
-/* The observed part of the world before it was replaced. */
+/* The state of sqe_run_then_notify: what observers could see of the world before the task ran. */
 typedef struct former_world {
     sqe_task task;
     void *argument;
     sqe_version generations, parents;
     SQE_ARRAY(observed_table) tables;
-    SQE_ARRAY(departure) departures;
-    sqe_keymap depths; /* by index, the depth + 1 */
+    SQE_ARRAY(removed_row) removed_rows;
+    sqe_keymap depths; /* maps an entity's index to its depth in the old tree + 1 */
 } former_world;
 
 static sqecs_status capture_observed(sqecs_world *world, former_world *former)
@@ -135,7 +136,8 @@ static uint32_t former_parent(const former_world *former, uint32_t index)
     return parent ? sqe_index_of(*parent) : 0;
 }
 
-/* Remembers each depth on the way, so that a long chain is walked once. */
+/* Finds an entity's depth in the old tree. It caches each depth on the way, so that a long chain is
+ * walked only once. */
 static sqecs_status former_depth(sqecs_world *world, former_world *former, uint32_t index,
                                  uint64_t *depth)
 {
@@ -152,18 +154,18 @@ static sqecs_status former_depth(sqecs_world *world, former_world *former, uint3
     return SQECS_OK;
 }
 
-static sqecs_status list_departures(sqecs_world *world, former_world *former, size_t table)
+static sqecs_status list_removed_rows(sqecs_world *world, former_world *former, size_t table)
 {
     const observed_table *observed = &former->tables.items[table];
     for (size_t p = 0; p < observed->rows.page_count; p++) {
         const sqe_version_page *old = &observed->rows.pages[p];
         SQE_EACH_SLOT (slot, sqe_page_slots(old->page)) {
             uint32_t index = sqe_index_at(old->number, slot);
-            departure gone = {0, former_entity(&former->generations, index), table};
+            removed_row gone = {0, former_entity(&former->generations, index), table};
             if (sqe_row_get(world, observed->component, gone.entity))
                 continue;
             SQE_TRY(former_depth(world, former, index, &gone.depth));
-            if (!SQE_PUSH(&world->memory, &former->departures, gone))
+            if (!SQE_PUSH(&world->memory, &former->removed_rows, gone))
                 return SQECS_NOMEM;
         }
     }
@@ -172,8 +174,8 @@ static sqecs_status list_departures(sqecs_world *world, former_world *former, si
 
 static int deepest_first(const void *a, const void *b)
 {
-    const departure *left = a;
-    const departure *right = b;
+    const removed_row *left = a;
+    const removed_row *right = b;
     if (left->depth != right->depth)
         return left->depth > right->depth ? -1 : 1;
     if (left->entity != right->entity)
@@ -181,7 +183,7 @@ static int deepest_first(const void *a, const void *b)
     return (left->table > right->table) - (left->table < right->table);
 }
 
-static sqecs_status replace_and_tell(sqecs_world *world, void *argument)
+static sqecs_status run_muted_and_notify(sqecs_world *world, void *argument)
 {
     former_world *former = argument;
     SQE_TRY(capture_observed(world, former));
@@ -190,20 +192,21 @@ static sqecs_status replace_and_tell(sqecs_world *world, void *argument)
     world->observers->muted = false;
     SQE_TRY(status);
     for (size_t i = 0; i < former->tables.count; i++)
-        SQE_TRY(list_departures(world, former, i));
-    if (former->departures.count)
-        qsort(former->departures.items, former->departures.count, sizeof(departure), deepest_first);
+        SQE_TRY(list_removed_rows(world, former, i));
+    if (former->removed_rows.count)
+        qsort(former->removed_rows.items, former->removed_rows.count, sizeof(removed_row),
+              deepest_first);
 
     sqe_defer_begin(world);
-    for (size_t i = 0; i < former->departures.count; i++) {
-        const departure *gone = &former->departures.items[i];
+    for (size_t i = 0; i < former->removed_rows.count; i++) {
+        const removed_row *gone = &former->removed_rows.items[i];
         observed_table *table = &former->tables.items[gone->table];
         report(world, table->component, SQECS_REMOVED, gone->entity,
                sqe_version_page_at(&table->rows, sqe_page_of(sqe_index_of(gone->entity))));
     }
     for (size_t i = 0; i < former->tables.count; i++)
-        tell_arrivals(world, former->tables.items[i].component, &former->tables.items[i].rows,
-                      &former->generations);
+        notify_added_and_changed(world, former->tables.items[i].component,
+                                 &former->tables.items[i].rows, &former->generations);
     return sqe_defer_end(world, SQECS_OK);
 }
 
@@ -212,7 +215,7 @@ sqecs_status sqe_run_then_notify(sqecs_world *world, sqe_task task, void *argume
     if (!world->observers->count || world->observers->muted)
         return sqe_world_attempt(world, task, argument);
     former_world former = {.task = task, .argument = argument};
-    sqecs_status status = sqe_world_attempt(world, replace_and_tell, &former);
+    sqecs_status status = sqe_world_attempt(world, run_muted_and_notify, &former);
     for (size_t i = 0; i < former.tables.count; i++) {
         sqe_version_release(&former.tables.items[i].rows);
         sqe_component_release(world, former.tables.items[i].component);
@@ -221,6 +224,6 @@ sqecs_status sqe_run_then_notify(sqecs_world *world, sqe_task task, void *argume
     sqe_version_release(&former.parents);
     sqe_keymap_free(&former.depths, &world->memory);
     sqe_free(&world->memory, former.tables.items);
-    sqe_free(&world->memory, former.departures.items);
+    sqe_free(&world->memory, former.removed_rows.items);
     return status;
 }

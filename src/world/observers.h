@@ -1,5 +1,5 @@
-/* Telling observers. Their changes are deferred, so call these between sqe_defer_begin and
- * sqe_defer_end, and take no row pointer across a call. */
+/* Notifying observers. The changes that they make are deferred, so call the notify functions
+ * between sqe_defer_begin and sqe_defer_end, and keep no row pointer across a call. */
 #ifndef SQE_OBSERVERS_H
 #define SQE_OBSERVERS_H
 
@@ -7,7 +7,7 @@
 #include "world/component.h"
 
 typedef struct sqe_observers {
-    size_t count; /* over all components, each of which lists its own */
+    size_t count; /* the total over all components */
     bool muted;
 } sqe_observers;
 
@@ -16,7 +16,7 @@ static inline bool sqe_is_observed(const sqecs_world *world, const sqe_component
     return component->observers.count > 0 && !world->observers->muted;
 }
 
-/* Reports the entity's present row. */
+/* Reports `change` to the component's observers, with the entity's current row. */
 void sqe_observers_notify(sqecs_world *world, sqe_component *component, sqecs_change change,
                           sqecs_entity entity);
 
@@ -28,12 +28,13 @@ static inline void sqe_observers_notify_spawned(sqecs_world *world, sqecs_entity
     sqe_observers_notify_all(world, SQECS_ADDED, entity);
 }
 
-/* Reports each row that differs from `before`, a version with the same entities. */
+/* Reports each row that was added or changed since `before`. No entity may have been spawned or
+ * destroyed in between. */
 void sqe_observers_notify_writes(sqecs_world *world, sqe_component *component,
                                  const sqe_version *before);
 
-/* Runs `task`, which may replace anything, under a mark and with observers muted. If it succeeds
- * they are told the differences. For loading and rewinding. */
+/* Runs `task` under a mark, with observers muted. If it succeeds, notifies them of every difference
+ * that it made. This is for loading and rewinding, which may replace anything. */
 sqecs_status sqe_run_then_notify(sqecs_world *world, sqe_task task, void *argument);
 
 #endif

@@ -1,4 +1,4 @@
-/* ecs_random and ecs_wrap, as both executors and C compute them. */
+/* The arithmetic of ecs_random and ecs_wrap, shared by both executors and the C API. */
 #ifndef SQE_RANDOM_H
 #define SQE_RANDOM_H
 
@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-/* From the seed, the tick, and the running system's name and step. Fold each argument into it with
- * sqe_value_hash, which for an integer is sqe_hash_word. */
+/* Hashes the seed, the tick, and the running system's name and step. Mix each argument of
+ * ecs_random into the result with sqe_value_hash, which for an integer equals sqe_hash_word. */
 static inline uint64_t sqe_random_base(const sqecs_world *world)
 {
     const sqe_counters *counters = sqe_counters_of(world);
@@ -25,7 +25,7 @@ SQE_INLINE double sqe_random_fraction(uint64_t hash)
     return (double)(int64_t)(hash >> 11) * 0x1p-53;
 }
 
-/* As sqecs_wrap. A value in the range comes back as it is. */
+/* Implements sqecs_wrap. A value that is already in the range is returned unchanged. */
 static inline double sqe_wrap(double x, double low, double high)
 {
     double span = high - low;

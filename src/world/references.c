@@ -5,11 +5,11 @@
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
 {
-    for (sqe_component *holder = world->catalog->first_referring; holder;
-         holder = holder->next_referring)
-        for (uint32_t i = 0; i < holder->index_count; i++)
-            if (sqe_index_is_reference(holder, &holder->indexes[i]))
-                SQE_TRY(sqe_index_catch_up(world, holder, &holder->indexes[i]));
+    for (sqe_component *referrer = world->catalog->first_referring; referrer;
+         referrer = referrer->next_referring)
+        for (uint32_t i = 0; i < referrer->index_count; i++)
+            if (sqe_index_is_reference(referrer, &referrer->indexes[i]))
+                SQE_TRY(sqe_index_catch_up(world, referrer, &referrer->indexes[i]));
     world->references->caught_up = sqe_store_now(&world->store);
     return SQECS_OK;
 }
@@ -30,7 +30,7 @@ static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
     return SQECS_OK;
 }
 
-static void doubt_references(void *world_pointer, void *unused)
+static void undo_reference_repair(void *world_pointer, void *unused)
 {
     (void)unused;
     sqecs_world *world = world_pointer;
@@ -38,10 +38,11 @@ static void doubt_references(void *world_pointer, void *unused)
     world->references->repaired = 0;
 }
 
-/* Rolling back to a mark that began since the last repair may bring dead ids back. */
+/* Rolling back to a mark that was opened since the last repair may bring dead ids back. So this
+ * records an action that makes such a rollback ask for another repair. */
 static sqecs_status journal_repair(sqecs_world *world)
 {
-    static const sqe_action repairing = {doubt_references, NULL};
+    static const sqe_action repairing = {undo_reference_repair, NULL};
     sqe_store *store = &world->store;
     if (sqe_journal_is_open(store) &&
         store->levels.items[store->levels.count - 1].serial > world->references->repaired) {
@@ -57,11 +58,11 @@ sqecs_status sqe_references_repair(sqecs_world *world)
         return SQECS_OK;
     SQE_TRY(journal_repair(world));
     SQE_TRY(sqe_references_catch_up(world));
-    for (sqe_component *holder = world->catalog->first_referring;
-         holder && world->references->dangle; holder = holder->next_referring)
-        for (uint32_t i = 0; i < holder->index_count; i++)
-            if (sqe_index_is_reference(holder, &holder->indexes[i]))
-                SQE_TRY(clear_dead_ids(world, holder, &holder->indexes[i]));
+    for (sqe_component *referrer = world->catalog->first_referring;
+         referrer && world->references->dangle; referrer = referrer->next_referring)
+        for (uint32_t i = 0; i < referrer->index_count; i++)
+            if (sqe_index_is_reference(referrer, &referrer->indexes[i]))
+                SQE_TRY(clear_dead_ids(world, referrer, &referrer->indexes[i]));
     world->references->dangle = world->references->unchecked = false;
     world->references->repaired = world->store.clock;
     return SQECS_OK;

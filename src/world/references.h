@@ -8,13 +8,14 @@
 typedef struct sqe_references {
     uint64_t caught_up; /* the store's clock when every reference's index last caught up */
     uint64_t repaired;  /* the store's clock when dead ids were last cleared */
-    bool unchecked;     /* a reference was written through a pointer since then */
-    bool dangle;        /* an index has found a dead id among those */
+    bool unchecked;     /* a reference was written through a pointer since the last repair */
+    bool dangle;        /* an index has found a dead id since the last repair */
 } sqe_references;
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world);
 
-/* Brings every reference's index, and with it each group's `referring` set, up to date. */
+/* Brings the index of every reference up to date, and with it each component filter's
+ * `referring`. */
 SQE_INLINE sqecs_status sqe_references_catch_up(sqecs_world *world)
 {
     if (world->store.bulk_stamp < world->references->caught_up)

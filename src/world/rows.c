@@ -63,7 +63,7 @@ typedef struct row_change {
     const void *row;
 } row_change;
 
-static sqecs_status store_and_tell(sqecs_world *world, void *argument)
+static sqecs_status store_and_notify(sqecs_world *world, void *argument)
 {
     const row_change *change = argument;
     sqe_component *component = change->component;
@@ -89,7 +89,8 @@ sqecs_status sqe_row_set(sqecs_world *world, sqe_component *component, sqecs_ent
         if (component->builtin)
             SQE_TRY(sqe_hierarchy_check_row(world, component, entity, row));
         if (sqe_is_observed(world, component))
-            return sqe_world_attempt(world, store_and_tell, &(row_change){component, entity, row});
+            return sqe_world_attempt(world, store_and_notify,
+                                     &(row_change){component, entity, row});
     }
     return sqe_row_store(world, component, sqe_index_of(entity), row);
 }
@@ -139,7 +140,7 @@ SQE_INLINE sqecs_status erase_row(sqecs_world *world, sqe_component *component, 
     return SQECS_OK;
 }
 
-static sqecs_status tell_and_erase(sqecs_world *world, void *argument)
+static sqecs_status notify_and_erase(sqecs_world *world, void *argument)
 {
     const row_change *change = argument;
     sqe_defer_begin(world);
@@ -155,6 +156,6 @@ sqecs_status sqe_row_remove(sqecs_world *world, sqe_component *component, sqecs_
         !sqe_entity_is_current(world, entity))
         return SQECS_OK;
     if (sqe_is_observed(world, component))
-        return sqe_world_attempt(world, tell_and_erase, &(row_change){component, entity, NULL});
+        return sqe_world_attempt(world, notify_and_erase, &(row_change){component, entity, NULL});
     return erase_row(world, component, entity);
 }

@@ -5,7 +5,7 @@
 #include "world/component_filter.h"
 #include "world/entity.h"
 
-/* NULL if the entity is dead or lacks the component. */
+/* Returns NULL if the entity is dead or lacks the component. */
 SQE_INLINE const void *sqe_row_get(const sqecs_world *world, const sqe_component *component,
                                    sqecs_entity entity)
 {
@@ -24,20 +24,23 @@ static inline sqe_value sqe_row_read(const sqecs_world *world, const sqe_compone
     return dangles ? sqe_null() : value;
 }
 
-/* Puts the table, the field (if not NULL) and the entity (if not 0) in front of the message. */
+/* Prefixes the message with the table, the field (if not NULL) and the entity (if not 0). Returns
+ * `status`. */
 sqecs_status sqe_row_explain(sqecs_world *world, sqecs_status status,
                              const sqe_component *component, const sqecs_field *field,
                              sqecs_entity entity);
 
-/* Refuses a dead reference, a NULL where NOT NULL stands, and another world's text. */
+/* Fails if the row has a reference to a dead entity, a NULL in a NOT NULL field, or a text or blob
+ * from another world. */
 sqecs_status sqe_row_check(sqecs_world *world, const sqe_component *component, sqecs_entity entity,
                            const void *row);
 
-/* Adds the row of a live entity that has none. `row` is NULL for the defaults. */
+/* Adds a row to a live entity, and fails if it has one already. `row` is NULL for the defaults. */
 sqecs_status sqe_row_add(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                          const void *row);
 
-/* The same with no check, for a plain component and a `row` that is not one of its own. */
+/* Like sqe_row_add, but with no checks. The component must be `plain`, and `row` must not point
+ * into its table. */
 SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *table, uint32_t index,
                                           const void *row)
 {
@@ -49,11 +52,11 @@ SQE_INLINE sqecs_status sqe_row_add_plain(sqecs_world *world, sqe_component *tab
     return SQECS_OK;
 }
 
-/* Adds or replaces. For a singleton, `entity` is 0. */
+/* Adds or replaces the entity's row. For a singleton, `entity` is 0. */
 sqecs_status sqe_row_set(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                          const void *row);
 
-/* Adds or replaces the row at `index` with no check, and without telling observers. */
+/* Adds or replaces the row at `index`, with no checks and without notifying observers. */
 sqecs_status sqe_row_store(sqecs_world *world, sqe_component *component, uint32_t index,
                            const void *row);
 
@@ -61,10 +64,10 @@ sqecs_status sqe_row_store(sqecs_world *world, sqe_component *component, uint32_
 sqecs_status sqe_row_set_field(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                                const sqecs_field *field, sqe_value value);
 
-/* No error if the entity is dead or lacks the component. */
+/* Removes the entity's row. It is not an error if the entity is dead or has none. */
 sqecs_status sqe_row_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
 
-/* Removes the row at `index`, which exists, from its open page, without telling observers. */
+/* Removes the existing row at `index` from its open page, without notifying observers. */
 void sqe_row_erase_open(sqecs_world *world, sqe_component *component, sqe_entry *entry,
                         uint32_t index);
 

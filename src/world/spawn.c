@@ -81,7 +81,7 @@ sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
     return sqe_table_put(&spawner->open, sqe_page_of(index), NULL);
 }
 
-/* The lowest free slot of the page at or after `slot`, as the id that it would give, or 0. */
+/* Returns the id for the page's lowest free slot at or after `slot`, or 0 if there is none. */
 SQE_INLINE sqecs_entity free_id_in_page(const sqecs_world *world, uint32_t page_number,
                                         uint32_t slot)
 {
@@ -94,7 +94,7 @@ SQE_INLINE sqecs_entity free_id_in_page(const sqecs_world *world, uint32_t page_
     return 0;
 }
 
-/* Gives 0 if all the spawner's pages are full. */
+/* Sets `*entity` to the lowest free id in the spawner's pages, or to 0 if all are full. */
 static SQE_NOINLINE sqecs_status search_free_id(sqecs_world *world, sqe_spawner *spawner,
                                                 sqecs_entity *entity)
 {
@@ -143,8 +143,8 @@ typedef struct spawn_request {
     sqecs_entity *entities;
 } spawn_request;
 
-SQE_INLINE sqecs_status occupy_and_dress(sqecs_world *world, const spawn_request *request,
-                                         sqecs_entity entity)
+SQE_INLINE sqecs_status occupy_and_instantiate(sqecs_world *world, const spawn_request *request,
+                                               sqecs_entity entity)
 {
     uint32_t index = sqe_index_of(entity);
     SQE_TRY(occupy(world, index));
@@ -171,18 +171,19 @@ static sqecs_status spawn_under_mark(sqecs_world *world, void *argument)
         SQE_TRY(claim_lowest_page(world, request->kind));
         SQE_TRY(find_free_id(world, spawner, &entity));
     }
-    SQE_TRY(occupy_and_dress(world, request, entity));
+    SQE_TRY(occupy_and_instantiate(world, request, entity));
     return request->bare ? SQECS_OK
                          : sqe_template_notify_observers(world, request->kind, &entity, 1);
 }
 
-/* A mark, which costs a copy of each page written, is needed only to claim a page or call back. */
+/* Opens a mark only to claim a page or to notify observers, since a mark costs a copy of each page
+ * that is written. */
 SQE_INLINE sqecs_status spawn_one(sqecs_world *world, spawn_request request)
 {
     sqecs_entity entity = 0;
     SQE_TRY(find_free_id(world, sqe_spawner_of(world, request.kind), &entity));
     if (SQE_LIKELY(entity && (request.bare || !world->observers->count)))
-        return occupy_and_dress(world, &request, entity);
+        return occupy_and_instantiate(world, &request, entity);
     spawn_request copy = request;
     return sqe_world_attempt(world, spawn_under_mark, &copy);
 }
@@ -193,8 +194,9 @@ static SQE_NOINLINE sqecs_status spawn_bare_anywhere(sqecs_world *world, sqe_com
     return spawn_one(world, (spawn_request){kind, NULL, true, 1, entity});
 }
 
-/* The quick way to spawn, for when the next id is in the same group as the last one, and the page
- * is open. `page` may be NULL. `may_reuse_slot` is false if no entity has died yet. */
+/* The fast path for spawning, when the next id is in the same group as the last one. `page` is the
+ * open page of `alive` for that group, or NULL. `may_reuse_slot` is false if no entity has been
+ * destroyed yet. */
 SQE_INLINE sqecs_status spawn_in_hinted_group(sqecs_world *world, sqe_component *kind,
                                               sqe_page *page, bool may_reuse_slot,
                                               sqecs_entity *entity)
@@ -228,7 +230,8 @@ static SQE_NOINLINE sqecs_status spawn_in_any_open_page(sqecs_world *world, sqe_
         world, kind, sqe_table_page_if_open(&world->entities->alive, page_number), true, entity);
 }
 
-/* Filling a new world is kept apart from the other cases, so that it needs no registers saved. */
+/* Filling a new world, the commonest case, is inlined here. The other cases are separate functions,
+ * so that this one need save no registers. */
 sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity)
 {
     uint32_t page_number = sqe_page_of(sqe_spawner_of(world, kind)->hint);
@@ -335,7 +338,7 @@ sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
     uint32_t generation = (uint32_t)(entity >> 32);
     const char *fault = NULL;
     if (index == 0 || generation >= SQE_RETIRED_GENERATION)
-        fault = "is no valid id: an id is from 1 to 2^53 - 1, and no multiple of 2^32";
+        fault = "is no valid id: an id is from 1 to 2^53 - 1, and not a multiple of 2^32";
     else if (sqe_entity_is_alive(world, entity))
         fault = "exists already";
     else if (generation < sqe_generation_at(world, index))

@@ -1,21 +1,24 @@
-/* Spawning: choosing the next id. There is no free list, so the id follows from the state alone. */
+/* Spawning: choosing the next id. There is no free list, so the id depends on the state alone and
+ * not on its history. In this module `kind` is a template, or NULL for a plain entity, which is one
+ * without a template. */
 #ifndef SQE_SPAWN_H
 #define SQE_SPAWN_H
 
 #include "world/entity.h"
 
-/* Hands out the ids of one template, or of plain entities, from pages of their own. Both tables
- * are tags, indexed by page number. */
+/* Allocates the ids of one template, or of plain entities, from pages that it owns. Both tables are
+ * tags, indexed by page number. */
 struct sqe_spawner {
-    sqe_table pages;
-    sqe_table open;      /* not state: includes each of `pages` that has a free slot */
-    uint32_t hint;       /* no lower index is free; 0 if unknown */
-    uint64_t hint_stamp; /* the hint holds until `alive` is rolled back or replaced */
+    sqe_table pages; /* the pages of ids that it owns */
+    sqe_table open;  /* not state: includes each of `pages` that has a free slot */
+    uint32_t hint;   /* no index below this is free in its pages; 0 if unknown */
+    /* `hint` is valid until `alive` has a bulk change at or after this stamp. */
+    uint64_t hint_stamp;
 };
 
 typedef struct sqe_spawners {
     sqe_spawner plain;
-    sqe_table owners; /* not state: by page number, uint16_t, a template's id or 0 for plain */
+    sqe_table owners; /* not state: by page number, a uint16_t template id, or 0 for plain */
 } sqe_spawners;
 
 void sqe_spawners_init(sqecs_world *world);
@@ -43,18 +46,20 @@ sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t
  * the lowest unowned page. Page 0 is kept for plain spawns. */
 sqecs_status sqe_spawn_bare(sqecs_world *world, sqe_component *kind, sqecs_entity *entity);
 
-/* Spawns from a template, or a plain entity for NULL. `rows` is as for sqe_template_instantiate. */
+/* Spawns from a template, or a plain entity for NULL. `rows` overrides the template's values: see
+ * sqe_template_row. */
 sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *const *rows,
                        sqecs_entity *entity);
 
-/* As `count` calls of sqe_spawn with the template's own values, but a page at a time. */
+/* Like `count` calls of sqe_spawn with the template's own values, but fills a page at a time.
+ * `entities` may be NULL. */
 sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t count,
                             sqecs_entity *entities);
 
-/* Spawns with a chosen id, which must be free and not older than its slot. */
+/* Spawns with a chosen id. Its slot must be free, and its generation at least that of the slot. */
 sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity);
 
-/* Makes the slot at `index`, about to be freed, one that its page's owner will find. */
+/* Call before freeing the slot at `index`, so that the spawner that owns its page will reuse it. */
 sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index);
 
 #endif

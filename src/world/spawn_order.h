@@ -1,13 +1,14 @@
-/* While a scan is open, each spawn is numbered, so that the scan can pass over entities younger
- * than itself. Otherwise a statement that spawns for each row it reads would never end. */
+/* While a scan is open, each spawn is numbered, so that the scan can skip entities that were
+ * spawned after it opened. Otherwise a statement that spawns for each row it reads would never
+ * end. */
 #ifndef SQE_SPAWN_ORDER_H
 #define SQE_SPAWN_ORDER_H
 
 #include "world/world.h"
 
 typedef struct sqe_spawn_order {
-    sqe_table numbers; /* derived: by index, uint64_t, for entities spawned while a scan was open */
-    uint64_t last;     /* the latest of those numbers */
+    sqe_table numbers; /* derived: a uint64_t for each entity spawned while a scan was open */
+    uint64_t last;     /* the last number given out */
     uint32_t open_scans;
 } sqe_spawn_order;
 
@@ -22,7 +23,8 @@ static inline void sqe_spawn_order_free(sqecs_world *world)
     sqe_table_free(&world->spawn_order->numbers);
 }
 
-/* Gives the scan's horizon, for sqe_spawned_after. */
+/* Returns the scan's horizon for sqe_spawned_after: the number of the last spawn that it may
+ * see. */
 static inline uint64_t sqe_scan_open(sqecs_world *world)
 {
     world->spawn_order->open_scans++;
@@ -47,8 +49,8 @@ SQE_INLINE bool sqe_spawned_after(const sqecs_world *world, uint32_t index, uint
 {
     if (SQE_LIKELY(world->spawn_order->last == horizon))
         return false;
-    const uint64_t *birth = sqe_table_row(&world->spawn_order->numbers, index);
-    return birth && *birth > horizon;
+    const uint64_t *number = sqe_table_row(&world->spawn_order->numbers, index);
+    return number && *number > horizon;
 }
 
 #endif

@@ -6,27 +6,29 @@
 #include "world/references.h"
 
 enum {
-    /* Catching up with a page takes about as long as sweeping it this often. */
-    SWEEPS_PER_CATCHING_UP = 6,
-    SIEVE_WORDS = 512
+    /* Catching up with a page takes about as long as sweeping it this many times. */
+    SWEEPS_PER_CATCH_UP = 6,
+    DEAD_FILTER_WORDS = 512
 };
 
-/* Each page that was written since earns the index some sweeping, and each sweep spends it. So an
- * index that lags for long catches up, having lost at most about the time that this takes. */
-static bool earns_sweep(sqecs_world *world, const sqe_component *holder, sqe_index *index)
+/* Decides whether to sweep a reference instead of catching its index up. Each page with a bulk
+ * change since the last decision earns credit, and each sweep spends a page of credit for each page
+ * of the table. So an index whose field is no longer rewritten soon runs out and catches up, having
+ * wasted at most about the time that catching up takes. */
+static bool choose_sweep(sqecs_world *world, const sqe_component *referrer, sqe_index *index)
 {
-    const sqe_table *rows = &holder->rows;
-    if (!sqe_index_lags(holder, index) || (index->field->flags & SQECS_CASCADE) ||
-        holder->kind != SQECS_KIND_COMPONENT)
+    const sqe_table *rows = &referrer->rows;
+    if (!sqe_index_lags(referrer, index) || (index->field->flags & SQECS_CASCADE) ||
+        referrer->kind != SQECS_KIND_COMPONENT)
         return false;
     uint64_t since = SQE_MAX(index->swept, index->caught_up);
     size_t credit = index->swept > index->caught_up ? index->sweep_credit : 0;
     SQE_EACH_CHANGED_PAGE (number, rows, since)
-        credit += sqe_table_entry(rows, number)->bulk_stamp >= since ? SWEEPS_PER_CATCHING_UP : 0;
+        credit += sqe_table_entry(rows, number)->bulk_stamp >= since ? SWEEPS_PER_CATCH_UP : 0;
     if (credit < rows->page_count || rows->page_count == 0)
         return false;
     index->sweep_credit =
-        SQE_MIN(credit, SWEEPS_PER_CATCHING_UP * rows->page_count) - rows->page_count;
+        SQE_MIN(credit, SWEEPS_PER_CATCH_UP * rows->page_count) - rows->page_count;
     index->swept = sqe_store_now(&world->store);
     return true;
 }
@@ -37,63 +39,63 @@ sqecs_status sqe_sweep_prepare(sqecs_world *world, bool *sweeps)
     if (world->store.bulk_stamp < world->references->caught_up || world->observers->count ||
         world->borrowed)
         return SQECS_OK;
-    for (sqe_component *holder = world->catalog->first_referring; holder;
-         holder = holder->next_referring) {
-        for (sqe_index *index = holder->indexes; index < holder->indexes + holder->index_count;
-             index++) {
-            if (!sqe_index_is_reference(holder, index))
+    for (sqe_component *referrer = world->catalog->first_referring; referrer;
+         referrer = referrer->next_referring) {
+        for (sqe_index *index = referrer->indexes;
+             index < referrer->indexes + referrer->index_count; index++) {
+            if (!sqe_index_is_reference(referrer, index))
                 continue;
-            if (earns_sweep(world, holder, index))
+            if (choose_sweep(world, referrer, index))
                 *sweeps = true;
             else
-                SQE_TRY(sqe_index_catch_up(world, holder, index));
+                SQE_TRY(sqe_index_catch_up(world, referrer, index));
         }
     }
     return SQECS_OK;
 }
 
-/* Has a bit for each of the dead, which many other entities share. */
-typedef struct sieve {
-    uint64_t words[SIEVE_WORDS];
-} sieve;
+/* A Bloom filter of the dead entities, with one bit for each, which saves most hash lookups. */
+typedef struct dead_id_filter {
+    uint64_t words[DEAD_FILTER_WORDS];
+} dead_id_filter;
 
 SQE_INLINE size_t word_of(sqecs_entity entity)
 {
-    return sqe_index_of(entity) / 64 % SIEVE_WORDS;
+    return sqe_index_of(entity) / 64 % DEAD_FILTER_WORDS;
 }
 
-static sqe_mask holders_in_page(const sqe_page *page, size_t row_size, size_t offset,
-                                const sieve *suspects, const sqe_keymap *is_dead)
+static sqe_mask referrers_in_page(const sqe_page *page, size_t row_size, size_t offset,
+                                  const dead_id_filter *filter, const sqe_keymap *is_dead)
 {
-    sqe_mask holders = {{0}};
+    sqe_mask referrers = {{0}};
     SQE_EACH_SPAN (span, page, 0, row_size) {
         const unsigned char *field = span.rows + offset;
         for (uint64_t bits = span.slots; bits; bits &= bits - 1, field += row_size) {
             sqecs_entity target = *(const sqecs_entity *)(const void *)field;
-            if (SQE_UNLIKELY(suspects->words[word_of(target)] & sqe_bit(sqe_index_of(target))) &&
+            if (SQE_UNLIKELY(filter->words[word_of(target)] & sqe_bit(sqe_index_of(target))) &&
                 sqe_keymap_get(is_dead, target))
-                sqe_mask_add(&holders, span.first_slot + sqe_lowest_bit(bits));
+                sqe_mask_add(&referrers, span.first_slot + sqe_lowest_bit(bits));
         }
     }
-    return holders;
+    return referrers;
 }
 
-static sqecs_status sweep_field(sqecs_world *world, sqe_component *holder, const sqe_index *index,
-                                const sieve *suspects, const sqe_keymap *is_dead)
+static sqecs_status sweep_field(sqecs_world *world, sqe_component *referrer, const sqe_index *index,
+                                const dead_id_filter *filter, const sqe_keymap *is_dead)
 {
-    sqe_table *rows = &holder->rows;
+    sqe_table *rows = &referrer->rows;
     size_t offset = index->field->offset;
     SQE_EACH_PAGE (number, rows) {
-        sqe_mask holders = holders_in_page(sqe_table_page(rows, number), rows->row_size, offset,
-                                           suspects, is_dead);
+        sqe_mask referrers = referrers_in_page(sqe_table_page(rows, number), rows->row_size, offset,
+                                               filter, is_dead);
         bool is_linked = sqe_table_entry(rows, number)->bulk_stamp < index->caught_up;
-        SQE_EACH_SLOT (slot, &holders) {
+        SQE_EACH_SLOT (slot, &referrers) {
             char *row = sqe_table_edit(rows, sqe_index_at(number, slot));
             if (!row)
                 return SQECS_NOMEM;
             memset(row + offset, 0, sizeof(sqecs_entity));
             if (is_linked)
-                sqe_indexes_update(world, holder, sqe_index_at(number, slot));
+                sqe_indexes_update(world, referrer, sqe_index_at(number, slot));
         }
     }
     return SQECS_OK;
@@ -102,14 +104,14 @@ static sqecs_status sweep_field(sqecs_world *world, sqe_component *holder, const
 sqecs_status sqe_sweep_references(sqecs_world *world, const sqe_ids *dead,
                                   const sqe_keymap *is_dead)
 {
-    sieve suspects = {{0}};
+    dead_id_filter filter = {{0}};
     for (size_t i = 0; i < dead->count; i++)
-        suspects.words[word_of(dead->items[i])] |= sqe_bit(sqe_index_of(dead->items[i]));
-    for (sqe_component *holder = world->catalog->first_referring; holder;
-         holder = holder->next_referring)
-        for (sqe_index *index = holder->indexes; index < holder->indexes + holder->index_count;
-             index++)
-            if (sqe_index_is_reference(holder, index) && sqe_index_lags(holder, index))
-                SQE_TRY(sweep_field(world, holder, index, &suspects, is_dead));
+        filter.words[word_of(dead->items[i])] |= sqe_bit(sqe_index_of(dead->items[i]));
+    for (sqe_component *referrer = world->catalog->first_referring; referrer;
+         referrer = referrer->next_referring)
+        for (sqe_index *index = referrer->indexes;
+             index < referrer->indexes + referrer->index_count; index++)
+            if (sqe_index_is_reference(referrer, index) && sqe_index_lags(referrer, index))
+                SQE_TRY(sweep_field(world, referrer, index, &filter, is_dead));
     return SQECS_OK;
 }

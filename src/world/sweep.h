@@ -1,16 +1,17 @@
-/* Clearing the references to destroyed entities by a look at every row. Where a field is rewritten
- * about as often as entities die, that costs less than keeping its index up to date. */
+/* Sweeping: clearing the references to destroyed entities by scanning every row, instead of looking
+ * them up in the field's index. If a field is rewritten about as often as entities are destroyed,
+ * that costs less than keeping its index up to date. */
 #ifndef SQE_SWEEP_H
 #define SQE_SWEEP_H
 
 #include "world/index.h"
 
-/* Has the index of each reference catch up, unless sweeping is the better bargain this time. Sets
- * `*sweeps` if it is for any. */
+/* For each reference, either catches its index up or, if that would cost more, leaves it to be
+ * swept. Sets `*sweeps` to whether any is left to be swept. */
 sqecs_status sqe_sweep_prepare(sqecs_world *world, bool *sweeps);
 
-/* Clears the ids of `dead`, which are also the keys of `is_dead`, from each reference whose index
- * has not caught up. No observer is told. */
+/* Clears the ids in `dead` from each reference whose index has not caught up. `is_dead` has the
+ * same ids as keys. Observers are not notified. */
 sqecs_status sqe_sweep_references(sqecs_world *world, const sqe_ids *dead,
                                   const sqe_keymap *is_dead);
 

@@ -69,7 +69,7 @@ sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, s
 {
     uint32_t index = sqe_index_of(entity);
     const sqe_part *parts = kind->parts.items;
-    /* Between a deferred spawn and its turn, SQL may have given the entity a part. */
+    /* While a spawn was deferred, SQL may have given the entity one of the parts already. */
     for (size_t i = 0; i < kind->parts.count; i++)
         if (!sqe_table_has(&parts[i].component->rows, index) &&
             !sqe_table_reserve(&parts[i].component->rows, index))

@@ -1,4 +1,5 @@
-/* Templates: a tag of their own, and the components that their entities start with. */
+/* Templates. A template is a tag that marks its entities, and a list of parts: the components that
+ * they start with. The parameter `kind` is always the template. */
 #ifndef SQE_TEMPLATE_H
 #define SQE_TEMPLATE_H
 
@@ -12,24 +13,25 @@ sqecs_status sqe_template_include(sqecs_world *world, sqe_component *kind, sqe_c
 sqecs_status sqe_template_override(sqecs_world *world, sqe_part *part, const sqecs_field *field,
                                    sqe_value value);
 
-/* `rows` has one for each part, or is NULL; a NULL row stands for the template's own. */
+/* Returns the row that a new entity gets for a part: rows[part], or the template's own values if
+ * that or `rows` is NULL. */
 static inline const void *sqe_template_row(const sqe_component *kind, const void *const *rows,
                                            size_t part)
 {
     return rows && rows[part] ? rows[part] : kind->parts.items[part].values;
 }
 
-/* sqe_row_check for each part. */
+/* Calls sqe_row_check on the row that each part would get. */
 sqecs_status sqe_template_check(sqecs_world *world, const sqe_component *kind,
                                 const void *const *rows);
 
-/* Gives an entity that has none of them the template's tag and its parts, whose rows were checked.
- * Observers are not told. */
+/* Gives an entity the template's tag and each part that it lacks. The rows must have passed
+ * sqe_template_check. Observers are not notified. */
 sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
                                       const void *const *rows);
 
-/* Tells the observers of the tag and the parts that the entities are new, and carries out what
- * they defer. */
+/* Notifies the observers of the template and of its parts that the entities were added. The changes
+ * that they make are deferred, and applied afterwards. */
 sqecs_status sqe_template_notify_observers(sqecs_world *world, sqe_component *kind,
                                            const sqecs_entity *entities, size_t count);
 

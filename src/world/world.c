@@ -18,7 +18,7 @@ sqecs_status sqe_world_require_unborrowed(sqecs_world *world)
     return SQE_REFUSE(
         world, SQECS_BUSY,
         "not possible while a C query, system or observer is using the world's rows: do it "
-        "after the callback, or for a change use a C call that waits, such as sqecs_set");
+        "after the callback, or for a change use a C call that is deferred, such as sqecs_set");
 }
 
 sqecs_status sqe_world_require_idle(sqecs_world *world, const char *what)

@@ -1,10 +1,10 @@
-/* A world: what every module needs, and a pointer to each module's own part.
+/* A world: the data that every module needs, and a pointer to each module's own struct.
  *
- * A part's members are declared in the header that is named beside it, and a file may use a part
- * only if it includes that header. api/lifetime.c puts the parts together.
+ * Each of those structs is declared in the header named beside its pointer, and a file may use one
+ * only if it includes that header. api/lifetime.c allocates them all.
  *
  * Functions named sqe_ act at once, and assume that the caller has joined the host's transaction.
- * The public sqecs_ functions check handles, join, and defer changes while a callback runs. */
+ * The public sqecs_ functions check handles, join it, and defer changes while a callback runs. */
 #ifndef SQE_WORLD_H
 #define SQE_WORLD_H
 
@@ -26,9 +26,9 @@ struct sqecs_world {
     uint64_t newest_stamp;
 
     uint32_t deferring; /* how many callbacks are running: public changes wait until they end */
-    uint32_t borrowed;  /* how many of those hold row pointers: no row may come or go meanwhile */
-    bool must_join;     /* there is a host, and the journal does not follow its transaction now */
-    bool is_guest;      /* the restricted world of a parallel callback: see query/guest.h */
+    uint32_t borrowed; /* how many callbacks hold row pointers, so no row may be added or removed */
+    bool must_join;    /* there is a host, and the world has yet to join its transaction */
+    bool is_guest;     /* the restricted world of a parallel callback: see query/guest.h */
 
     struct sqe_entities *entities;         /* world/entity.h */
     struct sqe_catalog *catalog;           /* world/catalog.h */
@@ -54,20 +54,24 @@ struct sqecs_world {
     sqe_error error;
 };
 
+/* Sets the world's error message and evaluates to `status`. */
 #define SQE_REFUSE(world, status, ...) SQE_FAIL(&(world)->error, status, __VA_ARGS__)
 
-/* Puts words in front of the message of a failed call: SQE_EXPLAIN(world, status, "%s", name). */
+/* Prefixes the message of a failed call, and evaluates to `status`: SQE_EXPLAIN(world, status,
+ * "%s", name). */
 #define SQE_EXPLAIN(world, status, ...) \
     (sqe_error_explain(&(world)->error, __VA_ARGS__), (sqecs_status)(status))
 
-/* Refuses the guest world that a parallel callback is given. A call need not ask if it first joins
- * the host, resolves a handle, or passes one of the two checks below: a guest fails those too. */
+/* Fails with SQECS_BUSY for a guest, the world that a parallel callback is given. A guest also
+ * fails sqe_world_join, sqe_catalog_require, sqe_world_require_unborrowed and
+ * sqe_world_require_idle, so a call that starts with one of those need not check. */
 sqecs_status sqe_world_require_not_guest(sqecs_world *world);
 
-/* Refuses while a callback holds row pointers. */
+/* Fails with SQECS_BUSY while a callback holds row pointers. */
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world);
 
-/* Refuses `what` from any system, query or observer. */
+/* Fails with SQECS_BUSY inside any system, query or observer. `what` names the operation in the
+ * message. */
 sqecs_status sqe_world_require_idle(sqecs_world *world, const char *what);
 
 typedef sqecs_status (*sqe_task)(sqecs_world *world, void *argument);
