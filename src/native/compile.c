@@ -14,9 +14,9 @@ static void free_plan(const sqe_compiled *compiled, sqe_plan *plan)
     sqe_free(&compiled->world->memory, plan);
 }
 
-/* Only a plain UPDATE has stages: one that is the same plan in every run, and whose morsels need no
- * memory. */
-static void note_footprint(sqe_compiler *compiler, const sqe_components *reads)
+/* Gives the plan a read-write set if it can run in stages. Only a simple UPDATE can: one that uses
+ * the same plan in every run, and whose morsels allocate no memory. */
+static void note_read_write_set(sqe_compiler *compiler, const sqe_components *reads)
 {
     sqe_plan *plan = compiler->plan;
     if (compiler->stopped || plan->verb != SQE_UPDATE || plan->result || plan->reads_derived ||
@@ -57,7 +57,7 @@ static sqecs_status make_plan(sqe_compiled *compiled, bool wide, sqe_plan **plan
     sqe_parse_statement(&compiler, compiled->sql, compiled->length, &statement);
     sqe_bind_statement(&compiler, &statement);
     sqe_plan_statement(&compiler, &statement);
-    note_footprint(&compiler, &statement.reads);
+    note_read_write_set(&compiler, &statement.reads);
     sqe_arena_free(&compiler.scratch);
     if (compiler.stopped)
         free_plan(compiled, made);

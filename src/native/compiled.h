@@ -1,5 +1,5 @@
-/* A compiled statement has a plan for each width of integers, and for each answer to the questions
- * about the sizes of tables, that its runs have met. */
+/* A compiled statement caches several plans: one for each integer width, and each outcome of the
+ * assumptions about table sizes, that its runs have needed. */
 #ifndef SQE_COMPILED_H
 #define SQE_COMPILED_H
 
@@ -17,14 +17,15 @@ struct sqe_compiled {
     size_t length;
     sqe_plan *plans[SQE_MAX_PLANS]; /* the first is never replaced */
     size_t plan_count;
-    size_t replaced;         /* how many plans have made room for others */
-    uint32_t wide_runs;      /* still to come before small integers are tried again */
-    uint64_t rollbacks_seen; /* when references were last known not to dangle */
-    sqe_execution execution; /* of a run in stages */
+    size_t replaced;         /* how many plans have been evicted */
+    uint32_t wide_runs;      /* runs left before a plan with small integers is tried again */
+    uint64_t rollbacks_seen; /* the store's rollback count when references were last checked */
+    sqe_execution execution; /* the state of a run in stages, from begin to end */
     bool stage_failed;
 };
 
-/* The plan that fits the world as it is. NULL if it turns out to be a statement for SQLite. */
+/* Finds or makes the plan that suits the world's present state. Sets `*plan` to NULL if SQLite must
+ * run the statement instead. */
 sqecs_status sqe_compiled_plan(sqe_compiled *compiled, bool wide, const sqe_plan **plan);
 
 #endif

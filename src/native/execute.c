@@ -1,16 +1,18 @@
-/* Running a compiled statement: with small integers, then if need be with wide ones, and failing
- * that not at all. */
+/* Running a compiled statement. It is tried first with small integers, which doubles hold exactly.
+ * If one reaches 2^53, it is tried again with a wide plan, which keeps all 64 bits. If that does
+ * not finish either, it is handed back to SQLite. */
 #include "native/compiled.h"
 
 #include "world/index.h"
 #include "world/references.h"
 
 enum {
-    /* A statement that has needed a wide plan takes it straight away for this many runs. */
+    /* After a statement has needed a wide plan, it starts with one for this many runs. */
     WIDE_RUNS = 64
 };
 
-/* A dead id gets in through a C pointer, or comes back when its repair is undone. */
+/* Clears `*can_run` if the plan assumes that no reference dangles, and one does. That can happen
+ * after C writes a dead id through a pointer, or after a rollback restores one. */
 static sqecs_status check_references(sqe_compiled *compiled, const sqe_plan *plan, bool *can_run)
 {
     sqecs_world *world = compiled->world;
@@ -57,7 +59,7 @@ static sqecs_status run_wide(sqe_compiled *compiled, bool *done, int64_t *rows)
     return sqe_execution_end(&execution);
 }
 
-/* Ends a run with small integers, and makes another if that may help. */
+/* Ends a run with small integers, and retries with a wide plan if that may help. */
 static sqecs_status end_or_widen(sqe_compiled *compiled, sqe_execution *execution, bool *done,
                                  int64_t *rows)
 {
@@ -78,7 +80,7 @@ sqecs_status sqe_native_run(sqe_compiled *compiled, bool *done, int64_t *rows)
     return end_or_widen(compiled, &execution, done, rows);
 }
 
-/* ---- In stages ---- */
+/* ---- Running in stages ---- */
 
 sqecs_status sqe_native_begin(sqe_compiled *compiled, size_t *items)
 {
@@ -92,7 +94,7 @@ sqecs_status sqe_native_begin(sqe_compiled *compiled, size_t *items)
         return sqe_execution_end(execution);
     execution->world_thread = NULL;
     if (!compiled->stage_failed)
-        sqe_pass_share(execution);
+        sqe_pass_enter_parallel(execution);
     return SQECS_OK;
 }
 
@@ -107,7 +109,7 @@ sqecs_status sqe_native_end(sqe_compiled *compiled, bool *done, int64_t *rows)
     sqe_execution *execution = &compiled->execution;
     *done = !compiled->stage_failed;
     if (*done)
-        sqe_pass_unshare(execution);
+        sqe_pass_leave_parallel(execution);
     if (!rows)
         return sqe_execution_end(execution);
     for (size_t i = 0; *done && i < execution->morsel_count; i++)

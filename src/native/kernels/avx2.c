@@ -1,4 +1,4 @@
-/* The kernels in packs of four, for processors with AVX2. */
+/* The kernels built for AVX2, with SIMD vectors of four doubles. */
 #include "base/processor.h"
 #include "native/kernels/fields.h"
 #include "native/kernels/row_map.h"
@@ -13,7 +13,7 @@
 #define PACKED_TARGET SQE_AVX2_TARGET
 #define PACK_LANES 4
 #define PACK_PICK(mask, then, otherwise) _mm256_blendv_pd(otherwise, then, mask)
-#define PACK_SIGNS(pack) ((unsigned)_mm256_movemask_pd(pack))
+#define PACK_SIGN_BITS(pack) ((unsigned)_mm256_movemask_pd(pack))
 #define PACK_SQRT(pack) _mm256_sqrt_pd(pack)
 #define PACK_FLOOR(pack) _mm256_round_pd(pack, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 #define PACK_CEIL(pack) _mm256_round_pd(pack, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)

@@ -5,7 +5,8 @@
 
 const uint64_t sqe_missing_row[SQECS_MAX_ROW_SIZE / sizeof(uint64_t)] = {0};
 
-/* Takes four slots at a time, with no branch, and may write three lanes past the last. */
+/* Writes the entity index of each slot, four slots at a time and without branching. It may write up
+ * to four lanes past the last. */
 static double *list_indices(uint64_t slots, double first, double *lanes)
 {
     for (; slots; slots >>= 4, first += 4) {
@@ -35,9 +36,9 @@ bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
                 *lane++ = first + sqe_lowest_bit(bits);
         else
             lane = list_indices(slots, first, lane);
-        for (uint64_t aged = sqe_mask_group(sqe_page_slots(generations), g) & slots; aged;
-             aged &= aged - 1) {
-            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(aged);
+        for (uint64_t reused = sqe_mask_group(sqe_page_slots(generations), g) & slots; reused;
+             reused &= reused - 1) {
+            uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(reused);
             const uint32_t *generation =
                 (const void *)sqe_page_row(generations, slot, sizeof *generation);
             out[sqe_popcount(slots & sqe_bits_below(slot))] += *generation * 0x1p32;
@@ -54,7 +55,8 @@ bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
     return rows->first != NULL;
 }
 
-/* The entity that has the name a. The index of names has caught up. */
+/* NAMED: outputs the entity that has the name a, or NULL. The index of names must have caught
+ * up. */
 bool sqe_kernel_named(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_component *names = batch->world->entities->names;

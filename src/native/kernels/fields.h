@@ -1,5 +1,5 @@
-/* Between fields and lanes. The loops are inlined into each instruction set's kernels with a
- * constant `type`, where the compiler turns them into vector loops. */
+/* Converting between fields and lanes. The loops are inlined into each instruction set's kernels
+ * with a constant `type`, where the compiler vectorises them. */
 #ifndef SQE_NATIVE_FIELDS_H
 #define SQE_NATIVE_FIELDS_H
 
@@ -10,7 +10,8 @@
 /* The least double that rounds to an infinite float. */
 #define SQE_FLOAT_OVERFLOW 0x1.ffffffp127
 
-/* Its lowest bit is worth 1, and it has room for 2^51 either way. */
+/* A double whose lowest bit is worth 1. Adding an integer of magnitude below 2^51 to its bits adds
+ * the same amount to its value. */
 #define SQE_INTEGER_BIAS 0x1.8p52
 
 SQE_INLINE size_t sqe_lane_field_size(sqecs_type type)
@@ -48,7 +49,7 @@ SQE_INLINE uint64_t sqe_lane_bits(double lane)
     return bits;
 }
 
-/* Converts one below 2^51 in a way that vectors can. */
+/* Converts an integer below 2^51 to a double, in a way that can be vectorised. */
 SQE_INLINE double sqe_small_integer_lane(uint64_t integer)
 {
     return sqe_lane_of_bits(sqe_lane_bits(SQE_INTEGER_BIAS) + integer) - SQE_INTEGER_BIAS;
@@ -74,8 +75,8 @@ SQE_INLINE double sqe_real_of_key(uint64_t key)
     return sqe_lane_of_bits(key >> 63 ? key & INT64_MAX : ~key);
 }
 
-/* An integer is held as the nearest real, and as the `error` by which that misses it. Any other
- * real is cast as SQLite does, and NULL gives 0. */
+/* Rebuilds a 64-bit integer from its nearest real and the `error` by which that real misses it. Any
+ * other real is converted as by SQLite's CAST, and NULL gives 0. */
 SQE_INLINE int64_t sqe_integer_of(double real, double error)
 {
     if (real >= 0x1p63)
@@ -93,9 +94,9 @@ SQE_INLINE double sqe_rounding_error(int64_t integer)
 
 /* A SQL value of any type takes these lanes. */
 enum {
-    SQE_LANE_NUMBER,  /* a real; NULL for text */
+    SQE_LANE_NUMBER,  /* the number as a real; NULL for text */
     SQE_LANE_INTEGER, /* a mask: the number is an integer */
-    SQE_LANE_ERROR,   /* of a number that is an integer, as in sqe_integer_of; else 0 */
+    SQE_LANE_ERROR,   /* an integer's rounding error, as in sqe_integer_of; otherwise 0 */
     SQE_LANE_TEXT,
     SQE_VALUE_LANES
 };
@@ -111,7 +112,7 @@ SQE_INLINE sqe_value sqe_value_of_lanes(const uint64_t lanes[SQE_VALUE_LANES])
     return sqe_integer(sqe_integer_of(number, sqe_lane_of_bits(lanes[SQE_LANE_ERROR])));
 }
 
-/* 0 if the value can be no id. */
+/* Returns 0 if the value cannot be an entity id. */
 SQE_INLINE sqecs_entity sqe_lane_entity(double lane)
 {
     int64_t id = lane >= 1 && lane < SQE_EXACT_LIMIT ? (int64_t)lane : 0;
@@ -148,7 +149,7 @@ SQE_INLINE double sqe_lane_read(sqecs_type type, const void *member)
     }
 }
 
-/* The value fits. As in sqe_field_write, adding 0 turns -0.0 into 0. */
+/* The value must fit the type. As in sqe_field_write, adding 0 turns -0.0 into 0. */
 SQE_INLINE void sqe_lane_write(sqecs_type type, void *member, double value)
 {
     switch (type) {
@@ -203,48 +204,51 @@ SQE_INLINE void sqe_lanes_write(sqecs_type type, unsigned char *restrict fields,
 
 /* ---- fields.c ---- */
 
-/* The same bytes of each of a batch's rows. */
-typedef struct sqe_stripe {
+/* A slice is the same range of bytes in each row of a batch: one field, or several adjacent
+ * ones. */
+typedef struct sqe_slice {
     const sqe_rows *rows;
     size_t offset, size;
     size_t count;
-} sqe_stripe;
+} sqe_slice;
 
-/* Room for a stripe as one array. */
-typedef union sqe_stripe_copy {
+/* Room for a slice as one contiguous array. */
+typedef union sqe_slice_copy {
     unsigned char bytes[SQE_MAX_BATCH_LANES * sizeof(double)];
     double alignment;
-} sqe_stripe_copy;
+} sqe_slice_copy;
 
-/* The stripe itself if it is one array, as when it covers whole rows; otherwise `copy`. */
-SQE_INLINE unsigned char *sqe_stripe_array(const sqe_stripe *stripe, unsigned char *copy)
+/* Returns the slice's own memory if it is contiguous, which it is if it covers whole adjacent rows.
+ * Otherwise returns `copy`. */
+SQE_INLINE unsigned char *sqe_slice_array(const sqe_slice *slice, unsigned char *copy)
 {
-    const sqe_rows *rows = stripe->rows;
-    return rows->first && rows->stride == stripe->size ? rows->first : copy;
+    const sqe_rows *rows = slice->rows;
+    return rows->first && rows->stride == slice->size ? rows->first : copy;
 }
 
-/* The step's fields, from `offset` on, in the rows of one of its inputs. */
-SQE_INLINE sqe_stripe sqe_stripe_of(const sqe_instruction *step, const sqe_batch *batch,
-                                    size_t input, uint32_t offset)
+/* Returns the slice of the step's fields, starting at `offset`, in the rows of one of its
+ * inputs. */
+SQE_INLINE sqe_slice sqe_slice_of(const sqe_instruction *step, const sqe_batch *batch, size_t input,
+                                  uint32_t offset)
 {
     size_t size = step->operation.width * sqe_lane_field_size(step->operation.type);
-    return (sqe_stripe){sqe_input_of(step, batch, input), offset, size, batch->count};
+    return (sqe_slice){sqe_input_of(step, batch, input), offset, size, batch->count};
 }
 
-/* Makes NULL the `width` lanes of each row that is missing. */
-SQE_INLINE void sqe_lanes_null_gaps(const sqe_stripe *stripe, double *restrict lanes, size_t width)
+/* Sets the `width` lanes of each missing row to NULL. */
+SQE_INLINE void sqe_lanes_null_missing(const sqe_slice *slice, double *restrict lanes, size_t width)
 {
-    unsigned char *const *list = stripe->rows->list;
-    for (size_t i = 0, count = stripe->count; i < count; i++)
+    unsigned char *const *list = slice->rows->list;
+    for (size_t i = 0, count = slice->count; i < count; i++)
         for (size_t lane = i * width; lane < (i + 1) * width; lane++)
             lanes[lane] = sqe_lane_of_bits(sqe_lane_bits(lanes[lane]) |
                                            -(uint64_t)(list[i] == SQE_MISSING_ROW));
 }
 
-/* Gives sqe_stripe_array, filled. */
-const unsigned char *sqe_stripe_gather(const sqe_stripe *stripe, unsigned char *copy);
+/* Returns sqe_slice_array, after copying the slice into `copy` if it is not contiguous. */
+const unsigned char *sqe_slice_gather(const sqe_slice *slice, unsigned char *copy);
 
-/* Stores what was written to sqe_stripe_array. */
-void sqe_stripe_scatter(const sqe_stripe *stripe, unsigned char *copy);
+/* Writes `copy` back to the rows, unless the slice is contiguous and so was written in place. */
+void sqe_slice_scatter(const sqe_slice *slice, unsigned char *copy);
 
 #endif

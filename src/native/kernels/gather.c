@@ -1,5 +1,5 @@
-/* The kernels that bring registers into a batch that an operator has made of another. Their input b
- * has, for each row, its number in that other batch. */
+/* The kernels that copy an outer batch's registers into the inner batch that an operator has made
+ * from it. Their input b holds, for each inner row, the number of its row in the outer batch. */
 #include "native/kernels/fields.h"
 
 bool sqe_kernel_row_numbers(const sqe_instruction *step, const sqe_batch *batch)
@@ -11,7 +11,7 @@ bool sqe_kernel_row_numbers(const sqe_instruction *step, const sqe_batch *batch)
     return sqe_pad_lanes(out, batch->count);
 }
 
-/* `detail` says that a has row numbers too. */
+/* If `detail` is set, a holds row numbers too, so the output needs its SQE_IDENTITY_LANE. */
 bool sqe_kernel_gather(const sqe_instruction *step, const sqe_batch *batch)
 {
     const uint64_t *restrict lanes = sqe_input_of(step, batch, 0);
@@ -45,8 +45,8 @@ bool sqe_kernel_gather_rows(const sqe_instruction *step, const sqe_batch *batch)
     } else {
         for (size_t i = 0; i < count; i++)
             out->list[i] = rows->list[numbers[i]];
-        for (size_t i = 0; rows->has_gaps && i < count; i++)
-            out->has_gaps |= out->list[i] == SQE_MISSING_ROW;
+        for (size_t i = 0; rows->has_missing && i < count; i++)
+            out->has_missing |= out->list[i] == SQE_MISSING_ROW;
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* The kernels for integers of 64 bits. */
+/* The kernels for 64-bit integers. */
 #include "native/kernels/fields.h"
 
 /* A negative count shifts the other way. */
@@ -11,7 +11,7 @@ SQE_INLINE int64_t shifted(int64_t value, int64_t count, bool left)
     return value < 0 ? ~(~value >> distance) : value >> distance;
 }
 
-/* Sets `*overflows` where SQLite would go on with reals. Dividing by 0 gives 0. */
+/* Sets `*overflows` where SQLite would switch to reals. Dividing by 0 gives 0. */
 SQE_INLINE int64_t integer_result(sqe_integer_operator which, int64_t a, int64_t b, bool *overflows)
 {
     int64_t result = 0;
@@ -41,7 +41,8 @@ SQE_INLINE int64_t integer_result(sqe_integer_operator which, int64_t a, int64_t
     }
 }
 
-/* The operator `detail` of the integers a and b in the rows of the mask c, and 0 in the others. */
+/* Applies the operator `detail` to the integers a and b where the mask c is true. Other rows get
+ * 0. */
 bool sqe_kernel_integer_operator(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqe_integer_operator which = (sqe_integer_operator)step->operation.detail;
@@ -59,7 +60,8 @@ SQE_INLINE double small_result(sqe_integer_operator which, double a, double b, b
     return result;
 }
 
-/* The same for integers that reals hold, if the result is one too. */
+/* Applies the bitwise operator `detail` to the integers a and b, which are held as reals. Falls
+ * back if a result reaches 2^53 in magnitude. */
 bool sqe_kernel_bitwise(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqe_integer_operator which = (sqe_integer_operator)step->operation.detail;
@@ -89,9 +91,9 @@ bool sqe_kernel_rounding_error(const sqe_instruction *step, const sqe_batch *bat
 /* Loads the field at the offset `detail` of the rows a. A missing row gives 0. */
 bool sqe_kernel_load_integer(const sqe_instruction *step, const sqe_batch *batch)
 {
-    sqe_stripe stripe = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
-    sqe_stripe_copy copy;
+    sqe_slice slice = sqe_slice_of(step, batch, 0, (uint32_t)step->operation.detail);
+    sqe_slice_copy copy;
     void *out = sqe_output_of(step, batch);
-    memcpy(out, sqe_stripe_gather(&stripe, copy.bytes), batch->count * sizeof(int64_t));
+    memcpy(out, sqe_slice_gather(&slice, copy.bytes), batch->count * sizeof(int64_t));
     return sqe_pad_lanes(out, batch->count);
 }

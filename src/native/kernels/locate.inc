@@ -1,7 +1,7 @@
-/* The kernels that find rows: those of the batch's own slots, or those of any keys. Part of
- * packed.inc. */
+/* The kernels that find a table's rows, either by the batch's own slots or by entity ids as keys.
+ * Part of packed.inc. */
 
-/* ---- By slot. These write whole groups of four lanes, for which a register has room. ---- */
+/* ---- By slot. These kernels write four lanes at a time, and registers have room for it. ---- */
 
 typedef uintptr_t PACKED(addresses)
     __attribute__((vector_size(4 * sizeof(uintptr_t)), aligned(sizeof(uintptr_t)), may_alias));
@@ -57,13 +57,13 @@ static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *pag
     }
 }
 
-/* For a batch of few rows, or one with gaps. */
+/* Lists the rows one by one, for a sparse batch or one in which some rows are missing. */
 static SQE_NOINLINE PACKED_TARGET void
 PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
 {
     unsigned char **list = rows->list;
     size_t stride = rows->stride;
-    for (size_t i = 0, count = batch->count; rows->has_gaps && i < count; i++)
+    for (size_t i = 0, count = batch->count; rows->has_missing && i < count; i++)
         list[i] = SQE_MISSING_ROW;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++) {
         uint64_t slots = sqe_mask_group(batch->slots, g);
@@ -86,7 +86,7 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
     uint64_t missing = !page;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
         missing |= sqe_mask_group(slots, g) & ~sqe_mask_group(sqe_page_slots(page), g);
-    *rows = (sqe_rows){.stride = table->row_size, .has_gaps = missing != 0};
+    *rows = (sqe_rows){.stride = table->row_size, .has_missing = missing != 0};
     if (!missing) {
         uint32_t first = batch->first_group * SQE_GROUP_SLOTS +
                          sqe_lowest_bit(sqe_mask_group(slots, batch->first_group));
@@ -106,7 +106,8 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
 
 /* ---- By key ---- */
 
-/* Whether a row is there cannot be predicted, so that takes no branch. */
+/* Lists the row of each index, and returns whether any is missing. That is unpredictable, so it is
+ * handled without a branch. */
 static inline PACKED_TARGET bool PACKED(find_rows)(const sqe_table *table, const uint32_t *indices,
                                                    size_t count, bool expects_full,
                                                    unsigned char **list)
@@ -153,13 +154,13 @@ static inline PACKED_TARGET bool PACKED(find_in_map)(const sqe_row_map *map, siz
             (unsigned char *)(missing +
                               (offset & (uintptr_t)((int64_t)(entry->present << shift) >> 63)));
     }
-    uintptr_t has_gaps = 0;
+    uintptr_t has_missing = 0;
     for (size_t i = 0; i < count; i++)
-        has_gaps |= -(uintptr_t)(list[i] == SQE_MISSING_ROW);
-    return has_gaps;
+        has_missing |= -(uintptr_t)(list[i] == SQE_MISSING_ROW);
+    return has_missing;
 }
 
-/* Drops the rows of hidden entities, and those that belong to another generation than the key. */
+/* Marks as missing the rows of hidden entities, and those whose key has a stale generation. */
 static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *batch,
                                 const sqe_table *hidden)
 {
@@ -174,13 +175,13 @@ static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *ba
         if ((!live && !sqe_entity_is_current(batch->world, entity)) ||
             (hidden && sqe_table_has(hidden, sqe_index_of(entity)))) {
             rows->list[i] = SQE_MISSING_ROW;
-            rows->has_gaps = true;
+            rows->has_missing = true;
         }
     }
     return true;
 }
 
-/* No entity has the index 0, so a key that is no id finds nothing there. */
+/* A key that is not a valid id becomes the index 0, which no entity has. */
 static inline PACKED_TARGET void PACKED(indices_of_keys)(const double *keys, size_t count,
                                                          bool are_live, uint32_t *indices)
 {
@@ -190,7 +191,7 @@ static inline PACKED_TARGET void PACKED(indices_of_keys)(const double *keys, siz
         PACK_BITS is_id = key > 0;
         if (!are_live)
             is_id &= (key < SQE_EXACT_LIMIT) & (PACK_TRUNC(key) == key);
-        PACK_BITS low_bits = BITS(key + (PACK)((key < 0x1p52) & BITS(EVERY(0x1p52)))) & is_id;
+        PACK_BITS low_bits = BITS(key + (PACK)((key < 0x1p52) & BITS(BROADCAST(0x1p52)))) & is_id;
         for (size_t lane = 0; lane < PACK_LANES; lane++)
             indices[i + lane] = (uint32_t)low_bits[lane];
     }
@@ -210,16 +211,16 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
     sqe_row_map *map = (void *)(batch->frame + step->state);
     rows->first = NULL;
     if (table->count > table->page_count * (SQE_PAGE_SLOTS - SQE_GROUP_SLOTS / 2)) {
-        rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, true, rows->list);
+        rows->has_missing = PACKED(find_rows)(table, indices, batch->count, true, rows->list);
     } else if (batch->count > 1 && !sqe_row_map_note_keys(map, table, batch)) {
         return false;
     } else if (batch->count > 1 && map->entries) {
         for (size_t i = 0, count = batch->count; i < count; i++)
             indices[i] = SQE_MIN(indices[i], map->end);
-        rows->has_gaps =
+        rows->has_missing =
             PACKED(find_in_map)(map, table->row_size, indices, batch->count, rows->list);
     } else {
-        rows->has_gaps = PACKED(find_rows)(table, indices, batch->count, false, rows->list);
+        rows->has_missing = PACKED(find_rows)(table, indices, batch->count, false, rows->list);
     }
     return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) ||
            PACKED(check_found)(step, batch, hidden);
@@ -230,7 +231,7 @@ static PACKED_TARGET bool PACKED(found)(const sqe_instruction *step, const sqe_b
     const sqe_rows *rows = sqe_input_of(step, batch, 0);
     uint64_t *restrict out = sqe_output_of(step, batch);
     size_t count = batch->count;
-    if (!rows->has_gaps)
+    if (!rows->has_missing)
         memset(out, 0xff, count * sizeof *out);
     else
         for (size_t i = 0; i < count; i++)

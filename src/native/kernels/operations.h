@@ -1,15 +1,16 @@
 /* The vector operations, and what their kernels see.
  *
  * A register has a lane of 8 bytes for each row of a batch, which holds one of these:
- *   a real      a double, with NaN for NULL. Integers below 2^53 in size are exact there too.
+ *   a real      a double, with NaN for NULL. It also holds integers below 2^53 exactly.
  *   an integer  of 64 bits.
  *   text        the address of a blob, or NULL.
- *   a mask      all ones or all zeros.
- *   a key       bits that compare, as unsigned integers, as the numbers that they stand for do.
- * Or it says where each row is: see sqe_rows.
+ *   a mask      all ones for true, or all zeros for false.
+ *   a key       a number, encoded so that comparing keys as unsigned integers orders them.
+ * A register can instead hold the address of each row: see sqe_rows.
  *
  * Kernels work in blocks of 8 lanes. Lanes past the last row repeat it, so they never fail a check
- * on their own. A uniform register has one block, and is computed once for each pass. */
+ * on their own. A uniform register has the same value for all rows: it has one block, and is
+ * computed once for each pass. Comments call an instruction's inputs a, b, c and d. */
 #ifndef SQE_OPERATIONS_H
 #define SQE_OPERATIONS_H
 
@@ -27,26 +28,26 @@ enum {
     SQE_MAX_BATCH_ROWS = 256,
     SQE_MAX_BATCH_LANES = 768, /* so that the live registers stay in the first-level cache */
     SQE_MAX_INPUTS = 4,
-    SQE_COSTLY_OPERATIONS = 20, /* the lanewise ones that a costly one is worth */
-    /* A register of row numbers has one more lane here, which is not 0 if they are 0, 1, 2 and so
-     * on. */
+    SQE_COSTLY_OPERATIONS = 20, /* the cost of a SQE_COSTLY operation, in lanewise operations */
+    /* A register of row numbers has an extra lane at this index, which is nonzero if the numbers
+     * are known to be 0, 1, 2 and so on. */
     SQE_IDENTITY_LANE = SQE_MAX_BATCH_ROWS
 };
 
 enum {
     SQE_LANEWISE = 1,    /* each lane depends on the same lane of the inputs alone */
-    SQE_PAGED = 2,       /* it reads the slots of the batch's page */
-    SQE_COSTLY = 4,      /* worth sparing the rows that cheaper tests have dropped */
-    SQE_HEAVY = 8,       /* worth sparing those that any other test drops */
-    SQE_GIVES_ROWS = 16, /* its result is a sqe_rows */
+    SQE_PAGED = 2,       /* reads the slots of the batch's page */
+    SQE_COSTLY = 4,      /* best run after cheaper filters have dropped rows */
+    SQE_HEAVY = 8,       /* best run after all other filters have dropped rows */
+    SQE_GIVES_ROWS = 16, /* outputs a sqe_rows */
     SQE_NO_RESULT = 32,
-    SQE_HAS_STATE = 64,       /* it keeps memory from one batch to the next */
-    SQE_SERIAL = 128,         /* it runs only on the world's thread */
-    SQE_BROADCAST_INPUT = 256 /* its input must have a lane for each row */
+    SQE_HAS_STATE = 64,       /* keeps memory from one batch to the next */
+    SQE_SERIAL = 128,         /* runs only on the world's thread */
+    SQE_BROADCAST_INPUT = 256 /* needs a lane for each row, even of a uniform input */
 };
 
-/* X(NAME, kernel, inputs, traits). These are in packed.inc and its parts, which are built once
- * for each instruction set. */
+/* Each entry is X(NAME, kernel, inputs, traits). These kernels are in packed.inc and the files that
+ * it includes, which are built once for each instruction set. */
 #define SQE_PACKED_OPERATIONS(X)                                                        \
     X(ADD, add, 2, SQE_LANEWISE)                                                        \
     X(SUBTRACT, subtract, 2, SQE_LANEWISE)                                              \
@@ -90,7 +91,7 @@ enum {
     X(ADVANCE, advance, 4, SQE_NO_RESULT)                                               \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
-/* These are in scalar.c, integers.c, entities.c and gather.c. */
+/* The kernels in scalar.c, integers.c, entities.c and gather.c, which are built only once. */
 #define SQE_SCALAR_OPERATIONS(X)                              \
     X(CONSTANT, constant, 0, 0)                               \
     X(PARAMETER, parameter, 0, 0)                             \
@@ -113,7 +114,7 @@ enum {
     X(GATHER, gather, 2, 0)                                   \
     X(GATHER_ROWS, gather_rows, 2, SQE_GIVES_ROWS)
 
-/* These are in operators/, where each file says what its own take and give. */
+/* The kernels in operators/, where each file describes their inputs and outputs. */
 #define SQE_OPERATOR_OPERATIONS(X)                          \
     X(FILTER, filter, 1, 0)                                 \
     X(RANGES, ranges, 2, 0)                                 \
@@ -140,15 +141,15 @@ enum {
 typedef enum sqe_op {
     SQE_PACKED_OPERATIONS(SQE_OPERATION_NAME)
     SQE_SCALAR_OPERATIONS(SQE_OPERATION_NAME) SQE_OPERATOR_OPERATIONS(SQE_OPERATION_NAME)
-        /* These two stand only in the graph of expressions. */
+        /* OUTPUT and ARM occur only in the expression graph, and have no kernel. */
         SQE_OP_OUTPUT, /* the output numbered `detail` of its input */
     SQE_OP_ARM, /* the lane numbered `detail` of whichever arm of a union the row came from */
     SQE_OP_COUNT
 } sqe_op;
 
-/* The `detail` of PARAMETER is an sqe_parameter, or this. */
+/* The `detail` of PARAMETER is an sqe_parameter, or this value. */
 enum {
-    SQE_GIVEN_RANDOM_BASE = SQE_PARAMETER_UNKNOWN + 1 /* its bits */
+    SQE_GIVEN_RANDOM_BASE = SQE_PARAMETER_UNKNOWN + 1 /* the bits of sqe_random_base */
 };
 
 /* The `detail` of INTEGER_OPERATOR. BITWISE takes the last four. */
@@ -166,9 +167,10 @@ typedef enum sqe_integer_operator {
 
 /* The `detail` of FIND. */
 enum {
-    SQE_FIND_VISIBLE = 1, /* pass over hidden entities */
+    SQE_FIND_VISIBLE = 1, /* skip hidden entities */
     SQE_FIND_LIVE = 2,    /* each key is NULL or the id of a live entity */
-    SQE_FIND_SPAWNING = 4 /* hand back if the statement might spawn that id */
+    /* Hand the statement back to SQLite if it might itself spawn a missing id. */
+    SQE_FIND_SPAWNING = 4
 };
 
 /* The `subject` of MATH and MATH_OF_TWO. */
@@ -177,14 +179,14 @@ typedef struct sqe_math {
     double (*of_two)(double, double);
 } sqe_math;
 
-/* An operation with all that is fixed about it. */
+/* An operation and its compile-time arguments. */
 typedef struct sqe_operation {
     sqe_op op;
     /* Lanes for each row. Above 1, the same work is done on that many neighbouring fields. */
     uint32_t width;
-    sqecs_type type;     /* of the field that is loaded or stored */
-    const void *subject; /* such as a table, a collector or a function */
-    uint64_t detail;     /* a field's offset, a constant's bits, or as the kernel says */
+    sqecs_type type;     /* the type of the field that is loaded or stored */
+    const void *subject; /* what it works on, such as a table, a collector or a function */
+    uint64_t detail;     /* a field's offset, a constant's bits, or what the kernel documents */
 } sqe_operation;
 
 typedef struct sqe_worker sqe_worker;
@@ -196,28 +198,29 @@ typedef struct sqe_batch {
     const sqe_table *hidden; /* the entities that the system doesn't see; NULL if there are none */
     unsigned char *frame;    /* the registers */
     sqe_worker *worker;
-    /* Gives memory that lasts until the run ends, for a kernel that can also do without: `*block`
-     * is NULL if the worker has none to spare. Returns false if the pass is to end. */
-    bool (*take_optional)(sqe_worker *worker, size_t bytes, void **block);
+    /* Allocates memory that lasts until the run ends, for a kernel that can also do without it:
+     * `*block` is NULL if the worker has none to spare. Returns false if the pass must end. */
+    bool (*alloc_optional)(sqe_worker *worker, size_t bytes, void **block);
     uint32_t count;
 
-    /* Straight from a scan, the rows are those of `slots` in a range of the page's groups. */
+    /* In a batch that comes straight from a scan, the rows are the `slots` in a range of the page's
+     * groups. */
     uint32_t page_number;
-    uint32_t first_group, last_group; /* neither is empty */
+    uint32_t first_group, last_group; /* inclusive; both groups have rows */
     sqe_mask *slots;
     sqe_morsel *morsel;
 } sqe_batch;
 
 typedef struct sqe_instruction sqe_instruction;
 
-/* Gives false to end the pass. Unless the worker has another reason, that hands the statement back,
- * because only SQLite can say what becomes of some row. */
+/* Returns false to end the pass. Unless the worker's `stop` gives another reason, the statement
+ * then falls back to a wide plan or to SQLite, because some row needs it. */
 typedef bool (*sqe_kernel)(const sqe_instruction *step, const sqe_batch *batch);
 
 typedef struct sqe_routine {
     const sqe_instruction *steps;
     size_t count;
-    size_t cost; /* of one row, in lanewise operations, without the steps' bodies */
+    size_t cost; /* the cost of one row, in lanewise operations, without the steps' bodies */
 } sqe_routine;
 
 /* Registers are offsets in the frame, and 0 stands for none. */
@@ -228,12 +231,12 @@ struct sqe_instruction {
     uint8_t varies[SQE_MAX_INPUTS]; /* 0 for a uniform input, else 1 */
     sqe_operation operation;
 
-    /* The rest is for operators. */
+    /* The remaining members are mainly for operators. */
     const uint32_t *operands; /* more inputs, each with a lane for every row */
     const uint32_t *outputs;
     uint32_t operand_count, output_count;
-    uint32_t state;    /* SQE_STATE_BYTES that are zeros when the pass starts */
-    sqe_routine body;  /* for the batches that it makes of its own batch */
+    uint32_t state;    /* the frame offset of SQE_STATE_BYTES, zeroed when the pass starts */
+    sqe_routine body;  /* the routine to run on each batch that the operator makes */
     const char *label; /* for ecs_explain; may be NULL */
 };
 
@@ -246,10 +249,12 @@ enum {
                                *end_of_steps = (step) ? (step) + (routine)->count : NULL; \
          (step) != end_of_steps; (step)++)
 
+/* The contents of a register that says where each row of a batch is. */
 typedef struct sqe_rows {
-    unsigned char *first; /* if the rows are one array; else NULL, and `list` has each */
+    /* The first row, if the rows are one array; otherwise NULL, and `list` is used. */
+    unsigned char *first;
     size_t stride;
-    bool has_gaps; /* some of `list` are SQE_MISSING_ROW */
+    bool has_missing; /* some of `list` are SQE_MISSING_ROW */
     unsigned char *list[];
 } sqe_rows;
 
@@ -289,7 +294,8 @@ SQE_INLINE size_t sqe_blocks_of(const sqe_instruction *step, const sqe_batch *ba
     return (sqe_lanes_of(step, batch) + SQE_BLOCK_LANES - 1) / SQE_BLOCK_LANES;
 }
 
-/* Repeats the last of `count` lanes up to the end of its block. Gives true, as a kernel does. */
+/* Repeats the last of `count` lanes up to the end of its block. Returns true, so that a kernel can
+ * end with it. */
 SQE_INLINE bool sqe_pad_lanes(void *lanes, size_t count)
 {
     unsigned char *bytes = lanes;
@@ -298,7 +304,8 @@ SQE_INLINE bool sqe_pad_lanes(void *lanes, size_t count)
     return true;
 }
 
-/* Sets each lane to `result`, from that lane of the first three inputs: a, b and c, of `type`. */
+/* Sets each output lane to the expression `result`, which sees that lane of the first three inputs
+ * as the variables a, b and c, of type `type`. */
 #define SQE_EACH_LANE(step, batch, type, result_type, result)                     \
     do {                                                                          \
         const unsigned char *first = sqe_input_of(step, batch, 0);                \
@@ -323,8 +330,8 @@ SQE_INLINE bool sqe_pad_lanes(void *lanes, size_t count)
     bool sqe_kernel_##kernel(const sqe_instruction *step, const sqe_batch *batch);
 SQE_SCALAR_OPERATIONS(SQE_DECLARE_KERNEL)
 
-/* By sqe_op, without the operators. The second is NULL where this build or this processor lacks
- * AVX2. */
+/* Return tables of kernels indexed by sqe_op, without the operators. sqe_avx2_kernels returns NULL
+ * if this build or this processor lacks AVX2. */
 const sqe_kernel *sqe_portable_kernels(void);
 const sqe_kernel *sqe_avx2_kernels(void);
 

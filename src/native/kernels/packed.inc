@@ -1,5 +1,5 @@
-/* The lanewise kernels, over packs of PACK_LANES doubles. This file is included once for each
- * instruction set, by a file that defines:
+/* The lanewise kernels. A pack is a SIMD vector of PACK_LANES doubles. This file is included once
+ * for each instruction set, by a file that defines:
  *   PACKED(name)   the name with that set's prefix
  *   PACKED_TARGET  the attribute that allows its instructions
  *   PACK_LANES and the other primitives that the end of this file undefines. */
@@ -15,13 +15,14 @@ typedef uint64_t PACK_WORDS __attribute__((vector_size(PACK_LANES * 8)));
 typedef float PACK_FLOATS __attribute__((vector_size(PACK_LANES * 4), aligned(4), may_alias));
 
 #define BITS(pack) ((PACK_BITS)(pack))
-#define EVERY(number) ((number) - (PACK){0})
+#define BROADCAST(number) ((number) - (PACK){0})
 #define PICK(mask, then, otherwise) PACK_PICK((PACK)(mask), then, otherwise)
 #define MAGNITUDE(pack) ((PACK)(BITS(pack) & INT64_MAX))
 #define NULLS(pack) BITS((pack) != (pack))
 #define NULL_WHERE(mask, pack) ((PACK)(BITS(mask) | BITS(pack)))
 
-/* Defines the kernel that gives `result`, from the packs a, b and c. A row in `fails` fails it. */
+/* Defines a kernel that computes `result` from the packs a, b and c. It returns false if the mask
+ * `fails` is true in any lane. */
 #define CHECKED_KERNEL(name, result, fails)                                                     \
     static PACKED_TARGET bool PACKED(name)(const sqe_instruction *step, const sqe_batch *batch) \
     {                                                                                           \
@@ -49,7 +50,7 @@ typedef float PACK_FLOATS __attribute__((vector_size(PACK_LANES * 4), aligned(4)
             third += strides[2];                                                                \
             out += PACKS;                                                                       \
         }                                                                                       \
-        return !PACK_SIGNS((PACK)failed);                                                       \
+        return !PACK_SIGN_BITS((PACK)failed);                                                   \
     }
 
 #define KERNEL(name, result) CHECKED_KERNEL(name, result, 0)
@@ -60,21 +61,21 @@ KERNEL(multiply, (a) * (b))
 KERNEL(multiply_add, c + a * b)
 KERNEL(divide, NULL_WHERE(b == 0, a / b))
 
-/* Of integers. By 0 it is infinity times 0, which is NULL. */
+/* The remainder of integers. A divisor of 0 gives infinity times 0, which is NULL. */
 KERNEL(remainder, a - PACK_TRUNC(a / b) * b + 0.0)
 
-/* Truncates to an integer in the lanes of the mask b. Adding 0 turns -0.0 into 0. */
+/* Truncates a to an integer where the mask b is true. Adding 0 turns -0.0 into 0. */
 CHECKED_KERNEL(whole, PICK(b, PACK_TRUNC(a) + 0.0, a), BITS(b) & (MAGNITUDE(a) >= SQE_EXACT_LIMIT))
 
-/* As in SQLite, -0.0 stays. */
+/* As in SQLite, abs(-0.0) is -0.0. */
 KERNEL(abs, PICK(a < 0, -a, a))
-KERNEL(sign, PICK(a > 0, EVERY(1.0), PICK(a < 0, EVERY(-1.0), a + 0.0)))
+KERNEL(sign, PICK(a > 0, BROADCAST(1.0), PICK(a < 0, BROADCAST(-1.0), a + 0.0)))
 KERNEL(sqrt, PACK_SQRT(a))
 KERNEL(floor, PACK_FLOOR(a))
 KERNEL(ceil, PACK_CEIL(a))
 KERNEL(trunc, PACK_TRUNC(a))
-KERNEL(round,
-       PICK(MAGNITUDE(a) > 0x1p52, a, PACK_TRUNC(a + PICK(a < 0, EVERY(-0.5), EVERY(0.5))) + 0.0))
+KERNEL(round, PICK(MAGNITUDE(a) > 0x1p52, a,
+                   PACK_TRUNC(a + PICK(a < 0, BROADCAST(-0.5), BROADCAST(0.5))) + 0.0))
 KERNEL(min, NULL_WHERE(NULLS(a), PICK(a < b, a, b)))
 KERNEL(max, NULL_WHERE(NULLS(b), PICK(a < b, b, a)))
 KERNEL(pick, PICK(a, b, c))
@@ -90,17 +91,17 @@ KERNEL(or, BITS(a) | BITS(b))
 KERNEL(not, ~BITS(a))
 KERNEL(copy, a)
 
-/* NULL is 0, and -0.0 the same as 0. */
+/* Encodes a real as a key. NULL becomes 0, which sorts first, and -0.0 gets the same key as 0. */
 KERNEL(key, ~NULLS(a) & (BITS(a + 0.0) ^ (BITS(a < 0) | INT64_MIN)))
 KERNEL(real_of_key, BITS(a) ^ ((BITS(a) >= 0) | INT64_MIN))
 
-/* Passes a on. A row outside the mask b hands the statement back. */
+/* Copies a, and falls back if the mask b is false for any row. */
 CHECKED_KERNEL(require, a, ~BITS(b))
 
 static inline PACKED_TARGET PACK PACKED(wrapped)(PACK x, PACK low, PACK high)
 {
     PACK_BITS inside = (x >= low) & (x < high) & (high - low < INFINITY);
-    for (unsigned outside = PACK_SIGNS((PACK)~inside); SQE_UNLIKELY(outside);
+    for (unsigned outside = PACK_SIGN_BITS((PACK)~inside); SQE_UNLIKELY(outside);
          outside &= outside - 1) {
         uint32_t lane = sqe_lowest_bit(outside);
         x[lane] = sqe_wrap(x[lane], low[lane], high[lane]);
@@ -123,7 +124,7 @@ static const sqe_kernel PACKED(table)[SQE_OP_COUNT] = {SQE_PACKED_OPERATIONS(PAC
 #undef PACKED_TARGET
 #undef PACK_LANES
 #undef PACK_PICK
-#undef PACK_SIGNS
+#undef PACK_SIGN_BITS
 #undef PACK_SQRT
 #undef PACK_FLOOR
 #undef PACK_CEIL
@@ -136,7 +137,7 @@ static const sqe_kernel PACKED(table)[SQE_OP_COUNT] = {SQE_PACKED_OPERATIONS(PAC
 #undef PACK_WORDS
 #undef PACK_FLOATS
 #undef BITS
-#undef EVERY
+#undef BROADCAST
 #undef PICK
 #undef MAGNITUDE
 #undef NULLS

@@ -1,10 +1,10 @@
-/* The kernels in packs of two, which every 64-bit processor has instructions for. */
+/* The portable kernels, with SIMD vectors of two doubles, which every 64-bit processor supports. */
 #include "native/kernels/fields.h"
 #include "native/kernels/row_map.h"
 #include "world/entity.h"
 #include "world/random.h"
 
-/* Gives the nth lowest bit of `slots` the value of the nth bit of `bits`. */
+/* Like x86's PDEP: moves the nth bit of `bits` to the position of the nth set bit of `slots`. */
 static inline uint64_t deposit_bits(uint64_t bits, uint64_t slots)
 {
     if (slots == UINT64_MAX)
@@ -15,7 +15,8 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t slots)
     return result;
 }
 
-/* The inverse of that. */
+/* Like x86's PEXT: packs the bits of `bits` that `slots` selects into the low bits of the
+ * result. */
 static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
 {
     if (slots == UINT64_MAX)
@@ -33,7 +34,7 @@ static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
 #define PACK_LANES 2
 #define PACK_PICK(mask, then, otherwise) \
     ((PACK)((BITS(mask) & BITS(then)) | (~BITS(mask) & BITS(otherwise))))
-#define PACK_SIGNS(pack) ((unsigned)((BITS(pack)[0] < 0) | (BITS(pack)[1] < 0) << 1))
+#define PACK_SIGN_BITS(pack) ((unsigned)((BITS(pack)[0] < 0) | (BITS(pack)[1] < 0) << 1))
 #define PACK_SQRT(pack) PORTABLE_EACH(sqrt, pack)
 #define PACK_FLOOR(pack) PORTABLE_EACH(floor, pack)
 #define PACK_CEIL(pack) PORTABLE_EACH(ceil, pack)

@@ -23,7 +23,8 @@ bool sqe_row_map_note_keys(sqe_row_map *map, const sqe_table *table, const sqe_b
     if (map->entries || map->keys < 2 * group_count || table->page_end > MAX_MAPPED_PAGES)
         return true;
     void *block = NULL;
-    if (!batch->take_optional(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry), &block))
+    if (!batch->alloc_optional(batch->worker, (group_count + 1) * sizeof(sqe_row_map_entry),
+                               &block))
         return false;
     sqe_row_map_entry *entries = block;
     if (!entries)

@@ -34,8 +34,8 @@ typedef struct last_call {
     double result;
 } last_call;
 
-/* After a join, neighbouring rows often have the same arguments. pow(NaN, 0) is 1, but NULL must
- * stay NULL. */
+/* Reuses the last result, since after a join adjacent rows often have the same arguments. NULL is
+ * tested first because pow(NaN, 0) is 1. */
 SQE_INLINE double math_result(const sqe_math *math, last_call *last, double a, double b,
                               bool takes_two)
 {
@@ -55,7 +55,7 @@ bool sqe_kernel_math(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-/* A square of at most 26 significant bits is exact, so every pow gives it. */
+/* The square of a number with at most 26 significant bits is exact, so x * x equals pow(x, 2). */
 SQE_INLINE bool has_exact_square(double x)
 {
     return (sqe_lane_bits(x) & sqe_bits_below(27)) == 0 && fabs(x) > 0x1p-400 && fabs(x) < 0x1p400;
@@ -85,9 +85,9 @@ SQE_INLINE uint64_t random_result(const sqe_instruction *step, uint64_t hash)
     return step->operation.detail ? sqe_lane_bits(sqe_random_fraction(hash)) : hash;
 }
 
-/* Folds an argument of ecs_random, the number b, into the hash a. c has its error if it may be a
- * large integer, and else is NULL. `detail` says that it is the last, after which comes the
- * function's result. */
+/* Mixes the number b, an argument of ecs_random, into the hash a. c is b's rounding error if b may
+ * be a large integer, and otherwise NULL. If `detail` is set, this is the last argument, and the
+ * output is the function's result instead of a hash. */
 bool sqe_kernel_random_fold(const sqe_instruction *step, const sqe_batch *batch)
 {
     SQE_EACH_LANE(
@@ -102,7 +102,7 @@ static uint64_t hash_with_text(uint64_t hash, uint64_t text)
                                     sqe_lane_bits(NAN), [SQE_LANE_TEXT] = text}));
 }
 
-/* The same for the text b. */
+/* Like sqe_kernel_random_fold, but the argument b is text. */
 bool sqe_kernel_random_fold_text(const sqe_instruction *step, const sqe_batch *batch)
 {
     SQE_EACH_LANE(step, batch, uint64_t, uint64_t, random_result(step, hash_with_text(a, b)));
@@ -113,7 +113,7 @@ typedef struct last_comparison {
     uint64_t a, b, is_equal;
 } last_comparison;
 
-/* Neighbouring rows often share their blobs. */
+/* Reuses the last result, since adjacent rows often share their blobs. */
 SQE_INLINE uint64_t text_equality(last_comparison *last, uint64_t a, uint64_t b)
 {
     if ((a ^ last->a) | (b ^ last->b)) {

@@ -1,7 +1,7 @@
 /* The kernels that move values between rows and registers. Part of packed.inc. */
 
-/* Whether each of the first lanes is smaller in size than `limit`, or is NULL if that is allowed.
- */
+/* Whether each of the first `lanes` values has a magnitude below `limit`, or is NULL if
+ * `nullable`. */
 static inline PACKED_TARGET bool PACKED(all_below)(const PACK *values, size_t lanes, double limit,
                                                    bool nullable)
 {
@@ -9,7 +9,7 @@ static inline PACKED_TARGET bool PACKED(all_below)(const PACK *values, size_t la
 #pragma GCC unroll 4
     for (size_t i = 0; i < (lanes + PACK_LANES - 1) / PACK_LANES; i++)
         large |= nullable ? MAGNITUDE(values[i]) >= limit : ~(MAGNITUDE(values[i]) < limit);
-    return !PACK_SIGNS((PACK)large);
+    return !PACK_SIGN_BITS((PACK)large);
 }
 
 static PACKED_TARGET void PACKED(read_lanes)(sqecs_type type, const unsigned char *fields,
@@ -37,8 +37,8 @@ static PACKED_TARGET void PACKED(read_lanes)(sqecs_type type, const unsigned cha
 #undef READ_AS
 }
 
-/* AVX2 cannot convert 64-bit integers, but those below 2^51 in size fit in the low bits of
- * SQE_INTEGER_BIAS. Gives false if any is larger. */
+/* AVX2 cannot convert 64-bit integers to doubles, so this uses SQE_INTEGER_BIAS, which works for
+ * magnitudes below 2^51. Returns false if an integer was too large to convert. */
 static inline PACKED_TARGET bool PACKED(read_small_integers)(const unsigned char *fields,
                                                              double *lanes, size_t count,
                                                              bool zero_is_null)
@@ -48,10 +48,10 @@ static inline PACKED_TARGET bool PACKED(read_small_integers)(const unsigned char
     for (; i + PACK_LANES <= count; i += PACK_LANES) {
         PACK_WORDS integers = (PACK_WORDS) * (const PACK *)(fields + i * sizeof(int64_t));
         large |= (integers + (1ULL << 51)) >> 52;
-        PACK value = (PACK)(integers + (PACK_WORDS)EVERY(SQE_INTEGER_BIAS)) - SQE_INTEGER_BIAS;
+        PACK value = (PACK)(integers + (PACK_WORDS)BROADCAST(SQE_INTEGER_BIAS)) - SQE_INTEGER_BIAS;
         *(PACK *)(lanes + i) = zero_is_null ? NULL_WHERE(value == 0, value) : value;
     }
-    bool small = !PACK_SIGNS((PACK)(large != 0));
+    bool small = !PACK_SIGN_BITS((PACK)(large != 0));
     for (; i < count; i++) {
         lanes[i] =
             sqe_lane_read(zero_is_null ? SQECS_ENTITY : SQECS_INT64, fields + i * sizeof(int64_t));
@@ -64,20 +64,20 @@ static inline PACKED_TARGET bool PACKED(read_small_integers)(const unsigned char
 static PACKED_TARGET bool PACKED(load)(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqecs_type type = step->operation.type;
-    sqe_stripe stripe = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
-    sqe_stripe_copy copy;
+    sqe_slice slice = sqe_slice_of(step, batch, 0, (uint32_t)step->operation.detail);
+    sqe_slice_copy copy;
     double *out = sqe_output_of(step, batch);
     const unsigned char *fields =
-        sqe_stripe_gather(&stripe, type == SQECS_FLOAT64 ? (void *)out : copy.bytes);
+        sqe_slice_gather(&slice, type == SQECS_FLOAT64 ? (void *)out : copy.bytes);
     size_t lanes = sqe_lanes_of(step, batch);
     bool wide = type == SQECS_INT64 || type == SQECS_ENTITY;
     bool small = wide && PACKED(read_small_integers)(fields, out, lanes, type == SQECS_ENTITY);
     if (!small && fields != (void *)out)
         PACKED(read_lanes)(type, fields, out, lanes);
-    if (stripe.rows->has_gaps && type != SQECS_TEXT && step->operation.width == 1)
-        sqe_lanes_null_gaps(&stripe, out, 1);
-    else if (stripe.rows->has_gaps && type != SQECS_TEXT)
-        sqe_lanes_null_gaps(&stripe, out, step->operation.width);
+    if (slice.rows->has_missing && type != SQECS_TEXT && step->operation.width == 1)
+        sqe_lanes_null_missing(&slice, out, 1);
+    else if (slice.rows->has_missing && type != SQECS_TEXT)
+        sqe_lanes_null_missing(&slice, out, step->operation.width);
     sqe_pad_lanes(out, lanes);
     return !wide || small || PACKED(all_below)((const PACK *)out, lanes, SQE_EXACT_LIMIT, true);
 }
@@ -93,10 +93,10 @@ static PACKED_TARGET bool PACKED(fit_integers)(const PACK *values, size_t lanes,
         PACK a = values[i];
         fit &= ((a >= least) & (a <= most) & (PACK_TRUNC(a) == a)) | (NULLS(a) & nullable);
     }
-    return !PACK_SIGNS((PACK)~fit);
+    return !PACK_SIGN_BITS((PACK)~fit);
 }
 
-/* Infinities fit, but not the numbers that would become one. */
+/* Infinities fit, but finite numbers that would round to one do not. */
 static PACKED_TARGET bool PACKED(fit_reals)(const PACK *values, size_t lanes, double limit)
 {
     if (PACKED(all_below)(values, lanes, limit, false))
@@ -104,7 +104,7 @@ static PACKED_TARGET bool PACKED(fit_reals)(const PACK *values, size_t lanes, do
     PACK_BITS fit = ~(PACK_BITS){0};
     for (size_t i = 0; i * PACK_LANES < lanes; i++)
         fit &= (MAGNITUDE(values[i]) < limit) | (MAGNITUDE(values[i]) == INFINITY);
-    return !PACK_SIGNS((PACK)~fit);
+    return !PACK_SIGN_BITS((PACK)~fit);
 }
 
 static inline PACKED_TARGET bool PACKED(all_fit)(const PACK *values, size_t lanes, sqecs_type type)
@@ -141,14 +141,14 @@ static PACKED_TARGET void PACKED(write_lanes)(sqecs_type type, unsigned char *fi
 #undef WRITE_AS
 }
 
-/* Passes a on, if each value fits a field of the step's type. */
+/* Copies a, and falls back unless each value fits a field of the step's type. */
 static PACKED_TARGET bool PACKED(fit)(const sqe_instruction *step, const sqe_batch *batch)
 {
     return PACKED(copy)(step, batch) &&
            PACKED(all_fit)(sqe_output_of(step, batch), batch->count, step->operation.type);
 }
 
-/* Stores a in the field at the offset `detail` of the rows b, if each value fits. */
+/* Stores a in the field at the offset `detail` of the rows b. Falls back unless each value fits. */
 static PACKED_TARGET bool PACKED(store)(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqecs_type type = step->operation.type;
@@ -159,16 +159,16 @@ static PACKED_TARGET bool PACKED(store)(const sqe_instruction *step, const sqe_b
     PACK repeated[SQE_MAX_BATCH_LANES / PACK_LANES];
     for (size_t i = 0; !step->varies[0] && i * PACK_LANES < lanes; i++)
         repeated[i] = values[0];
-    sqe_stripe stripe = sqe_stripe_of(step, batch, 1, (uint32_t)step->operation.detail);
-    sqe_stripe_copy copy;
+    sqe_slice slice = sqe_slice_of(step, batch, 1, (uint32_t)step->operation.detail);
+    sqe_slice_copy copy;
     PACKED(write_lanes)
-    (type, sqe_stripe_array(&stripe, copy.bytes),
+    (type, sqe_slice_array(&slice, copy.bytes),
      (const double *)(step->varies[0] ? values : repeated), lanes);
-    sqe_stripe_scatter(&stripe, copy.bytes);
+    sqe_slice_scatter(&slice, copy.bytes);
     return true;
 }
 
-/* to = from + rate * factor, for `count` floats. Gives false if a result doesn't fit. */
+/* Computes to = from + rate * factor for `count` floats. Returns false if a result doesn't fit. */
 static inline PACKED_TARGET bool
 PACKED(advance_floats)(float *to, const float *from, const float *rate, double factor, size_t count)
 {
@@ -180,7 +180,7 @@ PACKED(advance_floats)(float *to, const float *from, const float *rate, double f
         fit &= MAGNITUDE(sum) < SQE_FLOAT_OVERFLOW;
         *(PACK_FLOATS *)(to + i) = __builtin_convertvector(sum, PACK_FLOATS) + 0.0F;
     }
-    for (size_t i = PACK_SIGNS((PACK)~fit) ? 0 : packed; i < count; i++) {
+    for (size_t i = PACK_SIGN_BITS((PACK)~fit) ? 0 : packed; i < count; i++) {
         double sum = from[i] + rate[i] * factor;
         if (!(fabs(sum) < SQE_FLOAT_OVERFLOW) && !isinf(sum))
             return false;
@@ -189,26 +189,27 @@ PACKED(advance_floats)(float *to, const float *from, const float *rate, double f
     return true;
 }
 
-/* Stores a + b * c in the rows d. The low half of `detail` is the field's offset in a and d, and
- * the high half that in b. */
+/* A fused load, multiply-add and store, as for x = x + vx * :dt. Stores a + b * c in the rows d,
+ * where a and b are rows too and c is uniform. The low 32 bits of `detail` are the field's offset
+ * in a and d, and the high 32 bits are its offset in b. */
 static PACKED_TARGET bool PACKED(advance)(const sqe_instruction *step, const sqe_batch *batch)
 {
-    sqe_stripe from = sqe_stripe_of(step, batch, 0, (uint32_t)step->operation.detail);
-    sqe_stripe rate = sqe_stripe_of(step, batch, 1, (uint32_t)(step->operation.detail >> 32));
-    sqe_stripe to = sqe_stripe_of(step, batch, 3, (uint32_t)step->operation.detail);
-    sqe_stripe_copy copies[3];
-    if (from.rows->has_gaps || rate.rows->has_gaps ||
-        !PACKED(advance_floats)((float *)sqe_stripe_array(&to, copies[2].bytes),
-                                (const float *)sqe_stripe_gather(&from, copies[0].bytes),
-                                (const float *)sqe_stripe_gather(&rate, copies[1].bytes),
+    sqe_slice from = sqe_slice_of(step, batch, 0, (uint32_t)step->operation.detail);
+    sqe_slice rate = sqe_slice_of(step, batch, 1, (uint32_t)(step->operation.detail >> 32));
+    sqe_slice to = sqe_slice_of(step, batch, 3, (uint32_t)step->operation.detail);
+    sqe_slice_copy copies[3];
+    if (from.rows->has_missing || rate.rows->has_missing ||
+        !PACKED(advance_floats)((float *)sqe_slice_array(&to, copies[2].bytes),
+                                (const float *)sqe_slice_gather(&from, copies[0].bytes),
+                                (const float *)sqe_slice_gather(&rate, copies[1].bytes),
                                 *(const double *)sqe_input_of(step, batch, 2),
                                 sqe_lanes_of(step, batch)))
         return false;
-    sqe_stripe_scatter(&to, copies[2].bytes);
+    sqe_slice_scatter(&to, copies[2].bytes);
     return true;
 }
 
-/* Drops the rows outside the mask a from the batch's slots. */
+/* Removes the rows where the mask a is false from the batch's slots. */
 static PACKED_TARGET bool PACKED(keep)(const sqe_instruction *step, const sqe_batch *batch)
 {
     const double *mask = sqe_input_of(step, batch, 0);
@@ -217,7 +218,7 @@ static PACKED_TARGET bool PACKED(keep)(const sqe_instruction *step, const sqe_ba
         uint32_t count = sqe_popcount(slots);
         uint64_t kept = 0;
         _Pragma("GCC unroll 4") for (uint32_t i = 0; i < count; i += PACK_LANES) kept |=
-            (uint64_t)PACK_SIGNS(*(const PACK *)(mask + i)) << i;
+            (uint64_t)PACK_SIGN_BITS(*(const PACK *)(mask + i)) << i;
         sqe_mask_set_group(batch->slots, g, PACK_DEPOSIT(kept, slots));
         mask += count;
     }

@@ -1,19 +1,20 @@
-/* Aggregates. Each group takes its rows one after another in the order in which they come, so a sum
- * of reals does not depend on where batches or morsels end. */
+/* Aggregates. Each group accumulates its rows one by one in arrival order, so a sum of reals does
+ * not depend on where batches or morsels end. */
 #include "native/operators/buffer.h"
 
-/* A batch's rows by group. */
+/* The group of each row of a batch. A run is a sequence of adjacent rows of one group. */
 typedef struct grouped_rows {
     const uint64_t *groups;
     size_t count;
-    /* Where each run of rows of one group ends, if the runs are long; else `run_count` is 0. */
+    /* Where each run ends. `run_count` is 0 if the runs are too short to be worth their own
+     * loop. */
     uint16_t run_ends[SQE_MAX_BATCH_ROWS];
     size_t run_count;
-    bool has_runs; /* however short */
+    bool has_runs; /* the mean run has at least two rows */
 } grouped_rows;
 
 enum {
-    LEAST_MEAN_RUN = 6
+    MIN_MEAN_RUN_LENGTH = 6
 };
 
 static void start_groups(const sqe_collector *collector, sqe_buffer *buffer, size_t first)
@@ -42,7 +43,7 @@ bool sqe_aggregate_start(sqe_worker *worker, const sqe_collector *collector, sqe
         if (!is_distinct(accumulator))
             continue;
         if (!buffer->parts) {
-            buffer->parts = sqe_worker_take(worker, count, sizeof(sqe_buffer));
+            buffer->parts = sqe_worker_alloc(worker, count, sizeof(sqe_buffer));
             if (!buffer->parts)
                 return false;
             memset(buffer->parts, 0, count * sizeof(sqe_buffer));
@@ -124,9 +125,11 @@ static bool accumulate(sqe_accumulation kind, const grouped_rows *rows, const ui
 #undef ACCUMULATE_AS
 }
 
-/* Copies the accumulator's lanes, with zeros where the row's group has seen its value before. */
-static bool mask_repeats(sqe_worker *worker, const sqe_accumulator *accumulator, sqe_buffer *seen,
-                         const grouped_rows *rows, sqe_lanes lanes, uint64_t *masked)
+/* Implements DISTINCT: copies the accumulator's lane to `masked`, with 0 wherever the row's group
+ * has seen the value before. */
+static bool mask_duplicates(sqe_worker *worker, const sqe_accumulator *accumulator,
+                            sqe_buffer *seen, const grouped_rows *rows, sqe_lanes lanes,
+                            uint64_t *masked)
 {
     sqe_key keys[SQE_VALUE_LANES + 1] = {{0}};
     const uint64_t *key_lanes[SQE_VALUE_LANES + 1] = {rows->groups};
@@ -161,10 +164,10 @@ SQE_INLINE bool precedes_kept_row(const sqe_accumulator *accumulator, const sqe_
     return false;
 }
 
-/* Lists the rows that no other of their run precedes in `keys`, with no branch, and gives how many
- * are left out. The list ends where the batch's rows do. */
-static size_t list_contenders(const grouped_rows *rows, const uint64_t *keys, uint64_t flip,
-                              uint16_t *contenders)
+/* Lists, without branching, the rows that have the least key of their run. The list is at the end
+ * of the first `rows->count` entries of `candidates`, and the function returns where it starts. */
+static size_t list_run_minima(const grouped_rows *rows, const uint64_t *keys, uint64_t flip,
+                              uint16_t *candidates)
 {
     const uint64_t *groups = rows->groups;
     uint64_t least_before[SQE_MAX_BATCH_ROWS];
@@ -178,7 +181,7 @@ static size_t list_contenders(const grouped_rows *rows, const uint64_t *keys, ui
     for (size_t i = rows->count; i-- > 0; group = groups[i]) {
         least |= -(uint64_t)(groups[i] != group);
         least = SQE_MIN(least, least_before[i]);
-        contenders[first - 1] = (uint16_t)i;
+        candidates[first - 1] = (uint16_t)i;
         first -= (keys[i] ^ flip) == least;
     }
     return first;
@@ -190,12 +193,12 @@ static void keep_first_rows(const sqe_accumulator *accumulator, const sqe_buffer
     uint64_t *has_row = buffer->columns[accumulator->column];
     const sqe_key *key = accumulator->keys.items;
     bool is_pruned = rows->has_runs && accumulator->keys.count && !key->is_text;
-    uint16_t contenders[SQE_MAX_BATCH_ROWS];
-    size_t next = is_pruned ? list_contenders(rows, lanes[key->column], -(uint64_t)key->descending,
-                                              contenders)
+    uint16_t candidates[SQE_MAX_BATCH_ROWS];
+    size_t next = is_pruned ? list_run_minima(rows, lanes[key->column], -(uint64_t)key->descending,
+                                              candidates)
                             : 0;
     for (; next < rows->count; next++) {
-        size_t i = is_pruned ? contenders[next] : next;
+        size_t i = is_pruned ? candidates[next] : next;
         uint64_t group = rows->groups[i];
         if (has_row[group] && !precedes_kept_row(accumulator, buffer, group, lanes, i))
             continue;
@@ -210,7 +213,7 @@ static void keep_first_rows(const sqe_accumulator *accumulator, const sqe_buffer
     }
 }
 
-/* ---- A batch ---- */
+/* ---- Adding a batch ---- */
 
 static void find_runs(grouped_rows *rows)
 {
@@ -221,7 +224,7 @@ static void find_runs(grouped_rows *rows)
     }
     rows->run_ends[runs++] = (uint16_t)rows->count;
     rows->has_runs = runs * 2 <= rows->count;
-    rows->run_count = runs * LEAST_MEAN_RUN <= rows->count ? runs : 0;
+    rows->run_count = runs * MIN_MEAN_RUN_LENGTH <= rows->count ? runs : 0;
 }
 
 bool sqe_aggregate_add(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer,
@@ -252,7 +255,7 @@ bool sqe_aggregate_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
             continue;
         }
         if (is_distinct(accumulator) &&
-            !mask_repeats(worker, accumulator, &buffer->parts[a], &rows, lanes, masked))
+            !mask_duplicates(worker, accumulator, &buffer->parts[a], &rows, lanes, masked))
             return false;
         const uint64_t *values = is_distinct(accumulator)              ? masked
                                  : accumulator->kind == SQE_COUNT_ROWS ? only_group

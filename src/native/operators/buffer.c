@@ -1,19 +1,19 @@
 #include "native/operators/buffer.h"
 
 enum {
-    FIRST_BUFFER_ROWS = 64
+    INITIAL_BUFFER_ROWS = 64
 };
 
-bool sqe_worker_fill(sqe_worker *worker, void *to, const void *from, size_t bytes)
+bool sqe_worker_copy_or_zero(sqe_worker *worker, void *to, const void *from, size_t bytes)
 {
-    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
-        piece = SQE_MIN(bytes - done, SQE_ROWS_PER_PAUSE * sizeof(uint64_t));
-        if (done && !sqe_worker_spend(worker, SQE_OPERATIONS_PER_CHARGE))
+    for (size_t done = 0, chunk = 0; done < bytes; done += chunk) {
+        chunk = SQE_MIN(bytes - done, SQE_ROWS_PER_POLL * sizeof(uint64_t));
+        if (done && !sqe_worker_count_work(worker, SQE_OPERATIONS_PER_CHARGE))
             return false;
         if (from)
-            memcpy((char *)to + done, (const char *)from + done, piece);
+            memcpy((char *)to + done, (const char *)from + done, chunk);
         else
-            memset((char *)to + done, 0, piece);
+            memset((char *)to + done, 0, chunk);
     }
     return true;
 }
@@ -38,21 +38,22 @@ bool sqe_buffer_grow(sqe_worker *worker, sqe_buffer *buffer, size_t extra)
 {
     if (extra >= UINT32_MAX - buffer->count)
         return false;
-    size_t capacity = SQE_MAX(buffer->count + extra, (size_t)FIRST_BUFFER_ROWS);
+    size_t capacity = SQE_MAX(buffer->count + extra, (size_t)INITIAL_BUFFER_ROWS);
     capacity = SQE_MAX(capacity, buffer->capacity * (buffer->capacity < 1 << 14 ? 4 : 2));
     /* Columns a power of two apart would compete for the same lines of the cache. */
     size_t stride = capacity + SQE_BLOCK_LANES;
     size_t column_count = buffer->column_count;
-    uint64_t **columns = sqe_worker_take(worker, column_count, sizeof *columns);
+    uint64_t **columns = sqe_worker_alloc(worker, column_count, sizeof *columns);
     uint64_t *lanes =
-        columns ? sqe_worker_take(worker, stride, SQE_MAX(column_count, 1U) * sizeof *lanes) : NULL;
+        columns ? sqe_worker_alloc(worker, stride, SQE_MAX(column_count, 1U) * sizeof *lanes)
+                : NULL;
     if (!lanes)
         return false;
     for (size_t c = 0; c < column_count; c++) {
         columns[c] = lanes + c * stride;
         columns[c][0] = 0;
-        if (buffer->count &&
-            !sqe_worker_fill(worker, columns[c], buffer->columns[c], buffer->count * sizeof *lanes))
+        if (buffer->count && !sqe_worker_copy_or_zero(worker, columns[c], buffer->columns[c],
+                                                      buffer->count * sizeof *lanes))
             return false;
     }
     buffer->columns = columns;
@@ -67,17 +68,17 @@ bool sqe_buffer_permute(sqe_worker *worker, sqe_buffer *buffer, const uint32_t *
         uint64_t *column = buffer->columns[c];
         for (size_t i = 0; i < count; i++) {
             spare[i] = column[order[i]];
-            if (!sqe_worker_pace(worker, i))
+            if (!sqe_worker_poll(worker, i))
                 return false;
         }
-        if (!sqe_worker_fill(worker, column, spare, count * sizeof *spare))
+        if (!sqe_worker_copy_or_zero(worker, column, spare, count * sizeof *spare))
             return false;
     }
     buffer->count = count;
     return true;
 }
 
-/* The column `detail` of the buffer a, at the positions b. */
+/* COLUMN: reads the column `detail` of the buffer a, at the positions b. */
 bool sqe_kernel_column(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_buffer *buffer = sqe_input_of(step, batch, 0);

@@ -1,20 +1,22 @@
-/* The rows that a collector has gathered, as columns of lanes. */
+/* A buffer holds the rows that a collector has gathered, as columns of 8-byte lanes. */
 #ifndef SQE_BUFFER_H
 #define SQE_BUFFER_H
 
 #include "native/operators/execution.h"
 
-/* It fits in a register, and in an instruction's state. All zeros is one that is not started. */
+/* The struct fits in a register and in an instruction's state. It is all zeros until it is
+ * started. */
 struct sqe_buffer {
-    uint64_t **columns; /* each has a first lane even with no rows */
+    uint64_t **columns; /* lane 0 of each column is readable even if there are no rows */
     size_t count, capacity;
-    uint32_t *slots; /* the hash table over its keys: 0, or a row + 1 */
+    uint32_t *slots; /* the hash table over the keys; an entry is a row number + 1, or 0 if empty */
     uint32_t slot_bits;
     uint32_t column_count;
-    /* An index's keys, each with its first row and its count; or for each accumulator, the values
-     * that it has seen. */
+    /* Auxiliary buffers. A hash join has one, with each distinct key, its first row and its row
+     * count. An aggregate has one per accumulator, with the values that DISTINCT has seen. */
     sqe_buffer *parts;
-    uint64_t cutoff; /* with a limit: no row whose first key comes after this is wanted */
+    /* For ORDER BY with LIMIT: rows whose first key sorts after this are dropped. */
+    uint64_t cutoff;
 };
 
 _Static_assert(sizeof(sqe_buffer) <= SQE_STATE_BYTES, "a buffer is an instruction's state");
@@ -24,12 +26,13 @@ enum {
     SQE_MAX_KEY_LANES = 64
 };
 
-/* The lanes of up to SQE_MAX_BATCH_ROWS rows, by their numbers. Some may be NULL. */
+/* The registers of up to SQE_MAX_BATCH_ROWS rows, indexed as [lane][row]. An unused lane is
+ * NULL. */
 typedef const uint64_t *const *sqe_lanes;
 
 /* ---- buffer.c ---- */
 
-/* Empties it, and keeps its memory. */
+/* Initialises the buffer, or empties it and keeps its memory. */
 bool sqe_buffer_start(sqe_worker *worker, sqe_buffer *buffer, uint32_t column_count);
 
 bool sqe_buffer_grow(sqe_worker *worker, sqe_buffer *buffer, size_t extra);
@@ -39,10 +42,11 @@ SQE_INLINE bool sqe_buffer_reserve(sqe_worker *worker, sqe_buffer *buffer, size_
     return buffer->capacity - buffer->count >= extra || sqe_buffer_grow(worker, buffer, extra);
 }
 
-/* As memcpy, or with no `from` as memset to 0, but the host may stop it. */
-bool sqe_worker_fill(sqe_worker *worker, void *to, const void *from, size_t bytes);
+/* Like memcpy, or like memset to 0 if `from` is NULL, but the host can interrupt it. */
+bool sqe_worker_copy_or_zero(sqe_worker *worker, void *to, const void *from, size_t bytes);
 
-/* Keeps the `count` rows that `order` lists, in that order. `spare` has room for as many lanes. */
+/* Keeps only the `count` rows that `order` lists, in that order. `spare` is scratch space for
+ * `count` lanes. */
 bool sqe_buffer_permute(sqe_worker *worker, sqe_buffer *buffer, const uint32_t *order, size_t count,
                         uint64_t *spare);
 
@@ -57,7 +61,7 @@ SQE_INLINE uint64_t sqe_result_bits(const sqe_buffer *result, const sqe_result_l
     return lane->is_constant ? lane->bits : result->columns[lane->column][row];
 }
 
-/* Negative if a comes first. */
+/* Returns a negative number if a sorts before b, 0 if they tie, and otherwise a positive one. */
 SQE_INLINE int sqe_key_compare(sqe_key key, uint64_t a, uint64_t b)
 {
     int order = a == b        ? 0
@@ -69,29 +73,32 @@ SQE_INLINE int sqe_key_compare(sqe_key key, uint64_t a, uint64_t b)
 
 /* ---- collect.c ---- */
 
-/* Runs the passes of a collector at the root, unless this run has done so. */
+/* Fills a root collector's buffer by running its passes, unless this run has done so already. */
 bool sqe_collector_fill(sqe_execution *execution, const sqe_collector *collector);
 
 bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer,
                        sqe_lanes lanes, size_t count);
 
-/* ---- hash.c: the buffer's first columns are the keys, of which `keys` give the types ---- */
+/* ---- hash.c: the buffer's first columns are the keys, and `keys` gives their types ---- */
 
 /* Makes room for `count` more keys. */
 bool sqe_hash_reserve(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t count);
 
-/* Finds the row of each key. A new key gets a new row, whose other columns are not set. */
+/* Sets `rows` to the row number of each key. A new key gets a new row, whose other columns are not
+ * set. */
 bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
                      size_t count, uint64_t *rows);
 
-/* The same for rows that are there: it gives each row + 1, or 0. */
+/* Looks up keys without inserting them. Sets `rows` to each key's row number + 1, or 0 if
+ * absent. */
 void sqe_hash_find(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes, size_t count,
                    uint64_t *rows);
 
 /* ---- hash_join.c ---- */
 
-/* Brings together the rows that have equal keys, in their order, and makes the buffer's index. */
-bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys);
+/* Makes rows with equal keys adjacent, keeping their order, and builds the hash table of the
+ * keys. */
+bool sqe_hash_join_build(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys);
 
 /* ---- aggregate.c ---- */
 
@@ -102,12 +109,12 @@ bool sqe_aggregate_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
 
 /* ---- sort.c ---- */
 
-/* Sorts the rows, of which those that tie stay in their order, and keeps the first `most`. */
+/* Sorts the rows stably, and keeps the first `most`. */
 bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_t most);
 
 /* ---- window.c ---- */
 
-/* Fills the collector's window columns. The rows are sorted. */
+/* Fills the collector's window columns. The rows must be sorted already. */
 bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer);
 
 #endif

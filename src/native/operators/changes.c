@@ -1,4 +1,5 @@
-/* ecs_added, ecs_changed and ecs_removed, for a batch of one row: it gives each entity. */
+/* CHANGES: ecs_added, ecs_changed and ecs_removed. It takes a batch of one row, and outputs each
+ * entity. */
 #include "native/operators/expansion.h"
 
 #include "world/changes.h"
@@ -17,6 +18,6 @@ bool sqe_kernel_changes(const sqe_instruction *step, const sqe_batch *batch)
         goes_on = sqe_expansion_add(&joined, 0);
     }
     sqe_free(&execution->world->memory, ids.items);
-    return goes_on && sqe_worker_spend(batch->worker, function->component->rows.count) &&
+    return goes_on && sqe_worker_count_work(batch->worker, function->component->rows.count) &&
            sqe_expansion_flush(&joined);
 }

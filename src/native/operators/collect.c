@@ -1,12 +1,12 @@
-/* The course of a collector: it starts, takes rows, and then sorts or indexes them.
+/* Collectors. One starts, takes rows, and finally sorts or indexes them.
  *
- * Its results are its buffer, and for each outer row the first position and the number of the rows
- * that belong to it. */
+ * Its outputs are its buffer and, for each outer row, the first position and the count of the
+ * buffer's rows that belong to it. */
 #include "native/operators/buffer.h"
 
 enum {
-    /* With ORDER BY and LIMIT, the rows are sorted and cut each time that this many more have come
-     * than twice the limit. */
+    /* With ORDER BY and LIMIT, the rows are sorted and cut to the limit whenever there are this
+     * many more than twice the limit. */
     TOP_ROWS_SLACK = 256
 };
 
@@ -17,7 +17,7 @@ static bool start_collector(sqe_worker *worker, const sqe_collector *collector, 
            (!collector->aggregates || sqe_aggregate_start(worker, collector, buffer, outer_rows));
 }
 
-static bool has_enough(sqe_worker *worker)
+static bool stop_with_enough_rows(sqe_worker *worker)
 {
     worker->stop = SQE_STOP_ENOUGH;
     return false;
@@ -62,13 +62,13 @@ static bool add_top_rows(sqe_worker *worker, const sqe_collector *collector, sqe
 bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer,
                        sqe_lanes lanes, size_t count)
 {
-    if (!sqe_worker_spend(worker, count * collector->column_count))
+    if (!sqe_worker_count_work(worker, count * collector->column_count))
         return false;
     if (collector->aggregates) {
         if (!sqe_aggregate_add(worker, collector, buffer, lanes, count))
             return false;
         if (collector->wants_one_row && !collector->is_nested)
-            return has_enough(worker);
+            return stop_with_enough_rows(worker);
     } else if (!sqe_buffer_reserve(worker, buffer, count)) {
         return false;
     } else if (collector->has_limit && collector->order.count) {
@@ -78,22 +78,23 @@ bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
     }
     return !collector->has_limit ||
            (double)buffer->count < sqe_lane_of_bits(lanes[collector->limit_lane][0]) ||
-           has_enough(worker);
+           stop_with_enough_rows(worker);
 }
 
 static bool finish_collector(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer)
 {
     return sqe_sort_rows(worker, buffer, collector->order, buffer->count) &&
            (!collector->window.count || sqe_window_compute(worker, collector, buffer)) &&
-           (!collector->index.count || sqe_index_rows(worker, buffer, collector->index));
+           (!collector->index.count || sqe_hash_join_build(worker, buffer, collector->index));
 }
 
-/* The operands are the lanes. A nested collector's buffer is the step's state. */
+/* COLLECT: adds the rows in the operands to a collector. A nested collector's buffer is the step's
+ * state. */
 bool sqe_kernel_collect(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqe_worker *worker = batch->worker;
-    if (!step->state && worker->is_shared)
-        return sqe_spool_rows(step, batch);
+    if (!step->state && worker->in_parallel)
+        return sqe_local_buffer_append(step, batch);
     const uint64_t *lanes[SQE_MAX_COLLECTED_LANES];
     for (size_t i = 0; i < step->operand_count; i++)
         lanes[i] = step->operands[i] ? (const void *)(batch->frame + step->operands[i]) : NULL;
@@ -103,7 +104,7 @@ bool sqe_kernel_collect(const sqe_instruction *step, const sqe_batch *batch)
                              lanes, batch->count);
 }
 
-/* ---- At the root ---- */
+/* ---- Root collectors ---- */
 
 bool sqe_collector_fill(sqe_execution *execution, const sqe_collector *collector)
 {
@@ -117,7 +118,7 @@ bool sqe_collector_fill(sqe_execution *execution, const sqe_collector *collector
         if (!sqe_pass_begin(execution, &collector->passes.items[i]))
             return false;
         execution->buffer = buffer;
-        if (sqe_pass_work(execution))
+        if (sqe_pass_run(execution))
             continue;
         if (worker->stop != SQE_STOP_ENOUGH)
             return false;
@@ -127,7 +128,7 @@ bool sqe_collector_fill(sqe_execution *execution, const sqe_collector *collector
     return finish_collector(worker, collector, buffer);
 }
 
-/* Puts the results in uniform registers. */
+/* COLLECTED: puts a root collector's outputs in uniform registers. */
 bool sqe_kernel_collected(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_collector *collector = step->operation.subject;
@@ -140,7 +141,7 @@ bool sqe_kernel_collected(const sqe_instruction *step, const sqe_batch *batch)
     return sqe_pad_lanes(first, 1) && sqe_pad_lanes(count, 1);
 }
 
-/* ---- Nested ---- */
+/* ---- Nested collectors ---- */
 
 bool sqe_kernel_begin_collecting(const sqe_instruction *step, const sqe_batch *batch)
 {
@@ -148,7 +149,7 @@ bool sqe_kernel_begin_collecting(const sqe_instruction *step, const sqe_batch *b
                            (void *)(batch->frame + step->state), batch->count);
 }
 
-/* Gives each outer row's first position and count. */
+/* END_COLLECTING: outputs each outer row's first position and row count. */
 bool sqe_kernel_end_collecting(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_collector *collector = step->operation.subject;

@@ -8,7 +8,7 @@ enum {
     MAX_PENDING_ROWS = 2048
 };
 
-/* Entities are destroyed faster together. */
+/* Rows are deleted in batches, since entities are faster to destroy together. */
 typedef struct pending_rows {
     size_t count;
     sqecs_entity entities[MAX_PENDING_ROWS];
@@ -29,7 +29,7 @@ static bool delete_pending(sqe_execution *execution, pending_rows *pending)
     else if (count)
         status = sqe_destroy_under_mark(world, pending->entities, count);
     return sqe_execution_check(execution, status) &&
-           sqe_worker_spend(execution->worker, count * SQE_OPERATIONS_PER_WRITE);
+           sqe_worker_count_work(execution->worker, count * SQE_OPERATIONS_PER_WRITE);
 }
 
 static bool delete_one_row(sqe_execution *execution, pending_rows *pending, sqecs_entity entity)
@@ -45,8 +45,8 @@ static bool drops_whole_page(const sqe_component *target, const sqe_morsel *mors
            morsel->count == sqe_page_count(sqe_table_page(&target->rows, morsel->page_number));
 }
 
-/* With no observer nothing is spawned meanwhile, so a slot that is alive still holds the entity
- * that was chosen. */
+/* Deletes the slots that the morsels have chosen. There is no observer to spawn anything meanwhile,
+ * so a slot that is alive still holds the entity that was chosen. */
 bool sqe_delete_chosen(sqe_execution *execution, int64_t *rows)
 {
     sqe_component *target = execution->plan->target;

@@ -1,5 +1,6 @@
-/* For the operators that make any number of rows of one. The first output of each has, for each
- * row that it makes, the number of the row that it came from. */
+/* Helpers for the operators that expand each input row into any number of output rows, as a join
+ * does. The first output of such an operator holds each new row's parent: the number of the input
+ * row that it came from. */
 #ifndef SQE_EXPANSION_H
 #define SQE_EXPANSION_H
 
@@ -7,7 +8,7 @@
 
 typedef struct sqe_expansion {
     const sqe_instruction *step;
-    sqe_batch batch; /* that is being filled */
+    sqe_batch batch; /* the output batch that is being filled */
     uint64_t *parents;
 } sqe_expansion;
 
@@ -19,7 +20,7 @@ SQE_INLINE sqe_expansion sqe_expansion_of(const sqe_instruction *step, const sqe
     return expansion;
 }
 
-/* Runs the step's body on the rows so far, if there are any. */
+/* Runs the step's body on the rows added so far, if there are any. */
 SQE_INLINE bool sqe_expansion_flush(sqe_expansion *expansion)
 {
     const sqe_instruction *step = expansion->step;
@@ -32,7 +33,7 @@ SQE_INLINE bool sqe_expansion_flush(sqe_expansion *expansion)
     return goes_on;
 }
 
-/* Sets the next row's lane of the output `output`. */
+/* Sets the next row's value in the output numbered `output`. */
 SQE_INLINE void sqe_expansion_set(const sqe_expansion *expansion, size_t output, double real)
 {
     double *lanes = sqe_output_at(expansion->step, &expansion->batch, output);
@@ -46,7 +47,8 @@ SQE_INLINE bool sqe_expansion_add(sqe_expansion *expansion, size_t parent)
     return expansion->batch.count < SQE_MAX_BATCH_ROWS || sqe_expansion_flush(expansion);
 }
 
-/* The step's operands are SQL values of SQE_VALUE_LANES each. This is the one at `position`. */
+/* Returns a row's SQL value at `position` in the step's operands, which hold SQE_VALUE_LANES
+ * registers for each value. */
 SQE_INLINE sqe_value sqe_operand_value(const sqe_instruction *step, const sqe_batch *batch,
                                        size_t position, size_t row)
 {
@@ -58,7 +60,7 @@ SQE_INLINE sqe_value sqe_operand_value(const sqe_instruction *step, const sqe_ba
     return sqe_value_of_lanes(lanes);
 }
 
-/* An operator's list of items, as its state. */
+/* A growable array that an operator keeps in its state. */
 typedef struct sqe_item_list {
     void *items;
     size_t capacity;
@@ -71,7 +73,7 @@ SQE_INLINE bool sqe_item_list_reserve(sqe_worker *worker, sqe_item_list *list, s
     if (count <= list->capacity)
         return true;
     size_t capacity = SQE_MAX(count, 2 * list->capacity);
-    void *items = sqe_worker_take(worker, capacity, size);
+    void *items = sqe_worker_alloc(worker, capacity, size);
     if (!items)
         return false;
     if (kept)
@@ -80,7 +82,8 @@ SQE_INLINE bool sqe_item_list_reserve(sqe_worker *worker, sqe_item_list *list, s
     return true;
 }
 
-/* index_join.c: lists the rows whose field has the value, in order. The index has caught up. */
+/* index_join.c: lists, in ascending order, the rows whose indexed field equals `value`. The index
+ * must have caught up. */
 bool sqe_index_join_list(sqe_worker *worker, const sqe_component *component, const sqe_index *index,
                          sqe_value value, sqe_item_list *rows, size_t *count);
 

@@ -1,16 +1,17 @@
-/* The filter: runs its body on the rows of the mask a. */
+/* FILTER: runs its body on the rows where the mask a is true. */
 #include "native/operators/expansion.h"
 
-/* A lookup often finds every row, and that is quicker to tell than to list them. */
-static size_t count_leading_passes(const uint64_t *mask, size_t count)
+/* Counts whole spans of true lanes at the start of the mask. Often every row passes, as after a
+ * lookup, and checking that is quicker than listing the rows. */
+static size_t count_leading_true_lanes(const uint64_t *mask, size_t count)
 {
     enum {
-        STRETCH = 16
+        SPAN_LANES = 16
     };
     size_t passed = 0;
-    for (; passed + STRETCH <= count; passed += STRETCH) {
+    for (; passed + SPAN_LANES <= count; passed += SPAN_LANES) {
         uint64_t all = UINT64_MAX;
-        for (size_t i = 0; i < STRETCH; i++)
+        for (size_t i = 0; i < SPAN_LANES; i++)
             all &= mask[passed + i];
         if (!all)
             break;
@@ -24,7 +25,7 @@ bool sqe_kernel_filter(const sqe_instruction *step, const sqe_batch *batch)
     sqe_expansion passed = sqe_expansion_of(step, batch);
     uint64_t *restrict numbers = passed.parents;
     size_t count =
-        step->varies[0] ? count_leading_passes(mask, batch->count) : *mask & batch->count;
+        step->varies[0] ? count_leading_true_lanes(mask, batch->count) : *mask & batch->count;
     for (size_t i = 0; i < count; i++)
         numbers[i] = i;
 #pragma GCC unroll 8

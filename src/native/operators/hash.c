@@ -1,12 +1,12 @@
 /* A hash table over a buffer's keys, with linear probing. Rows are numbered in the order in which
- * their keys first came, so no result depends on a hash. */
+ * their keys first arrived, so no result depends on a hash. */
 #include "native/operators/buffer.h"
 
 #include "base/hash.h"
 
 enum {
-    LEAST_SLOT_BITS = 6,
-    /* Up to this size a table is kept a quarter full, and from there on half. */
+    MIN_HASH_SLOT_BITS = 6,
+    /* The maximum load factor is a quarter up to this size, and a half above it. */
     SPARSE_SLOT_BITS = 16,
     RECENT_TEXTS = 16
 };
@@ -17,7 +17,7 @@ SQE_INLINE uint64_t mixed_key(uint64_t hash, uint64_t key)
     return (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
 }
 
-/* Rows often share the blobs of a few texts, so the result for each is remembered. */
+/* A cache entry. Rows often share a few text blobs, so the hash or lookup of each is remembered. */
 typedef struct recent_text {
     uint64_t text, result;
 } recent_text;
@@ -44,7 +44,7 @@ static void hash_texts(const uint64_t *texts, size_t count, uint64_t *hashes)
     }
 }
 
-/* Of the `count` rows from `first` on. */
+/* Hashes the keys of `count` rows, starting at the row `first`. */
 static void hash_keys(sqe_keys keys, sqe_lanes lanes, size_t first, size_t count,
                       uint64_t *restrict hashes)
 {
@@ -76,7 +76,7 @@ SQE_INLINE bool row_has_key(const sqe_buffer *buffer, size_t row, sqe_keys keys,
     return true;
 }
 
-/* The slot that has the key, or the empty one where it belongs. */
+/* Returns the slot that has the key, or the empty one where it belongs. */
 SQE_INLINE uint32_t *slot_for_key(const sqe_buffer *buffer, sqe_keys keys, sqe_lanes lanes,
                                   size_t lane, uint64_t hash)
 {
@@ -95,12 +95,12 @@ static size_t rows_for_slots(uint32_t slot_bits)
 
 static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, size_t rows)
 {
-    uint32_t bits = SQE_MAX(buffer->slot_bits + 2, (uint32_t)LEAST_SLOT_BITS);
+    uint32_t bits = SQE_MAX(buffer->slot_bits + 2, (uint32_t)MIN_HASH_SLOT_BITS);
     while (rows_for_slots(bits) < rows)
         bits++;
     size_t last = ((size_t)1 << bits) - 1;
-    uint32_t *slots = sqe_worker_take(worker, last + 1, sizeof *slots);
-    if (!slots || !sqe_worker_fill(worker, slots, NULL, (last + 1) * sizeof *slots))
+    uint32_t *slots = sqe_worker_alloc(worker, last + 1, sizeof *slots);
+    if (!slots || !sqe_worker_copy_or_zero(worker, slots, NULL, (last + 1) * sizeof *slots))
         return false;
     buffer->slots = slots;
     buffer->slot_bits = bits;
@@ -114,7 +114,7 @@ static bool grow_slots(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, si
                 place = (place + 1) & last;
             slots[place] = (uint32_t)(first + i + 1);
         }
-        if (!sqe_worker_spend(worker, count))
+        if (!sqe_worker_count_work(worker, count))
             return false;
     }
     return true;
@@ -127,7 +127,7 @@ bool sqe_hash_reserve(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, siz
             grow_slots(worker, buffer, keys, buffer->count + count));
 }
 
-/* The most common keys get loops of their own. */
+/* A single numeric key is the most common case, so it gets specialised loops. */
 static const sqe_key one_number[] = {{0}};
 
 static bool is_one_number(sqe_keys keys)
@@ -164,8 +164,8 @@ bool sqe_hash_insert(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys, sqe_
     return true;
 }
 
-/* Whether a key is there cannot be predicted. So each round tries one slot for all that are still
- * sought, with no branch. `rows` has their hashes at first. */
+/* Looks up numeric keys. A branch on whether a key matches would be unpredictable, so each round
+ * probes one slot for every unresolved key, without branching. `rows` holds the hashes on entry. */
 static void find_numbers(const sqe_buffer *buffer, const uint64_t *restrict lane, size_t count,
                          uint64_t *restrict rows)
 {

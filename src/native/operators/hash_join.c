@@ -1,29 +1,31 @@
-/* The hash join: an index over a collector's rows, and the probe that finds each key's range. */
+/* The hash join: building a hash table over a collector's rows, and probing it for each key's range
+ * of rows. */
 #include "native/operators/buffer.h"
 
-/* Sorts the rows by the number of their key. The index's last two columns get each key's range. */
-static bool bring_rows_together(sqe_worker *worker, sqe_buffer *buffer, const uint64_t *numbers,
-                                uint32_t *order, uint64_t *spare)
+/* A counting sort of the rows by their key's number. The last two columns of the hash table's
+ * buffer receive each key's first row and row count. */
+static bool group_rows_by_key(sqe_worker *worker, sqe_buffer *buffer, const uint64_t *numbers,
+                              uint32_t *order, uint64_t *spare)
 {
     const sqe_buffer *index = buffer->parts;
     uint64_t *firsts = index->columns[index->column_count - 2];
     uint64_t *counts = index->columns[index->column_count - 1];
-    bool goes_on = sqe_worker_fill(worker, counts, NULL, index->count * sizeof *counts);
-    for (size_t row = 0; goes_on && row < buffer->count; goes_on = sqe_worker_pace(worker, row++))
+    bool goes_on = sqe_worker_copy_or_zero(worker, counts, NULL, index->count * sizeof *counts);
+    for (size_t row = 0; goes_on && row < buffer->count; goes_on = sqe_worker_poll(worker, row++))
         counts[numbers[row]]++;
     for (size_t key = 0, end = 0; goes_on && key < index->count;
-         goes_on = sqe_worker_pace(worker, key++))
+         goes_on = sqe_worker_poll(worker, key++))
         firsts[key] = end += (size_t)counts[key];
-    for (size_t row = buffer->count; goes_on && row-- > 0; goes_on = sqe_worker_pace(worker, row))
+    for (size_t row = buffer->count; goes_on && row-- > 0; goes_on = sqe_worker_poll(worker, row))
         order[--firsts[numbers[row]]] = (uint32_t)row;
     return goes_on && sqe_buffer_permute(worker, buffer, order, buffer->count, spare);
 }
 
-bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
+bool sqe_hash_join_build(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
 {
     size_t total = buffer->count;
-    sqe_buffer *index = buffer->parts = sqe_worker_take(worker, 1, sizeof *index);
-    uint64_t *numbers = sqe_worker_borrow(worker, total, 2 * sizeof(uint64_t) + sizeof(uint32_t));
+    sqe_buffer *index = buffer->parts = sqe_worker_alloc(worker, 1, sizeof *index);
+    uint64_t *numbers = sqe_worker_scratch(worker, total, 2 * sizeof(uint64_t) + sizeof(uint32_t));
     if (!index || !numbers)
         return false;
     *index = (sqe_buffer){0};
@@ -39,16 +41,16 @@ bool sqe_index_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys keys)
             !sqe_hash_reserve(worker, index, keys, total - first))
             return false;
         if (!sqe_hash_insert(worker, index, keys, lanes, count, numbers + first) ||
-            !sqe_worker_spend(worker, count * buffer->column_count))
+            !sqe_worker_count_work(worker, count * buffer->column_count))
             return false;
     }
     return index->count == total ||
-           bring_rows_together(worker, buffer, numbers, (uint32_t *)(numbers + 2 * total),
-                               numbers + total);
+           group_rows_by_key(worker, buffer, numbers, (uint32_t *)(numbers + 2 * total),
+                             numbers + total);
 }
 
-/* Looks up the keys in the operands, in the buffer a of a collector that has an index or groups.
- * Gives the first position and the number of the rows that have each; both are 0 for none. */
+/* PROBE: looks up the keys in the operands in the buffer a, whose collector has an index or groups.
+ * Outputs the first position and the count of each key's rows. Both are 0 if there are none. */
 bool sqe_kernel_probe(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_collector *collector = step->operation.subject;

@@ -1,4 +1,5 @@
-/* ecs_ancestors and ecs_tree, of the entity a. Both give each entity, its parent and its depth. */
+/* ecs_ancestors and ecs_tree, which start from the entity a. Both output each entity, its parent
+ * and its depth. */
 #include "native/operators/expansion.h"
 
 #include "world/entity.h"
@@ -47,7 +48,7 @@ static bool queue_tree_node(const sqe_batch *batch, tree_walk *walk, size_t *cou
     return true;
 }
 
-/* Goes breadth first from the `count` nodes that the walk has. */
+/* Walks breadth first from the `count` nodes that are already queued. */
 static bool join_descendants(sqe_expansion *joined, size_t row, tree_walk *walk, size_t count)
 {
     const sqe_batch *batch = &joined->batch;
@@ -86,7 +87,7 @@ bool sqe_kernel_tree(const sqe_instruction *step, const sqe_batch *batch)
     const sqe_table_function_call *function = step->operation.subject;
     tree_walk *walk = (void *)(batch->frame + step->state);
     sqe_expansion joined = sqe_expansion_of(step, batch);
-    if (!sqe_worker_prepare(batch->worker, function))
+    if (!sqe_worker_prepare_index(batch->worker, function))
         return false;
     for (size_t row = 0; row < batch->count; row++) {
         sqecs_entity root = sqe_lane_entity(sqe_input_lane(step, batch, 0, row));

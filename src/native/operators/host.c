@@ -1,6 +1,5 @@
-/* The parts of a statement that SQLite does: it reads a table of the host, or calls a function.
- * Both bind their operands to a sqe_host_query, and have SQE_VALUE_LANES outputs for each column.
- */
+/* The operators that call SQLite, to read a table of the host or to call a function. Both bind
+ * their operands to a sqe_host_query, and have SQE_VALUE_LANES outputs for each of its columns. */
 #include "native/operators/expansion.h"
 
 #include "world/index.h"
@@ -9,7 +8,8 @@ enum {
     OPERATIONS_PER_STEP = 100
 };
 
-/* After a failure that is not grave, SQLite runs the whole statement, and reports it if it must. */
+/* A failure that aborts the transaction ends the run. Any other hands the statement back to SQLite,
+ * which reports the error if it meets it too. */
 static bool host_succeeded(sqe_execution *execution, sqecs_status status)
 {
     return sqe_status_aborts_transaction(status) ? sqe_execution_check(execution, status)
@@ -32,7 +32,7 @@ static bool is_of_class(sqe_value value, sqe_value_class class)
     }
 }
 
-/* Text becomes a blob that lasts until the end of the run. */
+/* Converts a value from SQLite to lanes. Text is copied to a blob that lasts until the run ends. */
 static bool lanes_of_value(sqe_execution *execution, sqe_value value,
                            uint64_t lanes[SQE_VALUE_LANES])
 {
@@ -71,22 +71,21 @@ static bool bind_operands(const sqe_instruction *step, const sqe_batch *batch, s
     const sqe_host_query *query = step->operation.subject;
     sqe_execution *execution = batch->worker->execution;
     size_t count = step->operand_count / SQE_VALUE_LANES;
-    sqe_value *values = sqe_worker_borrow(batch->worker, count, sizeof *values);
+    sqe_value *values = sqe_worker_scratch(batch->worker, count, sizeof *values);
     for (size_t i = 0; values && i < count; i++)
         values[i] = sqe_operand_value(step, batch, i, row);
     return values && host_succeeded(execution, execution->host->bind(execution->host->context,
                                                                      query->cursor, values, count));
 }
 
-/* Puts the query's next row, if there is one, in the lane `lane` of the outputs from `output` on.
- */
+/* Fetches the query's next row, if any, into the lane `lane` of the outputs from `output` on. */
 static bool fetch_host_row(const sqe_instruction *step, const sqe_batch *batch, size_t output,
                            size_t lane, bool *found)
 {
     const sqe_host_query *query = step->operation.subject;
     sqe_execution *execution = batch->worker->execution;
     const sqe_native_host *host = execution->host;
-    sqe_value *row = sqe_worker_borrow(batch->worker, query->columns.count, sizeof *row);
+    sqe_value *row = sqe_worker_scratch(batch->worker, query->columns.count, sizeof *row);
     if (!row || !host_succeeded(execution, host->step(host->context, query->cursor, row,
                                                       query->columns.count, found)))
         return false;
@@ -97,10 +96,10 @@ static bool fetch_host_row(const sqe_instruction *step, const sqe_batch *batch, 
             return false;
         set_value_lanes(step, batch, output + c * SQE_VALUE_LANES, lane, lanes);
     }
-    return sqe_worker_spend(batch->worker, OPERATIONS_PER_STEP);
+    return sqe_worker_count_work(batch->worker, OPERATIONS_PER_STEP);
 }
 
-/* Joins each row to those that the query gives for it. */
+/* HOST_ROWS: joins each row to the rows that the query returns for it. */
 bool sqe_kernel_host_rows(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_host_query *query = step->operation.subject;
@@ -127,7 +126,7 @@ static bool has_same_operands(const sqe_instruction *step, const sqe_batch *batc
     return true;
 }
 
-/* Gives the query's one value in the rows of the mask a, and NULL in the others. */
+/* HOST_CALL: outputs the query's single value where the mask a is true, and NULL elsewhere. */
 bool sqe_kernel_host_call(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_host_query *query = step->operation.subject;

@@ -16,16 +16,16 @@ bool sqe_index_join_list(sqe_worker *worker, const sqe_component *component, con
         if (!sqe_item_list_reserve(worker, rows, *count + SQE_GROUP_SLOTS, 0, sizeof(uint32_t)))
             return false;
     sqe_sort_indices(rows->items, *count);
-    return sqe_worker_spend(worker, OPERATIONS_PER_LOOKUP * (*count + 1));
+    return sqe_worker_count_work(worker, OPERATIONS_PER_LOOKUP * (*count + 1));
 }
 
-/* Gives the entities whose field has the value in the operands. */
+/* INDEX_JOIN: outputs the entities whose indexed field equals the value in the operands. */
 bool sqe_kernel_index_join(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table_function_call *function = step->operation.subject;
     sqe_item_list *rows = (void *)(batch->frame + step->state);
     sqe_expansion joined = sqe_expansion_of(step, batch);
-    if (!sqe_worker_prepare(batch->worker, function))
+    if (!sqe_worker_prepare_index(batch->worker, function))
         return false;
     for (size_t row = 0; row < batch->count; row++) {
         size_t count = 0;

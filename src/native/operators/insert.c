@@ -6,7 +6,7 @@
 #include "world/spawn.h"
 #include "world/template.h"
 
-static bool is_refused_row(const sqe_execution *execution, sqecs_entity entity)
+static bool insert_would_fail(const sqe_execution *execution, sqecs_entity entity)
 {
     const sqe_plan *plan = execution->plan;
     return !sqe_entity_is_alive(execution->world, entity) ||
@@ -26,16 +26,17 @@ static sqecs_status insert_one_row(sqe_execution *execution, sqecs_entity entity
                : sqe_row_add(execution->world, target, entity, rows[0]);
 }
 
-/* Whether no entity is refused or comes twice. */
-static bool all_rows_are_taken(sqe_execution *execution, const sqe_buffer *result)
+/* Whether every entity is alive and, unless rows are replaced, has no row yet and occurs only
+ * once. */
+static bool can_insert_all_rows(sqe_execution *execution, const sqe_buffer *result)
 {
     const sqe_plan *plan = execution->plan;
-    uint32_t *indices = sqe_worker_borrow(execution->worker, result->count, sizeof *indices);
+    uint32_t *indices = sqe_worker_scratch(execution->worker, result->count, sizeof *indices);
     if (!indices)
         return false;
     for (size_t row = 0; row < result->count; row++) {
         sqecs_entity entity = sqe_written_entity(plan, result, row);
-        if (is_refused_row(execution, entity))
+        if (insert_would_fail(execution, entity))
             return false;
         indices[row] = sqe_index_of(entity);
     }
@@ -53,8 +54,8 @@ bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
     bool is_keyed = target->kind == SQECS_KIND_COMPONENT;
     bool ignores = plan->conflict == SQE_CONFLICT_IGNORE;
     bool is_observed = sqe_writes_are_observed(plan);
-    void **drafts = sqe_written_rows_take(execution);
-    if (!drafts || (is_observed && is_keyed && !ignores && !all_rows_are_taken(execution, result)))
+    void **drafts = sqe_written_rows_alloc(execution);
+    if (!drafts || (is_observed && is_keyed && !ignores && !can_insert_all_rows(execution, result)))
         return false;
     for (size_t w = 0; w < plan->writes.count; w++) {
         const sqe_layout *layout = &plan->writes.items[w].component->layout;
@@ -64,7 +65,7 @@ bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
     }
     for (size_t row = 0; row < result->count; row++) {
         sqecs_entity entity = sqe_written_entity(plan, result, row);
-        if (is_keyed && ignores && is_refused_row(execution, entity))
+        if (is_keyed && ignores && insert_would_fail(execution, entity))
             continue;
         sqe_written_rows_fill(plan, result, row, drafts);
         if (!sqe_written_row_end(execution, insert_one_row(execution, entity, drafts), is_observed,

@@ -7,16 +7,16 @@
 
 enum {
     RANGE_MORSEL_ROWS = 1024,
-    /* About what it takes to wake a thread, in lanewise operations on one row. */
-    LEAST_SHARED_WORK = 200000,
-    /* Rows that cost less than this are sooner computed than read from another thread's spool. */
-    LEAST_SPOOLED_COST = 24
+    /* Roughly the cost of waking a thread, in lanewise operations on one row. */
+    MIN_PARALLEL_WORK = 200000,
+    /* A row that costs less than this is quicker to compute than to read from another thread. */
+    MIN_BUFFERED_ROW_COST = 24
 };
 
 bool sqe_worker_charge(sqe_worker *worker)
 {
-    if (worker->is_shared)
-        return sqe_shared_worker_charge(worker);
+    if (worker->in_parallel)
+        return sqe_parallel_worker_charge(worker);
     const sqe_native_host *host = worker->execution->host;
     uint64_t operations = worker->operations;
     worker->operations = 0;
@@ -29,18 +29,18 @@ static sqe_batch batch_of(sqe_worker *worker)
                        .hidden = worker->execution->hidden,
                        .frame = worker->frame,
                        .worker = worker,
-                       .take_optional = sqe_worker_take_optional,
+                       .alloc_optional = sqe_worker_alloc_optional,
                        .count = 1};
 }
 
-bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function_call *function)
+bool sqe_worker_prepare_index(sqe_worker *worker, const sqe_table_function_call *function)
 {
     sqe_execution *execution = worker->execution;
     if ((execution->prepared & sqe_bit(function->number)) &&
         (function->index || !sqe_spatial_needs_rebuild(function->component)))
         return true;
-    if (worker->is_shared) {
-        worker->unprepared = function;
+    if (worker->in_parallel) {
+        worker->stale_index_call = function;
         worker->stop = SQE_STOP_POSTPONED;
         atomic_store(&execution->is_cancelled, true);
         return false;
@@ -52,7 +52,8 @@ bool sqe_worker_prepare(sqe_worker *worker, const sqe_table_function_call *funct
                                    : sqe_spatial_prepare(world, function->component));
 }
 
-/* All passes use the same frames, so those that it needs come before its first register is set. */
+/* All passes use the same frames, so the collectors that the prelude reads are filled before it
+ * sets any register. */
 static bool run_prelude(sqe_execution *execution, const sqe_prelude *prelude)
 {
     sqe_component *names = execution->world->entities->names;
@@ -136,16 +137,16 @@ bool sqe_pass_is_parallel(const sqe_execution *execution)
 {
     const sqe_pass *pass = execution->pass;
     return execution->morsel_count > 1 && sqe_jobs_workers(execution->world) > 1 &&
-           !pass->is_serial && (!pass->collects || pass->cost >= LEAST_SPOOLED_COST) &&
-           execution->row_count * pass->cost >= LEAST_SHARED_WORK;
+           !pass->is_serial && (!pass->collects || pass->cost >= MIN_BUFFERED_ROW_COST) &&
+           execution->row_count * pass->cost >= MIN_PARALLEL_WORK;
 }
 
-void sqe_pass_share(sqe_execution *execution)
+void sqe_pass_enter_parallel(sqe_execution *execution)
 {
     const sqe_workspace *workspace = execution->workspace;
     for (size_t i = 0; i < workspace->worker_count; i++) {
         sqe_worker *worker = &workspace->workers[i];
-        worker->is_shared = true;
+        worker->in_parallel = true;
         if (i > 0) {
             memcpy(worker->frame, execution->worker->frame, execution->pass->uniform_end);
             clear_states(execution->pass, worker);
@@ -153,23 +154,23 @@ void sqe_pass_share(sqe_execution *execution)
     }
 }
 
-void sqe_pass_unshare(sqe_execution *execution)
+void sqe_pass_leave_parallel(sqe_execution *execution)
 {
     const sqe_workspace *workspace = execution->workspace;
-    uint64_t operations = atomic_exchange(&execution->shared_operations, 0);
+    uint64_t operations = atomic_exchange(&execution->parallel_operations, 0);
     for (size_t i = 0; i < workspace->worker_count; i++) {
         operations += workspace->workers[i].operations;
         workspace->workers[i].operations = 0;
-        workspace->workers[i].is_shared = false;
+        workspace->workers[i].in_parallel = false;
         workspace->workers[i].stop = SQE_STOP_FALLBACK;
     }
     execution->worker->operations = operations;
 }
 
-bool sqe_pass_work(sqe_execution *execution)
+bool sqe_pass_run(sqe_execution *execution)
 {
     if (sqe_pass_is_parallel(execution))
-        return sqe_pass_work_in_parallel(execution);
+        return sqe_pass_run_in_parallel(execution);
     for (size_t number = 0; number < execution->morsel_count; number++)
         if (!sqe_morsel_run(execution->worker, number))
             return false;

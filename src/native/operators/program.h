@@ -1,11 +1,12 @@
 /* A plan: what the operators are to do. It is read-only, and each run has a state of its own.
  *
- * A pass takes rows from a scan or a range through a routine. An operator in a routine makes new
- * batches of its rows for a routine of its own, so joins are nested loops over batches. The
- * innermost routine writes new pages, or gives its rows to a collector.
+ * A routine is a list of instructions, which run on one batch of rows at a time. A pass sends the
+ * rows of a scan, or of a range of numbers, through a routine. An operator in a routine, such as a
+ * join, makes new batches and sends them through a routine of its own, so joins are nested loops
+ * over batches. The innermost routine writes new pages, or gives its rows to a collector.
  *
- * A run reads the world as it was until it has every result, and changes it last. So reading needs
- * no order among pages or threads, and giving up midway needs no undo. */
+ * A run computes every result before it changes the world. So pages can be read in any order and on
+ * any thread, and giving up midway needs no undo. */
 #ifndef SQE_PROGRAM_OF_OPERATORS_H
 #define SQE_PROGRAM_OF_OPERATORS_H
 
@@ -26,53 +27,56 @@ typedef struct sqe_collector sqe_collector;
 
 typedef SQE_LIST(const sqe_table *) sqe_table_set;
 
-/* A routine that fills uniform registers. */
+/* A routine that runs once, before a pass, to fill uniform registers. */
 typedef struct sqe_prelude {
-    SQE_LIST(const sqe_collector *) collectors; /* that it reads */
+    SQE_LIST(const sqe_collector *) collectors; /* filled before the routine runs */
     bool reads_names;
     sqe_routine routine;
 } sqe_prelude;
 
-/* Says that a scan's rows can pass its tests only if their entity, or an indexed field of theirs,
- * has one of some values. If those are few, the scan finds just those rows. */
+/* A scan's rows can pass its filters only if their entity, or an indexed field, has one of a set of
+ * values. If the set is small, the scan looks up just those rows. */
 typedef struct sqe_restriction {
     sqe_component *component;
-    sqe_index *index; /* NULL for the entity */
+    sqe_index *index; /* NULL if the entity is restricted rather than a field */
     bool is_text;
-    bool has_alternative; /* a row may meet the next restriction instead */
-    /* The values are in one of these. */
+    bool has_alternative; /* this restriction is ORed with the next one in the list */
+    /* The values come from one of the next three members. */
     uint32_t value; /* a uniform register */
     const sqe_collector *keys;
     const sqe_table *entities;
 } sqe_restriction;
 
 typedef struct sqe_scan {
-    /* The candidates are the indices that all of `required` have and none of `excluded`. */
+    /* The candidates are the entity indices with a row in all of `required` and none of
+     * `excluded`. */
     sqe_table_set required, excluded;
-    const sqe_component *event; /* only its visible rows count */
-    bool hides;                 /* nor do hidden entities */
-    sqe_table_set read;         /* whose rows are read a page at a time */
+    const sqe_component *event; /* if set, only this event's visible rows are scanned */
+    bool hides;                 /* skips hidden entities */
+    sqe_table_set read;         /* the tables whose rows are read a page at a time */
     SQE_LIST(const sqe_restriction) restrictions;
     sqe_routine filter; /* drops slots from a page before the pass's routine sees any */
 } sqe_scan;
 
 typedef struct sqe_pass {
+    /* The gate is a condition that does not depend on the row, so it is tested once, up front. */
     sqe_prelude gate;
-    uint32_t gate_mask; /* a uniform register, if not 0; where it is false, there are no rows */
+    uint32_t gate_mask; /* the uniform register with the gate's result, or 0 for no gate */
     sqe_prelude setup;
-    sqe_scan scan; /* if it has `required` */
-    /* Otherwise the rows are a range. These are its uniform registers, or 0 for a single row. */
+    sqe_scan scan; /* used if `scan.required` is not empty */
+    /* A pass without a scan runs over a range of numbers. These uniform registers hold its start
+     * and length. They are 0 if the pass has a single row. */
     uint32_t range_first, range_count;
-    uint32_t positions; /* the register that gets each row's place in the range */
-    const char *label;  /* of the range */
+    uint32_t positions; /* the register that receives each number of the range */
+    const char *label;  /* names the range in ecs_explain */
     sqe_routine routine;
 
     uint32_t batch_rows;
-    uint32_t cost; /* of one row, in lanewise operations, roughly */
+    uint32_t cost; /* the rough cost of one row, in lanewise operations */
     bool is_serial;
     bool is_flat;      /* the routine has no operator that makes batches */
-    bool collects;     /* it ends in a collector */
-    bool needs_memory; /* its morsels cannot do without some of their worker's */
+    bool collects;     /* the pass gives its rows to a collector */
+    bool needs_memory; /* its morsels allocate from the worker's region */
     /* A frame has the uniform registers, then the states, then the other registers. */
     size_t uniform_end, state_end, frame_size;
 } sqe_pass;
@@ -80,7 +84,7 @@ typedef struct sqe_pass {
 /* ---- Collectors ---- */
 
 typedef struct sqe_key {
-    uint32_t column; /* or a lane of the rows that come in */
+    uint32_t column; /* a column of the buffer, or a lane of the incoming rows */
     bool is_text;
     bool descending;
 } sqe_key;
@@ -88,14 +92,14 @@ typedef struct sqe_key {
 typedef SQE_LIST(const sqe_key) sqe_keys;
 
 typedef enum sqe_accumulation {
-    SQE_COUNT_ROWS,        /* into an integer */
-    SQE_COUNT_MASK,        /* likewise */
-    SQE_SUM_REALS,         /* of which none is NULL */
-    SQE_SUM_EXACT,         /* the same, and every partial sum must be below 2^53 in size */
-    SQE_SUM_INTEGERS,      /* which must not overflow */
-    SQE_LEAST_REAL,        /* passing over NULL */
-    SQE_GREATEST_REAL,     /* likewise */
-    SQE_FIRST_ROW_IN_ORDER /* by `keys`, and then as they come */
+    SQE_COUNT_ROWS,        /* counts rows, as an integer */
+    SQE_COUNT_MASK,        /* counts the rows where a mask is true, as an integer */
+    SQE_SUM_REALS,         /* sums reals, of which none is NULL */
+    SQE_SUM_EXACT,         /* like SQE_SUM_REALS, but falls back if a partial sum reaches 2^53 */
+    SQE_SUM_INTEGERS,      /* sums 64-bit integers, and falls back on overflow */
+    SQE_LEAST_REAL,        /* the minimum, ignoring NULL */
+    SQE_GREATEST_REAL,     /* the maximum, ignoring NULL */
+    SQE_FIRST_ROW_IN_ORDER /* the first row in the order of `keys`; the earliest wins a tie */
 } sqe_accumulation;
 
 typedef struct sqe_carried_lane {
@@ -105,10 +109,11 @@ typedef struct sqe_carried_lane {
 typedef struct sqe_accumulator {
     sqe_accumulation kind;
     uint32_t lane, column;
-    /* Lanes. A count or a sum that has keys takes only the first row with each value of them. For
-     * the first row in order, `column` says whether there is one yet, and its keys follow. */
+    /* Lanes of the incoming rows. A count or a sum with keys is DISTINCT over them. For
+     * SQE_FIRST_ROW_IN_ORDER they are the sort keys: `column` then says whether the group has a row
+     * yet, and the columns after it hold that row's keys. */
     sqe_keys keys;
-    SQE_LIST(const sqe_carried_lane) carried; /* what is kept of that row */
+    SQE_LIST(const sqe_carried_lane) carried; /* the lanes to keep from the first row in order */
 } sqe_accumulator;
 
 typedef enum sqe_frame_unit {
@@ -117,19 +122,20 @@ typedef enum sqe_frame_unit {
     SQE_FRAME_GROUPS
 } sqe_frame_unit;
 
-/* Its ends count from the current row, and may be infinite. */
+/* A window frame. `start` and `end` are offsets from the current row, and may be infinite. */
 typedef struct sqe_frame {
     sqe_frame_unit unit;
     double start, end;
 } sqe_frame;
 
-/* An end is one past the last row. Peers are the rows that tie in the window's order. */
+/* What a window column holds. An END is one past the last row. Peers are the rows that tie in the
+ * window's order. */
 typedef enum sqe_window_measure {
     SQE_PARTITION_START,
     SQE_PARTITION_END,
     SQE_PEERS_START,
     SQE_PEERS_END,
-    SQE_PEERS_NUMBER, /* from 1 */
+    SQE_PEERS_NUMBER, /* the number of the row's peer group, from 1 */
     SQE_FRAME_START,
     SQE_FRAME_END,
     SQE_FRAME_TOTAL /* a sum, or the position of the first row in order (NULL for none) */
@@ -139,54 +145,54 @@ typedef struct sqe_window_column {
     sqe_window_measure measure;
     uint32_t column;
     sqe_frame frame;
-    uint32_t range_column; /* the number that a RANGE with distances measures */
+    uint32_t range_column; /* the column that the offsets of a RANGE frame apply to */
     sqe_accumulation total;
     uint32_t input;
     sqe_keys keys;
 } sqe_window_column;
 
-/* Gathers rows in a buffer of columns. At the root of a plan it does so once in a run, from its
- * passes. A nested one serves a correlated subquery, and starts anew for each batch of outer rows:
- * its first lane says which of them a row belongs to. */
+/* Gathers rows in a buffer of columns, to aggregate, sort or index them. A root collector is filled
+ * once in a run, by its passes. A nested one serves a correlated subquery, and starts again for
+ * each batch of outer rows: its first lane says which outer row a row belongs to. */
 struct sqe_collector {
     const char *label;
     bool is_nested;
-    uint32_t number; /* among those at the root */
+    uint32_t number; /* its index among the root collectors */
     SQE_LIST(const sqe_pass) passes;
     uint32_t column_count;
 
-    /* Unless it aggregates, each lane goes to the column of the same number. If it does, the first
-     * lanes and columns are the keys; with none, there is a row for each outer row. */
+    /* Without aggregation, each lane goes to the column of the same number. With it, the first
+     * lanes and columns are the group keys. With no keys, there is one group for each outer row. */
     bool aggregates;
     sqe_keys keys;
     SQE_LIST(const sqe_accumulator) accumulators;
-    bool wants_one_row; /* for each outer row */
+    bool wants_one_row; /* one input row for each outer row is enough, as in EXISTS */
     bool has_limit;
-    uint32_t limit_lane; /* how many rows are wanted, of the first in `order` */
+    uint32_t limit_lane; /* the lane that holds how many of the first rows in `order` are wanted */
 
-    /* When all rows have come. */
+    /* What is done once all rows have arrived. */
     sqe_keys order;
-    size_t partition_keys; /* how many of those divide the rows for the window */
+    size_t partition_keys; /* how many leading keys of `order` are the window's PARTITION BY */
     SQE_LIST(const sqe_window_column) window;
-    sqe_keys index; /* to find the rows by */
+    sqe_keys index; /* the keys of the hash table to build for a join */
 };
 
-/* ---- The subjects of other operators ---- */
+/* ---- What the `subject` of other operators points to ---- */
 
-/* Of ecs_within, ecs_changed, generate_series and the like, and of a join through an index. */
+/* A call of ecs_within, ecs_changed, generate_series or the like, or a join through an index. */
 typedef struct sqe_table_function_call {
     sqe_op op;
     sqe_component *component, *other;
     sqe_index *index;
-    uint32_t number; /* no other of the plan has it; below 64 */
+    uint32_t number; /* unique within the plan, and below 64 */
     sqecs_change change;
-    bool by_count;     /* ecs_nearest */
-    bool is_the_hosts; /* its generate_series */
-    size_t arguments;  /* that are not names */
+    bool by_count;     /* the search is limited by a count, as in ecs_nearest, not by a radius */
+    bool is_the_hosts; /* the call is to the host's own generate_series */
+    size_t arguments;  /* the number of arguments that are values rather than names */
 } sqe_table_function_call;
 
 typedef enum sqe_value_class {
-    SQE_CLASS_ANY, /* but a BLOB */
+    SQE_CLASS_ANY, /* any type but BLOB */
     SQE_CLASS_NUMBER,
     SQE_CLASS_INTEGER,
     SQE_CLASS_REAL,
@@ -197,7 +203,9 @@ typedef enum sqe_value_class {
 typedef struct sqe_host_query {
     const char *sql;
     sqe_host_cursor *cursor;
-    SQE_LIST(const sqe_value_class) columns; /* any other value but NULL hands the statement back */
+    /* The expected class of each column; any other value but NULL hands the statement back to
+     * SQLite. */
+    SQE_LIST(const sqe_value_class) columns;
     bool is_random;
     struct sqe_host_query *next;
 } sqe_host_query;
@@ -208,7 +216,7 @@ typedef enum sqe_statement_kind {
     SQE_UPDATE,
     SQE_DELETE,
     SQE_INSERT,
-    SQE_SELECT /* also the rows of an INSERT into a table of the host */
+    SQE_SELECT /* also used for an INSERT into a table of the host */
 } sqe_statement_kind;
 
 typedef enum sqe_conflict {
@@ -220,7 +228,7 @@ typedef enum sqe_conflict {
 /* A component that the statement writes. */
 typedef struct sqe_write_target {
     sqe_component *component;
-    size_t assigned_bytes; /* of each row */
+    size_t assigned_bytes; /* how many bytes of each row the statement assigns */
     bool indexed;          /* an assigned field has an index */
 } sqe_write_target;
 
@@ -229,16 +237,19 @@ typedef struct sqe_result_lane {
     bool is_constant;
     uint32_t column;
     uint64_t bits;
-    /* Where it is written, if it is. */
+    /* For a lane that is written to a field: its index in `writes`, and the field's place and
+     * type. */
     size_t write;
     size_t offset;
     sqecs_type type;
 } sqe_result_lane;
 
-/* Something about the sizes of tables that the plan was chosen for: that a table of the world, or
- * of the host, has more than `floor` rows and `factor` times those of the least of `drivers`. With
- * an `index`, that has `key_factor` times as many different values too. */
+/* A condition on table sizes that the planner tested, and in `holds` the outcome that the plan was
+ * made for. With n for the row count of the smallest of `drivers`, the condition is that a table
+ * has more than max(floor, factor * n) rows. With an `index`, that must also have more than
+ * key_factor * n distinct values. */
 typedef struct sqe_assumption {
+    /* The table is either the world's `table`, or a host's table that `row_at_offset` probes. */
     const sqe_table *table;
     const sqe_host_query *row_at_offset;
     sqe_table_set drivers;
@@ -262,26 +273,28 @@ struct sqe_plan {
     const char *target_name;
     SQE_LIST(sqe_write_target) writes;
 
-    /* Either this pass updates or deletes whole pages' rows at a time, */
+    /* If there is no `result`, this pass updates or deletes rows a page at a time. */
     sqe_pass pass;
-    /* or the rows are collected, and then written or delivered one by one. Written ones start with
-     * the entity. Delivered ones have SQE_VALUE_LANES for each column. */
+    /* If set, the rows are collected here, and then written or delivered one by one. A written
+     * row's first lane is its entity. A delivered row has SQE_VALUE_LANES lanes for each column. */
     const sqe_collector *result;
     SQE_LIST(const sqe_result_lane) lanes;
 
-    uint32_t collector_count; /* at the root */
-    size_t frame_size;        /* the largest of any pass */
+    uint32_t collector_count; /* the number of root collectors */
+    size_t frame_size;        /* the largest frame of any pass */
     sqe_host_query *host_queries;
     sqe_literal *literals;
     sqe_assumption *assumptions;
-    bool calls_destroy; /* it is SELECT ecs_destroy(...), which counts no rows as changed */
+    /* The statement is SELECT ecs_destroy(...), which counts no rows as changed. */
+    bool calls_destroy;
+    /* A wide plan keeps all 64 bits of integers. Any other plan stops at one that reaches 2^53. */
     bool is_wide;
     bool is_mixed;
     bool may_need_wide;
-    bool trusts_references; /* it assumes that no ENTITY field dangles */
-    bool reads_derived;     /* what it reads follows from tables that it doesn't name */
+    bool trusts_references; /* the plan assumes that no ENTITY field dangles */
+    bool reads_derived;     /* the plan reads data derived from tables that it does not name */
     const char *warning;
-    sqe_host_insert insert; /* if it has a `head` */
+    sqe_host_insert insert; /* used if `insert.head` is set */
     sqe_read_write_set read_write_set;
 };
 

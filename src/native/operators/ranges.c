@@ -1,13 +1,14 @@
-/* Joining each row to a range of positions: of a buffer's rows, or of a series. This is the loop
- * over all pairs, and the second half of a hash join.
+/* Joining each row to a range of positions, in a buffer or in a series. This is the nested loop
+ * join, and the second half of a hash join.
  *
- * RANGES gives each row the b positions from a on. With a `detail` it is an outer join: a row that
- * has none gets one row, and a third output has the mask of the others. If it has a collector's
- * state, and as c each row's outer row there, it passes over those that have their one row. */
+ * RANGES joins each row to the b positions that start at a. If `detail` is set, it is an outer
+ * join: a row with an empty range is output once, and a third output is the mask of the real
+ * matches. If the step has a state, that is the buffer of a nested collector with `wants_one_row`.
+ * Then c holds each row's outer row, and rows whose outer row already has a match are skipped. */
 #include "native/operators/buffer.h"
 #include "native/operators/expansion.h"
 
-static bool has_its_row(const sqe_instruction *step, const sqe_batch *batch, size_t row)
+static bool outer_row_has_match(const sqe_instruction *step, const sqe_batch *batch, size_t row)
 {
     if (!step->state)
         return false;
@@ -51,7 +52,7 @@ static bool join_range(sqe_expansion *joined, const sqe_batch *batch, size_t row
         next = 0;
         left = 1;
     }
-    while (left > 0 && !has_its_row(step, batch, row)) {
+    while (left > 0 && !outer_row_has_match(step, batch, row)) {
         uint32_t filled = joined->batch.count;
         int room = SQE_MAX_BATCH_ROWS - (int)filled;
         int count = left < room ? (int)left : room;

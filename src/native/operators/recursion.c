@@ -1,13 +1,13 @@
-/* WITH RECURSIVE. The buffer of its nested collector is also its queue: QUEUE gives the positions
- * of the rows of the buffer a in order, while its body adds more. It ends early once there are b.
- */
+/* WITH RECURSIVE. The buffer of its nested collector is also its queue. QUEUE outputs the position
+ * of each row of the buffer a in order, while its body appends more rows. It ends early once the
+ * buffer has b rows. */
 #include "native/operators/buffer.h"
 #include "native/operators/expansion.h"
 
 enum {
-    /* A `detail` says that SQLite might stop reading the recursion before its end, of which there
-     * may be none. It is then left to SQLite at this size. */
-    MAX_DOUBTFUL_ROWS = 1 << 17
+    /* If `detail` is set, the recursion may be endless, and SQLite might stop reading it early. The
+     * statement is then handed back to SQLite once the queue has more rows than this. */
+    MAX_SPECULATIVE_ROWS = 1 << 17
 };
 
 bool sqe_kernel_queue(const sqe_instruction *step, const sqe_batch *batch)
@@ -16,7 +16,7 @@ bool sqe_kernel_queue(const sqe_instruction *step, const sqe_batch *batch)
     double wanted = sqe_input_lane(step, batch, 1, 0);
     sqe_expansion taken = sqe_expansion_of(step, batch);
     for (size_t next = 0; next < queue->count && (double)queue->count < wanted;) {
-        if (step->operation.detail && queue->count > MAX_DOUBTFUL_ROWS)
+        if (step->operation.detail && queue->count > MAX_SPECULATIVE_ROWS)
             return false;
         for (; next < queue->count && taken.batch.count < SQE_MAX_BATCH_ROWS; next++) {
             sqe_expansion_set(&taken, 1, (double)next);

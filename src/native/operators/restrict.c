@@ -1,4 +1,5 @@
-/* Finding a scan's few candidates by their ids or through an index, and not by a look at each. */
+/* Finding a scan's candidates by id or through an index, when there are few, instead of testing
+ * every row. */
 #include "native/operators/buffer.h"
 
 #include "world/entity.h"
@@ -7,7 +8,7 @@
 typedef struct candidate_list {
     const sqe_restriction *restriction;
     uint32_t *indices;
-    size_t count, most; /* `count` passes `most` once there are too many */
+    size_t count, most; /* `count` exceeds `most` once there are too many */
 } candidate_list;
 
 static void add_candidates(candidate_list *list, sqe_value value)
@@ -30,7 +31,7 @@ static sqe_value restricted_value(const sqe_restriction *restriction, uint64_t t
                                                                 restriction->is_text ? text : 0});
 }
 
-/* NULL unless the values are a collector's keys. */
+/* Returns NULL unless the restriction's values are a collector's keys. */
 static const sqe_buffer *keys_of(const sqe_execution *execution, const sqe_restriction *restriction)
 {
     if (!restriction->keys)
@@ -82,7 +83,7 @@ bool sqe_restriction_list(sqe_execution *execution, const sqe_restriction *restr
     if (value_count > most)
         return true;
     candidate_list list = {.most = uses_index ? most : value_count};
-    list.indices = sqe_worker_borrow(execution->worker, list.most + 1, sizeof(uint32_t));
+    list.indices = sqe_worker_scratch(execution->worker, list.most + 1, sizeof(uint32_t));
     for (list.restriction = restriction; list.restriction < end; list.restriction++)
         if (!list.indices || !list_candidates(execution, &list))
             return false;

@@ -1,4 +1,4 @@
-/* The course of a run: it computes all that the statement does, and then changes the world. */
+/* A run from start to end: it computes all of the statement's rows, and then changes the world. */
 #include "native/operators/buffer.h"
 
 #include "world/defer.h"
@@ -13,11 +13,11 @@ bool sqe_execution_start(sqe_execution *execution)
     execution->hidden = world->running->hides_disabled && disabled->count ? disabled : NULL;
     execution->world_thread = NULL;
     execution->prepared = 0;
-    atomic_init(&execution->shared_operations, 0);
+    atomic_init(&execution->parallel_operations, 0);
     execution->status = sqe_workspace_take(execution);
     if (execution->status != SQECS_OK || count == 0)
         return execution->status == SQECS_OK;
-    execution->buffers = sqe_worker_take(execution->worker, count, sizeof(sqe_buffer));
+    execution->buffers = sqe_worker_alloc(execution->worker, count, sizeof(sqe_buffer));
     return execution->buffers && memset(execution->buffers, 0, count * sizeof(sqe_buffer));
 }
 
@@ -38,10 +38,11 @@ static bool compute_rows(sqe_execution *execution)
     return sqe_pass_begin(execution, &plan->pass) &&
            (plan->verb != SQE_UPDATE ||
             sqe_update_begin(execution, sqe_pass_is_parallel(execution))) &&
-           sqe_pass_work(execution);
+           sqe_pass_run(execution);
 }
 
-/* What SQLite calls for the plan may reach the world, whose rows must stay where they are. */
+/* SQL that the host runs for the plan may call back into the world, whose rows must not move, so
+ * changes are deferred. If any were requested, the statement is handed back to SQLite. */
 static bool compute_rows_with_host(sqe_execution *execution)
 {
     sqecs_world *world = execution->world;
@@ -58,7 +59,7 @@ static bool deliver_rows(sqe_execution *execution, const sqe_buffer *result)
 {
     const sqe_plan *plan = execution->plan;
     size_t count = plan->lanes.count / SQE_VALUE_LANES;
-    sqe_value *values = sqe_worker_take(execution->worker, count, sizeof *values);
+    sqe_value *values = sqe_worker_alloc(execution->worker, count, sizeof *values);
     for (size_t row = 0; values && row < result->count; row++) {
         for (size_t c = 0; c < count; c++) {
             uint64_t lanes[SQE_VALUE_LANES];
@@ -69,7 +70,7 @@ static bool deliver_rows(sqe_execution *execution, const sqe_buffer *result)
         }
         if (!sqe_execution_check(
                 execution, execution->host->deliver(execution->host->context, values, count)) ||
-            !sqe_worker_spend(execution->worker, plan->lanes.count))
+            !sqe_worker_count_work(execution->worker, plan->lanes.count))
             return false;
     }
     return values != NULL;
@@ -88,8 +89,9 @@ static bool write_rows(sqe_execution *execution, const sqe_buffer *result, int64
     return written;
 }
 
-/* A new mark would have each page copied once more. A DELETE is never handed back midway, so the
- * caller's mark serves it. */
+/* Writes under a mark, so that the statement can be undone and handed back to SQLite midway. A
+ * DELETE never is, so it uses the caller's mark if there is one: a new mark would copy each page
+ * once more. */
 static bool write_rows_under_mark(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
     sqe_store *store = &execution->world->store;

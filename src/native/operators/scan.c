@@ -7,9 +7,10 @@
 #include "world/events.h"
 
 enum {
-    /* A restriction pays if it leaves fewer than one row in this many. */
+    /* A restriction is used only if it leaves at most one row in this many. */
     ROWS_PER_RESTRICTED_ROW = 32,
-    /* Where each row costs this much, a page is split so that more threads can share it. */
+    /* If each row costs this much, a page may be split into morsels of SPLIT_GROUPS groups, so that
+     * more threads can share it. */
     SPLIT_COST = 400,
     SPLIT_GROUPS = 2,
     ENOUGH_PAGES_PER_WORKER = 4
@@ -43,7 +44,7 @@ bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan)
 
 /* ---- Listing the morsels ---- */
 
-/* Keeps the slots whose indices are in the range, which does not end before the page. */
+/* Keeps the slots whose indices are in the range. The range must not end before the page. */
 static void clip_mask(sqe_mask *slots, uint32_t page_number, sqe_range range)
 {
     uint64_t first = sqe_index_at(page_number, 0);
@@ -69,15 +70,15 @@ SQE_INLINE bool add_morsel(sqe_execution *execution, uint32_t page_number, const
     return true;
 }
 
-static bool lacks_pages(const sqe_execution *execution)
+static bool has_too_few_pages(const sqe_execution *execution)
 {
     size_t workers = sqe_jobs_workers(execution->world);
     return workers > 1 && !execution->pass->is_serial &&
            driver_of_scan(&execution->pass->scan)->page_count < workers * ENOUGH_PAGES_PER_WORKER;
 }
 
-/* `slots` are those of the page that may be candidates. They all have a row in `source`, if
- * there is one. */
+/* Adds the morsels of one page. `slots` are its possible candidates. If `source` is not NULL, they
+ * are all known to have a row in that table. */
 SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *slots,
                          const sqe_table *source)
 {
@@ -93,7 +94,7 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
         if (page)
             sqe_page_compact(page, scan->read.items[i]->row_size);
     }
-    if (pass->cost < SPLIT_COST || (!pass->collects && !lacks_pages(execution)))
+    if (pass->cost < SPLIT_COST || (!pass->collects && !has_too_few_pages(execution)))
         return add_morsel(execution, number, slots);
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g += SPLIT_GROUPS) {
         sqe_mask part = {{0}};
@@ -145,13 +146,13 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
         if (!add_page(execution, number, &slots, driver))
             return false;
     }
-    return sqe_worker_spend(execution->worker, driver->page_count * SQE_PAGE_GROUPS);
+    return sqe_worker_count_work(execution->worker, driver->page_count * SQE_PAGE_GROUPS);
 }
 
-/* ---- Running one ---- */
+/* ---- Running a morsel ---- */
 
-/* Makes the batch as many groups from `group` on as have at most `most_rows`. Some rows are left.
- */
+/* Makes the next batch from whole groups, starting at `group`, with up to `most_rows` rows. It
+ * always takes one non-empty group, so there must be one left. */
 SQE_INLINE void next_batch(sqe_batch *batch, uint32_t group, uint32_t most_rows)
 {
     const sqe_mask *slots = batch->slots;
@@ -180,7 +181,7 @@ SQE_INLINE bool run_on_slots(const sqe_routine *routine, sqe_batch *batch, uint3
     return true;
 }
 
-/* Notes that the rows of the entities a are to be updated or deleted. */
+/* CHOOSE: records that the rows of the entities a are to be updated or deleted. */
 bool sqe_kernel_choose(const sqe_instruction *step, const sqe_batch *batch)
 {
     const double *entities = sqe_input_of(step, batch, 0);
@@ -190,7 +191,8 @@ bool sqe_kernel_choose(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-/* Leaves in the morsel the slots that an UPDATE or a DELETE has chosen. */
+/* Runs the pass on one morsel. For an UPDATE or a DELETE, the morsel is left with the chosen
+ * slots. */
 bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
 {
     const sqe_execution *execution = batch->worker->execution;
@@ -202,7 +204,7 @@ bool sqe_scan_run_morsel(sqe_batch *batch, size_t number)
     batch->page_number = morsel->page_number;
     batch->slots = &morsel->slots;
     batch->morsel = morsel;
-    morsel->is_open = morsel->shares_pages;
+    morsel->has_initialised_pages = morsel->shares_pages;
     if (pass->scan.filter.count) {
         bool filtered = run_on_slots(&pass->scan.filter, batch, pass->batch_rows);
         morsel->count = sqe_mask_count(&morsel->slots);

@@ -5,7 +5,7 @@
 #include "world/spawn_order.h"
 
 enum {
-    FIRST_NEIGHBOUR_ROOM = 128,
+    INITIAL_NEIGHBOUR_CAPACITY = 128,
     OPERATIONS_PER_SEARCH = 200
 };
 
@@ -23,7 +23,8 @@ SQE_INLINE sqe_ball ball_of_row(const sqe_instruction *step, const sqe_batch *ba
                       sqe_input_lane(step, batch, 0, row)};
 }
 
-/* False for a k that SQLite refuses. */
+/* Reads a row's search arguments. Returns false for a count of neighbours that SQLite must report
+ * as an error. */
 static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size_t row,
                        sqe_neighbour_query *probe)
 {
@@ -62,15 +63,15 @@ static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours fo
     return true;
 }
 
-static bool search_alone(sqe_expansion *joined, const sqe_batch *batch, size_t row)
+static bool search_for_one_row(sqe_expansion *joined, const sqe_batch *batch, size_t row)
 {
     const sqe_instruction *step = joined->step;
     const sqe_table_function_call *function = step->operation.subject;
     sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->neighbours;
     sqe_neighbour_query probe;
-    if (!read_probe(step, batch, row, &probe) || !sqe_worker_prepare(batch->worker, function))
+    if (!read_probe(step, batch, row, &probe) || !sqe_worker_prepare_index(batch->worker, function))
         return false;
-    for (size_t room = FIRST_NEIGHBOUR_ROOM;
+    for (size_t room = INITIAL_NEIGHBOUR_CAPACITY;
          sqe_item_list_reserve(batch->worker, list, room, 0, sizeof(sqecs_neighbour));
          room = 4 * list->capacity) {
         sqe_neighbours found = {list->items, 0, list->capacity};
@@ -80,7 +81,7 @@ static bool search_alone(sqe_expansion *joined, const sqe_batch *batch, size_t r
     return false;
 }
 
-/* The balls are those of the rows from `first_row` on. */
+/* Ball 0 of `matches` belongs to the row `first_row`, and the others to the rows after it. */
 static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_ball_matches *matches)
 {
     double *entities = sqe_output_at(joined->step, &joined->batch, 1);
@@ -100,19 +101,19 @@ static bool join_matches(sqe_expansion *joined, size_t first_row, const sqe_ball
     return true;
 }
 
-/* Joins one or more rows from `first` on, and gives their number; or 0 to end the pass. */
-static size_t search_jointly(sqe_expansion *joined, const sqe_batch *batch, size_t first,
-                             const sqe_ball *balls, size_t count)
+/* Joins one or more rows, starting at `first`. Returns how many, or 0 if the pass must end. */
+static size_t search_for_many_rows(sqe_expansion *joined, const sqe_batch *batch, size_t first,
+                                   const sqe_ball *balls, size_t count)
 {
     const sqe_table_function_call *function = joined->step->operation.subject;
     search_state *state = (void *)(batch->frame + joined->step->state);
     if (!state->matches &&
-        !(state->matches = sqe_worker_take(batch->worker, 1, sizeof(sqe_ball_matches))))
+        !(state->matches = sqe_worker_alloc(batch->worker, 1, sizeof(sqe_ball_matches))))
         return 0;
     count =
         sqe_spatial_search_batch(batch->world, function->component, balls, count, state->matches);
     if (count == 0)
-        return search_alone(joined, batch, first);
+        return search_for_one_row(joined, batch, first);
     return join_matches(joined, first, state->matches) ? count : 0;
 }
 
@@ -124,26 +125,26 @@ static bool search_in_any_order(sqe_expansion *joined, const sqe_batch *batch)
         for (size_t i = 0; i < count; i++)
             balls[i] = ball_of_row(joined->step, batch, first + i);
         for (size_t i = 0, done = 0; i < count; i += done)
-            if (!(done = search_jointly(joined, batch, first + i, balls + i, count - i)) ||
-                !sqe_worker_spend(batch->worker, done * OPERATIONS_PER_SEARCH))
+            if (!(done = search_for_many_rows(joined, batch, first + i, balls + i, count - i)) ||
+                !sqe_worker_count_work(batch->worker, done * OPERATIONS_PER_SEARCH))
                 return false;
     }
     return true;
 }
 
-/* ecs_within or ecs_nearest, for the radius or the count a and the point b, c, d. It gives each
- * neighbour's entity and distance, nearest first unless `detail` says that no result follows their
- * order. */
+/* SEARCH: ecs_within or ecs_nearest, with the radius or count a and the point (b, c, d). Outputs
+ * each neighbour's entity and distance, nearest first unless `detail` says that their order does
+ * not affect the result. */
 bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table_function_call *function = step->operation.subject;
     sqe_expansion joined = sqe_expansion_of(step, batch);
     if (step->operation.detail && !function->by_count)
-        return sqe_worker_prepare(batch->worker, function) && search_in_any_order(&joined, batch) &&
-               sqe_expansion_flush(&joined);
+        return sqe_worker_prepare_index(batch->worker, function) &&
+               search_in_any_order(&joined, batch) && sqe_expansion_flush(&joined);
     for (size_t row = 0; row < batch->count; row++)
-        if (!search_alone(&joined, batch, row) ||
-            !sqe_worker_spend(batch->worker, OPERATIONS_PER_SEARCH))
+        if (!search_for_one_row(&joined, batch, row) ||
+            !sqe_worker_count_work(batch->worker, OPERATIONS_PER_SEARCH))
             return false;
     return sqe_expansion_flush(&joined);
 }
@@ -160,7 +161,8 @@ static bool join_overlaps(sqe_expansion *joined, const sqe_overlaps *found)
     return sqe_expansion_flush(joined);
 }
 
-/* ecs_overlaps, for a batch of one row and on the world's thread: a, b and distance. */
+/* OVERLAPS: ecs_overlaps. It takes a batch of one row, on the world's thread, and outputs the two
+ * entities of each pair and their distance. */
 bool sqe_kernel_overlaps(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table_function_call *function = step->operation.subject;
@@ -170,8 +172,8 @@ bool sqe_kernel_overlaps(const sqe_instruction *step, const sqe_batch *batch)
     bool goes_on =
         sqe_execution_check(execution, sqe_spatial_overlaps(execution->world, function->component,
                                                             function->other, &found)) &&
-        sqe_worker_spend(batch->worker,
-                         function->component->parts.items[0].component->rows.count) &&
+        sqe_worker_count_work(batch->worker,
+                              function->component->parts.items[0].component->rows.count) &&
         join_overlaps(&joined, &found);
     sqe_free(&execution->world->memory, found.items);
     return goes_on;

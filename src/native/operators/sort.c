@@ -1,5 +1,5 @@
-/* Sorting a buffer's rows: a stable radix sort by the first key, from its highest bits down, and
- * then each run of ties by the next. Text counts as a series of keys, of seven bytes each. */
+/* Sorting a buffer's rows: a stable radix sort by the first key, most significant bits first, and
+ * then each run of ties by the next key. Text counts as a series of keys of seven bytes each. */
 #include "native/operators/buffer.h"
 
 enum {
@@ -17,7 +17,7 @@ typedef struct sorted_row {
 typedef struct tied_rows {
     uint32_t first, count;
     uint32_t key, offset;
-    bool has_keys; /* the sorted rows hold that key already */
+    bool has_keys; /* each sorted_row's `key` is loaded already */
 } tied_rows;
 
 typedef struct row_sorter {
@@ -25,7 +25,8 @@ typedef struct row_sorter {
     const sqe_buffer *buffer;
     sqe_keys order;
     sorted_row *rows, *spare;
-    tied_rows *pending; /* each has more rows than an insertion sort takes, and none overlap */
+    /* A stack of the ranges still to sort, each too long for an insertion sort. */
+    tied_rows *pending;
     size_t pending_count;
 } row_sorter;
 
@@ -43,7 +44,8 @@ SQE_INLINE bool row_precedes(const row_sorter *sorter, size_t from_key, size_t a
     return false;
 }
 
-/* The lowest byte says how much of the text is left: 0 for NULL, and 255 if more follows. */
+/* Packs seven bytes of text into a key. The lowest byte is 0 for NULL, 255 if more text follows,
+ * and otherwise the number of bytes + 1. */
 static uint64_t key_of_text(const sqecs_blob *text, size_t offset)
 {
     if (!text)
@@ -89,7 +91,8 @@ SQE_INLINE void sort_or_postpone(row_sorter *sorter, tied_rows tied)
         sort_by_insertion(sorter, tied);
 }
 
-/* The rows all have `value` for their key. */
+/* Queues rows whose keys all equal `value` for sorting by the rest of the text, or by the next
+ * key. */
 static void go_to_next_key(row_sorter *sorter, tied_rows tied, uint64_t value)
 {
     sqe_key key = sorter->order.items[tied.key];
@@ -128,10 +131,10 @@ static bool distribute_rows(row_sorter *sorter, tied_rows tied)
     }
     for (size_t i = 0; i < tied.count; i++) {
         sorter->spare[ends[(rows[i].key - least) >> shift]++] = rows[i];
-        if (!sqe_worker_pace(sorter->worker, i))
+        if (!sqe_worker_poll(sorter->worker, i))
             return false;
     }
-    if (!sqe_worker_fill(sorter->worker, rows, sorter->spare, tied.count * sizeof *rows))
+    if (!sqe_worker_copy_or_zero(sorter->worker, rows, sorter->spare, tied.count * sizeof *rows))
         return false;
     for (uint32_t b = 0, start = 0; b < bucket_count; start = ends[b++])
         sort_or_postpone(
@@ -155,14 +158,14 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
         buffer->count = most;
         return true;
     }
-    sorter.rows = sqe_worker_borrow(worker, 2 * total + total / 8 + 2, sizeof(sorted_row));
+    sorter.rows = sqe_worker_scratch(worker, 2 * total + total / 8 + 2, sizeof(sorted_row));
     if (!sorter.rows)
         return false;
     sorter.spare = sorter.rows + total;
     sorter.pending = (void *)(sorter.spare + total);
     for (uint32_t row = 0; row < total; row++) {
         sorter.rows[row].row = row;
-        if (!sqe_worker_pace(worker, row))
+        if (!sqe_worker_poll(worker, row))
             return false;
     }
     sorter.pending[sorter.pending_count++] = (tied_rows){.count = (uint32_t)total};
@@ -176,7 +179,7 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
             sort_by_insertion(&sorter, tied);
         else if (!distribute_rows(&sorter, tied))
             return false;
-        if (!sqe_worker_spend(worker, 8 * (uint64_t)tied.count))
+        if (!sqe_worker_count_work(worker, 8 * (uint64_t)tied.count))
             return false;
     }
     uint32_t *rows = (void *)sorter.spare;

@@ -1,11 +1,11 @@
-/* UPDATE computes into new pages, which then take the place of the old. The journal keeps those
- * for undo, so a page is written once, and not copied and then changed. */
+/* UPDATE computes into new pages, which then replace the old ones. The journal keeps the old pages
+ * for undo, so each page is written once, instead of being copied and then changed. */
 #include "native/operators/execution.h"
 
 #include "world/index.h"
 
-/* A template's entity may have lost a component, and even the page may be missing. */
-static bool take_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
+/* An old page can be missing, because a template's entities may have lost a component. */
+static bool alloc_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
 {
     const sqe_plan *plan = execution->plan;
     for (size_t w = 0; w < plan->writes.count; w++) {
@@ -25,10 +25,10 @@ static void prefetch_next_pages(const sqe_execution *execution, const sqe_morsel
         sqe_page_prefetch(morsel[1].new_pages[w], SQE_PREFETCHED_LINES);
 }
 
-static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
+static bool initialise_new_pages(sqe_worker *worker, sqe_morsel *morsel)
 {
     sqe_execution *execution = worker->execution;
-    if (!worker->is_shared && !take_new_pages(execution, morsel))
+    if (!worker->in_parallel && !alloc_new_pages(execution, morsel))
         return false;
     for (size_t w = 0; w < execution->plan->writes.count; w++) {
         const sqe_write_target *write = &execution->plan->writes.items[w];
@@ -41,14 +41,13 @@ static bool open_new_pages(sqe_worker *worker, sqe_morsel *morsel)
                               morsel->count == sqe_page_count(old) && !morsel->shares_pages;
         sqe_page_copy_packed(morsel->new_pages[w], old, table->row_size, !overwrites_all);
     }
-    morsel->is_open = true;
+    morsel->has_initialised_pages = true;
     return true;
 }
 
-/* Workers that are shared cannot take pages as they need them. If all are needed, taking them now
- * lets them be prefetched.
- */
-bool sqe_update_begin(sqe_execution *execution, bool is_shared)
+/* Parallel workers cannot allocate, so their new pages are allocated here. So are the pages of an
+ * UPDATE that changes every row, which lets them be prefetched. */
+bool sqe_update_begin(sqe_execution *execution, bool in_parallel)
 {
     sqe_workspace *workspace = execution->workspace;
     size_t write_count = execution->plan->writes.count;
@@ -57,33 +56,34 @@ bool sqe_update_begin(sqe_execution *execution, bool is_shared)
         return sqe_execution_check(execution, SQECS_NOMEM);
     for (; workspace->new_pages.count < count; workspace->new_pages.count++)
         workspace->new_pages.items[workspace->new_pages.count] = NULL;
-    bool takes_all = is_shared || (execution->pass->is_flat && !execution->pass->scan.filter.count);
+    bool takes_all =
+        in_parallel || (execution->pass->is_flat && !execution->pass->scan.filter.count);
     for (size_t i = 0; i < execution->morsel_count; i++) {
         sqe_morsel *morsel = &workspace->morsels.items[i];
         morsel->new_pages = workspace->new_pages.items + i * write_count;
         if (i > 0 && morsel->page_number == morsel[-1].page_number) {
             morsel->new_pages = morsel[-1].new_pages;
             morsel->shares_pages = true;
-            if (!morsel[-1].shares_pages && !open_new_pages(execution->worker, morsel))
+            if (!morsel[-1].shares_pages && !initialise_new_pages(execution->worker, morsel))
                 return false;
             morsel[-1].shares_pages = true;
-        } else if (takes_all && !take_new_pages(execution, morsel)) {
+        } else if (takes_all && !alloc_new_pages(execution, morsel)) {
             return false;
         }
     }
     return true;
 }
 
-/* The rows a, in the new page of the write `detail`. Unless the pass is flat, b has their entities.
- */
+/* NEW_ROWS: outputs where the rows a lie in the new page of the write target `detail`. Unless the
+ * pass is flat, b holds their entities. */
 bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table *table = step->operation.subject;
     const sqe_rows *old_rows = sqe_input_of(step, batch, 0);
-    if (old_rows->has_gaps)
+    if (old_rows->has_missing)
         return false;
-    if (!batch->morsel->is_open) {
-        if (!open_new_pages(batch->worker, batch->morsel))
+    if (!batch->morsel->has_initialised_pages) {
+        if (!initialise_new_pages(batch->worker, batch->morsel))
             return false;
         prefetch_next_pages(batch->worker->execution, batch->morsel);
     }
@@ -113,8 +113,8 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
     return true;
 }
 
-/* Where much of a page changed, its indexes catch up only if someone reads them. */
-static void tell_indexes(sqecs_world *world, sqe_component *component, const sqe_morsel *morsel)
+/* If much of a page changed, its indexes are left to catch up when they are next read. */
+static void notify_indexes(sqecs_world *world, sqe_component *component, const sqe_morsel *morsel)
 {
     sqe_entry *entry = sqe_table_entry(&component->rows, morsel->page_number);
     if (morsel->count > sqe_page_count(entry->page) / 4U)
@@ -124,8 +124,8 @@ static void tell_indexes(sqecs_world *world, sqe_component *component, const sqe
             sqe_indexes_update(world, component, sqe_index_at(morsel->page_number, slot));
 }
 
-/* An old page may hold the last reference to text that a later new page has, so all are retained
- * before any is replaced. */
+/* An old page may hold the last reference to text that a later new page uses, so the text of all
+ * new pages is retained before any page is replaced. */
 static void retain_new_rows(const sqe_execution *execution)
 {
     for (size_t w = 0; w < execution->plan->writes.count; w++) {
@@ -139,8 +139,8 @@ static void retain_new_rows(const sqe_execution *execution)
     }
 }
 
-/* Leaves all that was chosen of a page in its last morsel. */
-static void unite_morsels(const sqe_execution *execution)
+/* Merges the chosen slots of each page's morsels into the last of them. */
+static void merge_morsels_of_pages(const sqe_execution *execution)
 {
     for (size_t i = 1; i < execution->morsel_count; i++) {
         sqe_morsel *morsel = &execution->workspace->morsels.items[i];
@@ -153,7 +153,7 @@ static void unite_morsels(const sqe_execution *execution)
     }
 }
 
-/* With room in the journal for every page, nothing after the first step can fail. */
+/* Reserves room in the journal for every page first, so that nothing can fail midway. */
 bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
 {
     const sqe_plan *plan = execution->plan;
@@ -161,7 +161,7 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
     if (sqe_journal_is_open(store) &&
         !SQE_RESERVE(store->memory, &store->records, execution->workspace->new_pages.count))
         return sqe_execution_check(execution, SQECS_NOMEM);
-    unite_morsels(execution);
+    merge_morsels_of_pages(execution);
     retain_new_rows(execution);
     for (size_t i = 0; i < execution->morsel_count; i++) {
         const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
@@ -173,7 +173,7 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
                 return false;
             morsel->new_pages[w] = NULL;
             if (plan->writes.items[w].indexed)
-                tell_indexes(execution->world, component, morsel);
+                notify_indexes(execution->world, component, morsel);
         }
         *rows += (int64_t)morsel->matches;
     }

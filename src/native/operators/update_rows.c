@@ -1,11 +1,13 @@
-/* The UPDATEs that go row by row: of ecs_entities, of events, and of what has an observer. */
+/* The UPDATEs that go row by row: of ecs_entities, of events, and of tables that have an
+ * observer. */
 #include "native/operators/written_rows.h"
 
 #include "world/defer.h"
 #include "world/entity.h"
 #include "world/rows.h"
 
-/* A name, a parent, or being disabled: the entity has a row there, or none. */
+/* Stores an entity's name, parent or enabled flag. Each is a built-in component, in which the
+ * default value is stored as no row. */
 static sqecs_status store_property(sqecs_world *world, sqe_component *property, sqecs_entity entity,
                                    const void *row)
 {
@@ -36,8 +38,8 @@ static const void *row_to_update(const sqecs_world *world, const sqe_component *
                : sqe_table_row(&component->rows, sqe_index_of(entity));
 }
 
-static sqecs_status store_draft(sqecs_world *world, sqe_component *component, sqecs_entity entity,
-                                const void *draft)
+static sqecs_status store_updated_row(sqecs_world *world, sqe_component *component,
+                                      sqecs_entity entity, const void *draft)
 {
     if (component->builtin)
         return store_property(world, component, entity, draft);
@@ -49,7 +51,8 @@ static sqecs_status store_draft(sqecs_world *world, sqe_component *component, sq
                : sqe_row_set(world, component, entity, draft);
 }
 
-/* Observers' changes wait for the last of a template's parts, or a draft would overwrite them. */
+/* Observers' changes are deferred until all of a template's parts are stored. Otherwise a draft,
+ * which was copied from the row earlier, would overwrite them. */
 static sqecs_status update_one_row(sqe_execution *execution, const sqe_buffer *result, size_t row,
                                    void *const *drafts)
 {
@@ -66,14 +69,14 @@ static sqecs_status update_one_row(sqe_execution *execution, const sqe_buffer *r
     sqecs_status status = SQECS_OK;
     sqe_defer_begin(world);
     for (size_t w = 0; status == SQECS_OK && w < plan->writes.count; w++)
-        status = store_draft(world, plan->writes.items[w].component, entity, drafts[w]);
+        status = store_updated_row(world, plan->writes.items[w].component, entity, drafts[w]);
     return sqe_defer_end(world, status);
 }
 
 bool sqe_update_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
     bool is_observed = sqe_writes_are_observed(execution->plan);
-    void **drafts = sqe_written_rows_take(execution);
+    void **drafts = sqe_written_rows_alloc(execution);
     for (size_t row = 0; drafts && row < result->count; row++)
         if (!sqe_written_row_end(execution, update_one_row(execution, result, row, drafts),
                                  is_observed, rows))

@@ -1,5 +1,5 @@
-/* The columns from which window functions follow: where each row's partition, peers and frame lie,
- * and totals over its frame. */
+/* The columns that window functions are computed from: the bounds of each row's partition, peers
+ * and frame, and totals over its frame. */
 #include "native/operators/buffer.h"
 
 typedef struct window_partition {
@@ -7,11 +7,12 @@ typedef struct window_partition {
     const sqe_collector *collector;
     const sqe_buffer *buffer;
     size_t start, end;
-    size_t peer_keys; /* that tell peers apart; if no column needs them, those of the partition */
-    uint32_t *peers;  /* by row: the number of its peers, from 0 */
-    uint32_t *peer_starts; /* by that number, with one more for the end */
+    /* How many leading sort keys peers share; just the partition's if no column needs peers. */
+    size_t peer_keys;
+    uint32_t *peers;       /* for each row, the number of its peer group, from 0 */
+    uint32_t *peer_starts; /* the first row of each peer group, and then the partition's end */
     size_t peer_count;
-    uint64_t *suffixes; /* by row: room for totals */
+    uint64_t *suffixes; /* for each row, the suffix total of compute_totals */
 } window_partition;
 
 SQE_INLINE bool rows_tie(const window_partition *partition, size_t first_key, size_t end_key,
@@ -37,7 +38,7 @@ static bool find_next_partition(window_partition *partition)
             !rows_tie(partition, collector->partition_keys, partition->peer_keys, row))
             partition->peer_starts[partition->peer_count++] = (uint32_t)row;
         partition->peers[row] = (uint32_t)partition->peer_count - 1;
-        if (!sqe_worker_pace(partition->worker, row++))
+        if (!sqe_worker_poll(partition->worker, row++))
             return false;
     } while (row < partition->buffer->count &&
              rows_tie(partition, 0, collector->partition_keys, row));
@@ -48,8 +49,8 @@ static bool find_next_partition(window_partition *partition)
 
 /* ---- Frames ---- */
 
-/* For RANGE with a distance. The bounds of later rows come no earlier, so this goes on from `from`.
- * NULL is at no distance from any number. */
+/* Finds a bound of a RANGE frame with an offset. Bounds never move backwards from row to row, so
+ * the search resumes at `from`. A NULL is never within the offset of a number. */
 static size_t bound_by_value(const window_partition *partition, const sqe_window_column *column,
                              size_t row, double distance, bool is_end, size_t from)
 {
@@ -64,7 +65,7 @@ static size_t bound_by_value(const window_partition *partition, const sqe_window
     return from;
 }
 
-/* Where the row's frame starts or ends. `from` is the same for the row before. */
+/* Returns where the row's frame starts or ends. `from` is that bound for the previous row. */
 static size_t frame_bound(const window_partition *partition, const sqe_window_column *column,
                           size_t row, bool is_end, size_t from)
 {
@@ -83,9 +84,9 @@ static size_t frame_bound(const window_partition *partition, const sqe_window_co
     return partition->peer_starts[(size_t)fmin(peers, (double)partition->peer_count)];
 }
 
-/* ---- Totals. That of no rows is 0, and that of the first row in order is its position + 1. ----
- */
+/* ---- Totals ---- */
 
+/* The total of no rows is 0. A total of SQE_FIRST_ROW_IN_ORDER is that row's position + 1. */
 static uint64_t combined_total(const window_partition *partition, const sqe_window_column *column,
                                uint64_t earlier, uint64_t later, bool *fails)
 {
@@ -115,9 +116,9 @@ static uint64_t total_of_row(const window_partition *partition, const sqe_window
                                                    : partition->buffer->columns[column->input][row];
 }
 
-/* A frame's total is that of a suffix of the rows before `middle`, and a running one of those from
- * there on. When the frame starts past `middle`, its suffixes are made anew. Nothing is subtracted,
- * and each row is added twice at most. */
+/* A frame's total combines a stored suffix total of the rows before `middle` with a running total
+ * of the rows from `middle` on. When the frame starts past `middle`, the suffix totals are
+ * recomputed. Nothing is subtracted, and each row is added at most twice. */
 static bool compute_totals(const window_partition *partition, const sqe_window_column *column,
                            uint64_t *out)
 {
@@ -145,14 +146,14 @@ static bool compute_totals(const window_partition *partition, const sqe_window_c
         out[row] = column->total != SQE_FIRST_ROW_IN_ORDER ? total
                    : total                                 ? sqe_lane_bits((double)(total - 1))
                                                            : sqe_lane_bits(NAN);
-        if (!sqe_worker_pace(partition->worker, row))
+        if (!sqe_worker_poll(partition->worker, row))
             return false;
     }
     return !fails;
 }
 
-static bool compute_places(const window_partition *partition, const sqe_window_column *column,
-                           uint64_t *out)
+static bool compute_window_positions(const window_partition *partition,
+                                     const sqe_window_column *column, uint64_t *out)
 {
     size_t place = partition->start;
     for (size_t row = partition->start; row < partition->end; row++) {
@@ -166,7 +167,7 @@ static bool compute_places(const window_partition *partition, const sqe_window_c
         else if (column->measure != SQE_PARTITION_START)
             place = frame_bound(partition, column, row, column->measure == SQE_FRAME_END, place);
         out[row] = sqe_lane_bits((double)(int64_t)place);
-        if (!sqe_worker_pace(partition->worker, row))
+        if (!sqe_worker_poll(partition->worker, row))
             return false;
     }
     return true;
@@ -186,7 +187,7 @@ bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_
     window_partition partition = {
         worker, collector, buffer,
         .peer_keys = needs_peers(collector) ? collector->order.count : collector->partition_keys,
-        .suffixes = sqe_worker_borrow(worker, room, sizeof(uint64_t) + 2 * sizeof(uint32_t))};
+        .suffixes = sqe_worker_scratch(worker, room, sizeof(uint64_t) + 2 * sizeof(uint32_t))};
     if (!partition.suffixes)
         return false;
     partition.peers = (void *)(partition.suffixes + room);
@@ -197,9 +198,9 @@ bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_
         for (size_t i = 0; i < collector->window.count; i++) {
             const sqe_window_column *column = &collector->window.items[i];
             uint64_t *out = buffer->columns[column->column];
-            if (!(column->measure == SQE_FRAME_TOTAL ? compute_totals
-                                                     : compute_places)(&partition, column, out) ||
-                !sqe_worker_spend(worker, 8 * (partition.end - partition.start)))
+            if (!(column->measure == SQE_FRAME_TOTAL ? compute_totals : compute_window_positions)(
+                    &partition, column, out) ||
+                !sqe_worker_count_work(worker, 8 * (partition.end - partition.start)))
                 return false;
         }
     }

@@ -1,14 +1,15 @@
-/* The memory that runs work in. It is kept for the next, which then allocates nothing. */
+/* Workspaces: the memory that a run works in. It is kept for the next run, which then usually
+ * allocates nothing. */
 #include "native/operators/execution.h"
 #include "world/settings.h"
 
 enum {
     REGION_ALIGNMENT = 16,
-    LEAST_BLOCK_BYTES = 1 << 14,
-    FIRST_SHARED_ROOM = 1 << 18,
+    MIN_REGION_BLOCK_BYTES = 1 << 14,
+    INITIAL_BYTES_PER_WORKER = 1 << 18,
     RUNS_BETWEEN_TRIMS = 1024,
-    /* Under max_bytes, no more than one part in this many is kept between runs. */
-    KEPT_SHARE = 16
+    /* If max_bytes is set, at most max_bytes divided by this is kept between runs. */
+    KEPT_MEMORY_DIVISOR = 16
 };
 
 bool sqe_execution_check(sqe_execution *execution, sqecs_status status)
@@ -24,7 +25,7 @@ bool sqe_execution_check(sqe_execution *execution, sqecs_status status)
 
 typedef struct sqe_block_header {
     _Alignas(REGION_ALIGNMENT) struct sqe_block_header *next;
-    size_t size; /* of what follows */
+    size_t size; /* the number of bytes after the header */
 } block_header;
 
 static void free_spare_blocks(sqe_memory *memory, sqe_region *region)
@@ -37,8 +38,8 @@ static void free_spare_blocks(sqe_memory *memory, sqe_region *region)
     }
 }
 
-/* The blocks stay, smallest first, since memory that is new to the process is slow to touch. A run
- * that needed a new one gives up those that it had no use for. */
+/* Keeps the blocks for reuse, smallest first, since memory that is new to the process is slow to
+ * touch. If the run needed a new block, the blocks that it did not use are freed. */
 static void reset_region(sqe_memory *memory, sqe_region *region)
 {
     if (region->has_grown)
@@ -61,7 +62,7 @@ static void free_region(sqe_memory *memory, sqe_region *region)
     free_spare_blocks(memory, region);
 }
 
-/* The smallest spare block that holds `size` bytes, or else a new one. */
+/* Returns the smallest spare block that holds `size` bytes, or else a new one. */
 static block_header *take_block(sqe_memory *memory, sqe_region *region, size_t size)
 {
     for (block_header **link = &region->spare; *link; link = &(*link)->next) {
@@ -73,7 +74,7 @@ static block_header *take_block(sqe_memory *memory, sqe_region *region, size_t s
     }
     if (memory->max_bytes)
         free_spare_blocks(memory, region);
-    size = SQE_MAX(size + size / 8, SQE_MAX(region->taken / 4, (size_t)LEAST_BLOCK_BYTES));
+    size = SQE_MAX(size + size / 8, SQE_MAX(region->taken / 4, (size_t)MIN_REGION_BLOCK_BYTES));
     block_header *block = sqe_alloc(memory, sizeof *block + size);
     if (block) {
         block->size = size;
@@ -88,9 +89,9 @@ bool sqe_worker_reserve(sqe_worker *worker, size_t size)
     sqe_region *region = &worker->region;
     if (size <= region->room)
         return true;
-    if (worker->is_shared) {
+    if (worker->in_parallel) {
         worker->stop = SQE_STOP_POSTPONED;
-        worker->lacked_room = true;
+        worker->lacked_memory = true;
         return false;
     }
     block_header *block = take_block(&worker->execution->world->memory, region, size);
@@ -103,7 +104,7 @@ bool sqe_worker_reserve(sqe_worker *worker, size_t size)
     return true;
 }
 
-void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size)
+void *sqe_worker_alloc(sqe_worker *worker, size_t count, size_t size)
 {
     sqe_region *region = &worker->region;
     size_t bytes = count <= SIZE_MAX / 4 / size
@@ -117,22 +118,23 @@ void *sqe_worker_take(sqe_worker *worker, size_t count, size_t size)
     return region->next - bytes;
 }
 
-bool sqe_worker_take_optional(sqe_worker *worker, size_t bytes, void **block)
+bool sqe_worker_alloc_optional(sqe_worker *worker, size_t bytes, void **block)
 {
-    /* A shared worker that runs out of memory has to leave its morsel to the world's thread. */
-    bool fits = !worker->is_shared || sqe_align_up(bytes, REGION_ALIGNMENT) <= worker->region.room;
-    *block = fits ? sqe_worker_take(worker, bytes, 1) : NULL;
+    /* A parallel worker that fails to allocate must postpone its morsel, so check first. */
+    bool fits =
+        !worker->in_parallel || sqe_align_up(bytes, REGION_ALIGNMENT) <= worker->region.room;
+    *block = fits ? sqe_worker_alloc(worker, bytes, 1) : NULL;
     return *block || !fits;
 }
 
-void *sqe_worker_borrow(sqe_worker *worker, size_t count, size_t size)
+void *sqe_worker_scratch(sqe_worker *worker, size_t count, size_t size)
 {
-    if (!worker->temporary || count > worker->temporary_size / size) {
-        count = SQE_MAX(count, 2 * worker->temporary_size / size);
-        worker->temporary = sqe_worker_take(worker, count, size);
-        worker->temporary_size = worker->temporary ? count * size : 0;
+    if (!worker->scratch || count > worker->scratch_size / size) {
+        count = SQE_MAX(count, 2 * worker->scratch_size / size);
+        worker->scratch = sqe_worker_alloc(worker, count, size);
+        worker->scratch_size = worker->scratch ? count * size : 0;
     }
-    return worker->temporary;
+    return worker->scratch;
 }
 
 /* ---- Workspaces ---- */
@@ -143,7 +145,7 @@ static void free_workspace(sqe_memory *memory, sqe_workspace *workspace)
         free_region(memory, &workspace->workers[i].region);
     sqe_free(memory, workspace->workers);
     sqe_free(memory, workspace->frames.items);
-    sqe_free(memory, workspace->spools.items);
+    sqe_free(memory, workspace->local_buffers.items);
     sqe_free(memory, workspace->morsels.items);
     sqe_free(memory, workspace->new_pages.items);
     sqe_free(memory, workspace->texts.items);
@@ -170,7 +172,7 @@ static sqe_workspace *create_workspace(sqe_memory *memory, size_t worker_count)
     }
     workspace->workers = workers;
     workspace->worker_count = worker_count;
-    workspace->shared_room = FIRST_SHARED_ROOM;
+    workspace->bytes_per_worker = INITIAL_BYTES_PER_WORKER;
     return workspace;
 }
 
@@ -196,24 +198,25 @@ sqecs_status sqe_workspace_take(sqe_execution *execution)
         worker->execution = execution;
         worker->frame = frame;
         worker->stop = SQE_STOP_FALLBACK;
-        worker->temporary = NULL;
-        worker->temporary_size = 0;
+        worker->scratch = NULL;
+        worker->scratch_size = 0;
     }
     execution->workspace = workspace;
     execution->worker = workspace->workers;
     return SQECS_OK;
 }
 
-/* Whether it holds far more than runs have needed of late, or than max_bytes leaves room for. */
+/* Whether the workspace holds far more than recent runs needed, or too much of max_bytes. */
 static bool is_oversized(const sqe_memory *memory, sqe_workspace *workspace, size_t held)
 {
-    if (memory->max_bytes && held + workspace->frames.capacity > memory->max_bytes / KEPT_SHARE)
+    if (memory->max_bytes &&
+        held + workspace->frames.capacity > memory->max_bytes / KEPT_MEMORY_DIVISOR)
         return true;
     if (++workspace->runs % RUNS_BETWEEN_TRIMS)
         return false;
     size_t peak = workspace->peak;
     workspace->peak = 0;
-    return held > 4 * peak + 2 * workspace->worker_count * workspace->shared_room;
+    return held > 4 * peak + 2 * workspace->worker_count * workspace->bytes_per_worker;
 }
 
 void sqe_workspace_return(sqe_execution *execution)
@@ -222,7 +225,8 @@ void sqe_workspace_return(sqe_execution *execution)
     sqe_workspace *workspace = execution->workspace;
     size_t taken = workspace->morsels.count * sizeof(sqe_morsel) +
                    workspace->texts.count * sizeof(sqecs_blob *);
-    size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) + workspace->spools.capacity +
+    size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) +
+                  workspace->local_buffers.capacity +
                   workspace->texts.capacity * sizeof(sqecs_blob *);
     while (workspace->texts.count)
         sqe_blob_release(workspace->texts.items[--workspace->texts.count]);

@@ -1,6 +1,5 @@
-/* For the writes that take the rows of a plan's result one by one. They go through the same calls
- * as the virtual tables, so ids, indexes, cascades and what observers are told come out the same.
- */
+/* Helpers for writing the rows of a plan's result one by one. They use the same calls as the
+ * virtual tables, so ids, indexes, cascades and observers' notifications come out the same. */
 #ifndef SQE_WRITTEN_ROWS_H
 #define SQE_WRITTEN_ROWS_H
 
@@ -10,26 +9,26 @@ enum {
     SQE_OPERATIONS_PER_WRITE = 100
 };
 
-/* Memory for one row of each of the plan's writes. */
-SQE_INLINE void **sqe_written_rows_take(sqe_execution *execution)
+/* Allocates one row for each of the plan's write targets. */
+SQE_INLINE void **sqe_written_rows_alloc(sqe_execution *execution)
 {
     const sqe_plan *plan = execution->plan;
-    void **rows = sqe_worker_take(execution->worker, plan->writes.count, sizeof *rows);
+    void **rows = sqe_worker_alloc(execution->worker, plan->writes.count, sizeof *rows);
     for (size_t w = 0; rows && w < plan->writes.count; w++)
-        if (!(rows[w] = sqe_worker_take(execution->worker,
-                                        plan->writes.items[w].component->layout.size + 1U, 1)))
+        if (!(rows[w] = sqe_worker_alloc(execution->worker,
+                                         plan->writes.items[w].component->layout.size + 1U, 1)))
             return NULL;
     return rows;
 }
 
-/* 0 if the value can be no id. */
+/* Returns the entity of a result row, or 0 if its value cannot be an id. */
 SQE_INLINE sqecs_entity sqe_written_entity(const sqe_plan *plan, const sqe_buffer *result,
                                            size_t row)
 {
     return sqe_lane_entity(sqe_lane_of_bits(sqe_result_bits(result, plan->lanes.items, row)));
 }
 
-/* Sets the fields that the statement gives. Their text is borrowed: a row that is replaced may hold
+/* Sets the fields that the statement assigns. Their text is not retained. A replaced row may hold
  * the last reference to it, but the journal keeps that row's page until the mark ends. */
 SQE_INLINE void sqe_written_rows_fill(const sqe_plan *plan, const sqe_buffer *result, size_t row,
                                       void *const *rows)
@@ -41,8 +40,8 @@ SQE_INLINE void sqe_written_rows_fill(const sqe_plan *plan, const sqe_buffer *re
     }
 }
 
-/* A constraint error hands the statement back, unless observers may have been told of some rows
- * already. Counts the row if it was written. */
+/* Handles the status of writing one row, and counts the row if it was written. A constraint error
+ * hands the statement back to SQLite, unless observers may already have seen some rows. */
 SQE_INLINE bool sqe_written_row_end(sqe_execution *execution, sqecs_status status, bool is_observed,
                                     int64_t *rows)
 {
@@ -52,7 +51,7 @@ SQE_INLINE bool sqe_written_row_end(sqe_execution *execution, sqecs_status statu
     if (status == SQECS_CONSTRAINT && execution->plan->conflict == SQE_CONFLICT_IGNORE)
         status = SQECS_OK;
     return sqe_execution_check(execution, status) &&
-           sqe_worker_spend(execution->worker, SQE_OPERATIONS_PER_WRITE);
+           sqe_worker_count_work(execution->worker, SQE_OPERATIONS_PER_WRITE);
 }
 
 SQE_INLINE bool sqe_writes_are_observed(const sqe_plan *plan)
