@@ -1,5 +1,5 @@
-/* The binder gives names their meaning, by SQLite's rules of scope. It expands views and the tables
- * of WITH, opens up plain subqueries, and gathers each select's conditions. */
+/* The binder resolves names by SQLite's scoping rules. It also expands views and WITH tables,
+ * flattens plain subqueries, and splits each select's conditions at AND into terms. */
 #ifndef SQE_BINDER_H
 #define SQE_BINDER_H
 
@@ -12,7 +12,7 @@ typedef struct sqe_scope {
     bool sees_aliases;
 } sqe_scope;
 
-/* The same for the tables of WITH. */
+/* The WITH clauses whose tables can be named, from the innermost out. */
 typedef struct sqe_with_scope {
     const sqe_common_tables *tables;
     const struct sqe_with_scope *outer;
@@ -29,11 +29,12 @@ typedef struct sqe_binder {
     sqe_statement *statement;
     const sqe_with_scope *with;
     bool is_in_view;
-    const char *view_schema; /* to which the names in a view are confined, or NULL */
-    bool may_stop_early;     /* SQLite might not read all rows of what is being bound */
+    /* The only schema in which the current view's names resolve, or NULL. */
+    const char *view_schema;
+    bool may_stop_early; /* SQLite might not read all rows of what is being bound */
     uint32_t relation_count;
-    size_t world_mentions;    /* of tables that are not the host's */
-    sqe_relations authorized; /* whose columns are read without SQLite */
+    size_t world_mentions;    /* counts the mentions of tables that are not the host's */
+    sqe_relations authorized; /* relations read without SQLite, to be checked with its authorizer */
     SQE_ARRAY(sqe_known_function) functions;
 } sqe_binder;
 
@@ -43,19 +44,20 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement);
 
 /* ---- select.c ---- */
 
-/* `labels`, if there are any, name its results. Does nothing if it is bound already. */
+/* Binds the select, unless it is bound already. `labels`, if not empty, renames its results. */
 void sqe_bind_select(sqe_binder *binder, sqe_select *select, const sqe_scope *outer,
                      sqe_names labels);
 
-/* Whether each row of its relations gives one row, whatever the others are. */
+/* Returns whether the select only joins, filters and computes columns, so that it can be flattened
+ * into the select around it. */
 bool sqe_select_is_plain(const sqe_select *select);
 
-/* Has SQLite run the bound select, if it stands alone and reads only tables of the host. */
-void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select);
+/* Marks a bound select for SQLite to run, if it is uncorrelated and reads only host tables. */
+void sqe_select_try_delegate(const sqe_binder *binder, sqe_select *select);
 
 /* ---- from.c ---- */
 
-/* Binds the relations, and then their conditions. */
+/* sqe_bind_from binds the relations, and must come before sqe_bind_join_conditions. */
 void sqe_bind_from(sqe_binder *binder, const sqe_scope *scope);
 void sqe_bind_join_conditions(sqe_binder *binder, const sqe_scope *scope);
 
@@ -64,12 +66,12 @@ void sqe_add_terms(sqe_compiler *compiler, sqe_exprs *terms, sqe_expr *condition
 
 /* ---- tables.c ---- */
 
-/* Finds the table that a named relation means, and lists its columns. For a view it sets `select`
- * instead, not yet bound, and gives its meaning and the names of its columns. */
-void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *meaning,
+/* Resolves a named relation and lists its columns. For a view, it instead sets the relation's
+ * `select`, still unbound, and puts the view's declared column names in `labels`. */
+void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *resolved,
                        sqe_names *labels);
 
-/* NULL if it has none of that name. */
+/* Returns NULL if the relation has no column of that name. */
 sqe_attribute *sqe_relation_column(const sqe_relation *relation, const char *name);
 
 void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, const char *name,
@@ -77,35 +79,36 @@ void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, con
 
 /* ---- table_functions.c ---- */
 
-/* False if the relation names none of those that are compiled. */
+/* Returns false unless the relation names a table-valued function that is compiled. */
 bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_the_hosts);
 
 /* ---- names.c ---- */
 
 void sqe_bind_expr(sqe_binder *binder, sqe_expr *expr, const sqe_scope *scope);
 
-/* The bound expression for a column. NULL on failure. */
+/* Creates a bound expression for a column. Returns NULL on failure. */
 sqe_expr *sqe_column_expr(sqe_compiler *compiler, const sqe_relation *relation,
                           sqe_attribute *column);
 
-/* Whether `table`.`name`, or with no table a bare `name`, can mean a column of the relation. */
-bool sqe_relation_offers(const sqe_relation *relation, const char *table, const char *name);
+/* Returns whether `table`.`name` may refer to the relation, without checking that it has the
+ * column. With a NULL `table`, a column in the relation's USING list does not. */
+bool sqe_relation_matches_name(const sqe_relation *relation, const char *table, const char *name);
 
-/* A bound expression of bound operands, of which the second may be NULL. NULL on failure. */
+/* Creates a bound expression from bound operands, which may be NULL. Returns NULL on failure. */
 sqe_expr *sqe_bound_expr(sqe_compiler *compiler, sqe_expr_kind kind, sqe_expr *a, sqe_expr *b);
 
-/* Whether two bound expressions are sure to have the same value. */
+/* Returns true only if two bound expressions are certain to have the same value. */
 bool sqe_expr_same(const sqe_expr *a, const sqe_expr *b);
 
 /* ---- calls.c ---- */
 
-/* Its arguments are bound. */
+/* The call's arguments must already be bound. */
 void sqe_bind_call(sqe_binder *binder, sqe_expr *call, const sqe_scope *scope);
 
 /* ---- subqueries.c ---- */
 
-/* Binds a scalar subquery, EXISTS or IN, whose operand is bound. Afterwards the first two have a
- * select of which only the first row counts, and IN is made of EXISTS. */
+/* Binds a scalar subquery, EXISTS, or an IN whose left operand is bound. IN is rewritten in terms
+ * of EXISTS, so the planner only ever needs the first row of a subquery. */
 void sqe_bind_subquery(sqe_binder *binder, sqe_expr *expr, const sqe_scope *scope);
 
 #endif

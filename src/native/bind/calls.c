@@ -1,5 +1,5 @@
-/* Binding calls: which have kernels, which SQLite makes for the plan, and which leave the whole
- * statement to SQLite. */
+/* Binding function calls. A call either has a kernel, or is evaluated by SQLite for the plan, or
+ * makes the compiler decline the statement. */
 #include "native/bind/binder.h"
 
 #include "base/text.h"
@@ -18,7 +18,7 @@ static sqe_function_kind kind_of_function(sqe_binder *binder, const char *name, 
             return known.kind;
     }
     sqe_known_function asked = {name, arguments, SQE_FUNCTION_VOLATILE};
-    if (SQE_ASK(binder->compiler, find_function, name, arguments, &asked.kind))
+    if (SQE_CALL_HOST(binder->compiler, find_function, name, arguments, &asked.kind))
         SQE_APPEND(binder->compiler, &binder->functions, asked);
     return asked.kind;
 }
@@ -48,7 +48,8 @@ static bool gives_json(const char *name)
            sqe_name_equals(name, "ecs_json");
 }
 
-/* SQLite's mark on JSON survives only from one call straight into the next. */
+/* SQLite's JSON subtype survives in a plan only if one call is nested directly in the next, so this
+ * declines JSON that reaches a function such as json_array() in any other way. */
 static void check_json_arguments(sqe_compiler *compiler, const sqe_expr *call)
 {
     static const char *const builders[] = {"array", "object", "insert", "replace", "set", "quote"};
@@ -74,13 +75,13 @@ static void bind_host_call(sqe_binder *binder, sqe_expr *call, sqe_function_kind
     if (call->affinity == SQE_AFFINITY_BLOB)
         SQE_DECLINE(binder->compiler, "it has a BLOB; numbers, ids and text are compiled");
     check_json_arguments(binder->compiler, call);
-    call->is_stock = kind != SQE_FUNCTION_DETERMINISTIC;
+    call->is_builtin = kind != SQE_FUNCTION_DETERMINISTIC;
     call->is_random = kind == SQE_FUNCTION_RANDOM;
     call->traits |= SQE_HAS_HEAVY | (kind == SQE_FUNCTION_RANDOM ? SQE_HAS_RANDOM : 0U) |
                     (gives_json(call->name) ? SQE_HAS_JSON : 0U);
 }
 
-/* Takes from the window that it extends what it doesn't say itself. */
+/* Copies into a window the clauses that it inherits from the named window that it extends. */
 static void complete_window(const sqe_select *select, sqe_window *window, size_t named_count)
 {
     for (size_t i = named_count; window->base && i-- > 0;) {
@@ -140,7 +141,7 @@ void sqe_bind_call(sqe_binder *binder, sqe_expr *call, const sqe_scope *scope)
         call->builtin = sqe_builtin_function(call->name, count);
         kind = SQE_FUNCTION_AGGREGATE;
     }
-    call->is_stock = true;
+    call->is_builtin = true;
     if (call->builtin && sqe_builtin_is_costly(call->builtin))
         call->traits |= SQE_HAS_HEAVY;
     if (!call->builtin)

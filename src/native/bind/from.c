@@ -1,4 +1,4 @@
-/* Binding FROM: tables, subqueries, views, the tables of WITH, and the conditions of joins. */
+/* Binding FROM: tables, subqueries, views, WITH tables and join conditions. */
 #include "native/bind/binder.h"
 
 #include "base/text.h"
@@ -68,7 +68,7 @@ static void bind_compound(sqe_binder *binder, sqe_relation *compound, const sqe_
     compound->may_be_endless = binder->may_stop_early && !scope->select->limit;
 }
 
-/* ---- Views and the tables of WITH ---- */
+/* ---- Views and WITH tables ---- */
 
 static void bind_queue(sqe_compiler *compiler, sqe_relation *relation,
                        const sqe_common_table *table)
@@ -106,7 +106,7 @@ static void expand_common_table(sqe_binder *binder, sqe_relation *relation, sqe_
     }
 }
 
-/* False if the relation names no table of WITH. */
+/* Returns false if the relation does not name a WITH table. */
 static bool bind_common_table(sqe_binder *binder, sqe_relation *relation, const sqe_scope *scope)
 {
     const sqe_with_scope *here = binder->with;
@@ -130,15 +130,15 @@ static bool bind_common_table(sqe_binder *binder, sqe_relation *relation, const 
 
 static void bind_table(sqe_binder *binder, sqe_relation *relation)
 {
-    sqe_resolved_table meaning = {0};
+    sqe_resolved_table resolved = {0};
     sqe_names labels = {0};
-    sqe_relation_open(binder, relation, &meaning, &labels);
+    sqe_relation_open(binder, relation, &resolved, &labels);
     if (!relation->select)
         return;
     sqe_binder outside = *binder;
     binder->with = NULL;
     binder->is_in_view = true;
-    binder->view_schema = meaning.is_confined ? meaning.schema : NULL;
+    binder->view_schema = resolved.is_confined ? resolved.schema : NULL;
     sqe_bind_select(binder, relation->select, NULL, labels);
     binder->with = outside.with;
     binder->is_in_view = outside.is_in_view;
@@ -154,7 +154,8 @@ static bool can_be_inline(const sqe_relation *relation)
            (relation->join != SQE_JOIN_LEFT || inner->sources.count == 1);
 }
 
-/* The relation of a LEFT JOIN's subquery takes that join over, with the subquery's conditions. */
+/* Flattens the one-table subquery of a LEFT JOIN. Its conditions become join conditions of that
+ * table, and its computed columns are wrapped so that they are NULL where nothing matches. */
 static void make_left_join_inline(sqe_compiler *compiler, sqe_relation *relation)
 {
     sqe_relation *only = relation->select->sources.items[0];
@@ -188,12 +189,13 @@ static void make_inline(sqe_compiler *compiler, sqe_select *select, sqe_relation
     select->own |= inner->own;
 }
 
-/* SQLite can take the conditions on a grouped view into its indexes. */
+/* Treats a grouped or DISTINCT subquery over host tables as a host table itself, where that is
+ * safe. SQLite can then push outer conditions down into its indexes. */
 static void read_through_host(const sqe_binder *binder, sqe_relation *relation)
 {
     const sqe_select *select = relation->select;
     bool has_name = relation->sql != NULL;
-    if (!select->is_the_hosts || select->uses || select->readers ||
+    if (!select->reads_only_host || select->uses || select->readers ||
         (!select->groups.count && !select->distinct) ||
         (select->traits & (SQE_HAS_RANDOM | SQE_HAS_JSON)) ||
         (!has_name && (!select->is_delegated || strcspn(select->text, ":@$") < select->length ||
@@ -248,8 +250,8 @@ static void bind_relation(sqe_binder *binder, sqe_relation *relation, const sqe_
     }
 }
 
-/* The first relation before this one that has the column. An UPDATE's target takes no part in FROM.
- */
+/* Returns the first relation before `relation` in FROM that has the column, or NULL. An UPDATE's
+ * target does not count. */
 static sqe_relation *left_owner(const sqe_select *select, const sqe_relation *relation,
                                 const char *name)
 {

@@ -39,7 +39,7 @@ sqe_expr *sqe_column_expr(sqe_compiler *compiler, const sqe_relation *relation,
     return expr;
 }
 
-bool sqe_relation_offers(const sqe_relation *relation, const char *table, const char *name)
+bool sqe_relation_matches_name(const sqe_relation *relation, const char *table, const char *name)
 {
     const char *called = relation->alias ? relation->alias : relation->name;
     if (table)
@@ -50,15 +50,16 @@ bool sqe_relation_offers(const sqe_relation *relation, const char *table, const 
     return true;
 }
 
-/* SQLite has accepted the name, so where the target of an UPDATE has it too, it stands in an ON
- * that doesn't see the target. */
+/* Returns the relation of the select that has the column, or NULL. If an UPDATE's target and
+ * another table both have it, the other wins: SQLite accepted the name, so it must be in an ON
+ * clause, which cannot see the target. */
 static const sqe_relation *owner_of_column(sqe_compiler *compiler, const sqe_expr *expr,
                                            const sqe_select *select)
 {
     const sqe_relation *owner = NULL;
     for (size_t i = 0; i < select->from.count; i++) {
         const sqe_relation *relation = select->from.items[i];
-        if (!sqe_relation_offers(relation, expr->table, expr->name) ||
+        if (!sqe_relation_matches_name(relation, expr->table, expr->name) ||
             !sqe_relation_column(relation, expr->name))
             continue;
         if (owner && (!owner->is_target || expr->table))
@@ -116,7 +117,7 @@ static void bind_column(sqe_compiler *compiler, sqe_expr *expr, const sqe_scope 
         return;
     }
     SQE_DECLINE(compiler,
-                "\"%s\" is no column that is compiled; name a result with AS, and put text in "
+                "\"%s\" is not a column that is compiled; name a result with AS, and put text in "
                 "single quotes",
                 name);
 }

@@ -20,7 +20,7 @@ static void expand_star(sqe_binder *binder, const sqe_scope *scope, const char *
         for (size_t i = 0; !compiler->stopped && i < relation->columns.count; i++) {
             sqe_attribute *column = &relation->columns.items[i];
             if (column->hidden ||
-                !sqe_relation_offers(relation, table, column->name ? column->name : ""))
+                !sqe_relation_matches_name(relation, table, column->name ? column->name : ""))
                 continue;
             sqe_expr *result = sqe_column_expr(compiler, relation, column);
             sqe_bind_expr(binder, result, scope);
@@ -52,7 +52,7 @@ static void bind_results(sqe_binder *binder, const sqe_scope *scope)
     }
 }
 
-/* The result that a term of GROUP BY or ORDER BY gives the number of, or else the term. */
+/* Resolves a column number, as in ORDER BY 2, to that result. Returns any other term unchanged. */
 static sqe_expr *result_by_number(const sqe_select *select, sqe_expr *term)
 {
     const sqe_expr *number = term;
@@ -65,7 +65,7 @@ static sqe_expr *result_by_number(const sqe_select *select, sqe_expr *term)
     return is_position ? select->results.items[number->value.integer - 1] : term;
 }
 
-/* In ORDER BY, an alias goes before a column. */
+/* In ORDER BY, a result's alias takes precedence over a column of the same name. */
 static sqe_expr *result_by_alias(const sqe_select *select, sqe_expr *term)
 {
     bool is_name = term->kind == SQE_EXPR_COLUMN && !term->table && !term->bound;
@@ -139,17 +139,16 @@ void sqe_bind_select(sqe_binder *binder, sqe_select *select, const sqe_scope *ou
     binder->with = with.outer;
     binder->may_stop_early = may_stop_early;
     if (labels.count && labels.count != select->labels.count)
-        SQE_DECLINE(compiler,
-                    "a view or a table of WITH has another number of columns than it names");
+        SQE_DECLINE(compiler, "a view or a WITH table has more or fewer columns than it names");
     if (labels.count)
         select->labels = labels;
     if (select->aggregates.count && !compiler->stopped)
         note_bare_columns(compiler, select);
     select->uses &= ~select->own;
     select->bound = true;
-    select->is_the_hosts = binder->world_mentions == world_mentions && select->sources.count > 0;
+    select->reads_only_host = binder->world_mentions == world_mentions && select->sources.count > 0;
     if (sqe_select_is_aggregate(select) || select->limit || select->distinct)
-        sqe_select_offer_to_host(binder, select);
+        sqe_select_try_delegate(binder, select);
     sqe_compiler_leave(compiler);
 }
 
@@ -163,10 +162,11 @@ bool sqe_select_is_plain(const sqe_select *select)
            !(select->traits & SQE_HAS_RANDOM);
 }
 
-/* SQLite may answer such a select from the end of an index, where the plan would read every row. */
-void sqe_select_offer_to_host(const sqe_binder *binder, sqe_select *select)
+/* SQLite may answer a max() or a LIMIT from one end of an index, where a plan would read every
+ * row. */
+void sqe_select_try_delegate(const sqe_binder *binder, sqe_select *select)
 {
-    select->is_delegated = select->is_the_hosts && select->text && !select->uses &&
+    select->is_delegated = select->reads_only_host && select->text && !select->uses &&
                            !binder->is_in_view &&
                            select->sources.items[0]->kind == SQE_RELATION_HOST;
 }

@@ -6,8 +6,8 @@ static void ask_authorizer(sqe_compiler *compiler, const sqe_relation *relation,
 {
     bool ignored = false;
     if (columns->count &&
-        SQE_ASK(compiler, ignores, access, relation->sql, columns->items, columns->count,
-                &ignored) &&
+        SQE_CALL_HOST(compiler, ignores, access, relation->sql, columns->items, columns->count,
+                      &ignored) &&
         ignored)
         SQE_DECLINE(compiler, "the host's authorizer has SQLite ignore a column of %s",
                     relation->name);
@@ -34,8 +34,9 @@ static bool has_part(const sqe_component *owner, const sqe_component *part)
     return owner && sqe_component_find_part(owner, part);
 }
 
-/* SQLite holds an INSERT's rows back only if it reads the very table that it writes. Through any
- * other, it would see some of the new rows. */
+/* Declines an INSERT that reads its target through another table, such as a template. SQLite
+ * buffers the new rows only if it reads the very table that it writes, so it would see some of
+ * them, and a plan would not. */
 static void check_reads_of_inserted(const sqe_binder *binder)
 {
     const sqe_component *target = binder->statement->target->component;
@@ -76,9 +77,10 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
     if (binder.world_mentions == 0)
         SQE_DECLINE(compiler, "it uses no table of the world, so there is nothing to gain");
     sqe_function_kind kind = SQE_FUNCTION_VOLATILE;
-    if (statement->calls_destroy && SQE_ASK(compiler, find_function, "ecs_destroy", 1, &kind) &&
+    if (statement->calls_destroy &&
+        SQE_CALL_HOST(compiler, find_function, "ecs_destroy", 1, &kind) &&
         kind != SQE_FUNCTION_WRITES_WORLD)
-        SQE_DECLINE(compiler, "ecs_destroy() is the host's own");
+        SQE_DECLINE(compiler, "the host has redefined ecs_destroy()");
     if (statement->verb == SQE_INSERT)
         check_reads_of_inserted(&binder);
     check_authorizer(&binder);

@@ -1,7 +1,8 @@
-/* Binding the subqueries in expressions. All come down to a select whose first row is asked for. */
+/* Binding the subqueries in expressions. Each is reduced to asking for the first row of a
+ * select. */
 #include "native/bind/binder.h"
 
-/* A bound select that has the same rows, and is plain. NULL on failure. */
+/* Wraps a select in a bound "SELECT * FROM (select)". Returns NULL on failure. */
 static sqe_select *plain_select_of(sqe_binder *binder, sqe_select *select, const sqe_scope *scope)
 {
     sqe_relation *relation = sqe_compiler_scratch(binder->compiler, sizeof *relation);
@@ -21,7 +22,8 @@ static bool limit_keeps_first_row(const sqe_select *select)
                        limit->value.integer != 0));
 }
 
-/* Gives a select with the same first row that has no GROUP BY, window or LIMIT. */
+/* Returns a select with the same first row, wrapped if need be so that the planner can ignore GROUP
+ * BY, windows and LIMIT. */
 static sqe_select *first_row_of(sqe_binder *binder, sqe_select *select, const sqe_scope *scope)
 {
     if (select->first_row)
@@ -30,7 +32,7 @@ static sqe_select *first_row_of(sqe_binder *binder, sqe_select *select, const sq
     binder->may_stop_early = true;
     sqe_bind_select(binder, select, scope, (sqe_names){0});
     binder->may_stop_early = may_stop_early;
-    sqe_select_offer_to_host(binder, select);
+    sqe_select_try_delegate(binder, select);
     bool is_simple = !select->groups.count && !select->window_calls.count &&
                      !select->is_delegated && limit_keeps_first_row(select) &&
                      !(select->distinct && select->order.count);
@@ -40,7 +42,8 @@ static sqe_select *first_row_of(sqe_binder *binder, sqe_select *select, const sq
 
 /* ---- IN ---- */
 
-/* EXISTS of the plain select, with one more condition unless that is NULL. NULL on failure. */
+/* Creates EXISTS of a plain select, with `condition` added unless it is NULL. Returns NULL on
+ * failure. */
 static sqe_expr *exists_where(sqe_compiler *compiler, const sqe_select *select, sqe_expr *condition)
 {
     sqe_expr *exists = sqe_bound_expr(compiler, SQE_EXPR_EXISTS, NULL, NULL);
@@ -71,7 +74,7 @@ static sqe_expr *joined_with(sqe_compiler *compiler, sqe_expr_kind kind, sqe_exp
     return so_far ? sqe_bound_expr(compiler, kind, so_far, next) : next;
 }
 
-/* The tests of a row of the select against the operand of IN. */
+/* The conditions that compare one row of an IN's subquery with its left operand. */
 typedef struct membership_tests {
     sqe_expr *matches, *may_match;
     sqe_expr *operand_has_null, *row_has_null;
@@ -83,7 +86,8 @@ static membership_tests tests_of_membership(sqe_compiler *compiler, sqe_expr *op
     membership_tests tests = {0};
     size_t count = select->results.count;
     if (count != (operand->kind == SQE_EXPR_ROW ? operand->args.count : 1))
-        SQE_DECLINE(compiler, "IN is compiled for a value, or for several in brackets");
+        SQE_DECLINE(compiler,
+                    "IN is compiled only for one value, or for a row value such as (a, b)");
     for (size_t i = 0; !compiler->stopped && i < count; i++) {
         sqe_expr *value = count > 1 ? operand->args.items[i] : operand;
         sqe_expr *result = select->results.items[i];
@@ -101,7 +105,7 @@ static membership_tests tests_of_membership(sqe_compiler *compiler, sqe_expr *op
     return tests;
 }
 
-/* The condition under which an IN that finds no match is NULL, and not false. */
+/* Returns the condition under which an IN that finds no match is NULL rather than false. */
 static sqe_expr *membership_is_unknown(sqe_compiler *compiler, const sqe_select *select,
                                        membership_tests tests)
 {
@@ -159,7 +163,7 @@ void sqe_bind_subquery(sqe_binder *binder, sqe_expr *expr, const sqe_scope *scop
         return;
     if (select->results.count > 1 && !expr->is_member)
         SQE_DECLINE(binder->compiler,
-                    "a subquery of several results is compiled beside values in brackets");
+                    "a subquery of several columns is compiled only against a row value, (a, b)");
     else if (expr->position < select->results.count)
         expr->affinity = select->results.items[expr->position]->affinity;
 }

@@ -9,7 +9,7 @@
 typedef struct compiled_function {
     const char *name;
     sqe_table_function_call function;
-    size_t least, most; /* arguments */
+    size_t min_args, max_args;
     const char *columns[3];
 } compiled_function;
 
@@ -38,13 +38,14 @@ bool sqe_native_knows_table(const char *name)
     return compiled_function_named(name) || sqe_name_equals(name, "ecs_entities");
 }
 
-/* The component that an argument names. NULL, having declined, if the function would refuse it. */
+/* Returns the component that an argument names. Declines and returns NULL if the function would
+ * reject it. */
 static sqe_component *named_argument(sqe_compiler *compiler, const sqe_relation *relation,
                                      size_t position)
 {
     const sqe_expr *argument = relation->args.items[position];
     if (argument->kind != SQE_EXPR_LITERAL || argument->value.type != SQE_VALUE_TEXT) {
-        SQE_DECLINE(compiler, "%s is compiled with a table's name in single quotes",
+        SQE_DECLINE(compiler, "%s is compiled only with a table's name in single quotes",
                     relation->name);
         return NULL;
     }
@@ -105,7 +106,7 @@ static void add_function_columns(sqe_compiler *compiler, sqe_relation *relation,
     }
 }
 
-/* The series of the 3.40 shell differs from ours for a negative step. */
+/* For a negative step, generate_series in the SQLite 3.40 shell differs from this extension's. */
 static bool has_negative_step(const sqe_relation *relation)
 {
     const sqe_expr *step = relation->args.count == 3 ? relation->args.items[2] : NULL;
@@ -124,9 +125,9 @@ bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool
     relation->function = compiled->function;
     relation->function.is_the_hosts = is_the_hosts;
     relation->function.arguments = relation->args.count;
-    if (relation->args.count < compiled->least || relation->args.count > compiled->most)
+    if (relation->args.count < compiled->min_args || relation->args.count > compiled->max_args)
         SQE_DECLINE(compiler, "%s is compiled with %zu or more arguments in its brackets",
-                    relation->name, compiled->least);
+                    relation->name, compiled->min_args);
     else if (op == SQE_OP_SEARCH || op == SQE_OP_OVERLAPS || op == SQE_OP_CHANGES)
         read_names(compiler, relation);
     if (op == SQE_OP_TREE) {

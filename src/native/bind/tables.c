@@ -1,4 +1,4 @@
-/* Which table a name means, and the columns that it has. */
+/* Resolving a table's name, and listing its columns. */
 #include "native/bind/binder.h"
 
 #include "base/text.h"
@@ -44,7 +44,7 @@ static sqe_attribute attribute_of_column(sqe_compiler *compiler, const sqe_relat
     return attribute;
 }
 
-/* Gives the relation its columns, and notes that the statement reads the components behind them. */
+/* Adds the relation's columns, and records that the statement reads the components behind them. */
 static void add_world_columns(sqe_binder *binder, sqe_relation *relation)
 {
     sqe_compiler *compiler = binder->compiler;
@@ -82,11 +82,11 @@ static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_compo
 }
 
 static void open_host_table(sqe_binder *binder, sqe_relation *relation,
-                            const sqe_resolved_table *meaning)
+                            const sqe_resolved_table *resolved)
 {
     relation->kind = SQE_RELATION_HOST;
-    for (size_t i = 0; i < meaning->column_count; i++) {
-        sqe_host_column given = meaning->columns[i];
+    for (size_t i = 0; i < resolved->column_count; i++) {
+        sqe_host_column given = resolved->columns[i];
         sqe_attribute column = {.kind = SQE_ATTRIBUTE_RESULT,
                                 .name = given.name,
                                 .affinity = given.affinity,
@@ -97,7 +97,7 @@ static void open_host_table(sqe_binder *binder, sqe_relation *relation,
     }
 }
 
-/* False for one of our tables that the executor reads through SQLite, as it does the host's. */
+/* Returns false for a table of this extension that is read through SQLite, like a host table. */
 static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
 {
     sqe_component *component = sqe_catalog_find(binder->compiler->world, relation->name);
@@ -113,35 +113,36 @@ static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
     return true;
 }
 
-void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *meaning,
+void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_table *resolved,
                        sqe_names *labels)
 {
     sqe_compiler *compiler = binder->compiler;
     const char *schema = relation->schema ? relation->schema : binder->view_schema;
-    if (!SQE_ASK(compiler, find_table, schema, relation->name, &compiler->scratch, meaning))
+    if (!SQE_CALL_HOST(compiler, find_table, schema, relation->name, &compiler->scratch, resolved))
         return;
     relation->sql = sqe_compiler_format(
-        compiler, "%s.%s", sqe_compiler_quote(compiler, meaning->schema ? meaning->schema : "main"),
+        compiler, "%s.%s",
+        sqe_compiler_quote(compiler, resolved->schema ? resolved->schema : "main"),
         sqe_compiler_quote(compiler, relation->name));
     bool is_native = true;
-    if (meaning->owner == SQE_OWNER_VIEW && relation->is_target)
+    if (resolved->owner == SQE_OWNER_VIEW && relation->is_target)
         SQE_DECLINE(compiler, "it writes to the view %s, whose triggers SQLite runs",
                     relation->name);
-    else if (meaning->owner == SQE_OWNER_VIEW)
-        relation->select = sqe_parse_view(compiler, meaning->definition, labels);
-    else if (meaning->owner == SQE_OWNER_WORLD)
+    else if (resolved->owner == SQE_OWNER_VIEW)
+        relation->select = sqe_parse_view(compiler, resolved->definition, labels);
+    else if (resolved->owner == SQE_OWNER_WORLD)
         is_native = open_world_table(binder, relation);
     else
-        is_native = !meaning->schema && sqe_relation_open_function(binder, relation, true);
-    if (!is_native && meaning->owner == SQE_OWNER_WORLD &&
+        is_native = !resolved->schema && sqe_relation_open_function(binder, relation, true);
+    if (!is_native && resolved->owner == SQE_OWNER_WORLD &&
         (binder->statement->verb == SQE_INSERT || relation->is_target))
         SQE_DECLINE(compiler, "%s is compiled only where UPDATE, DELETE or a query reads it",
                     relation->name);
     if (is_native)
         SQE_APPEND(compiler, &binder->authorized, relation);
     else
-        open_host_table(binder, relation, meaning);
-    binder->world_mentions += is_native && meaning->owner != SQE_OWNER_VIEW;
+        open_host_table(binder, relation, resolved);
+    binder->world_mentions += is_native && resolved->owner != SQE_OWNER_VIEW;
 }
 
 sqe_attribute *sqe_relation_column(const sqe_relation *relation, const char *name)

@@ -1,7 +1,8 @@
-/* What the stages of compiling share.
+/* The context that the parser, the binder and the planner share.
  *
- * The first refusal or failure stops the compiler. From then on each function gives a harmless
- * stand-in, so callers look at `stopped` only where they would otherwise go wrong. */
+ * To decline a statement is to leave all of it to SQLite, with a reason for the user. The first
+ * decline or failure stops the compiler. After that, functions return harmless dummy values, so
+ * callers need to check `stopped` only where a dummy would cause trouble. */
 #ifndef SQE_NATIVE_COMPILER_H
 #define SQE_NATIVE_COMPILER_H
 
@@ -9,9 +10,9 @@
 #include "world/world.h"
 
 enum {
-    SQE_NATIVE_MAX_DEPTH = 120,  /* of any recursion */
-    SQE_NATIVE_MAX_WORK = 50000, /* recursive calls in all */
-    SQE_NATIVE_MAX_SOURCES = 64  /* mentions of tables */
+    SQE_NATIVE_MAX_DEPTH = 120,  /* the deepest that the compiler may recurse */
+    SQE_NATIVE_MAX_WORK = 50000, /* the most recursive calls for one statement */
+    SQE_NATIVE_MAX_SOURCES = 64  /* the most tables that one statement may mention */
 };
 
 typedef struct sqe_plan sqe_plan;
@@ -23,51 +24,54 @@ typedef struct sqe_compiler {
     sqe_plan *plan;
     sqe_graph *graph;
     sqe_arena scratch; /* freed when compiling ends */
-    sqe_arena *kept;   /* the plan's */
+    sqe_arena *kept;   /* the plan's arena, which outlives the compiler */
     sqe_error *reason;
     sqecs_status status;
     bool stopped;
-    /* Integers have all 64 bits. Otherwise they are taken to be below 2^53 in size, which is
-     * faster, and a run that meets a larger one starts again with a wide plan. */
+    /* A wide plan computes integers in 64 bits. Any other holds them in doubles, which is faster
+     * but exact only below 2^53. A run that meets a larger one restarts with a wide plan. */
     bool wide;
-    bool must_be_wide; /* it stopped because of a large literal */
+    bool must_be_wide; /* the compiler stopped at an integer literal that needs a wide plan */
     uint32_t depth;
     uint32_t work;
 } sqe_compiler;
 
-/* Leaves the statement to SQLite, and says why. */
+/* Stops the compiler and leaves the statement to SQLite. Only the first reason is kept. */
 #define SQE_DECLINE(compiler, ...)                                                   \
     ((compiler)->stopped ? (void)0 : sqe_error_set((compiler)->reason, __VA_ARGS__), \
      (void)((compiler)->stopped = true))
 
-/* Stops the compiler unless `status` is SQECS_OK. Gives whether it is. */
+/* Returns whether `status` is SQECS_OK, and stops the compiler if it is not. */
 bool sqe_compiler_check(sqe_compiler *compiler, sqecs_status status);
 
-/* SQE_ASK(compiler, searches, sql, &does) calls the host, unless the compiler has stopped. */
-#define SQE_ASK(compiler, hook, ...) \
-    (!(compiler)->stopped &&         \
+/* Calls a hook of the host, as in SQE_CALL_HOST(compiler, searches, sql, &result), unless the
+ * compiler has stopped. Returns whether the hook ran and succeeded. */
+#define SQE_CALL_HOST(compiler, hook, ...) \
+    (!(compiler)->stopped &&               \
      sqe_compiler_check(compiler, (compiler)->host->hook((compiler)->host->context, __VA_ARGS__)))
 
-/* Zeroed memory that lasts while compiling, or as long as the plan. NULL on failure. */
+/* These return zeroed memory, or NULL on failure. Scratch memory lasts until compiling ends, and
+ * kept memory as long as the plan. */
 void *sqe_compiler_scratch(sqe_compiler *compiler, size_t size);
 void *sqe_compiler_keep(sqe_compiler *compiler, size_t size);
 
-/* A copy that lasts as long as the plan. NULL on failure. */
+/* Returns a copy that lasts as long as the plan, or NULL on failure. */
 void *sqe_compiler_keep_copy(sqe_compiler *compiler, const void *items, size_t size);
 
 #define SQE_KEEP_ITEMS(compiler, array) \
     sqe_compiler_keep_copy(compiler, (array)->items, (array)->count * sizeof((array)->items[0]))
 
-/* Text that lasts while compiling. Empty on failure. */
+/* Formats text in scratch memory. Returns "" on failure. */
 const char *sqe_compiler_format(sqe_compiler *compiler, const char *format, ...) SQE_PRINTF(2, 3);
 
-/* The same for a name, in double quotes. */
+/* Returns `name` as a quoted SQL identifier in scratch memory, or "" on failure. */
 const char *sqe_compiler_quote(sqe_compiler *compiler, const char *name);
 
-/* A copy that lasts as long as the plan. Empty on failure. */
+/* Returns a copy of `text` that lasts as long as the plan, or "" on failure. */
 const char *sqe_compiler_keep_text(sqe_compiler *compiler, const char *text);
 
-/* Comes first in each recursive function. If it gives true, call sqe_compiler_leave afterwards. */
+/* Limits recursion: call it first in each recursive function. If it returns true, call
+ * sqe_compiler_leave before returning. */
 bool sqe_compiler_enter(sqe_compiler *compiler);
 
 static inline void sqe_compiler_leave(sqe_compiler *compiler)

@@ -1,5 +1,5 @@
-/* What the native executor asks of SQLite: the meaning of names, and the parts of a statement that
- * it does not compile. All calls come on the world's thread. */
+/* The callbacks through which the native executor uses SQLite, to resolve names and to run the
+ * parts of a statement that are not compiled. They are all called on the world's thread. */
 #ifndef SQE_NATIVE_HOST_H
 #define SQE_NATIVE_HOST_H
 
@@ -11,12 +11,12 @@ typedef enum sqe_affinity {
     SQE_AFFINITY_NONE,
     SQE_AFFINITY_BLOB,
     SQE_AFFINITY_TEXT,
-    SQE_AFFINITY_NUMERIC, /* those from here on are the numeric ones */
+    SQE_AFFINITY_NUMERIC, /* this and the later values are the numeric affinities */
     SQE_AFFINITY_INTEGER,
     SQE_AFFINITY_REAL
 } sqe_affinity;
 
-/* That of a declared type, by SQLite's rules. */
+/* Returns the affinity of a declared column type, by SQLite's rules. */
 sqe_affinity sqe_affinity_of_type(const char *type);
 
 typedef enum sqe_parameter {
@@ -26,40 +26,40 @@ typedef enum sqe_parameter {
     SQE_PARAMETER_UNKNOWN
 } sqe_parameter;
 
-/* `name` has no prefix. */
+/* Looks up a parameter by its name without the prefix: "dt" for :dt. */
 sqe_parameter sqe_parameter_named(const char *name);
 
 typedef struct sqe_host_column {
     const char *name;
     sqe_affinity affinity;
-    bool hidden;   /* from `*` */
-    bool collated; /* its text may compare in another way than byte by byte */
+    bool hidden;   /* left out of SELECT * */
+    bool collated; /* may have a collation other than BINARY */
 } sqe_host_column;
 
 typedef enum sqe_table_owner {
-    SQE_OWNER_WORLD, /* a component, or a table of ours such as ecs_entities */
+    SQE_OWNER_WORLD, /* a component, or a built-in table such as ecs_entities */
     SQE_OWNER_VIEW,  /* a view, or a table USING query */
     SQE_OWNER_HOST
 } sqe_table_owner;
 
 typedef struct sqe_resolved_table {
     sqe_table_owner owner;
-    const char *schema;       /* that has the table; NULL if it exists without a declaration */
+    const char *schema;       /* the schema that holds the table; NULL if no schema declares it */
     const char *definition;   /* a view's CREATE statement */
-    bool is_confined;         /* a view whose names all mean tables of its own schema */
-    sqe_host_column *columns; /* of a table that the executor doesn't read itself */
+    bool is_confined;         /* names in the view resolve only in the view's own schema */
+    sqe_host_column *columns; /* set only for a table that is read through SQLite */
     size_t column_count;
 } sqe_resolved_table;
 
 typedef enum sqe_function_kind {
-    SQE_FUNCTION_BUILTIN,       /* SQLite's or ours, and its result follows from its arguments */
-    SQE_FUNCTION_DETERMINISTIC, /* the same, but the host's own */
-    SQE_FUNCTION_READS_WORLD,   /* ours, and its result follows from the world's state too */
+    SQE_FUNCTION_BUILTIN,       /* a pure function of SQLite or of this extension */
+    SQE_FUNCTION_DETERMINISTIC, /* a deterministic function that the host defined */
+    SQE_FUNCTION_READS_WORLD,   /* a function of this extension that reads the world */
     SQE_FUNCTION_RANDOM,
-    SQE_FUNCTION_BUILTIN_AGGREGATE, /* or a window function */
-    SQE_FUNCTION_AGGREGATE,         /* the host's own */
-    SQE_FUNCTION_WRITES_WORLD,      /* ours, and it changes something */
-    SQE_FUNCTION_VOLATILE           /* it may have side effects */
+    SQE_FUNCTION_BUILTIN_AGGREGATE, /* a built-in aggregate or window function */
+    SQE_FUNCTION_AGGREGATE,         /* an aggregate that the host defined */
+    SQE_FUNCTION_WRITES_WORLD,      /* a function of this extension that changes something */
+    SQE_FUNCTION_VOLATILE           /* a function that may have side effects */
 } sqe_function_kind;
 
 typedef enum sqe_access {
@@ -68,10 +68,10 @@ typedef enum sqe_access {
 } sqe_access;
 
 enum {
-    SQE_MAX_DELIVERED_COLUMNS = 64 /* of an INSERT into a table of the host */
+    SQE_MAX_DELIVERED_COLUMNS = 64 /* the most columns in an INSERT into a host table */
 };
 
-/* An INSERT into a table of the host, whose rows a run gives to `deliver`. */
+/* An INSERT into a host table. A run computes its rows and passes them to `deliver`. */
 typedef struct sqe_host_insert {
     const char *head, *tail; /* the statement's text before and after its rows */
     size_t column_count;
@@ -80,7 +80,7 @@ typedef struct sqe_host_insert {
 /* A SELECT that the host has prepared. */
 typedef struct sqe_host_cursor sqe_host_cursor;
 
-/* Memory that runs work in. It is kept between them, in a list that the host owns. */
+/* The working memory of a run. It is kept for reuse in a list that the host owns. */
 typedef struct sqe_workspace sqe_workspace;
 
 typedef struct sqe_native_host {
@@ -89,41 +89,43 @@ typedef struct sqe_native_host {
 
     /* ---- While compiling. SQECS_FAILED leaves the statement to SQLite. ---- */
 
-    /* What a table's name means. `schema` may be NULL. The answer is in the arena. */
+    /* Resolves a table's name. `schema` may be NULL. The result is allocated in `arena`. */
     sqecs_status (*find_table)(void *context, const char *schema, const char *name,
-                               sqe_arena *arena, sqe_resolved_table *meaning);
+                               sqe_arena *arena, sqe_resolved_table *resolved);
     sqecs_status (*find_function)(void *context, const char *name, size_t arguments,
                                   sqe_function_kind *kind);
-    /* Whether the host's authorizer has SQLite ignore the access to any of a table's columns. */
+    /* Reports whether the host's authorizer returns SQLITE_IGNORE for any of the columns. */
     sqecs_status (*ignores)(void *context, sqe_access access, const char *table,
                             const char *const *columns, size_t count, bool *ignored);
-    /* The value of a numeric literal, perhaps with signs. Its rounding differs between versions. */
+    /* Has SQLite parse a numeric literal, which may have signs, as rounding differs between its
+     * versions. */
     sqecs_status (*read_number)(void *context, const char *text, size_t length, sqe_value *value);
-    /* Whether text sorts as its UTF-8 bytes do. */
+    /* Reports whether the database sorts text in the order of its UTF-8 bytes. */
     sqecs_status (*sorts_as_utf8)(void *context, bool *does);
-    /* Whether SQLite would find the rows of any table of a SELECT without a scan. */
+    /* Reports whether SQLite would search any table of the SELECT, rather than scan it. */
     sqecs_status (*searches)(void *context, const char *sql, bool *does);
     sqecs_status (*prepare)(void *context, const char *sql, sqe_host_cursor **cursor);
     void (*finalize)(sqe_host_cursor *cursor);
 
-    /* ---- While running. A failure that is not grave hands the statement back. ---- */
+    /* ---- While running. A non-fatal failure hands the statement back to SQLite. ---- */
 
     /* Binds ?1, ?2 and so on, and after those :dt, :tick and :time. */
     sqecs_status (*bind)(void *context, sqe_host_cursor *cursor, const sqe_value *values,
                          size_t count);
-    /* Gives the next row, if `*found`. Its text lasts until the cursor is used again. */
+    /* Fetches the next row and sets `*found`. Its text lasts until the cursor is used again. */
     sqecs_status (*step)(void *context, sqe_host_cursor *cursor, sqe_value *row, size_t count,
                          bool *found);
     void (*reset)(sqe_host_cursor *cursor);
 
     /* ---- While running. A failure ends the run. ---- */
 
-    /* Takes a row of a SELECT's result, or of an INSERT into a table of the host. */
+    /* Receives one row of a SELECT's result, or of an INSERT into a host table. */
     sqecs_status (*deliver)(void *context, const sqe_value *row, size_t count);
-    /* Is told of work done, in operations on one row each: every millisecond or so, and at the end
-     * of each run. It fails to stop the run. */
+    /* Charges for the work done, counted in single-row operations. It is called about once a
+     * millisecond and at the end of each run, and stops the run by failing. */
     sqecs_status (*charge)(void *context, uint64_t operations);
 
+    /* The host wants the rows of a SELECT. Otherwise only SELECT ecs_destroy() is compiled. */
     bool takes_selects;
 } sqe_native_host;
 

@@ -1,6 +1,6 @@
-/* SQLite's arithmetic. Integers below 2^53 are exact in doubles, and so is their quotient once
- * truncated. Where one may be larger, a wide plan computes it in 64 bits, and any other checks it.
- */
+/* SQLite's arithmetic. Integers below 2^53 are exact in doubles, and so are their truncated
+ * quotients. Where an integer may be larger, a wide plan computes it in 64 bits, and any other plan
+ * checks its size at run time. */
 #include "native/expression/typed.h"
 
 sqe_ref sqe_typed_to_integers(sqe_compiler *compiler, sqe_typed number)
@@ -18,8 +18,9 @@ sqe_typed sqe_typed_of_integers(sqe_compiler *compiler, sqe_ref integers, sqe_re
     return sqe_typed_pick(compiler, present, number, sqe_typed_null());
 }
 
-/* Truncates and checks `number` in the rows of `integer`. */
-static sqe_typed made_whole(sqe_compiler *compiler, sqe_ref number, sqe_ref integer, double bound)
+/* In the rows of the mask `integer`, truncates `number` and checks that it is below 2^53. */
+static sqe_typed truncate_and_check(sqe_compiler *compiler, sqe_ref number, sqe_ref integer,
+                                    double bound)
 {
     sqe_typed whole = sqe_typed_integer(SQE_NODE(compiler, SQE_OP_WHOLE, number, integer),
                                         fmin(bound, SQE_MAX_EXACT));
@@ -29,16 +30,17 @@ static sqe_typed made_whole(sqe_compiler *compiler, sqe_ref number, sqe_ref inte
 
 sqe_typed sqe_typed_truncated(sqe_compiler *compiler, sqe_typed number)
 {
-    number.unsure = false;
+    number.ambiguous_type = false;
     if (number.integer == SQE_REF_TRUE)
         return number;
     if (!sqe_needs_wide(compiler, 0x1p63))
-        return made_whole(compiler, number.number, SQE_REF_TRUE, SQE_MAX_EXACT);
+        return truncate_and_check(compiler, number.number, SQE_REF_TRUE, SQE_MAX_EXACT);
     sqe_ref integers = sqe_typed_to_integers(compiler, number);
-    return sqe_typed_of_integers(compiler, integers, sqe_typed_is_set(compiler, number));
+    return sqe_typed_of_integers(compiler, integers, sqe_typed_is_not_null(compiler, number));
 }
 
-/* Fuses a product of reals into the sum; it is still rounded on its own. */
+/* Adds or subtracts, with one MULTIPLY_ADD where an operand is a product. The product is still
+ * rounded separately, so the result is unchanged. */
 static sqe_ref sum_node(sqe_compiler *compiler, sqe_op op, sqe_ref a, sqe_ref b)
 {
     if (op == SQE_OP_ADD && !sqe_node_is(compiler, b, SQE_OP_MULTIPLY)) {
@@ -102,14 +104,14 @@ static double bound_of_result(const sqe_compiler *compiler, sqe_integer_operator
     }
 }
 
-/* Computes in 64 bits the rows of `integer`, and takes `otherwise` for the rest. */
+/* Computes the rows of the mask `integer` in 64 bits, and uses `otherwise` for the rest. */
 static sqe_typed wide_result(sqe_compiler *compiler, sqe_integer_operator which, sqe_typed a,
                              sqe_typed b, sqe_ref integer, sqe_ref otherwise)
 {
     bool divides = which == SQE_INTEGER_DIVIDE || which == SQE_INTEGER_REMAINDER;
-    sqe_ref rows = sqe_graph_and(compiler, integer, sqe_typed_is_set(compiler, a));
+    sqe_ref rows = sqe_graph_and(compiler, integer, sqe_typed_is_not_null(compiler, a));
     if (!divides)
-        rows = sqe_graph_and(compiler, rows, sqe_typed_is_set(compiler, b));
+        rows = sqe_graph_and(compiler, rows, sqe_typed_is_not_null(compiler, b));
     else if (!(fabs(sqe_graph_constant(compiler, b.number)) > 0))
         rows = sqe_graph_and(compiler, rows,
                              SQE_NODE(compiler, SQE_OP_UNEQUAL, b.number, SQE_REF_FALSE));
@@ -139,10 +141,10 @@ static sqe_typed integer_aware_result(sqe_compiler *compiler, sqe_integer_operat
         return result;
     }
     sqe_ref number = real_result(compiler, which, a.number, b.number);
-    /* A product is always made whole, since 0 * -1 is -0.0 in doubles. */
+    /* A product is always truncated, which turns the -0.0 of 0 * -1 into 0. */
     if (which == SQE_INTEGER_MULTIPLY || which == SQE_INTEGER_DIVIDE ||
         (which <= SQE_INTEGER_SUBTRACT && bound >= SQE_EXACT_LIMIT))
-        return made_whole(compiler, number, integer, bound);
+        return truncate_and_check(compiler, number, integer, bound);
     sqe_typed result = sqe_typed_integer(number, fmin(bound, SQE_MAX_EXACT));
     result.integer = integer;
     return result;
@@ -152,7 +154,8 @@ sqe_typed sqe_typed_arithmetic(sqe_compiler *compiler, sqe_integer_operator whic
                                sqe_typed b)
 {
     sqe_ref integer = sqe_graph_and(compiler, a.integer, b.integer);
-    bool unsure = (a.unsure && !sqe_is_surely_real(b)) || (b.unsure && !sqe_is_surely_real(a));
+    bool ambiguous_type = (a.ambiguous_type && !sqe_is_surely_real(b)) ||
+                          (b.ambiguous_type && !sqe_is_surely_real(a));
     sqe_typed result;
     if (which >= SQE_INTEGER_REMAINDER) {
         a = sqe_typed_truncated(compiler, a);
@@ -168,16 +171,17 @@ sqe_typed sqe_typed_arithmetic(sqe_compiler *compiler, sqe_integer_operator whic
     } else {
         result = integer_aware_result(compiler, which, a, b, integer);
     }
-    result.unsure = unsure;
+    result.ambiguous_type = ambiguous_type;
     if (which == SQE_INTEGER_DIVIDE)
-        sqe_typed_must_be_sure(compiler, result);
+        sqe_typed_require_known_type(compiler, result);
     return result;
 }
 
 sqe_typed sqe_typed_negation(sqe_compiler *compiler, sqe_typed number)
 {
     double constant = sqe_graph_constant(compiler, number.number);
-    if (number.integer == SQE_REF_TRUE && !number.unsure && fabs(constant) < SQE_EXACT_LIMIT)
+    if (number.integer == SQE_REF_TRUE && !number.ambiguous_type &&
+        fabs(constant) < SQE_EXACT_LIMIT)
         return sqe_typed_literal(compiler, sqe_integer(-(int64_t)constant));
     return sqe_typed_arithmetic(compiler, SQE_INTEGER_SUBTRACT,
                                 sqe_typed_literal(compiler, sqe_integer(0)), number);

@@ -1,5 +1,5 @@
-/* Comparing values, and the keys by which they are sorted and hashed. NULL comes first, then the
- * numbers, and then text. */
+/* Comparing values, and making their sort and hash keys. NULL sorts first, then numbers, then
+ * text. */
 #include "native/expression/typed.h"
 
 static sqe_ref has_text(sqe_compiler *compiler, sqe_typed value)
@@ -14,7 +14,7 @@ static sqe_ref has_number(sqe_compiler *compiler, sqe_typed value)
     return sqe_graph_not(compiler, sqe_graph_is_null(compiler, value.number));
 }
 
-sqe_ref sqe_typed_is_set(sqe_compiler *compiler, sqe_typed value)
+sqe_ref sqe_typed_is_not_null(sqe_compiler *compiler, sqe_typed value)
 {
     if (value.never_null)
         return SQE_REF_TRUE;
@@ -24,7 +24,7 @@ sqe_ref sqe_typed_is_set(sqe_compiler *compiler, sqe_typed value)
 
 sqe_ref sqe_typed_is_null(sqe_compiler *compiler, sqe_typed value)
 {
-    return sqe_graph_not(compiler, sqe_typed_is_set(compiler, value));
+    return sqe_graph_not(compiler, sqe_typed_is_not_null(compiler, value));
 }
 
 static void check_text_comparison(sqe_compiler *compiler, sqe_typed value, bool orders)
@@ -32,7 +32,7 @@ static void check_text_comparison(sqe_compiler *compiler, sqe_typed value, bool 
     bool sorts_as_utf8 = true;
     if (value.collated)
         SQE_DECLINE(compiler, "it compares text that has a collation; compare lower() of it");
-    if (orders && SQE_ASK(compiler, sorts_as_utf8, &sorts_as_utf8) && !sorts_as_utf8)
+    if (orders && SQE_CALL_HOST(compiler, sorts_as_utf8, &sorts_as_utf8) && !sorts_as_utf8)
         SQE_DECLINE(compiler, "it orders text in a database whose encoding is not UTF-8");
 }
 
@@ -44,8 +44,8 @@ static bool are_small_numbers(sqe_typed a, sqe_typed b)
 
 static sqe_ref false_unless(sqe_compiler *compiler, sqe_typed a, sqe_typed b, sqe_ref is_true)
 {
-    sqe_ref known = sqe_typed_is_set(compiler, a);
-    known = sqe_graph_and(compiler, known, sqe_typed_is_set(compiler, b));
+    sqe_ref known = sqe_typed_is_not_null(compiler, a);
+    known = sqe_graph_and(compiler, known, sqe_typed_is_not_null(compiler, b));
     return sqe_graph_and(compiler, known, sqe_graph_not(compiler, is_true));
 }
 

@@ -1,5 +1,5 @@
-/* Left to SQLite are the functions whose results differ between its versions: log, log2, log10, and
- * round with two arguments. */
+/* The functions and operators that have kernels. log, log2, log10 and two-argument round have none,
+ * because their results differ between versions of SQLite. */
 #include "native/expression/functions.h"
 
 #include "base/text.h"
@@ -8,42 +8,42 @@
 
 /* ---- Operators and casts ---- */
 
-static sqe_typed apply_arithmetic(sqe_application call)
+static sqe_typed apply_arithmetic(sqe_builtin_call call)
 {
     return sqe_typed_arithmetic(call.compiler, call.builtin->which, call.args[0], call.args[1]);
 }
 
-static sqe_typed apply_nothing(sqe_application call)
+static sqe_typed apply_identity(sqe_builtin_call call)
 {
     return call.args[0];
 }
 
-static sqe_typed apply_negation(sqe_application call)
+static sqe_typed apply_negation(sqe_builtin_call call)
 {
     return sqe_typed_negation(call.compiler, call.args[0]);
 }
 
-static sqe_typed apply_integer_cast(sqe_application call)
+static sqe_typed apply_integer_cast(sqe_builtin_call call)
 {
     return sqe_typed_truncated(call.compiler, call.args[0]);
 }
 
-static sqe_typed apply_complement(sqe_application call)
+static sqe_typed apply_complement(sqe_builtin_call call)
 {
     sqe_typed minus_one = sqe_typed_literal(call.compiler, sqe_integer(-1));
     return sqe_typed_arithmetic(call.compiler, SQE_INTEGER_SUBTRACT, minus_one,
                                 apply_integer_cast(call));
 }
 
-static sqe_typed apply_real_cast(sqe_application call)
+static sqe_typed apply_real_cast(sqe_builtin_call call)
 {
     return sqe_typed_real(call.args[0].number);
 }
 
 /* ---- Functions ---- */
 
-/* An integer stays as it is. */
-static sqe_typed apply_rounding(sqe_application call)
+/* Applies floor, ceil or trunc, which leave an integer unchanged. */
+static sqe_typed apply_rounding(sqe_builtin_call call)
 {
     sqe_typed number = call.args[0];
     if (number.integer != SQE_REF_TRUE)
@@ -51,7 +51,7 @@ static sqe_typed apply_rounding(sqe_application call)
     return number;
 }
 
-static sqe_typed apply_abs(sqe_application call)
+static sqe_typed apply_abs(sqe_builtin_call call)
 {
     sqe_compiler *compiler = call.compiler;
     sqe_typed number = call.args[0];
@@ -63,12 +63,12 @@ static sqe_typed apply_abs(sqe_application call)
     return sqe_typed_pick(compiler, is_negative, sqe_typed_negation(compiler, number), number);
 }
 
-static sqe_typed apply_sign(sqe_application call)
+static sqe_typed apply_sign(sqe_builtin_call call)
 {
     return sqe_typed_integer(SQE_NODE(call.compiler, SQE_OP_SIGN, call.args[0].number), 1);
 }
 
-static sqe_typed apply_to_reals(sqe_application call)
+static sqe_typed apply_to_reals(sqe_builtin_call call)
 {
     sqe_ref in[SQE_MAX_INPUTS] = {0};
     for (size_t i = 0; i < call.count; i++)
@@ -77,12 +77,12 @@ static sqe_typed apply_to_reals(sqe_application call)
     return sqe_typed_real(sqe_graph_add(call.compiler, operation, in));
 }
 
-static sqe_typed apply_pi(sqe_application call)
+static sqe_typed apply_pi(sqe_builtin_call call)
 {
     return sqe_typed_literal(call.compiler, sqe_real(BUILTIN_PI));
 }
 
-static sqe_typed apply_angle(sqe_application call)
+static sqe_typed apply_angle(sqe_builtin_call call)
 {
     bool to_degrees = sqe_name_equals(call.builtin->name, "degrees");
     sqe_ref factor =
@@ -90,7 +90,8 @@ static sqe_typed apply_angle(sqe_application call)
     return sqe_typed_real(SQE_NODE(call.compiler, SQE_OP_MULTIPLY, call.args[0].number, factor));
 }
 
-/* On a tie min takes the later value and max the earlier, which decides the type. */
+/* On a tie, min returns the later value and max the earlier. That decides the type of min(1,
+ * 1.0). */
 static sqe_typed extreme_of(sqe_compiler *compiler, sqe_op op, sqe_typed a, sqe_typed b)
 {
     sqe_ref a_is_less = sqe_typed_less(compiler, a, b, true);
@@ -101,12 +102,12 @@ static sqe_typed extreme_of(sqe_compiler *compiler, sqe_op op, sqe_typed a, sqe_
         result.never_null = a.never_null && b.never_null;
         return result;
     }
-    sqe_ref both = sqe_typed_is_set(compiler, a);
-    both = sqe_graph_and(compiler, both, sqe_typed_is_set(compiler, b));
+    sqe_ref both = sqe_typed_is_not_null(compiler, a);
+    both = sqe_graph_and(compiler, both, sqe_typed_is_not_null(compiler, b));
     return sqe_typed_pick(compiler, both, result, sqe_typed_null());
 }
 
-static sqe_typed apply_extreme(sqe_application call)
+static sqe_typed apply_extreme(sqe_builtin_call call)
 {
     sqe_typed best = call.args[0];
     for (size_t i = 1; i < call.count; i++)
@@ -114,20 +115,20 @@ static sqe_typed apply_extreme(sqe_application call)
     return best;
 }
 
-static sqe_typed apply_clamp(sqe_application call)
+static sqe_typed apply_clamp(sqe_builtin_call call)
 {
     return extreme_of(call.compiler, SQE_OP_MAX, call.args[1],
                       extreme_of(call.compiler, SQE_OP_MIN, call.args[0], call.args[2]));
 }
 
-static sqe_typed apply_nullif(sqe_application call)
+static sqe_typed apply_nullif(sqe_builtin_call call)
 {
     return sqe_typed_pick(call.compiler,
                           sqe_typed_equal(call.compiler, call.args[0], call.args[1], true),
                           sqe_typed_null(), call.args[0]);
 }
 
-static sqe_typed apply_random(sqe_application call)
+static sqe_typed apply_random(sqe_builtin_call call)
 {
     sqe_compiler *compiler = call.compiler;
     sqe_ref hash = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, SQE_GIVEN_RANDOM_BASE, 0);
@@ -151,13 +152,13 @@ static sqe_typed apply_random(sqe_application call)
     return fraction;
 }
 
-static sqe_typed apply_alive(sqe_application call)
+static sqe_typed apply_alive(sqe_builtin_call call)
 {
     sqe_ref alive = sqe_typed_is_alive(call.compiler, call.args[0]);
     return sqe_typed_truth(call.compiler, alive, sqe_graph_not(call.compiler, alive));
 }
 
-static sqe_typed apply_named_entity(sqe_application call)
+static sqe_typed apply_named_entity(sqe_builtin_call call)
 {
     call.compiler->plan->reads_derived = true;
     sqe_typed name = sqe_typed_as_text(call.compiler, call.args[0]);
@@ -189,12 +190,12 @@ static const sqe_builtin builtin_operators[] = {
     {"|", 2, 2, apply_arithmetic, .which = SQE_INTEGER_OR},
     {"<<", 2, 2, apply_arithmetic, .which = SQE_INTEGER_SHIFT_LEFT},
     {">>", 2, 2, apply_arithmetic, .which = SQE_INTEGER_SHIFT_RIGHT},
-    {"+", 1, 1, apply_nothing, .takes_text = true},
+    {"+", 1, 1, apply_identity, .takes_text = true},
     {"-", 1, 1, .apply = apply_negation},
     {"~", 1, 1, .apply = apply_complement},
     {"CAST(# AS INTEGER)", 1, 1, .apply = apply_integer_cast},
     {"CAST(# AS REAL)", 1, 1, .apply = apply_real_cast},
-    {"CAST(# AS NUMERIC)", 1, 1, .apply = apply_nothing},
+    {"CAST(# AS NUMERIC)", 1, 1, .apply = apply_identity},
 };
 
 static const sqe_builtin builtin_functions[] = {
@@ -209,9 +210,9 @@ static const sqe_builtin builtin_functions[] = {
     {"min", 2, ANY_NUMBER, apply_extreme, SQE_OP_MIN, .takes_text = true},
     {"max", 2, ANY_NUMBER, apply_extreme, SQE_OP_MAX, .takes_text = true},
     {"nullif", 2, 2, apply_nullif, .takes_text = true},
-    {"likely", 1, 1, apply_nothing, .takes_text = true},
-    {"unlikely", 1, 1, apply_nothing, .takes_text = true},
-    {"likelihood", 2, 2, apply_nothing, .takes_text = true},
+    {"likely", 1, 1, apply_identity, .takes_text = true},
+    {"unlikely", 1, 1, apply_identity, .takes_text = true},
+    {"likelihood", 2, 2, apply_identity, .takes_text = true},
     {"pi", 0, 0, .apply = apply_pi},
     {"degrees", 1, 1, .apply = apply_angle},
     {"radians", 1, 1, .apply = apply_angle},
@@ -265,7 +266,7 @@ static const sqe_builtin *builtin_among(const sqe_builtin *builtins, size_t coun
                                         size_t arguments)
 {
     for (size_t i = 0; i < count; i++)
-        if (arguments >= builtins[i].least && arguments <= builtins[i].most &&
+        if (arguments >= builtins[i].min_args && arguments <= builtins[i].max_args &&
             sqe_name_equals(builtins[i].name, name))
             return &builtins[i];
     return NULL;

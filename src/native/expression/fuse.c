@@ -1,10 +1,11 @@
-/* "x = x + dx * :dt, y = y + dy * :dt" does the same to neighbouring fields, so it runs as one
- * expression two lanes wide. Where those fields are the whole row, rows are then one flat array. */
+/* Fusing stores. "x = x + dx * :dt, y = y + dy * :dt" does the same to adjacent fields, so it runs
+ * as one expression that is two lanes wide. If those fields are the whole row, the rows are
+ * processed as one flat array. */
 #include "native/expression/graph.h"
 
 enum {
     MAX_FUSED_WIDTH = 8,
-    MAX_FUSED_NODES = 64 /* in an expression; this also bounds the recursion */
+    MAX_FUSED_NODES = 64 /* the most nodes in a fused expression, which also limits the recursion */
 };
 
 static bool touches_field(sqe_op op)
@@ -12,9 +13,10 @@ static bool touches_field(sqe_op op)
     return op == SQE_OP_LOAD || op == SQE_OP_STORE;
 }
 
-/* Whether `other` does what `first` does, `shift` fields further on. */
-static bool runs_beside(const sqe_compiler *compiler, sqe_ref first, sqe_ref other, size_t shift,
-                        int *budget)
+/* Returns whether `other` is the same expression as `first`, on fields `shift` places further
+ * on. */
+static bool is_shifted_copy(const sqe_compiler *compiler, sqe_ref first, sqe_ref other,
+                            size_t shift, int *budget)
 {
     const sqe_graph_node *a = &compiler->graph->nodes.items[first];
     const sqe_graph_node *b = &compiler->graph->nodes.items[other];
@@ -34,7 +36,7 @@ static bool runs_beside(const sqe_compiler *compiler, sqe_ref first, sqe_ref oth
         return false;
     }
     for (uint32_t i = 0; i < inputs; i++)
-        if (!runs_beside(compiler, a->in[i], b->in[i], shift, budget))
+        if (!is_shifted_copy(compiler, a->in[i], b->in[i], shift, budget))
             return false;
     return operation.detail == b->operation.detail;
 }
@@ -51,13 +53,13 @@ static sqe_ref widened(sqe_compiler *compiler, sqe_ref ref, uint32_t width)
     return sqe_graph_add(compiler, node.operation, node.in);
 }
 
-/* Takes out of the list the store that runs beside `first`, if there is one. */
+/* Removes from `stores` a shifted copy of `first`. Returns false if there is none. */
 static bool take_neighbour(const sqe_compiler *compiler, sqe_refs *stores, sqe_ref first,
                            size_t shift)
 {
     for (size_t i = 0; i < stores->count; i++) {
         int budget = MAX_FUSED_NODES;
-        if (runs_beside(compiler, first, stores->items[i], shift, &budget)) {
+        if (is_shifted_copy(compiler, first, stores->items[i], shift, &budget)) {
             stores->items[i] = stores->items[--stores->count];
             return true;
         }
@@ -83,8 +85,9 @@ static bool is_float_load(sqe_graph_node node)
            node.loop != NULL;
 }
 
-/* "field = field + other * uniform" over FLOAT32 has a kernel that needs no registers. */
-static sqe_ref advanced_if_possible(sqe_compiler *compiler, sqe_ref ref)
+/* Turns "field = field + other * uniform" on FLOAT32 into one ADVANCE, which needs no temporary
+ * registers. Returns any other store unchanged. */
+static sqe_ref try_fuse_advance(sqe_compiler *compiler, sqe_ref ref)
 {
     sqe_graph_node store = sqe_node_at(compiler, ref);
     sqe_graph_node sum = sqe_node_at(compiler, store.in[0]);
@@ -109,7 +112,7 @@ void sqe_fuse_stores(sqe_compiler *compiler, sqe_refs *stores)
         uint32_t width = 1;
         while (width < MAX_FUSED_WIDTH && take_neighbour(compiler, stores, store, width))
             width++;
-        store = advanced_if_possible(compiler, width > 1 ? widened(compiler, store, width) : store);
+        store = try_fuse_advance(compiler, width > 1 ? widened(compiler, store, width) : store);
         SQE_APPEND(compiler, &fused, store);
     }
     *stores = fused;

@@ -64,10 +64,10 @@ sqe_ref sqe_graph_insert(sqe_compiler *compiler, sqe_graph_node node)
     for (size_t i = 0; i < node.operands.count; i++)
         take_input(graph, &node, node.operands.items[i], &hash);
     sqe_ref *bucket = &graph->buckets[hash % SQE_GRAPH_BUCKETS];
-    for (sqe_ref next = *bucket; next; next = graph->nodes.items[next - 1].next_alike)
+    for (sqe_ref next = *bucket; next; next = graph->nodes.items[next - 1].next_in_bucket)
         if (same_node(&graph->nodes.items[next - 1], &node))
             return next - 1;
-    node.next_alike = *bucket;
+    node.next_in_bucket = *bucket;
     SQE_APPEND(compiler, &graph->nodes, node);
     if (compiler->stopped)
         return SQE_REF_NULL;
@@ -82,8 +82,8 @@ sqe_ref sqe_graph_add(sqe_compiler *compiler, sqe_operation operation,
         compiler, (sqe_graph_node){.operation = operation, .in = {in[0], in[1], in[2], in[3]}});
 }
 
-sqe_ref sqe_graph_about(sqe_compiler *compiler, sqe_op op, const void *subject, uint64_t detail,
-                        sqe_ref input)
+sqe_ref sqe_graph_add_with(sqe_compiler *compiler, sqe_op op, const void *subject, uint64_t detail,
+                           sqe_ref input)
 {
     return sqe_graph_add(compiler, (sqe_operation){.op = op, .subject = subject, .detail = detail},
                          (sqe_ref[SQE_MAX_INPUTS]){input});
@@ -98,7 +98,7 @@ sqe_ref sqe_graph_paged(sqe_compiler *compiler, sqe_op op, const sqe_table *tabl
 
 static sqe_ref constant_node(sqe_compiler *compiler, uint64_t bits)
 {
-    return sqe_graph_about(compiler, SQE_OP_CONSTANT, NULL, bits, 0);
+    return sqe_graph_add_with(compiler, SQE_OP_CONSTANT, NULL, bits, 0);
 }
 
 sqe_ref sqe_graph_number(sqe_compiler *compiler, double number)

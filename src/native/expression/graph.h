@@ -1,31 +1,33 @@
-/* The graph of vector operations. Equal nodes are one node. A node says what is computed, and not
- * where: it has a value for each row of its loop, and of every loop within that. */
+/* The graph of vector operations. Inserting a node that already exists returns the existing one,
+ * which eliminates common subexpressions. A node says what is computed, not where: it has a value
+ * for each row of its loop, and of every loop nested in that one. */
 #ifndef SQE_GRAPH_H
 #define SQE_GRAPH_H
 
 #include "native/common/compiler.h"
 #include "native/operators/program.h"
 
-/* A node of the graph. */
+/* The index of a node in the graph. */
 typedef uint32_t sqe_ref;
 typedef SQE_ARRAY(sqe_ref) sqe_refs;
 
-/* The rows that a scan or a join makes. NULL stands for the one row of what is uniform. */
+/* A level of the nested loops: the rows that a scan or a join produces. A node whose loop is NULL
+ * is uniform, which means that it has the same value in every row. */
 typedef struct sqe_loop {
     const struct sqe_loop *outer;
     uint32_t depth;
-    bool hides; /* it is a scan that passes over hidden entities */
+    bool hides; /* the loop is a scan that skips hidden entities */
 } sqe_loop;
 
 typedef struct sqe_graph_node {
     sqe_operation operation;
     sqe_ref in[SQE_MAX_INPUTS];
     sqe_refs operands;
-    const sqe_loop *loop; /* the innermost of its own and its inputs' */
+    const sqe_loop *loop; /* the innermost of the node's own loop and those of its inputs */
     const char *label;
 
-    uint32_t height; /* the longest way down through its inputs */
-    sqe_ref next_alike;
+    uint32_t height; /* the length of the longest path down through its inputs */
+    sqe_ref next_in_bucket;
 } sqe_graph_node;
 
 enum {
@@ -34,13 +36,15 @@ enum {
 
 struct sqe_graph {
     SQE_ARRAY(sqe_graph_node) nodes;
-    sqe_ref buckets[SQE_GRAPH_BUCKETS]; /* by hash, the last such node + 1 */
+    /* A hash table of chains; each link is a node's index + 1. */
+    sqe_ref buckets[SQE_GRAPH_BUCKETS];
 };
 
-/* The nodes that every graph starts with. A stopped compiler gives the first for everything. */
+/* The constants that every graph starts with. Once the compiler has stopped, inserting any node
+ * returns SQE_REF_NULL. */
 enum {
     SQE_REF_NULL,
-    SQE_REF_FALSE, /* also the number 0, and no text */
+    SQE_REF_FALSE, /* also the number 0, and the absence of text */
     SQE_REF_TRUE
 };
 
@@ -53,7 +57,7 @@ extern const sqe_op_info sqe_op_infos[SQE_OP_COUNT];
 
 void sqe_graph_start(sqe_compiler *compiler);
 
-/* Adding a node moves the others, so this gives a copy. */
+/* Returns a copy of the node, because adding a node may move the others. */
 static inline sqe_graph_node sqe_node_at(const sqe_compiler *compiler, sqe_ref ref)
 {
     const sqe_graph *graph = compiler->graph;
@@ -76,51 +80,52 @@ static inline const sqe_loop *sqe_loop_inner(const sqe_loop *a, const sqe_loop *
     return !a || (b && b->depth > a->depth) ? b : a;
 }
 
-/* Whether `loop` is `inner`, or lies around it. */
+/* Returns whether `loop` is `inner` or encloses it. */
 bool sqe_loop_contains(const sqe_loop *loop, const sqe_loop *inner);
 
-/* NULL on failure. */
+/* Returns NULL on failure. */
 sqe_loop *sqe_loop_create(sqe_compiler *compiler, const sqe_loop *outer);
 
-/* Takes the node's first five members. A width of 0 stands for 1. Unused inputs are 0. */
+/* Returns the equal node that exists, or else adds `node`. The caller fills in the members up to
+ * `label`. A width of 0 means 1. */
 sqe_ref sqe_graph_insert(sqe_compiler *compiler, sqe_graph_node node);
 
 sqe_ref sqe_graph_add(sqe_compiler *compiler, sqe_operation operation,
                       const sqe_ref in[SQE_MAX_INPUTS]);
 
-/* SQE_NODE(compiler, SQE_OP_ADD, a, b) */
+/* Adds a node, as in SQE_NODE(compiler, SQE_OP_ADD, a, b). */
 #define SQE_NODE(compiler, code, ...) \
     sqe_graph_add(compiler, (sqe_operation){.op = (code)}, (sqe_ref[SQE_MAX_INPUTS]){__VA_ARGS__})
 
-/* The same with a detail. */
+/* Like SQE_NODE, but also sets the operation's `detail`. */
 #define SQE_NODE_WITH(compiler, code, what, ...)                             \
     sqe_graph_add(compiler, (sqe_operation){.op = (code), .detail = (what)}, \
                   (sqe_ref[SQE_MAX_INPUTS]){__VA_ARGS__})
 
-/* An operation with a subject or a detail, and at most one input. */
-sqe_ref sqe_graph_about(sqe_compiler *compiler, sqe_op op, const void *subject, uint64_t detail,
-                        sqe_ref input);
+/* Adds an operation that has a subject or a detail, and at most one input. */
+sqe_ref sqe_graph_add_with(sqe_compiler *compiler, sqe_op op, const void *subject, uint64_t detail,
+                           sqe_ref input);
 
-/* An operation on the slots of a scan. */
+/* Adds an operation that reads the slots of a scan's current page. */
 sqe_ref sqe_graph_paged(sqe_compiler *compiler, sqe_op op, const sqe_table *table,
                         const sqe_loop *scan);
 
 static inline sqe_ref sqe_graph_output(sqe_compiler *compiler, sqe_ref node, size_t output)
 {
-    return sqe_graph_about(compiler, SQE_OP_OUTPUT, NULL, output, node);
+    return sqe_graph_add_with(compiler, SQE_OP_OUTPUT, NULL, output, node);
 }
 
 sqe_ref sqe_graph_number(sqe_compiler *compiler, double number);
 sqe_ref sqe_graph_text(sqe_compiler *compiler, const sqecs_blob *text);
 
-/* NaN unless the node is a constant. */
+/* Returns the value of a constant node, or NaN for any other node. */
 double sqe_graph_constant(const sqe_compiler *compiler, sqe_ref ref);
 
 sqe_ref sqe_graph_load(sqe_compiler *compiler, sqe_ref rows, sqecs_type type, size_t offset);
 sqe_ref sqe_graph_load_integer(sqe_compiler *compiler, sqe_ref rows, sqecs_type type,
                                size_t offset);
 
-/* These leave out what constant masks make needless. */
+/* These simplify the result where an input is constant. */
 sqe_ref sqe_graph_and(sqe_compiler *compiler, sqe_ref a, sqe_ref b);
 sqe_ref sqe_graph_or(sqe_compiler *compiler, sqe_ref a, sqe_ref b);
 sqe_ref sqe_graph_not(sqe_compiler *compiler, sqe_ref mask);
@@ -130,15 +135,16 @@ sqe_ref sqe_graph_is_positive(sqe_compiler *compiler, sqe_ref real);
 
 sqe_ref sqe_graph_is_whole(sqe_compiler *compiler, sqe_ref real);
 
-/* The mask of the reals that are nearer to 0 than `limit`. */
+/* Returns the mask of the rows in which abs(real) < limit. */
 sqe_ref sqe_graph_is_within(sqe_compiler *compiler, sqe_ref real, double limit);
 
-/* Gives `value`, but hands the statement back if a row is outside the mask `valid`. */
+/* Returns `value` with a check, which hands the statement back to SQLite if any row is outside the
+ * mask `valid`. */
 sqe_ref sqe_graph_require(sqe_compiler *compiler, sqe_ref value, sqe_ref valid);
 
 /* ---- fuse.c ---- */
 
-/* Joins the stores that do the same to neighbouring fields, and picks fused kernels. */
+/* Merges stores that apply the same expression to adjacent fields, and picks fused kernels. */
 void sqe_fuse_stores(sqe_compiler *compiler, sqe_refs *stores);
 
 #endif

@@ -5,7 +5,7 @@ enum {
     MAX_FRAME_BYTES = 1 << 23
 };
 
-/* The steps within which a routine runs, from the innermost out. */
+/* The steps that enclose a routine, from the innermost out. */
 typedef struct enclosing_step {
     const sqe_draft_step *step;
     uint32_t depth;
@@ -36,12 +36,12 @@ static void place_all_of_kind(sqe_register_file *file, sqe_register_kind kind)
 
 void sqe_registers_start(sqe_register_file *file, size_t lanes)
 {
-    file->frame_size = BLOCK_BYTES; /* no register is at 0 */
+    file->frame_size = BLOCK_BYTES; /* offset 0 means no register */
     place_all_of_kind(file, SQE_REGISTER_UNIFORM);
     file->uniform_end = file->frame_size;
     place_all_of_kind(file, SQE_REGISTER_STATE);
     file->state_end = file->frame_size;
-    /* One block more has room for the head of sqe_rows, or for SQE_IDENTITY_LANE. */
+    /* The extra block makes room for the header of sqe_rows, or for SQE_IDENTITY_LANE. */
     file->register_size = sqe_align_up(lanes * sizeof(double), BLOCK_BYTES) + BLOCK_BYTES;
 }
 
@@ -102,7 +102,8 @@ static void release_if_last(sqe_register_file *file, sqe_register number,
     SQE_APPEND(file->compiler, &file->free_offsets, info_of(file, number)->offset);
 }
 
-/* Gives up the registers that `user`, which is `step` or lies within it, was the last to need. */
+/* Frees the registers read by `user` or its body whose last use is `step`. `user` is `step` or is
+ * nested in it. */
 static void release_inputs(sqe_register_file *file, const sqe_draft_step *user,
                            const sqe_draft_step *step)
 {
@@ -135,7 +136,7 @@ static sqe_kernel kernel_of(sqe_op op)
 
 static sqe_routine allocate_routine(sqe_register_file *file, const sqe_draft_routine *draft);
 
-/* A lanewise kernel may write where it reads. */
+/* A lanewise kernel can work in place, so its inputs are freed before its outputs are allocated. */
 static sqe_instruction allocate_step(sqe_register_file *file, const sqe_draft_step *step)
 {
     sqe_instruction made = {.kernel = kernel_of(step->operation.op),

@@ -1,10 +1,11 @@
-/* Routines whose registers are still only numbers, and the places that those get in a frame. */
+/* Register allocation. Routines are first drafted with virtual registers, which are only numbers.
+ * Allocation then gives each register an offset in the frame. */
 #ifndef SQE_REGISTERS_H
 #define SQE_REGISTERS_H
 
 #include "native/expression/graph.h"
 
-/* A register's number. 0 stands for none. */
+/* The number of a virtual register, or 0 for none. */
 typedef uint32_t sqe_register;
 typedef SQE_ARRAY(sqe_register) sqe_registers;
 
@@ -16,7 +17,7 @@ typedef enum sqe_register_kind {
 
 typedef struct sqe_draft_routine sqe_draft_routine;
 
-/* As sqe_instruction. */
+/* Like sqe_instruction, but with virtual registers. */
 typedef struct sqe_draft_step {
     sqe_operation operation;
     sqe_register in[SQE_MAX_INPUTS];
@@ -33,14 +34,15 @@ struct sqe_draft_routine {
 typedef struct sqe_register_info {
     sqe_register_kind kind;
     uint32_t offset;
-    uint32_t depth;                 /* of the routine whose step fills it */
-    const sqe_draft_step *last_use; /* in that routine; NULL if it is never given up */
+    uint32_t depth; /* the nesting depth of the routine that writes the register */
+    /* The step of that routine after which it is free; NULL if it is never freed. */
+    const sqe_draft_step *last_use;
 } sqe_register_info;
 
-/* The registers of one pass. All zeros but `compiler` is an empty file. */
+/* The registers of one pass. To start an empty file, set `compiler` and zero the rest. */
 typedef struct sqe_register_file {
     sqe_compiler *compiler;
-    SQE_ARRAY(sqe_register_info) registers; /* by number - 1 */
+    SQE_ARRAY(sqe_register_info) registers; /* indexed by register number - 1 */
     sqe_registers free_offsets;
     size_t register_size;
     size_t uniform_end, state_end, frame_size;
@@ -53,15 +55,15 @@ static inline bool sqe_register_varies(const sqe_register_file *file, sqe_regist
     return number && file->registers.items[number - 1].kind == SQE_REGISTER_VARYING;
 }
 
-/* Places the uniform registers and the states. No more are created afterwards. A varying register
- * will have room for `lanes`. */
+/* Assigns offsets to the uniform and state registers. No register may be created afterwards. Each
+ * varying register will have room for `lanes` lanes. */
 void sqe_registers_start(sqe_register_file *file, size_t lanes);
 
-/* The register's place, which a varying one gets here if no routine is to fill it. */
+/* Returns the register's offset in the frame, and assigns one if it has none yet. */
 uint32_t sqe_register_offset(sqe_register_file *file, sqe_register number);
 
-/* Gives the instructions, which last as long as the plan. A register whose last use is over is used
- * again, so that few are in the cache. */
+/* Turns a draft into instructions that last as long as the plan. A register is reused after its
+ * last use, so that the frame takes little of the cache. */
 sqe_routine sqe_registers_allocate(sqe_register_file *file, const sqe_draft_routine *draft);
 
 #endif

@@ -9,7 +9,7 @@ bool sqe_needs_wide(sqe_compiler *compiler, double bound)
     return bound >= SQE_EXACT_LIMIT && compiler->wide;
 }
 
-/* A blob that lasts as long as the plan. NULL on failure. */
+/* Returns the text as a blob that lasts as long as the plan, or NULL on failure. */
 static const sqecs_blob *literal_blob(sqe_compiler *compiler, sqe_value text)
 {
     sqe_literal *literal = compiler->plan->literals;
@@ -87,7 +87,7 @@ sqe_typed sqe_typed_merge(sqe_typed a, sqe_typed b)
     a.live &= b.live;
     a.never_null &= b.never_null;
     a.collated |= b.collated;
-    a.unsure |= b.unsure;
+    a.ambiguous_type |= b.ambiguous_type;
     return a;
 }
 
@@ -115,7 +115,7 @@ const sqe_loop *sqe_typed_loop(const sqe_compiler *compiler, sqe_typed value)
 
 static void decline_conversion(sqe_compiler *compiler)
 {
-    SQE_DECLINE(compiler, "it has SQLite convert between text and a number; write numbers without "
+    SQE_DECLINE(compiler, "it needs a conversion between text and a number; write numbers without "
                           "quotes, or use CAST");
 }
 
@@ -143,9 +143,9 @@ sqe_typed sqe_typed_as_text(sqe_compiler *compiler, sqe_typed value)
     return text;
 }
 
-void sqe_typed_must_be_sure(sqe_compiler *compiler, sqe_typed value)
+void sqe_typed_require_known_type(sqe_compiler *compiler, sqe_typed value)
 {
-    if (value.unsure)
+    if (value.ambiguous_type)
         SQE_DECLINE(compiler,
                     "it matters whether a subquery's column is an integer or a real, and "
                     "that depends on SQLite's plan; CAST its values to INTEGER or to REAL");
@@ -154,10 +154,10 @@ void sqe_typed_must_be_sure(sqe_compiler *compiler, sqe_typed value)
 sqe_ref sqe_typed_is_alive(sqe_compiler *compiler, sqe_typed id)
 {
     if (id.live)
-        return sqe_typed_is_set(compiler, id);
+        return sqe_typed_is_not_null(compiler, id);
     const sqe_plan *plan = compiler->plan;
     bool spawning = plan->verb == SQE_INSERT && plan->target && plan->target->spawner;
     return SQE_NODE(compiler, SQE_OP_FOUND,
-                    sqe_graph_about(compiler, SQE_OP_FIND, &compiler->world->entities->alive,
-                                    spawning ? SQE_FIND_SPAWNING : 0, id.number));
+                    sqe_graph_add_with(compiler, SQE_OP_FIND, &compiler->world->entities->alive,
+                                       spawning ? SQE_FIND_SPAWNING : 0, id.number));
 }

@@ -1,11 +1,14 @@
-/* SQL values in the graph. Types belong to values, so min(x, 20) is an integer in some rows and a
- * real in others. A lane that is the same in all rows is a constant, and costs nothing. */
+/* SQL values in the graph. SQL is dynamically typed: min(x, 20) is an integer in some rows and a
+ * real in others. So a value is four nodes, called its lanes. `number` is a double, or NaN for NULL
+ * and text. `integer` is the mask of the rows in which that is an integer. `error` is what rounding
+ * a 64-bit integer to `number` lost. `text` is a string, or none. A lane that is the same in all
+ * rows is a constant, and costs nothing. */
 #ifndef SQE_TYPED_H
 #define SQE_TYPED_H
 
 #include "native/expression/graph.h"
 
-/* The `bound` of an id, and of any integer in a plan that is not wide. */
+/* The `bound` of an entity id, and the largest `bound` in a plan that is not wide. */
 #define SQE_MAX_EXACT (SQE_EXACT_LIMIT - 1)
 
 typedef struct sqe_typed {
@@ -15,13 +18,13 @@ typedef struct sqe_typed {
             sqe_ref number, integer, error, text;
         };
     };
-    double bound; /* no integer among its values is larger in size */
-    bool live;    /* NULL, or the id of a live entity */
+    double bound; /* an upper bound on the magnitude of its integer values */
+    bool live;    /* the value is always NULL or the id of a live entity */
     bool never_null;
-    bool collated; /* SQLite may compare its text in a way of its own */
-    /* It has passed through a column whose affinity SQLite applies in some plans and not in others,
-     * so a whole number may be an integer or a real. */
-    bool unsure;
+    bool collated; /* its text may have a collation other than BINARY */
+    /* A whole number may be an integer or a real, because the value passed through a column whose
+     * affinity SQLite applies in some of its plans and not in others. */
+    bool ambiguous_type;
 } sqe_typed;
 
 static inline sqe_typed sqe_typed_real(sqe_ref number)
@@ -29,7 +32,7 @@ static inline sqe_typed sqe_typed_real(sqe_ref number)
     return (sqe_typed){.lanes = {number, SQE_REF_FALSE, SQE_REF_FALSE, SQE_REF_FALSE}};
 }
 
-/* `bound` is below 2^53. */
+/* `bound` must be below 2^53. */
 static inline sqe_typed sqe_typed_integer(sqe_ref number, double bound)
 {
     return (sqe_typed){.lanes = {number, SQE_REF_TRUE, SQE_REF_FALSE, SQE_REF_FALSE},
@@ -67,47 +70,50 @@ static inline bool sqe_may_be_text(sqe_typed value)
 
 static inline bool sqe_is_surely_real(sqe_typed value)
 {
-    return value.integer == SQE_REF_FALSE && !value.unsure;
+    return value.integer == SQE_REF_FALSE && !value.ambiguous_type;
 }
 
 /* ---- typed.c ---- */
 
-/* Whether integers of this size need their `error`. A plan that is not wide must check them. */
+/* Returns whether integers up to `bound` must be computed in 64 bits. If the plan is not wide, it
+ * returns false and notes that a run may need a wide plan; the caller must check the values. */
 bool sqe_needs_wide(sqe_compiler *compiler, double bound);
 
 sqe_typed sqe_typed_literal(sqe_compiler *compiler, sqe_value value);
 
-/* The SQE_VALUE_LANES outputs of `node` from `first` on, in which SQLite gives a value. */
+/* Returns the value that SQLite supplies in SQE_VALUE_LANES outputs of `node`, from `first` on. */
 sqe_typed sqe_typed_outputs(sqe_compiler *compiler, sqe_ref node, size_t first,
                             sqe_value_class class);
 
-/* 1 or 0, or NULL where neither mask holds. */
+/* Converts a condition to a value: 1 or 0, or NULL where neither mask is set. */
 sqe_typed sqe_typed_truth(sqe_compiler *compiler, sqe_ref is_true, sqe_ref is_false);
 
-/* What holds of a value that is either of the two; its lanes are those of the first. */
+/* Returns `a` with its bound and flags weakened so that they also hold for `b`. */
 sqe_typed sqe_typed_merge(sqe_typed a, sqe_typed b);
 
 sqe_typed sqe_typed_pick(sqe_compiler *compiler, sqe_ref mask, sqe_typed then, sqe_typed otherwise);
 
-/* The innermost loop of its lanes. */
+/* Returns the innermost loop of the value's lanes. */
 const sqe_loop *sqe_typed_loop(const sqe_compiler *compiler, sqe_typed value);
 
-/* These hand the statement back for a value that SQLite would have to convert. */
+/* These require a number, or text. A row that SQLite would have to convert hands the statement back
+ * to SQLite, and a value that always has the wrong type is declined. */
 sqe_typed sqe_typed_as_number(sqe_compiler *compiler, sqe_typed value);
 sqe_typed sqe_typed_as_text(sqe_compiler *compiler, sqe_typed value);
 
-/* Declines a value that is `unsure`. */
-void sqe_typed_must_be_sure(sqe_compiler *compiler, sqe_typed value);
+/* Declines the statement if the value has `ambiguous_type`. */
+void sqe_typed_require_known_type(sqe_compiler *compiler, sqe_typed value);
 
-/* The mask of the rows in which the number is the id of a live entity. */
+/* Returns the mask of the rows in which `id` is the id of a live entity. */
 sqe_ref sqe_typed_is_alive(sqe_compiler *compiler, sqe_typed id);
 
 /* ---- compare.c ---- */
 
 sqe_ref sqe_typed_is_null(sqe_compiler *compiler, sqe_typed value);
-sqe_ref sqe_typed_is_set(sqe_compiler *compiler, sqe_typed value);
+sqe_ref sqe_typed_is_not_null(sqe_compiler *compiler, sqe_typed value);
 
-/* The mask of the rows in which the comparison is true, or false. With NULL it is neither. */
+/* These return the mask of the rows in which the comparison's result is `wanted`. A comparison with
+ * NULL is neither true nor false. */
 sqe_ref sqe_typed_equal(sqe_compiler *compiler, sqe_typed a, sqe_typed b, bool wanted);
 sqe_ref sqe_typed_less(sqe_compiler *compiler, sqe_typed a, sqe_typed b, bool wanted);
 
@@ -119,12 +125,12 @@ typedef struct sqe_key_lane {
 
 typedef SQE_ARRAY(sqe_key_lane) sqe_key_lanes;
 
-/* Appends lanes that are equal just where two values are, with NULL equal to NULL. `other` is what
- * the value is to be compared with, so that both get the same lanes. */
+/* Appends key lanes that are equal exactly where two values are, with NULL equal to NULL. `other`
+ * is the value that it will be compared with, so that both get the same set of lanes. */
 void sqe_typed_equality_keys(sqe_compiler *compiler, sqe_typed value, sqe_typed other,
                              sqe_key_lanes *keys);
 
-/* Appends lanes that sort as the value does. */
+/* Appends key lanes that sort as the value does. */
 void sqe_typed_order_keys(sqe_compiler *compiler, sqe_typed value, bool descending,
                           bool nulls_opposite, sqe_key_lanes *keys);
 
@@ -137,7 +143,8 @@ sqe_typed sqe_typed_negation(sqe_compiler *compiler, sqe_typed number);
 /* CAST(number AS INTEGER). */
 sqe_typed sqe_typed_truncated(sqe_compiler *compiler, sqe_typed number);
 
-/* The lane of 64-bit integers, and back. Outside the mask `present` the result is NULL. */
+/* These convert a number to a lane of 64-bit integers, and back. Converting back yields NULL
+ * outside the mask `present`. */
 sqe_ref sqe_typed_to_integers(sqe_compiler *compiler, sqe_typed number);
 sqe_typed sqe_typed_of_integers(sqe_compiler *compiler, sqe_ref integers, sqe_ref present);
 

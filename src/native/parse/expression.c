@@ -1,4 +1,4 @@
-/* Operators, with SQLite's precedence. Comparisons are reduced to =, <, IS and NOT. */
+/* Parsing operators, with SQLite's precedence. Comparisons are reduced to =, <, IS and NOT. */
 #include "native/parse/parser.h"
 
 typedef enum binding_power {
@@ -14,7 +14,7 @@ typedef enum binding_power {
     BINDS_PREFIX
 } binding_power;
 
-static sqe_expr *parse_binding(sqe_parser *parser, binding_power least);
+static sqe_expr *parse_binding(sqe_parser *parser, binding_power min_power);
 
 static sqe_expr *negated_if(sqe_parser *parser, bool negated, sqe_expr *expr)
 {
@@ -28,7 +28,7 @@ sqe_expr *sqe_parser_member(sqe_parser *parser, sqe_expr *row, size_t position, 
     if (row->kind == SQE_EXPR_ROW && row->args.count == count)
         return row->args.items[position];
     if (row->kind != SQE_EXPR_SUBQUERY)
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
     sqe_expr *member = sqe_parser_expr(parser, SQE_EXPR_SUBQUERY, NULL, NULL);
     member->select = row->select;
     member->position = position;
@@ -36,7 +36,8 @@ sqe_expr *sqe_parser_member(sqe_parser *parser, sqe_expr *row, size_t position, 
     return member;
 }
 
-/* Two rows are equal if all their members are, and the first that differ decide their order. */
+/* Two row values are equal if all their members are. The first members that differ decide their
+ * order. */
 sqe_expr *sqe_parser_comparison(sqe_parser *parser, sqe_expr_kind kind, sqe_expr *a, sqe_expr *b)
 {
     size_t count = a->kind == SQE_EXPR_ROW   ? a->args.count
@@ -56,7 +57,7 @@ sqe_expr *sqe_parser_comparison(sqe_parser *parser, sqe_expr_kind kind, sqe_expr
                      : sqe_parser_expr(parser, kind == SQE_EXPR_LESS ? SQE_EXPR_OR : SQE_EXPR_AND,
                                        test, rest);
     }
-    return rest ? rest : &parser->spare_expr;
+    return rest ? rest : &parser->dummy_expr;
 }
 
 static sqe_expr *at_most_expr(sqe_parser *parser, sqe_expr *low, sqe_expr *high)
@@ -79,7 +80,8 @@ void sqe_parse_list(sqe_parser *parser, sqe_exprs *list)
     sqe_parser_expect(parser, ")");
 }
 
-/* The items of a list have no affinity, as if each had a plus in front. */
+/* x IN (a, b) becomes x = +a OR x = +b. The unary plus removes each item's affinity, as SQLite
+ * does. */
 static sqe_expr *parse_in(sqe_parser *parser, sqe_expr *left)
 {
     if (!sqe_parser_accept(parser, "(")) {
@@ -121,7 +123,8 @@ static sqe_expr *parse_is(sqe_parser *parser, sqe_expr *left)
     return negated_if(parser, negated, sqe_parser_comparison(parser, SQE_EXPR_IS, left, right));
 }
 
-/* "text LIKE pattern" is like(pattern, text). NULL if no such operator comes next. */
+/* "text LIKE pattern" becomes like(pattern, text). Returns NULL unless LIKE, GLOB or REGEXP comes
+ * next. */
 static sqe_expr *parse_pattern_test(sqe_parser *parser, sqe_expr *left)
 {
     static const char *const names[] = {"like", "glob", "regexp"};
@@ -139,7 +142,8 @@ static sqe_expr *parse_pattern_test(sqe_parser *parser, sqe_expr *left)
     return NULL;
 }
 
-/* The operators that are words and bind as = does. NULL if none comes next. */
+/* Parses the keyword operators that have the precedence of =, such as IS, IN and BETWEEN. Returns
+ * NULL if none comes next. */
 static sqe_expr *parse_test(sqe_parser *parser, sqe_expr *left)
 {
     if (sqe_parser_accept(parser, "IS"))
@@ -154,13 +158,13 @@ static sqe_expr *parse_test(sqe_parser *parser, sqe_expr *left)
                      : sqe_parser_accept(parser, "BETWEEN") ? parse_between(parser, left)
                                                             : parse_pattern_test(parser, left);
     if (negated && !test)
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
     return test ? negated_if(parser, negated, test) : NULL;
 }
 
 typedef struct infix_operator {
     const char *text;
-    const char *form; /* of a call */
+    const char *form; /* the SQL of a SQE_EXPR_CALL, with # for each operand */
     binding_power power;
     sqe_expr_kind kind;
     bool swapped, negated;
@@ -212,23 +216,23 @@ static sqe_expr *apply_infix(sqe_parser *parser, const infix_operator *infix, sq
     return left;
 }
 
-/* Applies the next operator to `left`. NULL if none follows that binds tightly enough. */
-static sqe_expr *parse_operator(sqe_parser *parser, sqe_expr *left, binding_power least)
+/* Applies the next operator to `left`. Returns NULL if none follows that binds tightly enough. */
+static sqe_expr *parse_operator(sqe_parser *parser, sqe_expr *left, binding_power min_power)
 {
     for (size_t i = 0; i < SQE_COUNT_OF(infix_operators); i++) {
         const infix_operator *infix = &infix_operators[i];
-        if (infix->power >= least && sqe_parser_accept(parser, infix->text))
+        if (infix->power >= min_power && sqe_parser_accept(parser, infix->text))
             return apply_infix(parser, infix, left, parse_binding(parser, infix->power + 1));
     }
-    return least <= BINDS_EQUALITY ? parse_test(parser, left) : NULL;
+    return min_power <= BINDS_EQUALITY ? parse_test(parser, left) : NULL;
 }
 
-static sqe_expr *parse_binding(sqe_parser *parser, binding_power least)
+static sqe_expr *parse_binding(sqe_parser *parser, binding_power min_power)
 {
     if (!sqe_compiler_enter(parser->compiler))
-        return &parser->spare_expr;
+        return &parser->dummy_expr;
     sqe_expr *expr = sqe_parse_operand(parser);
-    for (sqe_expr *longer; (longer = parse_operator(parser, expr, least));)
+    for (sqe_expr *longer; (longer = parse_operator(parser, expr, min_power));)
         expr = longer;
     sqe_compiler_leave(parser->compiler);
     return expr;

@@ -19,7 +19,7 @@ sqe_expr *sqe_expr_create(sqe_compiler *compiler, sqe_expr_kind kind, sqe_expr *
 sqe_expr *sqe_parser_expr(sqe_parser *parser, sqe_expr_kind kind, sqe_expr *a, sqe_expr *b)
 {
     sqe_expr *expr = sqe_expr_create(parser->compiler, kind, a, b);
-    return expr ? expr : &parser->spare_expr;
+    return expr ? expr : &parser->dummy_expr;
 }
 
 sqe_expr *sqe_parser_operator(sqe_parser *parser, const char *name, const char *form, sqe_expr *a,
@@ -129,13 +129,14 @@ static sqe_expr *parse_named(sqe_parser *parser)
     bool bare = parser->lexer.token.kind == SQE_TOKEN_WORD;
     if (sqe_parser_sees(parser, "CURRENT_TIME") || sqe_parser_sees(parser, "CURRENT_DATE") ||
         sqe_parser_sees(parser, "CURRENT_TIMESTAMP"))
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
     const char *name = sqe_parse_name(parser);
     if (sqe_parser_accept(parser, "("))
         return parse_call(parser, name);
     sqe_expr *column = sqe_parser_expr(parser, SQE_EXPR_COLUMN, NULL, NULL);
     column->name = name;
-    /* The binder declines a name that two tables have, so a schema's name says nothing more. */
+    /* A schema's name can be dropped, because the binder declines a column that two tables
+     * match. */
     while (sqe_parser_accept(parser, ".")) {
         column->table = column->name;
         if (sqe_parser_accept(parser, "*"))
@@ -150,7 +151,7 @@ static sqe_expr *parse_named(sqe_parser *parser)
 static sqe_expr *number_expr(sqe_parser *parser, const char *text)
 {
     sqe_value value = sqe_null();
-    (void)SQE_ASK(parser->compiler, read_number, text, strlen(text), &value);
+    (void)SQE_CALL_HOST(parser->compiler, read_number, text, strlen(text), &value);
     return literal_expr(parser, value);
 }
 
@@ -169,8 +170,9 @@ static bool is_unary_plus(const sqe_expr *expr)
            expr->name[0] == '+';
 }
 
-/* -x is 0 - x, except that a minus in front of a real literal is part of it. That makes -0.0 and
- * the least integer, and whether a plus may stand between them depends on SQLite's version. */
+/* -x is 0 - x, except that a minus before a real literal is part of the literal. That matters for
+ * -0.0 and the least integer. SQLite parses those two itself, because its versions disagree about a
+ * plus after the minus. */
 static sqe_expr *negation_of(sqe_parser *parser, sqe_expr *operand)
 {
     const sqe_expr *literal = operand;

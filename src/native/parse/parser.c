@@ -1,4 +1,4 @@
-/* Taking tokens and names, and saying what stopped the parser. */
+/* Consuming tokens and names, and explaining why the parser declined. */
 #include "native/parse/parser.h"
 
 #include "base/text.h"
@@ -25,7 +25,7 @@ sqe_parser *sqe_parser_create(sqe_compiler *compiler, sqe_lexer lexer)
     return parser;
 }
 
-void sqe_parser_give_up(sqe_parser *parser)
+void sqe_parser_decline(sqe_parser *parser)
 {
     sqe_token token = parser->lexer.token;
     for (size_t i = 0; i < SQE_COUNT_OF(parser_advice); i++)
@@ -39,14 +39,14 @@ void sqe_parser_give_up(sqe_parser *parser)
 void sqe_parser_expect(sqe_parser *parser, const char *text)
 {
     if (!sqe_parser_accept(parser, text))
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
 }
 
 const char *sqe_parse_name(sqe_parser *parser)
 {
     sqe_token token = parser->lexer.token;
     if (!sqe_token_may_be_name(token) && token.kind != SQE_TOKEN_PARAMETER)
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
     char *name =
         parser->compiler->stopped ? NULL : sqe_compiler_scratch(parser->compiler, token.length + 1);
     if (!name)

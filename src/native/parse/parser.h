@@ -1,5 +1,5 @@
 /* The parser knows the part of SQLite's grammar that the executor can run, and declines the rest.
- * It need not find mistakes, since SQLite has accepted the text. */
+ * It need not detect syntax errors, since SQLite has already accepted the text. */
 #ifndef SQE_PARSER_H
 #define SQE_PARSER_H
 
@@ -8,17 +8,18 @@
 typedef struct sqe_parser {
     sqe_compiler *compiler;
     sqe_lexer lexer;
-    /* What is given, and scribbled on, once the compiler has stopped. */
-    sqe_expr spare_expr;
-    sqe_select spare_select;
-    sqe_relation spare_relation;
-    sqe_window spare_window;
+    /* Returned in place of real nodes once the compiler has stopped. Callers may overwrite them. */
+    sqe_expr dummy_expr;
+    sqe_select dummy_select;
+    sqe_relation dummy_relation;
+    sqe_window dummy_window;
 } sqe_parser;
 
-/* NULL on failure. */
+/* Returns NULL on failure. */
 sqe_parser *sqe_parser_create(sqe_compiler *compiler, sqe_lexer lexer);
 
-/* False for everything once the compiler has stopped, which ends every loop. */
+/* Returns whether the current token is `text`. Always false once the compiler has stopped, which
+ * ends every loop of the parser. */
 static inline bool sqe_parser_sees(const sqe_parser *parser, const char *text)
 {
     return !parser->compiler->stopped && sqe_token_is(parser->lexer.token, text);
@@ -36,48 +37,50 @@ static inline bool sqe_parser_sees_select(const sqe_parser *parser)
 }
 
 /* Declines the statement because of the current token. */
-void sqe_parser_give_up(sqe_parser *parser);
+void sqe_parser_decline(sqe_parser *parser);
 void sqe_parser_expect(sqe_parser *parser, const char *text);
 
-/* Takes a name, quoted or not. Never NULL. */
+/* Parses a name, quoted or not. Never returns NULL. */
 const char *sqe_parse_name(sqe_parser *parser);
 
-/* Takes "(a, b, c)". */
+/* Parses "(a, b, c)". */
 void sqe_parse_names(sqe_parser *parser, sqe_names *names);
 
-/* Takes all up to and with the bracket that closes the one just taken. */
+/* Skips past the bracket that closes the one just consumed. */
 void sqe_parser_skip_bracketed(sqe_parser *parser);
 
 /* ---- operand.c ---- */
 
-/* As sqe_expr_create, but never NULL. */
+/* Like sqe_expr_create, but returns a dummy instead of NULL. */
 sqe_expr *sqe_parser_expr(sqe_parser *parser, sqe_expr_kind kind, sqe_expr *a, sqe_expr *b);
 
-/* A call of the operator `name`, which SQL writes as `form`. */
+/* Creates a call of `name`. `form` is an operator's SQL, such as "# + #", or NULL for a
+ * function. */
 sqe_expr *sqe_parser_operator(sqe_parser *parser, const char *name, const char *form, sqe_expr *a,
                               sqe_expr *b);
 
 sqe_expr *sqe_parse_operand(sqe_parser *parser);
 
-/* Takes a select and the closing bracket. */
+/* Parses a select and its closing bracket. */
 sqe_expr *sqe_parse_subquery(sqe_parser *parser, sqe_expr_kind kind, sqe_expr *operand);
 
 /* ---- expression.c ---- */
 
 sqe_expr *sqe_parse_expr(sqe_parser *parser);
 
-/* Takes what NOT applies to, or what a sign does. */
+/* These parse the operand of NOT, and the operand of a unary -, + or ~. */
 sqe_expr *sqe_parse_negated(sqe_parser *parser);
 sqe_expr *sqe_parse_signed(sqe_parser *parser);
 
-/* Takes expressions with commas between; the second also the closing bracket. */
+/* These parse comma-separated expressions. sqe_parse_list also accepts an empty list, and consumes
+ * the closing bracket. */
 void sqe_parse_exprs(sqe_parser *parser, sqe_exprs *list);
 void sqe_parse_list(sqe_parser *parser, sqe_exprs *list);
 
-/* a = b, a IS b or a < b, also of row values. */
+/* Creates a = b, a IS b or a < b. Row values are expanded into comparisons of their members. */
 sqe_expr *sqe_parser_comparison(sqe_parser *parser, sqe_expr_kind kind, sqe_expr *a, sqe_expr *b);
 
-/* The column `position` of a row value of `count`, which may be a subquery. */
+/* Returns member `position` of `row`, a row value or a subquery that has `count` columns. */
 sqe_expr *sqe_parser_member(sqe_parser *parser, sqe_expr *row, size_t position, size_t count);
 
 /* ---- select.c ---- */
@@ -86,21 +89,21 @@ sqe_select *sqe_parser_select(sqe_parser *parser);
 sqe_select *sqe_parser_select_all(sqe_parser *parser, sqe_relation *relation);
 sqe_select *sqe_parse_select(sqe_parser *parser);
 
-/* Takes a WITH clause, if one comes next. */
+/* Parses a WITH clause, if one comes next. */
 void sqe_parse_with(sqe_parser *parser, sqe_common_tables *tables);
 
-/* Takes "[schema.]table", or a table-valued function and its arguments. */
+/* Parses "[schema.]table", or a table-valued function and its arguments. */
 sqe_relation *sqe_parse_table(sqe_parser *parser, bool is_target);
 
-/* Takes what follows FROM. */
+/* Parses the tables and joins after the keyword FROM. */
 void sqe_parse_from(sqe_parser *parser, sqe_select *select);
 
 /* ---- window.c ---- */
 
-/* Takes an ORDER BY clause, if one comes next. */
+/* Parses an ORDER BY clause, if one comes next. */
 void sqe_parse_order(sqe_parser *parser, sqe_orderings *order);
 
-/* Takes a window's name, or its definition in brackets. */
+/* Parses a window's name, or its definition in brackets. */
 sqe_window *sqe_parse_window(sqe_parser *parser);
 
 #endif

@@ -1,16 +1,16 @@
-/* SELECT, with its FROM, its compounds and its WITH. */
+/* Parsing SELECT, including FROM, compounds and WITH. */
 #include "native/parse/parser.h"
 
 sqe_select *sqe_parser_select(sqe_parser *parser)
 {
     sqe_select *select = sqe_compiler_scratch(parser->compiler, sizeof *select);
-    return select ? select : &parser->spare_select;
+    return select ? select : &parser->dummy_select;
 }
 
 static sqe_relation *new_relation(sqe_parser *parser)
 {
     sqe_relation *relation = sqe_compiler_scratch(parser->compiler, sizeof *relation);
-    return relation ? relation : &parser->spare_relation;
+    return relation ? relation : &parser->dummy_relation;
 }
 
 sqe_select *sqe_select_all_of(sqe_compiler *compiler, sqe_relation *relation)
@@ -28,13 +28,13 @@ sqe_select *sqe_select_all_of(sqe_compiler *compiler, sqe_relation *relation)
 sqe_select *sqe_parser_select_all(sqe_parser *parser, sqe_relation *relation)
 {
     sqe_select *select = sqe_select_all_of(parser->compiler, relation);
-    return select ? select : &parser->spare_select;
+    return select ? select : &parser->dummy_select;
 }
 
-/* NULL if there is none. */
+/* Returns NULL if no alias comes next. */
 static const char *parse_alias(sqe_parser *parser)
 {
-    static const char *const followers[] = {
+    static const char *const keywords[] = {
         "FROM",   "WHERE", "GROUP",     "HAVING",  "WINDOW", "ORDER",    "LIMIT", "UNION",
         "EXCEPT", "ON",    "USING",     "JOIN",    "INNER",  "CROSS",    "LEFT",  "RIGHT",
         "FULL",   "OUTER", "NATURAL",   "INDEXED", "NOT",    "LIKE",     "GLOB",  "REGEXP",
@@ -42,8 +42,8 @@ static const char *parse_alias(sqe_parser *parser)
     sqe_token_kind kind = parser->lexer.token.kind;
     if (sqe_parser_accept(parser, "AS") || kind == SQE_TOKEN_QUOTED || kind == SQE_TOKEN_STRING)
         return sqe_parse_name(parser);
-    for (size_t i = 0; i < SQE_COUNT_OF(followers); i++)
-        if (sqe_parser_sees(parser, followers[i]))
+    for (size_t i = 0; i < SQE_COUNT_OF(keywords); i++)
+        if (sqe_parser_sees(parser, keywords[i]))
             return NULL;
     return kind == SQE_TOKEN_WORD ? sqe_parse_name(parser) : NULL;
 }
@@ -86,7 +86,7 @@ static sqe_relation *parse_from_item(sqe_parser *parser)
     return relation;
 }
 
-/* False if no table follows. */
+/* Parses a join operator. Returns false if none comes next. */
 static bool parse_join(sqe_parser *parser, sqe_join_kind *join, bool *natural)
 {
     *join = SQE_JOIN_INNER;
@@ -192,7 +192,7 @@ static bool parse_set_operator(sqe_parser *parser, sqe_set_operator *set_operato
     return true;
 }
 
-/* The operators group from the left, and a run of the same UNION is one compound. */
+/* Set operators are left-associative. A sequence of UNIONs, or of UNION ALLs, is one compound. */
 static sqe_select *parse_compound(sqe_parser *parser)
 {
     sqe_select *select = parse_arm(parser);
@@ -243,7 +243,7 @@ void sqe_parse_with(sqe_parser *parser, sqe_common_tables *tables)
 sqe_select *sqe_parse_select(sqe_parser *parser)
 {
     if (!sqe_compiler_enter(parser->compiler))
-        return &parser->spare_select;
+        return &parser->dummy_select;
     const char *text = parser->lexer.token.text;
     sqe_common_tables with = {0};
     sqe_parse_with(parser, &with);

@@ -1,4 +1,4 @@
-/* Whole statements, and the definitions of views. */
+/* Parsing whole statements, and the definitions of views. */
 #include "native/parse/parser.h"
 
 #include "base/text.h"
@@ -78,12 +78,12 @@ static const char *text_between(sqe_parser *parser, const char *start, const cha
     return sqe_compiler_format(parser->compiler, "%.*s", (int)(end - start), start);
 }
 
-/* Only a table of the host takes ON CONFLICT, which stays text. */
+/* Only a host table accepts ON CONFLICT, so the clause is kept as text for SQLite. */
 static void parse_upsert(sqe_parser *parser, sqe_statement *statement)
 {
     if (statement->with.count)
         SQE_DECLINE(parser->compiler,
-                    "ON CONFLICT is compiled with a WITH that follows the INSERT's columns");
+                    "ON CONFLICT is compiled only if WITH comes after the INSERT's columns");
     statement->insert.tail = text_between(parser, parser->lexer.token.text, parser->lexer.end);
     while (parser->lexer.token.kind != SQE_TOKEN_END)
         sqe_lexer_take(&parser->lexer);
@@ -138,7 +138,7 @@ static void parse_query(sqe_parser *parser, sqe_statement *statement)
 static void expect_end(sqe_parser *parser)
 {
     if (!sqe_parser_accept(parser, ";") && parser->lexer.token.kind != SQE_TOKEN_END)
-        sqe_parser_give_up(parser);
+        sqe_parser_decline(parser);
 }
 
 void sqe_parse_statement(sqe_compiler *compiler, const char *sql, size_t length,
@@ -159,7 +159,7 @@ void sqe_parse_statement(sqe_compiler *compiler, const char *sql, size_t length,
     expect_end(parser);
 }
 
-/* SQLite keeps the statement without TEMP, IF NOT EXISTS and the schema's name. */
+/* SQLite stores a CREATE statement without TEMP, IF NOT EXISTS or the schema's name. */
 sqe_select *sqe_parse_view(sqe_compiler *compiler, const char *definition, sqe_names *columns)
 {
     sqe_parser *parser =

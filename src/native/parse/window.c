@@ -1,4 +1,4 @@
-/* ORDER BY, and the definitions of windows. */
+/* Parsing ORDER BY, and the definitions of windows. */
 #include "native/parse/parser.h"
 
 #include <math.h>
@@ -33,11 +33,11 @@ static double parse_frame_distance(sqe_parser *parser, sqe_frame_unit unit)
     if (number < 0 || number > UINT32_MAX)
         SQE_DECLINE(
             parser->compiler,
-            "a window's frame is compiled with plain numbers before PRECEDING and FOLLOWING");
+            "a window's frame is compiled only with plain numbers before PRECEDING and FOLLOWING");
     return number;
 }
 
-/* Negative for one that precedes the current row. */
+/* Returns the bound's distance from the current row, which is negative for PRECEDING. */
 static double parse_frame_bound(sqe_parser *parser, sqe_frame_unit unit)
 {
     if (sqe_parser_accept(parser, "CURRENT")) {
@@ -81,7 +81,7 @@ sqe_window *sqe_parse_window(sqe_parser *parser)
 {
     sqe_window *window = sqe_compiler_scratch(parser->compiler, sizeof *window);
     if (!window)
-        return &parser->spare_window;
+        return &parser->dummy_window;
     window->frame = (sqe_frame){SQE_FRAME_RANGE, -INFINITY, 0};
     bool is_defined = sqe_parser_accept(parser, "(");
     if (!is_defined || sees_base_window(parser))

@@ -1,19 +1,18 @@
-/* The choices that follow the sizes of tables. */
+/* The planner's choices that depend on the sizes of tables. */
 #include "native/plan/planner.h"
 
 #include "native/operators/execution.h"
 #include "world/index.h"
 
-/* Hashing a row of the world takes about an eighth of a lookup in an index, and a quarter of
- * finding one more row there. */
+/* Hashing a row of the world costs about an eighth of an index lookup, and a quarter of fetching
+ * each further match from the index. */
 #define ROWS_PER_INDEX_LOOKUP 8.0
 #define KEYS_PER_INDEX_LOOKUP 4.0
 #define LEAST_LARGE_TABLE 256.0
 
-/* Fetching a row of the host takes about half of a lookup there. If a filter stands before the
- * join, few lookups may be needed, so the fetch must cost little beside SQLite's own scan of the
- * outer rows.
- */
+/* Fetching a row of a host table costs about half as much as a lookup in it. If a filter comes
+ * before the join, few lookups may be needed. The table is then fetched only if that costs little
+ * compared with SQLite's own scan of the outer rows. */
 #define ROWS_PER_HOST_LOOKUP 2.0
 #define ROWS_PER_FILTERED_ROW 0.125
 #define LEAST_LARGE_HOST_TABLE 32.0

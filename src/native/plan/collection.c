@@ -102,18 +102,19 @@ sqe_planned_accumulator *sqe_collection_accumulator(sqe_compiler *compiler,
                              : &collection->accumulators.items[collection->accumulators.count - 1];
 }
 
-sqe_passage sqe_collection_read(sqe_compiler *compiler, sqe_collection *collection,
-                                sqe_pipeline *pipeline)
+sqe_row_locator sqe_collection_read(sqe_compiler *compiler, sqe_collection *collection,
+                                    sqe_pipeline *pipeline)
 {
     bool is_first = !pipeline->loop;
-    sqe_passage passage = sqe_pipeline_ranges(compiler, pipeline, collection->first,
-                                              collection->count, false, "takes each of these rows");
+    sqe_row_locator locator =
+        sqe_pipeline_ranges(compiler, pipeline, collection->first, collection->count, false,
+                            "takes each of these rows");
     if (is_first) {
         pipeline->estimate = collection->pipeline.estimate;
         pipeline->estimate.is_filtered |= collection->collector->aggregates;
     }
-    passage.collection = collection;
-    return passage;
+    locator.collection = collection;
+    return locator;
 }
 
 sqe_ref sqe_collection_probe(sqe_compiler *compiler, const sqe_collection *collection,
@@ -127,10 +128,10 @@ sqe_ref sqe_collection_probe(sqe_compiler *compiler, const sqe_collection *colle
     return sqe_graph_insert(compiler, probe);
 }
 
-sqe_ref sqe_passage_column(sqe_compiler *compiler, sqe_passage passage, uint32_t column)
+sqe_ref sqe_locator_column(sqe_compiler *compiler, sqe_row_locator locator, uint32_t column)
 {
-    return SQE_NODE_WITH(compiler, SQE_OP_COLUMN, column, passage.collection->buffer,
-                         passage.position);
+    return SQE_NODE_WITH(compiler, SQE_OP_COLUMN, column, locator.collection->buffer,
+                         locator.position);
 }
 
 static uint32_t carried_column(sqe_compiler *compiler, sqe_collection *collection,
@@ -150,34 +151,35 @@ static uint32_t carried_column(sqe_compiler *compiler, sqe_collection *collectio
     return column;
 }
 
-sqe_ref sqe_passage_counts_any(sqe_compiler *compiler, sqe_passage passage, sqe_accumulation kind,
-                               sqe_ref lane)
+sqe_ref sqe_locator_counts_any(sqe_compiler *compiler, sqe_row_locator locator,
+                               sqe_accumulation kind, sqe_ref lane)
 {
     const sqe_planned_accumulator *count =
-        passage.collection
-            ? sqe_collection_accumulator(compiler, passage.collection, kind, lane, NULL)
+        locator.collection
+            ? sqe_collection_accumulator(compiler, locator.collection, kind, lane, NULL)
             : NULL;
     if (!count)
         return SQE_REF_FALSE;
-    sqe_ref rows = sqe_passage_column(compiler, passage, count->column);
+    sqe_ref rows = sqe_locator_column(compiler, locator, count->column);
     return sqe_graph_is_positive(compiler, SQE_NODE(compiler, SQE_OP_TO_REAL, rows));
 }
 
-sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage, const sqe_key_lanes *order)
+sqe_ref sqe_locator_has_row(sqe_compiler *compiler, sqe_row_locator locator,
+                            const sqe_key_lanes *order)
 {
     const sqe_planned_accumulator *first =
-        passage.collection ? sqe_collection_accumulator(compiler, passage.collection,
+        locator.collection ? sqe_collection_accumulator(compiler, locator.collection,
                                                         SQE_FIRST_ROW_IN_ORDER, SQE_NO_LANE, order)
                            : NULL;
-    return first ? sqe_passage_column(compiler, passage, first->column) : SQE_REF_FALSE;
+    return first ? sqe_locator_column(compiler, locator, first->column) : SQE_REF_FALSE;
 }
 
-/* A group's key gives back text and integers, though not the sign of a real 0. Else this gives 0.
- */
-static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_passage passage, sqe_typed value,
+/* Reads a lane back from a group's key, to save a column, or returns 0 if it cannot. That works for
+ * text and integers, but not for reals, since a key loses the sign of -0.0. */
+static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_row_locator locator, sqe_typed value,
                                    size_t lane)
 {
-    const sqe_collection *collection = passage.collection;
+    const sqe_collection *collection = locator.collection;
     bool is_integer = lane == SQE_LANE_NUMBER && value.integer == SQE_REF_TRUE;
     if (!collection->keys.count || (!is_integer && lane != SQE_LANE_TEXT))
         return 0;
@@ -185,38 +187,38 @@ static sqe_ref lane_from_group_key(sqe_compiler *compiler, sqe_passage passage, 
     for (uint32_t column = 0; column < collection->keys.count; column++) {
         if (collection->lanes.items[column] != key)
             continue;
-        sqe_ref held = sqe_passage_column(compiler, passage, column);
+        sqe_ref held = sqe_locator_column(compiler, locator, column);
         return is_integer ? SQE_NODE(compiler, SQE_OP_REAL_OF_KEY, held) : held;
     }
     return 0;
 }
 
-sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_passage passage, const sqe_key_lanes *order,
-                          sqe_typed value)
+sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_row_locator locator,
+                          const sqe_key_lanes *order, sqe_typed value)
 {
-    sqe_collection *collection = passage.collection;
+    sqe_collection *collection = locator.collection;
     if (!collection || compiler->stopped)
         return sqe_typed_null();
     for (size_t i = 0; i < SQE_VALUE_LANES; i++) {
         if (sqe_loop_contains(sqe_loop_of(compiler, value.lanes[i]), collection->pipeline.context))
             continue;
-        sqe_ref of_key = lane_from_group_key(compiler, passage, value, i);
+        sqe_ref of_key = lane_from_group_key(compiler, locator, value, i);
         value.lanes[i] =
             of_key
                 ? of_key
-                : sqe_passage_column(compiler, passage,
+                : sqe_locator_column(compiler, locator,
                                      carried_column(compiler, collection, order, value.lanes[i]));
     }
     bool may_be_empty = collection->collector->aggregates && collection->keys.count == 0;
     sqe_ref present =
-        may_be_empty ? sqe_passage_has_row(compiler, passage, order) : passage.present;
+        may_be_empty ? sqe_locator_has_row(compiler, locator, order) : locator.present;
     return sqe_typed_pick(compiler, present, value, sqe_typed_null());
 }
 
-sqe_typed sqe_carry(sqe_compiler *compiler, sqe_passage passage, sqe_typed value)
+sqe_typed sqe_carry(sqe_compiler *compiler, sqe_row_locator locator, sqe_typed value)
 {
-    return passage.collection
-               ? sqe_carry_first(compiler, passage, &passage.collection->bare_order, value)
+    return locator.collection
+               ? sqe_carry_first(compiler, locator, &locator.collection->bare_order, value)
                : sqe_typed_null();
 }
 
@@ -228,7 +230,7 @@ static bool has_key(const sqe_collection *collection, const sqe_key_list *keys, 
     return false;
 }
 
-/* A search gives an entity once, so no order that has the entity among its keys leaves a tie. */
+/* A search finds each entity once, so an order whose keys include the entity has no ties. */
 bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection,
                                   sqe_ref search)
 {
@@ -237,12 +239,13 @@ bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *
     if (!collection->collector->aggregates)
         return has_key(collection, &collection->order, entity);
     for (size_t i = 0; i < collection->accumulators.count; i++) {
-        const sqe_planned_accumulator *total = &collection->accumulators.items[i];
-        bool is_extreme = total->kind == SQE_LEAST_REAL || total->kind == SQE_GREATEST_REAL;
-        if (total->kind > SQE_COUNT_MASK &&
-            !(is_extreme && collection->lanes.items[total->lane] == distance) &&
-            (total->kind != SQE_FIRST_ROW_IN_ORDER ||
-             (total->carried.count && !has_key(collection, &total->keys, entity))))
+        const sqe_planned_accumulator *accumulator = &collection->accumulators.items[i];
+        bool is_extreme =
+            accumulator->kind == SQE_LEAST_REAL || accumulator->kind == SQE_GREATEST_REAL;
+        if (accumulator->kind > SQE_COUNT_MASK &&
+            !(is_extreme && collection->lanes.items[accumulator->lane] == distance) &&
+            (accumulator->kind != SQE_FIRST_ROW_IN_ORDER ||
+             (accumulator->carried.count && !has_key(collection, &accumulator->keys, entity))))
             return false;
     }
     return collection->keys.count == 0;

@@ -23,14 +23,14 @@ void sqe_place_values(sqe_planner *planner, const sqe_relation *relation, const 
             (sqe_placement){.loop = pipeline->loop, .matched = SQE_REF_TRUE, .values = values});
 }
 
-void sqe_place_after(sqe_planner *planner, const sqe_relations *relations, sqe_passage passage)
+void sqe_place_after(sqe_planner *planner, const sqe_relations *relations, sqe_row_locator locator)
 {
-    const sqe_loop *loop = sqe_loop_of(planner->compiler, passage.position);
+    const sqe_loop *loop = sqe_loop_of(planner->compiler, locator.position);
     for (size_t i = 0; !planner->compiler->stopped && i < relations->count; i++)
         sqe_place(planner, relations->items[i],
                   (sqe_placement){.loop = loop,
                                   .before = planner->placements[relations->items[i]->number],
-                                  .passage = passage});
+                                  .locator = locator});
 }
 
 const sqe_loop *sqe_loop_of_sources(const sqe_planner *planner, sqe_sources sources)
@@ -51,10 +51,10 @@ static sqe_ref rows_in(sqe_compiler *compiler, const sqe_relation *relation,
     if (placement->scan)
         return sqe_graph_paged(compiler, SQE_OP_ROWS, table, placement->scan);
     if (relation->kind == SQE_RELATION_SINGLETON)
-        return sqe_graph_about(compiler, SQE_OP_SINGLE_ROW, table, 0, 0);
+        return sqe_graph_add_with(compiler, SQE_OP_SINGLE_ROW, table, 0, 0);
     uint64_t how = (relation->kind == SQE_RELATION_KEYED ? SQE_FIND_VISIBLE : 0U) |
                    (placement->key.live ? SQE_FIND_LIVE : 0U);
-    return sqe_graph_about(compiler, SQE_OP_FIND, table, how, placement->key.number);
+    return sqe_graph_add_with(compiler, SQE_OP_FIND, table, how, placement->key.number);
 }
 
 sqe_ref sqe_plan_rows(sqe_planner *planner, const sqe_relation *relation, const sqe_table *table)
@@ -90,9 +90,10 @@ sqe_ref sqe_place_by_key(sqe_planner *planner, const sqe_relation *relation, sqe
     return sqe_graph_and(compiler, found, sqe_graph_not(compiler, hidden));
 }
 
-/* abs(-2^63) is an error, which SQLite may meet in a row that the plan drops unseen. So the
- * statement is handed back while any row has a value near that in the field. */
-static void check_for_absolute(sqe_planner *planner, const sqe_attribute *column)
+/* abs(-2^63) is an error, which SQLite may raise for a row that the plan filters out first. So this
+ * hands the statement back to SQLite if any row of the table has a value of about that size in the
+ * field. */
+static void check_abs_overflow(sqe_planner *planner, const sqe_attribute *column)
 {
     sqe_compiler *compiler = planner->compiler;
     sqe_pipeline all = {0};
@@ -130,8 +131,8 @@ static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,
     if (column->affinity == SQE_AFFINITY_BLOB)
         SQE_DECLINE(compiler, "it reads %s, which is %s; numbers, ids and text are compiled",
                     column->name, sqe_type_describe(field->type)->name);
-    if (planner->in_absolute && field->type == SQECS_INT64)
-        check_for_absolute(planner, column);
+    if (planner->in_abs_call && field->type == SQECS_INT64)
+        check_abs_overflow(planner, column);
     sqe_ref rows = rows_in(compiler, relation, placement, column->table);
     if (column->affinity != SQE_AFFINITY_INTEGER) {
         sqe_ref loaded = sqe_graph_load(compiler, rows, field->type, field->offset);
@@ -181,7 +182,7 @@ static sqe_typed placed_column(sqe_planner *planner, const sqe_relation *relatio
         return sqe_typed_null();
     sqe_typed value =
         placement->before
-            ? sqe_carry(compiler, placement->passage,
+            ? sqe_carry(compiler, placement->locator,
                         placed_column(planner, relation, placement->before, position))
             : sqe_typed_pick(compiler, placement->matched,
                              own_column(planner, relation, placement, position), sqe_typed_null());

@@ -6,7 +6,7 @@ enum {
 };
 
 typedef struct planned_arm {
-    const sqe_select *select; /* NULL for the recursive arms together */
+    const sqe_select *select; /* NULL for the entry that combines the recursive arms */
     sqe_pipeline *pipeline;
     const sqe_typed *values;
 } planned_arm;
@@ -31,12 +31,13 @@ static void plan_arms(sqe_planner *planner, const sqe_relation *compound, size_t
                                        .context_estimate = within->estimate};
         arm.pipeline->estimate.drivers.capacity = within->estimate.drivers.count;
         arm.values = sqe_plan_select(planner, arm.select, arm.pipeline, false);
-        sqe_pipeline_give_loop(compiler, arm.pipeline);
+        sqe_pipeline_ensure_loop(compiler, arm.pipeline);
         SQE_APPEND(compiler, arms, arm);
     }
 }
 
-/* The column has the affinity of one of the arms, which SQLite may apply to the others' values. */
+/* A compound's column has the affinity of one arm, which SQLite may apply to the values of the
+ * others. This declines a mix of text and numbers, and marks a mix of integers and reals. */
 static void check_affinities(sqe_compiler *compiler, const planned_arms *arms, size_t column,
                              sqe_typed *value)
 {
@@ -53,14 +54,15 @@ static void check_affinities(sqe_compiler *compiler, const planned_arms *arms, s
             if (affinity == SQE_AFFINITY_TEXT ? sqe_may_be_number(other) : sqe_may_be_text(other))
                 SQE_DECLINE(compiler, "a column of a compound has both text and numbers; CAST them "
                                       "to one type");
-            value->unsure |=
+            value->ambiguous_type |=
                 affinity != SQE_AFFINITY_TEXT && sqe_may_be_number(other) &&
                 other.integer != (affinity == SQE_AFFINITY_REAL ? SQE_REF_FALSE : SQE_REF_TRUE);
         }
     }
 }
 
-/* A lane that is the same in all arms stays as it is, and any other is SQE_NO_LANE. */
+/* Returns a column's shape, which is what its values in all arms have in common. A lane that is the
+ * same constant in every arm is kept, and any other becomes SQE_NO_LANE. */
 static sqe_typed shape_of_column(sqe_compiler *compiler, const planned_arms *arms, size_t column)
 {
     sqe_typed shape = arms->items[0].values[column];
@@ -87,7 +89,8 @@ static sqe_ref arm_lane(sqe_compiler *compiler, const sqe_loop *loop, size_t num
         (sqe_graph_node){.operation = {.op = SQE_OP_ARM, .detail = number}, .loop = loop});
 }
 
-/* The values of a union that has the loop, from their shapes. */
+/* Turns shapes into the values of the union with that loop: each SQE_NO_LANE becomes an ARM
+ * node. */
 static void fill_shapes(sqe_compiler *compiler, const sqe_loop *loop, sqe_typed *values,
                         size_t count)
 {
@@ -96,7 +99,8 @@ static void fill_shapes(sqe_compiler *compiler, const sqe_loop *loop, sqe_typed 
             values[i / SQE_VALUE_LANES].lanes[i % SQE_VALUE_LANES] = arm_lane(compiler, loop, i);
 }
 
-/* The lane after those of the columns is the mask of the first arm's rows. */
+/* Appends the union operator. An extra lane after the columns is the mask of the first arm's
+ * rows. */
 static void add_union(sqe_compiler *compiler, const planned_arms *arms, size_t count,
                       const sqe_loop *loop, sqe_pipeline *pipeline)
 {
@@ -116,7 +120,7 @@ static void add_union(sqe_compiler *compiler, const planned_arms *arms, size_t c
         pipeline->estimate = arms->items[0].pipeline->estimate;
 }
 
-/* NULL on failure. */
+/* Returns the values of the union's columns, or NULL on failure. */
 static sqe_typed *plan_union_all(sqe_compiler *compiler, const planned_arms *arms, size_t count,
                                  sqe_pipeline *pipeline)
 {
@@ -131,18 +135,20 @@ static sqe_typed *plan_union_all(sqe_compiler *compiler, const planned_arms *arm
     return values;
 }
 
-/* Which of two equal rows is kept differs between SQLite's plans. */
+/* Returns the keys for removing duplicates. SQLite keeps either 1 or 1.0, depending on its plan, so
+ * a column that may hold both gets `ambiguous_type`. */
 static sqe_key_lanes keys_of_rows(sqe_compiler *compiler, sqe_typed *values, size_t count)
 {
     sqe_key_lanes keys = {0};
     for (size_t i = 0; i < count; i++) {
         sqe_typed_equality_keys(compiler, values[i], values[i], &keys);
-        values[i].unsure |= values[i].integer != SQE_REF_TRUE && values[i].integer != SQE_REF_FALSE;
+        values[i].ambiguous_type |=
+            values[i].integer != SQE_REF_TRUE && values[i].integer != SQE_REF_FALSE;
     }
     return keys;
 }
 
-/* As in SQLite, the rows come sorted. */
+/* Plans UNION, INTERSECT or EXCEPT by grouping. As in SQLite, the rows come out sorted. */
 static void plan_set_operator(sqe_compiler *compiler, sqe_set_operator set_operator,
                               sqe_typed *values, size_t count, sqe_pipeline *pipeline)
 {
@@ -155,13 +161,13 @@ static void plan_set_operator(sqe_compiler *compiler, sqe_set_operator set_opera
     if (!collection)
         return;
     collection->order = collection->keys;
-    sqe_passage passage = sqe_collection_read(compiler, collection, pipeline);
-    sqe_carry_all(compiler, passage, values, count);
+    sqe_row_locator locator = sqe_collection_read(compiler, collection, pipeline);
+    sqe_carry_all(compiler, locator, values, count);
     if (set_operator == SQE_SET_UNION)
         return;
-    sqe_ref in_left = sqe_passage_counts_any(compiler, passage, SQE_COUNT_MASK, is_left);
+    sqe_ref in_left = sqe_locator_counts_any(compiler, locator, SQE_COUNT_MASK, is_left);
     sqe_ref in_right =
-        sqe_passage_counts_any(compiler, passage, SQE_COUNT_MASK, sqe_graph_not(compiler, is_left));
+        sqe_locator_counts_any(compiler, locator, SQE_COUNT_MASK, sqe_graph_not(compiler, is_left));
     sqe_pipeline_filter(compiler, pipeline, in_left);
     sqe_pipeline_filter(compiler, pipeline,
                         set_operator == SQE_SET_EXCEPT ? sqe_graph_not(compiler, in_right)
@@ -172,14 +178,14 @@ static void plan_set_operator(sqe_compiler *compiler, sqe_set_operator set_opera
 
 typedef struct planned_recursion {
     const sqe_relation *compound;
-    planned_arms arms; /* those that start it, and then the recursive ones as one */
+    planned_arms arms; /* the initial arms, and then one entry for all the recursive arms */
     sqe_typed *shapes;
-    sqe_typed *values; /* of the union of `arms` */
+    sqe_typed *values; /* the columns of the union of `arms` */
     sqe_collection *queue;
     const sqe_loop *loop;
 } planned_recursion;
 
-/* Plans the recursive arms for rows of the present shapes. */
+/* Plans the recursive arms, assuming that the queued rows have the current shapes. */
 static void plan_recursive_arms(sqe_planner *planner, planned_recursion *recursion,
                                 const sqe_pipeline *within)
 {
@@ -199,11 +205,11 @@ static void plan_recursive_arms(sqe_planner *planner, planned_recursion *recursi
     sqe_graph_node node = {.operation = {.op = SQE_OP_QUEUE, .detail = compound->may_be_endless},
                            .in = {recursion->queue->buffer, wanted},
                            .label = "takes each row from the queue"};
-    sqe_passage passage = {recursion->queue,
-                           sqe_graph_output(compiler, sqe_pipeline_join(compiler, steps, node), 1),
-                           SQE_REF_TRUE};
+    sqe_row_locator locator = {
+        recursion->queue, sqe_graph_output(compiler, sqe_pipeline_join(compiler, steps, node), 1),
+        SQE_REF_TRUE};
     memcpy(queued, recursion->values, count * sizeof *queued);
-    sqe_carry_all(compiler, passage, queued, count);
+    sqe_carry_all(compiler, locator, queued, count);
     for (size_t a = compound->first_recursive; a < compound->arms.count; a++)
         for (size_t i = 0; i < compound->arms.items[a]->sources.count; i++)
             if (compound->arms.items[a]->sources.items[i]->kind == SQE_RELATION_QUEUE)
@@ -216,7 +222,8 @@ static void plan_recursive_arms(sqe_planner *planner, planned_recursion *recursi
     SQE_APPEND(compiler, &recursion->arms, together);
 }
 
-/* Integers may grow without bound in a recursion. */
+/* Widens the shapes to cover what the arms produce, and returns whether any changed. An integer's
+ * bound that grows jumps to the maximum, so that planning reaches a fixed point. */
 static bool widen_shapes(sqe_compiler *compiler, planned_recursion *recursion)
 {
     bool widened = false;
@@ -232,8 +239,8 @@ static bool widen_shapes(sqe_compiler *compiler, planned_recursion *recursion)
         if (shape.bound > old.bound)
             shape.bound = shape.bound < SQE_EXACT_LIMIT ? SQE_MAX_EXACT : 0x1p63;
         widened |= shape.bound != old.bound || shape.live != old.live ||
-                   shape.unsure != old.unsure || shape.never_null != old.never_null ||
-                   shape.collated != old.collated;
+                   shape.ambiguous_type != old.ambiguous_type ||
+                   shape.never_null != old.never_null || shape.collated != old.collated;
         recursion->shapes[i] = shape;
     }
     return widened;
@@ -253,7 +260,8 @@ static void start_queue(sqe_compiler *compiler, planned_recursion *recursion,
     recursion->queue = sqe_collect(compiler, &empty, is_distinct ? &keys : NULL, "recurses");
 }
 
-/* The queue is always a nested collection, so at the root it gets a loop of one row around it. */
+/* Plans the recursive arms repeatedly until the shapes stop changing. The queue is always a nested
+ * collection, so at the root it is wrapped in a loop of one row. */
 static sqe_typed *plan_recursion(sqe_planner *planner, const sqe_relation *compound,
                                  sqe_pipeline *pipeline)
 {
@@ -262,7 +270,7 @@ static sqe_typed *plan_recursion(sqe_planner *planner, const sqe_relation *compo
     if (compound->limited && pipeline->context)
         SQE_DECLINE(compiler, "LIMIT is not compiled in a recursion that uses the outer row");
     if (!pipeline->context)
-        sqe_pipeline_give_loop(compiler, pipeline);
+        sqe_pipeline_ensure_loop(compiler, pipeline);
     planned_recursion recursion = {
         .compound = compound,
         .shapes = sqe_compiler_scratch(compiler, count * sizeof(sqe_typed)),

@@ -1,4 +1,4 @@
-/* A line for each operator. What it reads, or runs for each of its rows, is indented below it. */
+/* Writes a line for each operator, and indents below it what it reads or runs for each row. */
 #include "native/plan/describe.h"
 
 #include "world/catalog.h"
@@ -11,13 +11,13 @@ typedef struct plan_text {
     sqecs_world *world;
     const sqe_plan *plan;
     SQE_ARRAY(char) bytes;
-    bool *is_described; /* by the number of a collector at the root */
+    bool *is_described; /* indexed by the number of a root collector */
     bool lacks_memory;
 } plan_text;
 
-static void say(plan_text *text, const char *format, ...) SQE_PRINTF(2, 3);
+static void append_to_description(plan_text *text, const char *format, ...) SQE_PRINTF(2, 3);
 
-static void say(plan_text *text, const char *format, ...)
+static void append_to_description(plan_text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -34,7 +34,7 @@ static void say(plan_text *text, const char *format, ...)
 
 static void start_line(plan_text *text, int depth)
 {
-    say(text, "\n%*s", 2 * depth, "");
+    append_to_description(text, "\n%*s", 2 * depth, "");
 }
 
 static const char *name_of_table(const plan_text *text, const sqe_table *table)
@@ -48,7 +48,8 @@ static const char *name_of_table(const plan_text *text, const sqe_table *table)
 static void describe_tables(plan_text *text, const char *lead, const sqe_table_set *tables)
 {
     for (size_t i = 0; i < tables->count; i++)
-        say(text, "%s%s", i ? " and " : lead, name_of_table(text, tables->items[i]));
+        append_to_description(text, "%s%s", i ? " and " : lead,
+                              name_of_table(text, tables->items[i]));
 }
 
 static void describe_passes(plan_text *text, const sqe_collector *collector, int depth);
@@ -56,15 +57,15 @@ static void describe_passes(plan_text *text, const sqe_collector *collector, int
 static void describe_collector(plan_text *text, const sqe_collector *collector, int depth)
 {
     start_line(text, depth);
-    say(text, "%s", collector->label);
+    append_to_description(text, "%s", collector->label);
     if (text->is_described[collector->number])
-        say(text, ", as above");
+        append_to_description(text, ", as above");
     else
         describe_passes(text, collector, depth);
     text->is_described[collector->number] = true;
 }
 
-/* The operators of one pipeline stand below one another, although each is in the one before. */
+/* The operators of one pipeline get the same indentation, although each is nested in the last. */
 static void describe_routine(plan_text *text, const sqe_routine *routine, int depth)
 {
     SQE_EACH_STEP (step, routine) {
@@ -73,11 +74,12 @@ static void describe_routine(plan_text *text, const sqe_routine *routine, int de
         if (op == SQE_OP_BEGIN_COLLECTING || op == SQE_OP_FIND || step->label)
             start_line(text, depth);
         if (op == SQE_OP_BEGIN_COLLECTING)
-            say(text, "for each row, %s", collector->label);
+            append_to_description(text, "for each row, %s", collector->label);
         else if (op == SQE_OP_FIND)
-            say(text, "looks up %s by entity", name_of_table(text, step->operation.subject));
+            append_to_description(text, "looks up %s by entity",
+                                  name_of_table(text, step->operation.subject));
         else if (step->label)
-            say(text, "%s", step->label);
+            append_to_description(text, "%s", step->label);
         depth += (op == SQE_OP_BEGIN_COLLECTING) - (op == SQE_OP_END_COLLECTING);
         describe_routine(text, &step->body, depth);
     }
@@ -96,21 +98,22 @@ static void describe_steps(plan_text *text, const char *verb, const sqe_routine 
     for (size_t i = 0; i < routine->count; i++)
         widest = SQE_MAX(widest, routine->steps[i].operation.width);
     if (routine->count)
-        say(text, ", %s in %zu steps", verb, routine->count);
+        append_to_description(text, ", %s in %zu steps", verb, routine->count);
     if (widest > 1)
-        say(text, " (%u fields as one array)", widest);
+        append_to_description(text, " (%u fields as one array)", widest);
 }
 
 static void describe_pass(plan_text *text, const sqe_pass *pass, int depth)
 {
     const sqe_scan *scan = &pass->scan;
     if (!scan->required.count)
-        say(text, "%s", pass->label ? pass->label : "takes one row");
+        append_to_description(text, "%s", pass->label ? pass->label : "takes one row");
     describe_tables(text, "scans ", &scan->required);
     describe_tables(text, " without ", &scan->excluded);
     if (scan->restrictions.count) {
         const sqe_index *index = scan->restrictions.items->index;
-        say(text, ", or finds a few by %s", index ? index->field->name : "entity");
+        append_to_description(text, ", or finds a few by %s",
+                              index ? index->field->name : "entity");
     }
     describe_steps(text, "filters", &scan->filter);
     if (pass->is_flat)
@@ -131,14 +134,14 @@ static void describe_passes(plan_text *text, const sqe_collector *collector, int
     bool are_values = count > 1 && !text->plan->is_mixed;
     for (size_t i = 0; i < count; i++)
         are_values &= is_one_row(&collector->passes.items[i]);
-    say(text, ":");
+    append_to_description(text, ":");
     if (are_values)
-        say(text, " takes %zu rows of values", count);
+        append_to_description(text, " takes %zu rows of values", count);
     for (size_t i = 0; !are_values && i < count; i++) {
         if (count > 1)
             start_line(text, depth + 1);
         else
-            say(text, " ");
+            append_to_description(text, " ");
         describe_pass(text, &collector->passes.items[i], depth + (count > 1));
     }
 }
@@ -156,13 +159,14 @@ sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **
     if (!text.is_described)
         return SQECS_NOMEM;
     if (plan->warning)
-        say(&text, "%s\n", plan->warning);
-    say(&text, "%s%s", plan->insert.head ? "has SQLite insert into " : verbs[plan->verb],
-        plan->target_name);
+        append_to_description(&text, "%s\n", plan->warning);
+    append_to_description(&text, "%s%s",
+                          plan->insert.head ? "has SQLite insert into " : verbs[plan->verb],
+                          plan->target_name);
     if (plan->result) {
         describe_passes(&text, plan->result, 0);
     } else {
-        say(&text, ": ");
+        append_to_description(&text, ": ");
         describe_pass(&text, &plan->pass, 0);
     }
     sqe_free(&world->memory, text.is_described);

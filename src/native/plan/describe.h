@@ -4,7 +4,7 @@
 
 #include "native/operators/program.h"
 
-/* As sqe_native_describe. */
+/* Implements sqe_native_describe for one plan. */
 sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **described);
 
 #endif

@@ -44,7 +44,7 @@ void sqe_stage_append(sqe_emitter *emitter, sqe_stage *stage, sqe_draft_step ste
     SQE_APPEND(compiler, &stage->routine.steps, step);
 }
 
-/* Appends a step with one output, and notes that as `held`. */
+/* Appends a step with one output, and records that the stage holds it as `held`. */
 static sqe_register append_held(sqe_emitter *emitter, sqe_stage *stage, sqe_draft_step step,
                                 sqe_held held)
 {
@@ -55,9 +55,11 @@ static sqe_register append_held(sqe_emitter *emitter, sqe_stage *stage, sqe_draf
     return held.held;
 }
 
-/* What comes to `stage` from `outer`, which is around it, stops just before the last join that
- * multiplies the rows, where they are still few. Gives `otherwise` if none lies between them. */
-static sqe_stage *stopover(const sqe_stage *stage, const sqe_stage *outer, sqe_stage *otherwise)
+/* Returns the stage through which to gather a value from `outer` into `stage`. That is the one just
+ * before the last join that multiplies the rows, where there are still few to gather. Returns
+ * `otherwise` if no such join lies between them. */
+static sqe_stage *intermediate_stage(const sqe_stage *stage, const sqe_stage *outer,
+                                     sqe_stage *otherwise)
 {
     for (; stage->outer != outer; stage = stage->outer)
         if (stage->multiplies)
@@ -73,7 +75,7 @@ sqe_register sqe_emit_row_numbers(sqe_emitter *emitter, sqe_stage *stage, const 
         return held;
     sqe_draft_step step = {.operation.op = SQE_OP_ROW_NUMBERS};
     if (stage != outer) {
-        sqe_stage *between = stopover(stage, outer, stage->outer);
+        sqe_stage *between = intermediate_stage(stage, outer, stage->outer);
         step.operation = (sqe_operation){.op = SQE_OP_GATHER, .detail = true};
         step.in[0] = sqe_emit_row_numbers(emitter, between, outer);
         step.in[1] = sqe_emit_row_numbers(emitter, stage, between);
@@ -93,7 +95,8 @@ sqe_ref sqe_emitter_resolve(const sqe_emitter *emitter, sqe_ref ref)
     return ref;
 }
 
-/* The last stage of the loop, at or around `stage`. A union's loop is that of its arm. */
+/* Returns the last stage of the loop, among `stage` and those that enclose it. A union's loop
+ * stands for that of its current arm. */
 static sqe_stage *stage_of_loop(sqe_emitter *emitter, sqe_stage *stage, const sqe_loop *loop)
 {
     if (!loop)
@@ -111,7 +114,7 @@ static sqe_stage *stage_of_loop(sqe_emitter *emitter, sqe_stage *stage, const sq
     return stage;
 }
 
-/* The stage that has the node already, at or around `stage`; or NULL. */
+/* Returns the nearest stage that already holds the node, from `stage` outwards, or NULL. */
 static sqe_stage *stage_holding(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref)
 {
     if (!sqe_loop_of(emitter->compiler, ref))
@@ -148,22 +151,22 @@ static size_t output_count_of(const sqe_graph_node *node)
     }
 }
 
-/* The input with the longest way down goes first, as the others would hold registers meanwhile. */
+/* The deepest input is emitted first, so that the others don't occupy registers meanwhile. */
 static void emit_inputs(sqe_emitter *emitter, sqe_stage *stage, const sqe_graph_node *node,
                         sqe_draft_step *step)
 {
     uint32_t count = sqe_op_infos[node->operation.op].inputs;
-    bool spreads = sqe_op_infos[node->operation.op].traits & SQE_BROADCAST_INPUT;
+    bool broadcasts = sqe_op_infos[node->operation.op].traits & SQE_BROADCAST_INPUT;
     uint32_t highest = 0;
     for (uint32_t i = 1; i < count; i++)
         if (sqe_node_at(emitter->compiler, node->in[i]).height >
             sqe_node_at(emitter->compiler, node->in[highest]).height)
             highest = i;
     for (uint32_t i = 0; i < count; i++)
-        step->in[(highest + i) % count] = (spreads ? sqe_emit_spread : sqe_emit_node)(
+        step->in[(highest + i) % count] = (broadcasts ? sqe_emit_broadcast : sqe_emit_node)(
             emitter, stage, node->in[(highest + i) % count]);
     for (size_t i = 0; i < node->operands.count; i++) {
-        sqe_register operand = sqe_emit_spread(emitter, stage, node->operands.items[i]);
+        sqe_register operand = sqe_emit_broadcast(emitter, stage, node->operands.items[i]);
         SQE_APPEND(emitter->compiler, &step->operands, operand);
     }
 }
@@ -201,20 +204,20 @@ static void note_needs(sqe_emitter *emitter, sqe_draft_step *step)
         sqe_tables_add(compiler, &emitter->read, subject);
 }
 
-/* Computes a node that no stage at or around `*home` has. Leaves in `*home` the stage that has it.
- */
-static sqe_register compute_node(sqe_emitter *emitter, sqe_stage **home, sqe_ref ref)
+/* Computes a node that no stage holds yet, in the stage `*holder`. A node that reads a page is
+ * computed in the scan's first stage instead, and `*holder` is set to that. */
+static sqe_register compute_node(sqe_emitter *emitter, sqe_stage **holder, sqe_ref ref)
 {
     sqe_graph_node node = sqe_node_at(emitter->compiler, ref);
     if (node.operation.op == SQE_OP_COLLECTED && node.loop)
-        return sqe_emit_nested(emitter, *home, ref);
-    while ((sqe_op_infos[node.operation.op].traits & SQE_PAGED) && (*home)->parents)
-        *home = (*home)->outer;
-    sqe_draft_step step = sqe_draft_of_node(emitter, *home, ref);
+        return sqe_emit_nested(emitter, *holder, ref);
+    while ((sqe_op_infos[node.operation.op].traits & SQE_PAGED) && (*holder)->parents)
+        *holder = (*holder)->outer;
+    sqe_draft_step step = sqe_draft_of_node(emitter, *holder, ref);
     note_needs(emitter, &step);
-    sqe_stage_append(emitter, *home, step);
+    sqe_stage_append(emitter, *holder, step);
     sqe_register first = step.outputs.count ? step.outputs.items[0] : 0;
-    sqe_stage_hold(emitter, *home, ref, first);
+    sqe_stage_hold(emitter, *holder, ref, first);
     return first;
 }
 
@@ -222,23 +225,23 @@ static sqe_register emit_resolved(sqe_emitter *emitter, sqe_stage *stage, sqe_re
 {
     sqe_graph_node node = sqe_node_at(emitter->compiler, ref);
     sqe_held wanted = {.kind = SQE_HELD_NODE, .ref = ref};
-    sqe_stage *home = stage_holding(emitter, stage, ref);
+    sqe_stage *holder = stage_holding(emitter, stage, ref);
     uint32_t output = 0;
-    if (!home && node.operation.op == SQE_OP_OUTPUT) {
+    if (!holder && node.operation.op == SQE_OP_OUTPUT) {
         output = (uint32_t)node.operation.detail;
         ref = node.in[0];
-        home = stage_holding(emitter, stage, ref);
+        holder = stage_holding(emitter, stage, ref);
     }
-    sqe_register held = home ? held_in(home, (sqe_held){.kind = SQE_HELD_NODE, .ref = ref}) : 0;
-    if (!home && (home = stage_of_loop(emitter, stage, node.loop)))
-        held = compute_node(emitter, &home, ref);
+    sqe_register held = holder ? held_in(holder, (sqe_held){.kind = SQE_HELD_NODE, .ref = ref}) : 0;
+    if (!holder && (holder = stage_of_loop(emitter, stage, node.loop)))
+        held = compute_node(emitter, &holder, ref);
     if (emitter->compiler->stopped)
         return 0;
     held += output;
-    if (home == stage || !sqe_register_varies(&emitter->file, held))
+    if (holder == stage || !sqe_register_varies(&emitter->file, held))
         return held;
-    sqe_stage *between = stopover(stage, home, home);
-    if (between != home)
+    sqe_stage *between = intermediate_stage(stage, holder, holder);
+    if (between != holder)
         held = emit_resolved(emitter, between, wanted.ref);
     bool gives_rows = sqe_op_infos[node.operation.op].traits & SQE_GIVES_ROWS;
     sqe_draft_step gather = {.operation.op = gives_rows ? SQE_OP_GATHER_ROWS : SQE_OP_GATHER,
@@ -259,15 +262,15 @@ sqe_register sqe_emit_node(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref)
     return held;
 }
 
-sqe_register sqe_emit_spread(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref)
+sqe_register sqe_emit_broadcast(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref)
 {
     sqe_register held = sqe_emit_node(emitter, stage, ref);
     if (!held || !stage->outer || sqe_register_varies(&emitter->file, held))
         return held;
-    sqe_held wanted = {.kind = SQE_HELD_SPREAD, .ref = held};
-    sqe_register spread = held_in(stage, wanted);
-    return spread
-               ? spread
+    sqe_held wanted = {.kind = SQE_HELD_BROADCAST, .ref = held};
+    sqe_register broadcast = held_in(stage, wanted);
+    return broadcast
+               ? broadcast
                : append_held(emitter, stage,
                              (sqe_draft_step){.operation.op = SQE_OP_COPY, .in = {held}}, wanted);
 }

@@ -1,12 +1,12 @@
 /* Emitting a pipeline's operators, each with the rest of the pipeline as its body. */
 #include "native/plan/emitter.h"
 
-const sqe_operator *sqe_remainder_peek(sqe_remainder *remainder)
+const sqe_operator *sqe_continuation_peek(sqe_continuation *continuation)
 {
-    while (remainder->next == remainder->pipeline->operators.count && remainder->rest)
-        *remainder = *remainder->rest;
-    return remainder->next < remainder->pipeline->operators.count
-               ? &remainder->pipeline->operators.items[remainder->next]
+    while (continuation->next == continuation->pipeline->operators.count && continuation->rest)
+        *continuation = *continuation->rest;
+    return continuation->next < continuation->pipeline->operators.count
+               ? &continuation->pipeline->operators.items[continuation->next]
                : NULL;
 }
 
@@ -25,30 +25,31 @@ static void add_test(sqe_compiler *compiler, sqe_refs *tests, sqe_ref mask)
     }
 }
 
-void sqe_remainder_take_tests(sqe_compiler *compiler, sqe_remainder *remainder, sqe_refs *tests)
+void sqe_continuation_take_tests(sqe_compiler *compiler, sqe_continuation *continuation,
+                                 sqe_refs *tests)
 {
     for (const sqe_operator *next;
-         (next = sqe_remainder_peek(remainder)) && next->kind == SQE_OPERATOR_FILTER;
-         remainder->next++)
+         (next = sqe_continuation_peek(continuation)) && next->kind == SQE_OPERATOR_FILTER;
+         continuation->next++)
         add_test(compiler, tests, next->ref);
 }
 
-/* Appends the step, whose body is a new stage, once the rest has been emitted there. */
+/* Emits the rest of the pipeline into the new stage `body`, and appends the step with that body. */
 static void emit_with_body(sqe_emitter *emitter, sqe_stage *stage, sqe_stage *body,
-                           sqe_draft_step step, sqe_refs tests, sqe_remainder remainder,
+                           sqe_draft_step step, sqe_refs tests, sqe_continuation continuation,
                            const sqe_sink *sink)
 {
     if (!body || emitter->compiler->stopped)
         return;
     body->parents = step.outputs.items[0];
     step.body = &body->routine;
-    sqe_emit_operators(emitter, body, tests, remainder, sink);
+    sqe_emit_operators(emitter, body, tests, continuation, sink);
     sqe_stage_append(emitter, stage, step);
 }
 
 /* ---- Filters ---- */
 
-/* Takes the tests that need no more costly work, and gives their AND. */
+/* Removes the tests that need no more costly work, and returns their AND. */
 static sqe_ref take_cheap_tests(sqe_emitter *emitter, sqe_stage *stage, sqe_refs *tests)
 {
     sqe_ref mask = SQE_REF_TRUE;
@@ -71,10 +72,10 @@ static sqe_ref least_costly_test(sqe_emitter *emitter, sqe_stage *stage, const s
     return tests->items[0];
 }
 
-/* One filter makes all the cheap tests. With none, it makes one costly test, and all that this
- * makes cheap. */
+/* Emits one filter for all the cheap tests. If there are none, it evaluates one costly test, and
+ * filters by that and by any others that have become cheap as a result. */
 static void emit_filter(sqe_emitter *emitter, sqe_stage *stage, sqe_refs tests,
-                        sqe_remainder remainder, const sqe_sink *sink)
+                        sqe_continuation continuation, const sqe_sink *sink)
 {
     size_t count = tests.count;
     sqe_ref mask = take_cheap_tests(emitter, stage, &tests);
@@ -88,13 +89,13 @@ static void emit_filter(sqe_emitter *emitter, sqe_stage *stage, sqe_refs tests,
     sqe_register parents = sqe_register_create(&emitter->file, SQE_REGISTER_VARYING);
     SQE_APPEND(emitter->compiler, &step.outputs, parents);
     emit_with_body(emitter, stage, sqe_stage_create(emitter, stage, stage->loop), step, tests,
-                   remainder, sink);
+                   continuation, sink);
 }
 
 /* ---- Joins and unions ---- */
 
 static void emit_join(sqe_emitter *emitter, sqe_stage *stage, const sqe_operator *join,
-                      sqe_remainder remainder, const sqe_sink *sink)
+                      sqe_continuation continuation, const sqe_sink *sink)
 {
     sqe_draft_step step = sqe_draft_of_node(emitter, stage, join->ref);
     sqe_stage *body = sqe_stage_create(emitter, stage, join->loop);
@@ -112,17 +113,17 @@ static void emit_join(sqe_emitter *emitter, sqe_stage *stage, const sqe_operator
     body->multiplies =
         step.operation.op != SQE_OP_RANGES || !sqe_register_varies(&emitter->file, step.in[1]);
     sqe_stage_hold(emitter, body, join->ref, step.outputs.items[0]);
-    emit_with_body(emitter, stage, body, step, (sqe_refs){0}, remainder, sink);
+    emit_with_body(emitter, stage, body, step, (sqe_refs){0}, continuation, sink);
 }
 
 static void emit_union(sqe_emitter *emitter, sqe_stage *stage, const sqe_operator *all,
-                       sqe_remainder remainder, const sqe_sink *sink)
+                       sqe_continuation continuation, const sqe_sink *sink)
 {
     for (size_t i = 0; i < all->arms.count; i++) {
         sqe_active_arm active = {all->loop, all->arms.items[i], emitter->arms};
         emitter->arms = &active;
         sqe_emit_operators(emitter, stage, (sqe_refs){0},
-                           (sqe_remainder){active.arm, 0, &remainder}, sink);
+                           (sqe_continuation){active.arm, 0, &continuation}, sink);
         emitter->arms = active.outer;
     }
 }
@@ -136,7 +137,7 @@ static void emit_collect(sqe_emitter *emitter, sqe_stage *stage, const sqe_sink 
                            .state = sink->state};
     for (size_t i = 0; i < collection->lanes.count; i++) {
         sqe_ref lane = collection->lanes.items[i];
-        sqe_register operand = lane != SQE_NO_LANE ? sqe_emit_spread(emitter, stage, lane)
+        sqe_register operand = lane != SQE_NO_LANE ? sqe_emit_broadcast(emitter, stage, lane)
                                : i == 0 && sink->state
                                    ? sqe_emit_row_numbers(emitter, stage, sink->outer_rows)
                                    : 0;
@@ -145,8 +146,8 @@ static void emit_collect(sqe_emitter *emitter, sqe_stage *stage, const sqe_sink 
     sqe_stage_append(emitter, stage, step);
 }
 
-/* Stores are made in the last stage, wherever their values come from. Fused ones have several lanes
- * for a row, for which a join's batches have no room. */
+/* Stores are emitted in the last stage, wherever their values come from. They are not fused after a
+ * join, whose batches have no room for several lanes in each row. */
 static void emit_stores(sqe_emitter *emitter, sqe_stage *stage, const sqe_sink *sink)
 {
     sqe_compiler *compiler = emitter->compiler;
@@ -163,15 +164,15 @@ static void emit_stores(sqe_emitter *emitter, sqe_stage *stage, const sqe_sink *
 }
 
 void sqe_emit_operators(sqe_emitter *emitter, sqe_stage *stage, sqe_refs tests,
-                        sqe_remainder remainder, const sqe_sink *sink)
+                        sqe_continuation continuation, const sqe_sink *sink)
 {
     if (!sqe_compiler_enter(emitter->compiler))
         return;
-    sqe_remainder_take_tests(emitter->compiler, &remainder, &tests);
-    const sqe_operator *next = sqe_remainder_peek(&remainder);
-    sqe_remainder after = {remainder.pipeline, remainder.next + 1, remainder.rest};
+    sqe_continuation_take_tests(emitter->compiler, &continuation, &tests);
+    const sqe_operator *next = sqe_continuation_peek(&continuation);
+    sqe_continuation after = {continuation.pipeline, continuation.next + 1, continuation.rest};
     if (tests.count)
-        emit_filter(emitter, stage, tests, remainder, sink);
+        emit_filter(emitter, stage, tests, continuation, sink);
     else if (next)
         (next->kind == SQE_OPERATOR_UNION ? emit_union : emit_join)(emitter, stage, next, after,
                                                                     sink);
@@ -202,7 +203,7 @@ sqe_register sqe_emit_nested(sqe_emitter *emitter, sqe_stage *stage, sqe_ref nod
     sqe_stage_hold(emitter, stage, node, sink.state);
     sqe_stage_append(emitter, stage, begin);
     sqe_emit_operators(emitter, stage, (sqe_refs){0},
-                       (sqe_remainder){&collection->pipeline, 0, NULL}, &sink);
+                       (sqe_continuation){&collection->pipeline, 0, NULL}, &sink);
     sqe_stage_append(emitter, stage, end);
     return sink.state;
 }

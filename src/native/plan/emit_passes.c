@@ -1,5 +1,6 @@
-/* Making the passes of a pipeline at the root: which tests are made once, which are operations on
- * whole masks, and which drop slots from a page before the rest begins. */
+/* Emitting the passes of a root pipeline. Each leading test is applied as early as it can be. A
+ * uniform test goes into the gate, which runs once. A test for a component's presence becomes an
+ * operation on whole masks. Another cheap test drops slots from a page before its rows are read. */
 #include "native/plan/emitter.h"
 
 typedef SQE_ARRAY(sqe_pass) pass_list;
@@ -36,7 +37,8 @@ static void emit_gate(draft_pass *draft, sqe_refs *tests)
 
 /* ---- Scans ---- */
 
-/* False unless the test is one of presence, which the scan makes with whole masks. */
+/* If the test is for a component's presence or for a visible entity, leaves it to the scan, which
+ * applies it to whole masks. Returns false for any other test. */
 static bool take_as_mask(draft_pass *draft, sqe_ref ref)
 {
     sqe_compiler *compiler = draft->emitter.compiler;
@@ -58,7 +60,8 @@ static void note_restriction(draft_pass *draft, sqe_ref test)
         sqe_restrictions_add(&draft->emitter, test, &draft->restrictions);
 }
 
-/* Leaves the costly tests, whose work the rest of the pass may need again. */
+/* Moves the cheap tests into the scan. The costly ones stay in `tests`, since the rest of the pass
+ * may reuse their work. */
 static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tests,
                       const sqe_operator *next)
 {
@@ -89,7 +92,7 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
         sqe_stage_append(
             emitter, &draft->page_filter,
             (sqe_draft_step){.operation.op = SQE_OP_KEEP,
-                             .in = {sqe_emit_spread(emitter, &draft->page_filter, cheap)}});
+                             .in = {sqe_emit_broadcast(emitter, &draft->page_filter, cheap)}});
 }
 
 static void emit_range(draft_pass *draft, const sqe_operator *join)
@@ -107,7 +110,7 @@ static void emit_range(draft_pass *draft, const sqe_operator *join)
 
 /* ---- Finishing a pass ---- */
 
-/* For one row, in lanewise operations. How many rows a join makes of one is a guess. */
+/* Estimates the cost of one row, in lanewise operations. The fan-out of each join is a guess. */
 static double cost_of_routine(const sqe_routine *routine)
 {
     double cost = (double)routine->cost;
@@ -122,7 +125,7 @@ static double cost_of_routine(const sqe_routine *routine)
     return cost;
 }
 
-/* A lookup only gains by it. */
+/* Returns whether the routine needs working memory. FIND only uses it to go faster. */
 static bool needs_memory(const sqe_routine *routine)
 {
     SQE_EACH_STEP (step, routine)
@@ -187,8 +190,8 @@ static void finish_pass(draft_pass *draft)
     file->compiler->plan->frame_size = SQE_MAX(file->compiler->plan->frame_size, pass->frame_size);
 }
 
-/* `tests` are those that came before the remainder's first operator. */
-static void emit_pass(const sqe_emitter *start, sqe_refs tests, sqe_remainder remainder,
+/* `tests` are the filters that came before the continuation's first operator. */
+static void emit_pass(const sqe_emitter *start, sqe_refs tests, sqe_continuation continuation,
                       const sqe_sink *sink, pass_list *passes)
 {
     sqe_compiler *compiler = start->compiler;
@@ -197,30 +200,30 @@ static void emit_pass(const sqe_emitter *start, sqe_refs tests, sqe_remainder re
         return;
     draft->emitter = *start;
     draft->pass.collects = sink->collection != NULL;
-    const sqe_operator *first = sqe_remainder_peek(&remainder);
+    const sqe_operator *first = sqe_continuation_peek(&continuation);
     sqe_graph_node join = sqe_node_at(compiler, first ? first->ref : SQE_REF_NULL);
     bool is_scan = first && first->kind == SQE_OPERATOR_SCAN;
     bool is_range = join.operation.op == SQE_OP_RANGES && !join.operation.detail;
     draft->first = (sqe_stage){.outer = &draft->setup.stage};
     if (first && (is_scan || is_range)) {
         draft->first.loop = first->loop;
-        remainder.next++;
-        sqe_remainder_take_tests(compiler, &remainder, &tests);
+        continuation.next++;
+        sqe_continuation_take_tests(compiler, &continuation, &tests);
     }
     emit_gate(draft, &tests);
     if (is_scan)
-        emit_scan(draft, first, &tests, sqe_remainder_peek(&remainder));
+        emit_scan(draft, first, &tests, sqe_continuation_peek(&continuation));
     else if (first && is_range)
         emit_range(draft, first);
-    sqe_emit_operators(&draft->emitter, &draft->first, tests, remainder, sink);
+    sqe_emit_operators(&draft->emitter, &draft->first, tests, continuation, sink);
     if (compiler->stopped)
         return;
     finish_pass(draft);
     SQE_APPEND(compiler, passes, draft->pass);
 }
 
-/* Each arm of a union at the start gets a pass of its own. */
-static void emit_passes(sqe_emitter start, sqe_refs before, sqe_remainder remainder,
+/* If the pipeline starts with a union, each arm gets a pass of its own. */
+static void emit_passes(sqe_emitter start, sqe_refs before, sqe_continuation continuation,
                         const sqe_sink *sink, pass_list *passes)
 {
     sqe_compiler *compiler = start.compiler;
@@ -229,16 +232,16 @@ static void emit_passes(sqe_emitter start, sqe_refs before, sqe_remainder remain
     sqe_refs tests = {0};
     for (size_t i = 0; i < before.count; i++)
         SQE_APPEND(compiler, &tests, before.items[i]);
-    sqe_remainder_take_tests(compiler, &remainder, &tests);
-    const sqe_operator *first = sqe_remainder_peek(&remainder);
-    sqe_remainder after = {remainder.pipeline, remainder.next + 1, remainder.rest};
+    sqe_continuation_take_tests(compiler, &continuation, &tests);
+    const sqe_operator *first = sqe_continuation_peek(&continuation);
+    sqe_continuation after = {continuation.pipeline, continuation.next + 1, continuation.rest};
     const sqe_active_arm *outer = start.arms;
     if (!first || first->kind != SQE_OPERATOR_UNION)
-        emit_pass(&start, tests, remainder, sink, passes);
+        emit_pass(&start, tests, continuation, sink, passes);
     for (size_t i = 0; first && i < first->arms.count; i++) {
         sqe_active_arm active = {first->loop, first->arms.items[i], outer};
         start.arms = &active;
-        emit_passes(start, tests, (sqe_remainder){active.arm, 0, &after}, sink, passes);
+        emit_passes(start, tests, (sqe_continuation){active.arm, 0, &after}, sink, passes);
     }
     sqe_compiler_leave(compiler);
 }
@@ -248,7 +251,7 @@ static pass_list passes_of(sqe_compiler *compiler, const sqe_components *reads,
 {
     pass_list passes = {0};
     sqe_emitter start = {.compiler = compiler, .reads = reads, .file.compiler = compiler};
-    emit_passes(start, (sqe_refs){0}, (sqe_remainder){pipeline, 0, NULL}, sink, &passes);
+    emit_passes(start, (sqe_refs){0}, (sqe_continuation){pipeline, 0, NULL}, sink, &passes);
     return passes;
 }
 

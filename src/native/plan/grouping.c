@@ -1,7 +1,8 @@
-/* GROUP BY, aggregates, and the first rows of subqueries, which are bare columns of one group. */
+/* GROUP BY and aggregates. A subquery's first row is also planned here, as the bare columns of a
+ * group: those that are neither aggregated nor grouped by. */
 #include "native/plan/planner.h"
 
-/* Beside min() or max(), SQLite takes the bare columns from the row that has it. */
+/* In a select with min() or max(), SQLite takes the bare columns from the row with that value. */
 static void order_bare_columns(sqe_compiler *compiler, const sqe_select *select,
                                const sqe_typed *arguments, sqe_key_lanes *order)
 {
@@ -14,51 +15,53 @@ static void order_bare_columns(sqe_compiler *compiler, const sqe_select *select,
     }
 }
 
-static sqe_passage passage_to_groups(sqe_compiler *compiler, const sqe_grouping *grouping,
+static sqe_row_locator locate_groups(sqe_compiler *compiler, const sqe_grouping *grouping,
                                      sqe_collection *collection, sqe_pipeline *pipeline)
 {
     if (grouping->probes) {
         sqe_ref probe = sqe_collection_probe(compiler, collection, grouping->probes);
-        return (sqe_passage){collection, sqe_graph_output(compiler, probe, 0),
-                             sqe_graph_is_positive(compiler, sqe_graph_output(compiler, probe, 1))};
+        return (sqe_row_locator){
+            collection, sqe_graph_output(compiler, probe, 0),
+            sqe_graph_is_positive(compiler, sqe_graph_output(compiler, probe, 1))};
     }
     if (grouping->keys.count == 0)
-        return (sqe_passage){collection, collection->first, SQE_REF_TRUE};
+        return (sqe_row_locator){collection, collection->first, SQE_REF_TRUE};
     if (grouping->is_sorted)
         collection->order = collection->keys;
     return sqe_collection_read(compiler, collection, pipeline);
 }
 
-sqe_passage sqe_plan_grouping(sqe_planner *planner, const sqe_grouping *grouping,
-                              sqe_pipeline *pipeline)
+sqe_row_locator sqe_plan_grouping(sqe_planner *planner, const sqe_grouping *grouping,
+                                  sqe_pipeline *pipeline)
 {
     sqe_compiler *compiler = planner->compiler;
     const sqe_select *select = grouping->select;
     size_t count = select->aggregates.count;
-    sqe_typed *totals = sqe_compiler_scratch(compiler, count * sizeof *totals);
+    sqe_typed *values = sqe_compiler_scratch(compiler, count * sizeof *values);
     planner->pipeline = pipeline;
-    for (size_t i = 0; totals && i < count; i++)
-        totals[i] = sqe_plan_aggregated(planner, select->aggregates.items[i]);
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = sqe_plan_aggregate_argument(planner, select->aggregates.items[i]);
     sqe_collection *collection =
         sqe_collect(compiler, pipeline, &grouping->keys,
                     grouping->probes       ? "answers a subquery once for all rows, by its key"
                     : grouping->keys.count ? "groups"
                     : count                ? "aggregates"
                                            : "finds the first row");
-    if (!totals || !collection)
-        return (sqe_passage){0};
+    if (!values || !collection)
+        return (sqe_row_locator){0};
     collection->bare_order = grouping->order;
-    order_bare_columns(compiler, select, totals, &collection->bare_order);
-    sqe_passage passage = passage_to_groups(compiler, grouping, collection, pipeline);
+    order_bare_columns(compiler, select, values, &collection->bare_order);
+    sqe_row_locator locator = locate_groups(compiler, grouping, collection, pipeline);
     for (size_t i = 0; i < count; i++)
-        totals[i] = sqe_plan_total(compiler, select->aggregates.items[i], totals[i], passage, NULL);
-    planner->totals->aggregates = totals;
-    sqe_place_after(planner, &select->sources, passage);
-    return passage;
+        values[i] =
+            sqe_plan_aggregate(compiler, select->aggregates.items[i], values[i], locator, NULL);
+    planner->aggregate_scope->aggregates = values;
+    sqe_place_after(planner, &select->sources, locator);
+    return locator;
 }
 
-/* If each group is the rows that one scanned entity is joined to, those are adjacent, and need no
- * hashing. Gives where that entity's own operators end, or 0. */
+/* When grouping by the scanned entity, the rows of each group are adjacent and need no hashing.
+ * Returns the index of the first join or union after the scan in that case, and otherwise 0. */
 static size_t end_of_scanned_group(const sqe_compiler *compiler, const sqe_pipeline *pipeline,
                                    const sqe_typed *keys, size_t count)
 {
@@ -88,14 +91,15 @@ static void group_by_scanned_entity(sqe_planner *planner, const sqe_select *sele
     pipeline->loop = scan;
     const sqe_placement *scanned[SQE_NATIVE_MAX_SOURCES];
     memcpy(scanned, planner->placements, sizeof scanned);
-    sqe_passage passage = sqe_plan_grouping(planner, &(sqe_grouping){.select = select}, &joined);
+    sqe_row_locator locator =
+        sqe_plan_grouping(planner, &(sqe_grouping){.select = select}, &joined);
     for (size_t i = 0; i < select->sources.count; i++) {
         uint32_t number = select->sources.items[i]->number;
         if (scanned[number] && sqe_loop_contains(scanned[number]->loop, scan))
             planner->placements[number] = scanned[number];
     }
     sqe_pipeline_filter(compiler, pipeline,
-                        sqe_passage_counts_any(compiler, passage, SQE_COUNT_ROWS, SQE_NO_LANE));
+                        sqe_locator_counts_any(compiler, locator, SQE_COUNT_ROWS, SQE_NO_LANE));
 }
 
 void sqe_plan_group_by(sqe_planner *planner, const sqe_select *select, sqe_pipeline *pipeline,

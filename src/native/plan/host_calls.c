@@ -1,5 +1,4 @@
-/* The calls that SQLite makes for a plan. Calls that are nested in one another become one SELECT.
- */
+/* Function calls that SQLite evaluates for a plan. Nested calls become one SELECT. */
 #include "native/plan/planner.h"
 
 enum {
@@ -18,7 +17,7 @@ sqe_host_query *sqe_plan_host_query(sqe_compiler *compiler)
 
 void sqe_host_query_prepare(sqe_compiler *compiler, sqe_host_query *query, const char *sql)
 {
-    if (SQE_ASK(compiler, prepare, sql, &query->cursor))
+    if (SQE_CALL_HOST(compiler, prepare, sql, &query->cursor))
         query->sql = sqe_compiler_keep_text(compiler, sql);
 }
 
@@ -38,7 +37,7 @@ static const char *argument_as_sql(sqe_planner *planner, const sqe_expr *arg, sq
     if (arg->kind == SQE_EXPR_CALL && !arg->builtin && !(arg->traits & SQE_HAS_RANDOM))
         return call_as_sql(planner, arg, operands);
     sqe_typed value = sqe_plan_value(planner, arg);
-    sqe_typed_must_be_sure(planner->compiler, value);
+    sqe_typed_require_known_type(planner->compiler, value);
     return sqe_plan_parameter(planner->compiler, operands, value);
 }
 
@@ -62,7 +61,7 @@ static const char *call_as_sql(sqe_planner *planner, const sqe_expr *call, sqe_r
                                       sql);
 }
 
-/* Equal calls share a query, and so a node. */
+/* Equal calls share a query, and therefore a node. */
 static sqe_host_query *query_for_call(sqe_compiler *compiler, const char *sql,
                                       sqe_value_class class)
 {
@@ -112,10 +111,10 @@ static sqe_value_class class_of_call(const sqe_expr *call)
         return call->affinity == SQE_AFFINITY_REAL      ? SQE_CLASS_REAL
                : call->affinity == SQE_AFFINITY_INTEGER ? SQE_CLASS_INTEGER
                                                         : SQE_CLASS_NUMBER;
-    return call->is_stock ? sqe_class_of_function(call->name) : SQE_CLASS_ANY;
+    return call->is_builtin ? sqe_class_of_function(call->name) : SQE_CLASS_ANY;
 }
 
-/* A random call is made for each row, and is no other call's equal. */
+/* A random call is evaluated for each row, and is never merged with an equal call. */
 sqe_typed sqe_plan_host_call(sqe_planner *planner, const sqe_expr *call)
 {
     sqe_graph_node node = {0};
@@ -132,7 +131,7 @@ sqe_typed sqe_plan_text_of(sqe_planner *planner, sqe_typed value)
     sqe_compiler *compiler = planner->compiler;
     if (!sqe_may_be_number(value))
         return value;
-    sqe_typed_must_be_sure(compiler, value);
+    sqe_typed_require_known_type(compiler, value);
     sqe_graph_node node = {0};
     const char *sql = sqe_compiler_format(compiler, "CAST(%s AS TEXT)",
                                           sqe_plan_parameter(compiler, &node.operands, value));

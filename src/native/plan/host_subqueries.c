@@ -1,12 +1,13 @@
-/* A correlated subquery over a large table of the host is SQLite's to answer, for each outer row.
- * Its indexes may give a maximum or a first match at once, where a plan would fetch every match.
+/* SQLite runs a correlated subquery over a large host table, once for each outer row. Its indexes
+ * may find a maximum or a first match at once, where a plan would fetch every match.
  *
- * The text stays as it was written. Tables of one row stand in for the outer ones. */
+ * The subquery's text is unchanged. Each outer table that it names is replaced by a one-row WITH
+ * table, whose columns are parameters. */
 #include "native/plan/planner.h"
 
 #include "base/text.h"
 
-/* The parameter as a value with the affinity of the expression. NULL if a CAST might change it. */
+/* Returns SQL that gives the parameter that affinity, or NULL if a CAST might change its value. */
 static const char *with_affinity(sqe_compiler *compiler, const char *parameter,
                                  sqe_affinity affinity, sqe_typed value)
 {
@@ -16,7 +17,7 @@ static const char *with_affinity(sqe_compiler *compiler, const char *parameter,
         : affinity == SQE_AFFINITY_REAL && is_number && value.integer == SQE_REF_FALSE ? "REAL"
         : affinity == SQE_AFFINITY_TEXT && !sqe_may_be_number(value)                   ? "TEXT"
                                                                                        : NULL;
-    if (value.unsure || value.collated)
+    if (value.ambiguous_type || value.collated)
         return NULL;
     return type ? sqe_compiler_format(compiler, "CAST(%s AS %s)", parameter, type)
            : affinity == SQE_AFFINITY_NONE ? parameter
@@ -33,9 +34,10 @@ static bool is_first_mention(const sqe_select *select, size_t number, bool of_it
     return true;
 }
 
-/* The results that stand in for the owner's columns, or NULL. */
-static const char *stand_in_for(sqe_planner *planner, const sqe_select *select,
-                                const sqe_relation *owner, sqe_refs *operands)
+/* Returns the result list of the one-row table that replaces `owner`, or NULL if there can be
+ * none. */
+static const char *outer_columns_as_sql(sqe_planner *planner, const sqe_select *select,
+                                        const sqe_relation *owner, sqe_refs *operands)
 {
     sqe_compiler *compiler = planner->compiler;
     const char *sql = "";
@@ -54,7 +56,8 @@ static const char *stand_in_for(sqe_planner *planner, const sqe_select *select,
     return sql;
 }
 
-/* NULL if it cannot be written. The numbered parameters come before any of the text's own. */
+/* Returns NULL if the subquery cannot be passed to SQLite. The numbered parameters come before any
+ * that the subquery's own text has. */
 static const char *subquery_as_sql(sqe_planner *planner, const sqe_expr *expr, sqe_refs *operands)
 {
     sqe_compiler *compiler = planner->compiler;
@@ -65,7 +68,7 @@ static const char *subquery_as_sql(sqe_planner *planner, const sqe_expr *expr, s
         const sqe_relation *owner = select->outer_columns.items[i].owner;
         if (!is_first_mention(select, i, true))
             continue;
-        const char *results = owner ? stand_in_for(planner, select, owner, operands) : NULL;
+        const char *results = owner ? outer_columns_as_sql(planner, select, owner, operands) : NULL;
         if (!results)
             return NULL;
         with = sqe_compiler_format(compiler, "%s%s ecs_outer%zu AS (SELECT %s)", with,
@@ -79,8 +82,9 @@ static const char *subquery_as_sql(sqe_planner *planner, const sqe_expr *expr, s
                                select->text, from);
 }
 
-/* Nothing in it is what SQLite would compute once for all outer rows. */
-static bool is_answered_afresh(const sqe_select *select)
+/* Returns whether the select can run separately for each outer row. It must not be random, nor have
+ * a part that SQLite would compute once for all of them. */
+static bool can_run_per_outer_row(const sqe_select *select)
 {
     for (size_t i = 0; i < select->sources.count; i++)
         if (select->sources.items[i]->kind != SQE_RELATION_HOST ||
@@ -105,8 +109,8 @@ bool sqe_plan_host_subquery(sqe_planner *planner, const sqe_expr *expr, sqe_type
     sqe_compiler *compiler = planner->compiler;
     const sqe_select *select = expr->written;
     bool exists = expr->kind == SQE_EXPR_EXISTS;
-    if (!select || !select->is_the_hosts || !select->text || !select->uses ||
-        !select->outer_columns.count || !is_answered_afresh(select) ||
+    if (!select || !select->reads_only_host || !select->text || !select->uses ||
+        !select->outer_columns.count || !can_run_per_outer_row(select) ||
         (!exists && select->results.count > 1))
         return false;
     sqe_graph_node node = {
@@ -114,7 +118,7 @@ bool sqe_plan_host_subquery(sqe_planner *planner, const sqe_expr *expr, sqe_type
                                      sqe_relation_label(select->sources.items[0]))};
     const char *sql = subquery_as_sql(planner, expr, &node.operands);
     bool searches = false;
-    if (!sql || !SQE_ASK(compiler, searches, sql, &searches) || !searches ||
+    if (!sql || !SQE_CALL_HOST(compiler, searches, sql, &searches) || !searches ||
         !has_large_table(planner, select))
         return false;
     *value = sqe_plan_host_value(planner, node, sql,

@@ -1,5 +1,5 @@
-/* Reading the tables of the host. SQLite tests the terms that compare a column with a value, so
- * that it can use its indexes. */
+/* Reading host tables. Terms that compare a column with a value are pushed down to SQLite, so that
+ * it can use its indexes. */
 #include "native/plan/planner.h"
 
 enum {
@@ -22,7 +22,7 @@ static bool can_be_parameter(const sqe_relation *relation, const sqe_expr *colum
     if (column->kind != SQE_EXPR_COLUMN || column->source != relation || (value->uses & pending) ||
         (value->traits & SQE_HAS_RANDOM) || value->kind == SQE_EXPR_ROW)
         return false;
-    /* A parameter has no collation, and no affinity that keeps it from being converted. */
+    /* A parameter has no collation, and no affinity to keep it from being converted. */
     return value->kind == SQE_EXPR_LITERAL ||
            (!relation->columns.items[column->position].collated &&
             (value->affinity != SQE_AFFINITY_BLOB || column->affinity != SQE_AFFINITY_TEXT));
@@ -75,7 +75,8 @@ static bool differs_between_rows(const sqe_planner *planner, const pushed_term *
     return sqe_loop_of_sources(planner, uses) != NULL;
 }
 
-/* With NULL `operands` the values are not planned, and the text is only for SQLite to look at. */
+/* If `operands` is NULL, the value is not planned, and the SQL is only for asking SQLite how it
+ * would run the query. */
 static const char *value_as_sql(sqe_planner *planner, const sqe_expr *column, const sqe_expr *value,
                                 sqe_refs *operands)
 {
@@ -88,7 +89,7 @@ static const char *value_as_sql(sqe_planner *planner, const sqe_expr *column, co
         if (given.collated)
             SQE_DECLINE(compiler, "it compares text that has a collation; compare lower() of it");
         if (column->affinity == SQE_AFFINITY_TEXT && !converts_column)
-            sqe_typed_must_be_sure(compiler, given);
+            sqe_typed_require_known_type(compiler, given);
         parameter = sqe_plan_parameter(
             compiler, operands, converts_column ? sqe_typed_as_number(compiler, given) : given);
     }
@@ -126,7 +127,7 @@ bool sqe_host_table_is_looked_up(sqe_planner *planner, const sqe_relation *relat
         sql = sqe_compiler_format(compiler, "%s AND %s", sql, term_as_sql(planner, &pushed, NULL));
     }
     sql = sqe_compiler_format(compiler, "SELECT 1 FROM %s WHERE 1%s", relation->sql, sql);
-    return is_joined && SQE_ASK(compiler, searches, sql, &searches) && searches &&
+    return is_joined && SQE_CALL_HOST(compiler, searches, sql, &searches) && searches &&
            sqe_host_table_is_large(compiler, relation, outer);
 }
 
@@ -137,7 +138,7 @@ static const char *table_as_sql(sqe_planner *planner, const sqe_relation *relati
     const char *args = "";
     for (size_t i = 0; i < relation->args.count; i++) {
         sqe_typed arg = sqe_plan_value(planner, relation->args.items[i]);
-        sqe_typed_must_be_sure(compiler, arg);
+        sqe_typed_require_known_type(compiler, arg);
         args = sqe_compiler_format(compiler, "%s%s%s", args, i ? ", " : "",
                                    sqe_plan_parameter(compiler, operands, arg));
     }

@@ -1,4 +1,4 @@
-/* What a block's terms say about how each relation can be found, and how many rows it then has. */
+/* Finding a relation's join keys among the terms, and whether they match at most one row. */
 #include "native/plan/planner.h"
 
 #include "world/index.h"
@@ -54,9 +54,9 @@ const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_
     return &relation->columns.items[column->position];
 }
 
-/* Whether a term gives a value to the subquery's column that is this expression. */
-static bool result_is_given(const sqe_relation *subquery, const sqe_expr *expr,
-                            const sqe_exprs *terms, sqe_sources pending)
+/* Returns whether `expr` is a result of the subquery that a term equates to a known value. */
+static bool result_is_constrained(const sqe_relation *subquery, const sqe_expr *expr,
+                                  const sqe_exprs *terms, sqe_sources pending)
 {
     const sqe_exprs *results = &subquery->select->results;
     for (size_t i = 0; i < results->count; i++)
@@ -66,9 +66,9 @@ static bool result_is_given(const sqe_relation *subquery, const sqe_expr *expr,
     return false;
 }
 
-/* Whether one of the results is an entity that the select has no two rows for, and is given. */
-static bool entity_is_given(const sqe_relation *subquery, const sqe_exprs *terms,
-                            sqe_sources pending)
+/* Returns whether a term equates to a known value an entity that is unique in the subquery. */
+static bool unique_entity_is_constrained(const sqe_relation *subquery, const sqe_exprs *terms,
+                                         sqe_sources pending)
 {
     const sqe_select *select = subquery->select;
     for (size_t i = 0; i < select->results.count; i++) {
@@ -96,9 +96,9 @@ static bool subquery_is_single_match(const sqe_relation *subquery, const sqe_exp
         return false;
     const sqe_exprs *keys = select->distinct ? &select->results : &select->groups;
     for (size_t i = 0; i < keys->count; i++)
-        if (!result_is_given(subquery, keys->items[i], terms, pending))
+        if (!result_is_constrained(subquery, keys->items[i], terms, pending))
             return false;
-    return keys->count > 0 || entity_is_given(subquery, terms, pending);
+    return keys->count > 0 || unique_entity_is_constrained(subquery, terms, pending);
 }
 
 bool sqe_is_single_match(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources pending)
@@ -120,7 +120,7 @@ sqe_sources sqe_after_single_matches(const sqe_relations *sources, const sqe_exp
         before = pending;
         for (size_t i = 0; i < sources->count; i++) {
             const sqe_relation *relation = sources->items[i];
-            /* Asking a subquery here could take a time that doubles with each level. */
+            /* Recursing into every subquery here could take time exponential in their depth. */
             if ((pending & sqe_relation_bit(relation)) &&
                 (relation->kind != SQE_RELATION_SUBQUERY ||
                  sqe_select_is_aggregate(relation->select)) &&

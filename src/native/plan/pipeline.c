@@ -40,19 +40,19 @@ sqe_ref sqe_pipeline_join(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_gr
     return ref;
 }
 
-sqe_passage sqe_pipeline_ranges(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref first,
-                                sqe_ref count, bool is_outer, const char *label)
+sqe_row_locator sqe_pipeline_ranges(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref first,
+                                    sqe_ref count, bool is_outer, const char *label)
 {
     sqe_graph_node node = {.operation = {.op = SQE_OP_RANGES, .detail = is_outer},
                            .in = {first, count},
                            .label = label};
     sqe_ref ranges = sqe_pipeline_join(compiler, pipeline, node);
-    return (sqe_passage){.position = sqe_graph_output(compiler, ranges, 1),
-                         .present =
-                             is_outer ? sqe_graph_output(compiler, ranges, 2) : SQE_REF_TRUE};
+    return (sqe_row_locator){.position = sqe_graph_output(compiler, ranges, 1),
+                             .present =
+                                 is_outer ? sqe_graph_output(compiler, ranges, 2) : SQE_REF_TRUE};
 }
 
-void sqe_pipeline_give_loop(sqe_compiler *compiler, sqe_pipeline *pipeline)
+void sqe_pipeline_ensure_loop(sqe_compiler *compiler, sqe_pipeline *pipeline)
 {
     sqe_estimate estimate = pipeline->estimate;
     if (pipeline->loop == pipeline->context)

@@ -1,5 +1,7 @@
-/* The relational plan: pipelines of operators over the graph of expressions, each of which ends in
- * a collection or in the statement's writes. */
+/* The relational plan. A pipeline is a list of operators whose expressions are nodes of the graph.
+ * It ends in the statement's writes, or in a collection, which materialises its rows to sort, group
+ * or hash them. A pipeline or collection is at the root if it runs once in a run, and nested if it
+ * runs for each row of an outer loop. */
 #ifndef SQE_PIPELINE_H
 #define SQE_PIPELINE_H
 
@@ -9,38 +11,39 @@ typedef struct sqe_pipeline sqe_pipeline;
 typedef SQE_ARRAY(const sqe_table *) sqe_tables;
 
 typedef enum sqe_operator_kind {
-    SQE_OPERATOR_SCAN,   /* of `table`; only the first at the root */
-    SQE_OPERATOR_FILTER, /* by the mask `ref` */
-    SQE_OPERATOR_JOIN,   /* the node `ref` makes any number of rows of each */
-    SQE_OPERATOR_UNION   /* the rows of each of `arms` in turn */
+    SQE_OPERATOR_SCAN,   /* scans `table`; only as the first operator of a root pipeline */
+    SQE_OPERATOR_FILTER, /* keeps the rows of the mask `ref` */
+    SQE_OPERATOR_JOIN,   /* the node `ref` produces any number of rows from each row */
+    SQE_OPERATOR_UNION   /* produces the rows of each of `arms` in turn */
 } sqe_operator_kind;
 
 typedef struct sqe_operator {
     sqe_operator_kind kind;
-    const sqe_loop *loop; /* that it starts */
+    const sqe_loop *loop; /* the loop that the operator starts */
     sqe_ref ref;
     const sqe_table *table;
     const sqe_component *event;
     SQE_ARRAY(sqe_pipeline *) arms;
 } sqe_operator;
 
-/* What bounds the number of rows at some point, as far as that is known. */
+/* A rough estimate of the number of rows at some point of a pipeline. */
 typedef struct sqe_estimate {
-    sqe_tables drivers; /* no more than any of these has; with none, there is one row */
+    /* The smallest of these tables sets the estimate. With none, it is one row. */
+    sqe_tables drivers;
     bool is_unknown;
     bool is_filtered;
 } sqe_estimate;
 
 struct sqe_pipeline {
-    const sqe_loop *context; /* it runs for each row of this loop */
-    const sqe_loop *loop;    /* the one that it has reached */
+    const sqe_loop *context; /* the pipeline runs for each row of this loop; NULL at the root */
+    const sqe_loop *loop;    /* the innermost loop so far */
     SQE_ARRAY(sqe_operator) operators;
     sqe_estimate estimate;
     sqe_estimate context_estimate;
-    sqe_refs arm_lanes; /* if it is an arm: what the union's ARM nodes stand for */
+    sqe_refs arm_lanes; /* for an arm of a union, the node that each ARM node stands for */
 };
 
-/* Among the lanes of a collection: one that no expression fills. */
+/* Marks a lane of a collection that no expression fills. */
 #define SQE_NO_LANE UINT32_MAX
 
 typedef SQE_ARRAY(sqe_key) sqe_key_list;
@@ -52,7 +55,7 @@ typedef struct sqe_planned_accumulator {
     SQE_ARRAY(sqe_carried_lane) carried;
 } sqe_planned_accumulator;
 
-/* A collector while it is planned. Columns are added as later expressions ask for them. */
+/* A collector that is still being planned. Columns are added as later expressions ask for them. */
 typedef struct sqe_collection {
     sqe_collector *collector;
     sqe_pipeline pipeline;
@@ -60,92 +63,97 @@ typedef struct sqe_collection {
     sqe_key_list keys, order, index;
     SQE_ARRAY(sqe_planned_accumulator) accumulators;
     SQE_ARRAY(sqe_window_column) window;
-    sqe_key_lanes bare_order; /* a group's bare columns are those of its first row in this order */
+    sqe_key_lanes bare_order; /* a group's bare columns come from its first row in this order */
     sqe_ref buffer, first, count;
     bool is_complete;
 } sqe_collection;
 
-/* The way from the rows that a collection took to those that are read from it. */
-typedef struct sqe_passage {
+/* Locates, for each current row, a row in a collection's buffer. To carry a value through the
+ * collection is to store it as a column there, and read it back at `position`. */
+typedef struct sqe_row_locator {
     sqe_collection *collection;
     sqe_ref position;
-    sqe_ref present; /* the mask of the rows whose position has one */
-} sqe_passage;
+    sqe_ref present; /* the mask of the current rows for which there is such a row */
+} sqe_row_locator;
 
 /* ---- pipeline.c ---- */
 
-/* Appends the table, unless it is there. */
+/* Appends the table, unless the list already has it. */
 void sqe_tables_add(sqe_compiler *compiler, sqe_tables *tables, const sqe_table *table);
 
 void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref mask);
 
-/* Gives the scan's loop. */
+/* Appends a scan, and returns its loop. */
 const sqe_loop *sqe_pipeline_scan(sqe_compiler *compiler, sqe_pipeline *pipeline,
                                   const sqe_table *table, const sqe_component *component);
 
-/* Gives the node, whose outputs from 1 on are the new rows' own. */
+/* Appends a join, and returns its node. Outputs from 1 on are the columns of the new rows. */
 sqe_ref sqe_pipeline_join(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_graph_node node);
 
-/* Joins each row to `count` positions from `first` on. An outer join also gives the mask of the
- * rows that had any. The passage has no collection. */
-sqe_passage sqe_pipeline_ranges(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref first,
-                                sqe_ref count, bool is_outer, const char *label);
+/* Joins each row to `count` consecutive positions, from `first` on. With `is_outer`, a row that has
+ * none is kept, outside the mask `present`. The locator's collection is left NULL. */
+sqe_row_locator sqe_pipeline_ranges(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref first,
+                                    sqe_ref count, bool is_outer, const char *label);
 
-/* Gives the pipeline a loop of its own, of one row for each, unless it has one. */
-void sqe_pipeline_give_loop(sqe_compiler *compiler, sqe_pipeline *pipeline);
+/* If the pipeline has no loop of its own yet, adds one that yields one row for each outer row. */
+void sqe_pipeline_ensure_loop(sqe_compiler *compiler, sqe_pipeline *pipeline);
 
-/* Moves over the operators of `next`, which runs for the rows that `pipeline` has reached. */
+/* Appends the operators of `next`, which must run for the rows that `pipeline` produces. */
 void sqe_pipeline_continue(sqe_compiler *compiler, sqe_pipeline *pipeline,
                            const sqe_pipeline *next);
 
 /* ---- collection.c ---- */
 
-/* Ends the pipeline in a collection, and leaves it empty. NULL on failure. With `keys`, which may
- * be an empty list, the collection aggregates by them. */
+/* Ends the pipeline in a collection, and leaves the pipeline empty. Unless `keys` is NULL, the
+ * collection aggregates by them, even if there are none. Returns NULL on failure. */
 sqe_collection *sqe_collect(sqe_compiler *compiler, sqe_pipeline *pipeline,
                             const sqe_key_lanes *keys, const char *label);
 
-/* The number of the lane that has the node, which is added if need be. */
+/* Returns the number of the lane that collects the node, and adds the lane if need be. */
 uint32_t sqe_collection_lane(sqe_compiler *compiler, sqe_collection *collection, sqe_ref ref);
 void sqe_collection_add_keys(sqe_compiler *compiler, sqe_collection *collection,
                              const sqe_key_lanes *lanes, sqe_key_list *keys);
 
-/* The accumulator of that kind, lane and keys, which is added if need be. NULL on failure. */
+/* Finds or adds the accumulator with that kind, lane and keys. Returns NULL on failure. */
 sqe_planned_accumulator *sqe_collection_accumulator(sqe_compiler *compiler,
                                                     sqe_collection *collection,
                                                     sqe_accumulation kind, sqe_ref lane,
                                                     const sqe_key_lanes *keys);
 
-/* Has the pipeline, which runs within the collection's context, go on with the collection's rows.
- */
-sqe_passage sqe_collection_read(sqe_compiler *compiler, sqe_collection *collection,
-                                sqe_pipeline *pipeline);
+/* Continues the pipeline with the collection's rows. The pipeline must run within the collection's
+ * context. */
+sqe_row_locator sqe_collection_read(sqe_compiler *compiler, sqe_collection *collection,
+                                    sqe_pipeline *pipeline);
 
-/* Looks up the keys in its index or its groups. Output 0 is the first position, 1 the count. */
+/* Returns a node that looks up the keys in the collection's hash index or among its groups. Output
+ * 0 is the position of the first match, and output 1 the number of matches. */
 sqe_ref sqe_collection_probe(sqe_compiler *compiler, const sqe_collection *collection,
                              const sqe_key_lanes *keys);
 
-sqe_ref sqe_passage_column(sqe_compiler *compiler, sqe_passage passage, uint32_t column);
+sqe_ref sqe_locator_column(sqe_compiler *compiler, sqe_row_locator locator, uint32_t column);
 
-/* The mask of the groups in which a count, of that kind and lane, is not 0. */
-sqe_ref sqe_passage_counts_any(sqe_compiler *compiler, sqe_passage passage, sqe_accumulation kind,
-                               sqe_ref lane);
+/* Returns the mask of the groups in which the count with that kind and lane is not 0. */
+sqe_ref sqe_locator_counts_any(sqe_compiler *compiler, sqe_row_locator locator,
+                               sqe_accumulation kind, sqe_ref lane);
 
-/* For a collection that aggregates without keys: the mask of the outer rows that gave it any. */
-sqe_ref sqe_passage_has_row(sqe_compiler *compiler, sqe_passage passage,
+/* For a collection that aggregates without keys, returns the mask of the outer rows for which it
+ * collected at least one row. */
+sqe_ref sqe_locator_has_row(sqe_compiler *compiler, sqe_row_locator locator,
                             const sqe_key_lanes *order);
 
-/* A value of the rows that the collection took, for those that are read from it. From a group it is
- * that of the first row in `order`; the second function takes that of its bare columns. */
-sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_passage passage, const sqe_key_lanes *order,
-                          sqe_typed value);
-sqe_typed sqe_carry(sqe_compiler *compiler, sqe_passage passage, sqe_typed value);
+/* These take a value of the rows that went into the collection, and return it for the located rows.
+ * A group yields the value of its first row: in `order` for sqe_carry_first, and in the
+ * collection's `bare_order` for sqe_carry. */
+sqe_typed sqe_carry_first(sqe_compiler *compiler, sqe_row_locator locator,
+                          const sqe_key_lanes *order, sqe_typed value);
+sqe_typed sqe_carry(sqe_compiler *compiler, sqe_row_locator locator, sqe_typed value);
 
-/* Whether its result is the same in whatever order a search gives the neighbours of one row. */
+/* Returns whether the collection's result is the same in whatever order the spatial search `search`
+ * finds a row's neighbours. */
 bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *collection,
                                   sqe_ref search);
 
-/* Fills in the collector's lists. Nothing is added afterwards. */
+/* Copies the planned lists into the collector. Nothing may be added afterwards. */
 void sqe_collection_complete(sqe_compiler *compiler, sqe_collection *collection);
 
 #endif

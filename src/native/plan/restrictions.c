@@ -1,4 +1,4 @@
-/* Recognising the tests by which a scan can find its few rows directly. */
+/* Recognising the tests that let a scan look up its few rows instead of reading every page. */
 #include "native/plan/emitter.h"
 
 #include "world/index.h"
@@ -7,7 +7,8 @@ enum {
     MAX_RESTRICTING_VALUES = 64
 };
 
-/* Whether the node is the scan's entity or an indexed field, which `restriction` is then about. */
+/* Returns whether the node is the scanned entity or an indexed field. For a field, it records the
+ * index in `restriction`. */
 static bool read_restricted(const sqe_emitter *emitter, sqe_ref ref, sqe_restriction *restriction)
 {
     sqe_graph_node load = sqe_node_at(emitter->compiler, sqe_emitter_resolve(emitter, ref));
@@ -29,8 +30,8 @@ static bool read_restricted(const sqe_emitter *emitter, sqe_ref ref, sqe_restric
     return false;
 }
 
-/* The PROBE that the test says has found something, or else a node of another kind. */
-static sqe_graph_node probe_behind(const sqe_compiler *compiler, sqe_graph_node test)
+/* If the test is "this PROBE found a match", returns the PROBE, and otherwise some other node. */
+static sqe_graph_node probe_of_test(const sqe_compiler *compiler, sqe_graph_node test)
 {
     sqe_graph_node count = sqe_node_at(compiler, test.in[1]);
     bool is_count = test.operation.op == SQE_OP_LESS && test.in[0] == SQE_REF_FALSE &&
@@ -38,12 +39,12 @@ static sqe_graph_node probe_behind(const sqe_compiler *compiler, sqe_graph_node 
     return is_count ? sqe_node_at(compiler, count.in[0]) : test;
 }
 
-/* The register in `value` is still only a number. */
+/* Returns whether the test is a restriction. Its `value` is still a virtual register. */
 static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
                              sqe_restriction *restriction)
 {
     sqe_compiler *compiler = emitter->compiler;
-    sqe_graph_node node = probe_behind(compiler, test);
+    sqe_graph_node node = probe_of_test(compiler, test);
     if (node.operation.op == SQE_OP_PROBE) {
         sqe_graph_node key = sqe_node_at(compiler, node.operands.items[0]);
         restriction->keys = node.operation.subject;

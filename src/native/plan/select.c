@@ -1,4 +1,4 @@
-/* A select's clauses, in the order in which they apply. */
+/* Planning a select's clauses, in the order in which they apply. */
 #include "native/plan/planner.h"
 
 void sqe_plan_order_keys(sqe_planner *planner, const sqe_orderings *order, sqe_key_lanes *keys)
@@ -10,13 +10,13 @@ void sqe_plan_order_keys(sqe_planner *planner, const sqe_orderings *order, sqe_k
     }
 }
 
-void sqe_carry_all(sqe_compiler *compiler, sqe_passage passage, sqe_typed *values, size_t count)
+void sqe_carry_all(sqe_compiler *compiler, sqe_row_locator locator, sqe_typed *values, size_t count)
 {
     for (size_t i = 0; values && i < count; i++)
-        values[i] = sqe_carry(compiler, passage, values[i]);
+        values[i] = sqe_carry(compiler, locator, values[i]);
 }
 
-/* Keeps the first of the rows that are equal, and what they are to be sorted by. */
+/* Keeps the first of each set of equal rows, and carries its sort keys along. */
 static void plan_distinct(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_typed *values,
                           size_t count, sqe_key_lanes *order)
 {
@@ -26,11 +26,11 @@ static void plan_distinct(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ty
     sqe_collection *collection = sqe_collect(compiler, pipeline, &keys, "keeps distinct rows");
     if (!collection)
         return;
-    sqe_passage passage = sqe_collection_read(compiler, collection, pipeline);
-    sqe_carry_all(compiler, passage, values, count);
+    sqe_row_locator locator = sqe_collection_read(compiler, collection, pipeline);
+    sqe_carry_all(compiler, locator, values, count);
     for (size_t i = 0; i < order->count; i++)
         order->items[i].ref =
-            sqe_carry(compiler, passage, sqe_typed_real(order->items[i].ref)).number;
+            sqe_carry(compiler, locator, sqe_typed_real(order->items[i].ref)).number;
 }
 
 sqe_ref sqe_plan_row_count(sqe_planner *planner, const sqe_expr *count, double if_negative)
@@ -47,7 +47,7 @@ sqe_ref sqe_plan_row_count(sqe_planner *planner, const sqe_expr *count, double i
                           otherwise, number);
 }
 
-/* LIMIT and OFFSET only narrow the range of the rows that are read. */
+/* LIMIT and OFFSET only narrow the range of collected rows that is read. */
 static void plan_order_and_limit(sqe_planner *planner, const sqe_select *select,
                                  sqe_pipeline *pipeline, const sqe_key_lanes *order,
                                  sqe_typed *values)
@@ -90,7 +90,7 @@ static sqe_typed *plan_clauses(sqe_planner *planner, const sqe_select *select,
     if (select->window_calls.count)
         sqe_plan_windows(planner, select, pipeline);
     if (select->traits & SQE_HAS_RANDOM)
-        sqe_pipeline_give_loop(compiler, pipeline);
+        sqe_pipeline_ensure_loop(compiler, pipeline);
     planner->pipeline = pipeline;
     sqe_typed *values = sqe_plan_values(planner, &select->results);
     sqe_key_lanes order = {0};
@@ -109,17 +109,17 @@ sqe_typed *sqe_plan_select(sqe_planner *planner, const sqe_select *select, sqe_p
     if (!sqe_compiler_enter(planner->compiler))
         return NULL;
     sqe_planner outside = *planner;
-    sqe_totals totals = {.select = select, .outer = planner->totals};
-    planner->totals = &totals;
+    sqe_aggregate_scope aggregate_scope = {.select = select, .outer = planner->aggregate_scope};
+    planner->aggregate_scope = &aggregate_scope;
     planner->guard = SQE_REF_TRUE;
     planner->in_conditions = 0;
-    planner->in_absolute = false;
+    planner->in_abs_call = false;
     sqe_typed *values = select->is_delegated ? sqe_plan_delegated(planner, select, pipeline)
                                              : plan_clauses(planner, select, pipeline, any_order);
-    planner->totals = outside.totals;
+    planner->aggregate_scope = outside.aggregate_scope;
     planner->guard = outside.guard;
     planner->in_conditions = outside.in_conditions;
-    planner->in_absolute = outside.in_absolute;
+    planner->in_abs_call = outside.in_abs_call;
     planner->pipeline = outside.pipeline;
     sqe_compiler_leave(planner->compiler);
     return planner->compiler->stopped ? NULL : values;
@@ -156,7 +156,7 @@ sqe_typed *sqe_plan_derived(sqe_planner *planner, const sqe_select *select, sqe_
         values = sqe_plan_select(planner, select, pipeline, any_order);
     }
     for (size_t i = 0; values && i < count; i++)
-        values[i].unsure |= sqe_expr_changes_if_stored(select->results.items[i]) &&
-                            values[i].integer != SQE_REF_TRUE;
+        values[i].ambiguous_type |= sqe_expr_changes_if_stored(select->results.items[i]) &&
+                                    values[i].integer != SQE_REF_TRUE;
     return values;
 }

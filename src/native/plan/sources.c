@@ -1,4 +1,4 @@
-/* Giving all rows of one relation: by a scan, a table-valued function, or a subquery's pipeline. */
+/* Producing all rows of one relation, by a scan, a table-valued function or a subquery. */
 #include "native/plan/planner.h"
 
 static void plan_table_scan(sqe_planner *planner, const sqe_relation *relation,
@@ -41,7 +41,7 @@ static sqe_typed plan_series_source(sqe_compiler *compiler, const sqe_table_func
     sqe_ref count = SQE_NODE(compiler, SQE_OP_ADD, steps.number, sqe_graph_number(compiler, 1));
     count = sqe_graph_pick(compiler, SQE_NODE(compiler, SQE_OP_AT_MOST, SQE_REF_FALSE, direction),
                            count, SQE_REF_FALSE);
-    sqe_passage taken =
+    sqe_row_locator taken =
         sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "generates a series");
     sqe_typed value = sqe_typed_integer(taken.position, fmin(span.bound, SQE_MAX_EXACT));
     if (series->arguments == 3)
@@ -61,8 +61,9 @@ static const char *label_of_function(sqe_compiler *compiler, const sqe_relation 
     return sqe_compiler_format(compiler, "calls %s", relation->name);
 }
 
-static void plan_listed_source(sqe_compiler *compiler, const sqe_relation *relation,
-                               const sqe_typed *args, sqe_pipeline *pipeline, sqe_typed *values)
+static void plan_table_function_source(sqe_compiler *compiler, const sqe_relation *relation,
+                                       const sqe_typed *args, sqe_pipeline *pipeline,
+                                       sqe_typed *values)
 {
     const sqe_table_function_call *function = &relation->function;
     sqe_graph_node node = {
@@ -103,7 +104,7 @@ static sqe_typed *plan_function(sqe_planner *planner, const sqe_relation *relati
     if (relation->function.op == SQE_OP_RANGES)
         values[0] = plan_series_source(compiler, &relation->function, args, pipeline);
     else
-        plan_listed_source(compiler, relation, args, pipeline, values);
+        plan_table_function_source(compiler, relation, args, pipeline, values);
     return values;
 }
 

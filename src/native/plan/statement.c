@@ -8,12 +8,12 @@
 #include "world/observers.h"
 #include "world/template.h"
 
-/* The statement's rows, and what is to become of them. */
+/* The pipeline that produces the statement's rows, and the values to write or deliver. */
 typedef struct statement_plan {
     sqe_planner *planner;
     const sqe_statement *statement;
     sqe_pipeline pipeline;
-    sqe_refs refs; /* the result's lanes, or the stores of an UPDATE of whole pages */
+    sqe_refs refs; /* the result's lanes, or the stores of an UPDATE that writes a page at a time */
     SQE_ARRAY(sqe_result_lane) lanes;
 } statement_plan;
 
@@ -23,7 +23,7 @@ static void add_result_lane(statement_plan *planned, sqe_ref ref, sqe_result_lan
     SQE_APPEND(planned->planner->compiler, &planned->lanes, lane);
 }
 
-/* The number of the plan's write of a component, which is added if need be. */
+/* Returns the component's index in the plan's `writes`, and adds it if need be. */
 static size_t write_of(sqe_plan *plan, sqe_component *component)
 {
     for (size_t i = 0; i < plan->writes.count; i++)
@@ -34,8 +34,8 @@ static size_t write_of(sqe_plan *plan, sqe_component *component)
     return plan->writes.count++;
 }
 
-/* The target's column that is listed at `position`. NULL if it is listed again later, and, having
- * declined, if it is none that can be set. */
+/* Returns the target's column that `names` lists at `position`, or NULL if it is listed again
+ * later. Declines and returns NULL if the column cannot be set. */
 static const sqe_attribute *stored_column(const statement_plan *planned, const sqe_names *names,
                                           size_t position)
 {
@@ -53,7 +53,7 @@ static const sqe_attribute *stored_column(const statement_plan *planned, const s
     return column;
 }
 
-/* `valid` is the mask of the rows that can take the value at all. */
+/* A row outside the mask `valid` hands the statement back to SQLite. */
 static void add_written_lane(statement_plan *planned, const sqe_attribute *column, sqe_typed value,
                              sqe_ref valid)
 {
@@ -80,7 +80,7 @@ static void add_store(statement_plan *planned, const sqe_attribute *column, sqe_
     sqe_operation store = {.op = SQE_OP_STORE, .detail = column->field->offset};
     sqe_ref stored = sqe_plan_stored_lane(planned->planner, column, value, &store.type);
     sqe_ref old_rows = sqe_plan_rows(planned->planner, planned->statement->target, column->table);
-    sqe_ref rows = sqe_graph_about(compiler, SQE_OP_NEW_ROWS, column->table, number, old_rows);
+    sqe_ref rows = sqe_graph_add_with(compiler, SQE_OP_NEW_ROWS, column->table, number, old_rows);
     SQE_APPEND(compiler, &planned->refs,
                sqe_graph_add(compiler, store, (sqe_ref[SQE_MAX_INPUTS]){stored, rows}));
 }
@@ -94,19 +94,19 @@ static void plan_assignments(statement_plan *planned, bool by_rows)
         if (!column)
             continue;
         sqe_typed value = sqe_plan_value(planner, statement->select->results.items[i]);
-        bool may_be_lost = statement->target->component && statement->target->component->spawner;
+        bool may_lack_part = statement->target->component && statement->target->component->spawner;
         if (!by_rows)
             add_store(planned, column, value);
         else
             add_written_lane(
                 planned, column, value,
-                may_be_lost ? SQE_NODE(planner->compiler, SQE_OP_FOUND,
-                                       sqe_plan_rows(planner, statement->target, column->table))
-                            : SQE_REF_TRUE);
+                may_lack_part ? SQE_NODE(planner->compiler, SQE_OP_FOUND,
+                                         sqe_plan_rows(planner, statement->target, column->table))
+                              : SQE_REF_TRUE);
     }
 }
 
-/* Whether each row must be written on its own, as the virtual table does. */
+/* Returns whether each row must be written separately, as the virtual table does. */
 static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *statement)
 {
     const sqe_component *target = statement->target->component;
@@ -125,7 +125,7 @@ static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *st
 static void warn_of_several_matches(const statement_plan *planned)
 {
     sqe_compiler *compiler = planned->planner->compiler;
-    const sqe_relation *relation = planned->planner->matches_twice;
+    const sqe_relation *relation = planned->planner->first_multi_match;
     if (relation)
         compiler->plan->warning = sqe_compiler_keep_text(
             compiler,
@@ -137,7 +137,8 @@ static void warn_of_several_matches(const statement_plan *planned)
                 sqe_relation_label(relation), planned->statement->target->name));
 }
 
-/* Gives the entity of each row if the statement works on whole pages, and else 0. */
+/* Returns the node of each row's entity if the statement writes a page at a time, and otherwise
+ * 0. */
 static sqe_ref plan_update_or_delete(statement_plan *planned)
 {
     sqe_planner *planner = planned->planner;
@@ -148,7 +149,7 @@ static sqe_ref plan_update_or_delete(statement_plan *planned)
         SQE_DECLINE(compiler, "a singleton can only be updated");
     if (sqe_select_is_aggregate(select) || select->window_calls.count)
         SQE_DECLINE(compiler,
-                    "an aggregate is compiled in a subquery; write (SELECT ... FROM ...)");
+                    "an aggregate is compiled only in a subquery; write (SELECT ... FROM ...)");
     sqe_plan_joins(planner, &(sqe_block){select->sources, select->terms, false, true},
                    &planned->pipeline);
     if (compiler->stopped)
@@ -162,9 +163,10 @@ static sqe_ref plan_update_or_delete(statement_plan *planned)
     return by_rows ? 0 : entity;
 }
 
-/* SQLite destroys while it reads. That comes to the same if each row is an event, or depends on the
- * entity that it destroys and on no other. */
-static bool sees_no_destruction(const statement_plan *planned, sqe_typed entity)
+/* SQLite destroys entities while it is still reading, but a plan reads everything first. Returns
+ * whether the two agree, as they do if each row is an event, or depends only on the entity that it
+ * destroys. */
+static bool is_unaffected_by_destroy(const statement_plan *planned, sqe_typed entity)
 {
     const sqe_compiler *compiler = planned->planner->compiler;
     const sqe_pipeline *pipeline = &planned->pipeline;
@@ -184,7 +186,7 @@ static bool sees_no_destruction(const statement_plan *planned, sqe_typed entity)
 static void plan_destruction(statement_plan *planned, const sqe_typed *values)
 {
     sqe_compiler *compiler = planned->planner->compiler;
-    if (!sees_no_destruction(planned, values[0]))
+    if (!is_unaffected_by_destroy(planned, values[0]))
         SQE_DECLINE(compiler,
                     "ecs_destroy() could change the rows that are still to be read; write "
                     "DELETE FROM ecs_entities WHERE entity IN (SELECT ...)");
@@ -213,7 +215,7 @@ static sqe_typed or_default(sqe_compiler *compiler, sqe_typed value, const sqe_a
                           sqe_typed_literal(compiler, given), value);
 }
 
-/* The name of the column that each result goes into. */
+/* Returns the name of the column that each result goes into. */
 static sqe_names inserted_columns(sqe_compiler *compiler, const sqe_statement *statement)
 {
     sqe_names names = statement->columns;
@@ -233,11 +235,11 @@ static void plan_insert(statement_plan *planned, const sqe_typed *values)
     sqe_component *target = compiler->plan->target;
     sqe_names names = inserted_columns(compiler, statement);
     if (!target || target->kind == SQECS_KIND_SINGLETON) {
-        SQE_DECLINE(compiler, "INSERT is compiled for components, templates and events");
+        SQE_DECLINE(compiler, "INSERT is compiled only for components, templates and events");
         return;
     }
     if (names.count != statement->select->results.count)
-        SQE_DECLINE(compiler, "it has another number of values than columns");
+        SQE_DECLINE(compiler, "it has more or fewer values than columns");
     for (size_t i = 0; i < (target->spawner ? target->parts.count : 1); i++)
         write_of(compiler->plan, target->spawner ? target->parts.items[i].component : target);
     add_result_lane(planned, SQE_REF_NULL, (sqe_result_lane){0});
@@ -268,7 +270,7 @@ static void plan_delivery(statement_plan *planned, const sqe_typed *values)
     const sqe_statement *statement = planned->statement;
     size_t count = statement->select->results.count;
     for (size_t i = 0; i < count; i++) {
-        sqe_typed_must_be_sure(compiler, values[i]);
+        sqe_typed_require_known_type(compiler, values[i]);
         for (size_t lane = 0; lane < SQE_VALUE_LANES; lane++)
             add_result_lane(planned, values[i].lanes[lane], (sqe_result_lane){0});
     }
@@ -284,7 +286,7 @@ static void plan_delivery(statement_plan *planned, const sqe_typed *values)
 
 /* ---- Any statement ---- */
 
-/* NULL on failure. */
+/* Returns NULL on failure. */
 static sqe_collection *collect_result(statement_plan *planned)
 {
     sqe_compiler *compiler = planned->planner->compiler;

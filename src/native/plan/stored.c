@@ -1,7 +1,7 @@
-/* What a value must be to go into a field. */
+/* Checking and converting a value that is to be stored in a field. */
 #include "native/plan/planner.h"
 
-/* A real that is a whole number goes in too, unless it may be an integer that overflowed. */
+/* A real that is a whole number is accepted too, unless it may be an integer that overflowed. */
 static sqe_ref wide_integer_lane(sqe_compiler *compiler, sqe_typed value)
 {
     sqe_ref is_whole = sqe_graph_is_whole(compiler, value.number);
@@ -25,13 +25,13 @@ sqe_ref sqe_plan_stored_lane(sqe_planner *planner, const sqe_attribute *column, 
     }
     if (!field || !sqe_type_is_nullable(*type))
         return value.number;
-    sqe_ref is_set = sqe_typed_is_set(compiler, value);
+    sqe_ref not_null = sqe_typed_is_not_null(compiler, value);
     sqe_ref valid =
-        (field->flags & SQECS_NOT_NULL) && !column->component->builtin ? is_set : SQE_REF_TRUE;
+        (field->flags & SQECS_NOT_NULL) && !column->component->builtin ? not_null : SQE_REF_TRUE;
     if (*type == SQECS_ENTITY && column->component->has_references && !value.live) {
         sqe_ref is_alive = sqe_typed_is_alive(compiler, value);
         valid = sqe_graph_and(compiler, valid,
-                              sqe_graph_or(compiler, sqe_graph_not(compiler, is_set), is_alive));
+                              sqe_graph_or(compiler, sqe_graph_not(compiler, not_null), is_alive));
     }
     return sqe_graph_require(compiler, *type == SQECS_TEXT ? value.text : value.number, valid);
 }

@@ -1,11 +1,11 @@
-/* The first row of a subquery in an expression, in one of three ways.
+/* Planning the first row of a subquery in an expression, in one of three ways.
  *
- * If its tables are all found by key, it is only an expression. If it is tied to the outer rows by
- * equalities alone, it is computed once, grouped by their inner sides. Otherwise it is a pipeline
- * within the loop of the outer rows. */
+ * If its tables are all found by key, it is only an expression. If it is correlated by equalities
+ * alone, as in (SELECT sum(v) FROM b WHERE b.k = a.k), it is computed once, grouped by b.k, and
+ * each outer row looks up a.k. Otherwise it is a pipeline within the outer rows' loop. */
 #include "native/plan/planner.h"
 
-/* The results for the rows that have found one. */
+/* Plans the select's results, which are NULL outside the mask `found`. */
 static const sqe_typed *values_where_found(sqe_planner *planner, const sqe_select *select,
                                            sqe_ref found)
 {
@@ -28,9 +28,9 @@ static sqe_ref plan_by_keys(sqe_planner *planner, const sqe_select *select)
     return found;
 }
 
-/* ---- Whether it can be computed once ---- */
+/* ---- Whether the subquery can be computed once ---- */
 
-/* The outer relations whose values differ between rows. */
+/* Returns the relations of `uses` whose values differ between rows. */
 static sqe_sources varying_sources(const sqe_planner *planner, sqe_sources uses)
 {
     sqe_sources varying = 0;
@@ -40,32 +40,33 @@ static sqe_sources varying_sources(const sqe_planner *planner, sqe_sources uses)
     return varying;
 }
 
-static int tied_side(const sqe_select *select, const sqe_expr *term, sqe_sources outer)
+static int correlated_inner_side(const sqe_select *select, const sqe_expr *term, sqe_sources outer)
 {
     int side = sqe_inner_side(term, select->own, select->own);
     return side >= 0 && (term->uses & outer) && !(term->args.items[side]->uses & outer) ? side : -1;
 }
 
-static bool is_tied_by_equalities(const sqe_select *select, sqe_sources outer)
+static bool is_correlated_by_equalities(const sqe_select *select, sqe_sources outer)
 {
-    sqe_sources loose = 0;
-    bool is_tied = false;
+    sqe_sources other_uses = 0;
+    bool is_correlated = false;
     for (size_t i = 0; i < select->terms.count; i++) {
         const sqe_expr *term = select->terms.items[i];
-        bool ties = tied_side(select, term, outer) >= 0;
-        is_tied |= ties;
-        loose |= ties || !(term->uses & select->own) ? 0 : term->uses;
+        bool correlates = correlated_inner_side(select, term, outer) >= 0;
+        is_correlated |= correlates;
+        other_uses |= correlates || !(term->uses & select->own) ? 0 : term->uses;
     }
     for (size_t i = 0; i < select->sources.count; i++)
-        loose |= select->sources.items[i]->needs;
+        other_uses |= select->sources.items[i]->needs;
     for (size_t i = 0; i < select->aggregates.count; i++)
-        loose |= select->aggregates.items[i]->uses;
+        other_uses |= select->aggregates.items[i]->uses;
     for (size_t i = 0; i < select->order.count; i++)
-        loose |= select->order.items[i].expr->uses;
-    return is_tied && !(loose & outer) && !(select->traits & SQE_HAS_RANDOM);
+        other_uses |= select->order.items[i].expr->uses;
+    return is_correlated && !(other_uses & outer) && !(select->traits & SQE_HAS_RANDOM);
 }
 
-/* Whether the outer row leads straight to few rows of one of its tables. */
+/* Returns whether a key or an index leads from the outer row to a few rows of one of the select's
+ * tables. */
 static bool is_better_looked_up(sqe_planner *planner, const sqe_select *select, sqe_sources outer)
 {
     sqe_estimate estimate = sqe_pipeline_within(planner, planner->pipeline->loop).estimate;
@@ -86,10 +87,11 @@ static bool is_better_looked_up(sqe_planner *planner, const sqe_select *select, 
     return false;
 }
 
-/* ---- Collecting it ---- */
+/* ---- Collecting the subquery's rows ---- */
 
-/* The block without the terms that use the outer rows. */
-static sqe_block untied_block(sqe_compiler *compiler, const sqe_select *select, sqe_sources outer)
+/* Returns the select's relations and terms, without the terms that use the outer rows. */
+static sqe_block uncorrelated_block(sqe_compiler *compiler, const sqe_select *select,
+                                    sqe_sources outer)
 {
     sqe_block block = {.sources = select->sources};
     for (size_t i = 0; i < select->terms.count; i++)
@@ -98,10 +100,11 @@ static sqe_block untied_block(sqe_compiler *compiler, const sqe_select *select, 
     return block;
 }
 
-/* Makes keys of the equalities. An outer row that fails a test of its own seeks NULL, which no
- * group has. */
-static void take_ties(sqe_planner *planner, const sqe_select *select, sqe_sources outer,
-                      const sqe_pipeline *outside, sqe_pipeline *pipeline, sqe_key_lanes keys[2])
+/* Turns the correlating equalities into group keys (keys[0]) and probe keys (keys[1]). An outer row
+ * that fails a term on outer columns alone probes for NULL, which no group has. */
+static void take_correlation_keys(sqe_planner *planner, const sqe_select *select, sqe_sources outer,
+                                  const sqe_pipeline *outside, sqe_pipeline *pipeline,
+                                  sqe_key_lanes keys[2])
 {
     sqe_compiler *compiler = planner->compiler;
     sqe_ref passes = SQE_REF_TRUE;
@@ -111,17 +114,18 @@ static void take_ties(sqe_planner *planner, const sqe_select *select, sqe_source
             passes = sqe_graph_and(compiler, passes,
                                    sqe_plan_truth(planner, select->terms.items[i], true));
     for (size_t i = 0; i < select->terms.count; i++) {
-        int side = tied_side(select, select->terms.items[i], outer);
+        int side = correlated_inner_side(select, select->terms.items[i], outer);
         if (side < 0)
             continue;
         planner->pipeline = outside;
-        sqe_typed sought = sqe_plan_compared(planner, select->terms.items[i], !side);
-        sought = sqe_typed_pick(compiler, passes, sought, sqe_typed_null());
+        sqe_typed probe_key = sqe_plan_comparison_operand(planner, select->terms.items[i], !side);
+        probe_key = sqe_typed_pick(compiler, passes, probe_key, sqe_typed_null());
         planner->pipeline = pipeline;
-        sqe_typed held = sqe_plan_compared(planner, select->terms.items[i], (size_t)side);
-        sqe_pipeline_filter(compiler, pipeline, sqe_typed_is_set(compiler, held));
-        sqe_typed_equality_keys(compiler, held, sought, &keys[0]);
-        sqe_typed_equality_keys(compiler, sought, held, &keys[1]);
+        sqe_typed build_key =
+            sqe_plan_comparison_operand(planner, select->terms.items[i], (size_t)side);
+        sqe_pipeline_filter(compiler, pipeline, sqe_typed_is_not_null(compiler, build_key));
+        sqe_typed_equality_keys(compiler, build_key, probe_key, &keys[0]);
+        sqe_typed_equality_keys(compiler, probe_key, build_key, &keys[1]);
     }
 }
 
@@ -142,41 +146,41 @@ static sqe_ref plan_collected(sqe_planner *planner, const sqe_select *select, bo
     sqe_sources outer = varying_sources(planner, select->uses);
     bool is_aggregate = sqe_select_is_aggregate(select);
     bool is_grouped =
-        is_tied_by_equalities(select, outer) && !is_better_looked_up(planner, select, outer);
+        is_correlated_by_equalities(select, outer) && !is_better_looked_up(planner, select, outer);
     sqe_pipeline pipeline =
         sqe_pipeline_within(planner, is_grouped ? NULL : sqe_loop_of_sources(planner, outer));
     if (pipeline.context)
         sqe_pipeline_filter(compiler, &pipeline, sqe_plan_guard(planner, pipeline.context));
     planner->guard = SQE_REF_TRUE;
-    sqe_block block = untied_block(compiler, select, is_grouped ? outer : 0);
+    sqe_block block = uncorrelated_block(compiler, select, is_grouped ? outer : 0);
     block.any_order = is_aggregate || !wants_values;
     sqe_plan_joins(planner, &block, &pipeline);
     sqe_key_lanes keys[2] = {{0}};
     if (is_grouped)
-        take_ties(planner, select, outer, outside, &pipeline, keys);
+        take_correlation_keys(planner, select, outer, outside, &pipeline, keys);
     if (!is_aggregate && !wants_values && has_no_rows(&pipeline))
         return SQE_REF_FALSE;
     sqe_grouping grouping = {select, keys[0], is_grouped ? &keys[1] : NULL, {0}, false};
     planner->pipeline = &pipeline;
     if (!is_aggregate && wants_values)
         sqe_plan_order_keys(planner, &select->order, &grouping.order);
-    sqe_passage passage = sqe_plan_grouping(planner, &grouping, &pipeline);
+    sqe_row_locator locator = sqe_plan_grouping(planner, &grouping, &pipeline);
     planner->pipeline = outside;
     planner->guard = guard;
     if (is_aggregate)
         return select->having ? sqe_plan_truth(planner, select->having, true) : SQE_REF_TRUE;
-    return is_grouped ? passage.present : sqe_passage_has_row(compiler, passage, &grouping.order);
+    return is_grouped ? locator.present : sqe_locator_has_row(compiler, locator, &grouping.order);
 }
 
-static sqe_first_row plan_first_row_anew(sqe_planner *planner, const sqe_select *select,
-                                         bool wants_values)
+static sqe_first_row plan_first_row_uncached(sqe_planner *planner, const sqe_select *select,
+                                             bool wants_values)
 {
     sqe_planner outside = *planner;
-    sqe_totals totals = {.select = select, .outer = planner->totals};
-    planner->totals = &totals;
+    sqe_aggregate_scope aggregate_scope = {.select = select, .outer = planner->aggregate_scope};
+    planner->aggregate_scope = &aggregate_scope;
     bool is_by_keys = !sqe_select_is_aggregate(select) && !(select->traits & SQE_HAS_RANDOM) &&
                       !sqe_after_single_matches(&select->sources, &select->terms, select->own);
-    planner->in_absolute &= is_by_keys;
+    planner->in_abs_call &= is_by_keys;
     sqe_first_row row = {is_by_keys ? plan_by_keys(planner, select)
                                     : plan_collected(planner, select, wants_values),
                          NULL};
@@ -184,14 +188,15 @@ static sqe_first_row plan_first_row_anew(sqe_planner *planner, const sqe_select 
     planner->pipeline = select->traits & SQE_HAS_RANDOM ? &own : outside.pipeline;
     if (wants_values)
         row.values = values_where_found(planner, select, row.found);
-    planner->totals = outside.totals;
+    planner->aggregate_scope = outside.aggregate_scope;
     planner->guard = outside.guard;
     planner->pipeline = outside.pipeline;
-    planner->in_absolute = outside.in_absolute;
+    planner->in_abs_call = outside.in_abs_call;
     return row;
 }
 
-/* A subquery that stands in several places is planned once, as long as what it uses stays put. */
+/* A subquery that appears in several places is planned once, provided that the outer relations that
+ * it uses have the same placements. */
 sqe_first_row sqe_plan_first_row(sqe_planner *planner, const sqe_select *select, bool wants_values)
 {
     sqe_compiler *compiler = planner->compiler;
@@ -214,7 +219,7 @@ sqe_first_row sqe_plan_first_row(sqe_planner *planner, const sqe_select *select,
         return planned.row;
     memcpy(planned.outer, outer, size);
     planner->guard = own_guard;
-    planned.row = plan_first_row_anew(planner, select, wants_values);
+    planned.row = plan_first_row_uncached(planner, select, wants_values);
     planner->guard = guard;
     SQE_APPEND(compiler, &planner->subqueries, planned);
     sqe_compiler_leave(compiler);

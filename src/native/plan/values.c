@@ -1,5 +1,5 @@
-/* Expressions. A condition becomes the mask of where it is true, or of where it is false, so
- * three-valued logic costs nothing: a comparison with NaN is in neither. */
+/* Planning expressions. A condition becomes the mask of the rows where it is true, or of those
+ * where it is false. So three-valued logic costs nothing: a comparison with NULL is in neither. */
 #include "native/plan/planner.h"
 
 #include "base/text.h"
@@ -35,7 +35,7 @@ static sqe_ref truth_for_rows(sqe_planner *planner, const sqe_expr *expr, bool w
 
 /* ---- Conditions ---- */
 
-sqe_typed sqe_plan_compared(sqe_planner *planner, const sqe_expr *comparison, size_t side)
+sqe_typed sqe_plan_comparison_operand(sqe_planner *planner, const sqe_expr *comparison, size_t side)
 {
     sqe_affinity own = comparison->args.items[side]->affinity;
     sqe_affinity other = comparison->args.items[!side]->affinity;
@@ -59,8 +59,8 @@ static sqe_ref plan_comparison(sqe_planner *planner, const sqe_expr *expr, bool 
                right->value.type == SQE_VALUE_NULL) {
         mask = sqe_typed_is_null(compiler, sqe_plan_value(planner, expr->args.items[0]));
     } else {
-        sqe_typed a = sqe_plan_compared(planner, expr, 0);
-        sqe_typed b = sqe_plan_compared(planner, expr, 1);
+        sqe_typed a = sqe_plan_comparison_operand(planner, expr, 0);
+        sqe_typed b = sqe_plan_comparison_operand(planner, expr, 1);
         if (expr->kind != SQE_EXPR_IS)
             return (expr->kind == SQE_EXPR_LESS ? sqe_typed_less : sqe_typed_equal)(compiler, a, b,
                                                                                     wanted);
@@ -71,8 +71,8 @@ static sqe_ref plan_comparison(sqe_planner *planner, const sqe_expr *expr, bool 
     return wanted ? mask : sqe_graph_not(compiler, mask);
 }
 
-/* AND is true where all are, and false where any is; OR is the reverse. A long list is halved,
- * which keeps the graph shallow. */
+/* AND is true where all operands are, and false where any is; OR is the reverse. The list is split
+ * in halves, which keeps the graph shallow. */
 static sqe_ref plan_connective(sqe_planner *planner, sqe_expr *const *args, size_t count,
                                bool needs_all, bool wanted)
 {
@@ -152,7 +152,7 @@ sqe_ref sqe_plan_truth(sqe_planner *planner, const sqe_expr *expr, bool wanted)
 
 /* ---- Values ---- */
 
-static sqe_typed plan_given(sqe_compiler *compiler, const char *name)
+static sqe_typed plan_named_parameter(sqe_compiler *compiler, const char *name)
 {
     sqe_parameter parameter =
         name[0] == '?' ? SQE_PARAMETER_UNKNOWN : sqe_parameter_named(name + 1);
@@ -203,16 +203,17 @@ static sqe_typed plan_coalesce(sqe_planner *planner, const sqe_expr *expr)
     return result;
 }
 
-/* SQLite makes a call that has a kernel only if it is given text, or a cast may be. */
+/* A call that has a kernel still goes to SQLite if text must be converted to a number: when an
+ * argument is never a number but may be text, or when a CAST's argument may be text. */
 static sqe_typed plan_call(sqe_planner *planner, const sqe_expr *call)
 {
     const sqe_builtin *builtin = call->builtin;
     if (!builtin)
         return sqe_plan_host_call(planner, call);
-    bool in_absolute = planner->in_absolute;
-    planner->in_absolute |= builtin->op == SQE_OP_ABS && planner->in_conditions;
+    bool in_abs_call = planner->in_abs_call;
+    planner->in_abs_call |= builtin->op == SQE_OP_ABS && planner->in_conditions;
     sqe_typed *args = sqe_plan_values(planner, &call->args);
-    planner->in_absolute = in_absolute;
+    planner->in_abs_call = in_abs_call;
     if (!args)
         return sqe_typed_null();
     for (size_t i = 0; !builtin->takes_text && i < call->args.count; i++) {
@@ -226,18 +227,20 @@ static sqe_typed plan_call(sqe_planner *planner, const sqe_expr *call)
                                 sqe_plan_guard(planner, sqe_loop_of(planner->compiler, *first)),
                                 *first, SQE_REF_NULL);
     }
-    return builtin->apply((sqe_application){planner->compiler, builtin, args, call->args.count});
+    return builtin->apply((sqe_builtin_call){planner->compiler, builtin, args, call->args.count});
 }
 
-static sqe_typed plan_total_mention(sqe_planner *planner, const sqe_expr *expr)
+static sqe_typed plan_aggregate_result(sqe_planner *planner, const sqe_expr *expr)
 {
-    for (const sqe_totals *totals = planner->totals; totals; totals = totals->outer) {
+    for (const sqe_aggregate_scope *aggregate_scope = planner->aggregate_scope; aggregate_scope;
+         aggregate_scope = aggregate_scope->outer) {
         const sqe_typed *values =
-            expr->kind == SQE_EXPR_WINDOW ? totals->windows : totals->aggregates;
-        if (totals->select == expr->scope && values)
+            expr->kind == SQE_EXPR_WINDOW ? aggregate_scope->windows : aggregate_scope->aggregates;
+        if (aggregate_scope->select == expr->scope && values)
             return values[expr->position];
     }
-    SQE_DECLINE(planner->compiler, "%s() is not compiled where it stands", expr->name);
+    SQE_DECLINE(planner->compiler, "%s() is not compiled in this part of the statement",
+                expr->name);
     return sqe_typed_null();
 }
 
@@ -245,7 +248,7 @@ static sqe_typed plan_if_matched(sqe_planner *planner, const sqe_expr *expr)
 {
     sqe_compiler *compiler = planner->compiler;
     sqe_ref matched =
-        sqe_typed_is_set(compiler, sqe_plan_column(planner, expr->source, SQE_PRESENCE));
+        sqe_typed_is_not_null(compiler, sqe_plan_column(planner, expr->source, SQE_PRESENCE));
     return sqe_typed_pick(compiler, matched, value_for_rows(planner, expr->args.items[0], matched),
                           sqe_typed_null());
 }
@@ -256,14 +259,14 @@ static sqe_typed value_by_kind(sqe_planner *planner, const sqe_expr *expr)
     case SQE_EXPR_LITERAL:
         return sqe_typed_literal(planner->compiler, expr->value);
     case SQE_EXPR_PARAMETER:
-        return plan_given(planner->compiler, expr->name);
+        return plan_named_parameter(planner->compiler, expr->name);
     case SQE_EXPR_COLUMN:
         return sqe_plan_column(planner, expr->source, expr->position);
     case SQE_EXPR_CALL:
         return plan_call(planner, expr);
     case SQE_EXPR_AGGREGATE:
     case SQE_EXPR_WINDOW:
-        return plan_total_mention(planner, expr);
+        return plan_aggregate_result(planner, expr);
     case SQE_EXPR_CASE:
         return plan_case(planner, expr);
     case SQE_EXPR_COALESCE:
@@ -280,7 +283,7 @@ static sqe_typed value_by_kind(sqe_planner *planner, const sqe_expr *expr)
     }
     case SQE_EXPR_STAR:
     case SQE_EXPR_ROW:
-        SQE_DECLINE(planner->compiler, "row values are compiled in SET, comparisons and IN");
+        SQE_DECLINE(planner->compiler, "row values are compiled only in SET, comparisons and IN");
         return sqe_typed_null();
     default: {
         sqe_ref is_true = sqe_plan_truth(planner, expr, true);

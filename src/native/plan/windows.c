@@ -1,37 +1,40 @@
-/* Window functions. The rows are sorted once for all calls that have the same partitions and order,
- * and each function is then arithmetic on a row's position and on those that the sort leaves. */
+/* Window functions. The rows are sorted once for all calls with the same PARTITION BY and ORDER BY.
+ * Each function is then arithmetic on a row's position and on measures that the collector computes,
+ * such as where the row's partition starts. */
 #include "native/plan/planner.h"
 
 typedef struct window_call {
     sqe_compiler *compiler;
     const sqe_expr *expr;
-    const sqe_typed *args; /* for the rows that were collected */
-    sqe_passage passage;
+    const sqe_typed *args; /* the arguments, as values of the rows before they are collected */
+    sqe_row_locator locator;
     sqe_window_column frame;
 } window_call;
 
-sqe_ref sqe_window_measure_of(sqe_compiler *compiler, sqe_passage passage, sqe_window_column column)
+sqe_ref sqe_window_measure_of(sqe_compiler *compiler, sqe_row_locator locator,
+                              sqe_window_column column)
 {
-    sqe_collection *collection = passage.collection;
+    sqe_collection *collection = locator.collection;
     for (size_t i = 0; column.measure < SQE_FRAME_START && i < collection->window.count; i++)
         if (collection->window.items[i].measure == column.measure)
-            return sqe_passage_column(compiler, passage, collection->window.items[i].column);
+            return sqe_locator_column(compiler, locator, collection->window.items[i].column);
     column.column = sqe_collection_lane(compiler, collection, SQE_NO_LANE);
     SQE_APPEND(compiler, &collection->window, column);
-    return sqe_passage_column(compiler, passage, column.column);
+    return sqe_locator_column(compiler, locator, column.column);
 }
 
-static sqe_ref measured(const window_call *call, sqe_window_measure measure)
+static sqe_ref measure_value(const window_call *call, sqe_window_measure measure)
 {
     sqe_window_column column = call->frame;
     column.measure = measure;
-    return sqe_window_measure_of(call->compiler, call->passage, column);
+    return sqe_window_measure_of(call->compiler, call->locator, column);
 }
 
-/* How many of the partition's rows come before the position. */
+/* Returns the number of rows in the partition that come before `position`. */
 static sqe_ref rows_before(const window_call *call, sqe_ref position)
 {
-    return SQE_NODE(call->compiler, SQE_OP_SUBTRACT, position, measured(call, SQE_PARTITION_START));
+    return SQE_NODE(call->compiler, SQE_OP_SUBTRACT, position,
+                    measure_value(call, SQE_PARTITION_START));
 }
 
 static sqe_ref plus_number(const window_call *call, sqe_ref real, double number)
@@ -44,27 +47,29 @@ static sqe_ref whole_quotient(const window_call *call, sqe_ref a, sqe_ref b)
     return SQE_NODE(call->compiler, SQE_OP_TRUNC, SQE_NODE(call->compiler, SQE_OP_DIVIDE, a, b));
 }
 
-/* An argument that counts rows. SQLite refuses, or treats in its own way, one below `least`. */
+/* Returns an argument that counts rows. A value that is below `least`, or is not an integer, hands
+ * the statement back to SQLite. */
 static sqe_ref count_argument(const window_call *call, size_t position, double least)
 {
     sqe_compiler *compiler = call->compiler;
     sqe_typed count =
-        sqe_typed_as_number(compiler, sqe_carry(compiler, call->passage, call->args[position]));
+        sqe_typed_as_number(compiler, sqe_carry(compiler, call->locator, call->args[position]));
     sqe_ref is_enough =
         SQE_NODE(compiler, SQE_OP_AT_MOST, sqe_graph_number(compiler, least), count.number);
     return sqe_graph_require(compiler, count.number,
                              sqe_graph_and(compiler, count.integer, is_enough));
 }
 
-/* The first buckets have one row more than the others. */
+/* If the rows don't divide evenly, the first buckets get one row more than the others. */
 static sqe_ref plan_ntile(const window_call *call)
 {
     sqe_compiler *compiler = call->compiler;
     sqe_ref buckets = count_argument(call, 0, 1);
     if (sqe_loop_of(compiler, buckets))
-        SQE_DECLINE(compiler, "ntile() is compiled for one number of buckets");
-    sqe_ref row = rows_before(call, call->passage.position);
-    sqe_ref rows = rows_before(call, measured(call, SQE_PARTITION_END));
+        SQE_DECLINE(compiler,
+                    "ntile() is compiled only if all rows have the same number of buckets");
+    sqe_ref row = rows_before(call, call->locator.position);
+    sqe_ref rows = rows_before(call, measure_value(call, SQE_PARTITION_END));
     sqe_ref size = whole_quotient(call, rows, buckets);
     sqe_ref larger = SQE_NODE(compiler, SQE_OP_REMAINDER, rows, buckets);
     sqe_ref larger_size = plus_number(call, size, 1);
@@ -77,36 +82,37 @@ static sqe_ref plan_ntile(const window_call *call)
         sqe_graph_pick(compiler, SQE_NODE(compiler, SQE_OP_LESS, row, in_larger), among, after), 1);
 }
 
-/* The first argument in the row at `position`, if that is from `start` up to `end`. */
+/* Returns the first argument in the row at `position`, or `otherwise` if that is outside [start,
+ * end). */
 static sqe_typed value_at(const window_call *call, sqe_ref position, sqe_ref start, sqe_ref end,
                           sqe_typed otherwise)
 {
     sqe_compiler *compiler = call->compiler;
     sqe_ref is_inside = SQE_NODE(compiler, SQE_OP_AT_MOST, start, position);
     is_inside = sqe_graph_and(compiler, is_inside, SQE_NODE(compiler, SQE_OP_LESS, position, end));
-    sqe_passage there = call->passage;
+    sqe_row_locator there = call->locator;
     there.position = sqe_graph_pick(compiler, is_inside, position, SQE_REF_FALSE);
     return sqe_typed_pick(compiler, is_inside, sqe_carry(compiler, there, call->args[0]),
                           otherwise);
 }
 
-static sqe_typed plan_neighbour(const window_call *call, sqe_op direction)
+static sqe_typed plan_lag_or_lead(const window_call *call, sqe_op direction)
 {
     sqe_compiler *compiler = call->compiler;
     size_t count = call->expr->args.count;
     sqe_ref distance = count > 1 ? count_argument(call, 1, 0) : sqe_graph_number(compiler, 1);
     sqe_typed otherwise =
-        count > 2 ? sqe_carry(compiler, call->passage, call->args[2]) : sqe_typed_null();
-    sqe_ref start = measured(call, SQE_PARTITION_START);
-    sqe_ref end = measured(call, SQE_PARTITION_END);
-    return value_at(call, SQE_NODE(compiler, direction, call->passage.position, distance), start,
+        count > 2 ? sqe_carry(compiler, call->locator, call->args[2]) : sqe_typed_null();
+    sqe_ref start = measure_value(call, SQE_PARTITION_START);
+    sqe_ref end = measure_value(call, SQE_PARTITION_END);
+    return value_at(call, SQE_NODE(compiler, direction, call->locator.position, distance), start,
                     end, otherwise);
 }
 
 static sqe_typed plan_frame_value(const window_call *call, sqe_builtin_kind kind)
 {
-    sqe_ref start = measured(call, SQE_FRAME_START);
-    sqe_ref end = measured(call, SQE_FRAME_END);
+    sqe_ref start = measure_value(call, SQE_FRAME_START);
+    sqe_ref end = measure_value(call, SQE_FRAME_END);
     sqe_ref position = start;
     if (kind == SQE_BUILTIN_NTH_VALUE)
         position = SQE_NODE(call->compiler, SQE_OP_ADD, start, count_argument(call, 1, 1));
@@ -115,17 +121,17 @@ static sqe_typed plan_frame_value(const window_call *call, sqe_builtin_kind kind
     return value_at(call, position, start, end, sqe_typed_null());
 }
 
-static sqe_typed plan_share(const window_call *call, sqe_builtin_kind kind)
+static sqe_typed plan_relative_rank(const window_call *call, sqe_builtin_kind kind)
 {
     sqe_compiler *compiler = call->compiler;
-    sqe_ref rows = rows_before(call, measured(call, SQE_PARTITION_END));
+    sqe_ref rows = rows_before(call, measure_value(call, SQE_PARTITION_END));
     if (kind == SQE_BUILTIN_CUME_DIST)
-        return sqe_typed_real(SQE_NODE(compiler, SQE_OP_DIVIDE,
-                                       rows_before(call, measured(call, SQE_PEERS_END)), rows));
+        return sqe_typed_real(SQE_NODE(
+            compiler, SQE_OP_DIVIDE, rows_before(call, measure_value(call, SQE_PEERS_END)), rows));
     sqe_ref others = plus_number(call, rows, -1);
     others = SQE_NODE(compiler, SQE_OP_MAX, others, sqe_graph_number(compiler, 1));
-    return sqe_typed_real(SQE_NODE(compiler, SQE_OP_DIVIDE,
-                                   rows_before(call, measured(call, SQE_PEERS_START)), others));
+    return sqe_typed_real(SQE_NODE(
+        compiler, SQE_OP_DIVIDE, rows_before(call, measure_value(call, SQE_PEERS_START)), others));
 }
 
 static sqe_typed rank_value(sqe_ref rank)
@@ -140,32 +146,33 @@ static sqe_typed plan_window_call(const window_call *call)
     sqe_builtin_kind kind = call->expr->builtin->kind;
     switch (kind) {
     case SQE_BUILTIN_ROW_NUMBER:
-        return rank_value(plus_number(call, rows_before(call, call->passage.position), 1));
+        return rank_value(plus_number(call, rows_before(call, call->locator.position), 1));
     case SQE_BUILTIN_RANK:
-        return rank_value(plus_number(call, rows_before(call, measured(call, SQE_PEERS_START)), 1));
+        return rank_value(
+            plus_number(call, rows_before(call, measure_value(call, SQE_PEERS_START)), 1));
     case SQE_BUILTIN_DENSE_RANK:
-        return rank_value(measured(call, SQE_PEERS_NUMBER));
+        return rank_value(measure_value(call, SQE_PEERS_NUMBER));
     case SQE_BUILTIN_NTILE:
         return rank_value(plan_ntile(call));
     case SQE_BUILTIN_PERCENT_RANK:
     case SQE_BUILTIN_CUME_DIST:
-        return plan_share(call, kind);
+        return plan_relative_rank(call, kind);
     case SQE_BUILTIN_LAG:
     case SQE_BUILTIN_LEAD:
-        return plan_neighbour(call, kind == SQE_BUILTIN_LAG ? SQE_OP_SUBTRACT : SQE_OP_ADD);
+        return plan_lag_or_lead(call, kind == SQE_BUILTIN_LAG ? SQE_OP_SUBTRACT : SQE_OP_ADD);
     case SQE_BUILTIN_FIRST_VALUE:
     case SQE_BUILTIN_LAST_VALUE:
     case SQE_BUILTIN_NTH_VALUE:
         return plan_frame_value(call, kind);
     default:
-        return sqe_plan_total(call->compiler, call->expr, call->args[0], call->passage,
-                              &call->frame);
+        return sqe_plan_aggregate(call->compiler, call->expr, call->args[0], call->locator,
+                                  &call->frame);
     }
 }
 
-/* ---- Sorting for them ---- */
+/* ---- Sorting ---- */
 
-static bool sorts_alike(const sqe_window *a, const sqe_window *b)
+static bool needs_same_sort(const sqe_window *a, const sqe_window *b)
 {
     if (a->partition.count != b->partition.count || a->order.count != b->order.count)
         return false;
@@ -187,7 +194,7 @@ static const sqe_typed *arguments_of(sqe_planner *planner, const sqe_expr *call)
         return sqe_plan_values(planner, &call->args);
     sqe_typed *argument = sqe_compiler_scratch(planner->compiler, sizeof *argument);
     if (argument)
-        *argument = sqe_plan_aggregated(planner, call);
+        *argument = sqe_plan_aggregate_argument(planner, call);
     return argument;
 }
 
@@ -229,7 +236,7 @@ static sqe_collection *sort_for_window(sqe_planner *planner, const sqe_window *w
     return collection;
 }
 
-/* Plans the call at `last`, and those before it that sort alike. */
+/* Plans the call at index `last`, and the earlier calls that need the same sort. */
 static void plan_window_sort(sqe_planner *planner, const sqe_select *select, sqe_pipeline *pipeline,
                              size_t last, sqe_typed *values, bool *is_planned)
 {
@@ -238,22 +245,23 @@ static void plan_window_sort(sqe_planner *planner, const sqe_select *select, sqe
     sqe_collection *collection = sort_for_window(planner, window, pipeline);
     if (!collection)
         return;
-    sqe_passage passage = sqe_collection_read(compiler, collection, pipeline);
+    sqe_row_locator locator = sqe_collection_read(compiler, collection, pipeline);
     planner->pipeline = &collection->pipeline;
     for (size_t i = 0; i < select->window_calls.count; i++) {
         const sqe_expr *expr = select->window_calls.items[i];
         if (is_planned[i]) {
-            values[i] = sqe_carry(compiler, passage, values[i]);
-        } else if (i == last || sorts_alike(expr->window, window)) {
-            window_call call = {compiler, expr, arguments_of(planner, expr), passage,
+            values[i] = sqe_carry(compiler, locator, values[i]);
+        } else if (i == last || needs_same_sort(expr->window, window)) {
+            window_call call = {compiler, expr, arguments_of(planner, expr), locator,
                                 frame_of(planner, expr->window, collection)};
             values[i] = call.args ? plan_window_call(&call) : sqe_typed_null();
             is_planned[i] = true;
         }
     }
     planner->pipeline = pipeline;
-    sqe_carry_all(compiler, passage, planner->totals->aggregates, select->aggregates.count);
-    sqe_place_after(planner, &select->sources, passage);
+    sqe_carry_all(compiler, locator, planner->aggregate_scope->aggregates,
+                  select->aggregates.count);
+    sqe_place_after(planner, &select->sources, locator);
 }
 
 /* As in SQLite, the rows end up in the order of the first window. */
@@ -266,5 +274,5 @@ void sqe_plan_windows(sqe_planner *planner, const sqe_select *select, sqe_pipeli
     for (size_t i = count; values && is_planned && !planner->compiler->stopped && i-- > 0;)
         if (!is_planned[i])
             plan_window_sort(planner, select, pipeline, i, values, is_planned);
-    planner->totals->windows = values;
+    planner->aggregate_scope->windows = values;
 }
