@@ -1,15 +1,15 @@
-/* Building a tree without sorting. One counting pass deals the bodies into a grid whose cells are
- * numbered along a Z curve, so each half of a run of cells is a half of its space. A cell that is
- * still partitioned gets a grid of its own, which is all the tuning that clusters and outliers
- * need. */
+/* Building a tree without comparing bodies. One counting sort puts the bodies into a grid whose
+ * cells are numbered in Morton order (a Z curve), so halving a range of cells halves its space. A
+ * cell that still has too many bodies for a leaf gets a grid of its own, which is all the tuning
+ * that clusters and outliers need. */
 #include "spatial/forest.h"
 
 enum {
     MAX_GRID_BITS = 16,
-    /* Deeper than this, nodes are halved as their bodies lie, which takes at most 32 levels. */
+    /* Deeper nodes are split in the middle of their array, which takes at most 32 more levels. */
     MAX_GRID_DEPTH = 224,
-    /* Outliers at many scales would be peeled off one grid at a time. So a grid inside this many
-     * others spans a few of its bodies, and leaves the rest to its outer cells. */
+    /* Outliers at many scales would be split off one grid at a time. So a grid nested this deep
+     * spans only a sample of its bodies, and the rest fall into its outermost cells. */
     SAMPLED_NESTING = 3,
     GRID_SAMPLES = 3
 };
@@ -24,7 +24,7 @@ typedef struct build_task {
     uint32_t node;
     uint32_t first, count;
     uint32_t depth;
-    uint32_t nesting; /* of grids around it */
+    uint32_t nesting; /* how many grids enclose the node */
 } build_task;
 
 /* Coordinates are halved, so that no difference overflows. */
@@ -52,7 +52,8 @@ static sqe_box box_around(const sqe_body *bodies, uint32_t count, uint32_t strid
     return box;
 }
 
-/* Each bit halves the cells' longest side. False if the box is a point. */
+/* Assigns each bit of a cell's number to the axis along which the cells are still longest. Returns
+ * false if the box is too small to divide. */
 static bool lay_out_grid(cell_grid *grid, sqe_box box, uint32_t body_count)
 {
     double sides[SQE_MAX_AXES];
@@ -86,8 +87,8 @@ static bool plan_grid(cell_grid *grid, const sqe_body *bodies, build_task task)
     return lay_out_grid(grid, box_around(bodies, task.count, 1), task.count);
 }
 
-/* Lists what each step along an axis adds to a cell's number. Gives the end of the list. */
-static uint32_t *spread_steps(const grid_axis *axis, uint32_t *steps)
+/* Lists the bits that each step along an axis adds to a cell's number. Returns the list's end. */
+static uint32_t *list_morton_codes(const grid_axis *axis, uint32_t *steps)
 {
     uint32_t step = 0;
     do {
@@ -104,16 +105,17 @@ SQE_INLINE uint32_t step_along(const grid_axis *axis, double coordinate)
     return (uint32_t)(int32_t)SQE_MAX(step, 0.0);
 }
 
-/* Writes each body's cell, and counts the bodies of each cell. `room` holds the axes' steps. */
+/* Writes each body's cell, and counts the bodies of each cell. `room` is scratch for the axes'
+ * Morton codes. */
 static void find_cells(const cell_grid *grid, const sqe_body *bodies, uint32_t count,
                        uint32_t *room, uint32_t *cells, uint32_t *counts)
 {
     grid_axis x = grid->axes[0];
     grid_axis y = grid->axes[1];
     grid_axis z = grid->axes[2];
-    uint32_t *y_steps = spread_steps(&x, room);
-    uint32_t *z_steps = spread_steps(&y, y_steps);
-    spread_steps(&z, z_steps);
+    uint32_t *y_steps = list_morton_codes(&x, room);
+    uint32_t *z_steps = list_morton_codes(&y, y_steps);
+    list_morton_codes(&z, z_steps);
     for (uint32_t i = 0; i < count; i++) {
         const double *at = bodies[i].at;
         uint32_t cell = room[step_along(&x, at[0])] | y_steps[step_along(&y, at[1])];
@@ -124,14 +126,14 @@ static void find_cells(const cell_grid *grid, const sqe_body *bodies, uint32_t c
     }
 }
 
-/* Orders the bodies by cell, and pushes on `forest->cells` where each cell starts and the last
- * ends. */
-static sqecs_status deal_into_cells(tree_builder *builder, const cell_grid *grid, build_task task)
+/* Sorts the task's bodies by cell. Pushes each cell's start, and the last cell's end, on the stack
+ * `forest->cells`. */
+static sqecs_status sort_into_cells(tree_builder *builder, const cell_grid *grid, build_task task)
 {
     sqe_forest *forest = builder->forest;
     size_t bounds = (size_t)grid->cell_count + 1;
     if (!SQE_RESERVE(builder->memory, &forest->cells, bounds * 2 + 1 + task.count) ||
-        !SQE_RESERVE(builder->memory, &forest->spare, task.count))
+        !SQE_RESERVE(builder->memory, &forest->scratch, task.count))
         return SQECS_NOMEM;
     uint32_t *starts =
         memset(forest->cells.items + forest->cells.count, 0, bounds * sizeof *starts);
@@ -146,23 +148,23 @@ static sqecs_status deal_into_cells(tree_builder *builder, const cell_grid *grid
         next[cell] = start;
         start += count;
     }
-    sqe_body *dealt = forest->spare.items;
+    sqe_body *bucketed = forest->scratch.items;
     for (uint32_t i = 0; i < task.count; i++)
-        dealt[next[cells[i]]++] = bodies[i];
+        bucketed[next[cells[i]]++] = bodies[i];
 
     if (task.count < forest->bodies.count) {
-        memcpy(bodies, dealt, task.count * sizeof *bodies);
+        memcpy(bodies, bucketed, task.count * sizeof *bodies);
         return SQECS_OK;
     }
     sqe_bodies emptied = {bodies, 0, forest->bodies.capacity};
-    forest->bodies = (sqe_bodies){dealt, task.count, forest->spare.capacity};
-    forest->spare = emptied;
+    forest->bodies = (sqe_bodies){bucketed, task.count, forest->scratch.capacity};
+    forest->scratch = emptied;
     return SQECS_OK;
 }
 
 /* Makes the task's node a branch, whose first child takes `left_count` of the bodies. */
-SQE_INLINE sqecs_status branch_out(tree_builder *builder, build_task task, uint32_t left_count,
-                                   build_task *halves)
+SQE_INLINE sqecs_status split_tree_node(tree_builder *builder, build_task task, uint32_t left_count,
+                                        build_task *halves)
 {
     sqe_forest *forest = builder->forest;
     if (!SQE_RESERVE(builder->memory, &forest->nodes, 2))
@@ -186,7 +188,7 @@ static sqecs_status finish_node(tree_builder *builder, build_task task, uint32_t
 
 static sqecs_status build_node(tree_builder *builder, build_task task);
 
-/* The task's bodies are those of `cell_count` cells, whose starts are at `starts` in the stack. */
+/* Builds a node over `cell_count` cells, whose starts are at offset `starts` in `forest->cells`. */
 static sqecs_status build_over_cells(tree_builder *builder, build_task task, size_t starts,
                                      uint32_t cell_count)
 {
@@ -198,7 +200,7 @@ static sqecs_status build_over_cells(tree_builder *builder, build_task task, siz
             starts += cell_count;
         } else if (left_count < task.count) {
             build_task halves[2];
-            SQE_TRY(branch_out(builder, task, left_count, halves));
+            SQE_TRY(split_tree_node(builder, task, left_count, halves));
             SQE_TRY(build_over_cells(builder, halves[0], starts, cell_count));
             SQE_TRY(build_over_cells(builder, halves[1], starts + cell_count, cell_count));
             return finish_node(builder, task, halves[0].node);
@@ -216,13 +218,13 @@ static sqecs_status build_node(tree_builder *builder, build_task task)
     cell_grid grid;
     if (!plan_grid(&grid, forest->bodies.items + task.first, task)) {
         build_task halves[2];
-        SQE_TRY(branch_out(builder, task, task.count / 2, halves));
+        SQE_TRY(split_tree_node(builder, task, task.count / 2, halves));
         SQE_TRY(build_node(builder, halves[0]));
         SQE_TRY(build_node(builder, halves[1]));
         return finish_node(builder, task, halves[0].node);
     }
     size_t starts = forest->cells.count;
-    SQE_TRY(deal_into_cells(builder, &grid, task));
+    SQE_TRY(sort_into_cells(builder, &grid, task));
     task.nesting++;
     sqecs_status status = build_over_cells(builder, task, starts, grid.cell_count);
     forest->cells.count = starts;

@@ -1,4 +1,4 @@
-/* Making an index, and telling what it is. */
+/* Creating a spatial index from its descriptor, and reporting its definition and size. */
 #include "spatial/partition.h"
 #include "world/catalog.h"
 

@@ -3,21 +3,21 @@
 #include <math.h>
 
 enum {
-    /* A tree stays apart from the next while it is this many times as large. */
+    /* A tree is merged into the new one unless it is more than this many times as large. */
     TREE_SIZE_RATIO = 8
 };
 
 void sqe_forest_clear(sqe_forest *forest)
 {
     forest->bodies.count = forest->nodes.count = 0;
-    forest->tree_count = forest->planted = forest->removed = 0;
+    forest->tree_count = forest->bodies_in_trees = forest->removed = 0;
 }
 
 void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
 {
     sqe_free(memory, forest->bodies.items);
     sqe_free(memory, forest->nodes.items);
-    sqe_free(memory, forest->spare.items);
+    sqe_free(memory, forest->scratch.items);
     sqe_free(memory, forest->cells.items);
     *forest = (sqe_forest){0};
 }
@@ -25,10 +25,10 @@ void sqe_forest_free(sqe_forest *forest, sqe_memory *memory)
 size_t sqe_forest_bytes(const sqe_forest *forest)
 {
     return sqe_block_bytes(forest->bodies.items) + sqe_block_bytes(forest->nodes.items) +
-           sqe_block_bytes(forest->spare.items) + sqe_block_bytes(forest->cells.items);
+           sqe_block_bytes(forest->scratch.items) + sqe_block_bytes(forest->cells.items);
 }
 
-/* A removed body's NaN loses each comparison, and its id wraps around to the highest. */
+/* Removed bodies need no test: NaN loses each comparison, and id 0 - 1 wraps to the highest. */
 static void fit_leaf(sqe_node *node, const sqe_body *bodies)
 {
     sqe_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
@@ -44,7 +44,7 @@ static void fit_leaf(sqe_node *node, const sqe_body *bodies)
     }
     node->box = box;
     node->radius = radius;
-    node->lowest = below_lowest + 1;
+    node->lowest_id = below_lowest + 1;
 }
 
 static void fit_branch(sqe_node *node, const sqe_node *left, const sqe_node *right)
@@ -54,7 +54,7 @@ static void fit_branch(sqe_node *node, const sqe_node *left, const sqe_node *rig
         node->box.high[axis] = SQE_MAX(left->box.high[axis], right->box.high[axis]);
     }
     node->radius = SQE_MAX(left->radius, right->radius);
-    node->lowest = SQE_MIN(left->lowest, right->lowest);
+    node->lowest_id = SQE_MIN(left->lowest_id, right->lowest_id);
 }
 
 void sqe_node_fit(const sqe_forest *forest, sqe_node *node)
@@ -65,15 +65,16 @@ void sqe_node_fit(const sqe_forest *forest, sqe_node *node)
         fit_branch(node, &forest->nodes.items[node->first], &forest->nodes.items[node->first + 1]);
 }
 
-/* Takes down the trees that the waiting bodies are to join, and gives their first body. */
-static uint32_t fell_small_trees(sqe_forest *forest)
+/* Pops the trees that are to be merged with the pending bodies: the small ones, or all if over half
+ * their bodies are removed. Returns the first body of the merged range. */
+static uint32_t pop_trees_to_merge(sqe_forest *forest)
 {
-    uint32_t first = forest->planted;
-    bool wasteful = forest->removed > forest->planted / 2;
+    uint32_t first = forest->bodies_in_trees;
+    bool wasteful = forest->removed > forest->bodies_in_trees / 2;
     while (forest->tree_count > 0) {
         sqe_box_tree last = forest->trees[forest->tree_count - 1];
-        size_t joined = forest->bodies.count - first;
-        if (!wasteful && first - last.first_body > joined * TREE_SIZE_RATIO)
+        size_t merged = forest->bodies.count - first;
+        if (!wasteful && first - last.first_body > merged * TREE_SIZE_RATIO)
             break;
         first = last.first_body;
         forest->nodes.count = last.root;
@@ -93,13 +94,13 @@ static void drop_removed_bodies(sqe_forest *forest, uint32_t first)
     forest->bodies.count = kept;
 }
 
-sqecs_status sqe_forest_plant(sqe_forest *forest, sqe_memory *memory, uint32_t *unmoved)
+sqecs_status sqe_forest_build_pending(sqe_forest *forest, sqe_memory *memory, uint32_t *first_moved)
 {
-    uint32_t first = *unmoved = fell_small_trees(forest);
+    uint32_t first = *first_moved = pop_trees_to_merge(forest);
     if (forest->removed)
         drop_removed_bodies(forest, first);
-    forest->planted = (uint32_t)forest->bodies.count;
-    if (first == forest->planted)
+    forest->bodies_in_trees = (uint32_t)forest->bodies.count;
+    if (first == forest->bodies_in_trees)
         return SQECS_OK;
     if (!SQE_RESERVE(memory, &forest->nodes, 1))
         return SQECS_NOMEM;
@@ -108,7 +109,7 @@ sqecs_status sqe_forest_plant(sqe_forest *forest, sqe_memory *memory, uint32_t *
     return sqe_box_tree_build(forest, memory, root, first);
 }
 
-/* `offset` counts from the node's first body. */
+/* Refits the nodes on the path to a body. `offset` counts from the node's first body. */
 static void refit_down_to(sqe_forest *forest, sqe_node *node, uint32_t offset)
 {
     if (!sqe_node_is_leaf(node)) {
@@ -132,30 +133,31 @@ void sqe_forest_remove(sqe_forest *forest, uint32_t place)
 }
 
 /* Moves `*next_body` past the node's bodies, which must start there. */
-static bool node_is_sound(const sqe_forest *forest, const sqe_node *node, uint32_t *next_body)
+static bool tree_node_is_valid(const sqe_forest *forest, const sqe_node *node, uint32_t *next_body)
 {
     sqe_node fitted = *node;
     sqe_node_fit(forest, &fitted);
-    bool sound = fitted.radius == node->radius && fitted.lowest == node->lowest;
+    bool valid = fitted.radius == node->radius && fitted.lowest_id == node->lowest_id;
     for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
-        sound &= fitted.box.low[axis] == node->box.low[axis] &&
+        valid &= fitted.box.low[axis] == node->box.low[axis] &&
                  fitted.box.high[axis] == node->box.high[axis];
     if (sqe_node_is_leaf(node)) {
         *next_body += node->count;
-        return sound && node->first + node->count == *next_body;
+        return valid && node->first + node->count == *next_body;
     }
     const sqe_node *left = &forest->nodes.items[node->first];
-    return sound && left[0].count + left[1].count == node->count &&
-           node_is_sound(forest, left, next_body) && node_is_sound(forest, left + 1, next_body);
+    return valid && left[0].count + left[1].count == node->count &&
+           tree_node_is_valid(forest, left, next_body) &&
+           tree_node_is_valid(forest, left + 1, next_body);
 }
 
-bool sqe_forest_is_sound(const sqe_forest *forest)
+bool sqe_forest_is_valid(const sqe_forest *forest)
 {
     uint32_t next_body = 0;
     for (const sqe_box_tree *tree = forest->trees; tree < forest->trees + forest->tree_count;
          tree++)
         if (tree->first_body != next_body ||
-            !node_is_sound(forest, &forest->nodes.items[tree->root], &next_body))
+            !tree_node_is_valid(forest, &forest->nodes.items[tree->root], &next_body))
             return false;
     return next_body == forest->bodies.count;
 }

@@ -25,7 +25,7 @@ void sqe_spatial_partition_slots(const sqecs_world *world, const sqe_component *
         sqe_mask_subtract(slots, disabled);
 }
 
-/* A field, copied so that loops keep it in registers. */
+/* A field's type and offset, copied so that loops keep them in registers. */
 typedef struct number_reader {
     const sqecs_field *field;
     sqecs_type type; /* 0 where there is no field */
@@ -65,19 +65,19 @@ SQE_INLINE double read_as_double(number_reader reader, const unsigned char *row)
     return reader.type ? (double)sqe_field_read(reader.field, row).integer : 0;
 }
 
-/* False for a body that is nowhere. A radius that is negative or NaN counts as 0. */
-SQE_INLINE bool read_body(const body_reader *reader, const void *position, const void *shape,
+/* Returns false if a coordinate is not finite. A radius that is negative or NaN counts as 0. */
+SQE_INLINE bool read_body(const body_reader *reader, const void *position, const void *radius_row,
                           sqecs_entity entity, sqe_body *body)
 {
     double x = read_as_double(reader->axes[0], position);
     double y = read_as_double(reader->axes[1], position);
     double z = read_as_double(reader->axes[2], position);
-    double radius = read_as_double(reader->radius, shape);
+    double radius = read_as_double(reader->radius, radius_row);
     *body = (sqe_body){{x, y, z}, radius > 0 ? radius : 0, entity};
     return !isnan(x * 0 + y * 0 + z * 0);
 }
 
-static const sqe_table *table_of_shapes(const sqe_spatial_definition *definition)
+static const sqe_table *table_of_radii(const sqe_spatial_definition *definition)
 {
     return &(definition->body ? definition->body : definition->position)->rows;
 }
@@ -91,14 +91,14 @@ uint32_t sqe_gather_bodies(const sqecs_world *world, const sqe_spatial_definitio
 
     const body_reader reader = reader_of_bodies(definition);
     const sqe_page *positions = sqe_table_page(&definition->position->rows, page_number);
-    const sqe_page *shapes = sqe_table_page(table_of_shapes(definition), page_number);
+    const sqe_page *radii = sqe_table_page(table_of_radii(definition), page_number);
     size_t position_size = definition->position->rows.row_size;
-    size_t shape_size = table_of_shapes(definition)->row_size;
+    size_t radius_row_size = table_of_radii(definition)->row_size;
     sqe_body *next = bodies;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = sqe_slot_of(sqe_index_of(entities[i]));
         if (SQE_LIKELY(read_body(&reader, sqe_page_row(positions, slot, position_size),
-                                 sqe_page_row(shapes, slot, shape_size), entities[i], next)))
+                                 sqe_page_row(radii, slot, radius_row_size), entities[i], next)))
             next++;
         else
             sqe_mask_remove(slots, slot);
@@ -110,9 +110,10 @@ bool sqe_body_is_current(const sqecs_world *world, const sqe_spatial_definition 
                          const sqe_body *body)
 {
     const void *position = sqe_row_get(world, definition->position, body->entity);
-    const void *shape = sqe_table_row(table_of_shapes(definition), sqe_index_of(body->entity));
+    const void *radius_row = sqe_table_row(table_of_radii(definition), sqe_index_of(body->entity));
     const body_reader reader = reader_of_bodies(definition);
     sqe_body current;
-    return position && shape && read_body(&reader, position, shape, body->entity, &current) &&
+    return position && radius_row &&
+           read_body(&reader, position, radius_row, body->entity, &current) &&
            sqe_body_equals(body, &current);
 }

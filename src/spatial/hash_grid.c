@@ -1,5 +1,5 @@
-/* Making a hash grid. Samples of the bodies give the size and the number of its cells, and one
- * counting pass deals the bodies into them. */
+/* Building a hash grid. Samples of the bodies decide the size and the number of its cells, and one
+ * counting sort puts the bodies into them. */
 #include "spatial/hash_grid.h"
 
 #include "base/hash.h"
@@ -13,19 +13,19 @@ enum {
     SAMPLE_STRIDE = 16,
     SAMPLED_NEIGHBOURS = 3,
     SHORT_CELLS_PER_SIDE = 4,
-    /* Layers cost more than they save along an axis that has room for fewer. */
-    LEAST_LAYERS = 6
+    /* The second or third axis is divided only if the bodies span this many cells along it. */
+    MIN_LAYERS = 6
 };
 
-/* A cell's side, as a share of the spacing. Then a run holds about as much as a search can test
- * in the time that it takes to find the next. */
+/* A cell's side, as a fraction of the spacing. At this size, testing one run of contiguous bodies
+ * takes a search about as long as finding the next run. */
 static const double side_per_spacing = 0.8;
 
-/* The distance between two bodies picked at random is, in the median, less than a third of the
- * extent. Too much only costs cells. */
+/* The median distance between two random bodies is less than a third of the extent. Overestimating
+ * the extent only costs extra cells. */
 static const double extent_per_distance = 4.5;
 
-/* One that is not removed. There is such a body. */
+/* Returns a pseudo-random body that is not removed. There must be one. */
 static const sqe_body *sample_body(const sqe_bodies *bodies, uint64_t number)
 {
     size_t place = (size_t)(sqe_hash_word(0, number) % bodies->count);
@@ -34,7 +34,7 @@ static const sqe_body *sample_body(const sqe_bodies *bodies, uint64_t number)
     return &bodies->items[place];
 }
 
-/* Puts `value` among the first `count`, which are in order. */
+/* Inserts `value` among the first `count` values, which are sorted. */
 SQE_INLINE void insert_in_order(double *values, size_t count, double value)
 {
     for (; count > 0 && value < values[count - 1]; count--)
@@ -42,7 +42,8 @@ SQE_INLINE void insert_in_order(double *values, size_t count, double value)
     values[count] = value;
 }
 
-/* Bodies on the very same point don't count, since no smaller cell would part them. */
+/* Estimates the grid's `spacing` around a few sampled bodies. Bodies at exactly the same point
+ * don't count, since no smaller cell would separate them. */
 static double measure_spacing(const sqe_bodies *bodies)
 {
     const sqe_body *pivots[PIVOTS];
@@ -66,7 +67,7 @@ static double measure_spacing(const sqe_bodies *bodies)
     return sqrt(squares[PIVOTS / 2]);
 }
 
-/* How far the most of the bodies reach along an axis. */
+/* Estimates the length of the range that holds most of the bodies along an axis. */
 static double measure_extent(const sqe_bodies *bodies, uint32_t coordinate)
 {
     double distances[EXTENT_SAMPLES];
@@ -77,7 +78,8 @@ static double measure_extent(const sqe_bodies *bodies, uint32_t coordinate)
     return extent_per_distance * distances[EXTENT_SAMPLES / 2];
 }
 
-/* Doubles the axis that repeats soonest, while one falls short of its extent. */
+/* Keeps doubling the cells of the axis that wraps soonest, until every axis covers its extent or
+ * there are at least `most` cells. Returns the number of cells. */
 static uint32_t count_cells(sqe_hashed_axis *axes, const double *extents, size_t most)
 {
     uint32_t count = 1;
@@ -98,7 +100,7 @@ static uint32_t count_cells(sqe_hashed_axis *axes, const double *extents, size_t
     return count;
 }
 
-/* Gives the number of cells. */
+/* Chooses the grid's axes and the size of its cells. Returns the number of cells. */
 static uint32_t lay_out_cells(sqe_hash_grid *grid, const sqe_bodies *bodies)
 {
     grid->spacing = measure_spacing(bodies);
@@ -114,7 +116,7 @@ static uint32_t lay_out_cells(sqe_hash_grid *grid, const sqe_bodies *bodies)
         grid->axes[i] = (sqe_hashed_axis){.origin = sample_body(bodies, 0)->at[coordinate],
                                           .scale = (i ? 1 : SHORT_CELLS_PER_SIDE) / side,
                                           .coordinate = coordinate};
-        if (i > 0 && extents[coordinate] < LEAST_LAYERS * side)
+        if (i > 0 && extents[coordinate] < MIN_LAYERS * side)
             extents[coordinate] = 0;
     }
     uint32_t count =
@@ -146,7 +148,7 @@ static void count_into_cells(const sqe_hash_grid *grid, const sqe_bodies *bodies
     }
 }
 
-/* `next` has where each cell starts, and then where it ends. */
+/* On entry `next` holds each cell's start, and on return each cell's end. */
 static void fill_packs(sqe_body_pack *restrict packs, const sqe_bodies *bodies,
                        const uint32_t *cells, uint32_t *restrict next)
 {
@@ -171,12 +173,12 @@ sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_fo
     size_t cell_count = lay_out_cells(grid, bodies);
     size_t pack_count = grid->count / SQE_PACK_BODIES + 1;
     if (!SQE_RESERVE(memory, &grid->starts, cell_count + 1) ||
-        !SQE_RESERVE(memory, &grid->pack_room, (pack_count + 1) * sizeof(sqe_body_pack)) ||
+        !SQE_RESERVE(memory, &grid->pack_memory, (pack_count + 1) * sizeof(sqe_body_pack)) ||
         !SQE_RESERVE(memory, &forest->cells, bodies->count))
         return SQECS_NOMEM;
-    uintptr_t room = (uintptr_t)grid->pack_room.items;
+    uintptr_t room = (uintptr_t)grid->pack_memory.items;
     grid->packs =
-        (void *)(grid->pack_room.items + (sqe_align_up(room, sizeof(sqe_body_pack)) - room));
+        (void *)(grid->pack_memory.items + (sqe_align_up(room, sizeof(sqe_body_pack)) - room));
     memset(&grid->packs[pack_count - 1], 0, sizeof(sqe_body_pack));
 
     uint32_t *next = memset(grid->starts.items, 0, (cell_count + 1) * sizeof *next);
@@ -193,11 +195,11 @@ sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_fo
 void sqe_hash_grid_free(sqe_hash_grid *grid, sqe_memory *memory)
 {
     sqe_free(memory, grid->starts.items);
-    sqe_free(memory, grid->pack_room.items);
+    sqe_free(memory, grid->pack_memory.items);
     *grid = (sqe_hash_grid){0};
 }
 
 size_t sqe_hash_grid_bytes(const sqe_hash_grid *grid)
 {
-    return sqe_block_bytes(grid->starts.items) + sqe_block_bytes(grid->pack_room.items);
+    return sqe_block_bytes(grid->starts.items) + sqe_block_bytes(grid->pack_memory.items);
 }

@@ -1,8 +1,9 @@
-/* A copy of a forest's bodies in the cells of a uniform grid. It is made and searched several times
- * as fast as a tree, but cannot be changed, and gives up where the bodies lie very unevenly.
+/* A spatial hash: a copy of a forest's bodies, sorted into the cells of a uniform grid. It is built
+ * and searched several times as fast as a tree, but cannot be updated, and a search gives up where
+ * the bodies lie very unevenly.
  *
- * The grid repeats along each axis. So clusters and outliers share its cells however far apart they
- * are, and the size of a cell can follow how closely the bodies lie. */
+ * The grid wraps around along each axis. So clusters and outliers share its cells however far apart
+ * they are, and the size of a cell can follow the density of the bodies. */
 #ifndef SQE_HASH_GRID_H
 #define SQE_HASH_GRID_H
 
@@ -23,31 +24,32 @@ typedef struct sqe_body_pack {
 
 typedef struct sqe_hashed_axis {
     double origin, scale;
-    uint32_t coordinate; /* that it follows */
-    uint32_t last;       /* of its cells, whose number is a power of two */
-    uint32_t stride;     /* between the numbers of neighbouring cells */
+    uint32_t coordinate; /* which of x, y and z this axis is */
+    uint32_t last;       /* the number of cells, which is a power of two, minus 1 */
+    uint32_t stride;     /* the difference between the numbers of neighbouring cells */
 } sqe_hashed_axis;
 
-/* All zeros is one that was never made. */
+/* All zeros is a grid that was never built. */
 typedef struct sqe_hash_grid {
-    /* The first has the stride 1 and short cells. Its cells within a range are one run of bodies.
-     */
+    /* The first axis has stride 1 and short cells, so the bodies in a range of its cells are
+     * contiguous. */
     sqe_hashed_axis axes[SQE_MAX_AXES];
     double spacing;     /* the radius around a typical body that holds SQE_BODIES_IN_SPACING */
-    size_t count;       /* of bodies */
+    size_t count;       /* bodies in the grid */
     sqe_indices starts; /* each cell's first body, and the end of the last */
     sqe_body_pack *packs;
-    SQE_ARRAY(unsigned char) pack_room;
+    SQE_ARRAY(unsigned char) pack_memory;
 } sqe_hash_grid;
 
-/* Takes the bodies that are not removed, planted or not. After a failure it must be made again. */
+/* Builds the grid from all bodies that are not removed, pending ones included. After a failure the
+ * grid must be built again before it is searched. */
 sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_forest *forest);
 
 void sqe_hash_grid_free(sqe_hash_grid *grid, sqe_memory *memory);
 size_t sqe_hash_grid_bytes(const sqe_hash_grid *grid);
 
-/* Which step of the axis a coordinate lies in, before the grid repeats. It never falls as the
- * coordinate rises. */
+/* Returns a coordinate's cell along the axis, before wrapping around. The result never decreases as
+ * the coordinate increases. */
 SQE_INLINE uint32_t sqe_step_along(const sqe_hashed_axis *axis, double coordinate)
 {
     double step = (coordinate - axis->origin) * axis->scale + 0x1p30;
@@ -57,8 +59,8 @@ SQE_INLINE uint32_t sqe_step_along(const sqe_hashed_axis *axis, double coordinat
 
 /* ---- within.c ---- */
 
-/* Finds the bodies within the first of 1 to SQE_MAX_BATCH_BALLS balls, and within as many of the
- * next as there is room for. Gives the number of those balls: 0 if it gives up on the first. */
+/* Finds the bodies within each of 1 to SQE_MAX_BATCH_BALLS balls, in order, until it runs out of
+ * room or gives up on a ball. Returns the number of balls that it searched, which may be 0. */
 size_t sqe_hash_grid_search(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
                             sqe_ball_matches *matches);
 

@@ -1,4 +1,4 @@
-/* The members nearest to a point, up to a number or a distance. */
+/* Finding the members nearest to a point, up to a number or a distance. */
 #include "spatial/partition.h"
 #include "world/entity.h"
 #include "world/spawn_order.h"
@@ -6,14 +6,14 @@
 #include <math.h>
 
 enum {
-    /* Up to this many are kept in order as they are found. More become a heap. */
+    /* Up to this many results are kept sorted as they are found. More are kept as a heap. */
     ORDERED_NEIGHBOURS = 48,
-    USUAL_NEIGHBOURS = 256, /* for which a search within a radius makes room at first */
-    LEAST_RANKED_NEIGHBOURS = 4,
+    INITIAL_NEIGHBOURS = 256, /* the first capacity for a search within a radius */
+    MIN_RANKED_NEIGHBOURS = 4,
     MAX_RANKED_NEIGHBOURS = 240,
     RANKED_AT_ONCE = 16,
-    /* How often a search for the nearest tries a wider ball, before it turns to the trees or to a
-     * look at every body. */
+    /* How many ever wider balls a nearest-neighbour search tries in the grid, before it turns to
+     * the trees or, if there are none, to a scan of every body. */
     TRIES_BEFORE_TREES = 2,
     TRIES_BEFORE_SCAN = 5
 };
@@ -23,8 +23,8 @@ typedef struct neighbour_search {
     const sqe_neighbour_query *probe;
     const sqe_forest *forest;
     sqe_neighbours *found;
-    sqecs_neighbour worst; /* only what comes before it is wanted */
-    double squared_bound;  /* of its distance */
+    sqecs_neighbour worst; /* a result must sort before this one to be accepted */
+    double squared_bound;  /* sqe_squared_bound of worst.distance */
 } neighbour_search;
 
 SQE_INLINE bool comes_before(sqecs_neighbour a, sqecs_neighbour b)
@@ -32,7 +32,7 @@ SQE_INLINE bool comes_before(sqecs_neighbour a, sqecs_neighbour b)
     return a.distance < b.distance || (a.distance == b.distance && a.entity < b.entity);
 }
 
-/* Puts `item` in place of the one at `hole`, in a heap whose farthest is first. */
+/* Sifts `item` down from `hole`, in a heap that has the farthest neighbour first. */
 static void sift_neighbour(sqecs_neighbour *heap, size_t count, size_t hole, sqecs_neighbour item)
 {
     for (size_t child; (child = hole * 2 + 1) < count; hole = child) {
@@ -44,13 +44,13 @@ static void sift_neighbour(sqecs_neighbour *heap, size_t count, size_t hole, sqe
     heap[hole] = item;
 }
 
-static void heap_neighbours(sqecs_neighbour *items, size_t count)
+static void heapify_neighbours(sqecs_neighbour *items, size_t count)
 {
     for (size_t i = count / 2; i-- > 0;)
         sift_neighbour(items, count, i, items[i]);
 }
 
-/* Puts `item` among the first `count`, which are in order. */
+/* Inserts `item` among the first `count` items, which are sorted. */
 SQE_INLINE void insert_neighbour(sqecs_neighbour *items, size_t count, sqecs_neighbour item)
 {
     for (; count > 0 && comes_before(item, items[count - 1]); count--)
@@ -60,7 +60,7 @@ SQE_INLINE void insert_neighbour(sqecs_neighbour *items, size_t count, sqecs_nei
 
 static void sort_neighbours(sqecs_neighbour *items, size_t count)
 {
-    heap_neighbours(items, count);
+    heapify_neighbours(items, count);
     while (--count > 0) {
         sqecs_neighbour last = items[count];
         items[count] = items[0];
@@ -68,7 +68,7 @@ static void sort_neighbours(sqecs_neighbour *items, size_t count)
     }
 }
 
-/* `found` has room, or is at the limit and loses its worst. */
+/* Adds a result, replacing the worst if the limit is reached. The caller has checked capacity. */
 static void accept_neighbour(neighbour_search *search, sqecs_neighbour item)
 {
     sqe_neighbours *found = search->found;
@@ -85,12 +85,12 @@ static void accept_neighbour(neighbour_search *search, sqecs_neighbour item)
     if (found->count < limit)
         return;
     if (!ordered && !full)
-        heap_neighbours(found->items, limit);
+        heapify_neighbours(found->items, limit);
     search->worst = found->items[ordered ? limit - 1 : 0];
     search->squared_bound = sqe_squared_bound(search->worst.distance);
 }
 
-/* Tests up to SQE_LEAF_BODIES. */
+/* Tests up to SQE_LEAF_BODIES bodies. Returns false if `found` might lack the capacity. */
 static bool search_bodies(neighbour_search *search, size_t first, size_t count)
 {
     if (search->found->capacity - search->found->count < count)
@@ -108,11 +108,12 @@ static bool search_bodies(neighbour_search *search, size_t first, size_t count)
     return true;
 }
 
-/* Whether a node at this squared distance may hold something wanted. */
-SQE_INLINE bool is_promising(const neighbour_search *search, const sqe_node *node, double squared)
+/* Whether a node at this squared distance may hold a body that beats the worst result so far. */
+SQE_INLINE bool may_hold_better(const neighbour_search *search, const sqe_node *node,
+                                double squared)
 {
     return squared <= search->squared_bound &&
-           (node->lowest < search->worst.entity || sqrt(squared) < search->worst.distance);
+           (node->lowest_id < search->worst.entity || sqrt(squared) < search->worst.distance);
 }
 
 static bool search_node(neighbour_search *search, const sqe_node *node)
@@ -123,13 +124,13 @@ static bool search_node(neighbour_search *search, const sqe_node *node)
         for (uint32_t i = 0; i < 2; i++)
             squared[i] =
                 sqe_squared_distance_to_box(search->probe->point, &children[i].box, SQE_MAX_AXES);
-        bool closer = squared[1] == squared[0] ? children[1].lowest < children[0].lowest
+        bool closer = squared[1] == squared[0] ? children[1].lowest_id < children[0].lowest_id
                                                : squared[1] < squared[0];
-        if (is_promising(search, &children[closer], squared[closer]) &&
+        if (may_hold_better(search, &children[closer], squared[closer]) &&
             !search_node(search, &children[closer]))
             return false;
         node = &children[!closer];
-        if (!is_promising(search, node, squared[!closer]))
+        if (!may_hold_better(search, node, squared[!closer]))
             return true;
     }
     return search_bodies(search, node->first, node->count);
@@ -142,7 +143,7 @@ static bool search_forest(neighbour_search *search, const sqe_forest *forest)
         if (!search_node(search, &forest->nodes.items[forest->trees[t].root]))
             return false;
     size_t end = forest->bodies.count;
-    for (size_t first = forest->planted; first < end; first += SQE_LEAF_BODIES)
+    for (size_t first = forest->bodies_in_trees; first < end; first += SQE_LEAF_BODIES)
         if (!search_bodies(search, first, SQE_MIN(end - first, (size_t)SQE_LEAF_BODIES)))
             return false;
     return true;
@@ -156,8 +157,8 @@ SQE_INLINE sqecs_neighbour neighbour_at(const sqe_ball_matches *matches, size_t 
                              matches->distances[place]};
 }
 
-/* Sorts by counting those that are nearer in single precision, which takes no branch. The few that
- * tie there are then put right. */
+/* A rank sort, which needs no branch: a match's rank is the number of matches that are nearer in
+ * single precision. An insertion sort then orders the few that tie at that precision. */
 static void rank_matches(const sqe_ball_matches *matches, sqecs_neighbour *sorted)
 {
     size_t count = matches->count;
@@ -182,28 +183,29 @@ static void rank_matches(const sqe_ball_matches *matches, sqecs_neighbour *sorte
         insert_neighbour(sorted, i, sorted[i]);
 }
 
-/* There is one. */
+/* Returns the nearest match, with ties going to the lower id. There must be at least one. */
 static sqecs_neighbour nearest_match(const sqe_ball_matches *matches)
 {
     double least = INFINITY;
-    double lowest = INFINITY;
+    double lowest_id = INFINITY;
     for (size_t i = 0; i < matches->count; i++)
         least = SQE_MIN(least, matches->distances[i]);
     for (size_t i = 0; i < matches->count; i++) {
         double entity = matches->entities[i] + (matches->distances[i] > least) * 0x1p53;
-        lowest = SQE_MIN(lowest, entity);
+        lowest_id = SQE_MIN(lowest_id, entity);
     }
-    return (sqecs_neighbour){(sqecs_entity)(int64_t)lowest, least};
+    return (sqecs_neighbour){(sqecs_entity)(int64_t)lowest_id, least};
 }
 
-/* One that is likely to hold a few more than `count` bodies. */
+/* Returns the radius of a ball that is likely to hold a few more than `count` bodies. */
 static double radius_holding(const sqe_hash_grid *grid, size_t count)
 {
     double share = ((double)count + 2 * sqrt((double)count) + 1) / SQE_BODIES_IN_SPACING;
     return grid->spacing * (grid->axes[1].last && grid->axes[2].last ? cbrt(share) : sqrt(share));
 }
 
-/* Finds a ball whose matches hold the answer. */
+/* Searches ever wider balls until the matches include every result. Returns false if it gives
+ * up. */
 static bool match_in_grid(const sqe_hash_grid *grid, const sqe_neighbour_query *probe, int tries,
                           sqe_ball_matches *matches)
 {
@@ -219,7 +221,8 @@ static bool match_in_grid(const sqe_hash_grid *grid, const sqe_neighbour_query *
     return false;
 }
 
-/* Where far more match than are wanted, most lose against the worst so far. */
+/* Turns the matches into sorted results. If there are far more matches than the limit, it inserts
+ * them one by one, since most then lose against the worst result so far. */
 static void take_matches(neighbour_search *search, const sqe_ball_matches *matches)
 {
     sqe_neighbours *found = search->found;
@@ -228,7 +231,7 @@ static void take_matches(neighbour_search *search, const sqe_ball_matches *match
         found->items[found->count++] = nearest_match(matches);
         return;
     }
-    if (matches->count >= LEAST_RANKED_NEIGHBOURS && matches->count <= MAX_RANKED_NEIGHBOURS &&
+    if (matches->count >= MIN_RANKED_NEIGHBOURS && matches->count <= MAX_RANKED_NEIGHBOURS &&
         matches->count / 4 <= limit) {
         rank_matches(matches, found->items);
         found->count = SQE_MIN(matches->count, limit);
@@ -241,12 +244,13 @@ static void take_matches(neighbour_search *search, const sqe_ball_matches *match
         sort_neighbours(found->items, found->count);
 }
 
-/* NULL unless it has all that the running system may see. */
+/* Returns the index's grid, or NULL unless it has all that the running system may see. */
 static const sqe_hash_grid *visible_grid(const sqecs_world *world, const sqe_component *index)
 {
     const sqe_spatial_partition *partition = ((const sqe_spatial *)index->attachment)->partitions;
-    return partition->has_grid && sqe_spatial_woods(world, index).count == 1 ? &partition->grid
-                                                                             : NULL;
+    return partition->has_grid && sqe_spatial_visible_forests(world, index).count == 1
+               ? &partition->grid
+               : NULL;
 }
 
 size_t sqe_spatial_search_batch(const sqecs_world *world, const sqe_component *index,
@@ -256,7 +260,7 @@ size_t sqe_spatial_search_batch(const sqecs_world *world, const sqe_component *i
     return grid ? sqe_hash_grid_search(grid, balls, count, matches) : 0;
 }
 
-/* ---- Through either ---- */
+/* ---- Through the grid or the trees ---- */
 
 static bool can_find_any(const sqe_neighbour_query *probe)
 {
@@ -280,18 +284,18 @@ bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
     sqe_ball_matches matches;
     if (grid && probe->horizon == world->spawn_order->last &&
         match_in_grid(grid, probe,
-                      partition->forest.planted ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
+                      partition->forest.bodies_in_trees ? TRIES_BEFORE_TREES : TRIES_BEFORE_SCAN,
                       &matches)) {
         if (matches.count > found->capacity)
             return false;
         take_matches(&search, &matches);
         return true;
     }
-    if (partition->patience != SIZE_MAX)
+    if (partition->rebuild_threshold != SIZE_MAX)
         atomic_fetch_add_explicit(&partition->slow_searches, 1, memory_order_relaxed);
-    sqe_woods woods = sqe_spatial_woods(world, index);
-    for (uint32_t f = 0; f < woods.count; f++)
-        if (!search_forest(&search, woods.forests[f]))
+    sqe_forest_list visible = sqe_spatial_visible_forests(world, index);
+    for (uint32_t f = 0; f < visible.count; f++)
+        if (!search_forest(&search, visible.forests[f]))
             return false;
     if (found->count > ORDERED_NEIGHBOURS)
         sort_neighbours(found->items, found->count);
@@ -305,7 +309,7 @@ sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
     if (!can_find_any(probe))
         return SQECS_OK;
     SQE_TRY(sqe_spatial_prepare(world, index));
-    size_t room = probe->limit == SIZE_MAX ? USUAL_NEIGHBOURS : USUAL_NEIGHBOURS / 4;
+    size_t room = probe->limit == SIZE_MAX ? INITIAL_NEIGHBOURS : INITIAL_NEIGHBOURS / 4;
     for (; SQE_RESERVE(&world->memory, found, room); room = 4 * found->capacity) {
         if (sqe_spatial_search(world, index, probe, found))
             return SQECS_OK;

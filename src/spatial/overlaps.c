@@ -1,5 +1,6 @@
-/* Finding the bodies that touch, by walking two trees together. Once one side is a leaf, its bodies
- * go down the other side by themselves, so that a huge or far one takes no others along. */
+/* Finding the bodies that touch, by traversing two trees together. Once the larger of two nodes is
+ * a leaf, its bodies descend the other tree as a subset that shrinks at each node. So one huge or
+ * distant body doesn't drag the rest of its leaf along. */
 #include "spatial/pairs.h"
 #include "spatial/partition.h"
 
@@ -8,7 +9,8 @@
 enum {
     CANDIDATE_BATCH = 256,
     MAX_OVERLAPS = 1000000000,
-    /* Room for more pairs than this to a body is not kept for the next search. */
+    /* The scratch array is freed after a search if it has room for more pairs per body than
+     * this. */
     KEPT_PAIRS_PER_BODY = 16
 };
 
@@ -18,9 +20,9 @@ typedef struct candidate_pair {
 
 typedef struct overlap_search {
     sqecs_world *world;
-    const sqe_forest *forests[2]; /* of `a` and of `b` */
+    const sqe_forest *forests[2]; /* the forests that each pair's `a` and `b` come from */
     bool one_index;
-    bool flat;
+    bool is_2d;
     sqe_overlaps *found;
     sqecs_status status;
     /* Pairs that touch or miss by a rounding error. Collecting them takes no branch. */
@@ -80,21 +82,21 @@ SQE_INLINE void end_candidates(overlap_search *search, const candidate_pair *end
 }
 
 /* Bodies of one leaf, on their way down the tree of the other side. */
-typedef struct leaf_party {
+typedef struct leaf_subset {
     const sqe_body *bodies[SQE_LEAF_BODIES];
     uint32_t count;
     bool are_b;
-} leaf_party;
+} leaf_subset;
 
-SQE_INLINE void meet_leaf(overlap_search *search, const leaf_party *party, const sqe_node *leaf,
-                          uint32_t dimensions)
+SQE_INLINE void pair_subset_with_leaf(overlap_search *search, const leaf_subset *subset,
+                                      const sqe_node *leaf, uint32_t dimensions)
 {
-    const sqe_body *first = &search->forests[!party->are_b]->bodies.items[leaf->first];
+    const sqe_body *first = &search->forests[!subset->are_b]->bodies.items[leaf->first];
     candidate_pair *start = search->candidates + search->candidate_count;
     candidate_pair *next = start;
-    for (uint32_t i = 0; i < party->count; i++)
-        next = collect_candidates(next, party->bodies[i], first, first + leaf->count, dimensions);
-    if (!search->one_index && party->are_b)
+    for (uint32_t i = 0; i < subset->count; i++)
+        next = collect_candidates(next, subset->bodies[i], first, first + leaf->count, dimensions);
+    if (!search->one_index && subset->are_b)
         for (candidate_pair *pair = start; pair < next; pair++)
             *pair = (candidate_pair){pair->theirs, pair->ours};
     end_candidates(search, next);
@@ -106,54 +108,55 @@ SQE_INLINE bool may_reach(const sqe_body *body, const sqe_node *node, uint32_t d
            sqe_squared_bound(body->radius + node->radius);
 }
 
-SQE_INLINE void narrow_party(const leaf_party *party, const sqe_node *node, leaf_party *near,
-                             uint32_t dimensions)
+SQE_INLINE void narrow_subset(const leaf_subset *subset, const sqe_node *node, leaf_subset *near,
+                              uint32_t dimensions)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < party->count; i++) {
-        near->bodies[count] = party->bodies[i];
-        count += may_reach(party->bodies[i], node, dimensions) ? 1 : 0;
+    for (uint32_t i = 0; i < subset->count; i++) {
+        near->bodies[count] = subset->bodies[i];
+        count += may_reach(subset->bodies[i], node, dimensions) ? 1 : 0;
     }
     near->count = count;
-    near->are_b = party->are_b;
+    near->are_b = subset->are_b;
 }
 
-/* Each of the party may reach the node. */
-static void send_party(overlap_search *search, const leaf_party *party, const sqe_node *node)
+/* Pairs the subset with the bodies under `node`. Each body of the subset may reach the node. */
+static void descend_with_subset(overlap_search *search, const leaf_subset *subset,
+                                const sqe_node *node)
 {
     if (sqe_node_is_leaf(node)) {
-        if (search->flat)
-            meet_leaf(search, party, node, 2);
+        if (search->is_2d)
+            pair_subset_with_leaf(search, subset, node, 2);
         else
-            meet_leaf(search, party, node, 3);
+            pair_subset_with_leaf(search, subset, node, 3);
         return;
     }
-    const sqe_node *children = &search->forests[!party->are_b]->nodes.items[node->first];
+    const sqe_node *children = &search->forests[!subset->are_b]->nodes.items[node->first];
     for (uint32_t i = 0; i < 2; i++) {
-        leaf_party near;
-        if (search->flat)
-            narrow_party(party, &children[i], &near, 2);
+        leaf_subset near;
+        if (search->is_2d)
+            narrow_subset(subset, &children[i], &near, 2);
         else
-            narrow_party(party, &children[i], &near, 3);
+            narrow_subset(subset, &children[i], &near, 3);
         if (near.count)
-            send_party(search, &near, &children[i]);
+            descend_with_subset(search, &near, &children[i]);
     }
 }
 
-SQE_INLINE void send_leaf(overlap_search *search, const sqe_node *leaf, bool is_b,
-                          const sqe_node *other, uint32_t dimensions)
+SQE_INLINE void descend_with_leaf(overlap_search *search, const sqe_node *leaf, bool is_b,
+                                  const sqe_node *other, uint32_t dimensions)
 {
     const sqe_body *bodies = &search->forests[is_b]->bodies.items[leaf->first];
-    leaf_party party;
+    leaf_subset subset;
     uint32_t count = 0;
     for (uint32_t i = 0; i < leaf->count; i++) {
-        party.bodies[count] = &bodies[i];
+        subset.bodies[count] = &bodies[i];
         count += may_reach(&bodies[i], other, dimensions) ? 1 : 0;
     }
-    party.count = count;
-    party.are_b = is_b;
+    subset.count = count;
+    subset.are_b = is_b;
     if (count)
-        send_party(search, &party, other);
+        descend_with_subset(search, &subset, other);
 }
 
 SQE_INLINE bool nodes_may_touch(const sqe_node *a, const sqe_node *b)
@@ -162,32 +165,32 @@ SQE_INLINE bool nodes_may_touch(const sqe_node *a, const sqe_node *b)
            sqe_squared_bound(a->radius + b->radius);
 }
 
-SQE_INLINE double node_girth(const sqe_node *node)
+SQE_INLINE double node_extent(const sqe_node *node)
 {
     const sqe_box *box = &node->box;
     return (box->high[0] - box->low[0]) + (box->high[1] - box->low[1]) +
            (box->high[2] - box->low[2]) + node->radius * 4;
 }
 
-/* Finds the pairs with one body in each node. The nodes may touch. */
-static void cross_nodes(overlap_search *search, const sqe_node *a, const sqe_node *b)
+/* Finds the pairs with one body in each node. The caller has checked nodes_may_touch. */
+static void pair_across_nodes(overlap_search *search, const sqe_node *a, const sqe_node *b)
 {
     if (search->status != SQECS_OK)
         return;
-    bool b_is_larger = node_girth(b) > node_girth(a);
+    bool b_is_larger = node_extent(b) > node_extent(a);
     const sqe_node *larger = b_is_larger ? b : a;
     const sqe_node *smaller = b_is_larger ? a : b;
     if (sqe_node_is_leaf(larger)) {
-        if (search->flat)
-            send_leaf(search, larger, b_is_larger, smaller, 2);
+        if (search->is_2d)
+            descend_with_leaf(search, larger, b_is_larger, smaller, 2);
         else
-            send_leaf(search, larger, b_is_larger, smaller, 3);
+            descend_with_leaf(search, larger, b_is_larger, smaller, 3);
         return;
     }
     const sqe_node *children = &search->forests[b_is_larger]->nodes.items[larger->first];
     for (const sqe_node *child = children; child < children + 2; child++)
         if (nodes_may_touch(child, smaller))
-            cross_nodes(search, b_is_larger ? a : child, b_is_larger ? child : b);
+            pair_across_nodes(search, b_is_larger ? a : child, b_is_larger ? child : b);
 }
 
 SQE_INLINE void pair_within_leaf(overlap_search *search, const sqe_node *leaf, uint32_t dimensions)
@@ -202,7 +205,7 @@ SQE_INLINE void pair_within_leaf(overlap_search *search, const sqe_node *leaf, u
 static void pair_within_node(overlap_search *search, const sqe_node *node)
 {
     if (sqe_node_is_leaf(node)) {
-        if (search->flat)
+        if (search->is_2d)
             pair_within_leaf(search, node, 2);
         else
             pair_within_leaf(search, node, 3);
@@ -212,10 +215,11 @@ static void pair_within_node(overlap_search *search, const sqe_node *node)
     pair_within_node(search, &children[0]);
     pair_within_node(search, &children[1]);
     if (nodes_may_touch(&children[0], &children[1]))
-        cross_nodes(search, &children[0], &children[1]);
+        pair_across_nodes(search, &children[0], &children[1]);
 }
 
-static void cross_forests(overlap_search *search, const sqe_forest *ours, const sqe_forest *theirs)
+static void pair_across_forests(overlap_search *search, const sqe_forest *ours,
+                                const sqe_forest *theirs)
 {
     search->forests[0] = ours;
     search->forests[1] = theirs;
@@ -226,7 +230,7 @@ static void cross_forests(overlap_search *search, const sqe_forest *ours, const 
             if (a == b)
                 pair_within_node(search, a);
             else if (nodes_may_touch(a, b))
-                cross_nodes(search, a, b);
+                pair_across_nodes(search, a, b);
         }
     }
 }
@@ -234,20 +238,20 @@ static void cross_forests(overlap_search *search, const sqe_forest *ours, const 
 static sqecs_status find_unsorted(sqecs_world *world, sqe_component *index, sqe_component *other,
                                   sqe_overlaps *found)
 {
-    sqe_woods ours;
-    sqe_woods theirs;
+    sqe_forest_list ours;
+    sqe_forest_list theirs;
     SQE_TRY(sqe_spatial_catch_up(world, index, &ours));
     SQE_TRY(sqe_spatial_catch_up(world, other ? other : index, &theirs));
     overlap_search search;
     search.world = world;
     search.one_index = !other || other == index;
-    search.flat = sqe_spatial_definition_of(index)->dimensions == 2;
+    search.is_2d = sqe_spatial_definition_of(index)->dimensions == 2;
     search.found = found;
     search.status = SQECS_OK;
     search.candidate_count = found->count = 0;
     for (uint32_t i = 0; i < ours.count; i++)
         for (uint32_t j = search.one_index ? i : 0; j < theirs.count; j++)
-            cross_forests(&search, ours.forests[i], theirs.forests[j]);
+            pair_across_forests(&search, ours.forests[i], theirs.forests[j]);
     confirm_candidates(&search);
     return search.status;
 }

@@ -1,5 +1,5 @@
-/* A bucket sort over the range of the keys. Each level of recursion takes at least four bits of
- * the 64, and a pass of insertion finishes the small buckets. */
+/* A bucket sort over the range of the keys. Each level of recursion uses up at least four of the 64
+ * bits, and an insertion sort finishes the small buckets. */
 #include "spatial/pairs.h"
 
 #include "world/entity.h"
@@ -14,7 +14,7 @@ SQE_INLINE uint64_t pair_key(const sqecs_overlap *pair)
     return (uint64_t)sqe_index_of(pair->a) << 32 | sqe_index_of(pair->b);
 }
 
-static void insert_pairs(sqecs_overlap *pairs, size_t count)
+static void insertion_sort_pairs(sqecs_overlap *pairs, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         if (pair_key(&pairs[i - 1]) < pair_key(&pairs[i]))
@@ -27,9 +27,9 @@ static void insert_pairs(sqecs_overlap *pairs, size_t count)
     }
 }
 
-/* Writes the pairs to `dealt`, each fewer than SMALL_BUCKET places from its own. */
-static sqecs_status deal_pairs(sqe_memory *memory, sqecs_overlap *pairs, size_t count,
-                               sqecs_overlap *dealt)
+/* Writes the pairs to `bucketed`, each fewer than SMALL_BUCKET places from its sorted place. */
+static sqecs_status distribute_pairs(sqe_memory *memory, sqecs_overlap *pairs, size_t count,
+                                     sqecs_overlap *bucketed)
 {
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
@@ -55,7 +55,7 @@ static sqecs_status deal_pairs(sqe_memory *memory, sqecs_overlap *pairs, size_t 
         start += size;
     }
     for (size_t i = 0; i < count; i++)
-        dealt[ends[(pair_key(&pairs[i]) - low) >> shift]++] = pairs[i];
+        bucketed[ends[(pair_key(&pairs[i]) - low) >> shift]++] = pairs[i];
 
     sqecs_status status = SQECS_OK;
     for (size_t bucket = 0, start = 0;
@@ -63,8 +63,8 @@ static sqecs_status deal_pairs(sqe_memory *memory, sqecs_overlap *pairs, size_t 
          start = ends[bucket++]) {
         size_t size = ends[bucket] - start;
         if (size > SMALL_BUCKET)
-            status = deal_pairs(memory, memcpy(pairs, dealt + start, size * sizeof *pairs), size,
-                                dealt + start);
+            status = distribute_pairs(memory, memcpy(pairs, bucketed + start, size * sizeof *pairs),
+                                      size, bucketed + start);
     }
     sqe_free(memory, ends);
     return status;
@@ -74,9 +74,9 @@ sqecs_status sqe_sort_pairs(sqe_memory *memory, sqecs_overlap *pairs, size_t cou
                             sqecs_overlap *sorted)
 {
     if (count > SMALL_BUCKET)
-        SQE_TRY(deal_pairs(memory, pairs, count, sorted));
+        SQE_TRY(distribute_pairs(memory, pairs, count, sorted));
     else if (count > 0)
         memcpy(sorted, pairs, count * sizeof *pairs);
-    insert_pairs(sorted, count);
+    insertion_sort_pairs(sorted, count);
     return SQECS_OK;
 }

@@ -1,15 +1,20 @@
-/* Catching up. When much has moved the bodies are gathered anew. Otherwise the stale pages are
- * compared with the forest, and only the bodies that differ are replanted. */
+/* Catching a partition up with the rows.
+ *
+ * If a system moves most bodies, the next search gathers them all again and builds only a grid. The
+ * trees are built later if something needs them: a search for overlaps, or many searches that the
+ * grid gives up on. If only a few bodies move, the stale pages are compared with the forest, and
+ * just the bodies that differ are removed and built into a new small tree. Searches then use the
+ * trees, until there have been enough of them to pay for a new grid. */
 #include "spatial/partition.h"
 
 #include "world/entity.h"
 
 enum {
-    /* A search of the trees loses the time in which a grid takes in this many bodies. */
+    /* Searching the trees instead of a grid loses the time of adding this many bodies to a grid. */
     GRID_BODIES_PER_SLOW_SEARCH = 64,
-    /* Planting takes as long as this many searches that test every body, or new grids. */
-    SCANS_PER_PLANTING = 12,
-    GRIDS_PER_PLANTING = 2
+    /* Building the trees takes as long as this many full scans, or this many grid builds. */
+    SCANS_PER_TREE_BUILD = 12,
+    GRIDS_PER_TREE_BUILD = 2
 };
 
 static const sqe_layout body_place_layout = SQE_OPAQUE_LAYOUT(uint32_t);
@@ -17,7 +22,7 @@ static const sqe_layout body_place_layout = SQE_OPAQUE_LAYOUT(uint32_t);
 void sqe_spatial_partition_init(sqe_spatial_partition *partition, sqe_store *store, bool disabled)
 {
     *partition = (sqe_spatial_partition){.disabled = disabled,
-                                         .lent_pages = {SQE_PAGE_LIMIT, SQE_PAGE_LIMIT}};
+                                         .pinned_pages = {SQE_PAGE_LIMIT, SQE_PAGE_LIMIT}};
     sqe_table_init(&partition->places, store, &body_place_layout, SQE_DERIVED);
 }
 
@@ -28,8 +33,9 @@ void sqe_spatial_partition_free(sqe_spatial_partition *partition, sqe_memory *me
     sqe_table_free(&partition->places);
 }
 
-/* The page that a running callback writes with no further stamp, or SQE_PAGE_LIMIT. */
-static uint32_t lent_page_of(const sqe_component *component, uint32_t last_known)
+/* Returns the number of the component's pinned page, which a running callback writes without
+ * stamping it again, or SQE_PAGE_LIMIT. `last_known` is tried first. */
+static uint32_t pinned_page_of(const sqe_component *component, uint32_t last_known)
 {
     if (!component || !component->rows.pinned)
         return SQE_PAGE_LIMIT;
@@ -42,7 +48,7 @@ static uint32_t lent_page_of(const sqe_component *component, uint32_t last_known
     return SQE_PAGE_LIMIT;
 }
 
-/* Appends the bodies of a page's members, and gives their slots. */
+/* Appends the bodies of a page's members to the forest, and sets `slots` to their slots. */
 static sqecs_status append_page_bodies(sqecs_world *world, const sqe_component *index,
                                        sqe_spatial_partition *partition, uint32_t number,
                                        sqe_mask *slots)
@@ -59,9 +65,9 @@ static sqecs_status append_page_bodies(sqecs_world *world, const sqe_component *
     return SQECS_OK;
 }
 
-/* Gives the page of `places` a row for just these slots. */
-static sqecs_status shape_places(sqe_spatial_partition *partition, uint32_t number,
-                                 const sqe_mask *slots)
+/* Makes a page of `places` have rows for exactly these slots. record_places fills them in. */
+static sqecs_status set_slots_of_places(sqe_spatial_partition *partition, uint32_t number,
+                                        const sqe_mask *slots)
 {
     if (sqe_mask_equals(slots, sqe_table_mask(&partition->places, number)))
         return SQECS_OK;
@@ -89,24 +95,24 @@ static sqecs_status gather_whole_partition(sqecs_world *world, const sqe_compone
             return SQECS_OK;
         sqe_mask slots;
         SQE_TRY(append_page_bodies(world, index, partition, number, &slots));
-        SQE_TRY(shape_places(partition, number, &slots));
+        SQE_TRY(set_slots_of_places(partition, number, &slots));
     }
 }
 
-/* Put off until it is needed, which for a partition that always moves is never. The table's pages
- * are not shared, so they are written in place. */
+/* Brings `places` up to date. This is put off until it is needed, which is never if most bodies
+ * always move. The table's pages are not shared, so they are written in place. */
 static void record_places(sqe_spatial_partition *partition)
 {
     const sqe_body *bodies = partition->forest.bodies.items;
-    for (uint32_t place = partition->placed; place < partition->forest.planted; place++)
+    for (uint32_t place = partition->placed; place < partition->forest.bodies_in_trees; place++)
         if (bodies[place].entity)
             *(uint32_t *)sqe_table_row(&partition->places, sqe_index_of(bodies[place].entity)) =
                 place;
-    partition->placed = partition->forest.planted;
+    partition->placed = partition->forest.bodies_in_trees;
 }
 
-/* Of the bodies from `first` on, drops those that the trees have as they are, and takes their
- * slots from `stale`. */
+/* Drops each body from `first` on that is already in a tree unchanged, and removes its slot from
+ * `stale`. */
 static void drop_unchanged_bodies(sqe_spatial_partition *partition, uint32_t number, size_t first,
                                   sqe_mask *stale)
 {
@@ -125,8 +131,8 @@ static void drop_unchanged_bodies(sqe_spatial_partition *partition, uint32_t num
     bodies->count = kept;
 }
 
-static sqecs_status revise_page(sqecs_world *world, const sqe_component *index,
-                                sqe_spatial_partition *partition, uint32_t number)
+static sqecs_status update_page_bodies(sqecs_world *world, const sqe_component *index,
+                                       sqe_spatial_partition *partition, uint32_t number)
 {
     sqe_forest *forest = &partition->forest;
     size_t first = forest->bodies.count;
@@ -148,33 +154,34 @@ static sqecs_status revise_page(sqecs_world *world, const sqe_component *index,
     return SQECS_OK;
 }
 
-static bool has_waiting_bodies(const sqe_spatial_partition *partition)
+static bool has_pending_bodies(const sqe_spatial_partition *partition)
 {
-    return partition->forest.planted < partition->forest.bodies.count;
+    return partition->forest.bodies_in_trees < partition->forest.bodies.count;
 }
 
-static void be_patient(sqe_spatial_partition *partition, size_t slow_searches)
+static void reset_rebuild_threshold(sqe_spatial_partition *partition, size_t slow_searches)
 {
     atomic_store_explicit(&partition->slow_searches, 0, memory_order_relaxed);
-    partition->patience = slow_searches;
+    partition->rebuild_threshold = slow_searches;
 }
 
-static sqecs_status plant_forest(sqecs_world *world, sqe_spatial_partition *partition)
+static sqecs_status build_pending_tree(sqecs_world *world, sqe_spatial_partition *partition)
 {
-    uint32_t unmoved = 0;
-    sqecs_status status = sqe_forest_plant(&partition->forest, &world->memory, &unmoved);
-    partition->placed = SQE_MIN(partition->placed, unmoved);
+    uint32_t first_moved = 0;
+    sqecs_status status =
+        sqe_forest_build_pending(&partition->forest, &world->memory, &first_moved);
+    partition->placed = SQE_MIN(partition->placed, first_moved);
     if (status != SQECS_OK)
         partition->caught_up = 0;
     return status;
 }
 
-static sqecs_status plant_partition(sqecs_world *world, sqe_spatial_partition *partition)
+static sqecs_status ensure_trees_built(sqecs_world *world, sqe_spatial_partition *partition)
 {
-    if (has_waiting_bodies(partition))
-        SQE_TRY(plant_forest(world, partition));
+    if (has_pending_bodies(partition))
+        SQE_TRY(build_pending_tree(world, partition));
     if (partition->has_grid)
-        be_patient(partition, SIZE_MAX);
+        reset_rebuild_threshold(partition, SIZE_MAX);
     return SQECS_OK;
 }
 
@@ -189,21 +196,23 @@ static size_t count_stale_pages(const sqecs_world *world, const sqe_component *i
     return count;
 }
 
-/* Bodies are replaced one by one only in trees, so a partition that has none weighs planting them.
- */
-static bool is_best_gathered_whole(const sqecs_world *world, const sqe_component *index,
-                                   sqe_spatial_partition *partition, size_t stale_pages)
+/* Whether to gather all bodies again, rather than replace those that changed. Only trees allow
+ * replacing, so a partition that has none also weighs the cost of building them. */
+static bool should_gather_all(const sqecs_world *world, const sqe_component *index,
+                              sqe_spatial_partition *partition, size_t stale_pages)
 {
     if (!partition->caught_up ||
         sqe_much_has_moved(world, sqe_spatial_definition_of(index), &partition->forest)) {
-        partition->spared_plantings = 0;
+        partition->tree_builds_skipped = 0;
         return true;
     }
-    return has_waiting_bodies(partition) && (stale_pages > partition->places.page_count / 2 ||
-                                             partition->spared_plantings++ < GRIDS_PER_PLANTING);
+    return has_pending_bodies(partition) &&
+           (stale_pages > partition->places.page_count / 2 ||
+            partition->tree_builds_skipped++ < GRIDS_PER_TREE_BUILD);
 }
 
-/* A partition that is gathered whole is left unplanted, and gets a grid for its first search. */
+/* Reads what has changed in the rows. If it gathers all bodies again it builds no trees, and the
+ * next sqe_spatial_prepare builds a grid. */
 static sqecs_status gather_changes(sqecs_world *world, const sqe_component *index,
                                    sqe_spatial_partition *partition)
 {
@@ -212,16 +221,17 @@ static sqecs_status gather_changes(sqecs_world *world, const sqe_component *inde
     if (stale_pages == 0)
         return SQECS_OK;
     partition->has_grid = false;
-    be_patient(partition, 0);
-    if (is_best_gathered_whole(world, index, partition, stale_pages))
+    reset_rebuild_threshold(partition, 0);
+    if (should_gather_all(world, index, partition, stale_pages))
         return gather_whole_partition(world, index, partition);
-    SQE_TRY(plant_partition(world, partition));
+    SQE_TRY(ensure_trees_built(world, partition));
     for (uint32_t number = sqe_spatial_partition_next_stale(world, index, partition, 0);
          number < SQE_PAGE_LIMIT;
          number = sqe_spatial_partition_next_stale(world, index, partition, number + 1))
-        SQE_TRY(revise_page(world, index, partition, number));
-    be_patient(partition, partition->forest.bodies.count / GRID_BODIES_PER_SLOW_SEARCH + 1);
-    return plant_forest(world, partition);
+        SQE_TRY(update_page_bodies(world, index, partition, number));
+    reset_rebuild_threshold(partition,
+                            partition->forest.bodies.count / GRID_BODIES_PER_SLOW_SEARCH + 1);
+    return build_pending_tree(world, partition);
 }
 
 static sqecs_status catch_up_partition(sqecs_world *world, const sqe_component *index,
@@ -240,18 +250,19 @@ static sqecs_status catch_up_partition(sqecs_world *world, const sqe_component *
     partition->caught_up = 0;
     SQE_TRY(status);
     for (size_t i = 0; i < SQE_COUNT_OF(read); i++)
-        partition->lent_pages[i] = lent_page_of(read[i], partition->lent_pages[i]);
+        partition->pinned_pages[i] = pinned_page_of(read[i], partition->pinned_pages[i]);
     partition->caught_up = sqe_store_now(&world->store);
     return SQECS_OK;
 }
 
-sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index, sqe_woods *woods)
+sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index,
+                                  sqe_forest_list *visible)
 {
     sqe_spatial *spatial = index->attachment;
-    *woods = sqe_spatial_woods(world, index);
-    for (uint32_t i = 0; i < woods->count; i++) {
+    *visible = sqe_spatial_visible_forests(world, index);
+    for (uint32_t i = 0; i < visible->count; i++) {
         SQE_TRY(catch_up_partition(world, index, &spatial->partitions[i]));
-        SQE_TRY(plant_partition(world, &spatial->partitions[i]));
+        SQE_TRY(ensure_trees_built(world, &spatial->partitions[i]));
     }
     return SQECS_OK;
 }
@@ -260,23 +271,24 @@ bool sqe_spatial_needs_rebuild(const sqe_component *index)
 {
     sqe_spatial_partition *partition = ((sqe_spatial *)index->attachment)->partitions;
     return atomic_load_explicit(&partition->slow_searches, memory_order_relaxed) >=
-           partition->patience;
+           partition->rebuild_threshold;
 }
 
 /* Only the enabled members have a grid. */
 sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index)
 {
     sqe_spatial_partition *partition = ((sqe_spatial *)index->attachment)->partitions;
-    sqe_woods woods = sqe_spatial_woods(world, index);
-    SQE_TRY(woods.count > 1 ? sqe_spatial_catch_up(world, index, &woods)
-                            : catch_up_partition(world, index, partition));
+    sqe_forest_list visible = sqe_spatial_visible_forests(world, index);
+    SQE_TRY(visible.count > 1 ? sqe_spatial_catch_up(world, index, &visible)
+                              : catch_up_partition(world, index, partition));
     if (!sqe_spatial_needs_rebuild(index))
         return SQECS_OK;
     if (partition->has_grid)
-        return plant_partition(world, partition);
+        return ensure_trees_built(world, partition);
     SQE_TRY(sqe_hash_grid_build(&partition->grid, &world->memory, &partition->forest));
     partition->has_grid = true;
-    be_patient(partition, has_waiting_bodies(partition) ? SCANS_PER_PLANTING : SIZE_MAX);
+    reset_rebuild_threshold(partition,
+                            has_pending_bodies(partition) ? SCANS_PER_TREE_BUILD : SIZE_MAX);
     return SQECS_OK;
 }
 
@@ -302,8 +314,8 @@ static bool partition_agrees(const sqecs_world *world, const sqe_component *inde
             count++;
         }
     }
-    return count == partition->places.count && count == forest->planted - forest->removed &&
-           sqe_forest_is_sound(forest);
+    return count == partition->places.count && count == forest->bodies_in_trees - forest->removed &&
+           sqe_forest_is_valid(forest);
 }
 
 sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index)
@@ -311,7 +323,7 @@ sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index)
     sqe_spatial *spatial = index->attachment;
     for (size_t i = 0; i < SQE_COUNT_OF(spatial->partitions); i++) {
         SQE_TRY(catch_up_partition(world, index, &spatial->partitions[i]));
-        SQE_TRY(plant_partition(world, &spatial->partitions[i]));
+        SQE_TRY(ensure_trees_built(world, &spatial->partitions[i]));
         if (!partition_agrees(world, index, &spatial->partitions[i]))
             return SQE_REFUSE(world, SQECS_CONSTRAINT,
                               "the spatial index %s disagrees with the rows", index->name);

@@ -1,7 +1,8 @@
-/* Spatial indexes. One is a component of the kind SQECS_KIND_SPATIAL that has no rows: its parts
- * are what its members have, and all else is derived from their pages when a search needs it.
+/* Spatial indexes. An index is a component of the kind SQECS_KIND_SPATIAL that has no rows. Its
+ * members are the entities that have all of its parts, and its trees and grid are derived from the
+ * parts' pages when a search needs them.
  *
- * Results depend on the state alone. A search may move the store's clock. */
+ * Results depend only on the world's state. A search may advance the store's clock. */
 #ifndef SQE_SPATIAL_H
 #define SQE_SPATIAL_H
 
@@ -10,7 +11,7 @@
 enum {
     SQE_MAX_AXES = 3,
     SQE_MAX_BATCH_BALLS = 32,
-    SQE_MAX_MATCHES = 4096 /* that those have together */
+    SQE_MAX_MATCHES = 4096 /* in total, for one batch of balls */
 };
 
 typedef struct sqe_spatial_definition {
@@ -19,7 +20,7 @@ typedef struct sqe_spatial_definition {
     uint32_t dimensions;
     sqe_component *body; /* NULL for points */
     const sqecs_field *radius;
-    size_t first_required; /* the index's parts from this one on are only required */
+    size_t first_required; /* the parts from this one on must be present, but are not read */
 } sqe_spatial_definition;
 
 typedef SQE_ARRAY(sqecs_neighbour) sqe_neighbours;
@@ -30,7 +31,7 @@ typedef struct sqe_neighbour_query {
     double point[SQE_MAX_AXES]; /* 0 for an axis that the index lacks */
     double radius;              /* may be INFINITY */
     size_t limit;               /* may be SIZE_MAX */
-    uint64_t horizon;           /* of the scan that asks, or the world's last_birth */
+    uint64_t horizon;           /* hides later spawns: the scan's, or spawn_order->last */
 } sqe_neighbour_query;
 
 typedef struct sqe_ball {
@@ -46,16 +47,16 @@ typedef struct sqe_ball_matches {
     uint8_t balls[SQE_MAX_MATCHES];
 } sqe_ball_matches;
 
-/* Makes an index that is not yet in the catalog. `desc` is a whole descriptor of this release. */
+/* Creates an index, without adding it to the catalog. `desc` has all of this release's members. */
 sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
                                 sqe_component **index);
 
 const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index);
 
-/* Whether both read the same fields and require the same components. */
+/* Whether two indexes read the same fields and require the same components. */
 bool sqe_spatial_same_definition(const sqe_component *index, const sqe_component *other);
 
-/* The slots of a page that have all the index's parts, disabled or not. */
+/* Finds the slots of a page that have all the index's parts, disabled or not. */
 void sqe_spatial_members(const sqe_component *index, uint32_t page_number, sqe_mask *members);
 
 size_t sqe_spatial_count(const sqe_component *index);
@@ -71,24 +72,24 @@ sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index);
  * index again. Any thread may ask. */
 bool sqe_spatial_needs_rebuild(const sqe_component *index);
 
-/* These replace the contents of `found` with what the running system may see. */
+/* ---- Searches: each replaces `found` with results that the running system may see ---- */
 
-/* Nearest first; ties go to the lower id. */
+/* Finds the members around a point, nearest first. Ties go to the lower id. */
 sqecs_status sqe_spatial_neighbours(sqecs_world *world, sqe_component *index,
                                     const sqe_neighbour_query *probe, sqe_neighbours *found);
 
-/* The same for an index that is prepared. It only reads, so any thread may call it. Gives false if
- * `found` lacks the room. */
+/* Like sqe_spatial_neighbours, but needs sqe_spatial_prepare first. It changes no body and
+ * allocates nothing, so any thread may call it. Returns false if `found` lacks the capacity. */
 bool sqe_spatial_search(const sqecs_world *world, const sqe_component *index,
                         const sqe_neighbour_query *probe, sqe_neighbours *found);
 
-/* Searches an index that is prepared, within the first of 1 to SQE_MAX_BATCH_BALLS balls and as
- * many of the next as it has room for, faster than one by one. Gives the number of those balls; if
- * that is 0, the first is left to sqe_spatial_search. */
+/* Searches a prepared index within 1 to SQE_MAX_BATCH_BALLS balls, faster than one by one. Returns
+ * how many of the leading balls it searched. If that is 0, use sqe_spatial_search for the first. */
 size_t sqe_spatial_search_batch(const sqecs_world *world, const sqe_component *index,
                                 const sqe_ball *balls, size_t count, sqe_ball_matches *matches);
 
-/* With NULL for `other`, each pair within `index` once. In order of a's slot, then of b's. */
+/* Finds the members of `index` that overlap members of `other`, in order of a's slot and then b's.
+ * If `other` is NULL, it finds each pair within `index` once. */
 sqecs_status sqe_spatial_overlaps(sqecs_world *world, sqe_component *index, sqe_component *other,
                                   sqe_overlaps *found);
 

@@ -1,9 +1,9 @@
-/* Telling what has changed since a partition caught up. */
+/* Finding what has changed since a partition caught up. */
 #include "spatial/partition.h"
 #include "world/entity.h"
 
-/* Replanting a body costs about ten times its share of a build, so a build pays once this many of
- * a sample have moved. */
+/* Replacing one body costs about ten times its share of a full build, so a full build pays once
+ * MOVED_SAMPLES_FOR_BUILD of PARTITION_SAMPLES sampled bodies have moved. */
 enum {
     PARTITION_SAMPLES = 32,
     MOVED_SAMPLES_FOR_BUILD = 3
@@ -20,9 +20,9 @@ uint32_t sqe_spatial_partition_next_written(const sqecs_world *world, const sqe_
         changed = sqe_table_next_changed(&index->parts.items[i].component->rows, from, since);
         next = SQE_MIN(next, changed);
     }
-    for (size_t i = 0; i < SQE_COUNT_OF(partition->lent_pages); i++)
-        if (partition->lent_pages[i] >= from)
-            next = SQE_MIN(next, partition->lent_pages[i]);
+    for (size_t i = 0; i < SQE_COUNT_OF(partition->pinned_pages); i++)
+        if (partition->pinned_pages[i] >= from)
+            next = SQE_MIN(next, partition->pinned_pages[i]);
     return next;
 }
 
@@ -32,7 +32,7 @@ static bool was_written(const sqe_table *table, uint32_t number, uint64_t since)
     return entry && entry->stamp >= since;
 }
 
-/* Whether the page has other members than it had, or they may have moved. */
+/* Whether the page's members have changed, or may have moved, since the partition caught up. */
 static bool is_stale(const sqecs_world *world, const sqe_component *index,
                      const sqe_spatial_partition *partition, uint32_t number)
 {
@@ -43,7 +43,7 @@ static bool is_stale(const sqecs_world *world, const sqe_component *index,
     if (!sqe_mask_equals(&slots, sqe_table_mask(&partition->places, number)))
         return true;
     return sqe_mask_count(&slots) > 0 &&
-           (number == partition->lent_pages[0] || number == partition->lent_pages[1] ||
+           (number == partition->pinned_pages[0] || number == partition->pinned_pages[1] ||
             was_written(&world->entities->generations, number, since) ||
             was_written(&definition->position->rows, number, since) ||
             (definition->body && was_written(&definition->body->rows, number, since)));

@@ -1,5 +1,6 @@
-/* The bodies within a radius, through a hash grid. Several searches first list their packs and then
- * test them, so the processor overlaps their waits, and has few branches to mispredict. */
+/* Finding the bodies within a radius through a hash grid. A batch of searches first lists all the
+ * packs to test and then tests them, so that cache misses overlap and few branches are
+ * mispredicted. A run is the contiguous bodies of a range of cells along the grid's first axis. */
 #include "base/processor.h"
 #include "spatial/hash_grid.h"
 
@@ -11,8 +12,8 @@
 
 enum {
     MAX_PACKS = SQE_MAX_MATCHES / SQE_PACK_BODIES,
-    ENOUGH_PACKS = 256, /* so that they and their matches stay in the first-level cache */
-    MAX_RUNS = 400,     /* of one search */
+    ENOUGH_PACKS = 256, /* ends a batch, so that its packs and matches fit the L1 cache */
+    MAX_RUNS = 400,     /* a search that covers more runs gives up */
     LISTED_AT_ONCE = 8,
     WHOLE_PACK = (1 << SQE_PACK_BODIES) - 1
 };
@@ -22,10 +23,10 @@ typedef struct pack_list {
     uint32_t numbers[MAX_PACKS + LISTED_AT_ONCE];
     uint8_t members[MAX_PACKS + LISTED_AT_ONCE]; /* a bit for each body that is in the run */
     size_t ends[SQE_MAX_BATCH_BALLS];
-    double bounds[SQE_MAX_BATCH_BALLS]; /* of the squared distance */
+    double bounds[SQE_MAX_BATCH_BALLS]; /* each ball's largest squared distance */
 } pack_list;
 
-/* The cells of an axis that a search meets, each once. */
+/* The cells of an axis that a search covers, each once. They may wrap around. */
 typedef struct cell_span {
     uint32_t first, count;
 } cell_span;
@@ -40,7 +41,7 @@ SQE_INLINE cell_span span_around(const sqe_hashed_axis *axis, const sqe_ball *ba
     return (cell_span){first & axis->last, SQE_MIN(more, axis->last) + 1};
 }
 
-/* Appends the packs of the bodies from `first` up to `end`, and gives the new count. That is
+/* Appends the packs of the bodies from `first` up to `end`. Returns the list's new count, or
  * MAX_PACKS if they don't fit. */
 SQE_INLINE size_t list_run(pack_list *list, size_t count, uint32_t first, uint32_t end)
 {
@@ -61,8 +62,8 @@ SQE_INLINE size_t list_run(pack_list *list, size_t count, uint32_t first, uint32
     return last + (tail != 0);
 }
 
-/* The same for the cells that the ball meets. Its reach allows for rounding, and for a distance so
- * small that its square is 0. */
+/* Appends the packs of the cells that the ball touches. Returns the list's new count, or MAX_PACKS
+ * to give up. `reach` allows for rounding, and for a distance so small that its square is 0. */
 SQE_INLINE size_t list_ball(const sqe_hash_grid *grid, const sqe_ball *ball, pack_list *list,
                             size_t count)
 {
@@ -87,7 +88,8 @@ SQE_INLINE size_t list_ball(const sqe_hash_grid *grid, const sqe_ball *ball, pac
     return count;
 }
 
-/* The largest square whose root rounds to the radius or less. It is this one or the next. */
+/* Returns the largest square whose root rounds to the radius or less. That is either radius *
+ * radius or the next double. */
 SQE_INLINE double exact_square(double radius)
 {
     double square = radius * radius;
@@ -105,7 +107,7 @@ SQE_INLINE bool suits_grid(const sqe_ball *ball)
            fabs(ball->centre[0]) + fabs(ball->centre[1]) + fabs(ball->centre[2]) < INFINITY;
 }
 
-/* Gives the number of balls whose packs it has listed. */
+/* Lists the packs of as many leading balls as it can, and returns the number of those balls. */
 SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, size_t count,
                              pack_list *list)
 {
@@ -115,8 +117,8 @@ SQE_INLINE size_t list_balls(const sqe_hash_grid *grid, const sqe_ball *balls, s
             (packs = list_ball(grid, &balls[i], list, packs)) == MAX_PACKS)
             return i;
         list->ends[i] = packs;
-        bool is_as_last = i > 0 && balls[i].radius == balls[i - 1].radius;
-        list->bounds[i] = is_as_last ? list->bounds[i - 1] : exact_square(balls[i].radius);
+        bool same_radius = i > 0 && balls[i].radius == balls[i - 1].radius;
+        list->bounds[i] = same_radius ? list->bounds[i - 1] : exact_square(balls[i].radius);
     }
     return count;
 }
@@ -152,7 +154,8 @@ static size_t search_portably(const sqe_hash_grid *grid, const sqe_ball *balls, 
 }
 
 #if SQE_HAS_AVX2_BUILD
-/* Stores first the lanes that have their bit in `chosen`. */
+/* A compress-store: writes four doubles, starting with the lanes that have their bit in
+ * `chosen`. */
 SQE_INLINE SQE_AVX2_TARGET void store_chosen(double *to, __m256d lanes, uint32_t chosen)
 {
 #define HALVES(a, b, c)                                                        \

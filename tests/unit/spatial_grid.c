@@ -1,5 +1,4 @@
-/* When searches go through the hash grid and when through the trees, and that both find the same.
- */
+/* When searches use the hash grid and when the trees, and that both find the same results. */
 #include "spatial/partition.h"
 #include "spatial_scene.h"
 #include "world/catalog.h"
@@ -12,7 +11,7 @@ TestSuite(spatial_grid, .timeout = 120);
 
 #define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
 
-static const sqe_spatial_partition *crowd_of(const scene *s, sqecs_component index)
+static const sqe_spatial_partition *partition_of(const scene *s, sqecs_component index)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, index)->attachment;
     return spatial->partitions;
@@ -36,21 +35,21 @@ Test(spatial_grid, searches_among_the_bodies_need_no_tree)
             found += scene_compare_within(s, s->bodies, 3, point_of_an_entity(s)) +
                      scene_compare_nearest(s, s->bodies, 5, point_of_an_entity(s));
         cr_assert(found > 300);
-        cr_assert_eq(crowd_of(s, s->bodies)->forest.planted, 0, "round %zu", round);
+        cr_assert_eq(partition_of(s, s->bodies)->forest.bodies_in_trees, 0, "round %zu", round);
         scene_destroy(s);
     }
 }
 
-Test(spatial_grid, trees_are_planted_once_it_keeps_giving_up)
+Test(spatial_grid, trees_are_built_once_grid_searches_keep_giving_up)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 1);
     scene_spawn(s, 3000);
-    const sqe_forest *forest = &crowd_of(s, s->bodies)->forest;
+    const sqe_forest *forest = &partition_of(s, s->bodies)->forest;
     for (int i = 0; i < 20; i++) {
         cr_assert_eq(scene_compare_nearest(s, s->bodies, 3, (scene_point){{1e6, i}}), 3);
-        cr_assert(i > 0 || forest->planted == 0);
+        cr_assert(i > 0 || forest->bodies_in_trees == 0);
     }
-    cr_assert_eq(forest->planted, forest->bodies.count);
+    cr_assert_eq(forest->bodies_in_trees, forest->bodies.count);
     scene_destroy(s);
 }
 
@@ -58,18 +57,18 @@ Test(spatial_grid, it_is_made_again_for_many_searches_but_not_for_each_single_wr
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 2);
     scene_spawn(s, 5000);
-    const sqe_spatial_partition *crowd = crowd_of(s, s->bodies);
+    const sqe_spatial_partition *partition = partition_of(s, s->bodies);
     int grids = 0;
     for (size_t i = 0; i < 50; i++) {
         scene_point point = scene_random_point(s);
         SUCCEEDS(s, sqecs_set(s->world, s->entities[i], s->position, &point));
         scene_compare_within(s, s->bodies, 2, point);
-        grids += crowd->has_grid;
+        grids += partition->has_grid;
     }
     cr_assert_eq(grids, 3);
     for (int i = 0; i < 100; i++)
         scene_compare_within(s, s->bodies, 2, scene_random_point(s));
-    cr_assert(crowd->has_grid && crowd->forest.removed > 0);
+    cr_assert(partition->has_grid && partition->forest.removed > 0);
     scene_destroy(s);
 }
 
@@ -85,11 +84,12 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
     SUCCEEDS(s, sqecs_remove(s->world, *member, s->marked));
     SUCCEEDS(s, sqecs_add(s->world, *member, s->marked, NULL));
     cr_assert(scene_compare_within(s, s->marked_points, 20, scene_random_point(s)) > 0);
-    cr_assert(crowd_of(s, s->marked_points)->has_grid);
+    cr_assert(partition_of(s, s->marked_points)->has_grid);
     scene_destroy(s);
 }
 
-/* The matches of the ball, from `*next` on, are the neighbours that a single search finds. */
+/* Asserts that the ball's matches, from `*next` on, are the neighbours that a single search
+ * finds. */
 static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *next, size_t number,
                             const sqe_ball *ball)
 {
@@ -105,16 +105,16 @@ static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *n
     size_t first = *next;
     while (*next < matches->count && matches->balls[*next] == number)
         ++*next;
-    size_t met = 0;
+    size_t matched = 0;
     for (size_t i = 0; i < alone.count; i++)
         for (size_t m = first; m < *next; m++)
-            met += matches->entities[m] == (double)alone.items[i].entity &&
-                   matches->distances[m] == alone.items[i].distance;
-    cr_assert(met == alone.count && *next - first == alone.count, "shape %d", s->shape);
+            matched += matches->entities[m] == (double)alone.items[i].entity &&
+                       matches->distances[m] == alone.items[i].distance;
+    cr_assert(matched == alone.count && *next - first == alone.count, "shape %d", s->shape);
     sqe_free(&s->world->memory, alone.items);
 }
 
-Test(spatial_grid, joint_searches_agree_with_brute_force)
+Test(spatial_grid, batched_searches_agree_with_brute_force)
 {
     sqe_ball_matches *matches = malloc(sizeof *matches);
     for (int round = 0; round < 2 * SCENE_SHAPES; round++) {

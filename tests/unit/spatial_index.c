@@ -1,4 +1,4 @@
-/* What an index accepts, and how little work it does. */
+/* Which definitions and calls a spatial index accepts, and that it avoids needless work. */
 #include "spatial/partition.h"
 #include "spatial_scene.h"
 #include "world/catalog.h"
@@ -83,7 +83,7 @@ static sqecs_status keep_first_overlap(sqecs_world *world, size_t count, const s
     return SQECS_OK;
 }
 
-/* Two balls 13 apart, whose radii are 6 and 7, with fields of one type. */
+/* Asserts that two balls 13 apart, with radii 6 and 7, overlap when their fields have this type. */
 static void assert_type_is_read(sqecs_type type)
 {
     sqecs_world *world = NULL;
@@ -115,7 +115,7 @@ static void assert_type_is_read(sqecs_type type)
     sqecs_world_destroy(world);
 }
 
-Test(spatial_index, any_type_of_number_serves)
+Test(spatial_index, every_numeric_type_is_accepted)
 {
     for (int type = SQECS_INT64; type <= SQECS_FLOAT32; type++)
         if (type != SQECS_BOOL)
@@ -123,10 +123,10 @@ Test(spatial_index, any_type_of_number_serves)
 }
 
 static sqecs_status destroy_and_fail(sqecs_world *world, size_t count, const sqecs_neighbour *found,
-                                     void *victim)
+                                     void *destroyed)
 {
     (void)count;
-    *(sqecs_entity *)victim = found->entity;
+    *(sqecs_entity *)destroyed = found->entity;
     SUCCEEDS(world, sqecs_destroy(world, found->entity));
     cr_assert(sqecs_alive(world, found->entity));
     return sqecs_fail(world, "enough");
@@ -136,12 +136,12 @@ Test(spatial_index, a_callbacks_changes_wait_and_its_failure_is_returned)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 3);
     scene_spawn(s, 10);
-    sqecs_entity victim = 0;
+    sqecs_entity destroyed = 0;
     const double origin[] = {0, 0};
-    cr_assert_eq(sqecs_nearest(s->world, s->bodies, 1, origin, destroy_and_fail, &victim),
+    cr_assert_eq(sqecs_nearest(s->world, s->bodies, 1, origin, destroy_and_fail, &destroyed),
                  SQECS_FAILED);
     cr_assert_str_eq(sqecs_message(s->world), "enough");
-    cr_assert(victim && !sqecs_alive(s->world, victim));
+    cr_assert(destroyed && !sqecs_alive(s->world, destroyed));
     cr_assert_eq(sqecs_nearest(s->world, s->bodies, 1, NULL, destroy_and_fail, NULL),
                  SQECS_INVALID);
     cr_assert_eq(sqecs_within(s->world, s->body, 1, origin, destroy_and_fail, NULL), SQECS_INVALID);
@@ -175,13 +175,13 @@ static const sqe_forest *forest_of(const scene *s)
     return &spatial->partitions[0].forest;
 }
 
-Test(spatial_index, single_writes_leave_the_large_tree_standing)
+Test(spatial_index, single_writes_do_not_rebuild_the_large_tree)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 4);
     scene_spawn(s, 5000);
     SUCCEEDS(s->world, sqecs_check(s->world));
     const sqe_forest *forest = forest_of(s);
-    uint32_t large = forest->planted;
+    uint32_t large = forest->bodies_in_trees;
     for (size_t i = 0, moved = 0; moved < 200; i++) {
         if (!sqecs_get(s->world, s->entities[i], s->body))
             continue;
@@ -234,15 +234,16 @@ static void *allocate_until_spent(void *budget, size_t size)
     return (*(int *)budget)-- > 0 ? malloc(size) : NULL;
 }
 
-/* Searches with `budget` allocations, and then with enough. Gives whether the budget sufficed. */
+/* Searches with `budget` allocations, and then with no limit. Returns whether the budget
+ * sufficed. */
 static bool search_on_budget(scene *s, int budget)
 {
     sqecs_allocator *allocator = &s->world->memory.allocator;
-    sqecs_allocator plenty = *allocator;
-    *allocator = (sqecs_allocator){allocate_until_spent, plenty.release, &budget};
+    sqecs_allocator unlimited = *allocator;
+    *allocator = (sqecs_allocator){allocate_until_spent, unlimited.release, &budget};
     size_t count = 0;
     sqecs_status status = sqecs_overlaps(s->world, s->bodies, 0, count_overlaps, &count);
-    *allocator = plenty;
+    *allocator = unlimited;
     size_t expected = scene_compare_overlaps(s, s->bodies, 0);
     cr_assert(status == SQECS_OK ? count == expected : status == SQECS_NOMEM && count == 0);
     return status == SQECS_OK;

@@ -60,7 +60,7 @@ static double random_signed(scene *s)
     return scene_below(s, 1U << 30) * 0x1p-29 - 1;
 }
 
-static double odd_number(scene *s)
+static double special_number(scene *s)
 {
     const double numbers[] = {NAN,    INFINITY, -INFINITY, DBL_MAX, -DBL_MAX,     1e154,
                               1e-170, 1e-162,   -0.0,      -3,      DBL_TRUE_MIN, DBL_MIN};
@@ -82,7 +82,7 @@ scene_point scene_random_point(scene *s)
             [SCENE_OUTLIERS] = unit * (rare ? pow(1e9, cluster + 1) : 50),
             [SCENE_EVERY_SCALE] = unit * scale,
             [SCENE_LINE] = axis == 1 ? unit * 2000 : 7,
-            [SCENE_ODD_NUMBERS] = cluster < 1 ? odd_number(s) : unit * 50};
+            [SCENE_SPECIAL_NUMBERS] = cluster < 1 ? special_number(s) : unit * 50};
         point.at[axis] = by_shape[s->shape];
     }
     return point;
@@ -90,8 +90,8 @@ scene_point scene_random_point(scene *s)
 
 double scene_random_radius(scene *s)
 {
-    if (s->shape == SCENE_ODD_NUMBERS && scene_below(s, 20) == 0)
-        return odd_number(s);
+    if (s->shape == SCENE_SPECIAL_NUMBERS && scene_below(s, 20) == 0)
+        return special_number(s);
     if (s->shape == SCENE_EVERY_SCALE)
         return ldexp(1, -(int)scene_below(s, 200) - 400);
     return scene_below(s, 300) == 0 ? 40 : scene_below(s, 5) * 0.5;
@@ -124,7 +124,7 @@ typedef struct member {
     double radius;
 } member;
 
-static bool is_somewhere(const scene *s, const scene_point *point)
+static bool is_finite_point(const scene *s, const scene_point *point)
 {
     return isfinite(point->at[0]) && isfinite(point->at[1]) &&
            (s->dimensions == 2 || isfinite(point->at[2]));
@@ -145,7 +145,7 @@ static int compare_slots(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* In order of slot. Free the list. */
+/* Returns the index's members in order of slot. The caller frees the list. */
 static member *list_members(const scene *s, sqecs_component index, size_t *count)
 {
     member *members = calloc(s->count + 1, sizeof *members);
@@ -154,7 +154,7 @@ static member *list_members(const scene *s, sqecs_component index, size_t *count
         sqecs_entity entity = s->entities[i];
         const scene_point *point = sqecs_get(s->world, entity, s->position);
         const double *part = sqecs_get(s->world, entity, index == s->bodies ? s->body : s->marked);
-        if (point && part && is_somewhere(s, point) &&
+        if (point && part && is_finite_point(s, point) &&
             (!s->hides_disabled || sqecs_enabled(s->world, entity)))
             members[(*count)++] = (member){entity, *point, index == s->bodies ? fmax(*part, 0) : 0};
     }
@@ -174,7 +174,7 @@ static int compare_neighbours(const void *left, const void *right)
 typedef struct expectation {
     void *items;
     size_t count;
-    bool met;
+    bool matched;
 } expectation;
 
 static expectation expect_neighbours(const scene *s, sqecs_component index, double radius, size_t k,
@@ -184,7 +184,7 @@ static expectation expect_neighbours(const scene *s, sqecs_component index, doub
     member *members = list_members(s, index, &member_count);
     sqecs_neighbour *found = calloc(member_count + 1, sizeof *found);
     size_t count = 0;
-    for (size_t i = 0; i < member_count && is_somewhere(s, &point); i++) {
+    for (size_t i = 0; i < member_count && is_finite_point(s, &point); i++) {
         double distance = distance_between(s, &point, &members[i].point);
         if (distance <= radius)
             found[count++] = (sqecs_neighbour){members[i].entity, distance};
@@ -195,46 +195,46 @@ static expectation expect_neighbours(const scene *s, sqecs_component index, doub
     return (expectation){found, count, count == 0};
 }
 
-static sqecs_status meet_neighbours(sqecs_world *world, size_t count, const sqecs_neighbour *found,
-                                    void *context)
+static sqecs_status check_neighbours(sqecs_world *world, size_t count, const sqecs_neighbour *found,
+                                     void *context)
 {
     (void)world;
     expectation *expected = context;
-    expected->met = count > 0 && count == expected->count &&
-                    memcmp(found, expected->items, count * sizeof *found) == 0;
+    expected->matched = count > 0 && count == expected->count &&
+                        memcmp(found, expected->items, count * sizeof *found) == 0;
     return SQECS_OK;
 }
 
-static sqecs_status meet_overlaps(sqecs_world *world, size_t count, const sqecs_overlap *found,
-                                  void *context)
+static sqecs_status check_overlaps(sqecs_world *world, size_t count, const sqecs_overlap *found,
+                                   void *context)
 {
     (void)world;
     expectation *expected = context;
-    expected->met = count > 0 && count == expected->count &&
-                    memcmp(found, expected->items, count * sizeof *found) == 0;
+    expected->matched = count > 0 && count == expected->count &&
+                        memcmp(found, expected->items, count * sizeof *found) == 0;
     return SQECS_OK;
 }
 
-static size_t conclude(const scene *s, expectation expected, const char *search)
+static size_t assert_matched(const scene *s, expectation expected, const char *search)
 {
     free(expected.items);
-    cr_assert(expected.met, "%s differs from brute force: shape %d, %d axes, %zu entities", search,
-              s->shape, s->dimensions, s->count);
+    cr_assert(expected.matched, "%s differs from brute force: shape %d, %d axes, %zu entities",
+              search, s->shape, s->dimensions, s->count);
     return expected.count;
 }
 
 size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point)
 {
     expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point);
-    SUCCEEDS(s, sqecs_within(s->world, index, radius, point.at, meet_neighbours, &expected));
-    return conclude(s, expected, "within");
+    SUCCEEDS(s, sqecs_within(s->world, index, radius, point.at, check_neighbours, &expected));
+    return assert_matched(s, expected, "within");
 }
 
 size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point)
 {
     expectation expected = expect_neighbours(s, index, INFINITY, k, point);
-    SUCCEEDS(s, sqecs_nearest(s->world, index, k, point.at, meet_neighbours, &expected));
-    return conclude(s, expected, "nearest");
+    SUCCEEDS(s, sqecs_nearest(s->world, index, k, point.at, check_neighbours, &expected));
+    return assert_matched(s, expected, "nearest");
 }
 
 static expectation expect_overlaps(const scene *s, sqecs_component index, sqecs_component other)
@@ -262,8 +262,8 @@ static expectation expect_overlaps(const scene *s, sqecs_component index, sqecs_
 size_t scene_compare_overlaps(scene *s, sqecs_component index, sqecs_component other)
 {
     expectation expected = expect_overlaps(s, index, other);
-    SUCCEEDS(s, sqecs_overlaps(s->world, index, other, meet_overlaps, &expected));
-    return conclude(s, expected, "overlaps");
+    SUCCEEDS(s, sqecs_overlaps(s->world, index, other, check_overlaps, &expected));
+    return assert_matched(s, expected, "overlaps");
 }
 
 size_t scene_compare_neighbours(scene *s)

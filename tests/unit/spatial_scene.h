@@ -19,7 +19,7 @@ typedef enum scene_shape {
     SCENE_OUTLIERS,
     SCENE_EVERY_SCALE,
     SCENE_LINE,
-    SCENE_ODD_NUMBERS, /* NaN, infinities, negative radii and the ends of the range */
+    SCENE_SPECIAL_NUMBERS, /* NaN, infinities, negative radii and the ends of the range */
     SCENE_SHAPES
 } scene_shape;
 
@@ -33,9 +33,9 @@ typedef struct scene {
     int dimensions;
     scene_shape shape;
     uint64_t random;
-    bool hides_disabled; /* what brute force is to assume */
+    bool hides_disabled; /* whether brute force skips disabled entities */
     sqecs_entity entities[SCENE_CAPACITY];
-    size_t count; /* dead ones included */
+    size_t count; /* of `entities`, dead ones included */
 } scene;
 
 scene *scene_create(scene_shape shape, int dimensions, uint64_t seed);
@@ -46,12 +46,12 @@ scene_point scene_random_point(scene *s);
 double scene_random_radius(scene *s);
 void scene_spawn(scene *s, size_t count);
 
-/* Each asserts that the index gives what brute force does, in order, and returns how much. */
+/* Each asserts that the index finds what brute force does, in order, and returns the count. */
 size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point);
 size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point);
 size_t scene_compare_overlaps(scene *s, sqecs_component index, sqecs_component other);
 
-/* A few random searches around points, in both indexes. */
+/* Compares one random radius search and one nearest-neighbour search, in either index. */
 size_t scene_compare_neighbours(scene *s);
 
 #endif

@@ -159,7 +159,7 @@ static sqecs_status move_and_look(sqecs_batch *batch, size_t count, void *const 
         points[i] = (scene_point){{1000 + scene_below(s, 1000000), 0, 0}};
         cr_assert(scene_compare_within(s, s->bodies, 0, points[i]) > 0);
     }
-    /* No search follows this write until the page has been given back. */
+    /* No search follows this write while the page is still pinned. */
     points[count - 1] = (scene_point){{-1000, 0, 0}};
     return SQECS_OK;
 }

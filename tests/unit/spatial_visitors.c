@@ -1,4 +1,4 @@
-/* What the functions that a search calls back are given, and what becomes of their failures. */
+/* What a search passes to its callback, and how the callback's failures are reported. */
 #include "fixture.h"
 
 FIXTURE_SUITE(spatial_visitors);
