@@ -8,7 +8,7 @@
 #include "world/host.h"
 #include "world/references.h"
 
-/* Joins the host, and finds a table whose rows the caller may add or replace. */
+/* Joins the host's transaction, and finds a table whose rows the caller may add or replace. */
 static sqecs_status require_settable(sqecs_world *world, sqecs_component handle,
                                      sqecs_entity entity, sqe_component **component)
 {
@@ -31,7 +31,7 @@ static sqecs_status require_settable(sqecs_world *world, sqecs_component handle,
     }
 }
 
-/* The same, for one whose rows come and go. */
+/* Like require_settable, but refuses a singleton, whose row cannot be added or removed. */
 static sqecs_status require_addable(sqecs_world *world, sqecs_component handle,
                                     sqe_component **component)
 {
@@ -39,19 +39,19 @@ static sqecs_status require_addable(sqecs_world *world, sqecs_component handle,
     return sqe_component_require_kind(world, *component, SQECS_KIND_COMPONENT);
 }
 
-static sqecs_status require_owner(sqecs_world *world, const sqe_component *component,
-                                  sqecs_entity entity)
+static sqecs_status require_live_owner(sqecs_world *world, const sqe_component *component,
+                                       sqecs_entity entity)
 {
     if (component->kind == SQECS_KIND_SINGLETON || sqe_entity_is_alive(world, entity))
         return SQECS_OK;
     return sqe_row_explain(world, sqe_entity_require(world, entity), component, NULL, 0);
 }
 
-/* What can be checked before a change has its turn. */
-static sqecs_status check_ahead(sqecs_world *world, const sqe_component *component,
-                                sqecs_entity entity, const void *row)
+/* Makes the checks that are possible now for a change that will be applied later. */
+static sqecs_status check_before_deferring(sqecs_world *world, const sqe_component *component,
+                                           sqecs_entity entity, const void *row)
 {
-    SQE_TRY(require_owner(world, component, entity));
+    SQE_TRY(require_live_owner(world, component, entity));
     if (!row)
         row = component->layout.defaults;
     SQE_TRY(sqe_row_check(world, component, entity, row));
@@ -63,7 +63,7 @@ static sqecs_status check_ahead(sqecs_world *world, const sqe_component *compone
 static sqecs_status defer_row(sqecs_world *world, sqe_command_kind kind, sqe_component *component,
                               sqecs_entity entity, const void *row)
 {
-    SQE_TRY(check_ahead(world, component, entity, row));
+    SQE_TRY(check_before_deferring(world, component, entity, row));
     return sqe_defer(world, (sqe_command){.kind = kind, .entity = entity, .component = component},
                      row);
 }
@@ -120,7 +120,8 @@ static sqecs_status add_batch(sqecs_world *world, void *argument)
 static sqecs_status defer_batch(sqecs_world *world, const row_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++)
-        SQE_TRY(check_ahead(world, batch->component, batch->entities[i], row_in_batch(batch, i)));
+        SQE_TRY(check_before_deferring(world, batch->component, batch->entities[i],
+                                       row_in_batch(batch, i)));
     SQE_TRY(sqe_defer_reserve(world, batch->count, batch->component->layout.size));
     sqe_command command = {.kind = SQE_COMMAND_ADD, .component = batch->component};
     for (size_t i = 0; i < batch->count; i++) {
@@ -152,7 +153,7 @@ sqecs_status sqe_set_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_
 static sqecs_status defer_field(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                                 const sqecs_field *field, sqe_value value)
 {
-    SQE_TRY(require_owner(world, component, entity));
+    SQE_TRY(require_live_owner(world, component, entity));
     void *row = sqe_row_duplicate(&world->memory, &component->layout, NULL);
     if (!row)
         return SQECS_NOMEM;
@@ -197,7 +198,7 @@ sqecs_status sqe_remove_with_checks(sqecs_world *world, sqecs_entity entity,
     return sqe_request_remove(world, table, entity);
 }
 
-/* The copy of the row that a running callback is writing, or NULL. */
+/* Returns the gathered copy of the entity's row that a running callback is writing, or NULL. */
 static void *gathered_row_of(const sqe_component *component, sqecs_entity entity)
 {
     const sqe_gathered_rows *gathered = component->gathered;

@@ -7,7 +7,7 @@
 #include "world/rows.h"
 #include "world/template.h"
 
-/* The table may have more than was asked for. */
+/* Fails unless the existing table has every option that `given` asks for. It may have more. */
 static sqecs_status require_options(sqecs_world *world, const sqe_component *table,
                                     const sqe_component *given)
 {
@@ -30,7 +30,7 @@ static sqecs_status require_options(sqecs_world *world, const sqe_component *tab
     return SQECS_OK;
 }
 
-/* The defaults stay as the table has them. */
+/* Fails unless `given` matches the existing table. Defaults are neither compared nor changed. */
 static sqecs_status match_definition(sqecs_world *world, const sqe_component *table,
                                      const sqe_component *given)
 {
@@ -47,7 +47,8 @@ static sqecs_status match_definition(sqecs_world *world, const sqe_component *ta
     return require_options(world, table, given);
 }
 
-/* Takes over the hold. */
+/* Adds `made` to the catalog, or binds to a matching table of the same name. Takes over the
+ * caller's reference to `made`. */
 static sqecs_status publish_or_bind(sqecs_world *world, sqe_component *made,
                                     sqecs_component *handle)
 {
@@ -88,7 +89,7 @@ static sqecs_status include_given_part(sqecs_world *world, sqe_component *kind,
     for (uint32_t f = 0; f < layout->field_count; f++)
         SQE_TRY(sqe_template_override(world, part, &layout->fields[f],
                                       sqe_field_read(&layout->fields[f], given->values)));
-    /* The bytes that no field covers. */
+    /* Also copy the bytes that no field covers. */
     if (!layout->blob_count)
         memcpy(part->values, given->values, layout->size);
     return SQECS_OK;

@@ -30,7 +30,7 @@ sqecs_status sqecs_spawn_at(sqecs_world *world, sqecs_entity entity)
 typedef struct bare_spawns {
     sqe_component *kind;
     size_t count;
-    sqe_command *commands; /* reserved, and given the ids for now */
+    sqe_command *commands; /* reserved room in the deferred queue, used to hold the new ids */
 } bare_spawns;
 
 static sqecs_status spawn_all_bare(sqecs_world *world, void *argument)
@@ -130,7 +130,7 @@ bool sqecs_alive(const sqecs_world *world, sqecs_entity entity)
     return sqe_entity_is_alive(world, entity);
 }
 
-/* Sets a live entity's row of one of the world's own components, or removes it for NULL. */
+/* Sets a live entity's row of a built-in component, or removes it if `row` is NULL. */
 static sqecs_status set_builtin(sqecs_world *world, sqe_component *builtin, sqecs_entity entity,
                                 const void *row)
 {

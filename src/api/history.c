@@ -1,5 +1,4 @@
-/* The public calls on hashes, checkpoints, diffs and copies, and those that open and close a view.
- */
+/* The public calls on hashes, checkpoints, diffs and copies, and to open and close a view. */
 #include "history/history.h"
 #include "world/copy.h"
 #include "world/host.h"

@@ -18,7 +18,7 @@
 #include "world/spawn.h"
 #include "world/spawn_order.h"
 
-/* One allocation, so that the parts lie together. */
+/* A world and its parts in one allocation, so that they are close together in memory. */
 typedef struct whole_world {
     sqecs_world world;
     sqe_entities entities;

@@ -4,14 +4,14 @@
 
 #include "world/component.h"
 
-/* As sqe_row_set. */
+/* Like sqe_row_set, but deferred while a callback runs. */
 sqecs_status sqe_request_set(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                              const void *row);
 
-/* As sqe_row_remove. */
+/* Like sqe_row_remove, but deferred while a callback runs. */
 sqecs_status sqe_request_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
 
-/* sqecs_add, sqecs_set, sqecs_remove and sqecs_get, for every case. */
+/* The slow paths of sqecs_add, sqecs_set, sqecs_remove and sqecs_get, which handle every case. */
 sqecs_status sqe_add_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                                  const void *value);
 sqecs_status sqe_set_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,

@@ -6,7 +6,7 @@
 typedef struct system_definition {
     const sqecs_system_desc *desc;
     sqe_system system;
-    sqe_program *program; /* until a runner takes it */
+    sqe_program *program; /* owned here until a runner takes it */
 } system_definition;
 
 static sqecs_status read_c_system(sqecs_world *world, system_definition *definition)
@@ -43,8 +43,8 @@ static sqecs_status read_system_and_code(sqecs_world *world, system_definition *
     return desc->sql ? SQECS_OK : read_c_system(world, definition);
 }
 
-/* The index of the system of that name which came from a file, as SQL or without its code, or
- * SQE_NO_INDEX. The new one takes over its state. */
+/* Looks for a system of the same name that came from a file: untrusted SQL, or a C system without
+ * its callback. Copies its state to `system` and returns its index, or returns SQE_NO_INDEX. */
 static uint64_t adopt_saved_system(const sqecs_world *world, sqe_system *system)
 {
     uint64_t index = sqe_system_find(world, sqe_blob_data(system->name));
@@ -85,7 +85,8 @@ sqecs_status sqecs_system_define(sqecs_world *world, const sqecs_system_desc *de
     return status;
 }
 
-/* Passing back the text that sqecs_system_describe gave doesn't trust it. */
+/* Unchanged SQL keeps its trust, so passing back the text from sqecs_system_describe doesn't make
+ * it trusted. */
 static sqecs_status store_update(sqecs_world *world, void *argument)
 {
     system_definition *definition = argument;

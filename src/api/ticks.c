@@ -21,9 +21,10 @@ static sqecs_status run_as_requested(sqecs_world *world, void *argument)
     return sqe_run(world, request->name, request->dt, request->rows);
 }
 
-/* SQL needs the host's undo. C alone keeps none, unless a transaction is open. */
-static sqecs_status run_with_fitting_undo(sqecs_world *world, bool runs_sql, sqe_task task,
-                                          run_request *request)
+/* SQL may write the host's tables, so it runs atomically through the host. C systems alone are
+ * undone on failure only if a transaction is open. */
+static sqecs_status run_with_undo_if_needed(sqecs_world *world, bool runs_sql, sqe_task task,
+                                            run_request *request)
 {
     if (runs_sql)
         return sqe_world_atomically(world, task, request);
@@ -45,8 +46,8 @@ sqecs_status sqecs_tick(sqecs_world *world, double dt, int64_t count)
 {
     SQE_TRY(sqe_world_require_idle(world, "a tick"));
     SQE_TRY(sqe_world_join(world));
-    return run_with_fitting_undo(world, world->host && has_enabled_sql(world), tick_as_requested,
-                                 &(run_request){.dt = dt, .count = count});
+    return run_with_undo_if_needed(world, world->host && has_enabled_sql(world), tick_as_requested,
+                                   &(run_request){.dt = dt, .count = count});
 }
 
 sqecs_status sqecs_run(sqecs_world *world, const char *name, double dt, int64_t *rows)
@@ -55,6 +56,6 @@ sqecs_status sqecs_run(sqecs_world *world, const char *name, double dt, int64_t 
     SQE_TRY(sqe_world_require_idle(world, "running a system"));
     SQE_TRY(sqe_world_join(world));
     SQE_TRY(sqe_system_require(world, name, &index));
-    return run_with_fitting_undo(world, sqe_system_at(world, index)->sql, run_as_requested,
-                                 &(run_request){.name = name, .dt = dt, .rows = rows});
+    return run_with_undo_if_needed(world, sqe_system_at(world, index)->sql, run_as_requested,
+                                   &(run_request){.name = name, .dt = dt, .rows = rows});
 }

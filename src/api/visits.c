@@ -114,7 +114,8 @@ sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
     return sqe_world_attempt(world, clear_as_task, queue);
 }
 
-/* How many rows from `slot` on, at most `most`, have adjacent slots and lie in one array. */
+/* Returns how many rows from `slot` on, at most `most`, have adjacent slots and lie in one
+ * array. */
 static uint32_t adjacent_rows(const sqe_page *page, uint32_t slot, uint64_t most)
 {
     uint32_t count = (uint32_t)SQE_MIN(sqe_mask_next_gap(sqe_page_slots(page), slot) - slot, most);

@@ -50,7 +50,8 @@ static sqecs_status require_setting(sqecs_world *world, const char *name, int64_
                       value);
 }
 
-static sqecs_status set_switch(sqecs_world *world, const char *name, int64_t value, bool *setting)
+static sqecs_status set_boolean_setting(sqecs_world *world, const char *name, int64_t value,
+                                        bool *setting)
 {
     SQE_TRY(require_setting(world, name, value, 0, 1));
     *setting = value;
@@ -76,11 +77,11 @@ sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t
         sqe_store_trim(&world->store);
         return SQECS_OK;
     case SQECS_NATIVE:
-        return set_switch(world, "native", value, &world->settings->native);
+        return set_boolean_setting(world, "native", value, &world->settings->native);
     case SQECS_SYNC:
-        return set_switch(world, "sync", value, &world->settings->sync);
+        return set_boolean_setting(world, "sync", value, &world->settings->sync);
     case SQECS_TRUST:
-        return set_switch(world, "trust", value, &world->settings->trust);
+        return set_boolean_setting(world, "trust", value, &world->settings->trust);
     }
     return SQE_REFUSE(world, SQECS_INVALID, "setting %d is unknown", (int)setting);
 }

@@ -1,20 +1,20 @@
-/* Applying a diff. Its frame and its base are checked first, and what it leaves is checked before
- * the mark is released or any observer hears of it. */
+/* Applying a diff. Its header, checksum and base hash are checked first. The resulting state is
+ * checked before the mark is released and before any observer is notified. */
 #include "history/diff_format.h"
 #include "history/reconcile.h"
 #include "world/observers.h"
 
 #include <inttypes.h>
 
-typedef struct application {
+typedef struct diff_reader {
     sqe_reader reader;
     uint64_t base_hash, result_hash;
     sqecs_view *before;
-    sqe_field_array fields; /* of the table being read */
-    sqe_field_array chosen; /* those that the page being read has */
-} application;
+    sqe_field_array fields; /* the fields of the table being read */
+    sqe_field_array chosen; /* the fields that the diff has for the page being read */
+} diff_reader;
 
-static sqecs_status read_diff_frame(sqecs_world *world, application *work, const void *diff,
+static sqecs_status read_diff_frame(sqecs_world *world, diff_reader *work, const void *diff,
                                     size_t size)
 {
     sqe_reader *reader = &work->reader;
@@ -52,7 +52,7 @@ static sqecs_status remove_slots(sqe_table *table, uint32_t number, const sqe_ma
     return SQECS_OK;
 }
 
-static sqecs_status apply_page(sqecs_world *world, application *work, sqe_table *table,
+static sqecs_status apply_page(sqecs_world *world, diff_reader *work, sqe_table *table,
                                uint32_t number)
 {
     sqe_reader *reader = &work->reader;
@@ -70,7 +70,7 @@ static sqecs_status apply_page(sqecs_world *world, application *work, sqe_table 
     return sqe_read_rows(reader, table, number, &written, SQE_LIST_OF(work->chosen));
 }
 
-static sqecs_status apply_pages(sqecs_world *world, application *work, sqe_table *table)
+static sqecs_status apply_pages(sqecs_world *world, diff_reader *work, sqe_table *table)
 {
     sqe_reader *reader = &work->reader;
     SQE_TRY(sqe_read_fields(reader, &world->memory, table->layout, &work->fields));
@@ -81,7 +81,7 @@ static sqecs_status apply_pages(sqecs_world *world, application *work, sqe_table
     return sqe_reader_status(reader, &world->error);
 }
 
-static sqecs_status apply_record(sqecs_world *world, application *work, sqe_diff_record record)
+static sqecs_status apply_record(sqecs_world *world, diff_reader *work, sqe_diff_record record)
 {
     const char *name = sqe_read_name(&work->reader);
     sqe_role role = (sqe_role)sqe_read_varint(&work->reader, SQE_ROLES - 1);
@@ -95,7 +95,7 @@ static sqecs_status apply_record(sqecs_world *world, application *work, sqe_diff
 
 static sqecs_status apply_records(sqecs_world *world, void *argument)
 {
-    application *work = argument;
+    diff_reader *work = argument;
     sqe_reader *reader = &work->reader;
     for (uint64_t record; (record = sqe_read_varint(reader, SQE_DIFF_PAGES));)
         SQE_TRY(apply_record(world, work, (sqe_diff_record)record));
@@ -114,7 +114,7 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
                       "differ from those of the world that it was taken from");
 }
 
-static sqecs_status apply_to_base(sqecs_world *world, application *work)
+static sqecs_status apply_to_base(sqecs_world *world, diff_reader *work)
 {
     uint64_t hash = sqe_view_hash(work->before);
     if (hash != work->base_hash)
@@ -128,7 +128,7 @@ static sqecs_status apply_to_base(sqecs_world *world, application *work)
 
 sqecs_status sqe_apply(sqecs_world *world, const void *diff, size_t size)
 {
-    application work = {0};
+    diff_reader work = {0};
     SQE_TRY(sqe_world_require_idle(world, "applying a diff"));
     SQE_TRY(read_diff_frame(world, &work, diff, size));
     SQE_TRY(sqe_view_capture(world, &work.before));

@@ -1,7 +1,7 @@
 #include "history/bytes.h"
 
 enum {
-    MAX_MASK_RUNS = 63, /* beyond which a bitmap is shorter */
+    MAX_MASK_RUNS = 63, /* with more runs, a bitmap is shorter */
     LONGEST_VARINT = 10
 };
 

@@ -1,4 +1,4 @@
-/* Views kept under names. */
+/* Checkpoints: views that are kept under names. */
 #include "base/hash.h"
 #include "base/keymap.h"
 #include "base/text.h"
@@ -11,7 +11,7 @@ typedef struct named_view {
 
 struct sqe_history {
     SQE_ARRAY(named_view) checkpoints;
-    sqe_keymap places; /* by the hash of the name, the place + 1 */
+    sqe_keymap places; /* maps a name's hash to its index in `checkpoints` + 1 */
 };
 
 static named_view *find_checkpoint(const sqecs_world *world, const char *name)
@@ -40,7 +40,7 @@ sqecs_status sqe_checkpoint_require(sqecs_world *world, const char *name, sqecs_
     return SQECS_OK;
 }
 
-/* Takes over the view unless it fails. */
+/* Stores the view under the name. On success it takes over the caller's reference. */
 static sqecs_status keep_view(sqecs_world *world, const char *name, sqecs_view *view)
 {
     sqe_memory *memory = &world->memory;

@@ -2,19 +2,20 @@
 #include "base/text.h"
 #include "history/diff_format.h"
 
-typedef struct differ {
+typedef struct diff_writer {
     sqe_writer writer;
-    sqe_field_array chosen; /* scratch */
-} differ;
+    sqe_field_array chosen; /* scratch: the fields to write for one page */
+} diff_writer;
 
-/* How one page came to differ. */
+/* How one page differs between the two views. */
 typedef struct page_change {
     sqe_mask removed;
     sqe_mask written;
-    unsigned char fields[(SQECS_MAX_FIELDS + 7) / 8]; /* those that differ in any written row */
+    /* A bit for each field that differs in any row. */
+    unsigned char fields[(SQECS_MAX_FIELDS + 7) / 8];
 } page_change;
 
-/* Notes the fields in which the rows differ. `old` may be NULL. */
+/* Returns whether the rows differ, and adds the fields that do to `change`. `old` may be NULL. */
 static bool row_differs(const sqe_layout *layout, const char *old, const char *row,
                         page_change *change)
 {
@@ -30,7 +31,7 @@ static bool row_differs(const sqe_layout *layout, const char *old, const char *r
     return differs;
 }
 
-/* Either page may be NULL. False if their rows are equal. */
+/* Fills in `change`, and returns false if the pages' rows are equal. Either page may be NULL. */
 static bool compare_pages(const sqe_layout *layout, const sqe_page *old, const sqe_page *page,
                           page_change *change)
 {
@@ -44,7 +45,7 @@ static bool compare_pages(const sqe_layout *layout, const sqe_page *old, const s
     return sqe_mask_count(&change->removed) || sqe_mask_count(&change->written);
 }
 
-static void write_page_change(differ *work, const sqe_layout *layout, uint32_t number,
+static void write_page_change(diff_writer *work, const sqe_layout *layout, uint32_t number,
                               const sqe_page *page, const page_change *change)
 {
     sqe_writer *writer = &work->writer;
@@ -72,7 +73,7 @@ static uint32_t page_number_at(const sqe_version *version, size_t place)
     return place < version->page_count ? version->pages[place].number : SQE_PAGE_LIMIT;
 }
 
-/* Moves past the page at `*place` if it has that number. */
+/* Returns the page at `*place` and moves past it if it has that number, or else returns NULL. */
 static const sqe_page *take_page_numbered(const sqe_version *version, size_t *place,
                                           uint32_t number)
 {
@@ -80,7 +81,7 @@ static const sqe_page *take_page_numbered(const sqe_version *version, size_t *pl
     return found ? version->pages[(*place)++].page : NULL;
 }
 
-static void write_table_changes(differ *work, const sqe_version *base,
+static void write_table_changes(diff_writer *work, const sqe_version *base,
                                 const sqe_view_section *section, sqe_role role)
 {
     const sqe_version *now = &section->tables[role];
@@ -104,7 +105,7 @@ static void write_table_changes(differ *work, const sqe_version *base,
         sqe_write_varint(&work->writer, 0);
 }
 
-static bool have_like_rows(const sqe_component *a, const sqe_component *b)
+static bool have_same_row_format(const sqe_component *a, const sqe_component *b)
 {
     sqe_error ignored = {0};
     return a == b || (a && b && a->kind == b->kind && a->tracked == b->tracked &&
@@ -113,23 +114,25 @@ static bool have_like_rows(const sqe_component *a, const sqe_component *b)
                       sqe_layout_match(&b->layout, &a->layout, &ignored) == SQECS_OK);
 }
 
-/* The section of `other` whose rows compare with those of the one at `place` in `view`, or NULL. */
-static const sqe_view_section *counterpart(const sqecs_view *view, size_t place,
-                                           const sqecs_view *other)
+/* Returns the section of `other` with the same name and row format as the one at `place` in `view`,
+ * or NULL. */
+static const sqe_view_section *matching_section(const sqecs_view *view, size_t place,
+                                                const sqecs_view *other)
 {
     const sqe_view_section *section = &view->sections[place];
     const sqe_view_section *found = place < other->section_count ? &other->sections[place] : NULL;
     if (!found || !found->name || !sqe_name_equals(found->name, section->name))
         found = sqe_view_section_named(other, section->name);
-    return found && have_like_rows(section->component, found->component) ? found : NULL;
+    return found && have_same_row_format(section->component, found->component) ? found : NULL;
 }
 
-/* Empties what the tables that were dropped, renamed or altered held. */
-static void write_resets(differ *work, const sqecs_view *base, const sqecs_view *now)
+/* Writes a reset record for each table with rows that was dropped, renamed or altered since
+ * `base`. */
+static void write_resets(diff_writer *work, const sqecs_view *base, const sqecs_view *now)
 {
     for (size_t place = 0; place < base->section_count; place++) {
         const sqe_view_section *section = &base->sections[place];
-        if (!sqe_section_has_state(section) || counterpart(base, place, now))
+        if (!sqe_section_has_state(section) || matching_section(base, place, now))
             continue;
         for (sqe_role role = 0; role < SQE_ROLES; role++)
             if (sqe_role_is_saved(section->component, role) &&
@@ -138,12 +141,12 @@ static void write_resets(differ *work, const sqecs_view *base, const sqecs_view 
     }
 }
 
-static void write_section_changes(differ *work, const sqecs_view *base, const sqecs_view *now)
+static void write_section_changes(diff_writer *work, const sqecs_view *base, const sqecs_view *now)
 {
     static const sqe_view_section absent = {0};
     for (size_t place = 0; place < now->section_count; place++) {
         const sqe_view_section *section = &now->sections[place];
-        const sqe_view_section *old = section->name ? counterpart(now, place, base) : NULL;
+        const sqe_view_section *old = section->name ? matching_section(now, place, base) : NULL;
         if (!old && !sqe_section_has_state(section))
             continue;
         for (sqe_role role = 0; role < SQE_ROLES; role++)
@@ -152,7 +155,7 @@ static void write_section_changes(differ *work, const sqecs_view *base, const sq
     }
 }
 
-static sqecs_status write_diff(differ *work, const sqecs_view *base, const sqecs_view *now,
+static sqecs_status write_diff(diff_writer *work, const sqecs_view *base, const sqecs_view *now,
                                const sqecs_blob **diff)
 {
     sqe_writer *writer = &work->writer;
@@ -178,7 +181,7 @@ sqecs_status sqe_diff(sqecs_world *world, const char *checkpoint, const sqecs_bl
     SQE_TRY(sqe_world_require_idle(world, "a diff"));
     SQE_TRY(sqe_checkpoint_require(world, checkpoint, &base));
     SQE_TRY(sqe_view_capture(world, &now));
-    differ work = {.writer = {.memory = &world->memory, .compact = true}};
+    diff_writer work = {.writer = {.memory = &world->memory, .compact = true}};
     sqecs_status status = write_diff(&work, base, now, diff);
     sqe_free(&world->memory, work.writer.bytes.items);
     sqe_free(&world->memory, work.chosen.items);

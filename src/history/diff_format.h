@@ -21,7 +21,7 @@ typedef enum sqe_diff_record {
     SQE_DIFF_PAGES = 2
 } sqe_diff_record;
 
-/* Of all that comes before it. */
+/* Computes the checksum that ends a diff, and covers all the bytes before it. */
 static inline uint64_t sqe_diff_checksum(const void *bytes, size_t size)
 {
     return sqe_hash_bytes(0, bytes, size);

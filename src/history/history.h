@@ -1,4 +1,4 @@
-/* Hashes, checkpoints, diffs and copies between worlds. */
+/* Hashes, checkpoints, rewinds and diffs. */
 #ifndef SQE_HISTORY_H
 #define SQE_HISTORY_H
 
@@ -6,14 +6,15 @@
 
 /* ---- state_hash.c ---- */
 
-/* Covers every saved table by its name, with each row's index and each field's name and value, and
- * by name each system's timers and `enabled` and each phase's timer. What is as it was when first
- * defined counts for nothing. Only on the world's thread, since pages remember their hashes. */
+/* Hashes every saved table by its name, with each row's index and each field's name and value. It
+ * also covers, by name, each system's timers and `enabled`, and each phase's timer. Anything that
+ * is still as it was when first defined adds nothing. Call it only on the world's thread, since it
+ * caches hashes in the pages. */
 uint64_t sqe_view_hash(const sqecs_view *view);
 
 sqecs_status sqe_hash(sqecs_world *world, uint64_t *hash);
 
-/* ---- checkpoints.c: names match in any letter case, and the journal plays no part ---- */
+/* ---- checkpoints.c: names match in any letter case, and nothing here is rolled back ---- */
 
 /* The checkpoints. `world->history` is NULL until there is one. */
 typedef struct sqe_history sqe_history;
@@ -21,17 +22,17 @@ typedef struct sqe_history sqe_history;
 sqecs_status sqe_checkpoint(sqecs_world *world, const char *name);
 sqecs_status sqe_forget(sqecs_world *world, const char *name);
 
-/* The caller holds the view if it keeps it while a callback may run. */
+/* Finds a checkpoint's view. Use sqe_view_hold to keep it while a callback may run. */
 sqecs_status sqe_checkpoint_require(sqecs_world *world, const char *name, sqecs_view **view);
 
-/* Frees the checkpoints. Comes before the schedule and the world are freed. */
+/* Frees the checkpoints. Call it before the schedule and the world are freed. */
 void sqe_history_free(sqecs_world *world);
 
-/* ---- The rest are all or nothing ---- */
+/* ---- rewind.c, diff.c and apply.c: a failure leaves the world unchanged ---- */
 
 sqecs_status sqe_rewind(sqecs_world *world, const char *name);
 
-/* Changes nothing. */
+/* Encodes what has changed since the checkpoint, without changing the world's state. */
 sqecs_status sqe_diff(sqecs_world *world, const char *checkpoint, const sqecs_blob **diff);
 sqecs_status sqe_apply(sqecs_world *world, const void *diff, size_t size);
 

@@ -33,7 +33,8 @@ static sqecs_status prune_orphans(sqecs_world *world, sqe_component *component,
     return SQECS_OK;
 }
 
-/* A row that would cascade goes, but its entity stays: the new state says who is alive. */
+/* Clears a field's references to dead entities. With ON DELETE CASCADE the row is removed, but its
+ * entity is not destroyed, because the new state decides which entities are alive. */
 static sqecs_status prune_references(sqecs_world *world, sqe_component *component,
                                      const sqecs_field *field)
 {

@@ -4,9 +4,9 @@
 
 #include "history/view.h"
 
-/* `before` was captured ahead of those writes. Rebuilds the derived data, removes from transient
- * tables what belonged to entities that are gone, and refuses a world that is still inconsistent.
- * Call it under a mark. */
+/* Rebuilds the derived data, removes from transient tables what belonged to entities that are gone,
+ * and refuses a world that is still inconsistent. `before` is a view from before the saved tables
+ * were written. Call it under a mark. */
 sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before);
 
 #endif

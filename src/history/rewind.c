@@ -1,4 +1,4 @@
-/* Returning to a checkpoint's state, under today's definitions. */
+/* Returning to a checkpoint's state, while keeping the present definitions. */
 #include "history/history.h"
 #include "history/schedule_codec.h"
 #include "schedule/schedule.h"
@@ -30,7 +30,7 @@ static sqecs_status put_converted_rows(const sqe_conversion *conversion, sqe_tab
     return SQECS_OK;
 }
 
-/* Fills a table from the dropped one whose name and place it took. */
+/* Fills a table by converting the rows of the dropped table that had its name. */
 static sqecs_status convert_section(sqecs_world *world, const sqe_section *live,
                                     const sqe_view_section *old)
 {
@@ -66,7 +66,7 @@ static sqecs_status restore_section(sqecs_world *world, const sqecs_view *view, 
     return convert_section(world, &live, old);
 }
 
-/* A system defined since gets the timers of a new one. */
+/* A system that was defined after the checkpoint gets the timers of one that never ran. */
 static sqecs_status restore_system(sqecs_world *world, const sqecs_view *view, uint32_t index)
 {
     sqe_system system = *sqe_system_at(world, index);

@@ -61,7 +61,7 @@ static bool is_integer_field(const sqecs_field *field)
     return sqe_type_describe(field->type)->max != 0;
 }
 
-/* The bits of a member of `size` bytes. */
+/* Loads a member of 1, 2, 4 or 8 bytes, zero-extended. */
 static uint64_t load_bits(const void *member, size_t size)
 {
     uint64_t wide = 0;
@@ -118,7 +118,7 @@ static sqecs_status read_blob_member(sqe_reader *reader, sqe_memory *memory,
     return reader->failed ? SQECS_OK : sqe_field_write(memory, field, row, value);
 }
 
-/* An ENTITY may be anything here: whether it is alive is checked with the whole world. */
+/* An ENTITY's range is not checked here: sqe_world_check later tests that it is alive. */
 static uint64_t read_compact_integer(sqe_reader *reader, const sqecs_field *field)
 {
     uint64_t zigzag = sqe_read_varint(reader, UINT64_MAX);
@@ -147,7 +147,7 @@ sqecs_status sqe_read_member(sqe_reader *reader, sqe_memory *memory, const sqecs
     return SQECS_OK;
 }
 
-/* Whether rows in memory are already what the stream holds. */
+/* Whether rows have the same bytes in memory as in the stream, and so can simply be copied. */
 static bool rows_are_verbatim(sqe_field_list fields, size_t row_size, bool compact)
 {
     size_t end = 0;
@@ -191,7 +191,7 @@ static sqecs_status add_missing_rows(sqe_reader *reader, sqe_table *table, uint3
     size_t count = sqe_mask_count(&added);
     if (count == 0)
         return SQECS_OK;
-    /* Memory is taken only for rows whose bytes are there. */
+    /* Don't allocate more rows than the remaining input could hold. */
     size_t least_bytes = 0;
     for (size_t i = 0; i < fields.count; i++)
         least_bytes += fields.items[i].type == SQECS_BYTES ? fields.items[i].size : 1;

@@ -22,20 +22,23 @@ static inline sqe_field_list sqe_fields_of(const sqe_layout *layout)
     return (sqe_field_list){layout->fields, layout->field_count};
 }
 
-/* A varint count, then each field's name, and as varints its type and, for BYTES, its size. */
+/* Writes a varint count, then each field's name, and as varints its type and, for BYTES, its
+ * size. */
 void sqe_write_fields(sqe_writer *writer, sqe_field_list fields);
 
-/* Gives the layout's fields in the stream's order. Refuses other names or types. */
+/* Reads what sqe_write_fields wrote, and lists the layout's fields in the stream's order. Fails
+ * unless the stream has exactly the layout's names and types. */
 sqecs_status sqe_read_fields(sqe_reader *reader, sqe_memory *memory, const sqe_layout *layout,
                              sqe_field_array *fields);
 
 void sqe_write_member(sqe_writer *writer, const sqecs_field *field, const void *row);
 
-/* Gives up the row's old text or blob. Fails only for memory: look at the reader too. */
+/* Reads one field into `row`, releasing its old text or blob. Invalid bytes only set
+ * `reader->failed`, so test that as well as the status. */
 sqecs_status sqe_read_member(sqe_reader *reader, sqe_memory *memory, const sqecs_field *field,
                              void *row);
 
-/* Writes the rows of `slots`, which all have one. */
+/* Writes the rows of `slots`, all of which must be present in the page. */
 void sqe_write_rows(sqe_writer *writer, const sqe_page *page, size_t row_size,
                     const sqe_mask *slots, sqe_field_list fields);
 

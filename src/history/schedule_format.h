@@ -11,11 +11,11 @@ typedef enum sqe_schedule_record {
     SQE_PUT_SYSTEM = 2,
     SQE_REMOVE_SYSTEM = 3,
     SQE_REMOVE_PHASE = 4,
-    SQE_MOVE_SYSTEM = 5, /* to the end of the order of creation */
+    SQE_MOVE_SYSTEM = 5, /* moves it to the end of the order of creation */
     SQE_MOVE_PHASE = 6
 } sqe_schedule_record;
 
-/* The members after the name. Bit n of a record's sets stands for the nth. */
+/* The members that a record stores after the name. A record's bit sets use bit n for member n. */
 extern const sqe_field_list sqe_stored_phase_fields;
 extern const sqe_field_list sqe_stored_system_fields;
 
@@ -24,7 +24,8 @@ static inline uint64_t sqe_all_members(sqe_field_list fields)
     return sqe_bits_below((uint32_t)fields.count);
 }
 
-/* Those that a whole record must give: all but a system's `events_from`, which is mostly 0. */
+/* Returns the set of members that a whole record must have: all but a system's `events_from`, which
+ * is usually 0. */
 static inline uint64_t sqe_required_members(sqe_field_list fields)
 {
     return sqe_all_members(fields) >> (fields.items == sqe_stored_system_fields.items);

@@ -1,19 +1,20 @@
+/* Reading the systems and phases that schedule_write.c wrote. */
 #include "base/keymap.h"
 #include "base/text.h"
 #include "history/schedule_format.h"
 #include "schedule/schedule.h"
 
-/* The systems, or the phases, while they are read. */
-typedef struct roster {
+/* The state of reading either the systems or the phases. */
+typedef struct schedule_table_reader {
     const char *what;
     sqe_table *table;
     sqe_field_list fields;
     uint64_t (*find)(const sqecs_world *world, const char *name);
     sqecs_status (*put)(sqecs_world *world, uint64_t index, void *row, uint32_t *stored);
-    bool complete;     /* the stream lists them all, in their order */
-    uint64_t end;      /* one past the index of the last that was listed */
-    sqe_keymap listed; /* by index */
-} roster;
+    bool complete;     /* the stream lists every row, in order of creation */
+    uint64_t end;      /* one past the index of the row that was listed last */
+    sqe_keymap listed; /* the set of indices of the rows listed so far */
+} schedule_table_reader;
 
 static sqecs_status put_read_phase(sqecs_world *world, uint64_t index, void *row, uint32_t *stored)
 {
@@ -29,8 +30,8 @@ static sqecs_status put_read_system(sqecs_world *world, uint64_t index, void *ro
     return sqe_system_put(world, index, system, stored);
 }
 
-/* Moves a row to the end if it stands before one that was listed earlier. */
-static sqecs_status keep_in_order(sqecs_world *world, roster *list, uint32_t index)
+/* Notes that a row was listed, and moves it to the end if it precedes one listed earlier. */
+static sqecs_status keep_in_order(sqecs_world *world, schedule_table_reader *list, uint32_t index)
 {
     if (index < list->end)
         SQE_TRY(sqe_schedule_move_to_end(world, list->table, index, &index));
@@ -40,9 +41,11 @@ static sqecs_status keep_in_order(sqecs_world *world, roster *list, uint32_t ind
     return SQECS_OK;
 }
 
-/* Members that are given but not wanted go to `spare`. */
-static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster *list,
-                                 const char *name, uint64_t index, void *row, void *spare)
+/* Reads a record's members into `row`, and stores the row. An existing row takes only the members
+ * that are marked as changed; the others are read into `discarded`. */
+static sqecs_status read_members(sqe_reader *reader, sqecs_world *world,
+                                 schedule_table_reader *list, const char *name, uint64_t index,
+                                 void *row, void *discarded)
 {
     uint64_t all = sqe_all_members(list->fields);
     uint64_t required = sqe_required_members(list->fields);
@@ -52,7 +55,7 @@ static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster 
     for (uint32_t i = 0; i < list->fields.count; i++)
         if (given & sqe_bit(i))
             SQE_TRY(sqe_read_member(reader, &world->memory, &list->fields.items[i],
-                                    wanted & sqe_bit(i) ? row : spare));
+                                    wanted & sqe_bit(i) ? row : discarded));
     SQE_TRY(sqe_reader_status(reader, &world->error));
     if (index == SQE_NO_INDEX && (required & ~given))
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such %s: %s", list->what, name);
@@ -64,30 +67,31 @@ static sqecs_status read_members(sqe_reader *reader, sqecs_world *world, roster 
     return list->complete ? keep_in_order(world, list, stored) : SQECS_OK;
 }
 
-static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, roster *list, const char *name)
+static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, schedule_table_reader *list,
+                             const char *name)
 {
     const sqe_layout *layout = list->table->layout;
     uint64_t index = list->find(world, name);
     const void *old = index == SQE_NO_INDEX ? NULL : sqe_table_row(list->table, (uint32_t)index);
     void *row = sqe_row_duplicate(&world->memory, layout, old);
-    void *spare = row ? sqe_row_duplicate(&world->memory, layout, NULL) : NULL;
+    void *discarded = row ? sqe_row_duplicate(&world->memory, layout, NULL) : NULL;
     if (row && list->complete && list->table == &world->schedule->systems)
         ((sqe_system *)row)->events_from = 0;
     sqecs_status status =
-        spare ? read_members(reader, world, list, name, index, row, spare) : SQECS_NOMEM;
+        discarded ? read_members(reader, world, list, name, index, row, discarded) : SQECS_NOMEM;
     sqe_row_free(&world->memory, layout, row);
-    sqe_row_free(&world->memory, layout, spare);
+    sqe_row_free(&world->memory, layout, discarded);
     return status;
 }
 
-static sqecs_status read_records(sqe_reader *reader, sqecs_world *world, roster *phases,
-                                 roster *systems)
+static sqecs_status read_records(sqe_reader *reader, sqecs_world *world,
+                                 schedule_table_reader *phases, schedule_table_reader *systems)
 {
     uint64_t last = systems->complete ? SQE_REMOVE_PHASE : SQE_MOVE_PHASE;
     for (uint64_t record; (record = sqe_read_varint(reader, last));) {
         bool of_phase =
             record == SQE_PUT_PHASE || record == SQE_REMOVE_PHASE || record == SQE_MOVE_PHASE;
-        roster *list = of_phase ? phases : systems;
+        schedule_table_reader *list = of_phase ? phases : systems;
         const char *name = sqe_read_name(reader);
         uint64_t index = list->find(world, name);
         if (record == SQE_PUT_PHASE || record == SQE_PUT_SYSTEM)
@@ -101,7 +105,8 @@ static sqecs_status read_records(sqe_reader *reader, sqecs_world *world, roster 
     return sqe_reader_status(reader, &world->error);
 }
 
-static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, const roster *systems)
+static sqecs_status remove_unlisted(sqecs_world *world, const schedule_table_reader *phases,
+                                    const schedule_table_reader *systems)
 {
     SQE_EACH_ROW (index, systems->table) {
         sqe_system system = *sqe_system_at(world, (uint32_t)index);
@@ -124,18 +129,18 @@ static sqecs_status remove_unlisted(sqecs_world *world, const roster *phases, co
 
 static sqecs_status read_schedule(sqe_reader *reader, sqecs_world *world, bool complete)
 {
-    roster phases = {.what = "phase",
-                     .table = &world->schedule->phases,
-                     .fields = sqe_stored_phase_fields,
-                     .find = sqe_phase_find,
-                     .put = put_read_phase,
-                     .complete = complete};
-    roster systems = {.what = "system",
-                      .table = &world->schedule->systems,
-                      .fields = sqe_stored_system_fields,
-                      .find = sqe_system_find,
-                      .put = put_read_system,
-                      .complete = complete};
+    schedule_table_reader phases = {.what = "phase",
+                                    .table = &world->schedule->phases,
+                                    .fields = sqe_stored_phase_fields,
+                                    .find = sqe_phase_find,
+                                    .put = put_read_phase,
+                                    .complete = complete};
+    schedule_table_reader systems = {.what = "system",
+                                     .table = &world->schedule->systems,
+                                     .fields = sqe_stored_system_fields,
+                                     .find = sqe_system_find,
+                                     .put = put_read_system,
+                                     .complete = complete};
     sqecs_status status = read_records(reader, world, &phases, &systems);
     if (status == SQECS_OK && complete)
         status = remove_unlisted(world, &phases, &systems);

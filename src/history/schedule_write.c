@@ -1,3 +1,4 @@
+/* Writing systems and phases as portable bytes. */
 #include "base/text.h"
 #include "history/schedule_format.h"
 #include "schedule/schedule.h"
@@ -8,7 +9,7 @@ static const sqecs_field stored_phase_members[] = {
     SQECS_FIELD(sqe_phase, elapsed, SQECS_INT64),
 };
 
-/* What changes at every tick comes first, so that its set takes one byte. */
+/* The members that change at every tick come first, so that their bit set fits one byte. */
 static const sqecs_field stored_system_members[] = {
     SQECS_FIELD(sqe_system, seen, SQECS_INT64),
     SQECS_FIELD(sqe_system, elapsed, SQECS_INT64),
@@ -28,7 +29,7 @@ const sqe_field_list sqe_stored_phase_fields = {stored_phase_members,
 const sqe_field_list sqe_stored_system_fields = {stored_system_members,
                                                  SQE_COUNT_OF(stored_system_members)};
 
-/* SQE_NO_INDEX if there is none. */
+/* Returns the index of the row of that name, trying `hint` first, or SQE_NO_INDEX. */
 static uint64_t named_index(const sqe_version *version, uint32_t hint, const sqecs_blob *name)
 {
     const void *likely = sqe_version_row(version, hint);
@@ -46,7 +47,7 @@ const void *sqe_named_row(const sqe_version *version, uint32_t hint, const sqecs
     return index == SQE_NO_INDEX ? NULL : sqe_version_row(version, (uint32_t)index);
 }
 
-/* `old` may be NULL. */
+/* Returns the set of members in which the rows differ, which is all of them if `old` is NULL. */
 static uint64_t changed_members(sqe_field_list fields, const void *old, const void *row)
 {
     uint64_t changed = 0;
@@ -57,7 +58,8 @@ static uint64_t changed_members(sqe_field_list fields, const void *old, const vo
     return changed;
 }
 
-/* A reader that lacks the row takes all that is `given`; one that has it, what is `changed`. */
+/* Writes a system or phase, with two sets of members. A reader that lacks the row takes all the
+ * `given` members, and a reader that has it takes only the `changed` ones. */
 static void write_put(sqe_writer *writer, sqe_schedule_record record, const void *row,
                       uint64_t changed, bool whole)
 {
@@ -85,7 +87,8 @@ static void write_removals(sqe_writer *writer, sqe_schedule_record record, const
     }
 }
 
-/* The order of creation breaks ties. From the first row that is out of the old order, all move. */
+/* Records changes to the order of creation, which breaks ties in priority. The first row that is
+ * out of the old order, and every row after it, is moved to the end. */
 static void write_moves(sqe_writer *writer, sqe_schedule_record record, const sqe_version *base,
                         const sqe_version *now)
 {
@@ -102,8 +105,8 @@ static void write_moves(sqe_writer *writer, sqe_schedule_record record, const sq
     }
 }
 
-/* The hash says nothing of mere definitions, so the reader may lack them: a system that had no
- * state goes whole, as does its phase. */
+/* A system without state doesn't affect the hash, so a world with the right base hash may lack it.
+ * Such a system is therefore written whole, and so is its phase. */
 static void write_system_changes(sqe_writer *writer, const sqecs_view *base, const sqecs_view *now)
 {
     for (sqe_row_walk walk = {.version = &now->systems}; sqe_walk_next(&walk);) {

@@ -56,9 +56,9 @@ sqecs_status sqe_section_require(sqecs_world *world, const char *name, sqe_role 
     bool spatial = section->component && section->component->kind == SQECS_KIND_SPATIAL;
     if (!spatial && section->tables[role] && sqe_role_is_saved(section->component, role))
         return SQECS_OK;
-    return SQE_REFUSE(world, SQECS_INVALID,
-                      "%s is declared otherwise: as another kind, as transient, or not as tracked",
-                      name);
+    return SQE_REFUSE(
+        world, SQECS_INVALID,
+        "%s is declared differently: as another kind, as transient, or not as tracked", name);
 }
 
 sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role)

@@ -6,11 +6,11 @@
 #include "world/catalog.h"
 #include "world/component.h"
 
-/* Stored formats hold these numbers. */
+/* Which of a section's tables is meant. Stored formats hold these numbers. */
 typedef enum sqe_role {
     SQE_ROLE_ROWS = 0,
-    SQE_ROLE_STAMPS = 1,   /* of an event or a tracked component */
-    SQE_ROLE_REMOVALS = 2, /* of a tracked component */
+    SQE_ROLE_STAMPS = 1,   /* the stamps of an event or a tracked component */
+    SQE_ROLE_REMOVALS = 2, /* the removals of a tracked component */
     SQE_ROLE_PAGES = 3,    /* a tag: the pages of ids that a template, or plain spawning, owns */
     SQE_ROLES = 4
 } sqe_role;
@@ -26,8 +26,8 @@ enum {
 typedef struct sqe_section {
     size_t place;
     const char *name;             /* NULL where a component id is free */
-    sqe_component *component;     /* NULL for the first three */
-    sqe_table *tables[SQE_ROLES]; /* NULL for a role that it lacks */
+    sqe_component *component;     /* NULL for the entities, generations and counters */
+    sqe_table *tables[SQE_ROLES]; /* NULL for a role that the section lacks */
 } sqe_section;
 
 static inline size_t sqe_section_count(const sqecs_world *world)
@@ -37,7 +37,7 @@ static inline size_t sqe_section_count(const sqecs_world *world)
 
 sqe_section sqe_section_at(sqecs_world *world, size_t place);
 
-/* All zero if `component` is NULL. */
+/* Returns the component's section, or all zeros if `component` is NULL. */
 sqe_section sqe_section_of(sqe_component *component);
 
 /* Finds where stored rows belong, by name in any letter case. Refuses unless the section has a
@@ -51,7 +51,7 @@ static inline bool sqe_role_is_saved(const sqe_component *component, sqe_role ro
     return !component || !component->transient || role == SQE_ROLE_PAGES;
 }
 
-/* Leaves the table as a new one is: empty, or a singleton's defaults. Call it under a mark. */
+/* Empties the section's table, or gives a singleton its defaults. Call it under a mark. */
 sqecs_status sqe_section_reset(const sqe_section *section, sqe_role role);
 
 #endif

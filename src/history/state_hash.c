@@ -1,5 +1,5 @@
-/* The hash of a state. Pages, fields, systems and phases are summed, so their order doesn't count.
- * Diffs hold these hashes, so the results never change. */
+/* The hash of a world's state. The hashes of pages, fields, systems and phases are summed, so their
+ * order doesn't matter. Diffs store these hashes, so no release may change the results. */
 #include "base/hash.h"
 #include "history/history.h"
 #include "history/schedule_codec.h"

@@ -6,7 +6,7 @@
 #include "world/index.h"
 #include "world/references.h"
 
-/* One block holds the view, its sections and their names. */
+/* One allocation holds the view, its sections and their names. */
 static sqecs_view *allocate_view(sqecs_world *world)
 {
     size_t count = sqe_section_count(world);

@@ -1,8 +1,9 @@
-/* A world's whole state at one moment, sharing its pages with the world.
+/* A view is a world's whole state at one moment. It shares its pages with the world.
  *
- * Only the world's thread captures, holds and releases. Any thread may read: through the functions
- * below, the versions, and a component's `layout`, `kind`, `tracked`, `transient`, `builtin` and
- * `parts`, which never change. A component's own `name` and tables do: use the view's. */
+ * Only the world's thread may capture, hold or release a view. Any thread may read one, through the
+ * functions below and its versions. It may also read a component's `layout`, `kind`, `tracked`,
+ * `transient`, `builtin` and `parts`, which never change. A component's own `name` and tables do
+ * change, so use those of the view's section. */
 #ifndef SQE_VIEW_H
 #define SQE_VIEW_H
 
@@ -13,21 +14,22 @@
 typedef struct sqe_view_section {
     const char *name; /* NULL where a component id was free */
     sqe_component *component;
-    sqe_version tables[SQE_ROLES]; /* all zeros for a role that it lacks */
+    sqe_version tables[SQE_ROLES]; /* all zeros for a role that the section lacks */
 } sqe_view_section;
 
 struct sqecs_view {
     sqecs_world *world;
     size_t holders;
     uint64_t stamp;      /* every later change has this stamp or a later one */
-    sqe_version systems; /* of sqe_system, whose `runner` may be gone */
+    sqe_version systems; /* sqe_system rows, whose `runner` may have been freed */
     sqe_version phases;
     const sqe_view_section *names, *parents, *disabled;
     size_t section_count;
     sqe_view_section sections[];
 };
 
-/* Takes time in proportion to the number of pages. Refuses while a callback holds rows. */
+/* Captures a view, in time proportional to the number of pages. Fails while a callback holds row
+ * pointers. */
 sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view);
 
 static inline sqecs_view *sqe_view_hold(sqecs_view *view)
@@ -36,7 +38,7 @@ static inline sqecs_view *sqe_view_hold(sqecs_view *view)
     return view;
 }
 
-/* Ignores NULL. */
+/* Drops a reference to the view, which may be NULL. */
 void sqe_view_release(sqecs_view *view);
 
 /* ---- Reading ---- */
@@ -61,16 +63,17 @@ static inline const sqe_counters *sqe_view_counters(const sqecs_view *view)
     return sqe_version_row(&view->sections[SQE_SECTION_COUNTERS].tables[SQE_ROLE_ROWS], 0);
 }
 
-/* The id of the entity at `index`, or of the next one to live there. */
+/* Returns the id of the entity at `index`, or of the next one to be spawned there. */
 sqecs_entity sqe_view_entity_at(const sqecs_view *view, uint32_t index);
 
-/* NULL if the component was not in the catalog. */
+/* Returns NULL if the component was not in the catalog when the view was captured. */
 const sqe_view_section *sqe_view_section_of(const sqecs_view *view, const sqe_component *component);
 
-/* In any letter case; NULL if there is none. */
+/* Returns the section that has the name in any letter case, or NULL. */
 const sqe_view_section *sqe_view_section_named(const sqecs_view *view, const char *name);
 
-/* The first of the users' tables after `section`, or after NULL; NULL after the last. */
+/* Returns the next user-defined table after `section`, or the first if that is NULL. Returns NULL
+ * after the last. */
 const sqe_view_section *sqe_view_next_table(const sqecs_view *view,
                                             const sqe_view_section *section);
 
@@ -78,7 +81,8 @@ const sqe_view_section *sqe_view_next_table(const sqecs_view *view,
     for (const sqe_view_section *(section) = sqe_view_next_table(view, NULL); (section); \
          (section) = sqe_view_next_table(view, section))
 
-/* False for a free id, and for a singleton that has its defaults: that is a mere definition. */
+/* Returns false for a free component id, and for a singleton that still has its defaults. Hashes
+ * and diffs treat such a singleton as only a definition. */
 bool sqe_section_has_state(const sqe_view_section *section);
 
 size_t sqe_version_count(const sqe_version *version);

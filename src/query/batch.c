@@ -9,8 +9,8 @@
 enum {
     /* One more call of the callback takes about as long as gathering this many bytes. */
     BYTES_PER_CALL = 256,
-    /* And these are gathered before the runs could be counted. */
-    FEW_BYTES = 1024
+    /* Gathering up to this many bytes is faster than counting the runs. */
+    ALWAYS_GATHERED_BYTES = 1024
 };
 
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots)
@@ -21,15 +21,15 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
            !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
-SQE_INLINE sqecs_status call_back(sqecs_batch *batch, uint32_t count)
+SQE_INLINE sqecs_status invoke_batch_callback(sqecs_batch *batch, uint32_t count)
 {
     sqecs_world *world = batch->world;
     const sqe_query *query = batch->query;
     uint32_t serial = batch->error->serial;
     sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
     batch->rows += count;
-    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.trespassed))
-        return query->parallel ? sqe_guest_verdict(&batch->guest, status, batch->error)
+    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get))
+        return query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
                                : sqe_error_of_callback(batch->error, status, serial);
     if (SQE_UNLIKELY(world->store.rollbacks_under_query != batch->rollbacks_under_query))
         return SQE_REFUSE(world, SQECS_FAILED, "the world was rolled back under a running query");
@@ -43,7 +43,7 @@ static const void *parent_row(const sqecs_batch *batch, const sqe_column *column
 }
 
 /* Points the arrays of the `columns` at the rows of `slot`. */
-SQE_INLINE void aim_arrays(sqecs_batch *batch, sqe_column_set columns, uint32_t slot)
+SQE_INLINE void point_arrays_at(sqecs_batch *batch, sqe_column_set columns, uint32_t slot)
 {
     for (; columns; columns &= columns - 1) {
         uint32_t c = sqe_lowest_bit(columns);
@@ -52,12 +52,13 @@ SQE_INLINE void aim_arrays(sqecs_batch *batch, sqe_column_set columns, uint32_t 
     }
 }
 
-/* The selected slots that follow a row which is not selected, or spare room, in a broken column. */
+/* Finds the selected slots that start a run: in some fragmented column, they follow a gap or a row
+ * that is not selected. */
 static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selected,
                             sqe_mask *starts)
 {
     sqe_run_breaks breaks = {0};
-    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+    for (sqe_column_set set = selected->fragmented; set; set &= set - 1)
         sqe_run_breaks_add(&breaks, batch->pages[sqe_lowest_bit(set)]);
     sqe_run_starts(&breaks, selected->slots, starts);
 }
@@ -70,8 +71,8 @@ static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_sele
         next = sqe_mask_next(&starts, slot + 1);
         uint32_t end =
             next < SQE_PAGE_SLOTS ? sqe_mask_rank(selected->slots, next) : selected->count;
-        aim_arrays(batch, selected->present, slot);
-        SQE_TRY(call_back(batch, end - batch->first));
+        point_arrays_at(batch, selected->present, slot);
+        SQE_TRY(invoke_batch_callback(batch, end - batch->first));
         batch->first = end;
     }
     return SQECS_OK;
@@ -92,11 +93,11 @@ static size_t scratch_for(const sqe_column *column, size_t count)
            SQECS_MAX_ALIGNMENT + 1;
 }
 
-size_t sqe_query_most_scratch(const sqe_query *query)
+size_t sqe_query_max_scratch(const sqe_query *query)
 {
     size_t bytes = 0;
     for (uint32_t c = 0; c < query->column_count; c++) {
-        /* A page's worth of wide rows goes run by run. */
+        /* Wide rows are never gathered a whole page at a time: they are delivered run by run. */
         uint32_t row_size = SQE_MAX(query->columns[c].row_size, 1U);
         bytes += scratch_for(&query->columns[c],
                              SQE_MIN(SQE_PAGE_SLOTS, SQE_PAGE_SLOTS * BYTES_PER_CALL / row_size));
@@ -109,7 +110,7 @@ SQE_INLINE unsigned char *align_pointer(unsigned char *pointer, size_t alignment
     return pointer + (sqe_align_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
 }
 
-/* Gathers a column into the scratch at `*space`, and moves that on. `positions` may be NULL. */
+/* Gathers a column into the scratch at `*space`, and advances `*space`. `positions` may be NULL. */
 SQE_INLINE sqe_gathered_rows gather_column(sqecs_batch *batch, uint32_t c,
                                            const sqe_selection *selected, const uint16_t *positions,
                                            unsigned char **space)
@@ -136,28 +137,29 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *se
 {
     const sqe_query *query = batch->query;
     size_t bytes = 0;
-    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+    for (sqe_column_set set = selected->fragmented; set; set &= set - 1)
         bytes += scratch_for(&query->columns[sqe_lowest_bit(set)], selected->count);
     if (!SQE_RESERVE(&batch->world->memory, &batch->scratch, bytes))
         return SQECS_NOMEM;
 
     sqe_gathered_rows gathered[SQECS_MAX_TERMS];
-    sqe_column_set lent = 0;
+    sqe_column_set to_write_back = 0;
     unsigned char *space = batch->scratch.items;
     const uint16_t *positions = selected->positions;
-    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
+    for (sqe_column_set set = selected->fragmented; set; set &= set - 1) {
         uint32_t c = sqe_lowest_bit(set);
         gathered[c] = gather_column(batch, c, selected, positions, &space);
         positions = positions ? positions + selected->count : NULL;
-        lent |= (sqe_column_set)query->columns[c].written << c;
+        to_write_back |= (sqe_column_set)query->columns[c].written << c;
         if (query->columns[c].written && !query->parallel)
             query->columns[c].component->gathered = &gathered[c];
     }
-    aim_arrays(batch, selected->present & ~selected->broken, selected->first);
-    sqecs_status status = call_back(batch, selected->count);
-    for (; lent; lent &= lent - 1) {
-        sqe_component *component = query->columns[sqe_lowest_bit(lent)].component;
-        sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(lent)], component->layout.size);
+    point_arrays_at(batch, selected->present & ~selected->fragmented, selected->first);
+    sqecs_status status = invoke_batch_callback(batch, selected->count);
+    for (; to_write_back; to_write_back &= to_write_back - 1) {
+        sqe_component *component = query->columns[sqe_lowest_bit(to_write_back)].component;
+        sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(to_write_back)],
+                                     component->layout.size);
         if (!query->parallel)
             component->gathered = NULL;
     }
@@ -169,27 +171,27 @@ sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection 
     batch->slots = selected->slots;
     batch->first = 0;
     batch->ids_known = false;
-    aim_arrays(batch, batch->query->singles, 0);
+    point_arrays_at(batch, batch->query->singletons, 0);
     if (selected->route == SQE_GATHERED)
         return deliver_gathered(batch, selected);
     if (selected->route == SQE_IN_RUNS)
         return deliver_runs(batch, selected);
-    aim_arrays(batch, selected->present, selected->first);
-    return call_back(batch, selected->count);
+    point_arrays_at(batch, selected->present, selected->first);
+    return invoke_batch_callback(batch, selected->count);
 }
 
 static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *selected)
 {
-    if (!selected->broken)
+    if (!selected->fragmented)
         return SQE_IN_ONE_ARRAY;
     size_t moved_bytes = 0;
-    for (sqe_column_set set = selected->broken; set; set &= set - 1) {
+    for (sqe_column_set set = selected->fragmented; set; set &= set - 1) {
         const sqe_column *column = &batch->query->columns[sqe_lowest_bit(set)];
         if (column->of_parent)
             return SQE_GATHERED;
         moved_bytes += ((size_t)column->row_size << column->written) * selected->count;
     }
-    if (moved_bytes <= FEW_BYTES)
+    if (moved_bytes <= ALWAYS_GATHERED_BYTES)
         return SQE_GATHERED;
     sqe_mask starts;
     find_run_starts(batch, selected, &starts);
@@ -197,8 +199,9 @@ static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *sel
                                                                            : SQE_GATHERED;
 }
 
-/* `absent` are the optional columns that these slots lack. */
-static sqecs_status deliver_alike(sqecs_batch *batch, const sqe_mask *slots, sqe_column_set absent)
+/* Delivers slots that all lack the optional columns in `absent`, and have all the others. */
+static sqecs_status deliver_uniform_slots(sqecs_batch *batch, const sqe_mask *slots,
+                                          sqe_column_set absent)
 {
     const sqe_query *query = batch->query;
     sqe_selection *selected = &batch->selected;
@@ -209,59 +212,61 @@ static sqecs_status deliver_alike(sqecs_batch *batch, const sqe_mask *slots, sqe
         const sqe_column *column = &query->columns[c];
         const sqe_page *page = batch->pages[c];
         batch->arrays[column->term] = NULL;
-        if (column->single || (absent >> c & 1))
+        if (column->singleton || (absent >> c & 1))
             continue;
         selected->present |= 1U << c;
         if (column->of_parent ||
             (column->row_size &&
              !sqe_page_is_one_array(page, selected->first, last, selected->count)))
-            selected->broken |= 1U << c;
+            selected->fragmented |= 1U << c;
     }
     selected->route = choose_route(batch, selected);
     return sqe_batch_deliver_selected(batch, selected);
 }
 
-/* Which of `slots` have the optional column numbered `c`. */
-static void find_holders_of(const sqecs_batch *batch, uint32_t c, const sqe_mask *slots,
-                            sqe_mask *holders)
+/* Finds the slots that have optional column `c`. The result is exact only within `slots`. */
+static void find_slots_with_column(const sqecs_batch *batch, uint32_t c, const sqe_mask *slots,
+                                   sqe_mask *having)
 {
     const sqe_column *column = &batch->query->columns[c];
-    *holders = *sqe_page_slots(batch->pages[c]);
+    *having = *sqe_page_slots(batch->pages[c]);
     if (!column->of_parent)
         return;
     sqe_mask children = *sqe_table_mask(&batch->world->entities->parents->rows, batch->page_number);
     sqe_mask_intersect(&children, slots);
     SQE_EACH_SLOT (slot, &children)
         if (parent_row(batch, column, slot))
-            sqe_mask_add(holders, slot);
+            sqe_mask_add(having, slot);
 }
 
-static SQE_NOINLINE sqecs_status deliver_in_parts(sqecs_batch *batch, const sqe_mask *slots)
+/* Divides the slots by which optional columns they have, and delivers each set separately. */
+static SQE_NOINLINE sqecs_status deliver_by_optional_columns(sqecs_batch *batch,
+                                                             const sqe_mask *slots)
 {
     const sqe_query *query = batch->query;
-    sqe_mask holders[SQECS_MAX_TERMS];
+    sqe_mask having[SQECS_MAX_TERMS];
     sqe_column_set optional = 0;
     for (uint32_t c = 0; c < query->column_count; c++) {
         if (query->columns[c].optional) {
-            find_holders_of(batch, c, slots, &holders[c]);
+            find_slots_with_column(batch, c, slots, &having[c]);
             optional |= 1U << c;
         }
     }
     sqe_mask remaining = *slots;
     SQE_EACH_SLOT (slot, &remaining) {
-        sqe_mask alike = remaining;
+        sqe_mask uniform = remaining;
         sqe_column_set absent = 0;
         for (sqe_column_set set = optional; set; set &= set - 1) {
             uint32_t c = sqe_lowest_bit(set);
-            if (sqe_mask_has(&holders[c], slot)) {
-                sqe_mask_intersect(&alike, &holders[c]);
+            if (sqe_mask_has(&having[c], slot)) {
+                sqe_mask_intersect(&uniform, &having[c]);
             } else {
-                sqe_mask_subtract(&alike, &holders[c]);
+                sqe_mask_subtract(&uniform, &having[c]);
                 absent |= 1U << c;
             }
         }
-        sqe_mask_subtract(&remaining, &alike);
-        SQE_TRY(deliver_alike(batch, &alike, absent));
+        sqe_mask_subtract(&remaining, &uniform);
+        SQE_TRY(deliver_uniform_slots(batch, &uniform, absent));
     }
     return SQECS_OK;
 }
@@ -271,6 +276,6 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
     static const sqe_selection nothing = {.slots = &sqe_no_slots};
     if (!slots)
         return sqe_batch_deliver_selected(batch, &nothing);
-    return batch->query->has_optional ? deliver_in_parts(batch, slots)
-                                      : deliver_alike(batch, slots, 0);
+    return batch->query->has_optional ? deliver_by_optional_columns(batch, slots)
+                                      : deliver_uniform_slots(batch, slots, 0);
 }

@@ -5,21 +5,23 @@
 #include "query/guest.h"
 #include "world/running.h"
 
+/* How rows reach the callback: in place in one call, in place with a call for each run of
+ * contiguous rows, or copied into scratch arrays. */
 typedef enum sqe_route {
     SQE_IN_ONE_ARRAY,
     SQE_IN_RUNS,
     SQE_GATHERED
 } sqe_route;
 
-/* Slots that agree in which of the optional columns they have. */
+/* Slots of one page that all have the same optional columns, and how to deliver their rows. */
 typedef struct sqe_selection {
     const sqe_mask *slots;
     uint32_t count;
-    uint32_t first;         /* a slot */
-    sqe_column_set present; /* without singletons */
-    sqe_column_set broken;  /* those whose rows are not one array */
+    uint32_t first;            /* the lowest of `slots` */
+    sqe_column_set present;    /* the columns that the slots have, except singletons */
+    sqe_column_set fragmented; /* present columns whose rows are not one array */
     sqe_route route;
-    const uint16_t *positions; /* if known: of the rows in each broken column in turn */
+    const uint16_t *positions; /* row positions for each fragmented column in turn, or NULL */
 } sqe_selection;
 
 struct sqecs_batch {
@@ -27,23 +29,23 @@ struct sqecs_batch {
     const sqe_query *query;
     const sqe_running *running;
     sqe_error *error;
-    uint64_t rollbacks_under_query; /* the store's, when the query began */
-    int64_t rows;                   /* handed out so far */
+    uint64_t rollbacks_under_query; /* the store's count when the query began */
+    int64_t rows;                   /* rows passed to the callback so far */
     sqe_scratch scratch;
 
     uint32_t page_number;
-    sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent's, and where there is none */
-    void *arrays[SQECS_MAX_TERMS];    /* by term */
+    sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent column or a missing page */
+    void *arrays[SQECS_MAX_TERMS];    /* the callback's arrays, by term */
 
-    sqe_selection selected; /* the last that was worked out */
-    const sqe_mask *slots;  /* the callback has a span of these, from the one numbered `first` */
-    uint32_t first;
-    bool ids_known;
+    sqe_selection selected; /* the selection that was computed last */
+    const sqe_mask *slots;  /* the slots being delivered */
+    uint32_t first;         /* how many of `slots` precede the callback's first row */
+    bool ids_known;         /* whether `ids` holds the entities of `slots` */
     sqe_guest guest;
     sqecs_entity ids[SQE_PAGE_SLOTS];
 };
 
-/* With no scratch, and the world's own system and message. */
+/* Sets up a batch that has no scratch, and uses the world's running system and error message. */
 SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe_query *query)
 {
     batch->world = world;
@@ -53,19 +55,20 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->rollbacks_under_query = world->store.rollbacks_under_query;
     batch->rows = 0;
     batch->scratch = (sqe_scratch){0};
-    batch->guest.made = batch->guest.trespassed = false;
+    batch->guest.initialised = batch->guest.had_forbidden_get = false;
     memset(batch->arrays, 0, sizeof batch->arrays);
 }
 
-/* The number of the page that has the column's rows for the entities of `page_number`. */
+/* Returns the number of the page that has the column's rows for the entities of `page_number`. */
 SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_number)
 {
-    return column->single ? 0 : page_number;
+    return column->singleton ? 0 : page_number;
 }
 
-/* Gives that page, or NULL, ready for a callback. `may_tidy` if no row pointer is held. */
+/* Sets `*page` to the column's page for `page_number`, opened for writing if the column is written,
+ * or to NULL. Compacting moves rows, so pass `may_compact` only if no row pointer is held. */
 SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_number,
-                                        bool may_tidy, sqe_page **page)
+                                        bool may_compact, sqe_page **page)
 {
     sqe_table *table = &column->component->rows;
     uint32_t number = sqe_column_page(column, page_number);
@@ -78,26 +81,27 @@ SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_
             return SQECS_NOMEM;
         sqe_table_note_bulk(table, entry);
     }
-    if (may_tidy)
+    if (may_compact)
         sqe_page_compact(entry->page, column->row_size);
     *page = entry->page;
     return SQECS_OK;
 }
 
-/* The most that delivering a page reserves, unless the query goes parents first. */
-size_t sqe_query_most_scratch(const sqe_query *query);
+/* Returns the most scratch bytes that delivering a page needs, unless the query goes parents
+ * first. */
+size_t sqe_query_max_scratch(const sqe_query *query);
 
-/* The slots of a page that match the query. False if there are none. */
+/* Finds the slots of a page that match the query. Returns false if there are none. */
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots);
 
-/* Calls the callback for `slots` of the page in `pages`, which are open if they are written. For
- * NULL, calls it once with a count of 0 and the singletons. */
+/* Calls the callback for `slots` of `batch->pages`, of which the written ones must be open. If
+ * `slots` is NULL, calls it once with a count of 0 and only the singletons. */
 sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots);
 
-/* The same for a selection that was worked out earlier. */
+/* Like sqe_batch_deliver, but for a selection that was computed earlier. */
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected);
 
-/* Opens and holds the pages, delivers `slots`, and lets the pages go. */
+/* Opens and holds the columns' pages, delivers `slots`, and releases the pages. */
 sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots);
 
 /* Visits the matching entities that have a parent, each after its parent. */

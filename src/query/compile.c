@@ -1,4 +1,4 @@
-/* Checking a query's terms, and sorting them by what they do. */
+/* Compiling a query: checking its terms, and listing its columns and the tables that it joins. */
 #include "query/query.h"
 #include "world/catalog.h"
 #include "world/entity.h"
@@ -32,7 +32,7 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
                          .written = access_writes(access) && component->layout.size > 0,
                          .optional = access != SQECS_READ && access != SQECS_WRITE,
                          .of_parent = access == SQECS_PARENT,
-                         .single = component->kind == SQECS_KIND_SINGLETON};
+                         .singleton = component->kind == SQECS_KIND_SINGLETON};
     for (uint32_t i = 0; i < query->column_count; i++) {
         const sqe_column *other = &query->columns[i];
         if (other->component == component && (other->written || column.written) &&
@@ -40,7 +40,7 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
             return SQE_REFUSE(world, SQECS_INVALID, "%s is written, so it can be listed only once",
                               component->name);
     }
-    query->singles |= (sqe_column_set)column.single << query->column_count;
+    query->singletons |= (sqe_column_set)column.singleton << query->column_count;
     query->columns[query->column_count++] = column;
     query->writes |= column.written;
     query->has_optional |= column.optional;
@@ -78,13 +78,13 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
         if (status != SQECS_OK)
             return SQE_EXPLAIN(world, status, "term %u", query->term_count);
     }
-    /* A handle of 0 from a failed lookup would otherwise drop the rest of the terms unseen. */
+    /* A handle of 0 from a failed lookup would otherwise silently drop the remaining terms. */
     for (uint32_t i = query->term_count; i < SQECS_MAX_TERMS; i++)
         if (desc->terms[i].component || desc->terms[i].access != SQECS_READ)
             return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
                               query->term_count);
     for (uint32_t c = 0; query->parallel && query->required_count && c < query->column_count; c++)
-        if (query->columns[c].single && query->columns[c].written)
+        if (query->columns[c].singleton && query->columns[c].written)
             return SQE_REFUSE(
                 world, SQECS_INVALID,
                 "a parallel callback cannot write %s, whose one row every thread would share",

@@ -11,20 +11,21 @@
 sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const sqe_running *running)
 {
     static const sqe_host refusing_host = {.join = sqe_world_require_not_guest};
-    if (guest->made)
+    if (guest->initialised)
         return &guest->world;
-    guest->made = true;
+    guest->initialised = true;
     guest->running = *running;
     /* Tables can be found by name. With an `end` of 0, no handle resolves. */
     guest->catalog =
         (sqe_catalog){.components = world->catalog->components, .ids = world->catalog->ids};
     guest->world = (sqecs_world){.is_guest = true,
-                                 /* These make the checks at the start of other calls refuse. */
+                                 /* These four values make the checks at the start of public calls
+                                  * refuse a guest. */
                                  .must_join = true,
                                  .host = &refusing_host,
                                  .deferring = 1,
                                  .borrowed = 1,
-                                 /* These are shared, and only read. */
+                                 /* The parts that are shared with the real world are only read. */
                                  .entities = world->entities,
                                  .counters = world->counters,
                                  .settings = world->settings,
@@ -55,18 +56,18 @@ const void *sqe_guest_get(const sqecs_world *world, sqecs_entity entity, sqecs_c
             return component->kind == SQECS_KIND_EVENT ? NULL
                                                        : sqe_row_get(world, component, entity);
     }
-    guest->trespassed = true;
+    guest->had_forbidden_get = true;
     return NULL;
 }
 
-sqecs_status sqe_guest_verdict(const sqe_guest *guest, sqecs_status status, sqe_error *error)
+sqecs_status sqe_guest_status(const sqe_guest *guest, sqecs_status status, sqe_error *error)
 {
-    if (guest->trespassed)
+    if (guest->had_forbidden_get)
         return SQE_FAIL(error, SQECS_BUSY,
                         "in a parallel callback, sqecs_get reaches only the tables that the terms "
                         "list and don't write: SQECS_OPTIONAL lists one without requiring it");
     uint32_t serial = error->serial;
-    if (status != SQECS_OK && guest->made && guest->world.error.serial)
+    if (status != SQECS_OK && guest->initialised && guest->world.error.serial)
         sqe_error_set(error, "%s", guest->world.error.message);
     return sqe_error_of_callback(error, status, serial);
 }

@@ -1,17 +1,17 @@
 #include "query/memo.h"
 
-/* Tidying would move the rows of a page that is not packed. */
-static bool is_at_rest(const sqecs_batch *batch)
+/* Compacting would move the rows of a page that is not packed, and so invalidate its memo. */
+static bool column_pages_are_packed(const sqecs_batch *batch)
 {
     for (uint32_t c = 0; c < batch->query->column_count; c++) {
         const sqe_column *column = &batch->query->columns[c];
-        if (column->row_size && !column->single && !sqe_page_is_packed(batch->pages[c]))
+        if (column->row_size && !column->singleton && !sqe_page_is_packed(batch->pages[c]))
             return false;
     }
     return true;
 }
 
-static sqe_memo *provide_memo(sqe_memory *memory, sqe_memos *memos, size_t nth)
+static sqe_memo *find_or_create_memo(sqe_memory *memory, sqe_memos *memos, size_t nth)
 {
     while (memos->count <= nth)
         if (!SQE_PUSH(memory, memos, NULL))
@@ -24,11 +24,12 @@ static sqe_memo *provide_memo(sqe_memory *memory, sqe_memos *memos, size_t nth)
 static sqecs_status record_positions(const sqecs_batch *batch, sqe_memo *memo)
 {
     const sqe_selection *selected = &batch->selected;
-    size_t count = (size_t)sqe_popcount(selected->broken) * selected->count + SQE_POSITIONS_SLACK;
+    size_t count =
+        (size_t)sqe_popcount(selected->fragmented) * selected->count + SQE_POSITIONS_SLACK;
     if (!SQE_RESERVE(&batch->world->memory, &memo->positions, count))
         return SQECS_NOMEM;
     uint16_t *next = memo->positions.items;
-    for (sqe_column_set set = selected->broken; set; set &= set - 1)
+    for (sqe_column_set set = selected->fragmented; set; set &= set - 1)
         next += sqe_page_positions(batch->pages[sqe_lowest_bit(set)], selected->slots, next);
     return SQECS_OK;
 }
@@ -36,9 +37,9 @@ static sqecs_status record_positions(const sqecs_batch *batch, sqe_memo *memo)
 sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
 {
     const sqe_query *query = batch->query;
-    if (!query->memos || query->has_optional || !is_at_rest(batch))
+    if (!query->memos || query->has_optional || !column_pages_are_packed(batch))
         return SQECS_OK;
-    sqe_memo *memo = provide_memo(&batch->world->memory, query->memos, nth);
+    sqe_memo *memo = find_or_create_memo(&batch->world->memory, query->memos, nth);
     if (!memo)
         return SQECS_NOMEM;
     memo->selected.count = 0;
@@ -50,7 +51,7 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     memo->selected.slots = &memo->slots;
     memo->selected.positions = memo->positions.items;
     for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
-        sqe_page *page = sqe_table_page(sqe_query_filter(query, i), batch->page_number);
+        sqe_page *page = sqe_table_page(sqe_query_table_at(query, i), batch->page_number);
         memo->shapes[i] = page ? sqe_store_assign_shape(&batch->world->store, page) : 0;
     }
     return SQECS_OK;

@@ -6,19 +6,19 @@
 static const sqe_layout depth_layout = SQE_OPAQUE_LAYOUT(uint32_t);
 
 typedef struct child_order {
-    sqe_table depths; /* beside `parents`; 0 until known */
+    sqe_table depths; /* each child's depth, by entity index; 0 until known */
     uint32_t deepest;
-    uint32_t *ends;     /* by depth, where its children end in `children` */
-    uint32_t *children; /* their indices, by depth and then in order */
+    uint32_t *ends;     /* for each depth, where its entities end in `children` */
+    uint32_t *children; /* entity indices, sorted by depth and then by index */
 } child_order;
 
-/* NULL for a root. The pages are the order's own, so they are written in place. */
+/* Returns NULL for a root. The table's pages are not shared, so they are written in place. */
 static uint32_t *depth_at(const child_order *order, uint32_t index)
 {
     return (uint32_t *)sqe_table_row(&order->depths, index);
 }
 
-/* Remembers each depth on the way, so that a long chain is walked once. */
+/* Records the depths of an entity and its ancestors, so that a long chain is walked only once. */
 static void find_depth(const sqecs_world *world, child_order *order, uint32_t index)
 {
     uint32_t depth = 0;

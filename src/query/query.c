@@ -10,18 +10,18 @@
 #include "world/references.h"
 #include "world/running.h"
 
-/* Each running query has a few pages' worth of stack. */
+/* Nesting is limited because each running query keeps a large sqecs_batch on the stack. */
 enum {
     MAX_NESTED_CALLBACKS = 16
 };
 
 enum {
     PREFETCHED_LINES = 8,
-    /* Fewer pages fit the cache with room to spare. */
-    PAGES_WORTH_SKIMMING = 256
+    /* A table with fewer pages fits the cache, so sqe_page_touch_spare_room gains nothing. */
+    MIN_PAGES_TO_TOUCH = 256
 };
 
-/* The page is held, since the callback may roll the table back. */
+/* Opens a column's page and takes a reference, since the callback may roll the table back. */
 SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
 {
     const sqe_column *column = &batch->query->columns[c];
@@ -35,7 +35,8 @@ SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
     return SQECS_OK;
 }
 
-/* The callback may have written the page after someone noted how far they had read. */
+/* Stamps a pinned page again. An index may have caught up during the callback, and would otherwise
+ * miss the writes that the callback made after that. */
 static SQE_NOINLINE void stamp_again(sqecs_batch *batch, const sqe_column *column)
 {
     sqe_table *table = &column->component->rows;
@@ -43,7 +44,8 @@ static SQE_NOINLINE void stamp_again(sqecs_batch *batch, const sqe_column *colum
     if (sqe_table_page(table, number) != table->pinned)
         return;
     sqe_table_note_bulk(table, sqe_table_open_slow(table, number));
-    /* A mark that began meanwhile doesn't have the page, so it must not count as open. */
+    /* A mark that began during the callback has no copy of the page. Advancing the clock stops the
+     * page from counting as open, so the next write journals it. */
     sqe_store_now(table->store);
 }
 
@@ -85,15 +87,15 @@ sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe
     return visit_page(batch, page_number, NULL, slots);
 }
 
-/* The processor guesses the next page only while it streams through well-filled ones, and then a
- * hint gets in its way. */
+/* The hardware prefetcher finds the next page only while it streams through well-filled pages. So
+ * this is for sparse pages: while streaming, a software prefetch only gets in the way. */
 SQE_INLINE void prefetch_pages(const sqe_query *query, uint32_t page_number)
 {
     for (uint32_t i = 0; i < query->required_count; i++)
         sqe_page_prefetch(sqe_table_page(query->required[i], page_number), PREFETCHED_LINES);
 }
 
-static void skim_pages(const sqe_query *query, uint32_t page_number)
+static void touch_spare_room_of_pages(const sqe_query *query, uint32_t page_number)
 {
     for (uint32_t i = 0; i < query->required_count; i++) {
         const sqe_page *page = sqe_table_page(query->required[i], page_number);
@@ -102,8 +104,9 @@ static void skim_pages(const sqe_query *query, uint32_t page_number)
     }
 }
 
-/* Leaves out the entities that have to wait for their parents. */
-static sqecs_status visit_page_anew(sqecs_batch *batch, size_t nth, uint32_t page_number)
+/* Visits a page that has no valid memo, and records one. A parents-first query visits only roots
+ * here, and the rest in sqe_batch_visit_children. */
+static sqecs_status select_and_visit_page(sqecs_batch *batch, size_t nth, uint32_t page_number)
 {
     sqe_mask slots;
     if (!sqe_query_select(batch->query, page_number, &slots))
@@ -131,10 +134,11 @@ static sqecs_status visit_matches(sqecs_batch *batch)
             prefetch_pages(query, number + 1);
         int64_t rows_before = batch->rows;
         const sqe_memo *memo = sqe_memo_find(query, nth, number);
-        SQE_TRY(memo ? visit_page(batch, number, memo, NULL) : visit_page_anew(batch, nth, number));
+        SQE_TRY(memo ? visit_page(batch, number, memo, NULL)
+                     : select_and_visit_page(batch, nth, number));
         streaming = batch->rows - rows_before > SQE_PAGE_SLOTS / 2;
-        if (streaming && driver->page_count >= PAGES_WORTH_SKIMMING)
-            skim_pages(query, number);
+        if (streaming && driver->page_count >= MIN_PAGES_TO_TOUCH)
+            touch_spare_room_of_pages(query, number);
         nth++;
     }
     return query->parents_first ? sqe_batch_visit_children(batch) : SQECS_OK;
@@ -156,8 +160,8 @@ static sqecs_status require_columns_free(sqecs_world *world, const sqe_query *qu
     return SQECS_OK;
 }
 
-/* Counts the query among its tables' users, or with a `change` of -1 no longer. The parent's rows
- * are copies, and need no protection. */
+/* Adds `change`, which is 1 or -1, to the counts of readers and writers of the query's components.
+ * Parent columns are copies, and need no protection. */
 static void count_users(sqecs_world *world, const sqe_query *query, uint32_t change)
 {
     for (uint32_t c = 0; c < query->column_count; c++) {
@@ -201,7 +205,7 @@ static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
            (world->running->last_duration == SQE_DURATION_LONG || driver->count > SQE_PAGE_SLOTS);
 }
 
-/* One thread needs less memory, and may succeed where several cannot start. */
+/* Falls back to this thread alone, which needs less memory, if the split cannot begin. */
 static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *query,
                                          int64_t *visited)
 {
@@ -232,7 +236,7 @@ static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, in
     return status == SQECS_OK ? sqe_references_repair(world) : status;
 }
 
-/* Observers hear of the rows that came to differ from a version taken before. */
+/* Runs the query, and notifies observers of the rows that differ from a version captured before. */
 static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_query *query,
                                               int64_t *rows)
 {

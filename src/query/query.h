@@ -5,7 +5,7 @@
 #include "store/join.h"
 #include "world/component.h"
 
-/* Room for the rows that a query gathers. */
+/* Scratch space for the rows that a query gathers. */
 typedef SQE_ARRAY(unsigned char) sqe_scratch;
 
 /* What a world keeps from one query to the next. */
@@ -23,7 +23,7 @@ typedef struct sqe_column {
     bool written;
     bool optional;
     bool of_parent;
-    bool single; /* of a singleton */
+    bool singleton; /* the component is a singleton */
 } sqe_column;
 
 /* Some of a query's columns, a bit for each. */
@@ -32,29 +32,30 @@ typedef uint32_t sqe_column_set;
 typedef struct sqe_memo sqe_memo;
 typedef SQE_ARRAY(sqe_memo *) sqe_memos;
 
-/* Holds until the world's catalog_version changes. */
+/* A compiled query. It is valid until the catalog's version changes. */
 typedef struct sqe_query {
     sqecs_batch_fn callback;
     void *context;
-    sqe_memos *memos; /* a system's; NULL after compiling */
+    sqe_memos *memos; /* NULL unless the query belongs to a system */
     uint32_t term_count, column_count, required_count, excluded_count;
-    sqe_column_set singles;
+    sqe_column_set singletons;
     bool parallel;
     bool writes;
-    bool has_optional; /* the parent's columns are optional too */
+    bool has_optional; /* a parent column counts as optional */
     bool parents_first;
-    bool observed;                              /* something that it writes has observers */
-    bool writes_references;                     /* and so may store dead ids */
+    bool observed; /* a written component has observers */
+    /* A written component has ENTITY fields, so may get dead ids. */
+    bool writes_references;
     sqe_component *components[SQECS_MAX_TERMS]; /* by term */
     sqe_column columns[SQECS_MAX_TERMS];
     const sqe_table *required[SQECS_MAX_TERMS];
-    const sqe_table *excluded[SQECS_MAX_TERMS + 1]; /* the disabled entities too */
+    const sqe_table *excluded[SQECS_MAX_TERMS + 1]; /* may end with the disabled entities */
 } sqe_query;
 
 sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query);
 
-/* The required tables and then the excluded, counted as one list. */
-SQE_INLINE const sqe_table *sqe_query_filter(const sqe_query *query, uint32_t i)
+/* Returns table `i`, counting the required tables first and then the excluded ones. */
+SQE_INLINE const sqe_table *sqe_query_table_at(const sqe_query *query, uint32_t i)
 {
     return i < query->required_count ? query->required[i]
                                      : query->excluded[i - query->required_count];
@@ -66,20 +67,20 @@ SQE_INLINE sqe_join sqe_query_join(const sqe_query *query)
                       query->excluded_count};
 }
 
-/* The smallest of the tables that it requires, of which there is at least one. */
+/* Returns the smallest required table, which drives the join. The query must require one. */
 SQE_INLINE const sqe_table *sqe_query_driver(const sqe_query *query)
 {
     sqe_join join = sqe_query_join(query);
     return sqe_join_driver(&join);
 }
 
-/* The rows that a run changed, as statistics count them, if the callback was given `visited`. */
+/* Returns how many rows statistics count as changed, if the callback was given `visited` rows. */
 static inline int64_t sqe_query_rows_changed(const sqe_query *query, int64_t visited)
 {
     return query->required_count ? visited * query->writes : query->writes;
 }
 
-/* Adds to `*rows` how many it changed. Carries out the deferred changes. */
+/* Runs the query, and then the changes that it deferred. Adds the changed rows to `*rows`. */
 sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows);
 
 #endif

@@ -12,7 +12,8 @@ struct sqe_split_worker {
     sqe_error error;
 };
 
-/* A system that fails inside a transaction is rolled back, with its whole tick. */
+/* A system, which is a query with memos, needs no backups inside a transaction: its failure rolls
+ * back the whole tick. */
 static uint32_t backups_needed_per_item(const sqecs_world *world, const sqe_query *query)
 {
     if (query->memos && sqe_journal_is_open(&world->store))
@@ -27,10 +28,10 @@ static sqecs_status add_backup(sqe_split *split, sqe_table *table, sqe_page *pag
 {
     if (!SQE_RESERVE(&split->world->memory, &split->backups, 1))
         return SQECS_NOMEM;
-    sqe_page *spare = page ? sqe_page_create_like(&table->pool, page) : NULL;
-    if (page && !spare)
+    sqe_page *copy = page ? sqe_page_create_like(&table->pool, page) : NULL;
+    if (page && !copy)
         return SQECS_NOMEM;
-    split->backups.items[split->backups.count++] = (sqe_backup){table, page, spare, 0};
+    split->backups.items[split->backups.count++] = (sqe_backup){table, page, copy, 0};
     return SQECS_OK;
 }
 
@@ -40,7 +41,7 @@ static void back_up_item(const sqe_split *split, size_t item)
         sqe_backup *backup = &split->backups.items[item * split->backups_per_item + i];
         if (backup->page)
             backup->bytes =
-                sqe_page_back_up_rows(backup->spare, backup->page, backup->table->row_size);
+                sqe_page_back_up_rows(backup->copy, backup->page, backup->table->row_size);
     }
 }
 
@@ -50,8 +51,8 @@ static void end_backups(sqe_split *split, size_t first_item)
     for (size_t i = split->backups.count; i-- > 0;) {
         const sqe_backup *backup = &split->backups.items[i];
         if (backup->bytes && i / split->backups_per_item >= first_item)
-            sqe_page_restore_rows(backup->page, backup->spare, backup->bytes);
-        sqe_page_release(&backup->table->pool, backup->spare);
+            sqe_page_restore_rows(backup->page, backup->copy, backup->bytes);
+        sqe_page_release(&backup->table->pool, backup->copy);
     }
     sqe_free(&split->world->memory, split->backups.items);
 }
@@ -81,7 +82,7 @@ static sqecs_status list_split_pages(sqe_split *split)
     return SQECS_OK;
 }
 
-static sqecs_status equip_workers(sqe_split *split)
+static sqecs_status allocate_split_workers(sqe_split *split)
 {
     sqe_memory *memory = &split->world->memory;
     uint32_t count = sqe_jobs_workers(split->world);
@@ -90,7 +91,7 @@ static sqecs_status equip_workers(sqe_split *split)
         return SQECS_NOMEM;
     split->worker_count = count;
     for (uint32_t i = 0; i < count; i++)
-        if (!SQE_RESERVE(memory, &split->workers[i].scratch, sqe_query_most_scratch(split->query)))
+        if (!SQE_RESERVE(memory, &split->workers[i].scratch, sqe_query_max_scratch(split->query)))
             return SQECS_NOMEM;
     return SQECS_OK;
 }
@@ -101,7 +102,7 @@ sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_spl
                          .query = query,
                          .running = *world->running,
                          .backups_per_item = backups_needed_per_item(world, query)};
-    sqecs_status status = equip_workers(split);
+    sqecs_status status = allocate_split_workers(split);
     if (status == SQECS_OK)
         status = list_split_pages(split);
     if (status != SQECS_OK)

@@ -1,8 +1,9 @@
-/* Running a parallel query a page at a time on several threads. The world does not change between
- * sqe_split_begin and the last of the work.
+/* Running a parallel query on several threads, with one page as an item of work. The world must not
+ * change between sqe_split_begin and the end of the work.
  *
- * One thread stops at the first failure, while several have by then written later pages too. So
- * unless a failure rolls everything back, each page is backed up before the callback writes it. */
+ * A single thread stops at the first failure, but several threads may have written later pages by
+ * then. To leave the same state, each page is backed up before the callback writes it, unless a
+ * failure rolls everything back anyway. */
 #ifndef SQE_SPLIT_H
 #define SQE_SPLIT_H
 
@@ -11,34 +12,35 @@
 
 typedef struct sqe_split_worker sqe_split_worker;
 
-/* The rows of one written column in one item of work, as they were. */
+/* The old rows of one written column in one item of work. */
 typedef struct sqe_backup {
     sqe_table *table;
-    sqe_page *page;  /* NULL where an optional column has none */
-    sqe_page *spare; /* holds the bytes, and no references */
-    size_t bytes;    /* 0 until the item is worked on */
+    sqe_page *page; /* NULL if an optional column has no page here */
+    sqe_page *copy; /* the rows' bytes, without references to their blobs */
+    size_t bytes;   /* 0 until the item is worked on */
 } sqe_backup;
 
 typedef struct sqe_split {
     sqecs_world *world;
     const sqe_query *query;
     sqe_running running;
-    sqe_indices pages; /* one for each item of work */
+    sqe_indices pages; /* the page number of each item of work */
     SQE_ARRAY(sqe_backup) backups;
     uint32_t backups_per_item; /* 0 if none are kept */
     sqe_split_worker *workers;
     uint32_t worker_count;
 } sqe_split;
 
-/* Lists the pages that match, and opens those that are written. On failure nothing is left to end.
- * The query is parallel, and does not go parents first. */
+/* Lists the pages that match, and opens those that are written. The query must be parallel, and not
+ * go parents first. After a failure, don't call sqe_split_end. */
 sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_split *split);
 
-/* A sqe_job_fn. */
+/* Runs the callback on one page. It is a sqe_job_fn. */
 void sqe_split_work(void *split, size_t item, uint32_t worker);
 
-/* Gives the failure in the lowest page, and restores the pages after it, or adds to `*rows` how
- * many the callback was given. With NULL for `rows` it restores every page. */
+/* Frees the split, and adds to `*rows` how many rows the callback was given. If callbacks failed,
+ * returns the failure in the lowest page, and restores the later pages from their backups. If
+ * `rows` is NULL, it restores every page that has a backup. */
 sqecs_status sqe_split_end(sqe_split *split, int64_t *rows);
 
 #endif

@@ -9,10 +9,10 @@ typedef struct c_program {
     sqe_program base;
     sqecs_query_desc desc;
     sqe_query query;
-    uint64_t catalog_version; /* for which `query` was compiled */
+    uint64_t catalog_version; /* the version for which `query` was compiled */
     sqe_component *written[SQECS_MAX_TERMS];
     sqe_memos memos;
-    sqe_split split; /* between the stages */
+    sqe_split split; /* in use from the `begin` stage to the `end` stage */
 } c_program;
 
 static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
@@ -33,7 +33,7 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
     return SQECS_OK;
 }
 
-/* SQL may have changed `include_disabled` in the system's row. */
+/* Recompiles if needed, which includes when SQL has changed the system's `include_disabled`. */
 static sqecs_status compile_for_run(sqecs_world *world, c_program *program)
 {
     if (program->desc.include_disabled == world->running->hides_disabled) {

@@ -1,3 +1,4 @@
+/* The table of phases. */
 #include "base/text.h"
 #include "schedule/schedule.h"
 
@@ -15,8 +16,8 @@ uint64_t sqe_phase_find(const sqecs_world *world, const char *name)
     return sqe_schedule_find(&world->schedule->phases, name);
 }
 
-/* The first system at or after `index` that is in the phase, or SQE_NO_INDEX. */
-static uint64_t next_member(const sqecs_world *world, uint32_t phase, uint64_t index)
+/* Returns the first system at or after `index` that is in the phase, or SQE_NO_INDEX. */
+static uint64_t next_system_in_phase(const sqecs_world *world, uint32_t phase, uint64_t index)
 {
     const char *name = sqe_phase_at(world, phase)->name->bytes;
     for (; (index = sqe_table_next(&world->schedule->systems, index)) < SQE_NO_INDEX; index++)
@@ -33,8 +34,8 @@ typedef struct phase_change {
 static sqecs_status replace_phase(sqecs_world *world, void *argument)
 {
     const phase_change *change = argument;
-    for (uint64_t index = next_member(world, change->index, 0); index < SQE_NO_INDEX;
-         index = next_member(world, change->index, index + 1)) {
+    for (uint64_t index = next_system_in_phase(world, change->index, 0); index < SQE_NO_INDEX;
+         index = next_system_in_phase(world, change->index, index + 1)) {
         sqe_system member = *sqe_system_at(world, (uint32_t)index);
         member.phase = change->phase.name;
         SQE_TRY(sqe_table_put(&world->schedule->systems, (uint32_t)index, &member));
@@ -73,14 +74,15 @@ sqecs_status sqe_phase_require(sqecs_world *world, const char *name, uint32_t *i
 
 sqecs_status sqe_phase_remove_if_unused(sqecs_world *world, uint32_t index)
 {
-    return next_member(world, index, 0) == SQE_NO_INDEX ? sqe_phase_remove(world, index) : SQECS_OK;
+    return next_system_in_phase(world, index, 0) == SQE_NO_INDEX ? sqe_phase_remove(world, index)
+                                                                 : SQECS_OK;
 }
 
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index)
 {
     if (!sqe_phase_at(world, index))
         return SQECS_OK;
-    uint64_t member = next_member(world, index, 0);
+    uint64_t member = next_system_in_phase(world, index, 0);
     if (member != SQE_NO_INDEX)
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "phase %s has the system %s: move or delete that first",

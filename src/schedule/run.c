@@ -11,7 +11,7 @@
 #include "world/references.h"
 #include "world/running.h"
 
-/* Reading the time would be much of a short run, so only some of those are timed. */
+/* Reading the stopwatch would cost much of a short run, so only some short runs are timed. */
 #define SHORT_RUN_SECONDS 5e-6
 enum {
     SHORT_RUNS_PER_TIMING = 32
@@ -62,7 +62,7 @@ sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step
     *world->running = (sqe_running){.name = runner->name->bytes,
                                     .name_hash = runner->name_hash,
                                     .hides_disabled = !system->include_disabled,
-                                    .last_duration = sqe_runner_pace(runner),
+                                    .last_duration = sqe_runner_last_duration(runner),
                                     .step = step_number,
                                     .dt = step->dt,
                                     .time = sqe_seconds(step->end),

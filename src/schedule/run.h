@@ -1,4 +1,4 @@
-/* Running systems: what the parts of the scheduler share. */
+/* Running systems: what run.c, tick.c and concurrent.c share. */
 #ifndef SQE_RUN_H
 #define SQE_RUN_H
 
@@ -10,16 +10,16 @@
 /* A step of time, as a system sees it. */
 typedef struct sqe_step {
     double dt;
-    int64_t units; /* the same, in time units */
-    int64_t end;   /* the world's time when it is over */
+    int64_t units; /* `dt` in time units */
+    int64_t end;   /* the world's time at the end of the step */
 } sqe_step;
 
-/* NULL if the system went, was replaced, or is not to run. */
+/* Returns the turn's system, or NULL if it was removed or replaced, or is not runnable. */
 static inline const sqe_system *sqe_system_of_turn(const sqecs_world *world, const sqe_turn *turn)
 {
     const sqe_system *system = sqe_system_at(world, turn->system);
-    bool stands = system && system->runner->serial == turn->runner;
-    return stands && sqe_system_is_live(system) ? system : NULL;
+    bool same_runner = system && system->runner->serial == turn->runner;
+    return same_runner && sqe_system_is_runnable(system) ? system : NULL;
 }
 
 static inline bool sqe_system_has_rate(const sqe_system *system)
@@ -27,7 +27,7 @@ static inline bool sqe_system_has_rate(const sqe_system *system)
     return system->every > 1 || system->interval > 0;
 }
 
-static inline sqe_duration sqe_runner_pace(const sqe_runner *runner)
+static inline sqe_duration sqe_runner_last_duration(const sqe_runner *runner)
 {
     if (runner->runs == 0)
         return SQE_DURATION_UNKNOWN;
@@ -50,22 +50,22 @@ static inline sqecs_status sqe_runner_explain(sqecs_world *world, const sqe_runn
                               : SQE_EXPLAIN(world, status, "system %s", runner->name->bytes);
 }
 
-/* Closes the span of the present run, so that what follows belongs to a new one. Gives the
- * counters, or NULL with `*status` set. */
+/* Ends the present run, so that later changes belong to a new one. Returns the world's counters, or
+ * NULL with `*status` set. */
 sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status);
 
-/* Gives the system a run of its own, numbered `step_number` within the tick, and makes it the one
- * that is running and active. */
+/* Begins a new run for the system, and makes it the running and active one. `step_number` counts
+ * its earlier runs in this tick. */
 sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step *step,
                               int64_t step_number);
 
-/* Starts the system and runs it. Failures name it. */
+/* Starts the system and runs its program. The message of a failure names the system. */
 sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *step,
                             int64_t step_number, int64_t *rows);
 
-/* Runs the first of `turns` side by side with as many of the next as allow it, and says how many
- * turns that took: 0 if there are no two. */
-sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
-                              const sqe_step *step, size_t *taken);
+/* Runs as many of the leading `turns` concurrently as allow it, and sets `*taken` to their number.
+ * If fewer than two systems allow it, runs nothing and sets it to 0. */
+sqecs_status sqe_run_concurrently(sqecs_world *world, sqe_turn *turns, size_t count,
+                                  const sqe_step *step, size_t *taken);
 
 #endif

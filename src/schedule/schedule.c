@@ -10,17 +10,17 @@
 static const struct {
     const char *name;
     int64_t priority;
-} stock_phases[] = {{"input", 100}, {SQE_DEFAULT_PHASE, 200}, {"render", 300}};
+} predefined_phases[] = {{"input", 100}, {SQE_DEFAULT_PHASE, 200}, {"render", 300}};
 
 bool sqe_phase_is_predefined(const sqe_phase *phase)
 {
-    for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
-        if (sqe_name_equals(phase->name->bytes, stock_phases[i].name))
-            return phase->priority == stock_phases[i].priority && phase->interval == 0;
+    for (size_t i = 0; i < SQE_COUNT_OF(predefined_phases); i++)
+        if (sqe_name_equals(phase->name->bytes, predefined_phases[i].name))
+            return phase->priority == predefined_phases[i].priority && phase->interval == 0;
     return false;
 }
 
-static sqecs_status add_first_phase(sqecs_world *world, const char *name, int64_t priority)
+static sqecs_status add_predefined_phase(sqecs_world *world, const char *name, int64_t priority)
 {
     sqe_phase phase = {.priority = priority};
     SQE_TRY(sqe_blob_from_text(&world->memory, name, &phase.name));
@@ -34,8 +34,9 @@ sqecs_status sqe_schedule_init(sqecs_world *world)
     sqe_schedule *schedule = world->schedule;
     sqe_table_init(&schedule->systems, &world->store, &sqe_system_layout, SQE_JOURNALLED);
     sqe_table_init(&schedule->phases, &world->store, &sqe_phase_layout, SQE_JOURNALLED);
-    for (size_t i = 0; i < SQE_COUNT_OF(stock_phases); i++)
-        SQE_TRY(add_first_phase(world, stock_phases[i].name, stock_phases[i].priority));
+    for (size_t i = 0; i < SQE_COUNT_OF(predefined_phases); i++)
+        SQE_TRY(
+            add_predefined_phase(world, predefined_phases[i].name, predefined_phases[i].priority));
     return SQECS_OK;
 }
 
@@ -107,7 +108,7 @@ sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64
     return SQECS_OK;
 }
 
-static int earlier_turn_first(const void *a, const void *b)
+static int compare_turns(const void *a, const void *b)
 {
     const sqe_turn *left = a;
     const sqe_turn *right = b;
@@ -145,7 +146,7 @@ sqecs_status sqe_schedule_sort(sqecs_world *world)
     SQE_EACH_ROW (index, &schedule->systems)
         SQE_TRY(add_turn(world, (uint32_t)index));
     if (schedule->order.count)
-        qsort(schedule->order.items, schedule->order.count, sizeof(sqe_turn), earlier_turn_first);
+        qsort(schedule->order.items, schedule->order.count, sizeof(sqe_turn), compare_turns);
     schedule->order_stamp = sqe_store_now(&world->store);
     return SQECS_OK;
 }

@@ -6,18 +6,18 @@
 #include "world/component.h"
 #include "world/counters.h"
 
-/* A run in three stages, so that systems which don't conflict can do the middle one side by side.
- * It only changes values in existing rows. `begin` and `end` come on the world's thread with
- * `world->running` set, and leave no mark open; other systems' stages come between them. */
+/* A run in three stages, so that systems which don't conflict can do `work` concurrently. A staged
+ * run only changes values in existing rows. `begin` and `end` are called on the world's thread with
+ * `world->running` set, and must leave no mark open. Other systems' stages run between them. */
 typedef struct sqe_stages {
-    /* Says how many items of work there are. If it fails, `end` is not called. */
+    /* Sets `*items` to the number of items of work. If it fails, `end` is not called. */
     sqecs_status (*begin)(sqecs_world *world, sqe_program *program, size_t *items);
-    /* As a sqe_job_fn, with `worker` below the setting `threads`. `world->running` is not this
-     * system's by then. */
+    /* Does one item, like a sqe_job_fn. `worker` is below the setting `threads`. It must not use
+     * `world->running`, which may describe another system by then. */
     void (*work)(sqe_program *program, size_t item, uint32_t worker);
-    /* Finishes the run as `run` would have, and adds the rows that it changed to `*rows`. If `rows`
-     * is NULL the tick has failed and `work` may not have come: it cleans up, and outside a
-     * transaction takes back what `work` wrote. */
+    /* Finishes the run as the program's `run` would have, and adds the changed rows to `*rows`. If
+     * `rows` is NULL, the tick has failed and `work` may not have been called: `end` then cleans up
+     * and, outside a transaction, undoes what `work` wrote. */
     sqecs_status (*end)(sqecs_world *world, sqe_program *program, int64_t *rows);
 } sqe_stages;
 
@@ -30,15 +30,15 @@ typedef struct sqe_read_write_set {
 
 /* A system's code. */
 struct sqe_program {
-    /* Brings `engine` and `events` up to date. Comes before each run. May be NULL. */
+    /* Brings `engine` and `events` up to date. It is called before a run. May be NULL. */
     sqecs_status (*prepare)(sqecs_world *world, sqe_program *program);
-    /* Adds the rows that it changed to `*rows`. */
+    /* Runs the program, and adds the number of rows that it changed to `*rows`. */
     sqecs_status (*run)(sqecs_world *world, sqe_program *program, int64_t *rows);
     void (*destroy)(sqecs_world *world, sqe_program *program);
     const char *engine;
-    SQE_ARRAY(sqecs_component) events; /* that it reads; `destroy` frees the list */
-    bool reads_any_event;              /* which ones shows only as it runs */
-    /* Another way to run it, if not NULL. `prepare` keeps both up to date. */
+    SQE_ARRAY(sqecs_component) events; /* the events that it reads; `destroy` frees the list */
+    bool reads_any_event;              /* which events it reads is not known until it runs */
+    /* NULL unless it can also run in stages. `prepare` updates `stages` and `read_write_set`. */
     const sqe_stages *stages;
     sqe_read_write_set read_write_set;
 };
@@ -59,20 +59,20 @@ static inline void sqe_profile_count_run(sqe_profile *profile, int64_t rows, dou
     profile->max_seconds = SQE_MAX(profile->max_seconds, seconds);
 }
 
-/* What a system has beyond its state. It is not rolled back, saved or hashed. */
+/* A system's compiled program and statistics. They are not rolled back, saved or hashed. */
 typedef struct sqe_runner {
-    sqe_program *program;  /* NULL until SQL is compiled, and for a C system known only by name */
-    const sqecs_blob *sql; /* what `program` was compiled from */
-    bool trusted;          /* and how */
-    uint32_t holders;
+    sqe_program *program;   /* NULL until SQL is compiled, and for a C system known only by name */
+    const sqecs_blob *sql;  /* what `program` was compiled from */
+    bool trusted;           /* whether `program` was compiled as trusted */
+    uint32_t holders;       /* the reference count */
     uint64_t serial;        /* no other runner of the world has it */
-    const sqecs_blob *name; /* under which it last ran */
+    const sqecs_blob *name; /* the system's name when it last ran */
     uint64_t name_hash;
     int64_t runs;
     int64_t rows;
     double seconds;
-    double last_seconds; /* of the last run that was timed */
-    sqe_profile profile; /* the same, but users can clear it */
+    double last_seconds; /* the duration of the last run that was timed */
+    sqe_profile profile; /* statistics for ecs_profile, which users can clear */
 } sqe_runner;
 
 typedef struct sqe_system {
@@ -87,10 +87,11 @@ typedef struct sqe_system {
     int64_t elapsed; /* time units not yet spent on a run */
     int64_t waited;  /* ticks since the last run, for `every` */
     int64_t seen;    /* the run in which it last started */
-    /* From being enabled again until it next runs, it sees no event before this run. Else 0. */
+    /* A system that was enabled again sees no event from before this run. It is 0 otherwise, and
+     * once the system has run. */
     int64_t events_from;
 
-    /* The rest is not state. */
+    /* The remaining members are not saved or hashed. */
     uint64_t seen_stamp; /* the store's clock at `seen`, or 0 */
     bool trusted;        /* the host wrote `sql` on this connection */
     sqe_runner *runner;
@@ -103,7 +104,7 @@ typedef struct sqe_phase {
     int64_t elapsed;
 } sqe_phase;
 
-/* Both kinds of row start with their name. */
+/* Returns the name of a sqe_system or a sqe_phase, which both start with it. */
 static inline const sqecs_blob *sqe_name_of_row(const void *row)
 {
     return *(const sqecs_blob *const *)row;
@@ -115,8 +116,8 @@ typedef struct sqe_turn {
     uint32_t phase;
     int64_t priority;
     uint32_t system;
-    uint64_t runner; /* its serial, which tells the system from a later one at the same index */
-    int64_t steps;   /* how often it has run in this tick */
+    uint64_t runner; /* the runner's serial, to detect another system at the same index */
+    int64_t steps;   /* how often the system has run in this tick */
 } sqe_turn;
 
 typedef struct sqe_schedule {
@@ -125,7 +126,7 @@ typedef struct sqe_schedule {
     SQE_ARRAY(sqe_turn) order;
     uint64_t order_stamp; /* the store's clock when `order` was made, or 0 if it is out of date */
     uint64_t last_serial;
-    const sqe_runner *active; /* of the system that is running */
+    const sqe_runner *active; /* the running system's runner, or NULL */
 } sqe_schedule;
 
 sqecs_status sqe_schedule_init(sqecs_world *world);
@@ -134,10 +135,10 @@ void sqe_schedule_free(sqecs_world *world);
 /* Verifies the systems and phases; the message names the first fault. */
 sqecs_status sqe_schedule_check(sqecs_world *world);
 
-/* Brings `order` up to date. Not during a tick. */
+/* Brings the schedule's `order` up to date. Must not be called while a tick is running systems. */
 sqecs_status sqe_schedule_sort(sqecs_world *world);
 
-/* The index of the row of `systems` or `phases` with that name in any letter case, or
+/* Returns the index of the row of `systems` or `phases` that has the name in any letter case, or
  * SQE_NO_INDEX. */
 uint64_t sqe_schedule_find(const sqe_table *table, const char *name);
 
@@ -156,7 +157,7 @@ sqecs_status sqe_schedule_check_timer(sqecs_world *world, double interval, int64
 /* The longest span of time, in time units: about a century. */
 #define SQE_MAX_TIME_UNITS (INT64_MAX / 4)
 
-/* For seconds that sqe_time_units accepts. */
+/* Rounds seconds to time units, unchecked. The value must be one that sqe_time_units accepts. */
 static inline int64_t sqe_round_to_units(double seconds)
 {
     double units = seconds * SQE_TIME_UNITS_PER_SECOND;
@@ -178,7 +179,7 @@ static inline const sqe_phase *sqe_phase_at(const sqecs_world *world, uint32_t i
     return sqe_table_row(&world->schedule->phases, index);
 }
 
-/* Names match in any letter case. Gives the index, or SQE_NO_INDEX. */
+/* Returns the index of the phase that has the name in any letter case, or SQE_NO_INDEX. */
 uint64_t sqe_phase_find(const sqecs_world *world, const char *name);
 sqecs_status sqe_phase_require(sqecs_world *world, const char *name, uint32_t *index);
 
@@ -187,13 +188,14 @@ sqecs_status sqe_phase_require(sqecs_world *world, const char *name, uint32_t *i
 sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *phase,
                            uint32_t *stored);
 
-/* Whether it is defined as one of the phases of a new world is. */
+/* Whether the phase has the name, priority and interval of one that a new world starts with. */
 bool sqe_phase_is_predefined(const sqe_phase *phase);
 
-/* Refuses a phase that has systems. */
+/* Fails with SQECS_CONSTRAINT if the phase has systems. */
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);
 
-/* For a phase that a file or a diff does without: the world's own systems may still need it. */
+/* Removes the phase unless it has systems. A phase that a file or a diff lacks may still be needed
+ * by the world's own systems. */
 sqecs_status sqe_phase_remove_if_unused(sqecs_world *world, uint32_t index);
 
 /* ---- systems.c ---- */
@@ -215,66 +217,68 @@ sqecs_status sqe_system_put(sqecs_world *world, uint64_t index, const sqe_system
 
 sqecs_status sqe_system_remove(sqecs_world *world, uint32_t index);
 
-/* Gives the system a new runner with `program`, which it takes over, also on failure. */
+/* Gives the system a new runner, which takes ownership of `program` even on failure. */
 sqecs_status sqe_system_set_program(sqecs_world *world, uint32_t index, sqe_program *program);
 
 /* Compiles the system's SQL if it changed, and prepares its program. Failures name the system. */
 sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index);
 
-/* SQLite answers these failures by rolling back its transaction, so none may be passed over. */
+/* Whether SQLite rolls back its transaction on this failure, which must then not be ignored. */
 static inline bool sqe_status_aborts_transaction(sqecs_status status)
 {
     return status == SQECS_NOMEM || status == SQECS_IO || status == SQECS_INTERRUPTED;
 }
 
-/* As the `engine` column shows it; NULL for SQL that doesn't compile now. Fails only if trying
- * ended the transaction, so that a system which cannot be compiled can still be listed and deleted.
- */
+/* Sets `*engine` as the `engine` column shows it, or to NULL for SQL that doesn't compile now. It
+ * fails only if compiling ended the transaction, so that a broken system can still be listed and
+ * deleted. */
 sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **engine);
 
-/* Each row of `systems` holds its runner once. Whoever keeps such a row elsewhere holds it too. */
+/* Drops a reference to a runner, which may be NULL. Each row of `systems` holds one. */
 void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
 
-/* For those who write the table of systems directly: a row with this runner came, or went. Both
- * obey the journal, so call them under a mark. */
-sqecs_status sqe_runner_enter(sqecs_world *world, sqe_runner *runner);
-sqecs_status sqe_runner_leave(sqecs_world *world, sqe_runner *runner);
+/* Update a runner's reference count when a row of `systems` that points to it is added or removed.
+ * Both are journalled, so call them under a mark. */
+sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner);
+sqecs_status sqe_runner_row_removed(sqecs_world *world, sqe_runner *runner);
 
-/* The first run whose events it has yet to see. */
+/* Returns the first run whose events the system has yet to see. */
 static inline int64_t sqe_system_event_cursor(const sqe_system *system)
 {
     return SQE_MAX(system->seen, system->events_from);
 }
 
-/* Gives `system` the timers and cursors of `source`, or for NULL those of one that never ran. */
+/* Copies the timers and cursors of `source`. If that is NULL, resets them as for a new system. */
 void sqe_system_copy_timers(sqe_system *system, const sqe_system *source);
 
-/* For a new definition of `old`. A timer starts again if the kind of rate has changed. A system
- * that this enables passes over the events from before the last tick began. */
+/* Carries the timers and cursors of `old` over to its new definition `system`. The timers restart
+ * if an interval was added or removed. If the new definition enables the system, it skips the
+ * events from before the last tick began. */
 void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old);
 
-/* Whether it is enabled and has code: a C system known only by name has none. */
-static inline bool sqe_system_is_live(const sqe_system *system)
+/* Whether the system is enabled and has code: a C system known only by name has none. */
+static inline bool sqe_system_is_runnable(const sqe_system *system)
 {
     return system->enabled && (system->sql || system->runner->program);
 }
 
 /* ---- c_program.c ---- */
 
-/* The program that runs a query. */
+/* Creates the program of a C system, which runs a query. */
 sqecs_status sqe_c_program_create(sqecs_world *world, const sqecs_query_desc *desc,
                                   sqe_program **program);
 
 /* ---- run.c ---- */
 
-/* Prepares a program and runs it once. Outside a system, :dt is 0 and tables behave as they do
- * there; inside one, it runs as part of that system. On failure part is done. */
+/* Prepares a program and runs it once. Inside a system, it runs as part of that system. Outside
+ * one, :dt is 0 and tables behave as they do outside systems. A failure may leave partial
+ * changes. */
 sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows);
 
 /* Whether the program lists the event among those that it reads. */
 bool sqe_program_reads_event(const sqe_program *program, const sqe_component *event);
 
-/* ---- tick.c: on failure these leave part done, so call them under a mark ---- */
+/* ---- tick.c and run.c: a failure leaves partial changes, so call these under a mark ---- */
 
 sqecs_status sqe_tick(sqecs_world *world, double dt, int64_t count);
 sqecs_status sqe_run(sqecs_world *world, const char *name, double dt, int64_t *rows);

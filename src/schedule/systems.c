@@ -28,7 +28,7 @@ static void destroy_program(sqecs_world *world, sqe_program *program)
         program->destroy(world, program);
 }
 
-/* Takes over `program`, which may be NULL. The caller holds the runner. */
+/* Takes ownership of `program`, which may be NULL. The caller gets the runner's one reference. */
 static sqe_runner *create_runner(sqecs_world *world, sqe_program *program)
 {
     sqe_runner *runner = sqe_alloc(&world->memory, sizeof *runner);
@@ -62,20 +62,20 @@ static void keep_recorded_runner(void *world, void *runner)
     (void)runner;
 }
 
-sqecs_status sqe_runner_enter(sqecs_world *world, sqe_runner *runner)
+sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner)
 {
-    static const sqe_action entering = {release_recorded_runner, NULL};
+    static const sqe_action row_added = {release_recorded_runner, NULL};
     SQE_TRY(sqe_journal_reserve(&world->store));
     runner->holders++;
-    sqe_journal_record(&world->store, &entering, world, runner);
+    sqe_journal_record(&world->store, &row_added, world, runner);
     return SQECS_OK;
 }
 
-sqecs_status sqe_runner_leave(sqecs_world *world, sqe_runner *runner)
+sqecs_status sqe_runner_row_removed(sqecs_world *world, sqe_runner *runner)
 {
-    static const sqe_action leaving = {keep_recorded_runner, release_recorded_runner};
+    static const sqe_action row_removed = {keep_recorded_runner, release_recorded_runner};
     SQE_TRY(sqe_journal_reserve(&world->store));
-    sqe_journal_record(&world->store, &leaving, world, runner);
+    sqe_journal_record(&world->store, &row_removed, world, runner);
     return SQECS_OK;
 }
 
@@ -105,7 +105,7 @@ void sqe_system_copy_timers(sqe_system *system, const sqe_system *source)
     system->seen_stamp = source->seen_stamp;
 }
 
-/* The cursor moves only if there is an event to pass over, as it then becomes part of the hash. */
+/* `events_from` is set only if there is an event to skip, because setting it changes the hash. */
 void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old)
 {
     sqe_system_copy_timers(system, old);
@@ -122,7 +122,7 @@ typedef struct system_change {
     const sqe_system *system; /* NULL to remove it */
 } system_change;
 
-/* For a row that comes, goes, or gets another runner. */
+/* Adds, removes or replaces a system's row, and updates the runners' reference counts. */
 static sqecs_status exchange_system(sqecs_world *world, void *argument)
 {
     const system_change *change = argument;
@@ -130,10 +130,10 @@ static sqecs_status exchange_system(sqecs_world *world, void *argument)
     const sqe_system *old = sqe_system_at(world, change->index);
     world->schedule->order_stamp = 0;
     if (old)
-        SQE_TRY(sqe_runner_leave(world, old->runner));
+        SQE_TRY(sqe_runner_row_removed(world, old->runner));
     if (!change->system)
         return sqe_table_erase(systems, change->index);
-    SQE_TRY(sqe_runner_enter(world, change->system->runner));
+    SQE_TRY(sqe_runner_row_added(world, change->system->runner));
     return sqe_table_put(systems, change->index, change->system);
 }
 
@@ -149,7 +149,8 @@ static sqecs_status store_with_program(sqecs_world *world, uint32_t index, sqe_s
     return status;
 }
 
-/* Also fills in the defaults, and spells the phase as the phase itself does. */
+/* Validates a system, fills in its defaults, and gives its phase's name the phase's own
+ * spelling. */
 static sqecs_status check_system(sqecs_world *world, sqe_system *system)
 {
     const char *phase_name = system->phase ? system->phase->bytes : SQE_DEFAULT_PHASE;
@@ -183,7 +184,8 @@ sqecs_status sqe_system_put(sqecs_world *world, uint64_t index, const sqe_system
     if (stored)
         *stored = (uint32_t)index;
 
-    /* Compiling SQL replaces a runner's program for good, so a C program never shares one. */
+    /* A system that changes between C and SQL gets a new runner, because compiling SQL replaces a
+     * runner's program and a rollback doesn't restore it. */
     const sqe_system *old = sqe_system_at(world, (uint32_t)index);
     if (!old || !old->sql != !row.sql)
         return store_with_program(world, (uint32_t)index, row, NULL);

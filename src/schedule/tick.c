@@ -1,7 +1,8 @@
-/* A tick: time moves on, what everyone has seen is dropped, and each system that is due runs.
+/* A tick advances the time, drops the events and changes that all their readers have seen, and runs
+ * each system that is due.
  *
- * Any system may change the schedule, so rows are looked up anew after each run. A change to the
- * order shows in the next tick. */
+ * Any system may change the schedule, so rows are looked up again after each run. A change to the
+ * order takes effect in the next tick. */
 #include "schedule/run.h"
 #include "schedule/schedule.h"
 #include "world/catalog.h"
@@ -13,7 +14,8 @@
 
 #include <inttypes.h>
 
-/* Learns which events each SQL system reads. One that doesn't compile fails when its turn comes. */
+/* Prepares the SQL systems, to learn which events they read. A system that doesn't compile fails
+ * later, in its own turn. */
 static sqecs_status prepare_readers(sqecs_world *world)
 {
     const sqe_schedule *schedule = world->schedule;
@@ -28,7 +30,8 @@ static sqecs_status prepare_readers(sqecs_world *world)
     return SQECS_OK;
 }
 
-/* The earliest run that a reader of `event`, or any system for NULL, has yet to see. */
+/* Returns the earliest run that a reader of `event`, or any system if it is NULL, has yet to
+ * see. */
 static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *event)
 {
     const sqe_schedule *schedule = world->schedule;
@@ -61,8 +64,8 @@ static sqecs_status drop_what_was_seen(sqecs_world *world)
                : SQECS_OK;
 }
 
-/* Adds `step` to a timer, and gives how many intervals it then holds, at most `most`. They are
- * taken off the timer, and so is any time beyond them that would make more. */
+/* Adds `step` to a timer, and returns how many whole intervals it then holds, at most `most`. The
+ * timer keeps only the remainder, so intervals beyond `most` are lost. */
 static int64_t take_intervals(int64_t *elapsed, const sqe_step *step, int64_t interval,
                               int64_t most)
 {
@@ -71,7 +74,8 @@ static int64_t take_intervals(int64_t *elapsed, const sqe_step *step, int64_t in
     return SQE_MIN(total / interval, most);
 }
 
-/* The first of `count` fixed steps, the last of which ends `elapsed` before `outer` does. */
+/* Returns the first of `count` fixed steps, the last of which ends `elapsed` before `outer`
+ * does. */
 static sqe_step first_fixed_step(const sqe_step *outer, double interval, int64_t count,
                                  int64_t elapsed)
 {
@@ -98,8 +102,8 @@ static sqecs_status run_at_interval(sqecs_world *world, sqe_turn *turn, sqe_syst
     return SQECS_OK;
 }
 
-static sqecs_status run_if_waited(sqecs_world *world, sqe_turn *turn, sqe_system *system,
-                                  const sqe_step *outer)
+static sqecs_status run_every_n_ticks(sqecs_world *world, sqe_turn *turn, sqe_system *system,
+                                      const sqe_step *outer)
 {
     system->elapsed = SQE_MIN(system->elapsed + outer->units, SQE_MAX_TIME_UNITS);
     if (system->waited < system->every - 1) {
@@ -122,7 +126,7 @@ static sqecs_status run_turn(sqecs_world *world, sqe_turn *turn, const sqe_step 
     if (!timed)
         return SQECS_NOMEM;
     return timed->interval > 0 ? run_at_interval(world, turn, timed, step)
-                               : run_if_waited(world, turn, timed, step);
+                               : run_every_n_ticks(world, turn, timed, step);
 }
 
 static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
@@ -131,7 +135,7 @@ static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
     for (size_t i = 0; i < count;) {
         size_t taken = 0;
         if (world->settings->threads > 1)
-            SQE_TRY(sqe_run_together(world, turns + i, count - i, step, &taken));
+            SQE_TRY(sqe_run_concurrently(world, turns + i, count - i, step, &taken));
         if (!taken)
             SQE_TRY(run_turn(world, &turns[i], step));
         i += SQE_MAX(taken, 1U);
@@ -139,7 +143,7 @@ static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
     return SQECS_OK;
 }
 
-/* `turns` are those of one phase. */
+/* Runs the turns of one phase: once, or once for each fixed step if the phase has an interval. */
 static sqecs_status run_phase(sqecs_world *world, sqe_turn *turns, size_t turn_count,
                               const sqe_step *outer)
 {

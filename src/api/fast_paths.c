@@ -1,31 +1,31 @@
-/* The public calls that a game makes most often, for the cases that need no more than a few
- * instructions. All others go on to component_rows.c. */
+/* The fast paths of the public calls that a game makes most often. Cases that need more than a few
+ * instructions go to the slow paths in component_rows.c. */
 #include "api/requests.h"
 #include "world/catalog.h"
 #include "world/entity.h"
 #include "world/rows.h"
 
-SQE_INLINE bool allows_quick_change(const sqecs_world *world, const sqe_component *table)
+SQE_INLINE bool allows_fast_path(const sqecs_world *world, const sqe_component *table)
 {
     return table && table->plain && !(world->deferring | world->must_join);
 }
 
-/* The entity's page of a plain component, if a change can be made there at once; else NULL. */
-SQE_INLINE sqe_page *page_for_quick_change(const sqecs_world *world, const sqe_component *table,
-                                           sqecs_entity entity)
+/* Returns the entity's page of a plain component if it can be changed directly, or else NULL. */
+SQE_INLINE sqe_page *page_for_fast_path(const sqecs_world *world, const sqe_component *table,
+                                        sqecs_entity entity)
 {
-    if (SQE_UNLIKELY(!allows_quick_change(world, table)))
+    if (SQE_UNLIKELY(!allows_fast_path(world, table)))
         return NULL;
     return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
 }
 
-/* sqe_table_try_insert needs a group that has a row, and such a group lists the component among its
- * residents already. */
+/* sqe_table_try_insert succeeds only in a group that already has a row, so the group's component
+ * filter needs no update. */
 static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_entity entity,
                                                    sqecs_component component, const void *value)
 {
     sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
+    sqe_page *page = page_for_fast_path(world, table, entity);
     uint32_t index = sqe_index_of(entity);
     if (SQE_UNLIKELY(!page || !sqe_entity_is_alive(world, entity)))
         return sqe_add_with_checks(world, entity, component, value);
@@ -43,7 +43,7 @@ sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component 
         return add_to_any_entity(world, entity, component, value);
     sqe_component *table = sqe_catalog_resolve(world, component);
     uint32_t index = sqe_index_of(entity);
-    if (SQE_LIKELY(allows_quick_change(world, table) &&
+    if (SQE_LIKELY(allows_fast_path(world, table) &&
                    sqe_table_try_insert(&table->rows,
                                         sqe_table_page_if_latest(&table->rows, sqe_page_of(index)),
                                         index, value)))
@@ -55,7 +55,7 @@ sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component 
                        const void *value)
 {
     sqe_component *table = sqe_catalog_resolve(world, component);
-    const sqe_page *page = page_for_quick_change(world, table, entity);
+    const sqe_page *page = page_for_fast_path(world, table, entity);
     if (SQE_UNLIKELY(!page || !value || !sqe_is_small(table->rows.row_size)))
         return sqe_set_with_checks(world, entity, component, value);
     void *row = sqe_page_find(page, sqe_slot_of(sqe_index_of(entity)), table->rows.row_size);
@@ -65,7 +65,8 @@ sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component 
     return SQECS_OK;
 }
 
-static SQE_NOINLINE sqecs_status remove_among_rows(sqe_table *rows, sqe_page *page, uint32_t index)
+static SQE_NOINLINE sqecs_status remove_from_any_slot(sqe_table *rows, sqe_page *page,
+                                                      uint32_t index)
 {
     sqe_table_erase_plain(rows, page, index);
     return SQECS_OK;
@@ -74,7 +75,7 @@ static SQE_NOINLINE sqecs_status remove_among_rows(sqe_table *rows, sqe_page *pa
 sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     sqe_component *table = sqe_catalog_resolve(world, component);
-    sqe_page *page = page_for_quick_change(world, table, entity);
+    sqe_page *page = page_for_fast_path(world, table, entity);
     uint32_t slot = sqe_slot_of(sqe_index_of(entity));
     if (SQE_UNLIKELY(!page || sqe_page_count(page) <= 1))
         return sqe_remove_with_checks(world, entity, component);
@@ -82,7 +83,7 @@ sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity, sqecs_compone
         return SQECS_OK;
     if (sqe_table_try_erase_plain(&table->rows, page, sqe_index_of(entity)))
         return SQECS_OK;
-    return remove_among_rows(&table->rows, page, sqe_index_of(entity));
+    return remove_from_any_slot(&table->rows, page, sqe_index_of(entity));
 }
 
 static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, sqecs_entity entity,
@@ -91,8 +92,7 @@ static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, 
     return sqe_row_get(world, table, entity);
 }
 
-/* In random order each instruction here counts, since it keeps the next cache miss from starting.
- */
+/* With random access every instruction here counts, since it delays the next cache miss. */
 const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);

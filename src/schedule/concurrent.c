@@ -1,5 +1,6 @@
-/* Running neighbouring systems side by side. They only change values, and none touches a table that
- * another writes, so the result is that of running them in order. */
+/* Running consecutive systems concurrently, as a team. They only change values in existing rows,
+ * and none touches a table that another writes, so the result is the same as running them in
+ * order. */
 #include "base/stopwatch.h"
 #include "jobs/jobs.h"
 #include "schedule/run.h"
@@ -8,29 +9,31 @@
 #include "world/running.h"
 
 enum {
-    MAX_TOGETHER = 16
+    MAX_TEAM_MEMBERS = 16
 };
 
-/* A system that takes longer keeps the threads busy on its own, where it can be interrupted. */
-#define MAX_SHARED_SECONDS 3e-3
+/* A SQL system that takes longer runs alone: it keeps the threads busy by itself, and can then be
+ * interrupted. */
+#define MAX_MEMBER_SECONDS 3e-3
 
 typedef struct team_member {
     sqe_turn *turn;
     sqe_runner *runner;
     sqe_running running;
-    sqe_system before; /* its row, and the counter of runs, before it started */
+    sqe_system before; /* the system's row before it started */
     int64_t run_before;
-    size_t end_item; /* its items come after those of the member before */
+    size_t end_item; /* one past its last item; its first is the previous member's end_item */
 } team_member;
 
 typedef struct system_team {
-    team_member members[MAX_TOGETHER];
+    team_member members[MAX_TEAM_MEMBERS];
     size_t count;
     bool is_undone_on_failure; /* the tick is part of a transaction */
 } system_team;
 
-/* No one has to hear of its writes between the end of its run and the start of the next system. */
-static bool writes_quietly(const sqe_read_write_set *read_write_set)
+/* Whether the writes need no change detection, observer call or repair of references before the
+ * next system starts. */
+static bool writes_need_no_follow_up(const sqe_read_write_set *read_write_set)
 {
     for (size_t i = 0; i < read_write_set->write_count; i++) {
         const sqe_component *written = read_write_set->writes[i];
@@ -57,20 +60,22 @@ static bool writes_into(const sqe_read_write_set *writer, const sqe_read_write_s
     return false;
 }
 
-/* Sets `status` if the system fails to prepare. */
-static bool try_to_join(sqecs_world *world, system_team *team, sqe_turn *turn, sqecs_status *status)
+/* Returns true if it added the turn's system to the team, or if the turn has nothing to run. Sets
+ * `*status` if the system fails to prepare. */
+static bool try_add_to_team(sqecs_world *world, system_team *team, sqe_turn *turn,
+                            sqecs_status *status)
 {
     const sqe_system *system = sqe_system_of_turn(world, turn);
     if (!system)
         return true;
     sqe_runner *runner = system->runner;
-    if (team->count == MAX_TOGETHER || sqe_system_has_rate(system) ||
-        sqe_runner_pace(runner) != SQE_DURATION_LONG ||
-        (system->sql && runner->last_seconds > MAX_SHARED_SECONDS) ||
+    if (team->count == MAX_TEAM_MEMBERS || sqe_system_has_rate(system) ||
+        sqe_runner_last_duration(runner) != SQE_DURATION_LONG ||
+        (system->sql && runner->last_seconds > MAX_MEMBER_SECONDS) ||
         (*status = sqe_system_prepare(world, turn->system)) != SQECS_OK)
         return false;
     const sqe_read_write_set *read_write_set = &runner->program->read_write_set;
-    if (!runner->program->stages || !writes_quietly(read_write_set))
+    if (!runner->program->stages || !writes_need_no_follow_up(read_write_set))
         return false;
     for (size_t i = 0; i < team->count; i++) {
         const sqe_read_write_set *other = &team->members[i].runner->program->read_write_set;
@@ -95,9 +100,9 @@ static sqecs_status begin_member(sqecs_world *world, team_member *member, const 
     return sqe_runner_explain(world, member->runner, status);
 }
 
-/* Takes back the start of a member that one thread would not have reached. Only a page that the
- * start could not open, and so did not change, can fail to open here. */
-static void revoke_start(sqecs_world *world, const team_member *member)
+/* Undoes sqe_system_start for a member that a single thread would not have reached. A page can fail
+ * to open here only if the start could not open it either, and so did not change it. */
+static void undo_member_start(sqecs_world *world, const team_member *member)
 {
     sqe_system *system = sqe_table_edit(&world->schedule->systems, member->turn->system);
     sqe_counters *counters = sqe_counters_edit(world);
@@ -117,7 +122,8 @@ static void work_for_member(void *team_pointer, size_t item, uint32_t worker)
     member->runner->program->stages->work(member->runner->program, item - first, worker);
 }
 
-/* `status` is that of the team so far. */
+/* Runs a member's `end` stage. `status` is the team's so far; if it is a failure, the member only
+ * cleans up. */
 static sqecs_status end_member(sqecs_world *world, const team_member *member, sqecs_status status)
 {
     sqe_program *program = member->runner->program;
@@ -133,8 +139,8 @@ static sqecs_status end_member(sqecs_world *world, const team_member *member, sq
     return SQECS_OK;
 }
 
-/* Divides the time among the first `count` members as it was divided before. */
-static void share_seconds(const system_team *team, size_t count, double seconds)
+/* Divides `seconds` among the first `count` members, in proportion to their last durations. */
+static void apportion_seconds(const system_team *team, size_t count, double seconds)
 {
     double before = 0;
     for (size_t i = 0; i < count; i++)
@@ -143,8 +149,8 @@ static void share_seconds(const system_team *team, size_t count, double seconds)
         team->members[i].runner->last_seconds *= seconds / before;
 }
 
-/* Outside a transaction, a member that cannot begin is left to its own turn with those after it,
- * since the ones before it must still run. */
+/* Runs the team, and counts in `*begun` the members that began. Outside a transaction, if a member
+ * cannot begin, those before it must still run; it and the rest are left to later turns. */
 static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_step *step,
                              size_t *begun)
 {
@@ -156,38 +162,39 @@ static sqecs_status run_team(sqecs_world *world, system_team *team, const sqe_st
            (status = begin_member(world, &team->members[*begun], step, items)) == SQECS_OK)
         items = team->members[(*begun)++].end_item;
     if (status != SQECS_OK && !team->is_undone_on_failure) {
-        revoke_start(world, &team->members[*begun]);
+        undo_member_start(world, &team->members[*begun]);
         status = SQECS_OK;
     }
     if (status == SQECS_OK) {
         sqe_jobs_run(world, items, work_for_member, team);
-        share_seconds(team, *begun, sqe_stopwatch() - start);
+        apportion_seconds(team, *begun, sqe_stopwatch() - start);
     }
     for (size_t i = 0; i < *begun; i++) {
         bool reached = status == SQECS_OK;
         status = end_member(world, &team->members[i], status);
         if (!reached && !team->is_undone_on_failure)
-            revoke_start(world, &team->members[i]);
+            undo_member_start(world, &team->members[i]);
     }
     world->schedule->active = NULL;
     *world->running = outside;
     return status;
 }
 
-sqecs_status sqe_run_together(sqecs_world *world, sqe_turn *turns, size_t count,
-                              const sqe_step *step, size_t *taken)
+sqecs_status sqe_run_concurrently(sqecs_world *world, sqe_turn *turns, size_t count,
+                                  const sqe_step *step, size_t *taken)
 {
     system_team team;
     team.count = 0;
     team.is_undone_on_failure = sqe_journal_is_open(&world->store);
-    size_t joined = 0;
+    size_t accepted = 0;
     sqecs_status status = SQECS_OK;
-    while (joined < count && try_to_join(world, &team, &turns[joined], &status))
-        joined++;
-    /* Any other failure comes again in the system's own turn. */
+    while (accepted < count && try_add_to_team(world, &team, &turns[accepted], &status))
+        accepted++;
+    /* A failure that leaves the transaction open is ignored here: it recurs in the system's
+     * turn. */
     if (sqe_status_aborts_transaction(status))
         return status;
-    *taken = team.count > 1 ? joined : 0;
+    *taken = team.count > 1 ? accepted : 0;
     if (team.count <= 1)
         return SQECS_OK;
     for (size_t i = 0; i < team.count; i++)
