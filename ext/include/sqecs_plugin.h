@@ -1,10 +1,11 @@
-/* sqlite-ecs for a plugin: a loadable extension that comes after ecs.so, and links nothing.
+/* The interface for a plugin: a SQLite extension that is loaded after ecs.so, and doesn't link the
+ * library. A plugin makes every call through a table of functions:
  *
  *     sqecs_plugin ecs;
  *     if (sqecs_plugin_attach(db, &ecs) == SQLITE_OK)
  *         ecs.api->spawn(ecs.world, &entity);
  *
- * Include it, or sqecs_sqlite.h, after sqlite3ext.h and SQLITE_EXTENSION_INIT1. */
+ * Include this header, or sqecs_sqlite.h, after sqlite3ext.h and SQLITE_EXTENSION_INIT1. */
 #ifndef SQECS_PLUGIN_H
 #define SQECS_PLUGIN_H
 
@@ -12,10 +13,10 @@
 
 #include <sqlite3.h>
 
-/* Goes up whenever functions are added to the end of sqecs_api. */
+/* Increases whenever functions are added to the end of sqecs_api. */
 #define SQECS_API_VERSION 1
 
-/* Each member is the function sqecs_<member>. */
+/* Each member points to the function sqecs_<member>, which sqecs.h or sqecs_sqlite.h documents. */
 typedef struct sqecs_api {
     int api_version;
     const char *(*version)(void);
@@ -153,8 +154,9 @@ typedef struct sqecs_plugin {
     sqecs_world *world;
 } sqecs_plugin;
 
-/* Gives a SQLite result code: SQLITE_ERROR if the connection lacks the extension, and
- * SQLITE_MISMATCH if the extension is older than this header. */
+/* Fills `plugin` with the connection's world and the table of functions. Returns a SQLite result
+ * code: SQLITE_ERROR if the extension is not loaded on the connection, and SQLITE_MISMATCH if the
+ * extension is older than this header. */
 static inline int sqecs_plugin_attach(sqlite3 *db, sqecs_plugin *plugin)
 {
     sqlite3_stmt *statement = NULL;

@@ -1,5 +1,5 @@
-/* sqlite-ecs on a SQLite connection, for a host that links libsqecs.a. A plugin uses the
- * same functions through sqecs_plugin.h. */
+/* The calls that use a SQLite connection, for a program that links libsqecs.a. A plugin makes the
+ * same calls through sqecs_plugin.h. */
 #ifndef SQECS_SQLITE_H
 #define SQECS_SQLITE_H
 
@@ -12,20 +12,23 @@
 extern "C" {
 #endif
 
-/* The extension's entry point, also for sqlite3_auto_extension. A second call does nothing. */
+/* The extension's entry point, which you may also pass to sqlite3_auto_extension. A second call on
+ * the same connection does nothing. */
 SQECS_API int sqlite3_ecs_init(sqlite3 *db, char **message, const sqlite3_api_routines *routines);
 
-/* Gives the connection's world, first adding the extension if need be; `desc`, which may be NULL,
- * is then used. The connection owns the world, and sqlite3_close frees it. If the database holds a
- * world that cannot be read, `*world` is still set, and has the message. */
+/* Gets the connection's world. If the connection lacks the extension, first adds it and creates the
+ * world from `desc`, which may be NULL. The connection owns the world, and sqlite3_close frees it.
+ * If the database holds a world that cannot be read, the call fails but still sets `*world`, so
+ * that sqecs_message can return the reason. */
 SQECS_API sqecs_status sqecs_sqlite_world(sqlite3 *db, const sqecs_world_desc *desc,
                                           sqecs_world **world);
 
-/* These do what the SQL functions of the same names do, for a connection's world. The counts may
- * be NULL. */
+/* sqecs_exec, sqecs_save and the calls after them work like the SQL functions ecs_exec, ecs_save
+ * and so on. They need a world that belongs to a connection. `rows` and `entities` receive a count,
+ * and may be NULL. */
 
 enum {
-    SQECS_DROP_UNKNOWN = 1 /* drop fields that the new definition lacks, instead of refusing */
+    SQECS_DROP_UNKNOWN = 1 /* drop fields that the new definition lacks, instead of failing */
 };
 
 SQECS_API sqecs_status sqecs_exec(sqecs_world *world, const char *sql, int64_t *rows);
@@ -38,7 +41,8 @@ SQECS_API sqecs_status sqecs_alter(sqecs_world *world, const char *name, const c
 SQECS_API sqecs_status sqecs_sync(sqecs_world *world);
 SQECS_API sqecs_status sqecs_reload(sqecs_world *world);
 
-/* Saves a view as a snapshot, from any thread. On failure, `message` gets the cause. */
+/* Saves a view as a snapshot. Any thread may call this. On failure, the reason is written to
+ * `message`, which may be NULL. */
 SQECS_API sqecs_status sqecs_view_save(const sqecs_view *view, const char *path, char *message,
                                        size_t message_size);
 

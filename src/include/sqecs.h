@@ -1,10 +1,12 @@
-/* sqlite-ecs: the core. It needs no SQLite; sqecs_sqlite.h joins a world to a connection.
+/* The core of sqlite-ecs: an entity-component system that doesn't need SQLite. To use a world with
+ * a SQLite connection, see sqecs_sqlite.h.
  *
- * Calls return a status and leave a message on the world. A call that fails changes nothing,
- * unless its comment says otherwise. A world belongs to one thread at a time.
+ * Most calls return a status. After a failure, sqecs_message returns the reason. A call that fails
+ * changes nothing, unless its comment says otherwise. Use a world from one thread at a time.
  *
- * In a descriptor, zero means the default. Descriptors only grow at the end: `struct_size` is
- * sizeof the descriptor, and 0 stands for its size in the first release. */
+ * In a descriptor (a `_desc` struct), zero means the default. Leave `struct_size` at 0, or set it
+ * to the size of the struct. Later releases add members only at the end, and 0 stands for the
+ * struct's size in the first release. */
 #ifndef SQECS_H
 #define SQECS_H
 
@@ -29,35 +31,37 @@ enum {
     SQECS_MAX_ALIGNMENT = 256,
     SQECS_MAX_TERMS = 16,
     SQECS_MAX_THREADS = 64,
-    SQECS_MAX_SYSTEMS = 4096, /* and as many phases */
-    /* The most fixed steps that one system or phase takes in a tick. Time beyond is dropped. */
+    SQECS_MAX_SYSTEMS = 4096, /* also the limit on phases */
+    /* The most fixed steps that one system or phase runs in a tick. Further steps are dropped. */
     SQECS_MAX_STEPS = 1000
 };
 
 typedef enum sqecs_status {
     SQECS_OK = 0,
-    SQECS_NOMEM = 1,      /* the allocator or max_bytes refused */
+    SQECS_NOMEM = 1,      /* the allocator failed, or the world reached SQECS_MAX_BYTES */
     SQECS_INVALID = 2,    /* a bad argument, handle or definition */
     SQECS_NOT_FOUND = 3,  /* no such row or name */
     SQECS_CONSTRAINT = 4, /* a duplicate, a dead id, a cycle, or a value that doesn't fit */
-    SQECS_BUSY = 5,       /* not possible from this callback, or while something is in use */
-    SQECS_LIMIT = 6,
-    SQECS_IO = 7,
-    SQECS_FAILED = 8, /* a callback or a SQL statement failed */
-    SQECS_INTERRUPTED = 9
+    SQECS_BUSY = 5,       /* not allowed from this callback, or while something is in use */
+    SQECS_LIMIT = 6,      /* a limit, such as one of the SQECS_MAX_ constants, was exceeded */
+    SQECS_IO = 7,         /* a file operation failed */
+    SQECS_FAILED = 8,     /* a callback or a SQL statement failed */
+    SQECS_INTERRUPTED = 9 /* sqlite3_interrupt was called */
 } sqecs_status;
 
 typedef struct sqecs_world sqecs_world;
 
-/* generation << 32 | index. Never 0, and below 2^53. */
+/* An entity's id: generation << 32 | index. An id is never 0, and is below 2^53. */
 typedef uint64_t sqecs_entity;
 
-/* A table of any kind. Never 0; refused once the table is dropped, and by other worlds. */
+/* The handle of a table of any sqecs_kind. A handle is never 0. A call fails if you pass the handle
+ * of a dropped table, or a handle from another world. */
 typedef uint64_t sqecs_component;
 
 /* ---- Worlds ---- */
 
-/* `allocate` returns memory aligned as malloc's is, or NULL. */
+/* The source of all of a world's memory. `allocate` returns memory with the same alignment as
+ * malloc, or NULL on failure. */
 typedef struct sqecs_allocator {
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *memory, size_t size);
@@ -69,58 +73,64 @@ typedef struct sqecs_world_desc {
     sqecs_allocator allocator; /* default: malloc and free */
 } sqecs_world_desc;
 
+/* The settings for sqecs_config_set and sqecs_config_get. */
 typedef enum sqecs_setting {
-    SQECS_SEED = 0,      /* of sqecs_random; part of the state */
-    SQECS_THREADS = 1,   /* 1 */
-    SQECS_MAX_BYTES = 2, /* 0: no limit */
-    SQECS_NATIVE = 3,    /* 1: compile SQL systems to vector kernels */
-    SQECS_SYNC = 4,      /* 1: write to the host database at each commit; 0: manual */
-    SQECS_TRUST = 5      /* 0: confine SQL that came from a file */
+    SQECS_SEED = 0,      /* the seed of sqecs_random; part of the world's state */
+    SQECS_THREADS = 1,   /* the most threads that the world may use; default: 1 */
+    SQECS_MAX_BYTES = 2, /* the most memory that the world may use; default: 0, no limit */
+    SQECS_NATIVE = 3,    /* 1 (default): compile SQL systems; 0: SQLite runs them all */
+    SQECS_SYNC = 4,      /* write the host database at each commit (1, default) or manually (0) */
+    SQECS_TRUST = 5      /* 0 (default): run SQL from files in a sandbox; 1: trust it */
 } sqecs_setting;
 
 SQECS_API const char *sqecs_version(void);
 
-/* `desc` may be NULL. */
+/* Creates an empty world. `desc` may be NULL. */
 SQECS_API sqecs_status sqecs_world_create(const sqecs_world_desc *desc, sqecs_world **world);
 
-/* Ignores NULL, a world that a connection owns, and a call from the world's own callback. */
+/* Frees a world. Does nothing if `world` is NULL, if a SQLite connection owns it, or if called from
+ * one of the world's own callbacks. */
 SQECS_API void sqecs_world_destroy(sqecs_world *world);
 
-/* Why the last failed call failed. */
+/* Returns the error message of the most recent call that failed. */
 SQECS_API const char *sqecs_message(const sqecs_world *world);
 
-/* For callbacks: sets the message and returns SQECS_FAILED. */
+/* Sets the world's error message and returns SQECS_FAILED. Use it to fail from a callback. */
 SQECS_API sqecs_status sqecs_fail(sqecs_world *world, const char *message);
 
 SQECS_API sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t value);
 SQECS_API int64_t sqecs_config_get(const sqecs_world *world, sqecs_setting setting);
 
+/* These return the number of the last tick, the simulated time in seconds, the number of live
+ * entities, and the bytes of memory in use. */
 SQECS_API int64_t sqecs_world_tick(const sqecs_world *world);
 SQECS_API double sqecs_world_time(const sqecs_world *world);
 SQECS_API size_t sqecs_world_entities(const sqecs_world *world);
 SQECS_API size_t sqecs_world_bytes(const sqecs_world *world);
 
-/* Verifies the world's invariants; the message names the first that is broken. */
+/* Checks the world's integrity. On failure, the message describes the first problem found. */
 SQECS_API sqecs_status sqecs_check(sqecs_world *world);
 
-/* Transactions nest. On a connection they are SQL savepoints. Outside one, calls keep no undo
- * record. */
+/* Transactions nest. On a SQLite connection, they are SQL savepoints. Outside a transaction, calls
+ * record no undo data. */
 SQECS_API sqecs_status sqecs_begin(sqecs_world *world);
 SQECS_API sqecs_status sqecs_commit(sqecs_world *world);
 SQECS_API sqecs_status sqecs_rollback(sqecs_world *world);
 
 /* ---- Text and blobs ---- */
 
-/* Immutable bytes that a world owns. A TEXT or BLOB member is a `const sqecs_blob *`, NULL for
- * NULL. Change one with sqecs_set or sqecs_set_bytes, never by assigning through a row pointer. */
+/* Immutable bytes that a world owns. A TEXT or BLOB member of a row is a `const sqecs_blob *`, and
+ * a null pointer stands for SQL's NULL. Change such a member with sqecs_set or sqecs_set_bytes,
+ * never by assigning through a row pointer. */
 typedef struct sqecs_blob sqecs_blob;
 
-/* The bytes are followed by a NUL. NULL and 0 for NULL. */
+/* These return a blob's bytes, which are followed by a NUL, and its size without that NUL. If
+ * `blob` is NULL, they return NULL and 0. */
 SQECS_API const char *sqecs_blob_data(const sqecs_blob *blob);
 SQECS_API size_t sqecs_blob_size(const sqecs_blob *blob);
 
-/* Makes a value for a struct passed to sqecs_add, sqecs_set or sqecs_emit, which keep their own
- * reference. Release yours before the world is destroyed. */
+/* Creates a blob to put in a struct that you pass to sqecs_add, sqecs_set or sqecs_emit. Those
+ * calls keep their own reference. Release your reference before the world is destroyed. */
 SQECS_API sqecs_status sqecs_blob_create(sqecs_world *world, const void *bytes, size_t size,
                                          const sqecs_blob **blob);
 SQECS_API void sqecs_blob_release(const sqecs_blob *blob);
@@ -144,10 +154,13 @@ typedef enum sqecs_type {
     SQECS_ENTITY = 14
 } sqecs_type;
 
+/* The flags of a sqecs_field. */
 enum {
     SQECS_NOT_NULL = 1,
     SQECS_INDEXED = 2,
-    SQECS_CASCADE = 4 /* ENTITY: the holder dies with its target. Otherwise the field becomes 0 */
+    /* For an ENTITY field: when the target dies, the entity that holds the reference is destroyed.
+     * Without this flag, the field becomes 0. */
+    SQECS_CASCADE = 4
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that people write */
@@ -155,11 +168,12 @@ typedef struct sqecs_field {
     const char *name;
     sqecs_type type;
     size_t offset;
-    size_t size; /* needed for BYTES; for other types 0, or the member's size to have it checked */
+    /* Required for BYTES. For other types, pass 0, or the member's size to have it checked. */
+    size_t size;
     unsigned flags;
 } sqecs_field;
 
-/* SQECS_FIELD(struct position, x, SQECS_FLOAT32) */
+/* Initialises a sqecs_field from a member: SQECS_FIELD(struct position, x, SQECS_FLOAT32). */
 #define SQECS_FIELD(owner, member, type) SQECS_FIELD_WITH(owner, member, type, 0)
 #define SQECS_FIELD_WITH(owner, member, type, flags)                                \
     {                                                                               \
@@ -174,32 +188,35 @@ typedef enum sqecs_kind {
     SQECS_KIND_SPATIAL = 4
 } sqecs_kind;
 
-/* Bytes that no field covers are kept in memory, but are not saved, hashed or tracked. */
+/* Describes a table whose rows are C structs. Bytes of the struct that no field covers are kept in
+ * memory, but are not saved, hashed or tracked. */
 typedef struct sqecs_component_desc {
     size_t struct_size;
     const char *name;
-    size_t size;      /* 0: a tag */
-    size_t alignment; /* default: that of the widest field */
+    size_t size;      /* the size of the struct; 0 defines a tag */
+    size_t alignment; /* default: the alignment of the widest field */
     const sqecs_field *fields;
     size_t field_count;
-    const void *defaults; /* a whole struct; default: zeros */
+    const void *defaults; /* a whole struct of default values; default: all zeros */
     sqecs_kind kind;      /* component, singleton or event */
-    bool tracked;
-    bool transient;
+    bool tracked;         /* records changes, for sqecs_each_change */
+    bool transient;       /* the rows are never saved or hashed */
 } sqecs_component_desc;
 
-/* Defines a table. If one has the name already, binds to it: that keeps its defaults, and is
- * refused if its layout differs or it lacks a flag that is asked for. */
+/* Defines a table. If a table of that name exists, returns the existing table, which keeps its own
+ * defaults. The call then fails if the layout differs, or if you ask for a flag that the table
+ * lacks. */
 SQECS_API sqecs_status sqecs_component_define(sqecs_world *world, const sqecs_component_desc *desc,
                                               sqecs_component *component);
 
-/* 0 if no table has the name, in any letter case. */
+/* Returns the table of that name, ignoring case, or 0 if there is none. */
 SQECS_API sqecs_component sqecs_component_find(const sqecs_world *world, const char *name);
 
-/* The table after `previous`, the first after 0, or 0 after the last. */
+/* Returns the table after `previous`, or 0 after the last. Pass 0 to get the first table. */
 SQECS_API sqecs_component sqecs_component_next(const sqecs_world *world, sqecs_component previous);
 
-/* Fills `desc`, whose pointers last until the table is dropped or renamed. */
+/* Fills `desc` with a table's definition. The pointers in `desc` are valid until the table is
+ * dropped or renamed. */
 SQECS_API sqecs_status sqecs_component_describe(sqecs_world *world, sqecs_component component,
                                                 sqecs_component_desc *desc);
 SQECS_API size_t sqecs_component_rows(const sqecs_world *world, sqecs_component component);
@@ -212,7 +229,9 @@ SQECS_API sqecs_status sqecs_component_rename(sqecs_world *world, sqecs_componen
 
 typedef struct sqecs_template_part {
     sqecs_component component; /* a component, or another template */
-    const void *values;        /* a whole struct; default: what it would have without */
+    /* The starting values, as a whole struct. NULL keeps the values that an earlier part set, or
+     * otherwise the component's defaults. */
+    const void *values;
 } sqecs_template_part;
 
 typedef struct sqecs_template_desc {
@@ -222,111 +241,131 @@ typedef struct sqecs_template_desc {
     size_t part_count;
 } sqecs_template_desc;
 
-/* If a template has the name already, binds to it, and refuses other components. */
+/* Defines a template, or prefab: the components and starting values for a kind of entity. If a
+ * template of that name exists, returns the existing template, or fails if its components
+ * differ. */
 SQECS_API sqecs_status sqecs_template_define(sqecs_world *world, const sqecs_template_desc *desc,
                                              sqecs_component *kind);
 
-/* Gives the part numbered `index`, or SQECS_NOT_FOUND after the last. A template that it lists is a
- * part, and so is each of that one's. `values` lasts until the template is dropped or altered. */
+/* Fills `part` with the template's part at `index`, counting from 0. Returns SQECS_NOT_FOUND after
+ * the last part. An included template counts as a part, and so does each of its own parts.
+ * `part->values` is valid until the template is dropped or altered. */
 SQECS_API sqecs_status sqecs_template_part_at(sqecs_world *world, sqecs_component kind,
                                               size_t index, sqecs_template_part *part);
 
 /* ---- Entities ----
  *
- * Inside a query, system or observer, changes wait until it ends, and are then made in order,
- * destroys last. A spawn gives its id at once; its components arrive with the other changes. If one
- * of them fails then, the others are still made, and the query gives the first failure. */
+ * Inside a query, system or observer, changes are deferred until it ends. They are then applied in
+ * the order of the calls, with destroys last. A spawn returns its id immediately, but its
+ * components are deferred. If a deferred change fails, the other changes are still applied, and the
+ * query returns the first failure. */
 
 SQECS_API sqecs_status sqecs_spawn(sqecs_world *world, sqecs_entity *entity);
 
-/* Spawns with an id that is free. */
+/* Spawns an entity with the id that you choose, which must be free. */
 SQECS_API sqecs_status sqecs_spawn_at(sqecs_world *world, sqecs_entity entity);
 
-/* Spawns from the template `kind`, or plain entities for 0. `entities` may be NULL. */
+/* Spawns `count` entities from the template `kind`, or without components if `kind` is 0. The ids
+ * are stored in `entities`, which may be NULL. */
 SQECS_API sqecs_status sqecs_spawn_many(sqecs_world *world, sqecs_component kind, size_t count,
                                         sqecs_entity *entities);
 
-/* Copies `entity` and its descendants, unnamed, with references among them redirected. */
+/* Copies `entity` and its descendants without their names. References within the tree point to the
+ * copies. */
 SQECS_API sqecs_status sqecs_clone(sqecs_world *world, sqecs_entity entity, sqecs_entity *copy);
 
-/* Destroys the entity, its descendants and what cascades from them. A dead id is no error. */
+/* Destroys the entity, its descendants, and the entities that refer to them through an
+ * SQECS_CASCADE field. A dead id is not an error. */
 SQECS_API sqecs_status sqecs_destroy(sqecs_world *world, sqecs_entity entity);
 SQECS_API sqecs_status sqecs_destroy_many(sqecs_world *world, size_t count,
                                           const sqecs_entity *entities);
 SQECS_API bool sqecs_alive(const sqecs_world *world, sqecs_entity entity);
 
-/* Names are unique; NULL takes the name away. */
+/* Sets an entity's name, which must be unique. Pass NULL to remove the name. */
 SQECS_API sqecs_status sqecs_set_name(sqecs_world *world, sqecs_entity entity, const char *name);
 SQECS_API const char *sqecs_name(const sqecs_world *world, sqecs_entity entity);
 SQECS_API sqecs_entity sqecs_named(sqecs_world *world, const char *name);
 
-/* 0 for no parent. A cycle is refused. */
+/* Sets an entity's parent. Pass 0 for no parent. Fails if this would create a cycle. */
 SQECS_API sqecs_status sqecs_set_parent(sqecs_world *world, sqecs_entity entity,
                                         sqecs_entity parent);
 SQECS_API sqecs_entity sqecs_parent(const sqecs_world *world, sqecs_entity entity);
 
+/* A disabled entity is hidden from queries and systems, unless they set `include_disabled`. */
 SQECS_API sqecs_status sqecs_set_enabled(sqecs_world *world, sqecs_entity entity, bool enabled);
 SQECS_API bool sqecs_enabled(const sqecs_world *world, sqecs_entity entity);
 
-/* A status other than SQECS_OK stops the visit and is returned. Changes wait until it ends. */
+/* Called for each entity of a visit. To stop the visit, return a status other than SQECS_OK, which
+ * the visiting call then returns. Changes are deferred until the visit ends. */
 typedef sqecs_status (*sqecs_entity_fn)(sqecs_world *world, sqecs_entity entity, void *context);
 
-/* Visits `root` and its descendants, parents first; every entity for 0, and none for a dead id. */
+/* Visits `root` and its descendants, parents first. Visits every entity if `root` is 0, and none if
+ * `root` is dead. */
 SQECS_API sqecs_status sqecs_each_in_tree(sqecs_world *world, sqecs_entity root,
                                           sqecs_entity_fn visit, void *context);
 
-/* Visits the entities whose INDEXED or ENTITY `field` equals the member that `value` points to. */
+/* Visits the entities whose `field` equals `*value`. The field must be SQECS_INDEXED or an ENTITY,
+ * and `value` must point to a value of the field's C type. */
 SQECS_API sqecs_status sqecs_each_equal(sqecs_world *world, sqecs_component component,
                                         const char *field, const void *value, sqecs_entity_fn visit,
                                         void *context);
 
 /* ---- Rows ----
  *
- * `value` is a whole struct, or NULL for the defaults. A singleton's row belongs to entity 0. */
+ * `value` points to a whole struct, or is NULL for the component's defaults. To access a
+ * singleton's row, pass entity 0. */
 
-/* Refuses an entity that has the component. Where the add has to wait, that row is kept. */
+/* Adds a row. Fails if the entity already has the component. A deferred add that finds an existing
+ * row keeps that row. */
 SQECS_API sqecs_status sqecs_add(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                                  const void *value);
 
-/* `values` is an array of `count` structs, or NULL. */
+/* Adds a row to each of `count` entities. `values` is an array of `count` structs, or NULL for the
+ * defaults. */
 SQECS_API sqecs_status sqecs_add_many(sqecs_world *world, size_t count,
                                       const sqecs_entity *entities, sqecs_component component,
                                       const void *values);
 
-/* Adds or replaces. */
+/* Adds a row, or replaces the existing row. */
 SQECS_API sqecs_status sqecs_set(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                                  const void *value);
 
-/* Sets one TEXT or BLOB field of a row that exists; NULL bytes mean NULL. */
+/* Sets one TEXT or BLOB field of an existing row. If `bytes` is NULL, the field becomes NULL. */
 SQECS_API sqecs_status sqecs_set_bytes(sqecs_world *world, sqecs_entity entity,
                                        sqecs_component component, const char *field,
                                        const void *bytes, size_t size);
 
-/* A dead id, or an entity that lacks the component, is no error. */
+/* Removes a row. It is not an error if the entity is dead or lacks the component. */
 SQECS_API sqecs_status sqecs_remove(sqecs_world *world, sqecs_entity entity,
                                     sqecs_component component);
 
-/* The row, or NULL. The pointer lasts until the world is next changed, queried or ticked. */
+/* Returns the entity's row, or NULL if it has none. The pointer is valid until the world is next
+ * changed, queried or ticked. */
 SQECS_API const void *sqecs_get(const sqecs_world *world, sqecs_entity entity,
                                 sqecs_component component);
 
-/* The row to write, or NULL with a message. Write before the next call on the world. A query
- * that only reads the component can't have it. Observers are not told. */
+/* Returns the entity's row for writing in place. Finish writing before your next call on the world.
+ * These writes are not reported to observers. On failure, returns NULL and sets the message. The
+ * call fails inside a query that only reads the component. */
 SQECS_API void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component component);
 
 /* ---- Queries ---- */
 
+/* Which entities a term matches, and what array the callback receives for the term. */
 typedef enum sqecs_access {
     SQECS_READ = 0,
     SQECS_WRITE = 1,
-    SQECS_REQUIRE = 2,        /* must be there; no array */
-    SQECS_EXCLUDE = 3,        /* must not be there */
-    SQECS_OPTIONAL = 4,       /* read; the array is NULL in a batch of entities that lack it */
-    SQECS_OPTIONAL_WRITE = 5, /* the same, written */
-    SQECS_PARENT = 6          /* the parent's row, as OPTIONAL. Parents are then visited first */
+    SQECS_REQUIRE = 2,        /* the entity must have the component; the array is NULL */
+    SQECS_EXCLUDE = 3,        /* the entity must lack the component; the array is NULL */
+    SQECS_OPTIONAL = 4,       /* read-only; the array is NULL if the batch lacks the component */
+    SQECS_OPTIONAL_WRITE = 5, /* like SQECS_OPTIONAL, but writable */
+    /* Like SQECS_OPTIONAL, but for the row of the entity's parent. Parents are then visited before
+     * their children. */
+    SQECS_PARENT = 6
 } sqecs_access;
 
-/* A singleton may be read or written; its array has one row. */
+/* One component of a query, and the kind of access. A term may read or write a singleton, whose
+ * array has one row. */
 typedef struct sqecs_term {
     sqecs_component component;
     sqecs_access access;
@@ -334,51 +373,57 @@ typedef struct sqecs_term {
 
 typedef struct sqecs_batch sqecs_batch;
 
-/* `columns[i]` is an array of `count` structs for term i. A status other than SQECS_OK stops the
- * query and is returned; outside a transaction, what was done until then stays. */
+/* Called for each batch of matching entities. `columns[i]` is an array of `count` structs for term
+ * i. To stop the query, return a status other than SQECS_OK, which the query then returns. Outside
+ * a transaction, the earlier writes stay in place. */
 typedef sqecs_status (*sqecs_batch_fn)(sqecs_batch *batch, size_t count, void *const *columns,
                                        void *context);
 
-/* The terms end at the first without a component. With no term that an entity must have, the
- * callback runs once, with a count of 0. */
+/* The list of terms ends at the first term whose component is 0. If no term requires a component,
+ * the callback runs once, with a count of 0. */
 typedef struct sqecs_query_desc {
     size_t struct_size;
     sqecs_term terms[SQECS_MAX_TERMS];
     sqecs_batch_fn callback;
     void *context;
     bool include_disabled;
-    /* Several threads may run the callback at once. It writes only its arrays, and calls only the
-     * world that sqecs_batch_world gives, which refuses changes whatever the number of threads.
-     * There sqecs_get reaches the tables that the terms list and don't write. */
+    /* Lets several threads run the callback at once. The callback must write only its own arrays,
+     * and make calls only on the world that sqecs_batch_world returns. On that world, changes fail
+     * even with one thread, and sqecs_get works only for tables that the terms list and don't
+     * write. */
     bool parallel;
 } sqecs_query_desc;
 
+/* Runs the callback over the entities that match the terms. */
 SQECS_API sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc);
 
-/* The world that the callback is to call. */
+/* Returns the world on which the callback must make its calls. */
 SQECS_API sqecs_world *sqecs_batch_world(const sqecs_batch *batch);
 
-/* The ids of the batch's rows; they last until the callback returns. */
+/* Returns the ids of the batch's entities. The array is valid until the callback returns. */
 SQECS_API const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch);
 
-/* The running system's :dt and :time; outside a system, 0 and the world's time. */
+/* These return the length of the running system's step and the simulated time at its end, in
+ * seconds, like :dt and :time in SQL. Outside a system, they return 0 and the world's time. */
 SQECS_API double sqecs_batch_dt(const sqecs_batch *batch);
 SQECS_API double sqecs_batch_time(const sqecs_batch *batch);
 
 /* ---- Events, changes and observers ---- */
 
+/* Adds an event to the queue `event`. */
 SQECS_API sqecs_status sqecs_emit(sqecs_world *world, sqecs_component event, const void *value);
 
 typedef sqecs_status (*sqecs_events_fn)(sqecs_world *world, size_t count, const void *events,
                                         void *context);
 
-/* Gives the events that the running system has not seen, oldest first, or outside a system all
- * that are kept. A system must list the event among its terms, as SQECS_READ. Every call in one run
- * gives the same events, so to act once on each, list no term that an entity must have. */
+/* Visits the events that the running system has not seen, oldest first. Outside a system, visits
+ * all events in the queue. A system must list the queue as an SQECS_READ term. Every batch of one
+ * run sees the same events, so to handle each event exactly once, list no term that requires a
+ * component. */
 SQECS_API sqecs_status sqecs_each_event(sqecs_world *world, sqecs_component event,
                                         sqecs_events_fn visit, void *context);
 
-/* Empties a queue, whoever has yet to see its events. */
+/* Empties an event queue, even if some systems have not seen its events. */
 SQECS_API sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event);
 
 typedef enum sqecs_change {
@@ -387,21 +432,22 @@ typedef enum sqecs_change {
     SQECS_REMOVED = 2
 } sqecs_change;
 
-/* For a tracked component: inside a system, what changed between the start of its last run and
- * the start of this one; outside, since the last tick began. */
+/* Visits the entities whose row of a tracked component was added, changed or removed. Inside a
+ * system, this covers the time from the start of the system's previous run to the start of this
+ * run. Outside a system, it covers the time since the last tick began. */
 SQECS_API sqecs_status sqecs_each_change(sqecs_world *world, sqecs_component component,
                                          sqecs_change change, sqecs_entity_fn visit, void *context);
 
 typedef void (*sqecs_observer_fn)(sqecs_world *world, sqecs_entity entity, const void *row,
                                   void *context);
 
-/* `on_add` runs after a row is added, `on_set` after a value came to differ, and `on_remove`
- * before a row goes, children before parents. A rollback undoes what observers wrote, and does not
- * call them.
+/* `on_add` runs after a row is added, and `on_set` after a value changes. `on_remove` runs before a
+ * row is removed, for children before their parents. A rollback undoes what observers wrote, and
+ * does not call them.
  *
- * A load, a rewind, a diff and another connection's commit report their differences once the world
- * is whole. `on_remove` then gets the old row, but its entity may be dead, or the id may belong to
- * another entity of the new state: take what you need from `row`. */
+ * A load, a rewind, a diff or another connection's commit replaces the state first, and then
+ * reports the differences. `on_remove` receives the old row, but the id may now be dead or belong
+ * to a different entity. So keep whatever `on_remove` needs in the row. */
 typedef struct sqecs_observer_desc {
     size_t struct_size;
     sqecs_component component;
@@ -413,13 +459,13 @@ typedef struct sqecs_observer_desc {
 
 SQECS_API sqecs_status sqecs_observe(sqecs_world *world, const sqecs_observer_desc *desc);
 
-/* Removes the observer that an equal descriptor added. */
+/* Removes the observer that was registered with an equal descriptor. */
 SQECS_API sqecs_status sqecs_unobserve(sqecs_world *world, const sqecs_observer_desc *desc);
 
 /* ---- Systems ---- */
 
-/* A system has either `callback` and `terms`, as a query does, or `sql`, which needs a
- * connection. */
+/* A C system sets `callback` and `terms`, like a query. A SQL system sets `sql` instead, and needs
+ * a SQLite connection. */
 typedef struct sqecs_system_desc {
     size_t struct_size;
     const char *name;
@@ -428,12 +474,14 @@ typedef struct sqecs_system_desc {
     void *context;
     const char *sql;
     const char *phase; /* default: "update" */
-    int64_t priority;  /* low first */
-    double interval;   /* a fixed step, in seconds */
-    int64_t every;     /* run on each nth tick */
+    int64_t priority;  /* the order within the phase, lowest first */
+    double interval;   /* a fixed time step, in seconds */
+    int64_t every;     /* runs the system on every nth tick */
     bool disabled;
     bool include_disabled;
-    bool parallel; /* as for a query; it may also run beside systems that it has no conflict with */
+    /* Like `parallel` in sqecs_query_desc. Consecutive parallel systems may also run concurrently,
+     * if none uses a table that another writes. */
+    bool parallel;
 } sqecs_system_desc;
 
 typedef struct sqecs_system_stats {
@@ -451,71 +499,80 @@ typedef struct sqecs_phase_desc {
     double interval;
 } sqecs_phase_desc;
 
-/* It takes the place, the timers and `enabled` of a system of that name that came from a file. */
+/* Defines a system. If a system of that name was loaded from a file, the new system replaces it,
+ * and inherits its place in the order, its timers and whether it is enabled. */
 SQECS_API sqecs_status sqecs_system_define(sqecs_world *world, const sqecs_system_desc *desc);
 SQECS_API sqecs_status sqecs_system_enable(sqecs_world *world, const char *name, bool enabled);
 SQECS_API sqecs_status sqecs_system_remove(sqecs_world *world, const char *name);
 SQECS_API sqecs_status sqecs_system_statistics(sqecs_world *world, const char *name,
                                                sqecs_system_stats *stats);
 
-/* The name after `previous` in order of creation, the first after NULL, or NULL after the last. */
+/* These return the name of the system or phase after `previous`, in order of creation, or NULL
+ * after the last. Pass NULL to get the first name. */
 SQECS_API const char *sqecs_system_next(const sqecs_world *world, const char *previous);
 SQECS_API const char *sqecs_phase_next(const sqecs_world *world, const char *previous);
 
-/* Fill `desc`, whose text lasts until the world is next changed. A C system's code is left out:
- * `callback`, `context`, `terms` and `parallel`. */
+/* These fill `desc` with the definition of a system or phase. Its strings are valid until the world
+ * is next changed. For a C system, `callback`, `context`, `terms` and `parallel` are not filled
+ * in. */
 SQECS_API sqecs_status sqecs_system_describe(sqecs_world *world, const char *name,
                                              sqecs_system_desc *desc);
 SQECS_API sqecs_status sqecs_phase_describe(sqecs_world *world, const char *name,
                                             sqecs_phase_desc *desc);
 
-/* Changes the system of that name to what a descriptor like those says. It keeps its timers, and a
- * C system its code. */
+/* Changes the system named `desc->name`. Get the descriptor from sqecs_system_describe, and edit
+ * it. The system keeps its timers, and a C system keeps its callback and terms. */
 SQECS_API sqecs_status sqecs_system_update(sqecs_world *world, const sqecs_system_desc *desc);
 
-/* Adds a phase, or changes the one of that name. */
+/* Adds a phase, or changes the existing phase of that name. */
 SQECS_API sqecs_status sqecs_phase_define(sqecs_world *world, const sqecs_phase_desc *desc);
 SQECS_API sqecs_status sqecs_phase_remove(sqecs_world *world, const char *name);
 
-/* Runs `count` ticks of `dt` seconds. All or nothing inside a transaction, or when the world has
- * an enabled SQL system; otherwise there is no undo record, and a failed tick keeps what it did. */
+/* Runs `count` ticks of `dt` seconds. A failure is rolled back inside a transaction, or if the
+ * world has an enabled SQL system. Otherwise a failed tick leaves its earlier writes in place. */
 SQECS_API sqecs_status sqecs_tick(sqecs_world *world, double dt, int64_t count);
 
-/* Runs one system now, without advancing time. `rows` may be NULL. */
+/* Runs one system now, without advancing time. `rows` receives the number of rows changed, and may
+ * be NULL. */
 SQECS_API sqecs_status sqecs_run(sqecs_world *world, const char *name, double dt, int64_t *rows);
 
-/* In [0, 1): what ecs_random(a) and ecs_random(a, b) give for these integers. */
+/* These return a deterministic random number in [0, 1): the same number as ecs_random(a) and
+ * ecs_random(a, b) in SQL. */
 SQECS_API double sqecs_random(const sqecs_world *world, int64_t a);
 SQECS_API double sqecs_random2(const sqecs_world *world, int64_t a, int64_t b);
 
-/* `x` wrapped into [low, high); NaN unless `low < high` and all three are finite. */
+/* Returns `x` wrapped into [low, high). Returns NaN unless `low < high` and all three are
+ * finite. */
 SQECS_API double sqecs_wrap(double x, double low, double high);
 
 /* ---- Threads ---- */
 
 typedef void (*sqecs_task_fn)(void *argument, size_t index);
 
-/* A host's job system. `run` calls `task(argument, i)` once for each i below `count`, on any
- * threads and in any order, and returns when all have. `count` is at most SQECS_THREADS. */
+/* Your engine's job system. `run` must call `task(argument, i)` once for each i below `count`, on
+ * any threads and in any order, and return when all the calls have finished. `count` is at most the
+ * setting SQECS_THREADS. */
 typedef struct sqecs_jobs_desc {
     size_t struct_size;
     void (*run)(void *context, size_t count, sqecs_task_fn task, void *argument);
     void *context;
 } sqecs_jobs_desc;
 
-/* The world then starts no thread of its own. NULL goes back to the built-in pool. */
+/* Makes the world use your job system instead of starting its own threads. Pass NULL to go back to
+ * the built-in thread pool. */
 SQECS_API sqecs_status sqecs_set_jobs(sqecs_world *world, const sqecs_jobs_desc *desc);
 
 /* ---- Space ---- */
 
-/* An index holds the entities that have `position`, `body` and each of `required`. */
+/* The members of a spatial index are the entities that have `position`, `body` (if it is set) and
+ * every component in `required`. */
 typedef struct sqecs_spatial_desc {
     size_t struct_size;
     const char *name;
     sqecs_component position;
     const char *axes[3];  /* fields of `position`; the third is NULL in two dimensions */
-    sqecs_component body; /* has the field `radius`, and may be `position`; 0 for points */
-    const char *radius;
+    sqecs_component body; /* holds the radius, and may equal `position`; 0 for points */
+    const char *radius;   /* the field of `body` that holds the radius */
     const sqecs_component *required;
     size_t required_count;
 } sqecs_spatial_desc;
@@ -530,57 +587,67 @@ typedef struct sqecs_overlap {
     double distance;
 } sqecs_overlap;
 
-/* Called once with all that was found, unless that is nothing. Changes wait until it ends. */
+/* A search calls its callback once, with all the results, or not at all if there are none. Changes
+ * are deferred until the callback returns. */
 typedef sqecs_status (*sqecs_neighbours_fn)(sqecs_world *world, size_t count,
                                             const sqecs_neighbour *found, void *context);
 typedef sqecs_status (*sqecs_overlaps_fn)(sqecs_world *world, size_t count,
                                           const sqecs_overlap *found, void *context);
 
-/* If an index has the name already, binds to it, and refuses another definition. */
+/* Defines a spatial index. If an index of that name exists, returns the existing index, or fails if
+ * its definition differs. */
 SQECS_API sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
                                             sqecs_component *index);
 
-/* `point` has a coordinate for each of the index's axes. */
+/* Finds the members whose centres are at most `radius` from `point`, nearest first. `point` has one
+ * coordinate for each axis of the index. */
 SQECS_API sqecs_status sqecs_within(sqecs_world *world, sqecs_component index, double radius,
                                     const double *point, sqecs_neighbours_fn visit, void *context);
 
-/* Nearest first; ties go to the lower id. */
+/* Finds the `k` members nearest to `point`, sorted by distance, then by id. */
 SQECS_API sqecs_status sqecs_nearest(sqecs_world *world, sqecs_component index, size_t k,
                                      const double *point, sqecs_neighbours_fn visit, void *context);
 
-/* With 0 for `other`, each pair within `index` once, `a < b`. Otherwise `a` is from `index` and `b`
- * from `other`, so an index that is paired with itself gives each pair both ways. */
+/* Finds the pairs of members that touch. If `other` is 0, each pair within `index` is reported
+ * once, with `a < b`. Otherwise `a` is from `index` and `b` from `other`, so passing one index
+ * twice reports each pair in both orders. */
 SQECS_API sqecs_status sqecs_overlaps(sqecs_world *world, sqecs_component index,
                                       sqecs_component other, sqecs_overlaps_fn visit,
                                       void *context);
 
 /* ---- History ---- */
 
-/* Equal for equal states on any machine. ecs_hash() gives it as 16 hexadecimal digits. */
+/* Computes a hash of the world's state. Equal states have equal hashes on any machine. In SQL,
+ * ecs_hash() returns the hash as 16 hexadecimal digits. */
 SQECS_API sqecs_status sqecs_hash(sqecs_world *world, uint64_t *hash);
 
-/* Keeps the state under a name, in place of a checkpoint that had it. */
+/* sqecs_checkpoint keeps the current state in memory under a name, replacing any checkpoint with
+ * that name. sqecs_rewind restores a checkpoint, which stays available. sqecs_forget frees one. */
 SQECS_API sqecs_status sqecs_checkpoint(sqecs_world *world, const char *name);
 SQECS_API sqecs_status sqecs_rewind(sqecs_world *world, const char *name);
 SQECS_API sqecs_status sqecs_forget(sqecs_world *world, const char *name);
 
-/* What changed since the checkpoint, as portable bytes. Release the blob. */
+/* Encodes the changes since the checkpoint as portable bytes. Release `*diff` with
+ * sqecs_blob_release. */
 SQECS_API sqecs_status sqecs_diff(sqecs_world *world, const char *checkpoint,
                                   const sqecs_blob **diff);
 
-/* Refuses a diff that is damaged, or was not taken from the state that the world is in. */
+/* Applies a diff. Fails if the diff is damaged, or if the world is not in the state of the
+ * checkpoint that the diff starts from. */
 SQECS_API sqecs_status sqecs_apply(sqecs_world *world, const void *diff, size_t size);
 
-/* Copies `entity` of `source` and its descendants into `world`, unnamed. Components and fields
- * match by name. References among the copies are redirected, and others become NULL. */
+/* Copies `entity` and its descendants from the world `source` into `world`, without their names.
+ * Components and fields are matched by name. References within the tree point to the copies, and
+ * other references become 0. */
 SQECS_API sqecs_status sqecs_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
                                   sqecs_entity *copy);
 
-/* A state that any thread may read while the world goes on. Only the world's thread opens and
- * closes one, and closes it before the world is destroyed. */
+/* A read-only state of the world, which any thread may read while the world keeps changing. Open
+ * and close a view only on the world's thread, and close it before the world is destroyed. */
 typedef struct sqecs_view sqecs_view;
 
-/* Of a checkpoint, which may then be forgotten; of the present state for NULL. */
+/* Opens a view of a checkpoint, or of the current state if `checkpoint` is NULL. The view stays
+ * valid if the checkpoint is then forgotten. */
 SQECS_API sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint,
                                        sqecs_view **view);
 SQECS_API void sqecs_view_close(sqecs_view *view);
@@ -588,14 +655,16 @@ SQECS_API void sqecs_view_close(sqecs_view *view);
 SQECS_API int64_t sqecs_view_tick(const sqecs_view *view);
 SQECS_API bool sqecs_view_alive(const sqecs_view *view, sqecs_entity entity);
 
-/* The row, or NULL. The pointer lasts until the view is closed. */
+/* Returns the entity's row, or NULL if it has none. The pointer is valid until the view is
+ * closed. */
 SQECS_API const void *sqecs_view_get(const sqecs_view *view, sqecs_entity entity,
                                      sqecs_component component);
 
 typedef sqecs_status (*sqecs_rows_fn)(size_t count, const sqecs_entity *entities, const void *rows,
                                       void *context);
 
-/* Gives a component's rows as plain arrays, in order of index. Sets no message. */
+/* Visits a component's rows as plain arrays, in order of entity index. A failure does not set the
+ * world's message. */
 SQECS_API sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component,
                                        sqecs_rows_fn visit, void *context);
 
