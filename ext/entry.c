@@ -1,4 +1,4 @@
-/* Adding the extension to a connection. */
+/* The entry points that add the extension to a connection. */
 #include "extension.h"
 #include "sqecs_sqlite.h"
 #include "world/host.h"
@@ -15,8 +15,8 @@ const sqlite3_api_routines *sqlite3_api;
 #define SQE_ENTRY_POINT __attribute__((visibility("default")))
 #endif
 
-/* Gives SQLITE_ERROR if the connection does not have the extension. Reads nothing from the
- * database. */
+/* Finds the connection's world without reading the database. Returns SQLITE_ERROR if the connection
+ * does not have the extension. */
 static int find_world(sqlite3 *db, sqecs_world **world)
 {
     sqlite3_stmt *statement = NULL;
@@ -45,7 +45,8 @@ static int add_extension(sqlite3 *db, const sqecs_world_desc *desc, sqecs_world 
     if (code != SQLITE_OK)
         return code;
     sqe_connection_release(connection);
-    /* This also clears the error of the first search, which would fail sqlite3_open. */
+    /* This call also clears the error from the first find_world, which would make sqlite3_open fail
+     * when we run as an automatic extension. */
     return find_world(db, world);
 }
 

@@ -1,4 +1,4 @@
-/* The whole extension, put together from its layers. */
+/* The table of functions through which the extension's lower layers call its higher ones. */
 #ifndef SQE_EXTENSION_H
 #define SQE_EXTENSION_H
 

@@ -28,7 +28,7 @@ static sqecs_status declare_table(sqecs_world *world, sqe_component *component)
     return sqe_schema_create_table(world->host_context, component);
 }
 
-/* SQLite passes on no message from xDestroy, so its reason is asked for first. */
+/* SQLite discards error messages from xDestroy, so check that the table is unused before DROP. */
 static sqecs_status drop_table(sqecs_world *world, sqe_component *component)
 {
     sqe_connection *connection = world->host_context;

@@ -1,4 +1,4 @@
-/* What a world asks of the connection that owns it. */
+/* The callbacks through which a world reaches the SQLite connection that owns it. */
 #ifndef SQE_HOOKS_H
 #define SQE_HOOKS_H
 

@@ -1,4 +1,4 @@
-/* The public C calls of sqecs_sqlite.h that do what a SQL function does. */
+/* The public calls of sqecs_sqlite.h that are the C equivalents of SQL functions. */
 #include "connection/transaction.h"
 #include "host/host.h"
 #include "schema/alter.h"

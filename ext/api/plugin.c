@@ -2,7 +2,7 @@
 
 #include "sqecs_sqlite.h"
 
-/* By position, so that the compiler reports a member that is left out. */
+/* The initialiser is positional, so that the compiler reports a missing member. */
 static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_version,
                                      sqecs_world_create,
@@ -110,7 +110,8 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_phase_describe,
                                      sqecs_system_update};
 
-/* The world is brought up to date with the database only if the second argument is missing. */
+/* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
+ * Passing any second argument skips the refresh. */
 static void plugin_function(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     sqe_connection *connection = sqlite3_user_data(context);

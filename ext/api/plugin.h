@@ -1,4 +1,4 @@
-/* ecs_plugin(), through which C code that was loaded later gets the world and our functions. */
+/* The SQL function ecs_plugin(), which gives a plugin the world and the table of C functions. */
 #ifndef SQE_PLUGIN_H
 #define SQE_PLUGIN_H
 

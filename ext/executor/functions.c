@@ -1,11 +1,13 @@
-/* Whose a function is, and whether the executor may call it in an order of its own. */
+/* Classifies a SQL function for the native executor: who defines it, and whether its calls may be
+ * reordered. */
 #include "executor/executor.h"
 
 #include "base/text.h"
 #include "connection/statements.h"
 #include "registry/function.h"
 
-/* The host's go before SQLite's, and those for just that many arguments before the others. */
+/* The host's functions take precedence over SQLite's built-in ones, and an exact number of
+ * arguments over a variable number. */
 static const char function_query[] =
     "SELECT builtin, type <> 's', flags FROM main.pragma_function_list "
     "WHERE name = ?1 COLLATE NOCASE AND (narg = ?2 OR narg < 0) AND builtin >= ?3 "
@@ -22,7 +24,8 @@ static sqe_function_kind kind_of_listed(sqlite3_stmt *listed, const char *name)
                                                          : SQE_FUNCTION_VOLATILE;
 }
 
-/* A sandbox may not ask, and has only SQLite's own functions. */
+/* A sandbox may not run PRAGMAs, so ask the host connection. The host's own functions don't exist
+ * in a sandbox, so only built-in ones count there. */
 static sqecs_status find_listed_function(sqe_connection *connection, const char *name,
                                          size_t arguments, sqe_function_kind *kind)
 {
@@ -47,11 +50,11 @@ sqecs_status sqe_executor_find_function(void *executor, const char *name, size_t
     SQE_TRY(sqe_function_is_ignored(connection, name, arguments, &ignored));
     if (ignored)
         return SQE_REFUSE(connection->world, SQECS_FAILED,
-                          "the host's authorizer has SQLite ignore %s()", name);
-    if (!ours || !sqe_function_is_in_place(connection, ours))
+                          "the host's authorizer makes SQLite ignore %s()", name);
+    if (!ours || !sqe_function_is_registered(connection, ours))
         return find_listed_function(connection, name, arguments, kind);
     *kind = ours->effect == SQE_PURE                                   ? SQE_FUNCTION_BUILTIN
-            : ours->effect == SQE_READS && ours->reach == SQE_ANYWHERE ? SQE_FUNCTION_READS_WORLD
+            : ours->effect == SQE_READS && ours->scope == SQE_ANYWHERE ? SQE_FUNCTION_READS_WORLD
                                                                        : SQE_FUNCTION_WRITES_WORLD;
     return SQECS_OK;
 }

@@ -1,4 +1,4 @@
-/* The executor's hooks, and those of them that run statements for it. */
+/* The table of the native executor's hooks, and the hooks that run SQLite statements for it. */
 #include "executor/executor.h"
 
 #include "base/text.h"
@@ -53,7 +53,7 @@ static sqecs_status sorts_as_utf8(void *executor, bool *does)
                                "SELECT 1 WHERE length(CAST(?1 || '' AS BLOB)) = 1", "a", does);
 }
 
-/* ---- Cursors: each is a statement ---- */
+/* ---- Cursors: a sqe_host_cursor is a sqlite3_stmt ---- */
 
 static sqecs_status prepare_host_cursor(void *executor, const char *sql, sqe_host_cursor **cursor)
 {
@@ -109,8 +109,8 @@ static sqecs_status deliver_row(void *executor, const sqe_value *row, size_t cou
                               ((sqe_executor *)executor)->delivered, row, count);
 }
 
-/* The count goes on from one statement to the next, so that many short ones can be interrupted too.
- */
+/* `unpolled_operations` carries over between statements, so that a long series of short statements
+ * can be interrupted too. */
 static sqecs_status charge_operations(void *executor, uint64_t operations)
 {
     sqe_connection *connection = connection_of_executor(executor);

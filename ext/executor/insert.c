@@ -1,5 +1,6 @@
-/* An INSERT into a table of the host takes the rows that the executor has computed from the hidden
- * table ecs_delivered. It stays one statement, with its conflicts, triggers and foreign keys. */
+/* Inserts rows that the native executor computed into one of the host's tables. The INSERT is
+ * rewritten to select those rows from the internal table ecs_delivered. It thus stays a single
+ * statement, and conflicts, triggers and foreign keys behave as usual. */
 #include "executor/executor.h"
 
 #include "connection/internal_table.h"
@@ -10,14 +11,14 @@
 #define DELIVERED_POINTER "sqe_delivered_rows"
 
 typedef struct delivered_rows {
-    const sqe_value_list *cells;
+    const sqe_value_list *result;
     size_t column_count;
 } delivered_rows;
 
 typedef struct delivered_cursor {
     sqlite3_vtab_cursor base;
     const delivered_rows *rows; /* NULL unless the argument came from sqe_host_insert_run */
-    size_t first_cell;
+    size_t row_offset;
 } delivered_cursor;
 
 static int connect_delivered(sqlite3 *db, void *connection, int count, const char *const *arguments,
@@ -66,35 +67,35 @@ static int start_delivered(sqlite3_vtab_cursor *base, int plan, const char *unus
     (void)plan, (void)unused;
     delivered_cursor *cursor = (delivered_cursor *)base;
     cursor->rows = count ? sqlite3_value_pointer(values[0], DELIVERED_POINTER) : NULL;
-    cursor->first_cell = 0;
+    cursor->row_offset = 0;
     return cursor->rows ? SQLITE_OK : sqe_internal_open(base->pVtab, NULL);
 }
 
 static int advance_delivered(sqlite3_vtab_cursor *base)
 {
     delivered_cursor *cursor = (delivered_cursor *)base;
-    cursor->first_cell += cursor->rows->column_count;
+    cursor->row_offset += cursor->rows->column_count;
     return SQLITE_OK;
 }
 
-static int delivered_have_ended(sqlite3_vtab_cursor *base)
+static int delivered_at_end(sqlite3_vtab_cursor *base)
 {
     const delivered_cursor *cursor = (delivered_cursor *)base;
-    return cursor->first_cell == cursor->rows->cells->values.count;
+    return cursor->row_offset == cursor->rows->result->values.count;
 }
 
 static int read_delivered_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const delivered_cursor *cursor = (delivered_cursor *)base;
     if (column > 0 && (size_t)column <= cursor->rows->column_count)
-        sqe_value_result(context, sqe_value_list_at(cursor->rows->cells,
-                                                    cursor->first_cell + (size_t)column - 1));
+        sqe_value_result(context, sqe_value_list_at(cursor->rows->result,
+                                                    cursor->row_offset + (size_t)column - 1));
     return SQLITE_OK;
 }
 
 static int read_delivered_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
-    *rowid = (sqlite3_int64)((delivered_cursor *)base)->first_cell;
+    *rowid = (sqlite3_int64)((delivered_cursor *)base)->row_offset;
     return SQLITE_OK;
 }
 
@@ -107,13 +108,13 @@ int sqe_delivered_register(sqe_connection *connection)
                                           .xClose = close_delivered,
                                           .xFilter = start_delivered,
                                           .xNext = advance_delivered,
-                                          .xEof = delivered_have_ended,
+                                          .xEof = delivered_at_end,
                                           .xColumn = read_delivered_column,
                                           .xRowid = read_delivered_rowid};
     return sqe_module_register(connection, "ecs_delivered", &module);
 }
 
-/* The WHERE keeps an ON CONFLICT from being read as part of a join. */
+/* Without the WHERE, SQLite would parse a following ON CONFLICT as the ON of a join. */
 sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_insert *insert,
                                      sqlite3_stmt **statement)
 {

@@ -1,5 +1,6 @@
-/* What the host's authorizer ignores, and what its indexes can find. No call tells either, so small
- * statements are prepared, and looked at. */
+/* Finds out what the host's authorizer ignores (SQLITE_IGNORE), and which lookups the host's
+ * indexes support. SQLite has no call for either, so we prepare small statements and inspect
+ * them. */
 #include "executor/executor.h"
 
 #include "connection/statements.h"
@@ -7,8 +8,9 @@
 #include "sqlite/optional.h"
 #include "sqlite/values.h"
 
-/* Counts the statement's rows in which the column is GLOB `pattern`; all of them for NULL. If it
- * cannot be prepared, `*count` stays as it is. Frees the text. */
+/* Runs the SQL in `builder`, and frees `builder`. Counts the rows whose `column` matches the GLOB
+ * `pattern`, or all rows if `pattern` is NULL. Leaves `*count` unchanged if the SQL can't be
+ * prepared. */
 static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *builder, int column,
                                       const char *pattern, size_t *count)
 {
@@ -28,7 +30,8 @@ static sqecs_status count_probed_rows(sqe_connection *connection, sqlite3_str *b
     return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
-/* An ignored call or assignment leaves no code that loads its parameters. */
+/* Runs an EXPLAIN statement, and sets `*lacks` if the bytecode loads no parameter. That happens
+ * when the authorizer ignores the call or assignment that uses the parameters. */
 static sqecs_status lacks_parameters(sqe_connection *connection, sqlite3_str *explained,
                                      bool *lacks)
 {
@@ -56,8 +59,9 @@ sqecs_status sqe_function_is_ignored(sqe_connection *connection, const char *nam
     return lacks_parameters(connection, sql, ignored);
 }
 
-/* An ignored column reads as NULL. An aggregate of that belongs to the subquery that it stands in,
- * and not to the table's select, which then gives no row. */
+/* Normally max(t.column) makes the outer SELECT an aggregate, which returns one row. An ignored
+ * column is replaced by NULL, so max() belongs to the subquery, and the outer SELECT returns no
+ * row. */
 static sqecs_status is_read_ignored(sqe_connection *connection, const char *table,
                                     const char *column, bool *ignored)
 {
@@ -69,7 +73,8 @@ static sqecs_status is_read_ignored(sqe_connection *connection, const char *tabl
     return SQECS_OK;
 }
 
-/* Nor has an ignored column a declared type, which is quicker to find out. */
+/* An ignored column has no declared type. That is quicker to test than is_read_ignored, so only the
+ * columns without a type are probed. */
 static sqecs_status are_reads_ignored(sqe_connection *connection, const char *table,
                                       const char *const *columns, size_t count, bool *ignored)
 {
@@ -112,8 +117,8 @@ static sqecs_status count_plan_steps(sqe_connection *connection, const char *sql
     return count_probed_rows(connection, explained, 3, pattern, count);
 }
 
-/* A virtual table's plan says nothing of its cost, so it is taken to scan. Making an automatic
- * index is a scan too. */
+/* Only a search in an existing index counts. A virtual table's plan doesn't show its cost, so it
+ * counts as a scan, and so does building an automatic index. */
 sqecs_status sqe_executor_searches(void *executor, const char *sql, bool *does)
 {
     sqe_connection *connection = ((sqe_executor *)executor)->connection;

@@ -1,5 +1,5 @@
-/* What a table's name means, as SQLite finds it: in temp, in main, in the attached databases, and
- * last among the tables that need no declaration. */
+/* Resolves a table's name in the same order as SQLite: temp, main, the attached databases, and last
+ * the eponymous virtual tables, which need no declaration. */
 #include "executor/executor.h"
 
 #include "base/text.h"
@@ -65,42 +65,43 @@ static bool is_json_table(const char *name)
            (sqe_name_equals(name + 4, "_each") || sqe_name_equals(name + 4, "_tree"));
 }
 
-/* Nothing tells the collations of a table that has no declaration. */
-static bool is_collated(sqe_connection *connection, const sqe_resolved_table *meaning,
+/* Returns whether the column may have a collation other than BINARY. SQLite doesn't report the
+ * collations of an eponymous table, so assume that it may, except for json_each and json_tree. */
+static bool is_collated(sqe_connection *connection, const sqe_resolved_table *resolved,
                         const char *table, const char *column)
 {
     const char *collation = NULL;
-    if (!meaning->schema)
+    if (!resolved->schema)
         return !is_json_table(table);
-    return sqlite3_table_column_metadata(connection->db, meaning->schema, table, column, NULL,
+    return sqlite3_table_column_metadata(connection->db, resolved->schema, table, column, NULL,
                                          &collation, NULL, NULL, NULL) != SQLITE_OK ||
            !sqe_name_equals(collation, "BINARY");
 }
 
 static sqecs_status read_columns(sqe_connection *connection, sqlite3_stmt *statement,
-                                 const char *table, sqe_arena *arena, sqe_resolved_table *meaning)
+                                 const char *table, sqe_arena *arena, sqe_resolved_table *resolved)
 {
-    bool is_strict = meaning->definition && has_word(meaning->definition, "STRICT");
+    bool is_strict = resolved->definition && has_word(resolved->definition, "STRICT");
     int code = SQLITE_ROW;
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
-        if (!meaning->columns)
-            meaning->columns = sqe_arena_take(arena, (size_t)sqlite3_column_int(statement, 3) *
-                                                         sizeof *meaning->columns);
+        if (!resolved->columns)
+            resolved->columns = sqe_arena_take(arena, (size_t)sqlite3_column_int(statement, 3) *
+                                                          sizeof *resolved->columns);
         const char *given = (const char *)sqlite3_column_text(statement, 0);
         const char *type = (const char *)sqlite3_column_text(statement, 1);
         const char *name = given && type ? arena_text(arena, given) : NULL;
-        if (!meaning->columns || !name)
+        if (!resolved->columns || !name)
             return sqe_out_of_memory(&connection->world->error);
-        meaning->columns[meaning->column_count++] = (sqe_host_column){
+        resolved->columns[resolved->column_count++] = (sqe_host_column){
             name, sqe_affinity_of_type(is_strict && sqe_name_equals(type, "ANY") ? "" : type),
-            sqlite3_column_int(statement, 2) == 1, is_collated(connection, meaning, table, name)};
+            sqlite3_column_int(statement, 2) == 1, is_collated(connection, resolved, table, name)};
     }
     return sqe_sql_status(connection, code);
 }
 
-/* A sandbox may not ask, but its tables have the columns that they have on its host. */
+/* A sandbox may not run PRAGMAs, so ask the host connection, whose tables have the same columns. */
 static sqecs_status list_columns(sqe_connection *connection, const char *table, sqe_arena *arena,
-                                 sqe_resolved_table *meaning)
+                                 sqe_resolved_table *resolved)
 {
     sqlite3_stmt *statement = NULL;
     if (connection->sandbox_of)
@@ -108,66 +109,66 @@ static sqecs_status list_columns(sqe_connection *connection, const char *table, 
     SQE_TRY(sqe_statement_format(
         connection, &statement,
         "SELECT name, type, hidden, count(*) OVER () FROM main.pragma_table_xinfo(%Q, %Q)", table,
-        meaning->schema ? meaning->schema : "main"));
-    sqecs_status status = read_columns(connection, statement, table, arena, meaning);
+        resolved->schema ? resolved->schema : "main"));
+    sqecs_status status = read_columns(connection, statement, table, arena, resolved);
     sqlite3_finalize(statement);
     return status;
 }
 
-/* In the order in which SQLite searches them. NULL after the last. */
+/* Returns the name of the schema at `place` in SQLite's search order, or NULL after the last. */
 static const char *schema_at(sqlite3 *db, int place)
 {
     return place < 2 ? (place ? "main" : "temp") : sqlite3_db_name(db, place);
 }
 
 static sqecs_status find_declared(sqe_connection *connection, const char *schema, const char *name,
-                                  sqe_arena *arena, sqe_resolved_table *meaning)
+                                  sqe_arena *arena, sqe_resolved_table *resolved)
 {
     const char *searched = NULL;
-    for (int place = 0; !meaning->schema && (searched = schema_at(connection->db, place));
+    for (int place = 0; !resolved->schema && (searched = schema_at(connection->db, place));
          place++) {
         if (schema && !sqe_name_equals(schema, searched))
             continue;
         if (place == 1 && sqe_catalog_find(connection->world, name)) {
-            meaning->schema = searched;
-            meaning->owner = SQE_OWNER_WORLD;
+            resolved->schema = searched;
+            resolved->owner = SQE_OWNER_WORLD;
         } else if (!connection->sandbox_of) {
-            SQE_TRY(find_definition(connection, searched, name, arena, &meaning->definition));
-            meaning->schema = meaning->definition ? searched : NULL;
+            SQE_TRY(find_definition(connection, searched, name, arena, &resolved->definition));
+            resolved->schema = resolved->definition ? searched : NULL;
         }
     }
     return SQECS_OK;
 }
 
-static sqecs_status take_as_view(sqe_connection *connection, const char *name, bool is_query,
-                                 sqe_resolved_table *meaning)
+static sqecs_status resolve_as_view(sqe_connection *connection, const char *name, bool is_query,
+                                    sqe_resolved_table *resolved)
 {
-    bool is_main = sqe_name_equals(meaning->schema, "main");
-    if (!is_main && !sqe_name_equals(meaning->schema, "temp"))
+    bool is_main = sqe_name_equals(resolved->schema, "main");
+    if (!is_main && !sqe_name_equals(resolved->schema, "temp"))
         return SQE_REFUSE(connection->world, SQECS_FAILED,
                           "it reads the view %s of an attached database; read its tables", name);
-    meaning->owner = SQE_OWNER_VIEW;
-    meaning->is_confined = is_main && !is_query;
+    resolved->owner = SQE_OWNER_VIEW;
+    resolved->is_confined = is_main && !is_query;
     return SQECS_OK;
 }
 
 sqecs_status sqe_executor_find_table(void *executor, const char *schema, const char *name,
-                                     sqe_arena *arena, sqe_resolved_table *meaning)
+                                     sqe_arena *arena, sqe_resolved_table *resolved)
 {
     sqe_connection *connection = ((sqe_executor *)executor)->connection;
-    *meaning = (sqe_resolved_table){.owner = SQE_OWNER_HOST};
-    SQE_TRY(find_declared(connection, schema, name, arena, meaning));
-    const char *definition = meaning->definition;
+    *resolved = (sqe_resolved_table){.owner = SQE_OWNER_HOST};
+    SQE_TRY(find_declared(connection, schema, name, arena, resolved));
+    const char *definition = resolved->definition;
     bool is_query = definition && sqe_module_is(definition, SQE_QUERY_MODULE);
     if (is_query || (definition && sqe_name_starts_with(definition, "CREATE VIEW")))
-        return take_as_view(connection, name, is_query, meaning);
-    if (!meaning->schema &&
+        return resolve_as_view(connection, name, is_query, resolved);
+    if (!resolved->schema &&
         (sqe_table_function_find(connection, name) || sqe_name_equals(name, "ecs_entities") ||
          (connection->has_own_series && sqe_name_equals(name, "generate_series"))))
-        meaning->owner = SQE_OWNER_WORLD;
+        resolved->owner = SQE_OWNER_WORLD;
     const sqe_component *component = sqe_catalog_find(connection->world, name);
     bool is_native =
-        meaning->owner == SQE_OWNER_WORLD &&
+        resolved->owner == SQE_OWNER_WORLD &&
         (component ? component->kind != SQECS_KIND_SPATIAL : sqe_native_knows_table(name));
-    return is_native ? SQECS_OK : list_columns(connection, name, arena, meaning);
+    return is_native ? SQECS_OK : list_columns(connection, name, arena, resolved);
 }

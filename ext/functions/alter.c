@@ -1,4 +1,4 @@
-/* Altering a table. */
+/* ecs_alter, which changes a table's fields. */
 #include "schema/alter.h"
 #include "base/text.h"
 #include "functions/functions.h"
@@ -35,10 +35,10 @@ const sqe_function sqe_alter_functions[] = {
      .min_arguments = 2,
      .max_arguments = 3,
      .effect = SQE_RUNS_SQL,
-     .reach = SQE_HOST_ONLY,
+     .scope = SQE_HOST_ONLY,
      .run = call_alter,
-     .help =
-         {"ecs_alter(name, fields [, 'drop_unknown'])",
-          "Declares a table anew and keeps its rows, matching fields by name; gives their number.",
-          "SELECT ecs_alter('body', 'radius REAL, mass REAL DEFAULT 1')"}},
+     .help = {"ecs_alter(name, fields [, 'drop_unknown'])",
+              "Changes a table's fields and keeps its rows, matching fields by name. Returns the "
+              "number of rows.",
+              "SELECT ecs_alter('body', 'radius REAL, mass REAL DEFAULT 1')"}},
     {0}};

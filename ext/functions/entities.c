@@ -5,8 +5,8 @@
 #include "world/hierarchy.h"
 #include "world/spawn.h"
 
-static sqecs_status give_entity(const sqe_call *call, sqecs_status status,
-                                const sqecs_entity *entity)
+static sqecs_status set_entity_result(const sqe_call *call, sqecs_status status,
+                                      const sqecs_entity *entity)
 {
     if (status == SQECS_OK && *entity)
         sqlite3_result_int64(call->context, (sqlite3_int64)*entity);
@@ -27,8 +27,8 @@ static sqecs_status find_template(const sqe_call *call, sqe_component **kind)
         return SQECS_OK;
     if (*kind)
         return SQE_REFUSE(call->world, SQECS_INVALID,
-                          "%s is no template: declare one, as in CREATE VIRTUAL TABLE ship USING "
-                          "template(position, velocity)",
+                          "%s is not a template: declare one, as in CREATE VIRTUAL TABLE ship "
+                          "USING template(position, velocity)",
                           name);
     return SQE_REFUSE(call->world, SQECS_NOT_FOUND,
                       "no such template: %s; to spawn an entity with a name, INSERT INTO "
@@ -42,11 +42,11 @@ static sqecs_status spawn_function(sqe_call *call)
     sqecs_entity entity = 0;
     if (has_argument(call, 0))
         SQE_TRY(find_template(call, &kind));
-    return give_entity(call,
-                       has_argument(call, 1)
-                           ? sqe_json_spawn(call->connection, kind, call->arguments[1], &entity)
-                           : sqe_spawn(call->world, kind, NULL, &entity),
-                       &entity);
+    return set_entity_result(
+        call,
+        has_argument(call, 1) ? sqe_json_spawn(call->connection, kind, call->arguments[1], &entity)
+                              : sqe_spawn(call->world, kind, NULL, &entity),
+        &entity);
 }
 
 static sqecs_status destroy_function(sqe_call *call)
@@ -71,7 +71,7 @@ static sqecs_status entity_function(sqe_call *call)
     SQE_TRY(sqe_value_for(&call->world->error, SQECS_TEXT, call->arguments[0], &name));
     if (name.type != SQE_VALUE_TEXT)
         return SQECS_OK;
-    return give_entity(call, sqe_entity_named(call->world, name, &entity), &entity);
+    return set_entity_result(call, sqe_entity_named(call->world, name, &entity), &entity);
 }
 
 static sqecs_status clone_function(sqe_call *call)
@@ -81,9 +81,9 @@ static sqecs_status clone_function(sqe_call *call)
     SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &source));
     if (sqlite3_value_type(call->arguments[0]) == SQLITE_NULL)
         return SQE_REFUSE(call->world, SQECS_CONSTRAINT,
-                          "the entity is NULL, as ecs_entity() gives for an unknown name");
+                          "the entity is NULL, as ecs_entity() returns for an unknown name");
     SQE_TRY(sqe_entity_require(call->world, source));
-    return give_entity(call, sqe_clone(call->world, source, &copy), &copy);
+    return set_entity_result(call, sqe_clone(call->world, source, &copy), &copy);
 }
 
 const sqe_function sqe_entity_functions[] = {
@@ -91,33 +91,33 @@ const sqe_function sqe_entity_functions[] = {
      .min_arguments = 0,
      .max_arguments = 2,
      .effect = SQE_CHANGES,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = spawn_function,
-     .help =
-         {"ecs_spawn([template [, json]])",
-          "Spawns an entity and gives its id. The JSON overrides values, and may add components.",
-          "SELECT ecs_spawn('rock', '{\"position\": {\"x\": 3}}')"}},
+     .help = {"ecs_spawn([template [, json]])",
+              "Spawns an entity and returns its id. The JSON overrides the template's values and "
+              "may add components.",
+              "SELECT ecs_spawn('rock', '{\"position\": {\"x\": 3}}')"}},
     {.name = "ecs_destroy",
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_CHANGES,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = destroy_function,
      .help = {"ecs_destroy(e)",
-              "Destroys an entity and its descendants. Gives 1, or 0 if it was dead.",
+              "Destroys an entity and its descendants. Returns 1, or 0 if it was already dead.",
               "SELECT ecs_destroy(3)"}},
     {.name = "ecs_alive",
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_READS,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = alive_function,
      .help = {"ecs_alive(e)", "1 if the entity is alive, else 0.", "SELECT ecs_alive(1)"}},
     {.name = "ecs_entity",
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_READS,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = entity_function,
      .help = {"ecs_entity(name)", "The id of the entity with that name, or NULL.",
               "SELECT ecs_entity('player')"}},
@@ -125,10 +125,10 @@ const sqe_function sqe_entity_functions[] = {
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_CHANGES,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = clone_function,
-     .help =
-         {"ecs_clone(e)",
-          "Copies an entity and its descendants, unnamed, with references among them redirected.",
-          "SELECT ecs_clone(1)"}},
+     .help = {"ecs_clone(e)",
+              "Copies an entity and its descendants without their names, and returns the new id. "
+              "References within the tree point to the copies.",
+              "SELECT ecs_clone(1)"}},
     {0}};

@@ -18,16 +18,17 @@ extern const sqe_function sqe_host_functions[];
 /* alter.c: reads the optional argument 'drop_unknown' at `position`. */
 sqecs_status sqe_drop_unknown_argument(sqe_call *call, int position, bool *drop_unknown);
 
-/* json.c: the entity's component after `previous`, which may be NULL, in order of name. Unlike ids,
- * names don't depend on the order in which tables were made. */
+/* json.c: returns the entity's component after `previous` in order of name, or NULL after the last.
+ * Pass NULL to get the first. Unlike the order of ids, this order doesn't depend on when the tables
+ * were created. */
 const sqe_component *sqe_component_after(const sqecs_world *world, uint32_t index,
                                          const sqe_component *previous);
 
-/* json_spawn.c: spawns from a template, or NULL, with the values of a JSON object. */
+/* json_spawn.c: spawns an entity with the values of a JSON object. `kind` is a template or NULL. */
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,
                             sqecs_entity *entity);
 
-/* Frees what that keeps for the next call. */
+/* Closes the private connection on which sqe_json_spawn parses JSON. */
 void sqe_json_reader_close(sqe_connection *connection);
 
 #endif

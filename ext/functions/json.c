@@ -113,9 +113,10 @@ const sqe_function sqe_json_functions[] = {
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_READS,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = json_function,
      .returns_json = true,
-     .help = {"ecs_json(e)", "The entity's components as one JSON object; NULL for a dead id.",
+     .help = {"ecs_json(e)",
+              "The entity's components as one JSON object, or NULL if the entity is dead.",
               "SELECT ecs_json(1) ->> '$.position.x'"}},
     {0}};

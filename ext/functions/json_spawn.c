@@ -1,4 +1,4 @@
-/* Spawning with the values of a JSON object, in the form that ecs_json gives. */
+/* Spawns an entity with the values of a JSON object, in the format that ecs_json returns. */
 #include "base/number.h"
 #include "functions/functions.h"
 #include "schema/parser.h"
@@ -11,7 +11,8 @@
 typedef struct json_draft {
     sqe_connection *connection;
     sqe_component *kind;
-    /* The template's parts, then the other components that the JSON names; and a row for each. */
+    /* The template's parts, then the other components that the JSON names. `rows` has a row for
+     * each of them. */
     SQE_ARRAY(sqe_component *) components;
     SQE_ARRAY(void *) rows;
     sqecs_entity *entity;
@@ -26,8 +27,9 @@ enum {
     JSON_NUMERAL
 };
 
-/* The last column is a real as it was written. A path cannot name a key with a quote in it, and
- * finds only the first of two equal keys. */
+/* Lists each field of each component in the JSON. The last column is a real number's original text,
+ * or NULL. That text is fetched by JSON path, so the query guards against two limits of paths: they
+ * can't name a key that contains a quote, and they find only the first of two equal keys. */
 static const char json_fields_sql[] =
     "SELECT c.key, c.type, f.key, f.value, json_type(?1), "
     "CASE WHEN f.type = 'real' AND f.key <> '' AND NOT instr(f.key, '\"') THEN "
@@ -35,8 +37,8 @@ static const char json_fields_sql[] =
     "FROM (SELECT 1) LEFT JOIN json_each(?1) c "
     "LEFT JOIN json_each(CASE c.type WHEN 'object' THEN c.value END) f";
 
-/* On the host's connection, a json_each that was used before sqlite3_deserialize would crash SQLite
- * afterwards. */
+/* JSON is parsed on a private connection. On the host's connection, using json_each before a
+ * sqlite3_deserialize would crash SQLite afterwards. */
 static sqecs_status open_json_reader(sqe_connection *connection)
 {
     sqlite3 *db = NULL;
@@ -109,8 +111,8 @@ static sqecs_status write_hex(sqe_connection *connection, const sqecs_field *fie
     return status;
 }
 
-/* As in an INSERT, null means the value that it would have had. A real that is spelled as ecs_json
- * spells it has the same bits on every SQLite. */
+/* As in an INSERT, null keeps the field's default. A real in the form that ecs_json writes is
+ * parsed here rather than by SQLite, so it has the same bits on every version. */
 static sqecs_status write_json_value(sqe_connection *connection, const sqecs_field *field,
                                      void *row, sqlite3_stmt *fields)
 {
@@ -200,8 +202,8 @@ static sqecs_status spawn_all_rows(sqecs_world *world, const json_draft *draft)
     return SQECS_OK;
 }
 
-/* Observers hear of the entity once it has all its components. */
-static sqecs_status spawn_and_announce(sqecs_world *world, void *argument)
+/* Notifies observers only once the entity has all its components. */
+static sqecs_status spawn_and_notify(sqecs_world *world, void *argument)
 {
     const json_draft *draft = argument;
     bool was_muted = world->observers->muted;
@@ -234,7 +236,7 @@ static sqecs_status draft_and_spawn(json_draft *draft, sqlite3_value *given)
         SQE_TRY(read_json(draft, json));
     if (draft->components.count == template_part_count(draft))
         return spawn_from_template(world, draft);
-    return sqe_world_attempt(world, spawn_and_announce, draft);
+    return sqe_world_attempt(world, spawn_and_notify, draft);
 }
 
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,

@@ -1,4 +1,5 @@
-/* The arithmetic that games need and SQLite lacks. NULL in gives NULL out. */
+/* Arithmetic that games need and SQLite lacks. ecs_wrap and ecs_clamp return NULL if any argument
+ * is NULL. */
 #include "functions/functions.h"
 #include "world/random.h"
 
@@ -37,7 +38,7 @@ static sqecs_status wrap_function(sqe_call *call)
     return SQECS_OK;
 }
 
-/* Exact, also for integers that a double would round. */
+/* Returns whether a < b. It is exact even for integers that a double would round. */
 static bool is_less(sqe_value a, double a_real, sqe_value b, double b_real)
 {
     if (a_real != b_real)
@@ -49,7 +50,7 @@ static bool is_less(sqe_value a, double a_real, sqe_value b, double b_real)
     return !sqe_value_as_integer(b, &right) || left < right;
 }
 
-/* max(lo, min(x, hi)), in which a tie goes to the bound. */
+/* Computes max(lo, min(x, hi)). If x equals a bound, the result is the bound, with its type. */
 static sqecs_status clamp_function(sqe_call *call)
 {
     double reals[3];
@@ -70,17 +71,17 @@ const sqe_function sqe_math_functions[] = {
      .min_arguments = 1,
      .max_arguments = 2,
      .effect = SQE_READS,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = random_function,
      .help = {"ecs_random(a [, b])",
-              "A REAL in [0, 1) that follows from the seed, the tick, the running system and the "
+              "A REAL in [0, 1), determined by the seed, the tick, the running system and the "
               "arguments.",
               "SELECT entity FROM health WHERE ecs_random(entity, 'loot') < 0.25"}},
     {.name = "ecs_wrap",
      .min_arguments = 3,
      .max_arguments = 3,
      .effect = SQE_PURE,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = wrap_function,
      .help = {"ecs_wrap(x, lo, hi)", "x wrapped into [lo, hi), as a REAL; NULL unless lo < hi.",
               "UPDATE position SET x = ecs_wrap(x, 0, 800)"}},
@@ -88,8 +89,8 @@ const sqe_function sqe_math_functions[] = {
      .min_arguments = 3,
      .max_arguments = 3,
      .effect = SQE_PURE,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = clamp_function,
-     .help = {"ecs_clamp(x, lo, hi)", "The nearest value to x from lo to hi.",
+     .help = {"ecs_clamp(x, lo, hi)", "x limited to the range from lo to hi: max(lo, min(x, hi)).",
               "UPDATE health SET hp = ecs_clamp(hp, 0, 100)"}},
     {0}};

@@ -1,4 +1,4 @@
-/* Settings and health. */
+/* ecs_config, ecs_check and ecs_version. */
 #include "base/text.h"
 #include "connection/transaction.h"
 #include "functions/functions.h"
@@ -6,7 +6,7 @@
 typedef struct setting_key {
     const char *name;
     sqecs_setting setting;
-    const char *words[2]; /* for 0 and 1, if it is shown as a word */
+    const char *words[2]; /* the words for the values 0 and 1; NULL for a numeric setting */
 } setting_key;
 
 static const setting_key setting_keys[] = {
@@ -49,7 +49,8 @@ static sqecs_status store_seed_setting(sqecs_world *world, void *seed)
     return sqecs_config_set(world, SQECS_SEED, *(const int64_t *)seed);
 }
 
-/* Only the seed is state, so the others can be set on a read-only database too. */
+/* Only the seed is part of the world's state and needs a transaction. The other settings can be
+ * changed even on a read-only database. */
 static sqecs_status config_function(sqe_call *call)
 {
     const setting_key *key = NULL;
@@ -89,25 +90,27 @@ const sqe_function sqe_setting_functions[] = {
     {.name = "ecs_config",
      .min_arguments = 1,
      .max_arguments = 2,
-     .effect = SQE_ON_ITS_OWN,
-     .reach = SQE_GUARDED,
+     .effect = SQE_SELF_MANAGED,
+     .scope = SQE_GUARDED,
      .run = config_function,
-     .help =
-         {"ecs_config(key [, value])",
-          "Reads or sets sync ('commit' or 'manual'), native, threads, seed, trust or max_bytes.",
-          "SELECT ecs_config('threads', 2)"}},
+     .help = {"ecs_config(key [, value])",
+              "Returns or changes a setting: sync ('commit' or 'manual'), native, threads, seed, "
+              "trust or max_bytes.",
+              "SELECT ecs_config('threads', 2)"}},
     {.name = "ecs_check",
      .min_arguments = 0,
      .max_arguments = 0,
      .effect = SQE_READS,
-     .reach = SQE_HOST_ONLY,
+     .scope = SQE_HOST_ONLY,
      .run = check_function,
-     .help = {"ecs_check()", "'ok', or what is inconsistent in the world.", "SELECT ecs_check()"}},
+     .help = {"ecs_check()",
+              "Checks the world's integrity, and returns 'ok' or a description of the problem.",
+              "SELECT ecs_check()"}},
     {.name = "ecs_version",
      .min_arguments = 0,
      .max_arguments = 0,
      .effect = SQE_PURE,
-     .reach = SQE_ANYWHERE,
+     .scope = SQE_ANYWHERE,
      .run = version_function,
      .help = {"ecs_version()", "The version of the extension.", "SELECT ecs_version()"}},
     {0}};

@@ -36,31 +36,30 @@ const sqe_function sqe_snapshot_functions[] = {
     {.name = "ecs_save",
      .min_arguments = 1,
      .max_arguments = 1,
-     .effect = SQE_RESCUES,
-     .reach = SQE_GUARDED,
+     .effect = SQE_READS_DIVERGED,
+     .scope = SQE_GUARDED,
      .run = call_save,
      .help = {"ecs_save(path)",
-              "Writes the world as an ordinary database, replacing the file atomically; gives the "
-              "number "
-              "of entities.",
+              "Writes the world to a snapshot, an ordinary database file, which it replaces "
+              "atomically. Returns the number of entities.",
               "SELECT ecs_save('world.db')"}},
     {.name = "ecs_import",
      .min_arguments = 1,
      .max_arguments = 1,
      .effect = SQE_RUNS_SQL,
-     .reach = SQE_GUARDED,
+     .scope = SQE_GUARDED,
      .run = call_import,
-     .help = {"ecs_import(path)", "Adds a snapshot's entities under new ids; gives their number.",
+     .help = {"ecs_import(path)",
+              "Adds a snapshot's entities under new ids. Returns the number added.",
               "SELECT ecs_import('world.db')"}},
     {.name = "ecs_load",
      .min_arguments = 1,
      .max_arguments = 2,
      .effect = SQE_RUNS_SQL,
-     .reach = SQE_GUARDED,
+     .scope = SQE_GUARDED,
      .run = call_load,
      .help = {"ecs_load(path [, 'drop_unknown'])",
-              "Replaces the world's contents with a snapshot's or a host database's, all or "
-              "nothing; gives "
-              "the number of entities.",
+              "Replaces the world's contents with those of a snapshot or a host database, "
+              "atomically. Returns the number of entities.",
               "SELECT ecs_load('world.db')"}},
     {0}};

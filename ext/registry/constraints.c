@@ -1,5 +1,6 @@
-/* SQLite lets a CHECK constraint call even a DIRECTONLY function, and doesn't say who is calling.
- * So the functions that a file must never call refuse to run while any file's table would. */
+/* SQLite lets a CHECK constraint call even a DIRECTONLY function, and doesn't tell the function who
+ * is calling. A file could use this to run ecs_save or ecs_config. So such a function first
+ * searches the table definitions of the open files, and fails if a constraint calls it. */
 #include "connection/statements.h"
 #include "registry/function.h"
 #include "sql/token.h"
@@ -46,7 +47,7 @@ static sqecs_status check_attached(sqe_connection *connection, const char *schem
     return status;
 }
 
-sqecs_status sqe_constraints_forbid(sqe_connection *connection, const char *function)
+sqecs_status sqe_require_no_constraint_calls(sqe_connection *connection, const char *function)
 {
     enum {
         FIRST_ATTACHED = 2

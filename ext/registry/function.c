@@ -4,12 +4,14 @@
 #include "connection/transaction.h"
 #include "host/host.h"
 
-/* From 3.45: the function may set a subtype. Older versions ignore it. */
+/* Since SQLite 3.45, this flag declares that a function may set a subtype. Older versions ignore
+ * it. */
 #ifndef SQLITE_RESULT_SUBTYPE
 #define SQLITE_RESULT_SUBTYPE 0x001000000
 #endif
 
-/* One function on one connection. SQLite holds it once for each number of arguments. */
+/* One function, as registered on one connection. SQLite holds one reference for each number of
+ * arguments that the function accepts. */
 struct sqe_binding {
     sqe_connection *connection;
     const sqe_function *function;
@@ -22,13 +24,14 @@ static sqecs_status run_function(sqecs_world *world, void *call_pointer)
     (void)world;
     sqe_call *call = call_pointer;
     const sqe_binding *binding = sqlite3_user_data(call->context);
-    if (binding->function->reach == SQE_GUARDED)
-        SQE_TRY(sqe_constraints_forbid(call->connection, binding->function->name));
+    if (binding->function->scope == SQE_GUARDED)
+        SQE_TRY(sqe_require_no_constraint_calls(call->connection, binding->function->name));
     return binding->function->run(call);
 }
 
-/* A change takes the write lock before it reads anything. Inside BEGIN, a read lock would outlast a
- * refusal, and keep both the other writer and a second try from succeeding. */
+/* A function that changes the world takes the write lock before it reads anything. If it read first
+ * inside BEGIN and then failed to get the write lock, it would keep its read lock, and neither the
+ * other writer nor a retry could succeed. */
 static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call)
 {
     if (function->effect == SQE_CHANGES)
@@ -37,7 +40,7 @@ static sqecs_status run_with_effect(const sqe_function *function, sqe_call *call
         return sqe_transaction_atomically(call->connection, run_function, call);
     if (function->effect == SQE_READS)
         SQE_TRY(sqe_connection_refresh(call->connection));
-    if (function->effect == SQE_RESCUES)
+    if (function->effect == SQE_READS_DIVERGED)
         SQE_TRY(sqe_host_refresh_unless_diverged(call->connection));
     return run_function(call->world, call);
 }
@@ -74,7 +77,7 @@ static int bind_function(sqe_connection *connection, const sqe_function *functio
     *binding = (sqe_binding){sqe_connection_hold(connection), function, 1, connection->bindings};
     connection->bindings = binding;
     int flags = SQLITE_UTF8 | (function->effect == SQE_PURE ? SQLITE_DETERMINISTIC : 0) |
-                (function->reach == SQE_ANYWHERE ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY) |
+                (function->scope == SQE_ANYWHERE ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY) |
                 (function->returns_json ? SQLITE_RESULT_SUBTYPE : 0);
     int code = SQLITE_OK;
     for (int n = function->min_arguments; code == SQLITE_OK && n <= function->max_arguments; n++) {
@@ -91,7 +94,7 @@ int sqe_functions_register(sqe_connection *connection)
     int code = SQLITE_OK;
     for (const sqe_function *const *group = connection->extension->function_groups; *group; group++)
         for (const sqe_function *function = *group; code == SQLITE_OK && function->name; function++)
-            if (function->reach == SQE_ANYWHERE || !connection->sandbox_of)
+            if (function->scope == SQE_ANYWHERE || !connection->sandbox_of)
                 code = bind_function(connection, function);
     return code;
 }
@@ -105,7 +108,7 @@ const sqe_function *sqe_function_find(const sqe_connection *connection, const ch
     return NULL;
 }
 
-bool sqe_function_is_in_place(const sqe_connection *connection, const sqe_function *function)
+bool sqe_function_is_registered(const sqe_connection *connection, const sqe_function *function)
 {
     for (const sqe_binding *binding = connection->bindings; binding; binding = binding->next)
         if (binding->function == function)

@@ -21,41 +21,47 @@ typedef struct sqe_call {
     sqlite3_value **arguments;
 } sqe_call;
 
+/* What a function does to the world, which decides how a call to it is wrapped. */
 typedef enum sqe_effect {
-    SQE_PURE,       /* the result follows from the arguments */
-    SQE_ON_ITS_OWN, /* refreshes the world, or joins the transaction, only if it needs to */
-    SQE_READS,      /* changes nothing that a transaction covers */
-    SQE_RESCUES,    /* the same, also when the database's tables no longer fit the world's rows */
-    SQE_CHANGES,    /* runs in sqe_transaction_change */
-    SQE_RUNS_SQL    /* runs in sqe_transaction_atomically */
+    SQE_PURE,         /* the result depends only on the arguments */
+    SQE_SELF_MANAGED, /* refreshes the world or joins the transaction itself, if it needs to */
+    SQE_READS,        /* runs after a refresh; changes nothing that a transaction covers */
+    /* Like SQE_READS, but also runs if the world has rows that the host database's tables no longer
+     * fit, so that the user can still save those rows. */
+    SQE_READS_DIVERGED,
+    SQE_CHANGES, /* runs in sqe_transaction_change */
+    SQE_RUNS_SQL /* runs in sqe_transaction_atomically */
 } sqe_effect;
 
-typedef enum sqe_reach {
+/* Which SQL may call a function. */
+typedef enum sqe_function_scope {
     SQE_ANYWHERE,
-    SQE_HOST_ONLY, /* not from a view, a trigger, or SQL that is not trusted */
-    SQE_GUARDED    /* nor from a constraint, as it reaches files or trust */
-} sqe_reach;
+    SQE_HOST_ONLY, /* not from a view, a trigger or the sandbox */
+    /* Like SQE_HOST_ONLY, and not from a CHECK constraint either. This is for the functions that
+     * can access files or grant trust. */
+    SQE_GUARDED
+} sqe_function_scope;
 
 typedef struct sqe_function {
     const char *name;
     int min_arguments, max_arguments;
     sqe_effect effect;
-    sqe_reach reach;
-    /* Sets the result, or fails; the function's name is then put before the world's message. */
+    sqe_function_scope scope;
+    /* Sets the SQL result, or fails. The caller prefixes the error with the function's name. */
     sqecs_status (*run)(sqe_call *call);
-    bool returns_json; /* with the subtype that marks it as JSON */
+    bool returns_json; /* the result has SQLite's JSON subtype */
     sqe_help help;
 } sqe_function;
 
 int sqe_functions_register(sqe_connection *connection);
 
-/* NULL if the function is not one of ours. */
+/* Returns the extension's function of that name, or NULL. */
 const sqe_function *sqe_function_find(const sqe_connection *connection, const char *name);
 
-/* Whether the host has not put another in its place. */
-bool sqe_function_is_in_place(const sqe_connection *connection, const sqe_function *function);
+/* Returns false if the host has replaced the function with its own, for any number of arguments. */
+bool sqe_function_is_registered(const sqe_connection *connection, const sqe_function *function);
 
-/* constraints.c: refuses if a table of `main` or of an attached database calls the function. */
-sqecs_status sqe_constraints_forbid(sqe_connection *connection, const char *function);
+/* constraints.c: fails if a CHECK constraint in `main` or an attached database calls `function`. */
+sqecs_status sqe_require_no_constraint_calls(sqe_connection *connection, const char *function);
 
 #endif

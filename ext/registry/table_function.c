@@ -41,7 +41,7 @@ static int connect_table_function(sqlite3 *db, void *connection, int count,
         .connection = sqe_connection_hold(connection), .function = function, .column_count = 1};
     for (const char *at = function->columns; *at; at++)
         table->column_count += *at == ',';
-    table->row_cells = table->column_count + (function->edit || function->keyed);
+    table->row_width = table->column_count + (function->edit || function->keyed);
     sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
     sqlite3_vtab_config(db, function->edit ? SQLITE_VTAB_DIRECTONLY : SQLITE_VTAB_INNOCUOUS);
     *made = &table->base;
@@ -56,10 +56,13 @@ static int disconnect_table_function(sqlite3_vtab *base)
     return SQLITE_OK;
 }
 
-/* SQLite asks for a plan with all other tables outside this one, and then with those of one term at
- * a time. If the arguments come from two tables only the first can succeed, and taking the id in it
- * would force the table that the id joins outside the search, to be scanned for each. */
-static bool may_take_entity(const sqe_table_function_vtab *table, sqlite3_index_info *info)
+/* Returns whether the plan should also consume an equality on the entity column. SQLite first asks
+ * for a plan with all other tables as outer loops, and then with the tables of one term at a time.
+ * If the arguments come from two tables, only the first request can succeed. Consuming the id there
+ * would force the table that supplies it into an outer loop too, where it would be scanned for each
+ * call. */
+static bool should_consume_entity_term(const sqe_table_function_vtab *table,
+                                       sqlite3_index_info *info)
 {
     int varying = 0;
     for (int term = 0; term < info->nConstraint; term++)
@@ -67,8 +70,10 @@ static bool may_take_entity(const sqe_table_function_vtab *table, sqlite3_index_
     return !table->function->by_entity || varying <= 1;
 }
 
-/* On 3.40 an OR term is planned with no argument at all, so xFilter reports a missing one. Taking
- * an id changes neither the cost, as the first use lists every row, nor the order, as IN would. */
+/* xBestIndex. SQLite 3.40 plans each branch of an OR without the arguments, so a missing argument
+ * only raises the cost here, and xFilter reports it. For a `by_entity` function, an equality on the
+ * id doesn't lower the cost, as the first call computes every row anyway. An IN list is not
+ * consumed, because that would change the order of the rows. */
 static int plan_table_function(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const sqe_table_function_vtab *table = (sqe_table_function_vtab *)base;
@@ -85,15 +90,15 @@ static int plan_table_function(sqlite3_vtab *base, sqlite3_index_info *info)
     if (key < 0 || (function->by_entity && sqlite3_vtab_in(info, key, -1)))
         return SQLITE_OK;
     info->idxNum |= SQE_JOINED_ON_KEY;
-    if (may_take_entity(table, info)) {
+    if (should_consume_entity_term(table, info)) {
         info->idxNum |= SQE_KEY_GIVEN;
         info->aConstraintUsage[key].argvIndex = given + 1;
     }
     return SQLITE_OK;
 }
 
-static sqecs_status carry_out_edit(const sqe_table_function_vtab *table, sqe_edit *edit,
-                                   sqlite3_value **rowids)
+static sqecs_status apply_table_edit(const sqe_table_function_vtab *table, sqe_edit *edit,
+                                     sqlite3_value **rowids)
 {
     sqecs_world *world = table->connection->world;
     if (edit->values && !sqe_value_equals(sqe_value_from(rowids[0]), sqe_value_from(rowids[1])))
@@ -110,7 +115,7 @@ static int edit_table_function(sqlite3_vtab *base, int count, sqlite3_value **ar
     sqe_edit edit = {table->connection, sqlite3_value_int64(arguments[0]),
                      count > 1 ? arguments + 2 : NULL,
                      sqlite3_vtab_on_conflict(table->connection->db) == SQLITE_REPLACE};
-    int code = sqe_table_function_report(table, carry_out_edit(table, &edit, arguments));
+    int code = sqe_table_function_report(table, apply_table_edit(table, &edit, arguments));
     *rowid = edit.rowid;
     return code;
 }

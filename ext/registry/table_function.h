@@ -13,30 +13,35 @@ enum {
     SQE_MAX_TABLE_FUNCTION_ARGUMENTS = 5
 };
 
+/* One call of a table function: the arguments for `fill`, and the rows that it adds. */
 typedef struct sqe_table_call {
     sqe_connection *connection;
     sqecs_world *world;
-    int count;                 /* of arguments */
-    sqlite3_value **arguments; /* only during the first fill */
-    sqlite3_value *key;        /* the same; if not NULL, only rows with this first column matter */
-    uint64_t resume;           /* leave it above 0 to be asked for more once these rows are read */
-    uint64_t horizon;          /* of the statement, for sqe_spawned_after */
+    int count;                 /* the number of arguments */
+    sqlite3_value **arguments; /* valid only during the first `fill` */
+    /* If not NULL, only the rows whose first column equals this value are needed. It is valid only
+     * during the first `fill`. */
+    sqlite3_value *key;
+    /* If `fill` leaves this above 0, it is called again for more rows once these are read. */
+    uint64_t resume;
+    uint64_t horizon; /* the calling statement's horizon, for sqe_spawned_after */
 
-    sqe_value_list cells;
+    /* The arguments, followed by the values of each row. */
+    sqe_value_list result;
 } sqe_table_call;
 
-static inline sqecs_status sqe_table_call_add_row(sqe_table_call *call, const sqe_value *cells,
+static inline sqecs_status sqe_table_call_add_row(sqe_table_call *call, const sqe_value *row,
                                                   size_t count)
 {
-    return sqe_value_list_add(&call->world->memory, &call->cells, cells, count);
+    return sqe_value_list_add(&call->world->memory, &call->result, row, count);
 }
 
-/* SQE_RESULT_ROW(call, sqe_text(name), sqe_integer(size)) adds a row, and gives a status. */
+/* SQE_RESULT_ROW(call, sqe_text(name), sqe_integer(size)) adds a row, and returns a status. */
 #define SQE_RESULT_ROW(call, ...)                                  \
     sqe_table_call_add_row(call, (const sqe_value[]){__VA_ARGS__}, \
                            sizeof((const sqe_value[]){__VA_ARGS__}) / sizeof(sqe_value))
 
-/* NULL for 0. */
+/* Returns the id as a SQL value, or SQL's NULL for entity 0. */
 static inline sqe_value sqe_entity_value(sqecs_entity entity)
 {
     return entity ? sqe_integer((int64_t)entity) : sqe_null();
@@ -45,28 +50,28 @@ static inline sqe_value sqe_entity_value(sqecs_entity entity)
 /* An INSERT, UPDATE or DELETE of one row. */
 typedef struct sqe_edit {
     sqe_connection *connection;
-    int64_t rowid;          /* 0 for an INSERT, which sets it */
-    sqlite3_value **values; /* by column; NULL for a DELETE */
-    bool replace;           /* OR REPLACE */
+    int64_t rowid;          /* 0 for an INSERT, whose handler sets it */
+    sqlite3_value **values; /* the new values, by column; NULL for a DELETE */
+    bool replace;           /* the statement has OR REPLACE */
 } sqe_edit;
 
 typedef struct sqe_table_function {
     const char *name;
-    const char *columns; /* as in CREATE TABLE, with no comma inside one */
+    const char *columns; /* as in CREATE TABLE; commas may only separate columns */
     int min_arguments, max_arguments;
-    int expected_rows; /* for the planner */
-    bool keyed;        /* `fill` makes use of the call's key, and ends each row with its rowid */
-    /* The first column is an id, and rows with the same are adjacent. As a join's inner loop, it is
-     * then listed once and looked up. */
+    int expected_rows; /* the estimate for SQLite's planner */
+    bool keyed;        /* `fill` uses the call's key, and ends each row with its rowid */
+    /* The first column is an entity id, and rows with the same id are adjacent. As the inner loop
+     * of a join, the function then computes its rows once, and looks each id up in them. */
     bool by_entity;
     sqecs_status (*fill)(sqe_table_call *call);
-    /* Makes the table writable, by the host alone. Runs under a mark, with a sqe_edit. Each row
-     * of `fill` then ends with one more cell, its rowid. */
+    /* If set, the table is writable, though not from the sandbox, a view or a trigger. The task
+     * gets a sqe_edit, and is undone if it fails. `fill` must then end each row with its rowid. */
     sqe_task edit;
     sqe_help help;
 } sqe_table_function;
 
-/* NULL if there is none of that name. */
+/* Returns the table function of that name, or NULL. */
 const sqe_table_function *sqe_table_function_find(const sqe_connection *connection,
                                                   const char *name);
 

@@ -1,20 +1,20 @@
-/* Filling a table function's call, and reading it. */
+/* The cursor of a table function: it calls `fill`, and steps through the rows that `fill` added. */
 #include "registry/table_function_cursor.h"
 
 #include "base/keymap.h"
 #include "connection/transaction.h"
 #include "world/spawn_order.h"
 
-/* The call's cells are the arguments, then the rows. */
+/* Positions are offsets into `call.result`, which holds the arguments and then the rows. */
 typedef struct table_function_cursor {
     sqlite3_vtab_cursor base;
     sqe_table_function_vtab *table;
     sqe_table_call call;
     size_t argument_bytes;
-    size_t row;            /* its first cell */
-    size_t end;            /* of the rows that are wanted */
-    bool reusable;         /* the call has all rows for its arguments */
-    sqe_keymap first_rows; /* by entity; made when the call is first used again */
+    size_t row;            /* the offset of the current row */
+    size_t end;            /* the offset after the last row to return */
+    bool reusable;         /* `call` holds every row for its arguments */
+    sqe_keymap first_rows; /* entity -> offset of its first row + 1; built on first reuse */
 } table_function_cursor;
 
 int sqe_table_function_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
@@ -39,7 +39,7 @@ int sqe_table_function_close(sqlite3_vtab_cursor *base)
 {
     sqe_table_call *call = &((table_function_cursor *)base)->call;
     sqe_scan_close(call->world);
-    sqe_value_list_free(&call->world->memory, &call->cells);
+    sqe_value_list_free(&call->world->memory, &call->result);
     sqe_keymap_free(&((table_function_cursor *)base)->first_rows, &call->world->memory);
     sqlite3_free(base);
     return SQLITE_OK;
@@ -49,14 +49,14 @@ static sqecs_status list_rows(table_function_cursor *cursor)
 {
     sqe_table_call *call = &cursor->call;
     do {
-        cursor->row = call->cells.values.count = (size_t)call->count;
-        call->cells.bytes.count = cursor->argument_bytes;
+        cursor->row = call->result.values.count = (size_t)call->count;
+        call->result.bytes.count = cursor->argument_bytes;
         sqecs_status status = cursor->table->function->fill(call);
         call->arguments = NULL;
         call->key = NULL;
         SQE_TRY(status);
-    } while (call->resume && cursor->row == call->cells.values.count);
-    cursor->end = call->cells.values.count;
+    } while (call->resume && cursor->row == call->result.values.count);
+    cursor->end = call->result.values.count;
     return SQECS_OK;
 }
 
@@ -64,37 +64,38 @@ static bool has_same_arguments(const sqe_table_call *call, int count, sqlite3_va
 {
     bool same = call->count == count;
     for (int i = 0; same && i < count; i++)
-        same = sqe_value_equals(sqe_value_list_at(&call->cells, (size_t)i),
+        same = sqe_value_equals(sqe_value_list_at(&call->result, (size_t)i),
                                 sqe_value_from(arguments[i]));
     return same;
 }
 
-static sqecs_status index_sheet(table_function_cursor *cursor)
+static sqecs_status index_rows_by_entity(table_function_cursor *cursor)
 {
     const sqe_table_call *call = &cursor->call;
-    for (size_t row = call->cells.values.count; row > (size_t)call->count;) {
-        row -= cursor->table->row_cells;
+    for (size_t row = call->result.values.count; row > (size_t)call->count;) {
+        row -= cursor->table->row_width;
         SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, &call->world->memory));
-        sqe_keymap_set(&cursor->first_rows, (uint64_t)call->cells.values.items[row].integer,
+        sqe_keymap_set(&cursor->first_rows, (uint64_t)call->result.values.items[row].integer,
                        row + 1);
     }
     return SQECS_OK;
 }
 
-static sqecs_status look_up_in_sheet(table_function_cursor *cursor, sqecs_entity entity)
+static sqecs_status seek_to_entity_rows(table_function_cursor *cursor, sqecs_entity entity)
 {
     const sqe_table_call *call = &cursor->call;
     if (!cursor->first_rows.count)
-        SQE_TRY(index_sheet(cursor));
+        SQE_TRY(index_rows_by_entity(cursor));
     uint64_t first = sqe_keymap_get(&cursor->first_rows, entity);
-    cursor->row = cursor->end = first ? (size_t)first - 1 : call->cells.values.count;
-    while (cursor->end < call->cells.values.count &&
-           call->cells.values.items[cursor->end].integer == (int64_t)entity)
-        cursor->end += cursor->table->row_cells;
+    cursor->row = cursor->end = first ? (size_t)first - 1 : call->result.values.count;
+    while (cursor->end < call->result.values.count &&
+           call->result.values.items[cursor->end].integer == (int64_t)entity)
+        cursor->end += cursor->table->row_width;
     return SQECS_OK;
 }
 
-static sqecs_status start_sheet(table_function_cursor *cursor, int given, sqlite3_value **arguments)
+static sqecs_status start_table_call(table_function_cursor *cursor, int given,
+                                     sqlite3_value **arguments)
 {
     const sqe_table_function *function = cursor->table->function;
     sqe_table_call *call = &cursor->call;
@@ -102,9 +103,10 @@ static sqecs_status start_sheet(table_function_cursor *cursor, int given, sqlite
     if (cursor->reusable && (given & SQE_JOINED_ON_KEY) &&
         has_same_arguments(call, count, arguments)) {
         cursor->row = (size_t)count;
-        cursor->end = call->cells.values.count;
-        return given & SQE_KEY_GIVEN ? look_up_in_sheet(cursor, sqe_entity_from(arguments[count]))
-                                     : SQECS_OK;
+        cursor->end = call->result.values.count;
+        return given & SQE_KEY_GIVEN
+                   ? seek_to_entity_rows(cursor, sqe_entity_from(arguments[count]))
+                   : SQECS_OK;
     }
     cursor->reusable = false;
     sqe_keymap_free(&cursor->first_rows, &call->world->memory);
@@ -115,10 +117,10 @@ static sqecs_status start_sheet(table_function_cursor *cursor, int given, sqlite
                           function->help.usage);
     call->arguments = arguments;
     call->key = given & SQE_KEY_GIVEN ? arguments[call->count] : NULL;
-    call->resume = call->cells.values.count = call->cells.bytes.count = 0;
+    call->resume = call->result.values.count = call->result.bytes.count = 0;
     for (int i = 0; i < call->count; i++)
         SQE_TRY(SQE_RESULT_ROW(call, sqe_value_from(arguments[i])));
-    cursor->argument_bytes = call->cells.bytes.count;
+    cursor->argument_bytes = call->result.bytes.count;
     SQE_TRY(list_rows(cursor));
     cursor->reusable = function->by_entity;
     return SQECS_OK;
@@ -130,7 +132,7 @@ int sqe_table_function_start(sqlite3_vtab_cursor *base, int given, const char *u
     (void)unused;
     (void)count;
     table_function_cursor *cursor = (table_function_cursor *)base;
-    return sqe_table_function_report(cursor->table, start_sheet(cursor, given, arguments));
+    return sqe_table_function_report(cursor->table, start_table_call(cursor, given, arguments));
 }
 
 int sqe_table_function_ended(sqlite3_vtab_cursor *base)
@@ -142,7 +144,7 @@ int sqe_table_function_ended(sqlite3_vtab_cursor *base)
 int sqe_table_function_next(sqlite3_vtab_cursor *base)
 {
     table_function_cursor *cursor = (table_function_cursor *)base;
-    cursor->row += cursor->table->row_cells;
+    cursor->row += cursor->table->row_width;
     if (cursor->call.resume && sqe_table_function_ended(base))
         return sqe_table_function_report(cursor->table, list_rows(cursor));
     return SQLITE_OK;
@@ -156,19 +158,20 @@ int sqe_table_function_column(sqlite3_vtab_cursor *base, sqlite3_context *contex
     size_t column_count = cursor->table->column_count;
     if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)call->count)
         return SQLITE_OK;
-    sqe_value_result(context, sqe_value_list_at(&call->cells, column < column_count
-                                                                  ? cursor->row + column
-                                                                  : column - column_count));
+    sqe_value_result(context, sqe_value_list_at(&call->result, column < column_count
+                                                                   ? cursor->row + column
+                                                                   : column - column_count));
     return SQLITE_OK;
 }
 
-/* SQLite tells rows apart by it under OR and RIGHT JOIN, so it must not depend on the key. */
+/* SQLite identifies rows by rowid under OR and RIGHT JOIN, so a row's rowid must be the same
+ * whether or not the row was looked up by key. */
 int sqe_table_function_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const table_function_cursor *cursor = (table_function_cursor *)base;
     const sqe_table_function_vtab *table = cursor->table;
-    *rowid = table->row_cells > table->column_count
-                 ? cursor->call.cells.values.items[cursor->row + table->column_count].integer
-                 : (int64_t)((cursor->row - (size_t)cursor->call.count) / table->row_cells + 1);
+    *rowid = table->row_width > table->column_count
+                 ? cursor->call.result.values.items[cursor->row + table->column_count].integer
+                 : (int64_t)((cursor->row - (size_t)cursor->call.count) / table->row_width + 1);
     return SQLITE_OK;
 }

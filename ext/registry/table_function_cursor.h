@@ -1,23 +1,24 @@
-/* What a table function's virtual table and its cursor share. */
+/* Declarations shared by a table function's virtual table and its cursor. */
 #ifndef SQE_TABLE_FUNCTION_CURSOR_H
 #define SQE_TABLE_FUNCTION_CURSOR_H
 
 #include "registry/table_function.h"
 
-/* idxNum has a bit for each argument given, and these. */
+/* The bits of idxNum. The lowest bits say which arguments are given. */
 enum {
     SQE_ARGUMENT_BITS = (1 << SQE_MAX_TABLE_FUNCTION_ARGUMENTS) - 1,
-    SQE_JOINED_ON_KEY =
-        1 << SQE_MAX_TABLE_FUNCTION_ARGUMENTS,            /* a term compares the first column */
-    SQE_KEY_GIVEN = 2 << SQE_MAX_TABLE_FUNCTION_ARGUMENTS /* and its value follows the arguments */
+    /* The statement has an equality on the first column. */
+    SQE_JOINED_ON_KEY = 1 << SQE_MAX_TABLE_FUNCTION_ARGUMENTS,
+    /* xFilter receives the value for the first column, after the arguments. */
+    SQE_KEY_GIVEN = 2 << SQE_MAX_TABLE_FUNCTION_ARGUMENTS
 };
 
 typedef struct sqe_table_function_vtab {
     sqlite3_vtab base;
     sqe_connection *connection;
     const sqe_table_function *function;
-    size_t column_count; /* without the arguments */
-    size_t row_cells;    /* with the rowid, if rows have their own */
+    size_t column_count; /* not counting the hidden columns for the arguments */
+    size_t row_width;    /* the values per row: column_count, plus 1 if rows end with a rowid */
 } sqe_table_function_vtab;
 
 static inline int sqe_table_function_report(sqe_table_function_vtab *table, sqecs_status status)

@@ -1,5 +1,5 @@
-/* A query's text is searched for the names of functions and virtual tables that are not harmless.
- * Any token may be a name, so some are refused that SQLite would allow. */
+/* Searches a query's text for the names of unsafe functions and virtual tables. The text is not
+ * parsed, and any token may be a name, so this rejects some queries that SQLite would allow. */
 #include "sandbox/query_guard.h"
 
 #include "base/text.h"
@@ -8,10 +8,10 @@
 #include "sql/token.h"
 
 enum {
-    LONGEST_GUARDED_NAME = 256
+    MAX_GUARDED_NAME = 256
 };
 
-/* The token that names the module, or an END. */
+/* Returns the module's name in a CREATE VIRTUAL TABLE statement, or else a SQE_TOKEN_END. */
 static sqe_token module_of(const char *definition)
 {
     sqe_lexer lexer = sqe_lexer_over(definition, strlen(definition));
@@ -21,10 +21,10 @@ static sqe_token module_of(const char *definition)
     return is_virtual ? lexer.token : (sqe_token){SQE_TOKEN_END, "", 0};
 }
 
-/* False if the token can be no name, or is too long a one. */
-static bool read_guarded_name(sqe_token token, char name[LONGEST_GUARDED_NAME])
+/* Unquotes the token into `name`. Returns false if the token can't be a name, or is too long. */
+static bool read_guarded_name(sqe_token token, char name[MAX_GUARDED_NAME])
 {
-    if (!sqe_token_may_be_name(token) || token.length >= LONGEST_GUARDED_NAME)
+    if (!sqe_token_may_be_name(token) || token.length >= MAX_GUARDED_NAME)
         return false;
     sqe_token_unquote(token, name);
     return true;
@@ -32,32 +32,34 @@ static bool read_guarded_name(sqe_token token, char name[LONGEST_GUARDED_NAME])
 
 bool sqe_module_is(const char *definition, const char *module)
 {
-    char name[LONGEST_GUARDED_NAME];
+    char name[MAX_GUARDED_NAME];
     return read_guarded_name(module_of(definition), name) && sqe_name_equals(name, module);
 }
 
-static bool token_names(sqe_token token, const char *name, char *room)
+static bool token_names(sqe_token token, const char *name, char *buffer)
 {
     if (!sqe_token_may_be_name(token))
         return false;
-    sqe_token_unquote(token, room);
-    return sqe_name_equals(room, name);
+    sqe_token_unquote(token, buffer);
+    return sqe_name_equals(buffer, name);
 }
 
-/* LIKE and its kin call a function with no bracket. `room` holds any token of the text. */
-static bool is_mentioned(const char *sql, const char *name, bool as_function, char *room)
+/* Returns whether `sql` contains the name, or with `as_function` a call to it. LIKE, GLOB, REGEXP
+ * and MATCH call a function without parentheses. `buffer` must fit any token of `sql`. */
+static bool is_mentioned(const char *sql, const char *name, bool as_function, char *buffer)
 {
     bool is_operator = sqe_name_equals(name, "like") || sqe_name_equals(name, "glob") ||
                        sqe_name_equals(name, "regexp") || sqe_name_equals(name, "match");
     sqe_lexer lexer = sqe_lexer_over(sql, strlen(sql));
     while (lexer.token.kind != SQE_TOKEN_END)
-        if (token_names(sqe_lexer_take(&lexer), name, room) &&
+        if (token_names(sqe_lexer_take(&lexer), name, buffer) &&
             (!as_function || is_operator || sqe_token_is(lexer.token, "(")))
             return true;
     return false;
 }
 
-/* The modules that SQLite would let a view use. Some only declare tables, under other names. */
+/* Returns whether SQLite would let a view use the module. "component", "query" and the like are not
+ * tables themselves, but the modules of tables that the user declares. */
 static bool is_harmless_module(const sqe_connection *connection, const char *name)
 {
     static const char *const harmless[] = {
@@ -70,33 +72,32 @@ static bool is_harmless_module(const sqe_connection *connection, const char *nam
     return function && !function->edit;
 }
 
-/* Each row of `listed` has a name, whether that is a function's, and a table's definition or NULL.
- */
+/* Fails if `sql` mentions an unsafe name from `listed`. Each row of `listed` has a name, whether it
+ * names a function, and the CREATE statement of a table or else empty text. */
 static sqecs_status refuse_listed_names(sqe_connection *connection, sqlite3_stmt *listed,
-                                        const char *sql, char *room)
+                                        const char *sql, char *buffer)
 {
     int code = SQLITE_ROW;
     while ((code = sqlite3_step(listed)) == SQLITE_ROW) {
         const char *name = (const char *)sqlite3_column_text(listed, 0);
         const char *definition = (const char *)sqlite3_column_text(listed, 2);
         bool is_function = sqlite3_column_int(listed, 1);
-        char module[LONGEST_GUARDED_NAME] = "";
+        char module[MAX_GUARDED_NAME] = "";
         if (!name || !definition)
             return sqe_out_of_memory(&connection->world->error);
         read_guarded_name(module_of(definition), module);
         if ((is_function || !is_harmless_module(connection, *definition ? module : name)) &&
-            is_mentioned(sql, name, is_function, room))
-            return SQE_REFUSE(
-                connection->world, SQECS_INVALID,
-                "unsafe use of %s in a query that a file can hold: declare the query in "
-                "temp, or read a view that has it",
-                name);
+            is_mentioned(sql, name, is_function, buffer))
+            return SQE_REFUSE(connection->world, SQECS_INVALID,
+                              "unsafe use of %s in a query that is stored in a database file: "
+                              "declare the query in temp, or read a view that uses it",
+                              name);
     }
     return sqe_sql_status(connection, code);
 }
 
 static sqecs_status refuse_names_for(sqe_connection *connection, const char *schema,
-                                     const char *sql, char *room)
+                                     const char *sql, char *buffer)
 {
     int trusts_schema = 0;
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, -1, &trusts_schema);
@@ -111,18 +112,18 @@ static sqecs_status refuse_names_for(sqe_connection *connection, const char *sch
                                        "WHERE flags & %d OR NOT (builtin OR %d OR flags & %d) "
                                        "UNION ALL SELECT name, 0, '' FROM main.pragma_module_list",
                                        SQLITE_DIRECTONLY, trusts_schema, SQLITE_INNOCUOUS));
-    sqecs_status status = refuse_listed_names(connection, listed, sql, room);
+    sqecs_status status = refuse_listed_names(connection, listed, sql, buffer);
     sqlite3_finalize(listed);
     return status;
 }
 
 sqecs_status sqe_query_guard(sqe_connection *connection, const char *sql)
 {
-    char *room = sqe_strdup(&connection->world->memory, sql);
-    sqecs_status status = room ? refuse_names_for(connection, NULL, sql, room) : SQECS_NOMEM;
+    char *buffer = sqe_strdup(&connection->world->memory, sql);
+    sqecs_status status = buffer ? refuse_names_for(connection, NULL, sql, buffer) : SQECS_NOMEM;
     const char *schema = NULL;
     for (int i = 0; status == SQECS_OK && (schema = sqlite3_db_name(connection->db, i)); i++)
-        status = refuse_names_for(connection, schema, sql, room);
-    sqe_free(&connection->world->memory, room);
+        status = refuse_names_for(connection, schema, sql, buffer);
+    sqe_free(&connection->world->memory, buffer);
     return status;
 }

@@ -1,4 +1,5 @@
-/* Holding a table USING query that came from a file to the rules that SQLite has for a view. */
+/* Applies SQLite's rules for stored views to a query table (USING query) that is stored in a
+ * file. */
 #ifndef SQE_QUERY_GUARD_H
 #define SQE_QUERY_GUARD_H
 
@@ -6,11 +7,11 @@
 
 #define SQE_QUERY_MODULE "query"
 
-/* Whether the statement, as SQLite keeps it, creates a virtual table of that module. */
+/* Returns whether `definition`, from sqlite_schema, creates a virtual table of that module. */
 bool sqe_module_is(const char *definition, const char *module);
 
-/* Refuses a SELECT from a file that names what a view there could not use. SQLite's own guards
- * don't cover SQL that we prepare. */
+/* Fails if the SELECT names a function or table that a stored view may not use. SQLite's own checks
+ * don't cover SQL that we prepare ourselves. */
 sqecs_status sqe_query_guard(sqe_connection *connection, const char *sql);
 
 #endif

@@ -14,17 +14,18 @@
 enum {
     BASE_STEPS = 50000000,
     STEPS_PER_ENTITY = 2000,
-    NATIVE_OPERATIONS_PER_STEP = 16, /* which take about as long */
+    NATIVE_OPERATIONS_PER_STEP = 16, /* this many take about as long as one of SQLite's steps */
     STEPS_PER_CHECK = 200,
     CHECKS_PER_POLL = 500,
-    LONGEST_VALUE = 1000000,
+    MAX_SANDBOX_VALUE_BYTES = 1000000,
     BASE_WORKING_BYTES = 256000000
 };
 
-/* Some steps are slow, such as searching a long text. One that takes longer counts as several. */
+/* Some steps are slow, such as searching a long text. So time counts against the budget too, at
+ * this many seconds per step. */
 #define SECONDS_PER_STEP 2e-7
 
-/* Asking the system for the process's memory takes microseconds. */
+/* Asking the operating system for the process's memory use takes microseconds, so do it rarely. */
 #define SECONDS_BETWEEN_MEASURES 1e-3
 
 static const char *const harmless_functions[] = {
@@ -46,7 +47,7 @@ static const char *const harmless_functions[] = {
     "typeof",       "unhex",      "unicode",    "unistr",       "unixepoch",    "unlikely",
     "upper",        "zeroblob"};
 
-/* Each also has a twin that starts with jsonb. */
+/* The suffixes of the allowed JSON functions, after "json" or "jsonb". */
 static const char *const harmless_json_endings[] = {
     "",         "_array",       "_array_length", "_error_position",
     "_extract", "_group_array", "_group_object", "_insert",
@@ -66,14 +67,15 @@ static bool is_harmless_function(const sqe_connection *sandbox, const char *name
 {
     const sqe_function *ours = sqe_function_find(sandbox, name);
     if (ours)
-        return ours->reach == SQE_ANYWHERE;
+        return ours->scope == SQE_ANYWHERE;
     if (sqe_name_starts_with(name, "json"))
         return is_among(name + (sqe_name_starts_with(name, "jsonb") ? 5 : 4), harmless_json_endings,
                         SQE_COUNT_OF(harmless_json_endings));
     return is_among(name, harmless_functions, SQE_COUNT_OF(harmless_functions));
 }
 
-/* Every table here is harmless. Those that stand for a PRAGMA ask again when they run it. */
+/* The sandbox has only harmless tables, so every read and write is allowed. A pragma_* table calls
+ * the authorizer again when it runs its PRAGMA, and is denied then. */
 static int authorize_in_sandbox(void *sandbox, int action, const char *first, const char *second,
                                 const char *schema, const char *trigger)
 {
@@ -100,8 +102,8 @@ static int64_t working_bytes_allowed(const sqe_connection *sandbox)
     return BASE_WORKING_BYTES + 16 * (int64_t)sandbox->world->memory.bytes;
 }
 
-/* A SQLite that keeps no statistics of its memory reports none in use. The growth of the whole
- * process then stands in for it, from the first measure on. */
+/* If SQLite's memory statistics are off, sqlite3_memory_used returns 0. The limit then applies to
+ * the growth of the whole process since the first measurement. */
 static bool takes_too_much_memory(sqe_connection *sandbox, double now)
 {
     sqe_budget *budget = &sandbox->budget;
@@ -131,8 +133,8 @@ static int check_sandbox_progress(void *sandbox_pointer)
                                  sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
 }
 
-/* Opening runs the process's automatic extensions, whose modules are dropped again. */
-static int confine(sqlite3 *db)
+/* Opening a connection runs the process's automatic extensions, so drop the modules they added. */
+static int restrict_connection(sqlite3 *db)
 {
     static const char *kept_modules[] = {"json_each", "json_tree", "jsonb_each", "jsonb_tree",
                                          NULL};
@@ -140,7 +142,7 @@ static int confine(sqlite3 *db)
     sqlite3_drop_modules(db, kept_modules);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, (int *)NULL);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_SANDBOX_VALUE_BYTES);
     sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200);
     sqlite3_limit(db, SQLITE_LIMIT_VDBE_OP, 250000);
     return code;
@@ -151,7 +153,7 @@ static sqecs_status create_sandbox(sqe_connection *host)
     sqlite3 *db = NULL;
     int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (code == SQLITE_OK)
-        code = confine(db);
+        code = restrict_connection(db);
     if (code == SQLITE_OK)
         code = sqe_connection_create(host->extension, db, host->world, host, &host->sandbox);
     if (code != SQLITE_OK) {
@@ -195,15 +197,16 @@ void sqe_sandbox_close(sqe_connection *host)
 sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status)
 {
     return SQE_REFUSE(world, status,
-                      "%s (SQL from a file is confined to the world's tables and harmless "
-                      "functions; if you trust it, run SELECT ecs_config('trust', 1))",
+                      "%s (SQL from a file runs in a sandbox, with only the world's tables and "
+                      "harmless functions; if you trust it, run SELECT ecs_config('trust', 1))",
                       world->error.message);
 }
 
-static sqecs_status refuse_more_steps(sqecs_world *world)
+static sqecs_status fail_over_budget(sqecs_world *world)
 {
     return sqe_sandbox_explain(
-        world, SQE_REFUSE(world, SQECS_LIMIT, "it went over the steps or memory of one tick"));
+        world,
+        SQE_REFUSE(world, SQECS_LIMIT, "it exceeded the budget of steps or memory for one tick"));
 }
 
 sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
@@ -218,18 +221,18 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
             .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
             .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
     budget->steps -= STEPS_PER_CHECK;
-    return budget->steps < 0 ? refuse_more_steps(world) : SQECS_OK;
+    return budget->steps < 0 ? fail_over_budget(world) : SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
 {
     sqe_optional_calls sqlite = sqe_sqlite_optional();
     if (uses_sqlite && (!sqlite.progress_handler || !sqlite.set_authorizer))
-        return SQE_REFUSE(sandbox->world, SQECS_FAILED,
-                          "this SQLite was built without %s and cannot confine SQL from a file, of "
-                          "which only native statements run; if you trust the file, run "
-                          "SELECT ecs_config('trust', 1)",
-                          sqlite.progress_handler ? "an authorizer" : "a progress handler");
+        return SQE_REFUSE(
+            sandbox->world, SQECS_FAILED,
+            "this SQLite was built without %s and cannot sandbox SQL from a file, so only native "
+            "statements run; if you trust the file, run SELECT ecs_config('trust', 1)",
+            sqlite.progress_handler ? "an authorizer" : "a progress handler");
     sqe_budget *budget = &sandbox->budget;
     double now = sqe_stopwatch();
     int64_t bytes = sqlite3_memory_used();
@@ -246,7 +249,7 @@ sqecs_status sqe_sandbox_charge(sqe_connection *sandbox, uint64_t operations)
     budget->steps -= (int64_t)(operations / NATIVE_OPERATIONS_PER_STEP);
     if (sqe_stopwatch() > budget->deadline)
         budget->steps = -1;
-    return budget->steps < 0 ? refuse_more_steps(sandbox->world) : SQECS_OK;
+    return budget->steps < 0 ? fail_over_budget(sandbox->world) : SQECS_OK;
 }
 
 sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status status)
@@ -255,7 +258,7 @@ sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status s
     int64_t steps_by_time = (int64_t)((budget->deadline - sqe_stopwatch()) / SECONDS_PER_STEP);
     budget->counting = false;
     if (code == SQLITE_INTERRUPT && budget->steps < 0)
-        return refuse_more_steps(sandbox->world);
+        return fail_over_budget(sandbox->world);
     budget->steps = SQE_MIN(budget->steps, steps_by_time);
     return code == SQLITE_AUTH || code == SQLITE_TOOBIG
                ? sqe_sandbox_explain(sandbox->world, status)

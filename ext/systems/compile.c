@@ -1,4 +1,4 @@
-/* From a system's text to its statements. */
+/* Splits a system's SQL into statements, prepares each, and compiles it natively if possible. */
 #include "base/text.h"
 #include "sandbox/sandbox.h"
 #include "sql/token.h"
@@ -16,7 +16,7 @@ static sqecs_status check_parameters(sqecs_world *world, sqlite3_stmt *statement
     return SQECS_OK;
 }
 
-/* This comes before SQLite sees the text, as merely preparing a PRAGMA can run it. */
+/* Call this before SQLite sees the text, because merely preparing a PRAGMA can run it. */
 static sqecs_status check_first_word(sqecs_world *world, sqe_token word)
 {
     static const char *const allowed[] = {"INSERT", "REPLACE", "UPDATE", "DELETE",
@@ -29,8 +29,8 @@ static sqecs_status check_first_word(sqecs_world *world, sqe_token word)
                       (int)sqe_utf8_prefix(word.text, word.length, 40), word.text);
 }
 
-/* Leaves the statement to SQLite after all. */
-static void withdraw_plan(sqe_sql_statement *statement, sqe_error *reason, const char *why)
+/* Discards the statement's native plan, so that SQLite runs it, and records the reason. */
+static void discard_native_plan(sqe_sql_statement *statement, sqe_error *reason, const char *why)
 {
     sqe_native_free(statement->compiled);
     statement->compiled = NULL;
@@ -47,14 +47,14 @@ static sqecs_status compile_statement(sqe_sql_program *program, sqe_sql_statemen
                                &statement->compiled, reason));
     if (statement->compiled &&
         sqlite3_stmt_readonly(statement->prepared) != sqe_native_is_select(statement->compiled))
-        withdraw_plan(statement, reason, "the host's authorizer has SQLite ignore it");
+        discard_native_plan(statement, reason, "the host's authorizer makes SQLite ignore it");
     const sqe_host_insert *insert =
         statement->compiled ? sqe_native_host_insert(statement->compiled) : NULL;
     sqecs_status status =
-        insert ? sqe_host_insert_prepare(program->runs_on, insert, &statement->inserting)
+        insert ? sqe_host_insert_prepare(program->runs_on, insert, &statement->host_insert)
                : SQECS_OK;
     if (status != SQECS_OK)
-        withdraw_plan(statement, reason, world->error.message);
+        discard_native_plan(statement, reason, world->error.message);
     return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
@@ -64,9 +64,9 @@ static sqecs_status plan_statement(sqe_sql_program *program, sqe_sql_statement *
     if (!program->native)
         sqe_error_set(&reason, "the setting native is 0: ecs_config('native', 1) turns it on");
     else if (program->counts_changes)
-        sqe_error_set(
-            &reason, "last_insert_rowid(), changes() and total_changes() tell only of what SQLite "
-                     "runs, so it runs all of a system that calls one; ecs_spawn() gives a new id");
+        sqe_error_set(&reason, "last_insert_rowid(), changes() and total_changes() only reflect "
+                               "statements that SQLite runs, so SQLite runs every statement of a "
+                               "system that calls one; ecs_spawn() returns a new id");
     else
         SQE_TRY(compile_statement(program, statement, &reason));
     statement->reason = sqe_strdup(&program->connection->world->memory, reason.message);
@@ -99,7 +99,8 @@ static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statemen
     return plan_statement(program, statement);
 }
 
-/* None of the statements allowed has a semicolon inside it. */
+/* Reads and prepares the next statement. It ends at the first semicolon, because none of the
+ * allowed kinds of statement can contain one. */
 static sqecs_status take_statement(sqe_sql_program *program, sqe_lexer *lexer)
 {
     sqecs_world *world = program->connection->world;
@@ -126,7 +127,7 @@ static const char *engine_of(const sqe_sql_program *program)
     return engine;
 }
 
-/* Notes the calls that bear on more than their own statement. */
+/* Looks for function calls that affect how the whole program must run. */
 static void note_calls(sqe_sql_program *program, sqe_lexer lexer)
 {
     for (; lexer.token.kind != SQE_TOKEN_END; sqe_lexer_take(&lexer)) {

@@ -12,7 +12,7 @@ static void unprepare_program(sqe_sql_program *program)
     for (size_t i = 0; i < program->statements.count; i++) {
         sqe_sql_statement *statement = &program->statements.items[i];
         sqlite3_finalize(statement->prepared);
-        sqlite3_finalize(statement->inserting);
+        sqlite3_finalize(statement->host_insert);
         sqe_native_free(statement->compiled);
         sqe_free(&world->memory, statement->reason);
     }
@@ -35,8 +35,9 @@ void sqe_programs_discard(sqe_connection *connection)
     }
 }
 
-/* A system that is one native UPDATE can run beside others, unless it has an budget to keep. */
-static void offer_stages(sqe_sql_program *program)
+/* Lets the scheduler run the system concurrently with others, if it is a single native UPDATE.
+ * Sandboxed systems are excluded, because their work must be charged to a budget. */
+static void enable_staged_run(sqe_sql_program *program)
 {
     const sqe_compiled *compiled = program->statements.items->compiled;
     if (program->statements.count == 1 && compiled && program->trusted &&
@@ -73,7 +74,7 @@ static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
     program->schema_epoch = program->connection->schema_epoch;
     sqecs_status status = sqe_program_compile(program);
     if (status == SQECS_OK)
-        offer_stages(program);
+        enable_staged_run(program);
     else
         unprepare_program(program);
     return status;
@@ -140,8 +141,8 @@ sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_valu
     if (program->statements.count > 1 || !sqlite3_stmt_readonly(select) ||
         (size_t)sqlite3_column_count(select) != column_count)
         return SQE_REFUSE(world, SQECS_INVALID,
-                          "the query is no SELECT of the columns that it was declared with: drop "
-                          "it, and create it again");
+                          "the query is not a SELECT of the columns that it was declared with: "
+                          "drop it, and create it again");
     int64_t changed = 0;
     program->executor.delivered = rows;
     sqecs_status status = sqe_program_run(world, query, &changed);

@@ -1,5 +1,5 @@
-/* A SQL system's program: its statements, each prepared by SQLite and, where the native executor
- * knows every construct, compiled to a plan as well. */
+/* A SQL system's program: its list of statements. SQLite prepares each statement, and the native
+ * executor also compiles it to a plan if it supports every construct. */
 #ifndef SQE_PROGRAM_H
 #define SQE_PROGRAM_H
 
@@ -11,15 +11,15 @@ enum {
 };
 
 typedef struct sqe_sql_statement {
-    const char *text; /* in the program's `sql` */
+    const char *text; /* points into the program's `sql` */
     size_t length;
     sqlite3_stmt *prepared;
-    sqe_compiled *compiled;  /* NULL if SQLite runs it */
-    char *reason;            /* then: why */
-    sqlite3_stmt *inserting; /* takes the compiled rows, if they go into a table of the host */
+    sqe_compiled *compiled;    /* the native plan, or NULL if SQLite runs the statement */
+    char *reason;              /* why there is no native plan, for ecs_explain */
+    sqlite3_stmt *host_insert; /* inserts the plan's rows, if the target is a host's table */
 } sqe_sql_statement;
 
-/* As the `engine` column shows it. */
+/* Returns the statement's engine, as the column `engine` shows it. */
 static inline const char *sqe_statement_engine(const sqe_sql_statement *statement)
 {
     return !statement->compiled                       ? "sqlite"
@@ -28,8 +28,8 @@ static inline const char *sqe_statement_engine(const sqe_sql_statement *statemen
 }
 
 typedef struct sqe_statement_profile {
-    sqe_profile figures;
-    bool is_timed; /* in every run */
+    sqe_profile stats;
+    bool is_timed; /* every run is timed, rather than a sample */
 } sqe_statement_profile;
 
 struct sqe_sql_program {
@@ -38,17 +38,17 @@ struct sqe_sql_program {
     char *sql;
     bool trusted;
     bool running;
-    bool counts_changes; /* it asks SQLite what its statements changed */
-    bool is_query;       /* the SELECT of a table USING query */
-    bool is_guarded;     /* such a table that is not in temp */
+    bool counts_changes; /* it calls changes(), total_changes() or last_insert_rowid() */
+    bool is_query;       /* it is the SELECT of a query table (USING query) */
+    bool is_guarded;     /* it is a query outside temp, so sqe_query_guard must check it */
     sqe_executor executor;
-    SQE_ARRAY(sqe_statement_profile) profiles; /* by statement; they outlast preparing it again */
+    SQE_ARRAY(sqe_statement_profile) profiles; /* by statement; kept when it is prepared again */
 
-    /* NULL until it is prepared: the connection, or its sandbox. */
+    /* Where the statements run: `connection` or its sandbox. NULL until the program is prepared. */
     sqe_connection *runs_on;
     SQE_ARRAY(sqe_sql_statement) statements;
-    uint64_t catalog_version, schema_epoch; /* for which they hold */
-    bool native;                            /* the setting, then */
+    uint64_t catalog_version, schema_epoch; /* their values when the program was prepared */
+    bool native;                            /* the setting `native` when it was prepared */
     sqe_sql_program *next, *previous;
 };
 
@@ -58,10 +58,11 @@ sqecs_status sqe_program_create(sqe_connection *connection, const char *sql, boo
 sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sql, bool is_guarded,
                                       sqe_program **program);
 
-/* Refuses a query that is guarded, if it names what a view could not use. */
+/* Fails if the query has `is_guarded` set, and names something that a stored view may not use. */
 sqecs_status sqe_program_guard(const sqe_program *query);
 
-/* Runs a query, and adds its rows. Refuses if they don't have that many columns any more. */
+/* Runs a query, and appends its rows to `rows`. Fails if it no longer has `column_count`
+ * columns. */
 sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_value_list *rows);
 
 /* Runs statements once, as ecs_exec does. Call it inside sqe_transaction_atomically. */
@@ -72,7 +73,7 @@ void sqe_programs_discard(sqe_connection *connection);
 
 /* ---- compile.c ---- */
 
-/* Fills an empty program's statements, on `runs_on`. */
+/* Prepares and compiles the statements of a program that has none yet. `runs_on` must be set. */
 sqecs_status sqe_program_compile(sqe_sql_program *program);
 
 /* ---- run.c: the `run` and the `stages` of a prepared program ---- */

@@ -1,4 +1,4 @@
-/* Running a program's statements, natively where they are compiled, and keeping their profiles. */
+/* Runs a program's statements, natively if they are compiled, and updates their profiles. */
 #include "systems/program.h"
 
 #include "base/stopwatch.h"
@@ -8,14 +8,14 @@
 #include "sqlite/values.h"
 #include "world/catalog.h"
 
-/* Reading the time would be much of a short run, so of a statement that has never done more work
- * than this, only some runs are timed. */
+/* Reading the clock would take a large share of a short run. So until a statement exceeds
+ * MAX_UNTIMED_OPERATIONS in one run, only a sample of its runs is timed. */
 enum {
     MAX_UNTIMED_OPERATIONS = 20000,
     UNTIMED_RUNS_PER_TIMING = 32
 };
 
-/* With `rows`, keeps those that it gives. */
+/* Steps the statement to its end, and appends its results to `rows` unless that is NULL. */
 static int step_to_end(sqe_connection *connection, sqlite3_stmt *statement, sqe_value_list *rows,
                        sqecs_status *status)
 {
@@ -50,8 +50,8 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
     return SQECS_OK;
 }
 
-static sqecs_status run_into_host(sqe_sql_program *program, const sqe_sql_statement *statement,
-                                  bool *done, int64_t *rows)
+static sqecs_status run_host_insert(sqe_sql_program *program, const sqe_sql_statement *statement,
+                                    bool *done, int64_t *rows)
 {
     sqe_value_list delivered = {0};
     program->executor.delivered = &delivered;
@@ -59,7 +59,7 @@ static sqecs_status run_into_host(sqe_sql_program *program, const sqe_sql_statem
     program->executor.delivered = NULL;
     if (status == SQECS_OK && *done)
         status =
-            sqe_host_insert_run(program->runs_on, statement->inserting, &delivered,
+            sqe_host_insert_run(program->runs_on, statement->host_insert, &delivered,
                                 sqe_native_host_insert(statement->compiled)->column_count, rows);
     sqe_value_list_free(&program->runs_on->world->memory, &delivered);
     return status;
@@ -69,8 +69,8 @@ static sqecs_status run_compiled(sqe_sql_program *program, const sqe_sql_stateme
                                  bool *done, int64_t *rows)
 {
     sqe_connection *runs_on = program->runs_on;
-    if (statement->inserting)
-        return run_into_host(program, statement, done, rows);
+    if (statement->host_insert)
+        return run_host_insert(program, statement, done, rows);
     if (!runs_on->sandbox_of)
         return sqe_native_run(statement->compiled, done, rows);
     SQE_TRY(sqe_sandbox_enter(runs_on, sqe_native_is_mixed(statement->compiled)));
@@ -79,7 +79,8 @@ static sqecs_status run_compiled(sqe_sql_program *program, const sqe_sql_stateme
                              status);
 }
 
-/* A host function that an earlier statement called may have changed the catalog. */
+/* Runs the native plan, or falls back to SQLite. The plan is skipped if the catalog has changed
+ * since it was compiled, as a host function called by an earlier statement can cause. */
 static sqecs_status run_on_either_executor(sqe_sql_program *program, size_t number, int64_t *rows)
 {
     const sqe_sql_statement *statement = &program->statements.items[number];
@@ -89,12 +90,12 @@ static sqecs_status run_on_either_executor(sqe_sql_program *program, size_t numb
         SQE_TRY(run_compiled(program, statement, &done, rows));
     if (done)
         return SQECS_OK;
-    program->profiles.items[number].figures.fallbacks += statement->compiled != NULL;
+    program->profiles.items[number].stats.fallbacks += statement->compiled != NULL;
     program->profiles.items[number].is_timed = true;
     return interpret_statement(program, statement, rows);
 }
 
-static sqecs_status run_confined(sqe_sql_program *program, size_t number, int64_t *rows)
+static sqecs_status run_sandboxed(sqe_sql_program *program, size_t number, int64_t *rows)
 {
     sqe_memory *memory = &program->runs_on->world->memory;
     SQE_TRY(sqe_sandbox_admit(program->runs_on));
@@ -105,14 +106,14 @@ static sqecs_status run_confined(sqe_sql_program *program, size_t number, int64_
 static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int64_t *rows)
 {
     sqe_statement_profile *profile = &program->profiles.items[number];
-    bool is_timed = profile->is_timed || profile->figures.runs % UNTIMED_RUNS_PER_TIMING == 0;
+    bool is_timed = profile->is_timed || profile->stats.runs % UNTIMED_RUNS_PER_TIMING == 0;
     double start = is_timed ? sqe_stopwatch() : 0;
     int64_t changed = 0;
     program->executor.operations = 0;
-    SQE_TRY((program->trusted ? run_on_either_executor : run_confined)(program, number, &changed));
+    SQE_TRY((program->trusted ? run_on_either_executor : run_sandboxed)(program, number, &changed));
     profile->is_timed |= program->executor.operations > MAX_UNTIMED_OPERATIONS;
-    sqe_profile_count_run(&profile->figures, changed,
-                          is_timed ? sqe_stopwatch() - start : profile->figures.last_seconds);
+    sqe_profile_count_run(&profile->stats, changed,
+                          is_timed ? sqe_stopwatch() - start : profile->stats.last_seconds);
     *rows += changed;
     return SQECS_OK;
 }
@@ -131,7 +132,7 @@ sqecs_status sqe_program_run(sqecs_world *world, sqe_program *base, int64_t *row
     return status;
 }
 
-/* ---- Beside other systems ---- */
+/* ---- Running concurrently with other systems (sqe_stages) ---- */
 
 static sqecs_status begin_staged_plan(sqecs_world *world, sqe_program *base, size_t *items)
 {
@@ -150,18 +151,18 @@ static void work_on_staged_plan(sqe_program *base, size_t item, uint32_t worker)
 static sqecs_status end_staged_plan(sqecs_world *world, sqe_program *base, int64_t *rows)
 {
     sqe_sql_program *program = (sqe_sql_program *)base;
-    sqe_profile *figures = &program->profiles.items->figures;
+    sqe_profile *stats = &program->profiles.items->stats;
     bool done = false;
     int64_t changed = 0;
     sqecs_status status =
         sqe_native_end(program->statements.items->compiled, &done, rows ? &changed : NULL);
     if (status == SQECS_OK && rows && !done) {
-        figures->fallbacks++;
+        stats->fallbacks++;
         status = interpret_statement(program, program->statements.items, &changed);
     }
     program->running = false;
     if (status == SQECS_OK && rows) {
-        sqe_profile_count_run(figures, changed, world->schedule->active->last_seconds);
+        sqe_profile_count_run(stats, changed, world->schedule->active->last_seconds);
         *rows += changed;
     }
     return status;

@@ -1,4 +1,4 @@
-/* The tables of entities by component, by ancestry and by change. */
+/* The table functions that list entities' components, the hierarchy and tracked changes. */
 #include "functions/functions.h"
 #include "table_functions/table_functions.h"
 #include "world/changes.h"
@@ -19,7 +19,7 @@ static sqecs_status list_components_at(sqe_table_call *call, uint32_t index)
     return SQECS_OK;
 }
 
-/* A page of entities at a time. */
+/* Lists one page of entities per call. `call->resume` is the page to continue from. */
 static sqecs_status list_entity_components(sqe_table_call *call)
 {
     const sqecs_world *world = call->world;
@@ -99,7 +99,7 @@ static sqecs_status list_removed(sqe_table_call *call)
 }
 
 #define TREE_COLUMNS "entity INTEGER, parent INTEGER, depth INTEGER"
-#define CHANGE_LISTING                                                                         \
+#define CHANGE_TABLE_MEMBERS                                                                   \
     .columns = "entity INTEGER", .min_arguments = 1, .max_arguments = 1, .expected_rows = 100, \
     .by_entity = true
 
@@ -129,20 +129,22 @@ const sqe_table_function sqe_entity_table_functions[] = {
      .help = {"ecs_tree([e])", "The entity and its descendants, or every entity, parents first.",
               "SELECT entity, parent, depth FROM ecs_tree(1)"}},
     {.name = "ecs_added",
-     CHANGE_LISTING,
+     CHANGE_TABLE_MEMBERS,
      .fill = list_added,
      .help = {"ecs_added(name)",
-              "The entities that got a tracked component since the system's last run, or outside a "
-              "system since the last tick began.",
+              "The entities whose row of a tracked component was added since the system's previous "
+              "run or, outside a system, since the last tick began.",
               "SELECT entity FROM ecs_added('health')"}},
     {.name = "ecs_changed",
-     CHANGE_LISTING,
+     CHANGE_TABLE_MEMBERS,
      .fill = list_changed,
-     .help = {"ecs_changed(name)", "As ecs_added, and also those in whose row a value differs.",
+     .help = {"ecs_changed(name)",
+              "Like ecs_added, but also lists the entities whose row has a different value.",
               "SELECT hp FROM ecs_changed('health') JOIN health USING (entity)"}},
     {.name = "ecs_removed",
-     CHANGE_LISTING,
+     CHANGE_TABLE_MEMBERS,
      .fill = list_removed,
-     .help = {"ecs_removed(name)", "As ecs_added, for those that lost the component or died.",
+     .help = {"ecs_removed(name)",
+              "Like ecs_added, but lists the entities that lost the component or were destroyed.",
               "SELECT entity FROM ecs_removed('health')"}},
     {0}};

@@ -1,4 +1,4 @@
-/* ecs_help, gathered from the rows that define the functions and tables. */
+/* ecs_help. Most of its rows come from the `help` of each sqe_function and sqe_table_function. */
 #include "table_functions/series.h"
 #include "table_functions/table_functions.h"
 
@@ -11,29 +11,31 @@ static const struct {
      "module",
      {"USING component(name TYPE [DEFAULT literal] [NOT NULL] [INDEXED], ..., tracked=true, "
       "transient=true)",
-      "At most one row for each entity; with no fields, a tag. The types are INT, INT32, INT16, "
-      "INT8, UINT32, UINT16, UINT8, BOOL, REAL, FLOAT32, TEXT, BLOB, BYTES(n) and ENTITY [ON "
-      "DELETE "
-      "CASCADE].",
+      "A table with at most one row per entity. A component with no fields is a tag. The types are "
+      "INT, INT32, INT16, INT8, UINT32, UINT16, UINT8, BOOL, REAL, FLOAT32, TEXT, BLOB, BYTES(n) "
+      "and ENTITY [ON DELETE CASCADE].",
       "CREATE VIRTUAL TABLE aim USING component(target ENTITY, range FLOAT32 DEFAULT 50)"}},
     {"singleton",
      "module",
-     {"USING singleton(fields)", "Exactly one row, for game-wide state. Change it with UPDATE.",
+     {"USING singleton(fields)",
+      "A table with exactly one row, for game-wide state. Change it with UPDATE.",
       "CREATE VIRTUAL TABLE game USING singleton(score INT, lives INT DEFAULT 3)"}},
     {"event",
      "module",
      {"USING event(fields)",
-      "A queue. Each system sees each row once, and a row is dropped when all have seen it.",
+      "An event queue. Each system sees each event once, and an event is dropped when all its "
+      "readers have seen it.",
       "CREATE VIRTUAL TABLE hit USING event(target ENTITY, amount INT)"}},
     {"template",
      "module",
      {"USING template(component[(field = literal, ...)], ...)",
-      "A kind of entity. INSERT spawns one for each row; its columns are <component>_<field>.",
+      "A list of components with starting values. Each row that you INSERT spawns an entity. The "
+      "columns are entity and <component>_<field>.",
       "CREATE VIRTUAL TABLE comet USING template(position, velocity(dx = 40))"}},
     {"spatial",
      "module",
      {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...])",
-      "An index for ecs_within, ecs_nearest and ecs_overlaps, which is always current.",
+      "A spatial index for ecs_within, ecs_nearest and ecs_overlaps. It updates itself.",
       "CREATE VIRTUAL TABLE living USING spatial(position(x, y), health)"}},
     {"query",
      "module",
@@ -43,12 +45,13 @@ static const struct {
     {"ecs_entities",
      "table",
      {"ecs_entities(entity, name, parent, enabled)",
-      "The live entities. INSERT spawns, and DELETE destroys with the descendants.",
+      "The live entities. INSERT spawns an entity. DELETE destroys the entity and its descendants.",
       "INSERT INTO ecs_entities(name, parent) VALUES ('turret', 1)"}},
     {"generate_series",
      "table",
      {SQE_SERIES_USAGE,
-      "The integers from start to stop as `value`, on hosts that have no such table of their own.",
+      "The integers from start to stop in the column value. If the program has its own "
+      "generate_series, that version is used.",
       "SELECT value FROM generate_series(1, 9, 4)"}},
 };
 

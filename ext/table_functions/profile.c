@@ -1,4 +1,4 @@
-/* ecs_explain and ecs_profile: how each statement of a system runs, and what that takes. */
+/* ecs_explain and ecs_profile: how each statement of a system runs, and how long it takes. */
 #include "connection/statements.h"
 #include "sandbox/query_guard.h"
 #include "schedule/schedule.h"
@@ -39,16 +39,17 @@ static sqecs_status list_plans_of_program(sqe_table_call *call, sqe_sql_program 
 static sqecs_status names_a_query(sqe_connection *connection, const char *name, bool *does)
 {
     sqe_arena arena = {.memory = &connection->world->memory};
-    sqe_resolved_table meaning = {0};
+    sqe_resolved_table resolved = {0};
     sqecs_status status = sqe_executor_find_table(&(sqe_executor){.connection = connection}, NULL,
-                                                  name, &arena, &meaning);
-    *does = status == SQECS_OK && meaning.definition &&
-            sqe_module_is(meaning.definition, SQE_QUERY_MODULE);
+                                                  name, &arena, &resolved);
+    *does = status == SQECS_OK && resolved.definition &&
+            sqe_module_is(resolved.definition, SQE_QUERY_MODULE);
     sqe_arena_free(&arena);
     return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
 }
 
-/* A query compiles into whatever reads it, so this has the query's own plan. */
+/* A query table is compiled into the statement that reads it, so the plan of SELECT * is the
+ * query's own plan. */
 static sqecs_status list_plan_of_query(sqe_table_call *call, const char *name)
 {
     sqe_program *program = NULL;
@@ -91,19 +92,19 @@ static sqecs_status list_plans(sqe_table_call *call)
     return list_plans_of_program(call, program);
 }
 
-static sqecs_status list_figures(sqe_table_call *call, uint32_t index, size_t number,
-                                 sqe_value statement, const char *engine,
-                                 const sqe_profile *figures)
+static sqecs_status add_profile_row(sqe_table_call *call, uint32_t index, size_t number,
+                                    sqe_value statement, const char *engine,
+                                    const sqe_profile *stats)
 {
     return SQE_RESULT_ROW(call, sqe_text(sqecs_blob_data(sqe_system_at(call->world, index)->name)),
-                          statement, sqe_text(engine), sqe_integer(figures->runs),
-                          sqe_integer(figures->rows), sqe_real(figures->seconds),
-                          sqe_real(figures->last_seconds), sqe_real(figures->max_seconds),
-                          sqe_integer(figures->fallbacks),
+                          statement, sqe_text(engine), sqe_integer(stats->runs),
+                          sqe_integer(stats->rows), sqe_real(stats->seconds),
+                          sqe_real(stats->last_seconds), sqe_real(stats->max_seconds),
+                          sqe_integer(stats->fallbacks),
                           sqe_integer(index * ROWIDS_PER_SYSTEM + (int64_t)number + 1));
 }
 
-/* A system whose SQL doesn't compile now has no statements to list. */
+/* A system whose SQL no longer compiles has no statements to list. */
 static sqecs_status list_profiles(sqe_table_call *call)
 {
     sqecs_world *world = call->world;
@@ -113,16 +114,16 @@ static sqecs_status list_profiles(sqe_table_call *call)
         SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
         const sqe_system *system = sqe_system_at(world, (uint32_t)index);
         if (system && !system->sql)
-            SQE_TRY(
-                list_figures(call, (uint32_t)index, 0, sqe_null(), "c", &system->runner->profile));
+            SQE_TRY(add_profile_row(call, (uint32_t)index, 0, sqe_null(), "c",
+                                    &system->runner->profile));
         if (!system || !system->sql || !engine)
             continue;
         const sqe_sql_program *program = (const sqe_sql_program *)system->runner->program;
         for (size_t i = 0; i < program->statements.count; i++) {
             const sqe_sql_statement *statement = &program->statements.items[i];
-            SQE_TRY(list_figures(call, (uint32_t)index, i, text_of_statement(statement),
-                                 sqe_statement_engine(statement),
-                                 &program->profiles.items[i].figures));
+            SQE_TRY(add_profile_row(call, (uint32_t)index, i, text_of_statement(statement),
+                                    sqe_statement_engine(statement),
+                                    &program->profiles.items[i].stats));
         }
     }
     return SQECS_OK;
@@ -139,7 +140,7 @@ static sqecs_status clear_profile(sqecs_world *world, void *argument)
     sqe_sql_program *program =
         system && system->sql ? (sqe_sql_program *)system->runner->program : NULL;
     if (program && number < program->profiles.count)
-        program->profiles.items[number].figures = (sqe_profile){0};
+        program->profiles.items[number].stats = (sqe_profile){0};
     else if (system)
         system->runner->profile = (sqe_profile){0};
     return SQECS_OK;
@@ -153,7 +154,8 @@ const sqe_table_function sqe_profile_table_functions[] = {
      .expected_rows = 2,
      .fill = list_plans,
      .help = {"ecs_explain(name)",
-              "Each statement of a system, or a query: its native plan, or why SQLite runs it.",
+              "For each statement of a system or query table: the native plan, or the reason why "
+              "SQLite runs it.",
               "SELECT engine, detail FROM ecs_explain('move')"}},
     {.name = "ecs_profile",
      .columns =
@@ -165,6 +167,6 @@ const sqe_table_function sqe_profile_table_functions[] = {
      .help =
          {"ecs_profile(system, statement, engine, runs, rows, seconds, last_seconds, max_seconds, "
           "fallbacks)",
-          "What each statement of each system has taken. DELETE sets the figures to zero.",
+          "The runs, rows and time of each statement or C system. DELETE resets the figures.",
           "SELECT system, engine, seconds FROM ecs_profile ORDER BY seconds DESC"}},
     {0}};

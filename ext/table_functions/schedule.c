@@ -5,7 +5,8 @@
 #include "table_functions/table_functions.h"
 #include "world/host.h"
 
-/* The columns that can be written come first, and are the first fields of the row. */
+/* The writable columns come first, in the same order as the first fields of sqe_system and
+ * sqe_phase. SYSTEM_STATISTICS is the first read-only column. */
 enum {
     SYSTEM_SQL = 1,
     SYSTEM_STATISTICS = 8,
@@ -53,7 +54,7 @@ static sqecs_status list_phases(sqe_table_call *call)
     return SQECS_OK;
 }
 
-/* NULL means the default. */
+/* Writes one column's value into `row`. NULL stands for the value in `defaults`. */
 static sqecs_status write_column(sqecs_world *world, const sqecs_field *column, void *row,
                                  const void *defaults, sqlite3_value *given)
 {
@@ -61,7 +62,7 @@ static sqecs_status write_column(sqecs_world *world, const sqecs_field *column, 
     const char *text = NULL;
     if (sqlite3_value_nochange(given))
         return SQECS_OK;
-    /* readfile() gives a BLOB, and an empty cell of a CSV file empty text. */
+    /* Accept a BLOB, as from readfile(). Treat empty text, as from a CSV file, as NULL. */
     if (column->type == SQECS_TEXT && sqlite3_value_type(given) != SQLITE_NULL) {
         SQE_TRY(sqe_text_argument(world, given, "it", &text));
         value = sqe_text(*text ? text : NULL);
@@ -77,7 +78,7 @@ static sqecs_status write_column(sqecs_world *world, const sqecs_field *column, 
     return SQECS_OK;
 }
 
-/* `row` holds its text, and starts with its name. */
+/* `row` must own references to its TEXT fields. Its first field is the name, for error messages. */
 static sqecs_status write_columns(const sqe_edit *edit, const char *what,
                                   const sqecs_field *columns, size_t count, void *row,
                                   const void *defaults)
@@ -92,7 +93,8 @@ static sqecs_status write_columns(const sqe_edit *edit, const char *what,
     return SQECS_OK;
 }
 
-/* OR REPLACE keeps the row's place and its timers, so that reloading a file disturbs nothing. */
+/* Returns the index of the row to change, or SQE_NO_INDEX for a new row. OR REPLACE reuses the
+ * existing row, so that reloading a file of rules keeps each system's order and timers. */
 static uint64_t edited_index(const sqe_edit *edit, const sqe_table *table)
 {
     if (edit->rowid)
@@ -101,8 +103,9 @@ static uint64_t edited_index(const sqe_edit *edit, const sqe_table *table)
     return name ? sqe_schedule_find(table, name) : SQE_NO_INDEX;
 }
 
-/* On 3.40, UPDATE ... FROM tells of no column that it leaves it alone. */
-static bool tells_what_is_set(const sqe_edit *edit)
+/* Returns whether we can tell which columns the statement sets. On SQLite 3.40, UPDATE ... FROM
+ * marks no column as unchanged. */
+static bool knows_assigned_columns(const sqe_edit *edit)
 {
     for (int i = 0; i < SYSTEM_COLUMN_COUNT; i++)
         if (sqlite3_value_nochange(edit->values[i]))
@@ -112,7 +115,7 @@ static bool tells_what_is_set(const sqe_edit *edit)
 
 static sqecs_status check_statistics_untouched(sqecs_world *world, const sqe_edit *edit)
 {
-    for (int i = SYSTEM_STATISTICS; tells_what_is_set(edit) && i < SYSTEM_COLUMN_COUNT; i++)
+    for (int i = SYSTEM_STATISTICS; knows_assigned_columns(edit) && i < SYSTEM_COLUMN_COUNT; i++)
         if (!sqlite3_value_nochange(edit->values[i]) &&
             (edit->rowid || sqlite3_value_type(edit->values[i]) != SQLITE_NULL))
             return SQE_REFUSE(world, SQECS_INVALID,
@@ -148,8 +151,9 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
                           &default_system));
     const sqe_system *old = index < SQE_NO_INDEX ? sqe_system_at(world, (uint32_t)index) : NULL;
     SQE_TRY(check_system_edit(world, system, old));
-    bool sets_sql = !old || !sqe_blob_equals(old->sql, system->sql) ||
-                    (tells_what_is_set(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
+    bool sets_sql =
+        !old || !sqe_blob_equals(old->sql, system->sql) ||
+        (knows_assigned_columns(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
     system->trusted |= sets_sql;
     if (old)
         sqe_system_take_timers(world, system, old);
@@ -215,6 +219,7 @@ const sqe_table_function sqe_schedule_table_functions[] = {
      .fill = list_phases,
      .edit = edit_phase,
      .help = {"ecs_phases(name, priority, interval)",
-              "The groups of systems, low priority first. One with an interval repeats as a whole.",
+              "The groups of systems, lowest priority first. A phase with an interval runs all its "
+              "systems once per fixed step.",
               "INSERT INTO ecs_phases VALUES ('physics', 250, 1.0 / 120)"}},
     {0}};

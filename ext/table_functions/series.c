@@ -4,7 +4,7 @@
 
 #define SERIES_NAME "generate_series"
 
-/* The column `value` comes first, and then these. idxNum has a bit for each that is given. */
+/* The hidden columns, which follow the column `value`. idxNum has a bit for each one given. */
 enum {
     SERIES_START,
     SERIES_STOP,
@@ -99,7 +99,7 @@ static int start_series(sqlite3_vtab_cursor *base, int given, const char *unused
     return SQLITE_OK;
 }
 
-/* Unsigned distances hold the way between any two integers. */
+/* The distance to `stop` is unsigned, so that it can't overflow for any two integers. */
 static int advance_series(sqlite3_vtab_cursor *base)
 {
     series_cursor *cursor = (series_cursor *)base;
@@ -136,8 +136,8 @@ static int note_series_module(void *found, int count, char **names, char **colum
     return 0;
 }
 
-/* The pragma, unlike its table, reads nothing from the database. If the host's authorizer denies
- * it, the host may have the module. */
+/* PRAGMA module_list, unlike the table pragma_module_list, doesn't read the database. If the host's
+ * authorizer denies it, register nothing, as the host may have its own generate_series. */
 int sqe_series_register(sqe_connection *connection)
 {
     static const sqlite3_module module = {.xConnect = connect_series,

@@ -6,7 +6,7 @@
 
 #define SQE_SERIES_USAGE "generate_series(start [, stop [, step]])"
 
-/* Does nothing on a connection that has a module of that name. */
+/* Registers generate_series, unless the connection already has a module of that name. */
 int sqe_series_register(sqe_connection *connection);
 
 #endif

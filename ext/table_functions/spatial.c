@@ -18,7 +18,7 @@ static sqecs_status spatial_argument(sqe_table_call *call, int number, sqe_compo
                       (*index)->name, sqe_kind_name((*index)->kind));
 }
 
-/* NaN for NULL. */
+/* Reads a coordinate or a radius. NULL becomes NaN, which matches nothing. */
 static sqecs_status length_argument(sqe_table_call *call, int number, const char *what,
                                     double *length)
 {
@@ -28,7 +28,7 @@ static sqecs_status length_argument(sqe_table_call *call, int number, const char
     return sqe_real_argument(call->world, call->arguments[number], what, length);
 }
 
-/* The point follows the index and one more argument. */
+/* Reads the point's coordinates, which start at the third argument. */
 static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *index, double *point)
 {
     static const char *const names[SQE_MAX_AXES] = {"x", "y", "z"};
@@ -42,7 +42,7 @@ static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *i
     return SQECS_OK;
 }
 
-static uint64_t age_of_asking_statement(sqe_table_call *call)
+static uint64_t calling_statement_horizon(sqe_table_call *call)
 {
     uint64_t horizon = sqe_statement_horizon(call->connection);
     sqe_scan_close(call->world);
@@ -54,7 +54,7 @@ static sqecs_status list_neighbours(sqe_table_call *call, sqe_neighbour_query pr
     sqe_component *index = NULL;
     SQE_TRY(spatial_argument(call, 0, &index));
     SQE_TRY(point_arguments(call, index, probe.point));
-    probe.horizon = age_of_asking_statement(call);
+    probe.horizon = calling_statement_horizon(call);
     sqe_neighbours found = {0};
     sqecs_status status = sqe_spatial_neighbours(call->world, index, &probe, &found);
     for (size_t i = 0; status == SQECS_OK && i < found.count; i++)
@@ -86,25 +86,26 @@ static sqecs_status list_nearest(sqe_table_call *call)
 static sqecs_status add_overlap_rows(sqe_table_call *call, const sqe_overlaps *found)
 {
     const sqecs_world *world = call->world;
-    if (!SQE_RESERVE(&call->world->memory, &call->cells.values, found->count * 3))
+    if (!SQE_RESERVE(&call->world->memory, &call->result.values, found->count * 3))
         return SQECS_NOMEM;
-    uint64_t horizon = age_of_asking_statement(call);
-    sqe_value *cell = call->cells.values.items;
-    size_t count = call->cells.values.count;
+    uint64_t horizon = calling_statement_horizon(call);
+    sqe_value *values = call->result.values.items;
+    size_t count = call->result.values.count;
     for (size_t i = 0; i < found->count; i++) {
         sqecs_overlap pair = found->items[i];
         if (sqe_spawned_after(world, sqe_index_of(pair.a), horizon) ||
             sqe_spawned_after(world, sqe_index_of(pair.b), horizon))
             continue;
-        /* Member by member: copying whole values just made stalls the processor. */
-        cell[count].type = cell[count + 1].type = SQE_VALUE_INTEGER;
-        cell[count + 2].type = SQE_VALUE_REAL;
-        cell[count].integer = (int64_t)pair.a;
-        cell[count + 1].integer = (int64_t)pair.b;
-        cell[count + 2].real = pair.distance;
+        /* Assign member by member: copying a whole value that was just built stalls the
+         * processor. */
+        values[count].type = values[count + 1].type = SQE_VALUE_INTEGER;
+        values[count + 2].type = SQE_VALUE_REAL;
+        values[count].integer = (int64_t)pair.a;
+        values[count + 1].integer = (int64_t)pair.b;
+        values[count + 2].real = pair.distance;
         count += 3;
     }
-    call->cells.values.count = count;
+    call->result.values.count = count;
     return SQECS_OK;
 }
 
@@ -153,6 +154,6 @@ const sqe_table_function sqe_spatial_table_functions[] = {
      .by_entity = true,
      .fill = list_overlaps,
      .help = {"ecs_overlaps(index[, other])",
-              "The pairs of bodies that touch, within one spatial index or between two.",
+              "The pairs of members that touch, within one spatial index or between two.",
               "SELECT a, b, distance FROM ecs_overlaps('bodies')"}},
     {0}};

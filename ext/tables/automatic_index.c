@@ -4,32 +4,33 @@
 #include "world/spawn_order.h"
 
 enum {
-    MAX_LASTING_INDEXES = 4,
-    FEWEST_ROWS_INDEXED = 32
+    MAX_RETAINED_INDEXES = 4,
+    MIN_ROWS_TO_INDEX = 32
 };
 
 typedef struct chain_entry {
     uint32_t row;
     uint32_t hash;
-    uint32_t next; /* in the bucket, plus 1 */
+    uint32_t next; /* the next entry of the bucket, plus 1; 0 at the end */
 } chain_entry;
 
-/* The entries are in order of row, and never change. */
+/* A chained hash table, shared by the index and the searches in progress. The entries are sorted by
+ * row, and never change once built. */
 struct sqe_hash_chains {
     size_t holders;
     uint32_t count;
     uint32_t bucket_mask;
-    uint32_t *buckets; /* the first entry of each, plus 1 */
+    uint32_t *buckets; /* the first entry of each bucket, plus 1; 0 if it is empty */
     chain_entry entries[];
 };
 
 struct sqe_automatic_index {
-    sqe_equalities key; /* only its columns count */
+    sqe_equalities key; /* the indexed columns; `key.hash` is unused */
     sqe_hash_chains *chains;
-    uint64_t checked;    /* the store's clock when the chains last had every row */
-    uint64_t newest_age; /* they lack entities that statements of a greater horizon see */
-    uint64_t credit;     /* what searches cost without it, and building and checking have not */
-    uint64_t last_cost;  /* of such a search */
+    uint64_t checked;     /* the store's clock when the chains last had every row */
+    uint64_t max_horizon; /* the chains lack entities that scans with a later horizon see */
+    uint64_t credit;      /* the cost of searches without the index, less its own upkeep */
+    uint64_t last_cost;   /* the cost of the latest search without the index */
     sqe_automatic_index *next;
 };
 
@@ -44,8 +45,7 @@ sqe_automatic_index *sqe_automatic_index_for(sqe_sql_table *table, const sqe_equ
     sqe_automatic_index *index = table->automatic_indexes;
     while (index && !have_same_columns(&index->key, equalities))
         index = index->next;
-    if (index || table->rows->count < FEWEST_ROWS_INDEXED ||
-        !(index = sqlite3_malloc(sizeof *index)))
+    if (index || table->rows->count < MIN_ROWS_TO_INDEX || !(index = sqlite3_malloc(sizeof *index)))
         return index;
     *index = (sqe_automatic_index){.key = *equalities, .next = table->automatic_indexes};
     return table->automatic_indexes = index;
@@ -63,7 +63,7 @@ static void release_chains(sqe_hash_chains **chains)
     *chains = NULL;
 }
 
-/* NULL if there is no memory for it. */
+/* Hashes every row of the table. Returns NULL if out of memory. */
 static sqe_hash_chains *build_chains(const sqe_sql_table *table, const sqe_equalities *key)
 {
     uint32_t count = (uint32_t)table->rows->count;
@@ -91,7 +91,8 @@ static sqe_hash_chains *build_chains(const sqe_sql_table *table, const sqe_equal
     return chains;
 }
 
-/* The next page in which a row came, or a field of the key may have changed. */
+/* Returns the first page at or after `from` in which a row may have been added, or a key field
+ * changed, since the index was last checked. */
 static uint32_t next_unchecked_page(const sqe_automatic_index *index, const sqe_sql_table *table,
                                     uint32_t from)
 {
@@ -118,7 +119,8 @@ static const chain_entry *first_entry_from(const sqe_hash_chains *chains, uint32
     return chains->entries + low;
 }
 
-/* Rows that went do no harm, nor do those that the statement spawned, since it never sees them. */
+/* Returns whether the chains hold every row of the page under its current hash. Entries for removed
+ * rows are harmless. Rows spawned after `horizon` may be missing, as the scan skips them. */
 static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *table,
                               uint64_t horizon, uint32_t number)
 {
@@ -129,7 +131,7 @@ static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *t
         while (entry < end && entry->row < row)
             entry++;
         if (table->keyed && sqe_spawned_after(table->world, row, horizon))
-            index->newest_age = SQE_MIN(index->newest_age, horizon);
+            index->max_horizon = SQE_MIN(index->max_horizon, horizon);
         else if (entry == end || entry->row != row ||
                  entry->hash != sqe_equalities_hash_row(&index->key, table->world, row))
             return false;
@@ -137,8 +139,8 @@ static bool chains_cover_page(sqe_automatic_index *index, const sqe_sql_table *t
     return true;
 }
 
-/* Looks at the pages that were written since, if the credit pays for that. Drops chains that prove
- * to be out of date. */
+/* Checks the chains against the pages written since the last check, and frees them if they are out
+ * of date. Returns false without checking if the check would cost more than the credit. */
 static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *table,
                                uint64_t horizon)
 {
@@ -150,7 +152,7 @@ static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *
     if (cost > index->credit)
         return false;
     index->credit -= cost;
-    bool current = horizon <= index->newest_age;
+    bool current = horizon <= index->max_horizon;
     for (uint32_t number = first; current && number < SQE_PAGE_LIMIT;
          number = next_unchecked_page(index, table, number + 1))
         current = chains_cover_page(index, table, horizon, number);
@@ -161,25 +163,26 @@ static bool chains_are_current(sqe_automatic_index *index, const sqe_sql_table *
     return current;
 }
 
-static bool build_if_paid_for(sqe_automatic_index *index, const sqe_sql_table *table)
+static bool build_if_enough_credit(sqe_automatic_index *index, const sqe_sql_table *table)
 {
     if (index->chains || index->credit < table->rows->count)
         return false;
     index->credit -= table->rows->count;
     index->chains = build_chains(table, &index->key);
     index->checked = sqe_store_now(&table->world->store);
-    index->newest_age = UINT64_MAX;
+    index->max_horizon = UINT64_MAX;
     return index->chains != NULL;
 }
 
-/* A callback that holds rows may write them at any moment, and leave no stamp. */
+/* The index is not used while a C callback holds row pointers, because the callback may write at
+ * any moment without updating a page's stamp. */
 bool sqe_automatic_index_search(sqe_automatic_index *index, const sqe_sql_table *table,
                                 uint64_t horizon, uint32_t hash, sqe_matches *matches)
 {
     if (table->world->borrowed)
         return false;
     if (!(index->chains && chains_are_current(index, table, horizon)) &&
-        !build_if_paid_for(index, table))
+        !build_if_enough_credit(index, table))
         return false;
     index->credit = SQE_MIN(index->credit + index->last_cost, table->rows->count);
     sqe_hash_chains *chains = index->chains;
@@ -204,7 +207,7 @@ void sqe_matches_release(sqe_matches *matches)
     release_chains(&matches->chains);
 }
 
-static bool is_to_last(const sqe_automatic_index *index)
+static bool can_retain_index(const sqe_automatic_index *index)
 {
     for (size_t i = 0; i < index->key.count; i++)
         if (!sqe_index_of_field(index->key.columns[i]->component, index->key.columns[i]->field))
@@ -212,11 +215,11 @@ static bool is_to_last(const sqe_automatic_index *index)
     return true;
 }
 
-static void keep_lasting_indexes(sqe_sql_table *table, size_t most)
+static void retain_automatic_indexes(sqe_sql_table *table, size_t most)
 {
     for (sqe_automatic_index **link = &table->automatic_indexes; *link;) {
         sqe_automatic_index *index = *link;
-        if (most > 0 && is_to_last(index)) {
+        if (most > 0 && can_retain_index(index)) {
             most--;
             link = &index->next;
             continue;
@@ -229,10 +232,10 @@ static void keep_lasting_indexes(sqe_sql_table *table, size_t most)
 
 void sqe_automatic_indexes_trim(sqe_sql_table *table)
 {
-    keep_lasting_indexes(table, MAX_LASTING_INDEXES);
+    retain_automatic_indexes(table, MAX_RETAINED_INDEXES);
 }
 
 void sqe_automatic_indexes_free(sqe_sql_table *table)
 {
-    keep_lasting_indexes(table, 0);
+    retain_automatic_indexes(table, 0);
 }

@@ -1,4 +1,5 @@
-/* Fitting a virtual table to its component: the columns, their declaration, and room for a row. */
+/* Sets up the parts of a virtual table that depend on its component: the columns, their declaration
+ * for SQLite, and the scratch rows for writes. */
 #include "world/columns.h"
 #include "tables/automatic_index.h"
 #include "world/entity.h"
@@ -24,7 +25,7 @@ static void declare_column(sqlite3_str *text, const sqe_sql_column *column)
                         column->hidden ? " HIDDEN" : "");
 }
 
-sqecs_status sqe_sql_table_shape(sqe_sql_table *table, sqe_component *component)
+sqecs_status sqe_sql_table_attach(sqe_sql_table *table, sqe_component *component)
 {
     table->component = component ? sqe_component_hold(component) : NULL;
     table->keyed = !sqe_sql_table_is(table, SQECS_KIND_SINGLETON) &&
@@ -44,7 +45,7 @@ sqecs_status sqe_sql_table_shape(sqe_sql_table *table, sqe_component *component)
     return sqe_text_finish(&table->world->error, text, &table->declaration);
 }
 
-void sqe_sql_table_unshape(sqe_sql_table *table)
+void sqe_sql_table_detach(sqe_sql_table *table)
 {
     sqe_memory *memory = &table->world->memory;
     sqe_automatic_indexes_free(table);

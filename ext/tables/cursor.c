@@ -1,4 +1,5 @@
-/* Reading. A cursor keeps an index and no pointer, so anything may happen to the rows under it. */
+/* The cursor that reads a table. It keeps a row index rather than a pointer, so rows may be added,
+ * moved or removed while it is open. */
 #include "connection/transaction.h"
 #include "tables/automatic_index.h"
 #include "world/entity.h"
@@ -7,7 +8,7 @@
 #include "world/spawn_order.h"
 
 enum {
-    /* A scan passes over this many rows in the time that an automatic index takes to hash one. */
+    /* A scan tests this many rows in the time that an automatic index takes to hash one. */
     ROWS_SCANNED_PER_HASH = 8
 };
 
@@ -15,24 +16,26 @@ typedef struct sql_cursor {
     sqlite3_vtab_cursor base;
     sqe_sql_table *table;
     uint64_t horizon;
-    uint64_t index; /* SQE_NO_INDEX at the end */
+    uint64_t index; /* the current row, or SQE_NO_INDEX at the end */
     sqecs_entity entity;
     uint64_t end;
-    bool listed; /* the rows are those of `found`, and not of a scan */
+    bool is_lookup; /* the rows come from `found` rather than from a scan */
     size_t next_found;
     sqe_indices found;
     sqe_filters filters;
-    sqe_matches matches;                 /* the rows are these instead, if it has chains */
-    sqe_automatic_index *forgone;        /* the index that this search went without, or NULL */
-    uint64_t rows_scanned, rows_visited; /* by this search */
+    sqe_matches matches; /* if `matches.chains` is set, the rows come from this iterator */
+    /* The automatic index that this search couldn't use yet, or NULL. It is credited the cost. */
+    sqe_automatic_index *pending_index;
+    uint64_t rows_scanned, rows_visited; /* the cost of this search so far */
 } sql_cursor;
 
 static void end_search(sql_cursor *cursor)
 {
-    if (cursor->forgone)
-        sqe_automatic_index_note_cost(
-            cursor->forgone, cursor->rows_visited + cursor->rows_scanned / ROWS_SCANNED_PER_HASH);
-    cursor->forgone = NULL;
+    if (cursor->pending_index)
+        sqe_automatic_index_note_cost(cursor->pending_index,
+                                      cursor->rows_visited +
+                                          cursor->rows_scanned / ROWS_SCANNED_PER_HASH);
+    cursor->pending_index = NULL;
     cursor->rows_scanned = cursor->rows_visited = 0;
     if (cursor->matches.chains)
         sqe_matches_release(&cursor->matches);
@@ -43,7 +46,7 @@ int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
     sqe_sql_table *table = (sqe_sql_table *)base;
     sqecs_status status = sqe_connection_refresh(table->connection);
     if (status == SQECS_OK)
-        status = sqe_sql_table_follow(table);
+        status = sqe_sql_table_revalidate(table);
     if (status != SQECS_OK)
         return sqe_sql_table_report(table, status);
     sql_cursor *cursor = sqlite3_malloc(sizeof *cursor);
@@ -75,8 +78,8 @@ static bool has_all_parts(const sqe_component *component, uint32_t index)
     return true;
 }
 
-/* Stands on the table's row at `index`, unless the statement is not to see it. */
-static bool stand_on(sql_cursor *cursor, uint32_t index)
+/* Moves the cursor to the row at `index`. Returns false if the statement must not see that row. */
+static bool move_to_row(sql_cursor *cursor, uint32_t index)
 {
     const sqe_sql_table *table = cursor->table;
     const sqecs_world *world = table->world;
@@ -111,7 +114,7 @@ static bool scan_page(sql_cursor *cursor, uint32_t number, uint32_t slot)
             return false;
         uint32_t index = sqe_index_at(number, slot);
         if (sqe_mask_has(mask, slot) && passes_later_filters(filters, index) &&
-            stand_on(cursor, index))
+            move_to_row(cursor, index))
             return true;
     }
 }
@@ -124,7 +127,7 @@ static void scan_from(sql_cursor *cursor, uint64_t index)
             cursor->rows_visited++;
             return;
         }
-        if (cursor->forgone)
+        if (cursor->pending_index)
             cursor->rows_scanned += sqe_mask_count(sqe_table_mask(cursor->table->rows, number));
         index = sqe_table_next_page(cursor->table->rows, number + 1);
     }
@@ -134,10 +137,11 @@ static void scan_from(sql_cursor *cursor, uint64_t index)
 static bool look_up(sql_cursor *cursor, uint64_t index)
 {
     return index >= cursor->filters.first && index < cursor->end &&
-           sqe_table_has(cursor->table->rows, (uint32_t)index) && stand_on(cursor, (uint32_t)index);
+           sqe_table_has(cursor->table->rows, (uint32_t)index) &&
+           move_to_row(cursor, (uint32_t)index);
 }
 
-static void stand_on_next_match(sql_cursor *cursor)
+static void move_to_next_match(sql_cursor *cursor)
 {
     for (uint64_t index; (index = sqe_matches_next(&cursor->matches)) != SQE_NO_INDEX;)
         if (look_up(cursor, index))
@@ -152,10 +156,10 @@ int sqe_cursor_next(sqlite3_vtab_cursor *base)
     if (cursor->table->component && cursor->table->component->dropped)
         return SQLITE_ABORT_ROLLBACK;
     if (cursor->matches.chains) {
-        stand_on_next_match(cursor);
+        move_to_next_match(cursor);
         return SQLITE_OK;
     }
-    if (!cursor->listed) {
+    if (!cursor->is_lookup) {
         scan_from(cursor, cursor->index + 1);
         return SQLITE_OK;
     }
@@ -170,7 +174,7 @@ int sqe_cursor_next(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
-/* Where the row with this rowid would be, or SQE_NO_INDEX. */
+/* Returns the index that the row with this rowid would have, or SQE_NO_INDEX. */
 static uint64_t index_of_key(const sqe_sql_table *table, sqlite3_value *key)
 {
     sqecs_entity rowid = sqe_entity_from(key);
@@ -191,15 +195,15 @@ static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *w
     }
     const sqe_sql_column *column = &table->columns.items[strategy / SQE_FIND_COLUMN];
     sqe_value value;
-    cursor->listed &= sqe_lookup_value(column->field, wanted, &value);
-    if (!cursor->listed || value.type == SQE_VALUE_NULL)
+    cursor->is_lookup &= sqe_lookup_value(column->field, wanted, &value);
+    if (!cursor->is_lookup || value.type == SQE_VALUE_NULL)
         return SQECS_OK;
     return sqe_index_collect(table->world, column->component,
                              sqe_index_of_field(column->component, column->field), value,
                              &cursor->found);
 }
 
-static sqecs_status find_listed_rows(sql_cursor *cursor, int strategy, sqlite3_value *list)
+static sqecs_status find_rows_for_in_list(sql_cursor *cursor, int strategy, sqlite3_value *list)
 {
     sqlite3_value *item = NULL;
     int code = sqlite3_vtab_in_first(list, &item);
@@ -208,7 +212,7 @@ static sqecs_status find_listed_rows(sql_cursor *cursor, int strategy, sqlite3_v
     return sqe_sql_status(cursor->table->connection, code);
 }
 
-/* Sorts the rows that were found, without those that the plan's equalities rule out. */
+/* Removes the rows that the plan's equalities rule out from `found`, and sorts the rest. */
 static void narrow_found_rows(sql_cursor *cursor)
 {
     const sqe_equalities *equalities = &cursor->filters.equalities;
@@ -223,17 +227,18 @@ static void narrow_found_rows(sql_cursor *cursor)
     sqe_sort_indices(found->items, kept);
 }
 
-/* One equality that a field's own index answers needs no other index, and nor does a list. */
+/* Returns whether a search in an automatic index was started. None is needed for an IN list, or for
+ * a single equality that the field's own index answers. */
 static bool search_automatic_index(sql_cursor *cursor, int strategy)
 {
     const sqe_equalities *equalities = &cursor->filters.equalities;
-    if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->listed)
+    if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->is_lookup)
         return false;
     sqe_automatic_index *index = sqe_automatic_index_for(cursor->table, equalities);
     if (index && sqe_automatic_index_search(index, cursor->table, cursor->horizon, equalities->hash,
                                             &cursor->matches))
         return true;
-    cursor->forgone = index;
+    cursor->pending_index = index;
     return false;
 }
 
@@ -258,7 +263,7 @@ int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms,
         if (table->columns.items[i].component)
             sqe_component_write_back(table->columns.items[i].component);
     end_search(cursor);
-    cursor->listed = strategy != SQE_FIND_BY_SCAN;
+    cursor->is_lookup = strategy != SQE_FIND_BY_SCAN;
     cursor->found.count = cursor->next_found = 0;
     sqe_filters_read(&cursor->filters, table, terms, arguments + !!(strategy & SQE_FIND_LIST));
     set_range(cursor);
@@ -269,12 +274,13 @@ int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms,
     }
     if (search_automatic_index(cursor, strategy))
         return sqe_cursor_next(base);
-    sqecs_status status = strategy & SQE_FIND_LIST ? find_listed_rows(cursor, strategy, *arguments)
-                          : cursor->listed         ? find_rows(cursor, strategy, *arguments)
-                                                   : SQECS_OK;
+    sqecs_status status = strategy & SQE_FIND_LIST
+                              ? find_rows_for_in_list(cursor, strategy, *arguments)
+                          : cursor->is_lookup ? find_rows(cursor, strategy, *arguments)
+                                              : SQECS_OK;
     if (status != SQECS_OK)
         return sqe_sql_table_report(table, status);
-    if (!cursor->listed) {
+    if (!cursor->is_lookup) {
         scan_from(cursor, cursor->filters.first);
         return SQLITE_OK;
     }
@@ -287,7 +293,7 @@ int sqe_cursor_ended(sqlite3_vtab_cursor *base)
     return ((sql_cursor *)base)->index == SQE_NO_INDEX;
 }
 
-/* A row that has gone since the cursor came to it reads as NULLs. */
+/* If the row was removed after the cursor reached it, its fields read as NULL. */
 static sqe_value read_column(const sql_cursor *cursor, const sqe_sql_column *column)
 {
     const sqe_sql_table *table = cursor->table;

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* False if the term cannot narrow the scan. From 2^53 on, integers round, so a bound stays in. */
+/* Turns a comparison into the filter's inclusive bounds. Returns false if it can't narrow the scan.
+ * From 2^53 on, integers round when converted to double, so < and > are treated as <= and >=. */
 static bool read_bounds(sqe_filter *filter, int op, sqe_value value)
 {
     if (value.type == SQE_VALUE_NULL && op != SQLITE_INDEX_CONSTRAINT_IS) {
@@ -56,8 +57,9 @@ static void add_filter(sqe_filters *filters, sqe_filter filter)
     }
 }
 
-/* Many texts can equal a number, such as '5' and '5.0'. The lowest integer equals a real that is
- * never converted to it. Text without bytes is SQLite's lack of memory, which it will report. */
+/* Returns false in three cases. A number can equal many texts, such as '5' and '5.0'. The real
+ * -2^63 equals the lowest integer, but is never converted to it. Text without bytes means that
+ * SQLite ran out of memory, which SQLite will report. */
 bool sqe_lookup_value(const sqecs_field *field, sqlite3_value *wanted, sqe_value *value)
 {
     *value = sqe_field_is_numeric(field) ? sqe_number_from(wanted) : sqe_value_from(wanted);
@@ -80,7 +82,7 @@ uint32_t sqe_equalities_hash_row(const sqe_equalities *equalities, const sqecs_w
     return hash;
 }
 
-/* Leaves out a value that rows may equal without hashing as it does. */
+/* Skips the equality if a row could equal the value but have a different hash. */
 static void add_equality(sqe_equalities *equalities, const sqe_sql_column *column,
                          sqlite3_value *wanted)
 {
@@ -114,7 +116,8 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
         else
             add_filter(filters, filter);
     }
-    /* An id is its index, until it has a generation and so lies beyond 2^32. */
+    /* Bounds on the id also bound the index if only ids of generation 0 can match, because such an
+     * id equals its index. Ids of later generations are at least 2^32. */
     bool narrows =
         key.high < 0x1p32 || (table->keyed && table->world->entities->generations.count == 0);
     filters->first = narrows ? (uint64_t)fmin(key.low, 0x1p32) : 0;
@@ -130,7 +133,7 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
     }                                                       \
     return kept
 
-/* Among `count` adjacent rows, the place of the first that the filter keeps, or `count`. */
+/* Returns the position of the first of `count` adjacent rows that the filter keeps, or `count`. */
 static uint32_t first_kept_row(const sqe_filter *filter, const unsigned char *rows, uint32_t count)
 {
     const sqecs_field *field = filter->column->field;

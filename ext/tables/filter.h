@@ -1,5 +1,5 @@
-/* The terms of a plan, as a cursor tests them. A filter may let too many rows through, as
- * SQLite checks the term again, but never too few. */
+/* The WHERE terms that a cursor tests itself. A filter may let too many rows through, as SQLite
+ * checks the term again, but never too few. */
 #ifndef SQE_FILTER_H
 #define SQE_FILTER_H
 
@@ -15,7 +15,7 @@ typedef struct sqe_filter {
 typedef struct sqe_equalities {
     const sqe_sql_column *columns[SQE_MAX_FILTERS];
     size_t count;
-    uint32_t hash; /* of the values */
+    uint32_t hash; /* the combined hash of the values */
 } sqe_equalities;
 
 typedef struct sqe_filters {
@@ -25,18 +25,20 @@ typedef struct sqe_filters {
     uint64_t first, end; /* no row outside these indices can match */
 } sqe_filters;
 
-/* Reads the `terms` that the planner wrote, which may be NULL. */
+/* Builds the filters from xFilter's arguments and `terms`, the plan's idxStr, which may be NULL. */
 void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const char *terms,
                       sqlite3_value **arguments);
 
-/* The value as the field would hold it. False if values that differ from that can equal it too. */
+/* Converts `wanted` to the value to look up in the field. Returns false if a lookup could miss
+ * rows, because other stored values can compare equal to `wanted` too. */
 bool sqe_lookup_value(const sqecs_field *field, sqlite3_value *wanted, sqe_value *value);
 
-/* Is `equalities->hash` for each row that they hold for. */
+/* Hashes the compared fields of a row. If the row satisfies the equalities, the result is
+ * `equalities->hash`. */
 uint32_t sqe_equalities_hash_row(const sqe_equalities *equalities, const sqecs_world *world,
                                  uint32_t index);
 
-/* The first slot of the page at or after `slot` that the filter keeps, or SQE_PAGE_SLOTS. */
+/* Returns the first slot at or after `slot` whose row the filter keeps, or SQE_PAGE_SLOTS. */
 uint32_t sqe_filter_next(const sqe_filter *filter, uint32_t page_number, uint32_t slot);
 
 static inline bool sqe_field_is_numeric(const sqecs_field *field)

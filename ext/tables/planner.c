@@ -1,4 +1,4 @@
-/* Choosing among a lookup by key, a lookup in a field's index, and a scan with filters. */
+/* xBestIndex: chooses among a lookup by key, a lookup in a field's index, and a filtered scan. */
 #include "schedule/schedule.h"
 #include "sqlite/arguments.h"
 #include "tables/filter.h"
@@ -21,8 +21,8 @@ static bool is_indexed_term(const sqe_sql_table *table, sqlite3_index_info *info
            sqe_index_of_field(column->component, column->field) && compares_bytewise(info, term);
 }
 
-/* About how many rows the term finds, or 0 if it allows no lookup. All are below the 10 that the
- * scan of an empty table claims. */
+/* Estimates the rows that a lookup on the term finds, or returns 0 if the term allows no lookup.
+ * Every estimate is below 10, the estimate for scanning an empty table, so that lookups win. */
 static int rows_found_by(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
@@ -37,9 +37,10 @@ static int rows_found_by(const sqe_sql_table *table, sqlite3_index_info *info, i
     return 0;
 }
 
-/* Breaks ties between indexes: the rows that share a value today. A constant counts one more, since
- * in a join it finds the same rows each time. */
-static size_t crowding_of(const sqe_sql_table *table, sqlite3_index_info *info, int term)
+/* Returns the average number of rows per value in the term's index, to break ties between indexes.
+ * A comparison with a constant counts one more, since in a join it finds the same rows each
+ * time. */
+static size_t rows_per_index_value(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     if (is_key_column(table, info->aConstraint[term].iColumn))
         return 0;
@@ -61,7 +62,7 @@ static const sqecs_field *field_of_term(const sqe_sql_table *table, const sqlite
     return column < 0 ? NULL : table->columns.items[column].field;
 }
 
-/* Whether an automatic index could answer the term. */
+/* Returns whether an automatic index could answer the term. */
 static bool is_field_equality(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     int op = info->aConstraint[term].op;
@@ -71,7 +72,8 @@ static bool is_field_equality(const sqe_sql_table *table, sqlite3_index_info *in
            (field->type != SQECS_TEXT || compares_bytewise(info, term));
 }
 
-/* Not <>, which SQLite 3.40 offers to the left table even from the ON of a LEFT JOIN. */
+/* Returns whether a scan can test the term as a range. <> is never used, because SQLite 3.40 offers
+ * it to the left table even from the ON clause of a LEFT JOIN. */
 static bool can_filter(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     int op = info->aConstraint[term].op;
@@ -85,12 +87,12 @@ static bool can_filter(const sqe_sql_table *table, sqlite3_index_info *info, int
     return field && sqe_field_is_numeric(field);
 }
 
-/* A plan's arguments while they are chosen. */
+/* The terms chosen so far as arguments for xFilter. */
 typedef struct term_list {
     sqlite3_index_info *info;
-    sqlite3_str *text; /* its idxStr */
+    sqlite3_str *text; /* the plan's idxStr */
     int count;
-    int joins; /* equalities whose value may differ from one search to the next */
+    int joins; /* the number of equalities whose value may differ between searches */
 } term_list;
 
 static bool has_room_for(const term_list *list, int term)
@@ -131,8 +133,9 @@ static bool has_other_equality(const sqe_sql_table *table, sqlite3_index_info *i
     return false;
 }
 
-/* SQLite checks a field again, as its rules of comparison may find fewer rows than the index. A
- * plan that also has a join's equality must look cheaper, or SQLite takes the one without. */
+/* SQLite must check a term on a field again, as its comparison rules may match fewer rows than the
+ * index does. A plan that also uses a join's equality must look cheaper, or SQLite would choose the
+ * plan without it. */
 static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int term, int rows)
 {
     int column = info->aConstraint[term].iColumn;
@@ -156,9 +159,11 @@ static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int
     return finish_terms(&list);
 }
 
-/* The 10 keeps a join that is prepared on empty tables from scanning in its inner loop. The cost of
- * a join's equality stays that of a scan, as a parameter looks the same and is searched for once.
- * Fewer rows for each make SQLite prefer the order that uses most, but not split an OR. */
+/* The estimate adds 10 rows, so that a join that is prepared on empty tables doesn't scan in its
+ * inner loop. A join's equality still costs a scan, because it can't be told from a comparison with
+ * a parameter, which is searched for only once. Each such equality lowers the estimated rows
+ * instead. SQLite then prefers the join order that uses the most equalities, but doesn't split an
+ * OR. */
 static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     term_list list = {info, .text = sqlite3_str_new(NULL)};
@@ -183,7 +188,7 @@ static sqecs_status note_event_reader(sqe_sql_table *table)
     sqe_program *program = table->connection->noting;
     if (!program || !sqe_sql_table_is(table, SQECS_KIND_EVENT))
         return SQECS_OK;
-    SQE_TRY(sqe_sql_table_follow(table));
+    SQE_TRY(sqe_sql_table_revalidate(table));
     for (size_t i = 0; i < program->events.count; i++)
         if (program->events.items[i] == table->component->handle)
             return SQECS_OK;
@@ -203,8 +208,8 @@ int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
     for (int term = 0; term < info->nConstraint; term++) {
         int rows = rows_found_by(table, info, term);
         if (rows && (!best_rows || rows < best_rows ||
-                     (rows == best_rows &&
-                      crowding_of(table, info, term) < crowding_of(table, info, best_term)))) {
+                     (rows == best_rows && rows_per_index_value(table, info, term) <
+                                               rows_per_index_value(table, info, best_term)))) {
             best_term = term;
             best_rows = rows;
         }

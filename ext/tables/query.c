@@ -1,5 +1,5 @@
-/* A query's cursor runs the SELECT once, and keeps its rows. As the inner loop of a join, it finds
- * them by one column. */
+/* Query tables (USING query). A cursor runs the SELECT once, and keeps the rows. As the inner loop
+ * of a join, it builds a hash index on one column, and looks the rows up in that. */
 #include "tables/query.h"
 
 #include "base/keymap.h"
@@ -13,28 +13,28 @@
 #include "systems/program.h"
 
 enum {
-    LONGEST_REPORTED_NAME = 100
+    MAX_REPORTED_NAME = 100
 };
 
 typedef struct query_table {
-    sqe_internal_table hidden;
+    sqe_internal_table internal;
     sqe_program *program;
     size_t column_count;
 } query_table;
 
 typedef struct query_cursor {
     sqlite3_vtab_cursor base;
-    sqe_value_list cells;
+    sqe_value_list result;
     size_t row_count;
     bool is_filled;
-    size_t row; /* `row_count` at the end */
+    size_t row; /* the current row, or `row_count` at the end */
 
-    /* The rows by the hash of the column `key_column` - 1, if that is not 0. */
+    /* A hash index over the rows. `key_column` is its column + 1, or 0 if there is no index. */
     size_t key_column;
-    sqe_keymap first_rows; /* + 1 */
-    size_t *next_rows;
-    uint32_t key_types; /* a bit for each that the column has */
-    bool follows_key;
+    sqe_keymap first_rows; /* hash -> its first row + 1 */
+    size_t *next_rows;     /* by row: the next row with the same hash, or `row_count` */
+    uint32_t key_types;    /* a bit for each type of value in the key column */
+    bool uses_index;
 } query_cursor;
 
 static query_table *table_of_query(const sqlite3_vtab_cursor *cursor)
@@ -44,22 +44,22 @@ static query_table *table_of_query(const sqlite3_vtab_cursor *cursor)
 
 /* ---- Declaring ---- */
 
-/* As in a view, a name that came before gets a number. */
+/* As in a view, a repeated column name gets a number: x, x:1, x:2. */
 static void declare_query_column(sqlite3_str *text, sqlite3_stmt *select, int column)
 {
     const char *name = sqlite3_column_name(select, column);
     const char *type = sqe_declared_type(select, column);
-    int namesakes = 0;
+    int duplicates = 0;
     for (int i = 0; name && i < column; i++)
-        namesakes += sqlite3_stricmp(sqlite3_column_name(select, i), name) == 0;
+        duplicates += sqlite3_stricmp(sqlite3_column_name(select, i), name) == 0;
     static const char *const types[] = {[SQE_AFFINITY_BLOB] = "",
                                         [SQE_AFFINITY_TEXT] = "TEXT",
                                         [SQE_AFFINITY_NUMERIC] = "NUMERIC",
                                         [SQE_AFFINITY_INTEGER] = "INTEGER",
                                         [SQE_AFFINITY_REAL] = "REAL"};
     sqlite3_str_appendf(text, "%s\"%w", column ? ", " : "CREATE TABLE x(", name);
-    if (namesakes)
-        sqlite3_str_appendf(text, ":%d", namesakes);
+    if (duplicates)
+        sqlite3_str_appendf(text, ":%d", duplicates);
     sqlite3_str_appendf(text, "\" %s", types[sqe_affinity_of_type(type ? type : "")]);
 }
 
@@ -109,19 +109,19 @@ static int disconnect_query(sqlite3_vtab *base)
     return sqe_internal_disconnect(base);
 }
 
-/* A query whose tables are gone still connects, as it could not be dropped otherwise. Using it
- * gives the error. */
+/* Connecting succeeds even if the query's tables are gone, as it could not be dropped otherwise.
+ * The error is reported when the query is read. */
 static sqecs_status make_query_table(sqe_connection *connection, const char *sql, bool is_in_file,
                                      bool is_new, sqlite3_vtab **made)
 {
-    query_table shape = {.hidden.connection = connection};
+    query_table initial = {.internal.connection = connection};
     if (is_in_file && is_new)
         SQE_TRY(sqe_query_guard(connection, sql));
-    sqecs_status status = declare_query(connection, sql, &shape.column_count);
+    sqecs_status status = declare_query(connection, sql, &initial.column_count);
     if (status != SQECS_OK && (is_new || sqe_status_aborts_transaction(status)))
         return status;
     if (status != SQECS_OK) {
-        shape.column_count = 0;
+        initial.column_count = 0;
         SQE_TRY(sqe_sql_status(connection,
                                sqlite3_declare_vtab(connection->db, "CREATE TABLE x(unknown)")));
     }
@@ -129,18 +129,18 @@ static sqecs_status make_query_table(sqe_connection *connection, const char *sql
     query_table *table = sqlite3_malloc(sizeof *table);
     if (!table)
         return sqe_out_of_memory(&connection->world->error);
-    *table = shape;
+    *table = initial;
     sqe_connection_hold(connection);
     status = sqe_program_create_query(connection, sql, is_in_file, &table->program);
     if (status == SQECS_OK)
-        *made = &table->hidden.base;
+        *made = &table->internal.base;
     else
-        disconnect_query(&table->hidden.base);
+        disconnect_query(&table->internal.base);
     return status;
 }
 
-/* SQLite has split the SELECT at its commas. A statement that fails may roll back, which frees
- * `given`. */
+/* SQLite has split the SELECT into arguments at its commas, so join them again. The table's name is
+ * copied, because a failing statement may roll back, which frees `given`. */
 static int open_query_table(sqe_connection *connection, int count, const char *const *given,
                             bool is_new, sqlite3_vtab **made, char **message)
 {
@@ -149,7 +149,7 @@ static int open_query_table(sqe_connection *connection, int count, const char *c
     for (int i = 3; i < count; i++)
         sqlite3_str_appendf(builder, "%s%s", i > 3 ? ", " : "", given[i]);
     sqecs_status status = sqe_text_finish(&connection->world->error, builder, &sql);
-    char name[LONGEST_REPORTED_NAME];
+    char name[MAX_REPORTED_NAME];
     sqlite3_snprintf(sizeof name, name, "%s", given[2]);
     if (status == SQECS_OK)
         status =
@@ -182,12 +182,13 @@ static int rename_query(sqlite3_vtab *table, const char *name)
 
 /* ---- Reading ---- */
 
-/* idxNum is the column of an equality + 1, or 0. SQLite tests that again. A system that reads the
- * query compiles its text as it does a view's, so the guard comes here. */
+/* idxNum is the column of an equality + 1, or 0. SQLite checks the equality again. A system that
+ * reads the query compiles its SELECT inline, like a view, and may never open a cursor. So the
+ * query guard runs here, while the system is being prepared. */
 static int plan_query(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const query_table *table = (query_table *)base;
-    sqe_connection *connection = table->hidden.connection;
+    sqe_connection *connection = table->internal.connection;
     if (connection->noting) {
         connection->noting->reads_any_event = true;
         sqecs_status status = sqe_program_guard(table->program);
@@ -222,7 +223,7 @@ static int close_query(sqlite3_vtab_cursor *base)
 {
     query_cursor *cursor = (query_cursor *)base;
     sqe_memory *memory = &sqe_internal_connection(base->pVtab)->world->memory;
-    sqe_value_list_free(memory, &cursor->cells);
+    sqe_value_list_free(memory, &cursor->result);
     sqe_keymap_free(&cursor->first_rows, memory);
     sqe_free(memory, cursor->next_rows);
     sqlite3_free(cursor);
@@ -236,7 +237,7 @@ static sqecs_status index_query_rows(query_cursor *cursor, sqe_memory *memory, s
     if (!cursor->next_rows)
         return SQECS_NOMEM;
     for (size_t row = cursor->row_count; row-- > 0;) {
-        sqe_value key = sqe_value_list_at(&cursor->cells, row * column_count + key_column - 1);
+        sqe_value key = sqe_value_list_at(&cursor->result, row * column_count + key_column - 1);
         uint64_t hash = sqe_value_hash(0, key);
         uint64_t next = sqe_keymap_get(&cursor->first_rows, hash);
         SQE_TRY(sqe_keymap_reserve(&cursor->first_rows, memory));
@@ -248,8 +249,9 @@ static sqecs_status index_query_rows(query_cursor *cursor, sqe_memory *memory, s
     return SQECS_OK;
 }
 
-/* Text and numbers may be converted to one another, which no hash follows. */
-static bool compares_as_it_is(const query_cursor *cursor, sqe_value key)
+/* Returns false if the comparison may convert between text and numbers, in which case equal values
+ * can have different hashes. */
+static bool compares_without_conversion(const query_cursor *cursor, sqe_value key)
 {
     uint32_t numbers = 1U << SQE_VALUE_INTEGER | 1U << SQE_VALUE_REAL;
     uint32_t types = cursor->key_types | 1U << key.type;
@@ -261,22 +263,22 @@ static sqecs_status start_query_rows(query_cursor *cursor, size_t key_column, sq
     const query_table *table = table_of_query(&cursor->base);
     bool is_first = !cursor->is_filled;
     cursor->row = 0;
-    cursor->follows_key = false;
+    cursor->uses_index = false;
     if (is_first) {
-        SQE_TRY(sqe_program_query(table->program, table->column_count, &cursor->cells));
-        cursor->row_count = cursor->cells.values.count / table->column_count;
+        SQE_TRY(sqe_program_query(table->program, table->column_count, &cursor->result));
+        cursor->row_count = cursor->result.values.count / table->column_count;
         cursor->is_filled = true;
     } else if (key_column && !cursor->next_rows) {
-        SQE_TRY(index_query_rows(cursor, &table->hidden.connection->world->memory, key_column));
+        SQE_TRY(index_query_rows(cursor, &table->internal.connection->world->memory, key_column));
     }
     if (!key_column || key_column != cursor->key_column)
         return SQECS_OK;
     sqe_value key = sqe_value_from(given);
     bool is_numeral =
         key.type == SQE_VALUE_TEXT && key.bytes && strpbrk(key.bytes, "0123456789") != NULL;
-    cursor->follows_key = compares_as_it_is(cursor, key) && !is_numeral;
+    cursor->uses_index = compares_without_conversion(cursor, key) && !is_numeral;
     uint64_t first =
-        cursor->follows_key ? sqe_keymap_get(&cursor->first_rows, sqe_value_hash(0, key)) : 1;
+        cursor->uses_index ? sqe_keymap_get(&cursor->first_rows, sqe_value_hash(0, key)) : 1;
     cursor->row = first ? (size_t)first - 1 : cursor->row_count;
     return SQECS_OK;
 }
@@ -293,7 +295,7 @@ static int start_query(sqlite3_vtab_cursor *base, int key_column, const char *un
 static int advance_query(sqlite3_vtab_cursor *base)
 {
     query_cursor *cursor = (query_cursor *)base;
-    cursor->row = cursor->follows_key ? cursor->next_rows[cursor->row] : cursor->row + 1;
+    cursor->row = cursor->uses_index ? cursor->next_rows[cursor->row] : cursor->row + 1;
     return SQLITE_OK;
 }
 
@@ -305,7 +307,7 @@ static int query_has_ended(sqlite3_vtab_cursor *base)
 static int read_query_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const query_cursor *cursor = (query_cursor *)base;
-    sqe_value_result(context, sqe_value_list_at(&cursor->cells,
+    sqe_value_result(context, sqe_value_list_at(&cursor->result,
                                                 cursor->row * table_of_query(base)->column_count +
                                                     (size_t)column));
     return SQLITE_OK;

@@ -1,5 +1,6 @@
-/* Creating, connecting, renaming and dropping. SQLite reconnects tables at will, and may have
- * several objects for one, so the world owns the data and these only point to it. */
+/* Creates, connects, renames and drops virtual tables. SQLite may reconnect a table at any time,
+ * and may have several objects for one table. So the world owns the data, and each object only
+ * points to it. */
 #include "tables/table.h"
 
 #include "base/text.h"
@@ -7,7 +8,7 @@
 #include "schema/schema.h"
 #include "world/catalog.h"
 
-/* What xCreate and xConnect are told. */
+/* The arguments of xCreate and xConnect. */
 typedef struct table_request {
     sqe_connection *connection;
     const char *module, *schema, *name;
@@ -23,10 +24,11 @@ static table_request read_request(void *connection, int count, const char *const
 static int disconnect_table(sqlite3_vtab *base)
 {
     sqe_sql_table *table = (sqe_sql_table *)base;
-    /* After sqlite3_deserialize, this may be our only call before SQLite next parses. */
+    /* After sqlite3_deserialize, this may be our only chance to notice the new file before SQLite
+     * next parses a statement. */
     if (table->connection->sentinel_connected)
         (void)sqe_connection_follow_file(table->connection);
-    sqe_sql_table_unshape(table);
+    sqe_sql_table_detach(table);
     sqe_connection_release(table->connection);
     sqlite3_free(base->zErrMsg);
     sqlite3_free(table);
@@ -41,7 +43,7 @@ static sqecs_status make_table(sqe_connection *connection, sqe_component *compon
         return sqe_out_of_memory(&connection->world->error);
     *table =
         (sqe_sql_table){.connection = sqe_connection_hold(connection), .world = connection->world};
-    sqecs_status status = sqe_sql_table_shape(table, component);
+    sqecs_status status = sqe_sql_table_attach(table, component);
     if (status == SQECS_OK)
         status =
             sqe_sql_status(connection, sqlite3_declare_vtab(connection->db, table->declaration));
@@ -65,7 +67,8 @@ static sqecs_status require_main_schema(const table_request *request)
                       request->schema, request->name);
 }
 
-/* While the catalog leads, the table that DROP connects may have no component any more. */
+/* While `mirroring`, our own DDL is updating SQLite's schema to match the catalog. A table that
+ * such a DROP connects may no longer have a component. */
 static sqecs_status find_and_connect(const table_request *request, sqlite3_vtab **made)
 {
     sqe_connection *connection = request->connection;
@@ -147,19 +150,19 @@ static int create_table(sqlite3 *db, void *connection, int count, const char *co
     return sqe_report(request.connection->world, message, create_as_requested(&request, made));
 }
 
-sqecs_status sqe_sql_table_follow(sqe_sql_table *table)
+sqecs_status sqe_sql_table_revalidate(sqe_sql_table *table)
 {
     if (!table->component || !table->component->dropped)
         return SQECS_OK;
     sqe_component *successor =
         table->cursors ? NULL : sqe_catalog_find(table->world, table->component->name);
     sqe_sql_table next = {table->base, table->connection, table->world, .component = NULL};
-    sqecs_status status = successor ? sqe_sql_table_shape(&next, successor) : SQECS_OK;
+    sqecs_status status = successor ? sqe_sql_table_attach(&next, successor) : SQECS_OK;
     if (status == SQECS_OK && (!successor || strcmp(next.declaration, table->declaration) != 0))
         status = SQE_REFUSE(table->world, SQECS_NOT_FOUND,
                             "%s was dropped or altered under this statement: run it again",
                             table->component->name);
-    sqe_sql_table_unshape(status == SQECS_OK ? table : &next);
+    sqe_sql_table_detach(status == SQECS_OK ? table : &next);
     if (status == SQECS_OK)
         *table = next;
     return status;
@@ -168,7 +171,7 @@ sqecs_status sqe_sql_table_follow(sqe_sql_table *table)
 static sqecs_status join_for_ddl(sqe_sql_table *table)
 {
     SQE_TRY(sqe_host_join_for_ddl(table->connection, NULL));
-    return sqe_sql_table_follow(table);
+    return sqe_sql_table_revalidate(table);
 }
 
 static int destroy_table(sqlite3_vtab *base)
@@ -179,7 +182,8 @@ static int destroy_table(sqlite3_vtab *base)
     sqecs_status status = join_for_ddl(table);
     if (status == SQECS_OK)
         status = sqe_catalog_drop(table->world, table->component);
-    /* SQLite shows only the text of the code. A constraint is the nearest to "still in use". */
+    /* SQLite shows only the standard text of the result code, and "constraint failed" is the
+     * closest to "still in use". */
     if (status == SQECS_BUSY)
         return SQLITE_CONSTRAINT;
     return status == SQECS_OK ? disconnect_table(base) : sqe_code_of(table->world, status);
@@ -206,7 +210,8 @@ int sqe_entities_register(sqe_connection *connection)
     return sqe_module_register(connection, "ecs_entities", &entities);
 }
 
-/* A sandbox has no schema: each of the world's tables is a module that is its own table. */
+/* A sandbox has no schema, so each of the world's tables is registered there as an eponymous
+ * module. */
 int sqe_tables_register(sqe_connection *connection)
 {
     static const sqlite3_module declared = {.xCreate = create_table,

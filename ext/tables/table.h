@@ -1,5 +1,6 @@
-/* The virtual table behind every component, singleton, event, template and spatial index, and
- * behind ecs_entities: the rows of one table, with columns that may come from others. */
+/* The virtual table that implements every component, singleton, event queue, template and spatial
+ * index, and ecs_entities. One table of the store decides which rows exist, but the columns may
+ * come from others: a template's columns are the fields of its parts. */
 #ifndef SQE_SQL_TABLE_H
 #define SQE_SQL_TABLE_H
 
@@ -14,21 +15,22 @@ typedef struct sqe_sql_table {
     sqlite3_vtab base;
     sqe_connection *connection;
     sqecs_world *world;
-    sqe_component *component; /* held; NULL for ecs_entities */
-    const sqe_table *rows;    /* says which rows there are */
-    bool keyed;               /* the rowid is the entity; otherwise it is the row's index + 1 */
+    sqe_component *component; /* a counted reference; NULL for ecs_entities */
+    const sqe_table *rows;    /* the table that decides which rows exist */
+    bool keyed;               /* the rowid is the entity's id, not the row's index + 1 */
     sqe_sql_columns columns;
     char *declaration;         /* as given to sqlite3_declare_vtab */
-    SQE_ARRAY(void *) scratch; /* a row for each part of a template, or for the component */
-    size_t cursors;            /* their filters point into `columns` */
-    sqe_automatic_index *automatic_indexes; /* linked */
+    SQE_ARRAY(void *) scratch; /* a row buffer for the component, or for each template part */
+    size_t cursors;            /* how many are open; their filters point into `columns` */
+    sqe_automatic_index *automatic_indexes; /* a linked list */
 } sqe_sql_table;
 
 int sqe_tables_register(sqe_connection *connection);
 int sqe_entities_register(sqe_connection *connection);
 
-/* Follows the catalog to a component that took the place of the table's, or refuses. */
-sqecs_status sqe_sql_table_follow(sqe_sql_table *table);
+/* If the table's component was dropped, switches to the catalog's current component of that name.
+ * Fails if there is none, if its columns differ, or if a cursor is open. */
+sqecs_status sqe_sql_table_revalidate(sqe_sql_table *table);
 
 static inline int sqe_sql_table_report(sqe_sql_table *table, sqecs_status status)
 {
@@ -42,16 +44,20 @@ static inline bool sqe_sql_table_is(const sqe_sql_table *table, sqecs_kind kind)
 
 /* ---- columns.c ---- */
 
-/* Fills in all that follows from `component`, which is NULL for ecs_entities. */
-sqecs_status sqe_sql_table_shape(sqe_sql_table *table, sqe_component *component);
-void sqe_sql_table_unshape(sqe_sql_table *table);
+/* Fills in the members that depend on `component`, which is NULL for ecs_entities. */
+sqecs_status sqe_sql_table_attach(sqe_sql_table *table, sqe_component *component);
+void sqe_sql_table_detach(sqe_sql_table *table);
 
 /* ---- planner.c ---- */
 
-/* idxNum is a strategy, with SQE_FIND_LIST if its argument is a whole IN list, plus the column of
- * SQE_FIND_BY_FIELD times SQE_FIND_COLUMN. A lookup's value is the first argument. idxStr has
- * "column:operator " for each argument, with SQLite's number for the operator, unless that value is
- * the only one; a list is left out of it. */
+/* How xBestIndex describes a plan to xFilter.
+ *
+ * idxNum is one of the SQE_FIND_BY_ strategies. SQE_FIND_LIST is added if the first argument is a
+ * whole IN list. For SQE_FIND_BY_FIELD, the column's number times SQE_FIND_COLUMN is added too. The
+ * value to look up is always the first argument.
+ *
+ * idxStr has "column:operator " for each argument except an IN list, where the operator is SQLite's
+ * SQLITE_INDEX_CONSTRAINT_ number. It is NULL if the value to look up is the only argument. */
 enum {
     SQE_FIND_BY_SCAN = 0,
     SQE_FIND_BY_KEY = 1,

@@ -17,7 +17,8 @@ static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32
     sqe_value value = old;
     if (!unchanged)
         SQE_TRY(sqe_value_for(&world->error, field->type, given, &value));
-    /* A reference is always written, which clears a dead id that came through a C pointer. */
+    /* An UPDATE always writes an ENTITY field, which clears a dead id that C stored through a row
+     * pointer. */
     if (sqe_value_equals(value, old) && !(draft->updating && field->type == SQECS_ENTITY))
         return SQECS_OK;
     draft->changed |= !sqe_value_equals(value, old);
@@ -44,7 +45,7 @@ sqecs_status sqe_draft_fill(const sqe_write *write, sqe_draft *draft)
     return SQECS_OK;
 }
 
-sqecs_status sqe_write_steps(sqecs_world *world, sqe_task task, void *argument)
+sqecs_status sqe_write_atomically(sqecs_world *world, sqe_task task, void *argument)
 {
     return world->observers->count || world->memory.max_bytes
                ? sqe_world_attempt(world, task, argument)
@@ -97,14 +98,14 @@ static const sqe_table_writer *writer_of(const sqe_sql_table *table)
     return table->component ? writers[table->component->kind] : &sqe_entities_writer;
 }
 
-static sqecs_status carry_out_write(sqe_write *write, bool inserting)
+static sqecs_status dispatch_table_write(sqe_write *write, bool inserting)
 {
     sqe_sql_table *table = write->table;
     if (table->world->borrowed)
         return sqe_world_require_unborrowed(table->world);
     if (!table->connection->joined)
         SQE_TRY(sqe_transaction_join(table->connection));
-    SQE_TRY(sqe_sql_table_follow(table));
+    SQE_TRY(sqe_sql_table_revalidate(table));
     const sqe_table_writer *writer = writer_of(table);
     if (!writer)
         return SQE_REFUSE(table->world, SQECS_INVALID,
@@ -127,7 +128,7 @@ int sqe_sql_table_write(sqlite3_vtab *base, int count, sqlite3_value **arguments
                        .rowid = sqlite3_value_int64(arguments[0]),
                        .new_rowid = count > 1 ? arguments[1] : NULL,
                        .values = count > 1 ? arguments + 2 : NULL};
-    sqecs_status status = carry_out_write(&write, inserting);
+    sqecs_status status = dispatch_table_write(&write, inserting);
     if (status == SQECS_OK && inserting)
         *rowid = write.rowid;
     if (status == SQECS_CONSTRAINT && write.conflict == SQLITE_IGNORE)

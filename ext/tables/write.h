@@ -1,5 +1,5 @@
-/* INSERT, UPDATE and DELETE. Each call is all or nothing, as SQLite gives a statement that writes
- * one row no savepoint. */
+/* INSERT, UPDATE and DELETE. Each write of a row must be atomic by itself, because SQLite opens no
+ * savepoint for a statement that writes only one row. */
 #ifndef SQE_WRITE_H
 #define SQE_WRITE_H
 
@@ -8,10 +8,10 @@
 typedef struct sqe_write {
     sqe_sql_table *table;
     int conflict;             /* SQLITE_REPLACE, SQLITE_IGNORE and so on */
-    int64_t rowid;            /* of the row as it is; an INSERT sets it */
-    sqlite3_value *new_rowid; /* these two are NULL for a DELETE */
-    sqlite3_value **values;   /* by column */
-    sqecs_entity key;         /* that the statement gives the row, or 0 for none */
+    int64_t rowid;            /* the row's rowid before the write; an INSERT sets it */
+    sqlite3_value *new_rowid; /* NULL for a DELETE */
+    sqlite3_value **values;   /* the new values, by column; NULL for a DELETE */
+    sqecs_entity key;         /* the entity id that the statement gives the row, or 0 */
 } sqe_write;
 
 typedef struct sqe_table_writer {
@@ -23,17 +23,19 @@ typedef struct sqe_table_writer {
 extern const sqe_table_writer sqe_component_writer, sqe_singleton_writer, sqe_event_writer,
     sqe_template_writer, sqe_entities_writer;
 
-/* A row on its way into a component. It starts as a copy of `base`. */
+/* A new row that is built in a scratch buffer before it is stored. It starts as a copy of
+ * `base`. */
 typedef struct sqe_draft {
     sqe_component *component;
     void *row;
     const void *base;
-    sqlite3_value **values; /* by field */
+    sqlite3_value **values; /* the statement's values, by field */
     bool updating;
-    bool changed; /* set if it came to differ from `base` */
+    bool changed; /* `row` differs from `base` */
 } sqe_draft;
 
-/* Copies the base and writes the values. Afterwards, whatever the status, discard the draft. */
+/* Copies `base` into `row`, and writes the values over it. Call sqe_draft_discard afterwards, even
+ * on failure. */
 sqecs_status sqe_draft_fill(const sqe_write *write, sqe_draft *draft);
 
 static inline void sqe_draft_discard(const sqe_draft *draft)
@@ -42,15 +44,15 @@ static inline void sqe_draft_discard(const sqe_draft *draft)
         sqe_rows_release(&draft->component->layout, draft->row, 1);
 }
 
-/* Runs a task of several steps, each of which is known to be valid. A mark, which costs a copy of
- * each page written, is only needed if one can still be refused: when memory runs out, SQLite
- * rolls back by itself. */
-sqecs_status sqe_write_steps(sqecs_world *world, sqe_task task, void *argument);
+/* Runs a task of several steps, all already validated, so that it is atomic. A mark costs a copy of
+ * each page written, so one is opened only if there are observers or `max_bytes` is set. Otherwise
+ * a step can fail only when memory runs out, and SQLite then rolls back by itself. */
+sqecs_status sqe_write_atomically(sqecs_world *world, sqe_task task, void *argument);
 
-/* Refuses an UPDATE that gives the row another id. */
+/* Fails with SQECS_CONSTRAINT if an UPDATE changes the row's entity id. */
 sqecs_status sqe_write_require_same_key(const sqe_write *write);
 
-/* The DELETE of the tables whose rows are entities. */
+/* Implements DELETE for ecs_entities and templates, by destroying the entity. */
 sqecs_status sqe_write_destroy(sqe_write *write);
 
 #endif

@@ -1,18 +1,18 @@
-/* Writing ecs_entities. */
+/* INSERT, UPDATE and DELETE on ecs_entities. */
 #include "connection/transaction.h"
 #include "tables/write.h"
 #include "world/entity.h"
 #include "world/hierarchy.h"
 #include "world/spawn.h"
 
-/* What an entity is to be, checked before anything changes. */
+/* An entity's new properties, which are validated before anything changes. */
 typedef struct entity_draft {
     sqe_write *write;
     bool exists;
     const sqecs_blob *name;
     sqecs_entity parent;
     bool enabled;
-    sqecs_entity displaced; /* has the name, and goes because of OR REPLACE */
+    sqecs_entity displaced; /* another entity with this name, which OR REPLACE destroys */
 } entity_draft;
 
 static sqecs_status read_property(const entity_draft *draft, int column, const sqecs_field *field,
@@ -24,7 +24,7 @@ static sqecs_status read_property(const entity_draft *draft, int column, const s
     if (sqlite3_value_nochange(given))
         return SQECS_OK;
     SQE_TRY(sqe_value_for(&world->error, field->type, given, &value));
-    /* An empty cell of a CSV file is no name. */
+    /* Empty text, as from an empty cell of a CSV file, counts as NULL. */
     if (value.type == SQE_VALUE_TEXT && value.size == 0)
         value = sqe_null();
     bool defaults = !draft->exists || draft->write->conflict == SQLITE_REPLACE;
@@ -110,12 +110,13 @@ static sqecs_status write_entity(sqe_write *write, bool exists)
     sqecs_status status = fill_entity_draft(world, &draft);
     if (status == SQECS_OK)
         status = draft.displaced ? sqe_world_attempt(world, store_entity_draft, &draft)
-                                 : sqe_write_steps(world, store_entity_draft, &draft);
+                                 : sqe_write_atomically(world, store_entity_draft, &draft);
     sqecs_blob_release(draft.name);
     return status;
 }
 
-/* A dead id never comes back, so OR REPLACE on a live id keeps the entity and its components. */
+/* OR REPLACE on a live id keeps the entity and its components. It can't delete and insert, because
+ * a dead id is never reused. */
 static sqecs_status insert_entity(sqe_write *write)
 {
     sqe_sql_table *table = write->table;

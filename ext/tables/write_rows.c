@@ -1,8 +1,8 @@
-/* Writing the tables that are one component's rows: components, singletons and events. */
+/* INSERT, UPDATE and DELETE on components, singletons and event queues. */
 #include "tables/write.h"
 #include "world/events.h"
 
-/* A draft from the row `old`, or from the defaults for NULL. */
+/* Returns a draft based on the row `old`, or on the defaults if `old` is NULL. */
 static sqe_draft draft_of(const sqe_write *write, const void *old)
 {
     const sqe_sql_table *table = write->table;
@@ -74,7 +74,7 @@ static sqecs_status update_component_row(sqe_write *write)
     sqe_draft draft = draft_of(write, old);
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK && write->key != entity)
-        status = sqe_write_steps(world, move_component_row, write);
+        status = sqe_write_atomically(world, move_component_row, write);
     else if (status == SQECS_OK && draft.changed)
         status = sqe_row_set(world, draft.component, entity, draft.row);
     sqe_draft_discard(&draft);
@@ -91,8 +91,9 @@ static sqecs_status refuse_singleton_write(sqe_write *write)
                       write->table->component->name);
 }
 
-/* The rowid of a singleton or an event, and an event's tick, are given by the world. */
-static sqecs_status require_given_columns(const sqe_write *write, sqe_value rowid, sqe_value tick)
+/* Fails if the statement changes a column that the world assigns: the rowid of a singleton or an
+ * event, or an event's tick. `rowid` and `tick` are the values that they must have. */
+static sqecs_status check_read_only_columns(const sqe_write *write, sqe_value rowid, sqe_value tick)
 {
     const sqe_sql_table *table = write->table;
     sqlite3_value *last = write->values[table->columns.count - 1];
@@ -106,7 +107,7 @@ static sqecs_status require_given_columns(const sqe_write *write, sqe_value rowi
 
 static sqecs_status update_singleton(sqe_write *write)
 {
-    SQE_TRY(require_given_columns(write, sqe_integer(write->rowid), sqe_null()));
+    SQE_TRY(check_read_only_columns(write, sqe_integer(write->rowid), sqe_null()));
     sqe_draft draft = draft_of(write, sqe_table_row(write->table->rows, 0));
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK && draft.changed)
@@ -120,7 +121,7 @@ const sqe_table_writer sqe_singleton_writer = {refuse_singleton_write, update_si
 
 static sqecs_status insert_event(sqe_write *write)
 {
-    SQE_TRY(require_given_columns(write, sqe_null(), sqe_null()));
+    SQE_TRY(check_read_only_columns(write, sqe_null(), sqe_null()));
     uint32_t index = 0;
     sqe_draft draft = draft_of(write, NULL);
     sqecs_status status = sqe_draft_fill(write, &draft);
@@ -139,7 +140,7 @@ static sqecs_status update_event(sqe_write *write)
     const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, index);
     if (!stamp)
         return SQECS_OK;
-    SQE_TRY(require_given_columns(write, sqe_integer(write->rowid), sqe_integer(stamp->tick)));
+    SQE_TRY(check_read_only_columns(write, sqe_integer(write->rowid), sqe_integer(stamp->tick)));
     sqe_draft draft = draft_of(write, sqe_table_row(&event->rows, index));
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK)

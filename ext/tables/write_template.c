@@ -1,4 +1,5 @@
-/* Writing a template's table: each row is an entity, drafted as one row for each part. */
+/* INSERT, UPDATE and DELETE on a template. Each SQL row is an entity, and a write builds one draft
+ * row for each of the template's parts. */
 #include "connection/transaction.h"
 #include "tables/write.h"
 #include "world/defer.h"
@@ -12,7 +13,7 @@ static void discard_drafts(const sqe_sql_table *table, size_t count)
                                        .row = table->scratch.items[i]});
 }
 
-/* The entity is updated, and may have lost the part since it was spawned. */
+/* Validates one part of an UPDATE. The entity may have lost that component since it was spawned. */
 static sqecs_status check_update(const sqe_write *write, const sqe_draft *draft)
 {
     sqecs_world *world = write->table->world;
@@ -25,7 +26,7 @@ static sqecs_status check_update(const sqe_write *write, const sqe_draft *draft)
                       write->table->component->name, write->key, draft->component->name);
 }
 
-/* Fills the table's scratch rows. Only a success leaves drafts to discard. */
+/* Fills the table's scratch rows. The caller must discard the drafts only if this succeeds. */
 static sqecs_status draft_parts(const sqe_write *write, bool updating)
 {
     const sqe_sql_table *table = write->table;
@@ -75,7 +76,7 @@ static sqecs_status insert_from_template(sqe_write *write)
     SQE_TRY(draft_parts(write, false));
     uint64_t horizon = sqe_statement_horizon(table->connection);
     sqecs_status status = write->key
-                              ? sqe_write_steps(table->world, spawn_with_chosen_id, write)
+                              ? sqe_write_atomically(table->world, spawn_with_chosen_id, write)
                               : sqe_spawn(table->world, table->component,
                                           (const void *const *)table->scratch.items, &write->key);
     sqe_spawning_note(table->connection, horizon, status == SQECS_OK);
@@ -97,7 +98,8 @@ static sqecs_status store_changed_parts(sqecs_world *world, void *argument)
     return SQECS_OK;
 }
 
-/* Observers' changes wait for the last part, or a draft would overwrite them. */
+/* Defers observers' changes until the last part is stored, or a later draft would overwrite
+ * them. */
 static sqecs_status store_parts_deferring(sqecs_world *world, void *write)
 {
     sqe_defer_begin(world);
@@ -111,7 +113,7 @@ static sqecs_status update_from_template(sqe_write *write)
     if (!sqe_entity_is_alive(table->world, write->key))
         return SQECS_OK;
     SQE_TRY(draft_parts(write, true));
-    sqecs_status status = sqe_write_steps(table->world, store_parts_deferring, write);
+    sqecs_status status = sqe_write_atomically(table->world, store_parts_deferring, write);
     discard_drafts(table, table->component->parts.count);
     return status;
 }
