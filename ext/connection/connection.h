@@ -37,8 +37,8 @@ typedef struct sqe_budget {
     bool counting;        /* a statement is running and is charged to the budget */
     uint32_t checks;
     double deadline;
-    int64_t most_bytes;  /* the limit on working memory; 0 until memory is first measured */
-    double next_measure; /* when to measure the process's memory again */
+    int64_t max_working_bytes; /* the limit on working memory; 0 until memory is first measured */
+    double next_memory_check;  /* when to measure the process's memory again */
 } sqe_budget;
 
 /* Identifies the file behind the main database, to detect that sqlite3_deserialize replaced it. */
@@ -93,7 +93,7 @@ struct sqe_connection {
     uint64_t schema_epoch;     /* incremented when a name in SQL may have changed its meaning */
     sqe_sql_program *programs; /* a linked list of the programs that hold prepared statements */
     /* The program being prepared, or NULL. The planner records in it the events that it reads. */
-    sqe_program *noting;
+    sqe_program *program_being_prepared;
     struct sqe_workspace *spare_workspaces; /* the native executor's, kept for reuse */
     uint64_t unpolled_operations;           /* native operations since the last interrupt check */
     /* Whether generate_series is the extension's own implementation. */
@@ -111,7 +111,7 @@ struct sqe_connection {
 
     /* The extension is running DDL to match a change that the catalog already has, so xCreate and
      * xDestroy must leave the catalog alone. */
-    bool mirroring;
+    bool syncing_schema;
     sqe_host_store *store;
     sqe_main_file main_file;
 
@@ -143,7 +143,7 @@ sqecs_status sqe_connection_refresh(sqe_connection *connection);
 
 /* reopening.c: detects that sqlite3_deserialize has replaced the main database, and recovers from
  * it. Call it before preparing any of the extension's statements. */
-sqecs_status sqe_connection_follow_file(sqe_connection *connection);
+sqecs_status sqe_connection_detect_reopen(sqe_connection *connection);
 
 /* Registers a module whose client data is the connection. */
 int sqe_module_register(sqe_connection *connection, const char *name, const sqlite3_module *module);

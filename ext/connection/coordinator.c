@@ -36,7 +36,7 @@ static int leave_sql_transaction(sqe_connection *connection, bool committed)
 {
     if (!connection->joined)
         return SQLITE_OK;
-    sqe_spawning_forget(connection);
+    sqe_spawning_finish(connection);
     sqe_journal_finish(&connection->world->store, connection->transaction,
                        committed ? SQECS_OK : SQECS_FAILED);
     connection->savepoints.count = 0;
@@ -101,7 +101,7 @@ static int coordinator_rollback_to(sqlite3_vtab *table, int level)
 {
     sqe_connection *connection = sqe_internal_connection(table);
     size_t kept = level < 0 ? 0 : (size_t)level + 1;
-    sqe_spawning_forget(connection);
+    sqe_spawning_finish(connection);
     if (kept > connection->savepoints.count)
         return SQLITE_OK;
     sqe_journal_rollback(&connection->world->store,

@@ -36,7 +36,7 @@ static int reregister_eponymous_tables(sqe_connection *connection)
     return code == SQLITE_OK ? connection->extension->register_eponymous(connection) : code;
 }
 
-sqecs_status sqe_connection_follow_file(sqe_connection *connection)
+sqecs_status sqe_connection_detect_reopen(sqe_connection *connection)
 {
     if (connection->joined)
         return SQECS_OK;

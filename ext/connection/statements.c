@@ -149,8 +149,8 @@ sqecs_status sqe_statement_run(sqe_connection *connection, const char *sql)
     return status;
 }
 
-sqecs_status sqe_statement_finds(sqe_connection *connection, const char *sql, const char *text,
-                                 bool *found)
+sqecs_status sqe_statement_has_row(sqe_connection *connection, const char *sql, const char *text,
+                                   bool *found)
 {
     sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_statement_borrow(connection, sql, &statement));
@@ -174,7 +174,7 @@ sqecs_status sqe_execute(sqe_error *error, sqlite3 *db, const char *format, ...)
     return status;
 }
 
-sqecs_status sqe_connection_note_schema(sqe_connection *connection)
+sqecs_status sqe_connection_detect_schema_change(sqe_connection *connection)
 {
     return sqe_statement_run(connection, "SELECT 1 FROM main.sqlite_schema WHERE 0");
 }

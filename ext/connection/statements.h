@@ -27,8 +27,8 @@ int sqe_statement_finish(sqlite3_stmt *statement);
 sqecs_status sqe_statement_run(sqe_connection *connection, const char *sql);
 
 /* Runs a cached query with `text` as ?1, and sets `*found` to whether it returns a row. */
-sqecs_status sqe_statement_finds(sqe_connection *connection, const char *sql, const char *text,
-                                 bool *found);
+sqecs_status sqe_statement_has_row(sqe_connection *connection, const char *sql, const char *text,
+                                   bool *found);
 
 /* Formats as sqlite3_mprintf does, and runs the statements once. */
 sqecs_status sqe_execute(sqe_error *error, sqlite3 *db, const char *format, ...);
@@ -49,7 +49,7 @@ void sqe_statements_discard(sqe_connection *connection);
 void sqe_statement_detect_reprepare(sqe_connection *connection, sqlite3_stmt *statement);
 
 /* Increments schema_epoch if the schema of `main` or `temp` has changed in any way. */
-sqecs_status sqe_connection_note_schema(sqe_connection *connection);
+sqecs_status sqe_connection_detect_schema_change(sqe_connection *connection);
 
 /* Fails if sqlite3_interrupt was called, or if the application's progress handler asks to stop. */
 sqecs_status sqe_connection_poll(sqe_connection *connection);

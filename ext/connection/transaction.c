@@ -25,7 +25,7 @@ sqecs_status sqe_transaction_join(sqe_connection *connection)
 {
     if (has_joined_transaction(connection))
         return SQECS_OK;
-    SQE_TRY(sqe_connection_follow_file(connection));
+    SQE_TRY(sqe_connection_detect_reopen(connection));
     SQE_TRY(sqe_statement_run(connection, "INSERT INTO main.ecs_transaction SELECT 0 WHERE 0"));
     return connection->joined ? SQECS_OK : refuse_reserved_table_name(connection);
 }
@@ -38,7 +38,7 @@ static sqecs_status run_in_coordinator(sqe_connection *connection, sqe_task task
         return SQE_REFUSE(connection->world, SQECS_LIMIT, "calls are nested more than %d deep",
                           MAX_NESTED_REQUESTS);
     sqe_request request = {.task = task, .argument = argument};
-    SQE_TRY(sqe_connection_follow_file(connection));
+    SQE_TRY(sqe_connection_detect_reopen(connection));
     SQE_TRY(sqe_statement_borrow(connection, "INSERT OR IGNORE INTO main.ecs_transaction SELECT 0",
                                  &request.statement));
     sqlite3_int64 last_rowid = sqlite3_last_insert_rowid(connection->db);
@@ -102,7 +102,7 @@ sqecs_status sqe_transaction_step_to(sqe_connection *connection, sqe_transaction
     return sqe_statement_run(connection, "RELEASE sqecs_begin");
 }
 
-void sqe_spawning_forget(sqe_connection *connection)
+void sqe_spawning_finish(sqe_connection *connection)
 {
     if (connection->spawning.active)
         sqe_scan_close(connection->world);
@@ -113,12 +113,12 @@ uint64_t sqe_statement_horizon(sqe_connection *connection)
 {
     const sqe_spawning *spawning = &connection->spawning;
     if (spawning->active && spawning->total_changes != sqlite3_total_changes64(connection->db))
-        sqe_spawning_forget(connection);
+        sqe_spawning_finish(connection);
     uint64_t horizon = sqe_scan_open(connection->world);
     return spawning->active ? spawning->horizon : horizon;
 }
 
-void sqe_spawning_note(sqe_connection *connection, uint64_t horizon, bool spawned)
+void sqe_spawning_end_scan(sqe_connection *connection, uint64_t horizon, bool spawned)
 {
     if (spawned && !connection->spawning.active)
         connection->spawning =

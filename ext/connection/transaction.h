@@ -49,9 +49,10 @@ uint64_t sqe_statement_horizon(sqe_connection *connection);
 /* Ends the scan that an INSERT opened with sqe_statement_horizon before it tried to spawn. The scan
  * of the statement's first spawn stays open instead, so that the INSERT never reads its own
  * output. */
-void sqe_spawning_note(sqe_connection *connection, uint64_t horizon, bool spawned);
+void sqe_spawning_end_scan(sqe_connection *connection, uint64_t horizon, bool spawned);
 
-/* Closes the scan that sqe_spawning_note kept open, if any. Call it once the INSERT has ended. */
-void sqe_spawning_forget(sqe_connection *connection);
+/* Closes the scan that sqe_spawning_end_scan kept open, if any. Call it once the INSERT has ended.
+ */
+void sqe_spawning_finish(sqe_connection *connection);
 
 #endif

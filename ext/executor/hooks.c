@@ -49,8 +49,8 @@ static sqecs_status read_number(void *executor, const char *text, size_t length,
 
 static sqecs_status sorts_as_utf8(void *executor, bool *does)
 {
-    return sqe_statement_finds(connection_of_executor(executor),
-                               "SELECT 1 WHERE length(CAST(?1 || '' AS BLOB)) = 1", "a", does);
+    return sqe_statement_has_row(connection_of_executor(executor),
+                                 "SELECT 1 WHERE length(CAST(?1 || '' AS BLOB)) = 1", "a", does);
 }
 
 /* ---- Cursors: a sqe_host_cursor is a sqlite3_stmt ---- */

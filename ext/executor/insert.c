@@ -138,7 +138,7 @@ sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *state
     sqecs_status status = sqe_sql_status(connection, sqe_statement_finish(statement));
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
-    sqe_spawning_forget(connection);
+    sqe_spawning_finish(connection);
     if (status == SQECS_OK)
         *rows += sqlite3_changes64(connection->db);
     return status;

@@ -16,7 +16,7 @@
 static const char *arena_text(sqe_arena *arena, const void *text)
 {
     size_t size = text ? strlen(text) + 1 : 1;
-    char *copy = sqe_arena_take(arena, size);
+    char *copy = sqe_arena_alloc(arena, size);
     return copy && text ? memcpy(copy, text, size) : copy;
 }
 
@@ -85,8 +85,8 @@ static sqecs_status read_columns(sqe_connection *connection, sqlite3_stmt *state
     int code = SQLITE_ROW;
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
         if (!resolved->columns)
-            resolved->columns = sqe_arena_take(arena, (size_t)sqlite3_column_int(statement, 3) *
-                                                          sizeof *resolved->columns);
+            resolved->columns = sqe_arena_alloc(arena, (size_t)sqlite3_column_int(statement, 3) *
+                                                           sizeof *resolved->columns);
         const char *given = (const char *)sqlite3_column_text(statement, 0);
         const char *type = (const char *)sqlite3_column_text(statement, 1);
         const char *name = given && type ? arena_text(arena, given) : NULL;
@@ -148,7 +148,7 @@ static sqecs_status resolve_as_view(sqe_connection *connection, const char *name
         return SQE_REFUSE(connection->world, SQECS_FAILED,
                           "it reads the view %s of an attached database; read its tables", name);
     resolved->owner = SQE_OWNER_VIEW;
-    resolved->is_confined = is_main && !is_query;
+    resolved->resolves_in_own_schema = is_main && !is_query;
     return SQECS_OK;
 }
 
@@ -169,6 +169,6 @@ sqecs_status sqe_executor_find_table(void *executor, const char *schema, const c
     const sqe_component *component = sqe_catalog_find(connection->world, name);
     bool is_native =
         resolved->owner == SQE_OWNER_WORLD &&
-        (component ? component->kind != SQECS_KIND_SPATIAL : sqe_native_knows_table(name));
+        (component ? component->kind != SQECS_KIND_SPATIAL : sqe_native_reads_builtin_table(name));
     return is_native ? SQECS_OK : list_columns(connection, name, arena, resolved);
 }

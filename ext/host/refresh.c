@@ -83,17 +83,18 @@ static sqecs_status inspect_host_schema(sqe_connection *connection)
     bool triggered = false;
     SQE_TRY(read_pragma(connection, "PRAGMA main.application_id", &application));
     store->is_snapshot = application == SQE_SNAPSHOT_APPLICATION_ID;
-    SQE_TRY(sqe_statement_finds(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &name_is_taken));
+    SQE_TRY(
+        sqe_statement_has_row(connection, sql, "CREATE TABLE " SQE_STORE_TABLE, &name_is_taken));
     if (name_is_taken)
         return SQE_REFUSE(connection->world, SQECS_INVALID,
                           "the name is reserved, and something else has it");
-    SQE_TRY(sqe_statement_finds(
+    SQE_TRY(sqe_statement_has_row(
         connection,
         "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE",
         "ecs_store", &triggered));
     if (triggered)
         return SQE_REFUSE(connection->world, SQECS_INVALID, "it has a trigger: drop that");
-    return sqe_statement_finds(connection, sql, "", &store->has_table);
+    return sqe_statement_has_row(connection, sql, "", &store->has_table);
 }
 
 typedef struct refresh_work {
@@ -264,7 +265,7 @@ sqecs_status sqe_host_refresh(sqe_connection *connection)
 {
     if (world_is_in_use(connection))
         return SQECS_OK;
-    SQE_TRY(sqe_connection_follow_file(connection));
+    SQE_TRY(sqe_connection_detect_reopen(connection));
     return sqe_host_refresh_same_file(connection);
 }
 
@@ -286,7 +287,7 @@ sqecs_status sqe_host_reload(sqe_connection *connection)
     if (world_is_in_use(connection))
         return SQE_REFUSE(connection->world, SQECS_BUSY,
                           "not possible in a transaction that has changed the world");
-    SQE_TRY(sqe_connection_follow_file(connection));
+    SQE_TRY(sqe_connection_detect_reopen(connection));
     SQE_TRY(sqe_host_open(connection));
     return check_host_database(connection, true);
 }

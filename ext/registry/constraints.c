@@ -10,7 +10,7 @@ static bool constraint_calls(const char *sql, const char *function)
     bool checks = false;
     for (sqe_lexer lexer = sqe_lexer_over(sql, strlen(sql)); lexer.token.kind != SQE_TOKEN_END;) {
         checks |= sqe_token_is(lexer.token, "CHECK");
-        if (checks && sqe_lexer_sees_call(lexer, function))
+        if (checks && sqe_lexer_is_at_call(lexer, function))
             return true;
         sqe_lexer_take(&lexer);
     }

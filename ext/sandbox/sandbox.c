@@ -109,14 +109,14 @@ static bool takes_too_much_memory(sqe_connection *sandbox, double now)
     sqe_budget *budget = &sandbox->budget;
     int64_t bytes = sqlite3_memory_used();
     if (bytes)
-        return bytes > budget->most_bytes;
-    if (now < budget->next_measure)
+        return bytes > budget->max_working_bytes;
+    if (now < budget->next_memory_check)
         return false;
-    budget->next_measure = now + SECONDS_BETWEEN_MEASURES;
+    budget->next_memory_check = now + SECONDS_BETWEEN_MEASURES;
     bytes = (int64_t)sqe_process_resident_bytes();
-    if (!budget->most_bytes)
-        budget->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
-    return bytes > budget->most_bytes;
+    if (!budget->max_working_bytes)
+        budget->max_working_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    return bytes > budget->max_working_bytes;
 }
 
 static int check_sandbox_progress(void *sandbox_pointer)
@@ -238,8 +238,8 @@ sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
     int64_t bytes = sqlite3_memory_used();
     budget->counting = true;
     budget->deadline = now + (double)budget->steps * SECONDS_PER_STEP;
-    budget->next_measure = now + SECONDS_BETWEEN_MEASURES;
-    budget->most_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
+    budget->next_memory_check = now + SECONDS_BETWEEN_MEASURES;
+    budget->max_working_bytes = bytes ? bytes + working_bytes_allowed(sandbox) : 0;
     return SQECS_OK;
 }
 

@@ -67,14 +67,14 @@ void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const 
     grammars[component->kind].render(text, component, view);
 }
 
-static sqecs_status run_mirroring(sqe_connection *connection, sqlite3_str *builder)
+static sqecs_status run_schema_sync(sqe_connection *connection, sqlite3_str *builder)
 {
     sqe_error *error = &connection->world->error;
     char *sql = NULL;
     SQE_TRY(sqe_text_finish(error, builder, &sql));
-    connection->mirroring = true;
+    connection->syncing_schema = true;
     sqecs_status status = sqe_execute(error, connection->db, "%z", sql);
-    connection->mirroring = false;
+    connection->syncing_schema = false;
     return status;
 }
 
@@ -85,12 +85,12 @@ sqecs_status sqe_schema_create_table(sqe_connection *connection, const sqe_compo
                         sqe_kind_name(component->kind));
     sqe_schema_render(sql, component, NULL);
     sqlite3_str_appendall(sql, ")");
-    return run_mirroring(connection, sql);
+    return run_schema_sync(connection, sql);
 }
 
 sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name)
 {
     sqlite3_str *sql = sqlite3_str_new(connection->db);
     sqlite3_str_appendf(sql, "DROP TABLE main.\"%w\"", name);
-    return run_mirroring(connection, sql);
+    return run_schema_sync(connection, sql);
 }

@@ -42,7 +42,7 @@ static sqecs_status compile_statement(sqe_sql_program *program, sqe_sql_statemen
 {
     sqecs_world *world = program->connection->world;
     sqe_native_host host = sqe_executor_hooks(&program->executor);
-    host.takes_selects = program->is_query;
+    host.wants_select_rows = program->is_query;
     SQE_TRY(sqe_native_compile(world, &host, statement->text, statement->length,
                                &statement->compiled, reason));
     if (statement->compiled &&
@@ -83,11 +83,11 @@ static bool lacks_a_colon(const char *message)
 static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statement *statement)
 {
     sqe_connection *runs_on = program->runs_on;
-    sqe_program *noting = runs_on->noting;
-    runs_on->noting = &program->base;
+    sqe_program *outer = runs_on->program_being_prepared;
+    runs_on->program_being_prepared = &program->base;
     int code = sqlite3_prepare_v3(runs_on->db, statement->text, (int)statement->length,
                                   SQLITE_PREPARE_PERSISTENT, &statement->prepared, NULL);
-    runs_on->noting = noting;
+    runs_on->program_being_prepared = outer;
     sqecs_status status = sqe_sql_status(runs_on, code);
     if (status == SQECS_FAILED && runs_on->sandbox_of)
         return sqe_sandbox_explain(runs_on->world, status);
@@ -131,10 +131,10 @@ static const char *engine_of(const sqe_sql_program *program)
 static void note_calls(sqe_sql_program *program, sqe_lexer lexer)
 {
     for (; lexer.token.kind != SQE_TOKEN_END; sqe_lexer_take(&lexer)) {
-        program->counts_changes |= sqe_lexer_sees_call(lexer, "last_insert_rowid") ||
-                                   sqe_lexer_sees_call(lexer, "changes") ||
-                                   sqe_lexer_sees_call(lexer, "total_changes");
-        program->base.reads_any_event |= sqe_lexer_sees_call(lexer, "ecs_exec");
+        program->counts_changes |= sqe_lexer_is_at_call(lexer, "last_insert_rowid") ||
+                                   sqe_lexer_is_at_call(lexer, "changes") ||
+                                   sqe_lexer_is_at_call(lexer, "total_changes");
+        program->base.reads_any_event |= sqe_lexer_is_at_call(lexer, "ecs_exec");
     }
 }
 

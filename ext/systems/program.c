@@ -135,7 +135,7 @@ sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_valu
     if (program->running)
         return SQE_REFUSE(world, SQECS_INVALID, "the query reads itself");
     SQE_TRY(sqe_connection_refresh(program->connection));
-    SQE_TRY(sqe_connection_note_schema(program->connection));
+    SQE_TRY(sqe_connection_detect_schema_change(program->connection));
     SQE_TRY(prepare_sql_program(world, query));
     sqlite3_stmt *select = program->statements.items->prepared;
     if (program->statements.count > 1 || !sqlite3_stmt_readonly(select) ||

@@ -43,7 +43,7 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
                            program->is_query ? program->executor.delivered : NULL, &status);
     sqlite3_reset(statement->prepared);
     if (!program->is_query)
-        sqe_spawning_forget(runs_on);
+        sqe_spawning_finish(runs_on);
     SQE_TRY(runs_on->sandbox_of ? sqe_sandbox_leave(runs_on, code, status) : status);
     if (!sqlite3_stmt_readonly(statement->prepared))
         *rows += sqlite3_changes64(runs_on->db);

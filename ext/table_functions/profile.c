@@ -73,7 +73,7 @@ static sqecs_status list_plans(sqe_table_call *call)
     uint32_t index = 0;
     bool is_query = false;
     SQE_TRY(sqe_text_argument(world, call->arguments[0], "the name", &name));
-    SQE_TRY(sqe_connection_note_schema(world->host_context));
+    SQE_TRY(sqe_connection_detect_schema_change(world->host_context));
     if (sqe_system_find(world, name) == SQE_NO_INDEX && !call->connection->sandbox_of)
         SQE_TRY(names_a_query(call->connection, name, &is_query));
     if (is_query)
@@ -108,7 +108,7 @@ static sqecs_status add_profile_row(sqe_table_call *call, uint32_t index, size_t
 static sqecs_status list_profiles(sqe_table_call *call)
 {
     sqecs_world *world = call->world;
-    SQE_TRY(sqe_connection_note_schema(world->host_context));
+    SQE_TRY(sqe_connection_detect_schema_change(world->host_context));
     SQE_EACH_ROW (index, &world->schedule->systems) {
         const char *engine = NULL;
         SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));

@@ -25,7 +25,7 @@ static sqe_value interval_value(double interval)
 static sqecs_status list_systems(sqe_table_call *call)
 {
     sqecs_world *world = call->world;
-    SQE_TRY(sqe_connection_note_schema(world->host_context));
+    SQE_TRY(sqe_connection_detect_schema_change(world->host_context));
     SQE_EACH_ROW (index, &world->schedule->systems) {
         const char *engine = NULL;
         SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
@@ -156,7 +156,7 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
         (knows_assigned_columns(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
     system->trusted |= sets_sql;
     if (old)
-        sqe_system_take_timers(world, system, old);
+        sqe_system_inherit_timers(world, system, old);
     uint32_t stored = 0;
     SQE_TRY(sqe_system_put(world, index, system, &stored));
     edit->rowid = (int64_t)stored + 1;

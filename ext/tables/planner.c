@@ -185,7 +185,7 @@ static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 
 static sqecs_status note_event_reader(sqe_sql_table *table)
 {
-    sqe_program *program = table->connection->noting;
+    sqe_program *program = table->connection->program_being_prepared;
     if (!program || !sqe_sql_table_is(table, SQECS_KIND_EVENT))
         return SQECS_OK;
     SQE_TRY(sqe_sql_table_revalidate(table));

@@ -189,8 +189,8 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const query_table *table = (query_table *)base;
     sqe_connection *connection = table->internal.connection;
-    if (connection->noting) {
-        connection->noting->reads_any_event = true;
+    if (connection->program_being_prepared) {
+        connection->program_being_prepared->reads_any_event = true;
         sqecs_status status = sqe_program_guard(table->program);
         if (status != SQECS_OK)
             return sqe_report(connection->world, &base->zErrMsg, status);

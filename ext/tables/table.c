@@ -27,7 +27,7 @@ static int disconnect_table(sqlite3_vtab *base)
     /* After sqlite3_deserialize, this may be our only chance to notice the new file before SQLite
      * next parses a statement. */
     if (table->connection->sentinel_connected)
-        (void)sqe_connection_follow_file(table->connection);
+        (void)sqe_connection_detect_reopen(table->connection);
     sqe_sql_table_detach(table);
     sqe_connection_release(table->connection);
     sqlite3_free(base->zErrMsg);
@@ -67,16 +67,16 @@ static sqecs_status require_main_schema(const table_request *request)
                       request->schema, request->name);
 }
 
-/* While `mirroring`, our own DDL is updating SQLite's schema to match the catalog. A table that
- * such a DROP connects may no longer have a component. */
+/* While `syncing_schema`, our own DDL is updating SQLite's schema to match the catalog. A table
+ * that such a DROP connects may no longer have a component. */
 static sqecs_status find_and_connect(const table_request *request, sqlite3_vtab **made)
 {
     sqe_connection *connection = request->connection;
     SQE_TRY(require_main_schema(request));
-    if (!connection->mirroring)
+    if (!connection->syncing_schema)
         SQE_TRY(sqe_connection_refresh(connection));
     sqe_component *component = sqe_catalog_find(connection->world, request->name);
-    if (!component && !connection->mirroring)
+    if (!component && !connection->syncing_schema)
         return SQE_REFUSE(connection->world, SQECS_NOT_FOUND, "the world has no table %s",
                           request->name);
     return make_table(connection, component, made);
@@ -132,7 +132,7 @@ static sqecs_status create_as_requested(const table_request *request, sqlite3_vt
 {
     char *arguments = NULL;
     SQE_TRY(join_arguments(request, &arguments));
-    sqecs_status status = request->connection->mirroring
+    sqecs_status status = request->connection->syncing_schema
                               ? find_and_connect(request, made)
                               : define_and_connect(request, arguments, made);
     sqe_component *component = status == SQECS_OK ? ((sqe_sql_table *)*made)->component : NULL;
@@ -177,7 +177,7 @@ static sqecs_status join_for_ddl(sqe_sql_table *table)
 static int destroy_table(sqlite3_vtab *base)
 {
     sqe_sql_table *table = (sqe_sql_table *)base;
-    if (table->connection->mirroring)
+    if (table->connection->syncing_schema)
         return disconnect_table(base);
     sqecs_status status = join_for_ddl(table);
     if (status == SQECS_OK)

@@ -124,7 +124,7 @@ static sqecs_status insert_entity(sqe_write *write)
         write->conflict == SQLITE_REPLACE && sqe_entity_is_alive(table->world, write->key);
     uint64_t horizon = sqe_statement_horizon(table->connection);
     sqecs_status status = write_entity(write, exists);
-    sqe_spawning_note(table->connection, horizon, status == SQECS_OK);
+    sqe_spawning_end_scan(table->connection, horizon, status == SQECS_OK);
     write->rowid = (int64_t)write->key;
     return status;
 }

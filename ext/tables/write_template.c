@@ -79,7 +79,7 @@ static sqecs_status insert_from_template(sqe_write *write)
                               ? sqe_write_atomically(table->world, spawn_with_chosen_id, write)
                               : sqe_spawn(table->world, table->component,
                                           (const void *const *)table->scratch.items, &write->key);
-    sqe_spawning_note(table->connection, horizon, status == SQECS_OK);
+    sqe_spawning_end_scan(table->connection, horizon, status == SQECS_OK);
     discard_drafts(table, table->component->parts.count);
     write->rowid = (int64_t)write->key;
     return status;

@@ -31,7 +31,8 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
         return sqe_add_with_checks(world, entity, component, value);
     if (sqe_table_try_insert(&table->rows, page, index, value))
         return SQECS_OK;
-    if (sqe_page_has(page, sqe_slot_of(index)) || sqe_page_holds(page, value, table->layout.size))
+    if (sqe_page_has(page, sqe_slot_of(index)) ||
+        sqe_page_contains(page, value, table->layout.size))
         return sqe_add_with_checks(world, entity, component, value);
     return sqe_row_add_plain(world, table, index, value ? value : table->layout.defaults);
 }

@@ -52,7 +52,7 @@ static uint64_t adopt_saved_system(const sqecs_world *world, sqe_system *system)
     if (!saved || (saved->sql ? saved->trusted : saved->runner->program != NULL))
         return SQE_NO_INDEX;
     system->enabled = saved->enabled;
-    sqe_system_take_timers(world, system, saved);
+    sqe_system_inherit_timers(world, system, saved);
     return index;
 }
 
@@ -100,7 +100,7 @@ static sqecs_status store_update(sqecs_world *world, void *argument)
                           "system %s: a SQL system needs its sql, and a C system keeps its "
                           "callback; for other code, remove it and define it again",
                           definition->desc->name);
-    sqe_system_take_timers(world, system, old);
+    sqe_system_inherit_timers(world, system, old);
     bool new_sql = !sqe_blob_equals(old->sql, system->sql);
     system->trusted = old->trusted || new_sql;
     SQE_TRY(sqe_system_put(world, index, system, NULL));
@@ -128,7 +128,7 @@ sqecs_status sqecs_system_enable(sqecs_world *world, const char *name, bool enab
         return SQECS_NOMEM;
     sqe_system old = *system;
     system->enabled = enabled;
-    sqe_system_take_timers(world, system, &old);
+    sqe_system_inherit_timers(world, system, &old);
     return SQECS_OK;
 }
 

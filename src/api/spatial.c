@@ -1,6 +1,6 @@
 /* The public calls on spatial indexes. */
-#include "base/descriptor.h"
 #include "spatial/spatial.h"
+#include "base/descriptor.h"
 #include "world/catalog.h"
 #include "world/defer.h"
 #include "world/spawn_order.h"

@@ -7,7 +7,7 @@ enum {
     ARENA_ALIGNMENT = 16
 };
 
-void *sqe_arena_take(sqe_arena *arena, size_t size)
+void *sqe_arena_alloc(sqe_arena *arena, size_t size)
 {
     size = sqe_align_up(size ? size : 1, ARENA_ALIGNMENT);
     if (size > arena->room) {

@@ -13,7 +13,7 @@ typedef struct sqe_arena {
 } sqe_arena;
 
 /* Allocates a zeroed block. Returns NULL on failure. */
-void *sqe_arena_take(sqe_arena *arena, size_t size);
+void *sqe_arena_alloc(sqe_arena *arena, size_t size);
 void sqe_arena_free(sqe_arena *arena);
 
 #endif

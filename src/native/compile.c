@@ -146,7 +146,7 @@ bool sqe_native_is_mixed(const sqe_compiled *compiled)
 
 bool sqe_native_is_select(const sqe_compiled *compiled)
 {
-    return compiled->host.takes_selects || compiled->plans[0]->calls_destroy;
+    return compiled->host.wants_select_rows || compiled->plans[0]->calls_destroy;
 }
 
 const sqe_host_insert *sqe_native_host_insert(const sqe_compiled *compiled)

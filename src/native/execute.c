@@ -22,7 +22,7 @@ static sqecs_status check_references(sqe_compiled *compiled, const sqe_plan *pla
         return SQECS_OK;
     SQE_TRY(sqe_references_catch_up(world));
     compiled->rollbacks_seen = world->store.rollbacks;
-    *can_run = !world->references->dangle;
+    *can_run = !world->references->has_dead_ids;
     return SQECS_OK;
 }
 

@@ -16,7 +16,7 @@ typedef struct sqe_compiled sqe_compiled;
 
 /* Compiles one statement. If the executor does not support it, succeeds with `*compiled` NULL, and
  * `reason` tells users why and what to write instead. A SELECT is compiled only if the host has
- * `takes_selects`. `sql` and the host's context must outlive the compiled statement. */
+ * `wants_select_rows`. `sql` and the host's context must outlive the compiled statement. */
 sqecs_status sqe_native_compile(sqecs_world *world, const sqe_native_host *host, const char *sql,
                                 size_t length, sqe_compiled **compiled, sqe_error *reason);
 
@@ -52,7 +52,7 @@ void sqe_native_work(sqe_compiled *compiled, size_t item, uint32_t worker);
 sqecs_status sqe_native_end(sqe_compiled *compiled, bool *done, int64_t *rows);
 
 /* Whether `name` is a built-in table or table function that the executor reads without SQLite. */
-bool sqe_native_knows_table(const char *name);
+bool sqe_native_reads_builtin_table(const char *name);
 
 /* Frees a list of the workspaces that finished runs have left for reuse. */
 void sqe_workspaces_free(sqe_memory *memory, sqe_workspace **spare);

@@ -254,7 +254,7 @@ void sqe_system_copy_timers(sqe_system *system, const sqe_system *source);
 /* Carries the timers and cursors of `old` over to its new definition `system`. The timers restart
  * if an interval was added or removed. If the new definition enables the system, it skips the
  * events from before the last tick began. */
-void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old);
+void sqe_system_inherit_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old);
 
 /* Whether the system is enabled and has code: a C system known only by name has none. */
 static inline bool sqe_system_is_runnable(const sqe_system *system)

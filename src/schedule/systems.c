@@ -64,7 +64,7 @@ static void keep_recorded_runner(void *world, void *runner)
 
 sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner)
 {
-    static const sqe_action row_added = {release_recorded_runner, NULL};
+    static const sqe_undo_action row_added = {release_recorded_runner, NULL};
     SQE_TRY(sqe_journal_reserve(&world->store));
     runner->holders++;
     sqe_journal_record(&world->store, &row_added, world, runner);
@@ -73,7 +73,7 @@ sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner)
 
 sqecs_status sqe_runner_row_removed(sqecs_world *world, sqe_runner *runner)
 {
-    static const sqe_action row_removed = {keep_recorded_runner, release_recorded_runner};
+    static const sqe_undo_action row_removed = {keep_recorded_runner, release_recorded_runner};
     SQE_TRY(sqe_journal_reserve(&world->store));
     sqe_journal_record(&world->store, &row_removed, world, runner);
     return SQECS_OK;
@@ -106,7 +106,7 @@ void sqe_system_copy_timers(sqe_system *system, const sqe_system *source)
 }
 
 /* `events_from` is set only if there is an event to skip, because setting it changes the hash. */
-void sqe_system_take_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old)
+void sqe_system_inherit_timers(const sqecs_world *world, sqe_system *system, const sqe_system *old)
 {
     sqe_system_copy_timers(system, old);
     if ((old->interval > 0) != (system->interval > 0))

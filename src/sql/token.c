@@ -165,7 +165,7 @@ void sqe_token_unquote(sqe_token token, char *text)
     *text = '\0';
 }
 
-bool sqe_lexer_sees_call(sqe_lexer lexer, const char *function)
+bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function)
 {
     char name[32];
     sqe_token word = sqe_lexer_take(&lexer);

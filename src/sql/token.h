@@ -50,7 +50,7 @@ bool sqe_lexer_accept(sqe_lexer *lexer, const char *text);
 
 /* Whether the lexer is at the name `function`, quoted or not, followed by "(". A name of 32 bytes
  * or more, quotes included, never matches. */
-bool sqe_lexer_sees_call(sqe_lexer lexer, const char *function);
+bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function);
 
 /* Copies a word, quoted name or string to `text`, without its quotes and with a NUL. `text` must
  * have room for the token's length + 1. */

@@ -128,7 +128,7 @@ SQE_INLINE uint32_t sqe_span_end(sqe_span span)
          (span) = sqe_page_span(page, sqe_span_end(span), row_size))
 
 /* Whether `row` points into the page's storage for rows. */
-SQE_INLINE bool sqe_page_holds(const sqe_page *page, const void *row, size_t row_size)
+SQE_INLINE bool sqe_page_contains(const sqe_page *page, const void *row, size_t row_size)
 {
     return (uintptr_t)row - (uintptr_t)page->rows < page->capacity * row_size;
 }

@@ -66,7 +66,8 @@ static void commit_record(const sqe_record *record)
         record->action->commit(record->subject, record->detail);
 }
 
-void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subject, void *detail)
+void sqe_journal_record(sqe_store *store, const sqe_undo_action *action, void *subject,
+                        void *detail)
 {
     sqe_record record = {.action = action, .subject = subject, .detail = detail};
     if (sqe_journal_is_open(store))

@@ -24,17 +24,17 @@ typedef struct sqe_mark {
 
 /* How to undo or commit a change to something other than a page. Exactly one of the two functions
  * is called, and neither may fail. */
-typedef struct sqe_action {
+typedef struct sqe_undo_action {
     void (*undo)(void *subject, void *detail);
     void (*commit)(void *subject, void *detail); /* may be NULL */
-} sqe_action;
+} sqe_undo_action;
 
 /* An entry of the journal: either a page that was replaced, or an action. */
 typedef struct sqe_record {
-    const sqe_action *action; /* NULL if the record is of a page */
-    void *subject;            /* the page's table, or the action's first argument */
-    void *detail;             /* the old page (NULL if none), or the action's second argument */
-    uint64_t mark_serial;     /* the directory entry's `mark_serial` before the change */
+    const sqe_undo_action *action; /* NULL if the record is of a page */
+    void *subject;                 /* the page's table, or the action's first argument */
+    void *detail;         /* the old page (NULL if none), or the action's second argument */
+    uint64_t mark_serial; /* the directory entry's `mark_serial` before the change */
     uint32_t page_number;
 } sqe_record;
 
@@ -105,7 +105,8 @@ sqecs_status sqe_journal_reserve(sqe_store *store);
 
 /* Records a change that was just made. Call sqe_journal_reserve first. With no mark open, the
  * change is committed at once. */
-void sqe_journal_record(sqe_store *store, const sqe_action *action, void *subject, void *detail);
+void sqe_journal_record(sqe_store *store, const sqe_undo_action *action, void *subject,
+                        void *detail);
 
 /* Frees the pages that tables keep for reuse. */
 void sqe_store_trim(sqe_store *store);

@@ -190,7 +190,7 @@ sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index)
  * on failure. */
 static const void *stage_row(sqe_table *table, const sqe_page *page, const void *row)
 {
-    if (!page || !sqe_page_holds(page, row, table->row_size))
+    if (!page || !sqe_page_contains(page, row, table->row_size))
         return row;
     if (!table->staging)
         table->staging = sqe_alloc(table->store->memory, table->row_size);

@@ -163,7 +163,7 @@ static sqecs_status prepare_entry(sqecs_world *world, sqe_component *component,
 sqecs_status sqe_catalog_replace(sqecs_world *world, sqe_component *component,
                                  const sqe_component *former, bool same_handle)
 {
-    static const sqe_action registering = {undo_register, NULL};
+    static const sqe_undo_action registering = {undo_register, NULL};
     sqecs_status status = prepare_entry(world, component, former);
     if (status != SQECS_OK) {
         sqe_component_release(world, component);
@@ -198,7 +198,7 @@ sqecs_status sqe_catalog_require_unused(sqecs_world *world, const sqe_component 
 
 static sqecs_status drop_under_mark(sqecs_world *world, void *component_pointer)
 {
-    static const sqe_action dropping = {enter_catalog, commit_drop};
+    static const sqe_undo_action dropping = {enter_catalog, commit_drop};
     sqe_component *component = component_pointer;
     if (component->spawner)
         SQE_TRY(sqe_spawner_disown(world, component->spawner));
@@ -243,7 +243,7 @@ static void undo_renaming(void *world, void *change)
 
 sqecs_status sqe_catalog_rename(sqecs_world *world, sqe_component *component, const char *name)
 {
-    static const sqe_action action = {undo_renaming, forget_renaming};
+    static const sqe_undo_action action = {undo_renaming, forget_renaming};
     SQE_TRY(sqe_component_check_name(world, name));
     SQE_TRY(sqe_catalog_require_unused(world, component));
     SQE_TRY(require_free_name(world, name, component));

@@ -95,7 +95,7 @@ static sqecs_status note_reference(sqecs_world *world, const sqe_component *comp
     SQE_TRY(sqe_component_filter_reserve(world, sqe_index_of(target)));
     sqe_id_set_add(&sqe_component_filter_at(world, sqe_index_of(target))->referring, component->id);
     if (!sqe_entity_is_alive(world, target))
-        world->references->dangle = world->references->unchecked = true;
+        world->references->has_dead_ids = world->references->unchecked = true;
     return SQECS_OK;
 }
 

@@ -34,7 +34,7 @@ static void undo_reference_repair(void *world_pointer, void *unused)
 {
     (void)unused;
     sqecs_world *world = world_pointer;
-    world->references->dangle = world->references->unchecked = true;
+    world->references->has_dead_ids = world->references->unchecked = true;
     world->references->repaired = 0;
 }
 
@@ -42,7 +42,7 @@ static void undo_reference_repair(void *world_pointer, void *unused)
  * records an action that makes such a rollback ask for another repair. */
 static sqecs_status journal_repair(sqecs_world *world)
 {
-    static const sqe_action repairing = {undo_reference_repair, NULL};
+    static const sqe_undo_action repairing = {undo_reference_repair, NULL};
     sqe_store *store = &world->store;
     if (sqe_journal_is_open(store) &&
         store->levels.items[store->levels.count - 1].serial > world->references->repaired) {
@@ -59,11 +59,11 @@ sqecs_status sqe_references_repair(sqecs_world *world)
     SQE_TRY(journal_repair(world));
     SQE_TRY(sqe_references_catch_up(world));
     for (sqe_component *referrer = world->catalog->first_referring;
-         referrer && world->references->dangle; referrer = referrer->next_referring)
+         referrer && world->references->has_dead_ids; referrer = referrer->next_referring)
         for (uint32_t i = 0; i < referrer->index_count; i++)
             if (sqe_index_is_reference(referrer, &referrer->indexes[i]))
                 SQE_TRY(clear_dead_ids(world, referrer, &referrer->indexes[i]));
-    world->references->dangle = world->references->unchecked = false;
+    world->references->has_dead_ids = world->references->unchecked = false;
     world->references->repaired = world->store.clock;
     return SQECS_OK;
 }

@@ -9,7 +9,7 @@ typedef struct sqe_references {
     uint64_t caught_up; /* the store's clock when every reference's index last caught up */
     uint64_t repaired;  /* the store's clock when dead ids were last cleared */
     bool unchecked;     /* a reference was written through a pointer since the last repair */
-    bool dangle;        /* an index has found a dead id since the last repair */
+    bool has_dead_ids;  /* an index has found a dead id since the last repair */
 } sqe_references;
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world);

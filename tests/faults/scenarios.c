@@ -174,7 +174,7 @@ const scenario scenarios[] = {
     {"add-system", .sql = "INSERT INTO ecs_systems(name, sql) VALUES ('s', 'DELETE FROM hit')"},
     {"edit-system", .sql = "UPDATE ecs_systems SET every = 2, phase = 'render' WHERE sql NOT NULL"},
     {"rename-phase", .sql = "UPDATE ecs_phases SET name = 'motion' WHERE name = 'physics'"},
-    {"tick-confined", .sql = "SELECT ecs_tick(0.5, 2)"},
+    {"tick-sandboxed", .sql = "SELECT ecs_tick(0.5, 2)"},
     {"tick-native", TRUSTED BOOKKEEPING, .sql = "SELECT ecs_tick(0.5, 2)"},
     {"tick-again", TRUSTED BOOKKEEPING CHANGED, .sql = "SELECT ecs_tick(0.5, 2)"},
     {"tick-threads", TRUSTED "SELECT ecs_config('threads', 2)", .sql = "SELECT ecs_tick(0.5, 2)"},

@@ -120,7 +120,7 @@ Test(files, a_system_that_never_ends)
     expect_refusal("greedy, steps, trust", "SELECT ecs_tick(1)");
 }
 
-Test(files, many_native_statements_share_the_allowance)
+Test(files, many_native_statements_share_the_budget)
 {
     run_sql(db,
             "CREATE VIRTUAL TABLE wave USING component(y REAL DEFAULT 1);"

@@ -50,10 +50,10 @@ Test(connections, loading_twice_keeps_the_world)
     close_database(db);
 }
 
-Test(connections, work_as_an_automatic_extension_also_for_confined_sql)
+Test(connections, work_as_an_automatic_extension_also_for_sandboxed_sql)
 {
-    if (!sqlite_can_confine())
-        cr_skip_test("this SQLite cannot confine SQL");
+    if (!sqlite_can_sandbox())
+        cr_skip_test("this SQLite cannot sandbox SQL");
     enter_scratch_folder();
     cr_assert_eq(sqlite3_auto_extension((void (*)(void))sqlite3_ecs_init), SQLITE_OK);
     sqlite3 *db = open_without_extension(":memory:");

@@ -50,7 +50,7 @@ SELECT name, phase FROM ecs_systems;
 --> drill|update
 --> smuggle|night
 
--- The SQL that came with it is confined.
+-- The SQL that came with it is sandboxed.
 SELECT ecs_tick(1);
 --! smuggle, trust
 

@@ -31,7 +31,7 @@ SELECT ecs_tick(1);
 --! system add, 20 is too much
 SELECT n FROM total;
 --> 10
---@ confined
+--@ sandboxed
 --@ open :memory:
 SELECT ecs_load('series.db'), ecs_tick(1);
 --! system add, 20 is too much

@@ -16,11 +16,11 @@ static sqlite3 *open_with_loaded_system(const char *sql)
     return db;
 }
 
-Test(sqlite_builds, sql_from_a_file_goes_through_sqlite_only_if_confined_or_trusted)
+Test(sqlite_builds, sql_from_a_file_goes_through_sqlite_only_if_sandboxed_or_trusted)
 {
     sqlite3 *db = open_with_loaded_system("UPDATE fuel SET note = hex(litres)");
     expect_rows(db, "1\n8", "SELECT ecs_run('burn'); SELECT litres FROM fuel");
-    if (!sqlite_can_confine()) {
+    if (!sqlite_can_sandbox()) {
         expect_failure(db, "system other, built without, 'trust'", "SELECT ecs_tick(1)");
         run_sql(db, "SELECT ecs_config('trust', 1)");
     }
@@ -30,8 +30,8 @@ Test(sqlite_builds, sql_from_a_file_goes_through_sqlite_only_if_confined_or_trus
 
 Test(sqlite_builds, memory_is_bounded_without_sqlites_statistics)
 {
-    if (!sqlite_can_confine())
-        cr_skip_test("this SQLite cannot confine SQL");
+    if (!sqlite_can_sandbox())
+        cr_skip_test("this SQLite cannot sandbox SQL");
     cr_assert_eq(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0), SQLITE_OK);
     sqlite3 *db = open_with_loaded_system("WITH RECURSIVE n(b) AS (SELECT 1 UNION ALL SELECT "
                                           "randomblob(1) || zeroblob(900000) FROM n "

@@ -10,7 +10,7 @@ SELECT ecs_save('mod.db');
 SELECT ecs_load('mod.db'), ecs_tick(1);
 SELECT engine, (SELECT litres FROM fuel) FROM ecs_systems;
 --> native|8.0
---@ confined
+--@ sandboxed
 --@ plain mod.db
 UPDATE ecs_saved_systems SET sql =
   'UPDATE main.fuel SET note = printf(''%d'', (SELECT count(*) FROM ecs_systems, json_each(''[1, 2]'')));

@@ -81,7 +81,7 @@ sqecs_world *world_of(sqlite3 *db)
     return world;
 }
 
-bool sqlite_can_confine(void)
+bool sqlite_can_sandbox(void)
 {
     return !sqlite3_compileoption_used("OMIT_PROGRESS_CALLBACK") &&
            !sqlite3_compileoption_used("OMIT_AUTHORIZATION");

@@ -25,7 +25,7 @@ sqecs_world *world_of(sqlite3 *db);
 
 /* Returns whether this build of SQLite has what the sandbox needs to run untrusted SQL. It checks
  * SQLite's compile options, independently of the extension. */
-bool sqlite_can_confine(void);
+bool sqlite_can_sandbox(void);
 
 void run_sql(sqlite3 *db, const char *format, ...);
 

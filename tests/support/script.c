@@ -145,8 +145,8 @@ static void run_command(script *run, const char *command)
         read_project_file(run, command + 5);
         return;
     }
-    if (strcmp(command, "confined") == 0) {
-        run->at += sqlite_can_confine() ? 0 : strlen(run->at);
+    if (strcmp(command, "sandboxed") == 0) {
+        run->at += sqlite_can_sandbox() ? 0 : strlen(run->at);
         return;
     }
     const char *path = strchr(command, ' ');

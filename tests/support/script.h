@@ -6,7 +6,7 @@
  *     --= name         the statement's first value becomes the parameter :name
  *     --@ open FILE    continue on another database; `plain FILE` opens it without the extension
  *     --@ read FILE    run one of the project's SQL files
- *     --@ confined     skip the rest of the script if this build of SQLite cannot run the sandbox
+ *     --@ sandboxed     skip the rest of the script if this build of SQLite cannot run the sandbox
  *
  * A statement without `--!` must succeed. A script starts on an empty in-memory database. */
 #ifndef TEST_SCRIPT_H

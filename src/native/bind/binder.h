@@ -80,7 +80,7 @@ void sqe_relation_add_column(sqe_compiler *compiler, sqe_relation *relation, con
 /* ---- table_functions.c ---- */
 
 /* Returns false unless the relation names a table-valued function that is compiled. */
-bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_the_hosts);
+bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_host_defined);
 
 /* ---- names.c ---- */
 

@@ -138,7 +138,7 @@ static void bind_table(sqe_binder *binder, sqe_relation *relation)
     sqe_binder outside = *binder;
     binder->with = NULL;
     binder->is_in_view = true;
-    binder->view_schema = resolved.is_confined ? resolved.schema : NULL;
+    binder->view_schema = resolved.resolves_in_own_schema ? resolved.schema : NULL;
     sqe_bind_select(binder, relation->select, NULL, labels);
     binder->with = outside.with;
     binder->is_in_view = outside.is_in_view;

@@ -33,7 +33,7 @@ static const compiled_function *compiled_function_named(const char *name)
     return NULL;
 }
 
-bool sqe_native_knows_table(const char *name)
+bool sqe_native_reads_builtin_table(const char *name)
 {
     return compiled_function_named(name) || sqe_name_equals(name, "ecs_entities");
 }
@@ -113,17 +113,18 @@ static bool has_negative_step(const sqe_relation *relation)
     return step && step->kind == SQE_EXPR_CALL && step->args.count == 1 && step->name[0] == '-';
 }
 
-bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_the_hosts)
+bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool is_host_defined)
 {
     sqe_compiler *compiler = binder->compiler;
     const compiled_function *compiled = compiled_function_named(relation->name);
     if (!compiled || relation->is_target ||
-        (is_the_hosts && (compiled->function.op != SQE_OP_RANGES || has_negative_step(relation))))
+        (is_host_defined &&
+         (compiled->function.op != SQE_OP_RANGES || has_negative_step(relation))))
         return false;
     sqe_op op = compiled->function.op;
     relation->kind = SQE_RELATION_FUNCTION;
     relation->function = compiled->function;
-    relation->function.is_the_hosts = is_the_hosts;
+    relation->function.is_host_defined = is_host_defined;
     relation->function.arguments = relation->args.count;
     if (relation->args.count < compiled->min_args || relation->args.count > compiled->max_args)
         SQE_DECLINE(compiler, "%s is compiled with %zu or more arguments in its brackets",

@@ -17,7 +17,7 @@ bool sqe_compiler_check(sqe_compiler *compiler, sqecs_status status)
 
 static void *take_or_stop(sqe_compiler *compiler, sqe_arena *arena, size_t size)
 {
-    void *block = sqe_arena_take(arena, size);
+    void *block = sqe_arena_alloc(arena, size);
     sqe_compiler_check(compiler, block ? SQECS_OK : SQECS_NOMEM);
     return block;
 }

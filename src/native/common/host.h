@@ -44,10 +44,10 @@ typedef enum sqe_table_owner {
 
 typedef struct sqe_resolved_table {
     sqe_table_owner owner;
-    const char *schema;       /* the schema that holds the table; NULL if no schema declares it */
-    const char *definition;   /* a view's CREATE statement */
-    bool is_confined;         /* names in the view resolve only in the view's own schema */
-    sqe_host_column *columns; /* set only for a table that is read through SQLite */
+    const char *schema;     /* the schema that holds the table; NULL if no schema declares it */
+    const char *definition; /* a view's CREATE statement */
+    bool resolves_in_own_schema; /* names in the view resolve only in the view's own schema */
+    sqe_host_column *columns;    /* set only for a table that is read through SQLite */
     size_t column_count;
 } sqe_resolved_table;
 
@@ -126,7 +126,7 @@ typedef struct sqe_native_host {
     sqecs_status (*charge)(void *context, uint64_t operations);
 
     /* The host wants the rows of a SELECT. Otherwise only SELECT ecs_destroy() is compiled. */
-    bool takes_selects;
+    bool wants_select_rows;
 } sqe_native_host;
 
 #endif

@@ -131,7 +131,7 @@ static sqe_typed apply_nullif(sqe_builtin_call call)
 static sqe_typed apply_random(sqe_builtin_call call)
 {
     sqe_compiler *compiler = call.compiler;
-    sqe_ref hash = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, SQE_GIVEN_RANDOM_BASE, 0);
+    sqe_ref hash = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, SQE_PARAMETER_RANDOM_BASE, 0);
     for (size_t i = 0; i < call.count; i++) {
         sqe_typed arg = call.args[i];
         bool is_last = i + 1 == call.count;

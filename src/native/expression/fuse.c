@@ -85,8 +85,8 @@ static bool is_float_load(sqe_graph_node node)
            node.loop != NULL;
 }
 
-/* Turns "field = field + other * uniform" on FLOAT32 into one ADVANCE, which needs no temporary
- * registers. Returns any other store unchanged. */
+/* Turns "field = field + other * uniform" on FLOAT32 into one MULTIPLY_ADD_STORE, which needs no
+ * temporary registers. Returns any other store unchanged. */
 static sqe_ref try_fuse_advance(sqe_compiler *compiler, sqe_ref ref)
 {
     sqe_graph_node store = sqe_node_at(compiler, ref);
@@ -97,7 +97,7 @@ static sqe_ref try_fuse_advance(sqe_compiler *compiler, sqe_ref ref)
         !is_float_load(rate) || !is_float_load(start) || sqe_node_at(compiler, sum.in[1]).loop ||
         start.operation.detail != store.operation.detail)
         return ref;
-    store.operation.op = SQE_OP_ADVANCE;
+    store.operation.op = SQE_OP_MULTIPLY_ADD_STORE;
     store.operation.detail |= rate.operation.detail << 32;
     return sqe_graph_add(
         compiler, store.operation,

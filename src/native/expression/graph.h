@@ -16,7 +16,7 @@ typedef SQE_ARRAY(sqe_ref) sqe_refs;
 typedef struct sqe_loop {
     const struct sqe_loop *outer;
     uint32_t depth;
-    bool hides; /* the loop is a scan that skips hidden entities */
+    bool skips_hidden; /* the loop is a scan that skips hidden entities */
 } sqe_loop;
 
 typedef struct sqe_graph_node {

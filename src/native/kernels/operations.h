@@ -88,7 +88,7 @@ enum {
     X(FIT, fit, 1, 0)                                                                   \
     X(LOAD, load, 1, 0)                                                                 \
     X(STORE, store, 2, SQE_NO_RESULT)                                                   \
-    X(ADVANCE, advance, 4, SQE_NO_RESULT)                                               \
+    X(MULTIPLY_ADD_STORE, multiply_add_store, 4, SQE_NO_RESULT)                         \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
 /* The kernels in scalar.c, integers.c, entities.c and gather.c, which are built only once. */
@@ -149,7 +149,7 @@ typedef enum sqe_op {
 
 /* The `detail` of PARAMETER is an sqe_parameter, or this value. */
 enum {
-    SQE_GIVEN_RANDOM_BASE = SQE_PARAMETER_UNKNOWN + 1 /* the bits of sqe_random_base */
+    SQE_PARAMETER_RANDOM_BASE = SQE_PARAMETER_UNKNOWN + 1 /* the bits of sqe_random_base */
 };
 
 /* The `detail` of INTEGER_OPERATOR. BITWISE takes the last four. */

@@ -21,7 +21,7 @@ bool sqe_kernel_parameter(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqecs_world *world = batch->world;
     uint64_t which = step->operation.detail;
-    if (which == SQE_GIVEN_RANDOM_BASE)
+    if (which == SQE_PARAMETER_RANDOM_BASE)
         return fill_uniform(step, batch, sqe_random_base(world));
     double value = which == SQE_PARAMETER_DT     ? world->running->dt
                    : which == SQE_PARAMETER_TIME ? world->running->time

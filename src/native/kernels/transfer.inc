@@ -192,7 +192,8 @@ PACKED(advance_floats)(float *to, const float *from, const float *rate, double f
 /* A fused load, multiply-add and store, as for x = x + vx * :dt. Stores a + b * c in the rows d,
  * where a and b are rows too and c is uniform. The low 32 bits of `detail` are the field's offset
  * in a and d, and the high 32 bits are its offset in b. */
-static PACKED_TARGET bool PACKED(advance)(const sqe_instruction *step, const sqe_batch *batch)
+static PACKED_TARGET bool PACKED(multiply_add_store)(const sqe_instruction *step,
+                                                     const sqe_batch *batch)
 {
     sqe_slice from = sqe_slice_of(step, batch, 0, (uint32_t)step->operation.detail);
     sqe_slice rate = sqe_slice_of(step, batch, 1, (uint32_t)(step->operation.detail >> 32));

@@ -23,7 +23,7 @@ static void start_groups(const sqe_collector *collector, sqe_buffer *buffer, siz
         memset(buffer->columns[c] + first, 0, (buffer->count - first) * sizeof(uint64_t));
     for (size_t a = 0; a < collector->accumulators.count; a++) {
         const sqe_accumulator *accumulator = &collector->accumulators.items[a];
-        if (accumulator->kind == SQE_LEAST_REAL || accumulator->kind == SQE_GREATEST_REAL)
+        if (accumulator->kind == SQE_MIN_REAL || accumulator->kind == SQE_MAX_REAL)
             for (size_t row = first; row < buffer->count; row++)
                 buffer->columns[accumulator->column][row] = sqe_lane_bits(NAN);
     }
@@ -81,7 +81,7 @@ SQE_INLINE uint64_t accumulated(sqe_accumulation kind, uint64_t total, uint64_t 
     case SQE_SUM_INTEGERS:
         *fails |= __builtin_add_overflow((int64_t)total, (int64_t)lane, &sum);
         return (uint64_t)sum;
-    case SQE_LEAST_REAL:
+    case SQE_MIN_REAL:
         return SQE_UNLIKELY(b < a || isnan(a)) ? lane : total;
     default:
         return SQE_UNLIKELY(b > a || isnan(a)) ? lane : total;
@@ -118,9 +118,9 @@ static bool accumulate(sqe_accumulation kind, const grouped_rows *rows, const ui
         ACCUMULATE_AS(SQE_SUM_REALS);
         ACCUMULATE_AS(SQE_SUM_EXACT);
         ACCUMULATE_AS(SQE_SUM_INTEGERS);
-        ACCUMULATE_AS(SQE_LEAST_REAL);
+        ACCUMULATE_AS(SQE_MIN_REAL);
     default:
-        return accumulate_as(SQE_GREATEST_REAL, rows, lanes, totals);
+        return accumulate_as(SQE_MAX_REAL, rows, lanes, totals);
     }
 #undef ACCUMULATE_AS
 }

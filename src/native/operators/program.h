@@ -52,7 +52,7 @@ typedef struct sqe_scan {
      * `excluded`. */
     sqe_table_set required, excluded;
     const sqe_component *event; /* if set, only this event's visible rows are scanned */
-    bool hides;                 /* skips hidden entities */
+    bool skips_hidden;          /* skips hidden entities */
     sqe_table_set read;         /* the tables whose rows are read a page at a time */
     SQE_LIST(const sqe_restriction) restrictions;
     sqe_routine filter; /* drops slots from a page before the pass's routine sees any */
@@ -97,8 +97,8 @@ typedef enum sqe_accumulation {
     SQE_SUM_REALS,         /* sums reals, of which none is NULL */
     SQE_SUM_EXACT,         /* like SQE_SUM_REALS, but falls back if a partial sum reaches 2^53 */
     SQE_SUM_INTEGERS,      /* sums 64-bit integers, and falls back on overflow */
-    SQE_LEAST_REAL,        /* the minimum, ignoring NULL */
-    SQE_GREATEST_REAL,     /* the maximum, ignoring NULL */
+    SQE_MIN_REAL,          /* the minimum, ignoring NULL */
+    SQE_MAX_REAL,          /* the maximum, ignoring NULL */
     SQE_FIRST_ROW_IN_ORDER /* the first row in the order of `keys`; the earliest wins a tie */
 } sqe_accumulation;
 
@@ -186,9 +186,9 @@ typedef struct sqe_table_function_call {
     sqe_index *index;
     uint32_t number; /* unique within the plan, and below 64 */
     sqecs_change change;
-    bool by_count;     /* the search is limited by a count, as in ecs_nearest, not by a radius */
-    bool is_the_hosts; /* the call is to the host's own generate_series */
-    size_t arguments;  /* the number of arguments that are values rather than names */
+    bool by_count;        /* the search is limited by a count, as in ecs_nearest, not by a radius */
+    bool is_host_defined; /* the call is to the host's own generate_series */
+    size_t arguments;     /* the number of arguments that are values rather than names */
 } sqe_table_function_call;
 
 typedef enum sqe_value_class {

@@ -87,7 +87,7 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
     sqe_join join = join_of_scan(scan);
     if (!sqe_join_filter(&join, number, source, slots))
         return true;
-    if (scan->hides && execution->hidden)
+    if (scan->skips_hidden && execution->hidden)
         sqe_mask_subtract(slots, sqe_table_mask(execution->hidden, number));
     for (size_t i = 0; i < scan->read.count; i++) {
         sqe_page *page = sqe_table_page(scan->read.items[i], number);

@@ -125,7 +125,7 @@ static void parse_query(sqe_parser *parser, sqe_statement *statement)
     sqe_compiler *compiler = parser->compiler;
     statement->verb = SQE_SELECT;
     statement->select = sqe_parse_select(parser);
-    if (compiler->host->takes_selects || compiler->stopped)
+    if (compiler->host->wants_select_rows || compiler->stopped)
         return;
     statement->calls_destroy = only_destroys(statement->select);
     if (statement->calls_destroy)

@@ -115,7 +115,7 @@ static sqe_typed plan_extreme(const aggregate_context *context, const sqe_expr *
                     (argument.integer == SQE_REF_TRUE || argument.integer == SQE_REF_FALSE);
     if (is_plain && !context->frame && locator.collection->bare_order.count == 0) {
         sqe_accumulation kind =
-            call->builtin->kind == SQE_BUILTIN_MAX ? SQE_GREATEST_REAL : SQE_LEAST_REAL;
+            call->builtin->kind == SQE_BUILTIN_MAX ? SQE_MAX_REAL : SQE_MIN_REAL;
         argument.number = accumulated_lane(context, kind, argument.number, SQE_REF_NULL);
         argument.never_null = false;
         return argument;

@@ -240,8 +240,7 @@ bool sqe_collection_ignores_order(sqe_compiler *compiler, const sqe_collection *
         return has_key(collection, &collection->order, entity);
     for (size_t i = 0; i < collection->accumulators.count; i++) {
         const sqe_planned_accumulator *accumulator = &collection->accumulators.items[i];
-        bool is_extreme =
-            accumulator->kind == SQE_LEAST_REAL || accumulator->kind == SQE_GREATEST_REAL;
+        bool is_extreme = accumulator->kind == SQE_MIN_REAL || accumulator->kind == SQE_MAX_REAL;
         if (accumulator->kind > SQE_COUNT_MASK &&
             !(is_extreme && collection->lanes.items[accumulator->lane] == distance) &&
             (accumulator->kind != SQE_FIRST_ROW_IN_ORDER ||

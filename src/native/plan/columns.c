@@ -84,7 +84,7 @@ sqe_ref sqe_place_by_key(sqe_planner *planner, const sqe_relation *relation, sqe
     if (relation->kind == SQE_RELATION_SINGLETON)
         return SQE_REF_TRUE;
     sqe_ref found = has_row_in(compiler, relation, &placement, relation->table);
-    if (!placement.scan || placement.scan->hides || relation->kind != SQE_RELATION_KEYED)
+    if (!placement.scan || placement.scan->skips_hidden || relation->kind != SQE_RELATION_KEYED)
         return found;
     sqe_ref hidden = sqe_graph_paged(compiler, SQE_OP_HIDDEN, NULL, placement.scan);
     return sqe_graph_and(compiler, found, sqe_graph_not(compiler, hidden));

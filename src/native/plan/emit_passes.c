@@ -48,7 +48,7 @@ static bool take_as_mask(draft_pass *draft, sqe_ref ref)
         sqe_tables_add(compiler, negated ? &draft->excluded : &draft->required,
                        test.operation.subject);
     else if (test.operation.op == SQE_OP_HIDDEN && negated)
-        draft->pass.scan.hides = true;
+        draft->pass.scan.skips_hidden = true;
     else
         return false;
     return true;
@@ -68,7 +68,7 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
     sqe_emitter *emitter = &draft->emitter;
     sqe_compiler *compiler = emitter->compiler;
     draft->pass.scan.event = scan->event;
-    draft->pass.scan.hides = scan->loop->hides;
+    draft->pass.scan.skips_hidden = scan->loop->skips_hidden;
     sqe_tables_add(compiler, &draft->required, scan->table);
     draft->page_filter = draft->first;
     sqe_ref cheap = SQE_REF_TRUE;

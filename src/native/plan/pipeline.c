@@ -21,7 +21,7 @@ const sqe_loop *sqe_pipeline_scan(sqe_compiler *compiler, sqe_pipeline *pipeline
     sqe_loop *loop = sqe_loop_create(compiler, NULL);
     if (!loop)
         return NULL;
-    loop->hides = component && sqe_component_is_keyed(component);
+    loop->skips_hidden = component && sqe_component_is_keyed(component);
     sqe_operator scan = {.kind = SQE_OPERATOR_SCAN, .loop = loop, .table = table};
     scan.event = component && component->kind == SQECS_KIND_EVENT ? component : NULL;
     SQE_APPEND(compiler, &pipeline->operators, scan);

@@ -23,7 +23,7 @@ static sqe_typed step_of_series(sqe_compiler *compiler, const sqe_table_function
     step = sqe_typed_pick(compiler, SQE_NODE(compiler, SQE_OP_EQUAL, step.number, SQE_REF_FALSE),
                           one, step);
     sqe_ref is_negative = SQE_NODE(compiler, SQE_OP_LESS, step.number, SQE_REF_FALSE);
-    if (series->is_the_hosts)
+    if (series->is_host_defined)
         step.number =
             sqe_graph_require(compiler, step.number, sqe_graph_not(compiler, is_negative));
     return step;
