@@ -84,14 +84,6 @@ static sqecs_status list_declarations(sqe_connection *connection, table_declarat
     return status;
 }
 
-static sqecs_status render_component(sqe_connection *connection, const sqe_component *component,
-                                     char **text)
-{
-    sqlite3_str *builder = sqlite3_str_new(NULL);
-    sqe_schema_render(builder, component, NULL);
-    return sqe_text_finish(&connection->world->error, builder, text);
-}
-
 /* Sets `declared->defined` if the world's table matches the declaration. The text that created the
  * table is recognised by its hash, so differences in parsing literals cannot cause a mismatch. Text
  * that does not parse is a mismatch and not an error, since it may name a table that is not defined
@@ -109,9 +101,9 @@ static sqecs_status compare_declaration(sqe_connection *connection, table_declar
         sqe_schema_parse(connection, declared->name, declared->kind, declared->arguments, &parsed);
     if (status != SQECS_OK)
         return status == SQECS_NOMEM || status == SQECS_INTERRUPTED ? status : SQECS_OK;
-    status = render_component(connection, present, &ours);
+    status = sqe_schema_text(&connection->world->error, present, NULL, &ours);
     if (status == SQECS_OK)
-        status = render_component(connection, parsed, &theirs);
+        status = sqe_schema_text(&connection->world->error, parsed, NULL, &theirs);
     declared->defined = status == SQECS_OK && strcmp(ours, theirs) == 0;
     sqlite3_free(ours);
     sqlite3_free(theirs);

@@ -137,6 +137,5 @@ sqecs_status sqe_directory_read(sqe_reader *reader, sqecs_world *world,
         taken[number] = true;
         SQE_TRY(read_stored_section(reader, world, (uint32_t)number, directory, tables));
     }
-    reader->failed |= reader->left > 0;
-    return sqe_reader_status(reader, &world->error);
+    return sqe_reader_finish(reader, &world->error);
 }

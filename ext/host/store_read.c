@@ -74,12 +74,6 @@ static sqecs_status step_to_id(store_reading *work, int64_t id, sqe_reader *read
     return reader_of_column(work->connection, work->rows, reader);
 }
 
-static sqecs_status require_all_read(sqe_reader *reader, sqecs_world *world)
-{
-    reader->failed |= reader->left > 0;
-    return sqe_reader_status(reader, &world->error);
-}
-
 static int by_first_id(const void *a, const void *b)
 {
     int64_t left = ((const sqe_stored_table_info *)a)->first_id;
@@ -102,7 +96,7 @@ static sqecs_status read_stored_page(store_reading *work, int64_t id)
     sqecs_status status = sqe_read_rows(&reader, info->table, (uint32_t)(id - key.first_id), &slots,
                                         SQE_LIST_OF(info->fields));
     if (status == SQECS_OK)
-        status = require_all_read(&reader, world);
+        status = sqe_reader_finish(&reader, &world->error);
     return status == SQECS_OK
                ? status
                : SQE_EXPLAIN(world, status, "row %" PRId64 ", of %s", id, info->name);
@@ -140,7 +134,7 @@ static sqecs_status read_stored_rows(store_reading *work, const sqe_store_header
     SQE_TRY(sqe_directory_read(&reader, world, work->directory, &work->tables));
     SQE_TRY(step_to_id(work, SQE_STORE_SCHEDULE_ID, &reader));
     SQE_TRY(sqe_schedule_read_all(&reader, world));
-    SQE_TRY(require_all_read(&reader, world));
+    SQE_TRY(sqe_reader_finish(&reader, &world->error));
     return read_stored_pages(work, header->rows);
 }
 

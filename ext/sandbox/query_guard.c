@@ -65,9 +65,8 @@ static bool is_harmless_module(const sqe_connection *connection, const char *nam
     static const char *const harmless[] = {
         "ecs_entities", "generate_series", "json_each", "json_tree", "jsonb_each", "jsonb_tree",
         "component",    "singleton",       "event",     "template",  "spatial",    "query"};
-    for (size_t i = 0; i < SQE_COUNT_OF(harmless); i++)
-        if (sqe_name_equals(name, harmless[i]))
-            return true;
+    if (sqe_name_is_among(name, harmless, SQE_COUNT_OF(harmless)))
+        return true;
     const sqe_table_function *function = sqe_table_function_find(connection, name);
     return function && !function->edit;
 }

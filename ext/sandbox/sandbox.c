@@ -55,23 +55,15 @@ static const char *const harmless_json_endings[] = {
     "_remove",  "_replace",     "_set",          "_type",
     "_valid"};
 
-static bool is_among(const char *name, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (sqe_name_equals(name, names[i]))
-            return true;
-    return false;
-}
-
 static bool is_harmless_function(const sqe_connection *sandbox, const char *name)
 {
     const sqe_function *ours = sqe_function_find(sandbox, name);
     if (ours)
         return ours->scope == SQE_ANYWHERE;
     if (sqe_name_starts_with(name, "json"))
-        return is_among(name + (sqe_name_starts_with(name, "jsonb") ? 5 : 4), harmless_json_endings,
-                        SQE_COUNT_OF(harmless_json_endings));
-    return is_among(name, harmless_functions, SQE_COUNT_OF(harmless_functions));
+        return sqe_name_is_among(name + (sqe_name_starts_with(name, "jsonb") ? 5 : 4),
+                                 harmless_json_endings, SQE_COUNT_OF(harmless_json_endings));
+    return sqe_name_is_among(name, harmless_functions, SQE_COUNT_OF(harmless_functions));
 }
 
 /* The sandbox has only harmless tables, so every read and write is allowed. A pragma_* table calls

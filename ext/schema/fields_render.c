@@ -9,22 +9,6 @@ void sqe_field_type_render(sqlite3_str *text, const sqecs_field *field)
         sqlite3_str_appendf(text, "(%d)", (int)field->size);
 }
 
-/* Whether the fields, declared in order, would get this layout. */
-static bool is_natural_layout(const sqe_layout *layout)
-{
-    size_t end = 0;
-    size_t widest = 1;
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const sqecs_field *field = &layout->fields[i];
-        size_t alignment = field->type == SQECS_BYTES ? 1 : field->size;
-        if (field->offset != sqe_align_up(end, alignment))
-            return false;
-        end = field->offset + field->size;
-        widest = SQE_MAX(widest, alignment);
-    }
-    return layout->alignment == widest && layout->size == sqe_align_up(end, widest);
-}
-
 /* Whether the field's default is other than zero or NULL. -0.0 counts as 0, as SQL stores it. */
 static bool has_default(const sqecs_field *field, const void *defaults)
 {
@@ -64,7 +48,7 @@ void sqe_fields_render(sqlite3_str *text, const sqe_component *component, const 
     (void)view;
     const sqe_layout *layout = &component->layout;
     int start = sqlite3_str_length(text);
-    bool natural = is_natural_layout(layout);
+    bool natural = sqe_layout_is_natural(layout);
     for (uint32_t i = 0; i < layout->field_count; i++) {
         separate(text, start);
         render_field(text, layout, &layout->fields[i]);

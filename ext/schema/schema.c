@@ -67,6 +67,14 @@ void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const 
     grammars[component->kind].render(text, component, view);
 }
 
+sqecs_status sqe_schema_text(sqe_error *error, const sqe_component *component,
+                             const sqecs_view *view, char **text)
+{
+    sqlite3_str *builder = sqlite3_str_new(NULL);
+    sqe_schema_render(builder, component, view);
+    return sqe_text_finish(error, builder, text);
+}
+
 static sqecs_status run_schema_sync(sqe_connection *connection, sqlite3_str *builder)
 {
     sqe_error *error = &connection->world->error;

@@ -17,6 +17,10 @@ uint64_t sqe_schema_hash(const char *text);
  * that they had when it was captured, and any thread may call this. */
 void sqe_schema_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);
 
+/* Like sqe_schema_render, but into a new string, which the caller frees with sqlite3_free. */
+sqecs_status sqe_schema_text(sqe_error *error, const sqe_component *component,
+                             const sqecs_view *view, char **text);
+
 static inline const char *sqe_schema_name(const sqecs_view *view, const sqe_component *component)
 {
     return view ? sqe_view_section_of(view, component)->name : component->name;

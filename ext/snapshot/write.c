@@ -144,10 +144,8 @@ static sqecs_status create_saved_table(snapshot_writer *writer, const sqe_view_s
 
 static sqecs_status write_declaration(snapshot_writer *writer, const sqe_view_section *section)
 {
-    sqlite3_str *text = sqlite3_str_new(NULL);
-    sqe_schema_render(text, section->component, writer->view);
     char *declaration = NULL;
-    SQE_TRY(sqe_text_finish(writer->file->error, text, &declaration));
+    SQE_TRY(sqe_schema_text(writer->file->error, section->component, writer->view, &declaration));
     sqecs_status status =
         sqe_private_execute(writer->file, "INSERT INTO ecs_saved_components VALUES (%Q, %Q, %Q)",
                             section->name, sqe_kind_name(section->component->kind), declaration);

@@ -9,6 +9,14 @@ int sqe_name_compare(const char *a, const char *b)
     return (unsigned char)sqe_lower(*a) - (unsigned char)sqe_lower(*b);
 }
 
+bool sqe_name_is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (sqe_name_equals(name, names[i]))
+            return true;
+    return false;
+}
+
 bool sqe_name_starts_with(const char *name, const char *prefix)
 {
     for (; *prefix; name++, prefix++)

@@ -18,6 +18,7 @@ static inline bool sqe_name_equals(const char *a, const char *b)
     return sqe_name_compare(a, b) == 0;
 }
 
+bool sqe_name_is_among(const char *name, const char *const *names, size_t count);
 bool sqe_name_starts_with(const char *name, const char *prefix);
 
 /* Returns the length of the longest prefix of at most `limit` bytes that splits no character. */

@@ -101,8 +101,7 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
         SQE_TRY(apply_record(world, work, (sqe_diff_record)record));
 
     SQE_TRY(sqe_schedule_read_changes(reader, world));
-    reader->failed |= reader->left > 0;
-    SQE_TRY(sqe_reader_status(reader, &world->error));
+    SQE_TRY(sqe_reader_finish(reader, &world->error));
     SQE_TRY(sqe_state_reconcile(world, work->before));
 
     uint64_t hash = 0;

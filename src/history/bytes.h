@@ -56,4 +56,11 @@ static inline sqecs_status sqe_reader_status(const sqe_reader *reader, sqe_error
     return reader->failed ? SQE_FAIL(error, SQECS_INVALID, "the bytes are damaged") : SQECS_OK;
 }
 
+/* Like sqe_reader_status, but also fails if any bytes are left unread. */
+static inline sqecs_status sqe_reader_finish(sqe_reader *reader, sqe_error *error)
+{
+    reader->failed |= reader->left > 0;
+    return sqe_reader_status(reader, error);
+}
+
 #endif

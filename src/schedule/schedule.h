@@ -237,11 +237,6 @@ sqecs_status sqe_system_engine(sqecs_world *world, uint32_t index, const char **
 /* Drops a reference to a runner, which may be NULL. Each row of `systems` holds one. */
 void sqe_runner_release(sqecs_world *world, sqe_runner *runner);
 
-/* Update a runner's reference count when a row of `systems` that points to it is added or removed.
- * Both are journalled, so call them under a mark. */
-sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner);
-sqecs_status sqe_runner_row_removed(sqecs_world *world, sqe_runner *runner);
-
 /* Returns the first run whose events the system has yet to see. */
 static inline int64_t sqe_system_event_cursor(const sqe_system *system)
 {

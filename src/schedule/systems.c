@@ -62,7 +62,9 @@ static void keep_recorded_runner(void *world, void *runner)
     (void)runner;
 }
 
-sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner)
+/* Update a runner's reference count when a row of `systems` that points to it is added or removed.
+ * Both are journalled, so call them under a mark. */
+static sqecs_status note_runner_row_added(sqecs_world *world, sqe_runner *runner)
 {
     static const sqe_undo_action row_added = {release_recorded_runner, NULL};
     SQE_TRY(sqe_journal_reserve(&world->store));
@@ -71,7 +73,7 @@ sqecs_status sqe_runner_row_added(sqecs_world *world, sqe_runner *runner)
     return SQECS_OK;
 }
 
-sqecs_status sqe_runner_row_removed(sqecs_world *world, sqe_runner *runner)
+static sqecs_status note_runner_row_removed(sqecs_world *world, sqe_runner *runner)
 {
     static const sqe_undo_action row_removed = {keep_recorded_runner, release_recorded_runner};
     SQE_TRY(sqe_journal_reserve(&world->store));
@@ -130,10 +132,10 @@ static sqecs_status exchange_system(sqecs_world *world, void *argument)
     const sqe_system *old = sqe_system_at(world, change->index);
     world->schedule->order_stamp = 0;
     if (old)
-        SQE_TRY(sqe_runner_row_removed(world, old->runner));
+        SQE_TRY(note_runner_row_removed(world, old->runner));
     if (!change->system)
         return sqe_table_erase(systems, change->index);
-    SQE_TRY(sqe_runner_row_added(world, change->system->runner));
+    SQE_TRY(note_runner_row_added(world, change->system->runner));
     return sqe_table_put(systems, change->index, change->system);
 }
 

@@ -37,17 +37,39 @@ static size_t size_of(const sqecs_field *field)
     return field->type == SQECS_BYTES ? field->size : type_infos[field->type].size;
 }
 
+/* A C struct while its members are added. Start with an alignment of 1. */
+typedef struct struct_extent {
+    size_t end, alignment;
+} struct_extent;
+
+/* Adds a member where a C compiler would put it, and returns its offset. */
+static size_t add_member(struct_extent *extent, const sqecs_field *field)
+{
+    size_t offset = sqe_align_up(extent->end, alignment_of(field));
+    extent->end = offset + size_of(field);
+    extent->alignment = SQE_MAX(extent->alignment, alignment_of(field));
+    return offset;
+}
+
+bool sqe_layout_is_natural(const sqe_layout *layout)
+{
+    struct_extent extent = {0, 1};
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].offset != add_member(&extent, &layout->fields[i]))
+            return false;
+    return layout->alignment == extent.alignment &&
+           layout->size == sqe_align_up(extent.end, extent.alignment);
+}
+
 void sqe_fields_arrange(sqecs_field *fields, size_t count, size_t *size, size_t *alignment)
 {
-    size_t end = 0;
-    *alignment = 1;
+    struct_extent extent = {0, 1};
     for (size_t i = 0; i < count; i++) {
         fields[i].size = size_of(&fields[i]);
-        fields[i].offset = sqe_align_up(end, alignment_of(&fields[i]));
-        end = fields[i].offset + fields[i].size;
-        *alignment = SQE_MAX(*alignment, alignment_of(&fields[i]));
+        fields[i].offset = add_member(&extent, &fields[i]);
     }
-    *size = sqe_align_up(end, *alignment);
+    *alignment = extent.alignment;
+    *size = sqe_align_up(extent.end, extent.alignment);
 }
 
 static sqecs_status check_field(const sqecs_field *field, size_t row_size, sqe_error *error)

@@ -56,6 +56,9 @@ static inline bool sqe_type_is_nullable(sqecs_type type)
 /* Sets the fields' offsets, and `*size` and `*alignment`, as a C compiler would for a struct. */
 void sqe_fields_arrange(sqecs_field *fields, size_t count, size_t *size, size_t *alignment);
 
+/* Whether the offsets, size and alignment are those that sqe_fields_arrange would choose. */
+bool sqe_layout_is_natural(const sqe_layout *layout);
+
 /* Checks the descriptor's size, alignment, fields and defaults, and copies them. */
 sqecs_status sqe_layout_create(sqe_memory *memory, const sqecs_component_desc *desc,
                                sqe_layout *layout);

@@ -18,8 +18,10 @@ typedef struct tree_copy {
     sqe_keymap matching; /* maps a source component's id to 1 + the id of the target's */
 } tree_copy;
 
-void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
-                      bool keep_others)
+/* Replaces each id in the row's ENTITY fields with its value in `copies`. An id that is not in
+ * `copies` becomes NULL, unless `keep_others`. */
+static void redirect_references(const sqe_layout *layout, void *row, const sqe_keymap *copies,
+                                bool keep_others)
 {
     for (uint32_t f = 0; f < layout->field_count; f++) {
         if (layout->fields[f].type != SQECS_ENTITY)
@@ -61,7 +63,7 @@ static sqecs_status spawn_copies(sqecs_world *world, tree_copy *work)
 static sqecs_status store_copied_row(sqecs_world *world, const tree_copy *work,
                                      sqe_component *component, sqecs_entity original, void *row)
 {
-    sqe_row_redirect(&component->layout, row, &work->copies, work->is_clone);
+    redirect_references(&component->layout, row, &work->copies, work->is_clone);
     if (!work->is_clone)
         SQE_TRY(sqe_row_check(world, component, original, row));
     return sqe_row_store(world, component, sqe_index_of(sqe_keymap_get(&work->copies, original)),

@@ -3,7 +3,6 @@
 #ifndef SQE_COPY_H
 #define SQE_COPY_H
 
-#include "base/keymap.h"
 #include "world/component.h"
 
 /* Clones within a world, all or nothing. The clone has the parent of `source`, and references to
@@ -18,10 +17,5 @@ sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entit
  * NULL. */
 sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
                       sqecs_entity *copy);
-
-/* Replaces each id in the row's ENTITY fields with its value in `copies`. An id that is not in
- * `copies` becomes NULL, unless `keep_others`. */
-void sqe_row_redirect(const sqe_layout *layout, void *row, const sqe_keymap *copies,
-                      bool keep_others);
 
 #endif

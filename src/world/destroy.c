@@ -170,10 +170,7 @@ static sqecs_status clear_references(sqecs_world *world, destroy_plan *work, sqe
         SQE_TRY(find_referrers(world, work, &cursor, index, dead));
         for (size_t i = 0; i < work->referrers.count; i++) {
             uint32_t referrer = work->referrers.items[i];
-            void *row = sqe_table_edit(&cursor.component->rows, referrer);
-            if (!row)
-                return SQECS_NOMEM;
-            memset((char *)row + index->field->offset, 0, sizeof dead);
+            SQE_TRY(sqe_reference_clear(cursor.component, index, referrer));
             sqe_indexes_update(world, cursor.component, referrer);
         }
         for (size_t i = 0; sqe_is_observed(world, cursor.component) && i < work->referrers.count;

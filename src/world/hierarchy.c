@@ -69,7 +69,8 @@ static sqecs_status append_children(sqecs_world *world, sqe_tree *tree, sqe_tree
     return SQECS_OK;
 }
 
-sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree)
+/* Appends the descendants of the tree's nodes, breadth first, siblings in order of index. */
+static sqecs_status append_descendants(sqecs_world *world, sqe_tree *tree)
 {
     sqe_indices children = {0};
     sqecs_status status = SQECS_OK;
@@ -93,7 +94,7 @@ sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *t
         if (!SQE_PUSH(&world->memory, tree, node))
             return SQECS_NOMEM;
     }
-    return sqe_tree_expand(world, tree);
+    return append_descendants(world, tree);
 }
 
 /* An entity in a cycle, or below one, is not reachable from any root, so the tree would lack it. */

@@ -28,9 +28,6 @@ sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *
 sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *component,
                                      sqecs_entity entity, const void *row);
 
-/* Appends the descendants of the tree's nodes, breadth first, siblings in order of index. */
-sqecs_status sqe_tree_expand(sqecs_world *world, sqe_tree *tree);
-
 /* Fills an empty tree with `root` and its descendants. A `root` of 0 gives every entity, and a dead
  * one gives none. */
 sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree);

@@ -1,15 +1,11 @@
 #include "world/references.h"
 
-#include "world/catalog.h"
 #include "world/entity.h"
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
 {
-    for (sqe_component *referrer = world->catalog->first_referring; referrer;
-         referrer = referrer->next_referring)
-        for (uint32_t i = 0; i < referrer->index_count; i++)
-            if (sqe_index_is_reference(referrer, &referrer->indexes[i]))
-                SQE_TRY(sqe_index_catch_up(world, referrer, &referrer->indexes[i]));
+    SQE_EACH_REFERENCE (referrer, index, world)
+        SQE_TRY(sqe_index_catch_up(world, referrer, index));
     world->references->caught_up = sqe_store_now(&world->store);
     return SQECS_OK;
 }
@@ -21,10 +17,7 @@ static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
         const char *row = sqe_table_row(&component->rows, (uint32_t)place);
         if (sqe_entity_is_alive(world, (sqecs_entity)sqe_field_read(index->field, row).integer))
             continue;
-        char *edited = sqe_table_edit(&component->rows, (uint32_t)place);
-        if (!edited)
-            return SQECS_NOMEM;
-        memset(edited + index->field->offset, 0, sizeof(sqecs_entity));
+        SQE_TRY(sqe_reference_clear(component, index, (uint32_t)place));
         sqe_indexes_update(world, component, (uint32_t)place);
     }
     return SQECS_OK;
@@ -58,11 +51,9 @@ sqecs_status sqe_references_repair(sqecs_world *world)
         return SQECS_OK;
     SQE_TRY(journal_repair(world));
     SQE_TRY(sqe_references_catch_up(world));
-    for (sqe_component *referrer = world->catalog->first_referring;
-         referrer && world->references->has_dead_ids; referrer = referrer->next_referring)
-        for (uint32_t i = 0; i < referrer->index_count; i++)
-            if (sqe_index_is_reference(referrer, &referrer->indexes[i]))
-                SQE_TRY(clear_dead_ids(world, referrer, &referrer->indexes[i]));
+    if (world->references->has_dead_ids)
+        SQE_EACH_REFERENCE (referrer, index, world)
+            SQE_TRY(clear_dead_ids(world, referrer, index));
     world->references->has_dead_ids = world->references->unchecked = false;
     world->references->repaired = world->store.clock;
     return SQECS_OK;

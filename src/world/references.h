@@ -3,6 +3,7 @@
 #ifndef SQE_REFERENCES_H
 #define SQE_REFERENCES_H
 
+#include "world/catalog.h"
 #include "world/index.h"
 
 typedef struct sqe_references {
@@ -11,6 +12,27 @@ typedef struct sqe_references {
     bool unchecked;     /* a reference was written through a pointer since the last repair */
     bool has_dead_ids;  /* an index has found a dead id since the last repair */
 } sqe_references;
+
+/* Runs for the index of each reference in the world, with `referrer` as the component that has it.
+ */
+#define SQE_EACH_REFERENCE(referrer, index, world)                                   \
+    for (sqe_component * (referrer) = (world)->catalog->first_referring; (referrer); \
+         (referrer) = (referrer)->next_referring)                                    \
+        for (sqe_index * (index) = (referrer)->indexes;                              \
+             (index) < (referrer)->indexes + (referrer)->index_count; (index)++)     \
+            if (sqe_index_is_reference(referrer, index))
+
+/* Sets the reference to NULL in the row at `place`. The caller updates the component's indexes,
+ * unless they have yet to catch up with that page anyway. */
+static inline sqecs_status sqe_reference_clear(sqe_component *referrer, const sqe_index *index,
+                                               uint32_t place)
+{
+    char *row = sqe_table_edit(&referrer->rows, place);
+    if (!row)
+        return SQECS_NOMEM;
+    memset(row + index->field->offset, 0, sizeof(sqecs_entity));
+    return SQECS_OK;
+}
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world);
 

@@ -135,6 +135,12 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
     return SQECS_OK;
 }
 
+static void undo_occupy(sqecs_world *world, uint32_t index)
+{
+    sqe_table *alive = &world->entities->alive;
+    sqe_table_erase_open(alive, sqe_table_entry(alive, sqe_page_of(index)), index);
+}
+
 typedef struct spawn_request {
     sqe_component *kind;
     const void *const *rows;
@@ -151,9 +157,7 @@ SQE_INLINE sqecs_status occupy_and_instantiate(sqecs_world *world, const spawn_r
     if (!request->bare) {
         sqecs_status status = sqe_template_instantiate(world, request->kind, entity, request->rows);
         if (status != SQECS_OK) {
-            sqe_table_erase_open(&world->entities->alive,
-                                 sqe_table_entry(&world->entities->alive, sqe_page_of(index)),
-                                 index);
+            undo_occupy(world, index);
             return status;
         }
     }
@@ -352,7 +356,6 @@ sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
     sqecs_status status =
         generation ? sqe_table_put(&world->entities->generations, index, &generation) : SQECS_OK;
     if (status != SQECS_OK)
-        sqe_table_erase_open(&world->entities->alive,
-                             sqe_table_entry(&world->entities->alive, sqe_page_of(index)), index);
+        undo_occupy(world, index);
     return status;
 }

@@ -1,6 +1,5 @@
 #include "world/sweep.h"
 
-#include "world/catalog.h"
 #include "world/entity.h"
 #include "world/observers.h"
 #include "world/references.h"
@@ -39,17 +38,11 @@ sqecs_status sqe_sweep_prepare(sqecs_world *world, bool *sweeps)
     if (world->store.bulk_stamp < world->references->caught_up || world->observers->count ||
         world->borrowed)
         return SQECS_OK;
-    for (sqe_component *referrer = world->catalog->first_referring; referrer;
-         referrer = referrer->next_referring) {
-        for (sqe_index *index = referrer->indexes;
-             index < referrer->indexes + referrer->index_count; index++) {
-            if (!sqe_index_is_reference(referrer, index))
-                continue;
-            if (choose_sweep(world, referrer, index))
-                *sweeps = true;
-            else
-                SQE_TRY(sqe_index_catch_up(world, referrer, index));
-        }
+    SQE_EACH_REFERENCE (referrer, index, world) {
+        if (choose_sweep(world, referrer, index))
+            *sweeps = true;
+        else
+            SQE_TRY(sqe_index_catch_up(world, referrer, index));
     }
     return SQECS_OK;
 }
@@ -90,10 +83,7 @@ static sqecs_status sweep_field(sqecs_world *world, sqe_component *referrer, con
                                                filter, is_dead);
         bool is_linked = sqe_table_entry(rows, number)->bulk_stamp < index->caught_up;
         SQE_EACH_SLOT (slot, &referrers) {
-            char *row = sqe_table_edit(rows, sqe_index_at(number, slot));
-            if (!row)
-                return SQECS_NOMEM;
-            memset(row + offset, 0, sizeof(sqecs_entity));
+            SQE_TRY(sqe_reference_clear(referrer, index, sqe_index_at(number, slot)));
             if (is_linked)
                 sqe_indexes_update(world, referrer, sqe_index_at(number, slot));
         }
@@ -107,11 +97,8 @@ sqecs_status sqe_sweep_references(sqecs_world *world, const sqe_ids *dead,
     dead_id_filter filter = {{0}};
     for (size_t i = 0; i < dead->count; i++)
         filter.words[word_of(dead->items[i])] |= sqe_bit(sqe_index_of(dead->items[i]));
-    for (sqe_component *referrer = world->catalog->first_referring; referrer;
-         referrer = referrer->next_referring)
-        for (sqe_index *index = referrer->indexes;
-             index < referrer->indexes + referrer->index_count; index++)
-            if (sqe_index_is_reference(referrer, index) && sqe_index_lags(referrer, index))
-                SQE_TRY(sweep_field(world, referrer, index, &filter, is_dead));
+    SQE_EACH_REFERENCE (referrer, index, world)
+        if (sqe_index_lags(referrer, index))
+            SQE_TRY(sweep_field(world, referrer, index, &filter, is_dead));
     return SQECS_OK;
 }

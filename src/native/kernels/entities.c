@@ -63,8 +63,7 @@ bool sqe_kernel_named(const sqe_instruction *step, const sqe_batch *batch)
     const uint64_t *texts = sqe_input_of(step, batch, 0);
     double *out = sqe_output_of(step, batch);
     for (size_t i = 0; i < batch->count; i++) {
-        sqe_value name = sqe_value_of_lanes(
-            (uint64_t[SQE_VALUE_LANES]){sqe_lane_bits(NAN), [SQE_LANE_TEXT] = texts[i]});
+        sqe_value name = sqe_value_of_text_lane(texts[i]);
         uint32_t index = 0;
         bool found = texts[i] && sqe_index_find_any(names, names->indexes, name, &index);
         out[i] = found ? (double)sqe_entity_at(batch->world, index) : NAN;

@@ -101,12 +101,19 @@ enum {
     SQE_VALUE_LANES
 };
 
+/* The text in a lane, or NULL. */
+SQE_INLINE sqe_value sqe_value_of_text_lane(uint64_t lane)
+{
+    const sqecs_blob *text = sqe_lane_text(lane);
+    return text ? (sqe_value){.type = SQE_VALUE_TEXT, .bytes = text->bytes, .size = text->size}
+                : sqe_null();
+}
+
 SQE_INLINE sqe_value sqe_value_of_lanes(const uint64_t lanes[SQE_VALUE_LANES])
 {
-    const sqecs_blob *text = sqe_lane_text(lanes[SQE_LANE_TEXT]);
     double number = sqe_lane_of_bits(lanes[SQE_LANE_NUMBER]);
-    if (text)
-        return (sqe_value){.type = SQE_VALUE_TEXT, .bytes = text->bytes, .size = text->size};
+    if (lanes[SQE_LANE_TEXT])
+        return sqe_value_of_text_lane(lanes[SQE_LANE_TEXT]);
     if (isnan(number) || !lanes[SQE_LANE_INTEGER])
         return sqe_real(number);
     return sqe_integer(sqe_integer_of(number, sqe_lane_of_bits(lanes[SQE_LANE_ERROR])));

@@ -98,8 +98,7 @@ bool sqe_kernel_random_fold(const sqe_instruction *step, const sqe_batch *batch)
 
 static uint64_t hash_with_text(uint64_t hash, uint64_t text)
 {
-    return sqe_value_hash(hash, sqe_value_of_lanes((uint64_t[SQE_VALUE_LANES]){
-                                    sqe_lane_bits(NAN), [SQE_LANE_TEXT] = text}));
+    return sqe_value_hash(hash, sqe_value_of_text_lane(text));
 }
 
 /* Like sqe_kernel_random_fold, but the argument b is text. */

@@ -67,20 +67,15 @@ SQE_INLINE uint64_t accumulated(sqe_accumulation kind, uint64_t total, uint64_t 
 {
     double a = sqe_lane_of_bits(total);
     double b = sqe_lane_of_bits(lane);
-    int64_t sum = 0;
     switch (kind) {
     case SQE_COUNT_ROWS:
         return total + 1;
     case SQE_COUNT_MASK:
         return total - lane;
     case SQE_SUM_REALS:
-        return sqe_lane_bits(a + b);
     case SQE_SUM_EXACT:
-        *fails |= fabs(a + b) >= SQE_EXACT_LIMIT;
-        return sqe_lane_bits(a + b);
     case SQE_SUM_INTEGERS:
-        *fails |= __builtin_add_overflow((int64_t)total, (int64_t)lane, &sum);
-        return (uint64_t)sum;
+        return sqe_sum_add(kind, total, lane, fails);
     case SQE_MIN_REAL:
         return SQE_UNLIKELY(b < a || isnan(a)) ? lane : total;
     default:

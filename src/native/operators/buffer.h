@@ -117,4 +117,17 @@ bool sqe_sort_rows(sqe_worker *worker, sqe_buffer *buffer, sqe_keys order, size_
 /* Fills the collector's window columns. The rows must be sorted already. */
 bool sqe_window_compute(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer);
 
+/* Adds two lanes of a sum. Sets `*fails` if integers overflow, or an exact sum reaches 2^53. */
+SQE_INLINE uint64_t sqe_sum_add(sqe_accumulation kind, uint64_t a, uint64_t b, bool *fails)
+{
+    if (kind == SQE_SUM_INTEGERS) {
+        int64_t sum = 0;
+        *fails |= __builtin_add_overflow((int64_t)a, (int64_t)b, &sum);
+        return (uint64_t)sum;
+    }
+    double sum = sqe_lane_of_bits(a) + sqe_lane_of_bits(b);
+    *fails |= kind == SQE_SUM_EXACT && fabs(sum) >= SQE_EXACT_LIMIT;
+    return sqe_lane_bits(sum);
+}
+
 #endif

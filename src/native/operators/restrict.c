@@ -26,9 +26,7 @@ static void add_candidates(candidate_list *list, sqe_value value)
 
 static sqe_value restricted_value(const sqe_restriction *restriction, uint64_t text, double number)
 {
-    return sqe_value_of_lanes((uint64_t[SQE_VALUE_LANES]){
-        sqe_lane_bits(restriction->is_text ? NAN : number), [SQE_LANE_TEXT] =
-                                                                restriction->is_text ? text : 0});
+    return restriction->is_text ? sqe_value_of_text_lane(text) : sqe_real(number);
 }
 
 /* Returns NULL unless the restriction's values are a collector's keys. */

@@ -90,16 +90,8 @@ static size_t frame_bound(const window_partition *partition, const sqe_window_co
 static uint64_t combined_total(const window_partition *partition, const sqe_window_column *column,
                                uint64_t earlier, uint64_t later, bool *fails)
 {
-    if (column->total == SQE_SUM_INTEGERS) {
-        int64_t sum = 0;
-        *fails |= __builtin_add_overflow((int64_t)earlier, (int64_t)later, &sum);
-        return (uint64_t)sum;
-    }
-    if (column->total != SQE_FIRST_ROW_IN_ORDER) {
-        double sum = sqe_lane_of_bits(earlier) + sqe_lane_of_bits(later);
-        *fails |= column->total == SQE_SUM_EXACT && fabs(sum) >= SQE_EXACT_LIMIT;
-        return sqe_lane_bits(sum);
-    }
+    if (column->total != SQE_FIRST_ROW_IN_ORDER)
+        return sqe_sum_add(column->total, earlier, later, fails);
     for (size_t k = 0; earlier && later && k < column->keys.count; k++) {
         const uint64_t *keys = partition->buffer->columns[column->keys.items[k].column];
         int order = sqe_key_compare(column->keys.items[k], keys[earlier - 1], keys[later - 1]);

@@ -133,9 +133,7 @@ static void take_hash_keys(sqe_join_state *state, sqe_sources inner, sqe_sources
         sqe_typed build_key = sqe_plan_comparison_operand(planner, term, (size_t)side);
         planner->pipeline = state->pipeline;
         sqe_typed probe_key = sqe_plan_comparison_operand(planner, term, !side);
-        sqe_pipeline_filter(compiler, build_side, sqe_typed_is_not_null(compiler, build_key));
-        sqe_typed_equality_keys(compiler, build_key, probe_key, &keys[0]);
-        sqe_typed_equality_keys(compiler, probe_key, build_key, &keys[1]);
+        sqe_pipeline_add_join_key(compiler, build_side, build_key, probe_key, keys);
         sqe_terms_remove(&state->terms, term);
     }
 }

@@ -68,3 +68,11 @@ void sqe_pipeline_continue(sqe_compiler *compiler, sqe_pipeline *pipeline, const
     pipeline->loop = next->loop;
     pipeline->estimate = next->estimate;
 }
+
+void sqe_pipeline_add_join_key(sqe_compiler *compiler, sqe_pipeline *build_side,
+                               sqe_typed build_key, sqe_typed probe_key, sqe_key_lanes keys[2])
+{
+    sqe_pipeline_filter(compiler, build_side, sqe_typed_is_not_null(compiler, build_key));
+    sqe_typed_equality_keys(compiler, build_key, probe_key, &keys[0]);
+    sqe_typed_equality_keys(compiler, probe_key, build_key, &keys[1]);
+}

@@ -83,6 +83,11 @@ void sqe_tables_add(sqe_compiler *compiler, sqe_tables *tables, const sqe_table 
 
 void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref mask);
 
+/* Adds one equality to a hash join: `build_key` to keys[0], and `probe_key` to keys[1]. The build
+ * side drops its rows whose key is NULL, because those match nothing. */
+void sqe_pipeline_add_join_key(sqe_compiler *compiler, sqe_pipeline *build_side,
+                               sqe_typed build_key, sqe_typed probe_key, sqe_key_lanes keys[2]);
+
 /* Appends a scan, and returns its loop. */
 const sqe_loop *sqe_pipeline_scan(sqe_compiler *compiler, sqe_pipeline *pipeline,
                                   const sqe_table *table, const sqe_component *component);

@@ -123,9 +123,7 @@ static void take_correlation_keys(sqe_planner *planner, const sqe_select *select
         planner->pipeline = pipeline;
         sqe_typed build_key =
             sqe_plan_comparison_operand(planner, select->terms.items[i], (size_t)side);
-        sqe_pipeline_filter(compiler, pipeline, sqe_typed_is_not_null(compiler, build_key));
-        sqe_typed_equality_keys(compiler, build_key, probe_key, &keys[0]);
-        sqe_typed_equality_keys(compiler, probe_key, build_key, &keys[1]);
+        sqe_pipeline_add_join_key(compiler, pipeline, build_key, probe_key, keys);
     }
 }
 
