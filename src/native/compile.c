@@ -19,7 +19,7 @@ static void free_plan(const sqe_compiled *compiled, sqe_plan *plan)
 static void note_read_write_set(sqe_compiler *compiler, const sqe_components *reads)
 {
     sqe_plan *plan = compiler->plan;
-    if (compiler->stopped || plan->verb != SQE_UPDATE || plan->result || plan->reads_derived ||
+    if (compiler->stopped || plan->kind != SQE_UPDATE || plan->result || plan->reads_derived ||
         plan->host_queries || plan->assumptions || plan->pass.needs_memory || plan->warning)
         return;
     size_t write_count = plan->writes.count;

@@ -97,7 +97,8 @@ static sqecs_status count_entity(sqecs_world *world, sqecs_entity entity, void *
 }
 
 /* Makes the score depend on the event cursor and on the record of changes. */
-static sqecs_status tally(sqecs_batch *batch, size_t count, void *const *columns, void *context)
+static sqecs_status update_score(sqecs_batch *batch, size_t count, void *const *columns,
+                                 void *context)
 {
     (void)count;
     const game *g = context;
@@ -120,7 +121,7 @@ game *game_create(uint64_t seed)
         {.name = "drift", .terms = {{g->spot, SQECS_WRITE}}, .callback = drift, .interval = 0.25},
         {.name = "tally",
          .terms = {{g->score, SQECS_WRITE}, {g->hit, SQECS_READ}},
-         .callback = tally,
+         .callback = update_score,
          .context = g,
          .phase = "render",
          .every = 3}};

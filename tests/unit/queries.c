@@ -7,18 +7,18 @@ enum {
     CROWD = 5000
 };
 
-typedef struct tally {
+typedef struct query_stats {
     size_t calls;
     size_t rows;
     size_t wrong;
     bool optional; /* term 3 is there */
-} tally;
+} query_stats;
 
 /* Each row's x is its entity's index, and y counts visits. */
 static sqecs_status visit_and_verify(sqecs_batch *batch, size_t count, void *const *columns,
                                      void *context)
 {
-    tally *seen = context;
+    query_stats *seen = context;
     const sqecs_world *world = sqecs_batch_world(batch);
     const sqecs_entity *ids = sqecs_batch_entities(batch);
     vec3 *positions = columns[0];
@@ -65,7 +65,7 @@ static void scatter_component(const sqecs_entity *crowd, sqecs_component compone
 /* As a query, and then as a system, which remembers the pages that it has seen. */
 static void expect_each_match_visited(const sqecs_entity *crowd, int times)
 {
-    static tally seen;
+    static query_stats seen;
     static float visits_before[CROWD];
     sqecs_query_desc query = {.terms = {{fx.position, SQECS_WRITE},
                                         {fx.velocity, SQECS_READ},
@@ -133,14 +133,14 @@ static sqecs_status count_rows(sqecs_batch *batch, size_t count, void *const *co
 {
     (void)batch;
     (void)columns;
-    ((tally *)context)->calls++;
-    ((tally *)context)->rows += count;
+    ((query_stats *)context)->calls++;
+    ((query_stats *)context)->rows += count;
     return SQECS_OK;
 }
 
-static tally tally_of(sqecs_query_desc query)
+static query_stats stats_of_query(sqecs_query_desc query)
 {
-    tally seen = {0};
+    query_stats seen = {0};
     query.callback = count_rows;
     query.context = &seen;
     MUST(sqecs_query(fx.world, &query));
@@ -153,8 +153,8 @@ Test(queries, a_page_with_holes_is_still_one_array)
     for (size_t i = 0; i < 4096; i += 10)
         MUST(sqecs_destroy(fx.world, crowd[i]));
     sqecs_query_desc query = {.terms = {{fx.position, SQECS_WRITE}, {fx.velocity, SQECS_READ}}};
-    tally_of(query);
-    tally seen = tally_of(query);
+    stats_of_query(query);
+    query_stats seen = stats_of_query(query);
     cr_assert(seen.calls == 4 && seen.rows == 4096 - 410);
     free(crowd);
 }
@@ -165,14 +165,14 @@ Test(queries, terms_without_arrays_filter)
     MUST(sqecs_set_enabled(fx.world, spawn_placed(0), false));
     MUST(sqecs_add(fx.world, spawn_placed(0), fx.frozen, NULL));
     sqecs_query_desc query = {.terms = {{fx.position, SQECS_REQUIRE}}};
-    cr_assert_eq(tally_of(query).rows, 4);
+    cr_assert_eq(stats_of_query(query).rows, 4);
     query.include_disabled = true;
-    cr_assert_eq(tally_of(query).rows, 5);
+    cr_assert_eq(stats_of_query(query).rows, 5);
     query.terms[1] = (sqecs_term){fx.mover, SQECS_EXCLUDE};
-    cr_assert_eq(tally_of(query).rows, 2);
+    cr_assert_eq(stats_of_query(query).rows, 2);
     query.terms[2] = (sqecs_term){fx.frozen, SQECS_WRITE};
-    cr_assert_eq(tally_of(query).rows, 1);
-    tally once = tally_of((sqecs_query_desc){.terms = {{fx.frozen, SQECS_EXCLUDE}}});
+    cr_assert_eq(stats_of_query(query).rows, 1);
+    query_stats once = stats_of_query((sqecs_query_desc){.terms = {{fx.frozen, SQECS_EXCLUDE}}});
     cr_assert(once.calls == 1 && once.rows == 0);
 }
 

@@ -70,7 +70,7 @@ static void check_json_arguments(sqe_compiler *compiler, const sqe_expr *call)
 static void bind_host_call(sqe_binder *binder, sqe_expr *call, sqe_function_kind kind)
 {
     if (kind >= SQE_FUNCTION_AGGREGATE || call->window ||
-        (kind == SQE_FUNCTION_READS_WORLD && binder->statement->verb == SQE_INSERT))
+        (kind == SQE_FUNCTION_READS_WORLD && binder->statement->kind == SQE_INSERT))
         decline_function(binder->compiler, call->name, kind);
     if (call->affinity == SQE_AFFINITY_BLOB)
         SQE_DECLINE(binder->compiler, "it has a BLOB; numbers, ids and text are compiled");

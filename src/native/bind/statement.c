@@ -24,7 +24,7 @@ static void check_authorizer(const sqe_binder *binder)
                 SQE_APPEND(compiler, &read, relation->columns.items[i].name);
         ask_authorizer(compiler, relation, SQE_ACCESS_READ, &read);
     }
-    if (binder->statement->verb == SQE_UPDATE)
+    if (binder->statement->kind == SQE_UPDATE)
         ask_authorizer(compiler, binder->statement->target, SQE_ACCESS_UPDATE,
                        &binder->statement->columns);
 }
@@ -61,18 +61,18 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
     sqe_binder binder = {.compiler = compiler, .statement = statement, .with = &with};
     if (compiler->stopped)
         return;
-    if (statement->verb == SQE_INSERT)
+    if (statement->kind == SQE_INSERT)
         sqe_relation_open(&binder, statement->target, &(sqe_resolved_table){0}, &(sqe_names){0});
     bool writes_host =
-        statement->verb == SQE_INSERT && statement->target->kind == SQE_RELATION_HOST;
+        statement->kind == SQE_INSERT && statement->target->kind == SQE_RELATION_HOST;
     if (writes_host)
-        statement->verb = SQE_SELECT;
+        statement->kind = SQE_SELECT;
     sqe_bind_select(&binder, statement->select, NULL, (sqe_names){0});
     if (compiler->stopped)
         return;
     if (statement->target && statement->target->kind == SQE_RELATION_HOST && !writes_host)
         SQE_DECLINE(compiler, "it %s %s, a table of the host; keep such rows in a component",
-                    statement->verb == SQE_UPDATE ? "updates" : "deletes from",
+                    statement->kind == SQE_UPDATE ? "updates" : "deletes from",
                     statement->target->name);
     if (binder.world_mentions == 0)
         SQE_DECLINE(compiler, "it uses no table of the world, so there is nothing to gain");
@@ -81,7 +81,7 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
         SQE_CALL_HOST(compiler, find_function, "ecs_destroy", 1, &kind) &&
         kind != SQE_FUNCTION_WRITES_WORLD)
         SQE_DECLINE(compiler, "the host has redefined ecs_destroy()");
-    if (statement->verb == SQE_INSERT)
+    if (statement->kind == SQE_INSERT)
         check_reads_of_inserted(&binder);
     check_authorizer(&binder);
 }

@@ -135,7 +135,7 @@ void sqe_relation_open(sqe_binder *binder, sqe_relation *relation, sqe_resolved_
     else
         is_native = !resolved->schema && sqe_relation_open_function(binder, relation, true);
     if (!is_native && resolved->owner == SQE_OWNER_WORLD &&
-        (binder->statement->verb == SQE_INSERT || relation->is_target))
+        (binder->statement->kind == SQE_INSERT || relation->is_target))
         SQE_DECLINE(compiler, "%s is compiled only where UPDATE, DELETE or a query reads it",
                     relation->name);
     if (is_native)

@@ -156,7 +156,7 @@ sqe_ref sqe_typed_is_alive(sqe_compiler *compiler, sqe_typed id)
     if (id.live)
         return sqe_typed_is_not_null(compiler, id);
     const sqe_plan *plan = compiler->plan;
-    bool spawning = plan->verb == SQE_INSERT && plan->target && plan->target->spawner;
+    bool spawning = plan->kind == SQE_INSERT && plan->target && plan->target->spawner;
     return SQE_NODE(compiler, SQE_OP_FOUND,
                     sqe_graph_add_with(compiler, SQE_OP_FIND, &compiler->world->entities->alive,
                                        spawning ? SQE_FIND_SPAWNING : 0, id.number));

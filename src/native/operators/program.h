@@ -267,7 +267,7 @@ typedef struct sqe_literal {
 
 struct sqe_plan {
     sqe_arena arena;
-    sqe_statement_kind verb;
+    sqe_statement_kind kind;
     sqe_conflict conflict;
     sqe_component *target; /* NULL unless it is a component of some kind */
     const char *target_name;

@@ -36,7 +36,7 @@ static bool compute_rows(sqe_execution *execution)
     if (plan->result)
         return sqe_collector_fill(execution, plan->result);
     return sqe_pass_begin(execution, &plan->pass) &&
-           (plan->verb != SQE_UPDATE ||
+           (plan->kind != SQE_UPDATE ||
             sqe_update_begin(execution, sqe_pass_is_parallel(execution))) &&
            sqe_pass_run(execution);
 }
@@ -78,11 +78,11 @@ static bool deliver_rows(sqe_execution *execution, const sqe_buffer *result)
 
 static bool write_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows)
 {
-    sqe_statement_kind verb = execution->plan->verb;
+    sqe_statement_kind kind = execution->plan->kind;
     int64_t changed = 0;
     bool written = !result              ? sqe_delete_chosen(execution, &changed)
-                   : verb == SQE_DELETE ? sqe_delete_rows(execution, result, &changed)
-                   : verb == SQE_UPDATE ? sqe_update_rows(execution, result, &changed)
+                   : kind == SQE_DELETE ? sqe_delete_rows(execution, result, &changed)
+                   : kind == SQE_UPDATE ? sqe_update_rows(execution, result, &changed)
                                         : sqe_insert_rows(execution, result, &changed);
     written = written && sqe_worker_charge(execution->worker);
     *rows += written ? changed : 0;
@@ -96,7 +96,7 @@ static bool write_rows_under_mark(sqe_execution *execution, const sqe_buffer *re
 {
     sqe_store *store = &execution->world->store;
     sqe_mark mark;
-    if (execution->plan->verb == SQE_DELETE && sqe_journal_is_open(store))
+    if (execution->plan->kind == SQE_DELETE && sqe_journal_is_open(store))
         return write_rows(execution, result, rows);
     if (!sqe_execution_check(execution, sqe_journal_mark(store, &mark)))
         return false;
@@ -123,9 +123,9 @@ bool sqe_execution_run(sqe_execution *execution, int64_t *rows)
     if (execution->status != SQECS_OK || !sqe_worker_charge(execution->worker) || !computed)
         return false;
     const sqe_buffer *result = plan->result ? &execution->buffers[plan->result->number] : NULL;
-    if (result && plan->verb == SQE_SELECT)
+    if (result && plan->kind == SQE_SELECT)
         return deliver_rows(execution, result);
-    if (!result && plan->verb == SQE_UPDATE)
+    if (!result && plan->kind == SQE_UPDATE)
         return sqe_update_commit(execution, rows);
     bool has_rows = result ? result->count > 0 : has_chosen_rows(execution);
     return !has_rows || write_rows_under_mark(execution, result, rows);

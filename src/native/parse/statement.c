@@ -51,7 +51,7 @@ static void parse_assignment(sqe_parser *parser, sqe_statement *statement, sqe_s
 
 static void parse_update(sqe_parser *parser, sqe_statement *statement)
 {
-    statement->verb = SQE_UPDATE;
+    statement->kind = SQE_UPDATE;
     statement->conflict = parse_conflict(parser);
     sqe_select *select = select_from_target(parser, statement);
     sqe_parser_expect(parser, "SET");
@@ -66,7 +66,7 @@ static void parse_update(sqe_parser *parser, sqe_statement *statement)
 
 static void parse_delete(sqe_parser *parser, sqe_statement *statement)
 {
-    statement->verb = SQE_DELETE;
+    statement->kind = SQE_DELETE;
     sqe_parser_expect(parser, "FROM");
     sqe_select *select = select_from_target(parser, statement);
     if (sqe_parser_accept(parser, "WHERE"))
@@ -92,7 +92,7 @@ static void parse_upsert(sqe_parser *parser, sqe_statement *statement)
 static void parse_insert(sqe_parser *parser, sqe_statement *statement)
 {
     const char *start = parser->lexer.token.text;
-    statement->verb = SQE_INSERT;
+    statement->kind = SQE_INSERT;
     statement->conflict =
         sqe_parser_accept(parser, "REPLACE") ? SQE_CONFLICT_REPLACE : SQE_CONFLICT_FAILS;
     if (sqe_parser_accept(parser, "INSERT"))
@@ -123,7 +123,7 @@ static bool only_destroys(const sqe_select *select)
 static void parse_query(sqe_parser *parser, sqe_statement *statement)
 {
     sqe_compiler *compiler = parser->compiler;
-    statement->verb = SQE_SELECT;
+    statement->kind = SQE_SELECT;
     statement->select = sqe_parse_select(parser);
     if (compiler->host->wants_select_rows || compiler->stopped)
         return;

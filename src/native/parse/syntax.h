@@ -281,7 +281,7 @@ static inline bool sqe_select_is_aggregate(const sqe_select *select)
 /* The select of an UPDATE or a DELETE has the target as its first relation. An UPDATE's results are
  * the new values of `columns`. */
 typedef struct sqe_statement {
-    sqe_statement_kind verb;
+    sqe_statement_kind kind;
     sqe_conflict conflict;
     sqe_common_tables with;
     sqe_relation *target;

@@ -92,13 +92,13 @@ static void describe_prelude(plan_text *text, const sqe_prelude *prelude, int de
     describe_routine(text, &prelude->routine, depth);
 }
 
-static void describe_steps(plan_text *text, const char *verb, const sqe_routine *routine)
+static void describe_steps(plan_text *text, const char *kind, const sqe_routine *routine)
 {
     uint32_t widest = 1;
     for (size_t i = 0; i < routine->count; i++)
         widest = SQE_MAX(widest, routine->steps[i].operation.width);
     if (routine->count)
-        append_to_description(text, ", %s in %zu steps", verb, routine->count);
+        append_to_description(text, ", %s in %zu steps", kind, routine->count);
     if (widest > 1)
         append_to_description(text, " (%u fields as one array)", widest);
 }
@@ -161,7 +161,7 @@ sqecs_status sqe_plan_describe(sqecs_world *world, const sqe_plan *plan, char **
     if (plan->warning)
         append_to_description(&text, "%s\n", plan->warning);
     append_to_description(&text, "%s%s",
-                          plan->insert.head ? "has SQLite insert into " : verbs[plan->verb],
+                          plan->insert.head ? "has SQLite insert into " : verbs[plan->kind],
                           plan->target_name);
     if (plan->result) {
         describe_passes(&text, plan->result, 0);

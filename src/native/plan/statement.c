@@ -110,7 +110,7 @@ static void plan_assignments(statement_plan *planned, bool by_rows)
 static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *statement)
 {
     const sqe_component *target = statement->target->component;
-    if (statement->verb == SQE_DELETE)
+    if (statement->kind == SQE_DELETE)
         return !target || target->spawner ? world->observers->count > 0
                                           : target->observers.count > 0;
     bool by_rows = !target || target->kind == SQECS_KIND_EVENT;
@@ -145,7 +145,7 @@ static sqe_ref plan_update_or_delete(statement_plan *planned)
     sqe_compiler *compiler = planner->compiler;
     const sqe_statement *statement = planned->statement;
     const sqe_select *select = statement->select;
-    if (statement->verb == SQE_DELETE && statement->target->kind == SQE_RELATION_SINGLETON)
+    if (statement->kind == SQE_DELETE && statement->target->kind == SQE_RELATION_SINGLETON)
         SQE_DECLINE(compiler, "a singleton can only be updated");
     if (sqe_select_is_aggregate(select) || select->window_calls.count)
         SQE_DECLINE(compiler,
@@ -194,7 +194,7 @@ static void plan_destruction(statement_plan *planned, const sqe_typed *values)
     sqe_operation fit = {.op = SQE_OP_FIT, .type = SQECS_ENTITY};
     add_result_lane(planned, sqe_graph_add(compiler, fit, (sqe_ref[SQE_MAX_INPUTS]){entity}),
                     (sqe_result_lane){0});
-    compiler->plan->verb = SQE_DELETE;
+    compiler->plan->kind = SQE_DELETE;
     compiler->plan->target_name = "ecs_entities";
     compiler->plan->calls_destroy = true;
 }
@@ -313,7 +313,7 @@ static void plan_rows_of_select(statement_plan *planned)
     const sqe_typed *values = sqe_plan_select(planned->planner, statement->select,
                                               &planned->pipeline, statement->calls_destroy);
     if (values)
-        (statement->verb == SQE_INSERT ? plan_insert
+        (statement->kind == SQE_INSERT ? plan_insert
          : statement->calls_destroy    ? plan_destruction
                                        : plan_delivery)(planned, values);
 }
@@ -323,7 +323,7 @@ void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
     if (compiler->stopped)
         return;
     sqe_plan *plan = compiler->plan;
-    plan->verb = statement->verb;
+    plan->kind = statement->kind;
     plan->conflict = statement->conflict;
     plan->target = statement->target ? statement->target->component : NULL;
     plan->target_name =
@@ -340,7 +340,7 @@ void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
                              .guard = SQE_REF_TRUE,
                              .checks = SQE_REF_TRUE};
     sqe_ref entity = 0;
-    if (statement->target && (statement->verb == SQE_UPDATE || statement->verb == SQE_DELETE))
+    if (statement->target && (statement->kind == SQE_UPDATE || statement->kind == SQE_DELETE))
         entity = plan_update_or_delete(&planned);
     else
         plan_rows_of_select(&planned);
