@@ -93,7 +93,7 @@ static sqecs_status check_field(const sqecs_field *field, size_t row_size, sqe_e
     if (field->flags & ~(unsigned)(SQECS_NOT_NULL | SQECS_INDEXED | SQECS_CASCADE))
         return SQE_FAIL(error, SQECS_INVALID, "field %s has an unknown flag", field->name);
     if ((field->flags & SQECS_CASCADE) && field->type != SQECS_ENTITY)
-        return SQE_FAIL(error, SQECS_INVALID, "field %s cascades, but is not an ENTITY",
+        return SQE_FAIL(error, SQECS_INVALID, "field %s cascades, but has no ENTITY type",
                         field->name);
     return SQECS_OK;
 }
