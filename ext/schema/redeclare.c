@@ -43,9 +43,10 @@ static sqecs_status convert_as_loaded(const sqe_conversion *conversion, const sq
                            conversion->component->layout.defaults, value);
 }
 
-static sqecs_status store_converted_rows(const sqe_conversion *conversion, sqe_component *table,
+static sqecs_status store_converted_rows(const sqe_conversion *conversion,
                                          const sqe_table *old_rows)
 {
+    sqe_component *table = conversion->component;
     sqecs_world *world = conversion->world;
     SQE_EACH_ROW (place, old_rows) {
         uint32_t index = (uint32_t)place;
@@ -64,7 +65,7 @@ static sqecs_status convert_rows(sqe_connection *connection, sqe_component *tabl
                                  .context = connection};
     sqecs_status status = sqe_conversion_begin(&conversion);
     if (status == SQECS_OK)
-        status = store_converted_rows(&conversion, table, &old->rows);
+        status = store_converted_rows(&conversion, &old->rows);
     sqe_conversion_end(&conversion);
     return status;
 }

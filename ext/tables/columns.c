@@ -28,13 +28,12 @@ static void declare_column(sqlite3_str *text, const sqe_sql_column *column)
 sqecs_status sqe_sql_table_attach(sqe_sql_table *table, sqe_component *component)
 {
     table->component = component ? sqe_component_hold(component) : NULL;
-    table->keyed = !sqe_sql_table_is(table, SQECS_KIND_SINGLETON) &&
-                   !sqe_sql_table_is(table, SQECS_KIND_EVENT);
     table->rows = !component ? &table->world->entities->alive
                   : component->kind == SQECS_KIND_SPATIAL
                       ? &component->parts.items[0].component->rows
                       : &component->rows;
     SQE_TRY(sqe_columns_list(table->world, component, &table->columns));
+    table->keyed = table->columns.count && table->columns.items[0].role == SQE_COLUMN_KEY;
     SQE_TRY(add_scratch_rows(table));
     sqlite3_str *text = sqlite3_str_new(table->connection->db);
     for (size_t i = 0; i < table->columns.count; i++) {

@@ -17,9 +17,9 @@ static sqecs_status restore_pages(const sqe_version *version, uint64_t since)
     return SQECS_OK;
 }
 
-static sqecs_status put_converted_rows(const sqe_conversion *conversion, sqe_table *rows,
-                                       const sqe_version *old)
+static sqecs_status put_converted_rows(const sqe_conversion *conversion, const sqe_version *old)
 {
+    sqe_table *rows = &conversion->component->rows;
     bool keyed = sqe_component_is_keyed(conversion->component);
     for (sqe_row_walk walk = {.version = old}; sqe_walk_next(&walk);) {
         SQE_TRY(sqe_row_convert(conversion, walk.row,
@@ -37,8 +37,7 @@ static sqecs_status convert_section(sqecs_world *world, const sqe_section *live,
     sqe_conversion conversion = {world, live->component, .source_layout = &old->component->layout};
     sqecs_status status = sqe_conversion_begin(&conversion);
     if (status == SQECS_OK)
-        status =
-            put_converted_rows(&conversion, &live->component->rows, &old->tables[SQE_ROLE_ROWS]);
+        status = put_converted_rows(&conversion, &old->tables[SQE_ROLE_ROWS]);
     sqe_conversion_end(&conversion);
     SQE_TRY(status);
     for (sqe_role role = SQE_ROLE_STAMPS; role < SQE_ROLES; role++)

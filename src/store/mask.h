@@ -196,10 +196,10 @@ SQE_INLINE sqe_mask sqe_mask_lowest_gaps(const sqe_mask *mask, size_t wanted)
     return gaps;
 }
 
-/* Loops over the mask's non-empty groups, with `slot` set to the lowest slot in each. */
-#define SQE_EACH_USED_GROUP(slot, mask)                                   \
-    for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \
-         (slot) = sqe_mask_next(mask, ((slot) | (SQE_GROUP_SLOTS - 1)) + 1))
+/* Loops over the mask's non-empty groups. `slot` is each group's first slot, in the mask or not. */
+#define SQE_EACH_USED_GROUP(slot, mask)                                         \
+    for (uint32_t slot = 0; (slot) < SQE_PAGE_SLOTS; (slot) += SQE_GROUP_SLOTS) \
+        if (sqe_mask_group(mask, sqe_group_of(slot)))
 
 #define SQE_EACH_SLOT(slot, mask)                                         \
     for (uint32_t slot = sqe_mask_next(mask, 0); (slot) < SQE_PAGE_SLOTS; \

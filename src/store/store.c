@@ -9,7 +9,8 @@ enum {
 
 void sqe_store_init(sqe_store *store, sqe_memory *memory)
 {
-    *store = (sqe_store){.clock = 1, .memory = memory, .commits_until_trim = SPARE_TRIM_INTERVAL};
+    *store = (sqe_store){
+        .clock = SQE_FIRST_STAMP, .memory = memory, .commits_until_trim = SPARE_TRIM_INTERVAL};
 }
 
 void sqe_store_free(sqe_store *store)

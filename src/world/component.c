@@ -118,7 +118,7 @@ sqecs_status sqe_component_create_builtin(sqecs_world *world, const sqecs_compon
                             .transient = desc->transient,
                             .builtin = true,
                             .holders = 1,
-                            .changes_detected = 1};
+                            .changes_detected = SQE_FIRST_STAMP};
     sqecs_status status = set_up(world, made, desc);
     if (status != SQECS_OK) {
         sqe_component_release(world, made);

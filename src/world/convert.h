@@ -15,7 +15,7 @@ typedef sqecs_status (*sqe_field_converter)(const sqe_conversion *conversion,
 /* Fill in the first members, up to `context`, and call sqe_conversion_begin. */
 struct sqe_conversion {
     sqecs_world *world;
-    const sqe_component *component;  /* the component whose layout rows are converted to */
+    sqe_component *component;        /* the component whose layout rows are converted to */
     const sqe_layout *source_layout; /* the layout to convert from, which may be another world's */
     /* NULL for the strict rule: text and numbers never become each other, and a NULL that the field
      * cannot hold becomes its default. */

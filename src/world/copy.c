@@ -12,10 +12,11 @@
 typedef struct tree_copy {
     sqecs_world *source;
     bool is_clone;          /* follow the rules of sqe_clone, not those of sqe_copy */
-    sqecs_entity root_copy; /* the copy of the root; 0 until it is spawned */
+    sqecs_entity root_copy; /* the copy of the root, if the caller has spawned it; else 0 */
     sqe_tree originals;
-    sqe_keymap copies;   /* maps each original to its copy */
-    sqe_keymap matching; /* maps a source component's id to 1 + the id of the target's */
+    sqe_keymap copies;                     /* maps each original to its copy */
+    SQE_ARRAY(sqe_conversion) conversions; /* one for each source component met so far */
+    sqe_keymap conversion_places; /* maps a source component's id to 1 + its place in that list */
 } tree_copy;
 
 /* Replaces each id in the row's ENTITY fields with its value in `copies`. An id that is not in
@@ -53,8 +54,6 @@ static sqecs_status spawn_copies(sqecs_world *world, tree_copy *work)
             SQE_TRY(spawn_copy(world, work->source, original, &copy));
         SQE_TRY(sqe_keymap_reserve(&work->copies, &world->memory));
         sqe_keymap_set(&work->copies, original, copy);
-        if (i == 0)
-            work->root_copy = copy;
     }
     return SQECS_OK;
 }
@@ -96,36 +95,31 @@ static sqecs_status require_matching_table(sqecs_world *world, const sqe_compone
     return SQECS_OK;
 }
 
-static sqecs_status match_component(sqecs_world *world, tree_copy *work,
-                                    const sqe_component *theirs, sqe_component **ours)
+/* Finds the component of `world` that matches a source component, and prepares to convert its rows.
+ */
+static sqecs_status add_conversion(sqecs_world *world, tree_copy *work, const sqe_component *theirs)
 {
-    uint64_t known = sqe_keymap_get(&work->matching, theirs->id);
-    if (known || theirs->builtin) {
-        *ours = world->catalog->components[known ? known - 1 : theirs->id];
-        return SQECS_OK;
-    }
-    *ours = sqe_catalog_find(world, theirs->name);
-    SQE_TRY(require_matching_table(world, *ours, theirs));
-    SQE_TRY(sqe_keymap_reserve(&work->matching, &world->memory));
-    sqe_keymap_set(&work->matching, theirs->id, (uint64_t)(*ours)->id + 1);
-    return SQECS_OK;
+    sqe_component *ours = theirs->builtin ? world->catalog->components[theirs->id]
+                                          : sqe_catalog_find(world, theirs->name);
+    SQE_TRY(require_matching_table(world, ours, theirs));
+    SQE_TRY(sqe_keymap_reserve(&work->conversion_places, &world->memory));
+    sqe_conversion conversion = {world, ours, .source_layout = &theirs->layout};
+    if (!SQE_PUSH(&world->memory, &work->conversions, conversion))
+        return SQECS_NOMEM;
+    sqe_keymap_set(&work->conversion_places, theirs->id, work->conversions.count);
+    return sqe_conversion_begin(&work->conversions.items[work->conversions.count - 1]);
 }
 
 static sqecs_status copy_row_by_name(sqecs_world *world, tree_copy *work,
                                      const sqe_component *theirs, sqecs_entity original)
 {
-    sqe_component *ours = NULL;
-    SQE_TRY(match_component(world, work, theirs, &ours));
+    if (!sqe_keymap_get(&work->conversion_places, theirs->id))
+        SQE_TRY(add_conversion(world, work, theirs));
+    const sqe_conversion *conversion =
+        &work->conversions.items[sqe_keymap_get(&work->conversion_places, theirs->id) - 1];
     sqe_component_write_back(theirs);
-    sqe_conversion conversion = {world, ours, .source_layout = &theirs->layout};
-    sqecs_status status = sqe_conversion_begin(&conversion);
-    if (status == SQECS_OK)
-        status =
-            sqe_row_convert(&conversion, sqe_row_get(work->source, theirs, original), original);
-    if (status == SQECS_OK)
-        status = store_copied_row(world, work, ours, original, conversion.row);
-    sqe_conversion_end(&conversion);
-    return status;
+    SQE_TRY(sqe_row_convert(conversion, sqe_row_get(work->source, theirs, original), original));
+    return store_copied_row(world, work, conversion->component, original, conversion->row);
 }
 
 static bool is_excluded_from_copy(const tree_copy *work, const sqe_component *component,
@@ -168,7 +162,10 @@ static void free_tree_copy(sqecs_world *world, tree_copy *work)
 {
     sqe_free(&work->source->memory, work->originals.items);
     sqe_keymap_free(&work->copies, &world->memory);
-    sqe_keymap_free(&work->matching, &world->memory);
+    for (size_t i = 0; i < work->conversions.count; i++)
+        sqe_conversion_end(&work->conversions.items[i]);
+    sqe_free(&world->memory, work->conversions.items);
+    sqe_keymap_free(&work->conversion_places, &world->memory);
 }
 
 sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entity copy)
@@ -210,7 +207,7 @@ sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity enti
     else
         status = sqe_world_attempt(world, copy_tree, &work);
     if (status == SQECS_OK)
-        *copy = work.root_copy;
+        *copy = sqe_keymap_get(&work.copies, entity);
     free_tree_copy(world, &work);
     return status;
 }

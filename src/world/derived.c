@@ -24,7 +24,8 @@ static sqecs_status add_to_filters(sqecs_world *world, const sqe_component *comp
 {
     const sqe_table *table = component ? &component->rows : &world->entities->alive;
     SQE_EACH_CHANGED_PAGE (number, table, since) {
-        SQE_EACH_USED_GROUP (slot, sqe_table_mask(table, number)) {
+        const sqe_mask *slots = sqe_table_mask(table, number);
+        SQE_EACH_USED_GROUP (slot, slots) {
             SQE_TRY(sqe_component_filter_reserve(world, sqe_index_at(number, slot)));
             if (component)
                 sqe_component_filter_add(world, component, sqe_index_at(number, slot));
@@ -44,7 +45,7 @@ static sqecs_status rebuild_filters(sqecs_world *world, uint64_t since)
     return SQECS_OK;
 }
 
-sqecs_status sqe_rebuild_derived(sqecs_world *world)
+static sqecs_status rebuild_all_derived(sqecs_world *world)
 {
     SQE_TRY(sqe_table_clear(&world->spawners->owners));
     SQE_TRY(rebuild_spawner(world, NULL));
@@ -65,7 +66,7 @@ static bool owners_changed(sqecs_world *world, uint64_t since)
 sqecs_status sqe_rebuild_derived_since(sqecs_world *world, uint64_t since)
 {
     if (owners_changed(world, since))
-        return sqe_rebuild_derived(world);
+        return rebuild_all_derived(world);
     for (uint32_t number = sqe_next_page_of_changed_ids(world, 0, since); number < SQE_PAGE_LIMIT;
          number = sqe_next_page_of_changed_ids(world, number + 1, since))
         SQE_TRY(sqe_spawner_reopen(world, sqe_index_at(number, 0)));
@@ -81,5 +82,5 @@ sqecs_status sqe_world_clear(sqecs_world *world)
     SQE_TRY(sqe_table_clear(&world->entities->generations));
     SQE_TRY(sqe_table_clear(&world->spawners->plain.pages));
     SQE_TRY(sqe_counters_reset(world));
-    return sqe_rebuild_derived(world);
+    return rebuild_all_derived(world);
 }

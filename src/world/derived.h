@@ -6,10 +6,8 @@
 
 #include "world/world.h"
 
-sqecs_status sqe_rebuild_derived(sqecs_world *world);
-
-/* Like sqe_rebuild_derived, but visits only the pages written at or after the stamp `since`. It
- * rebuilds everything if a page of ids has changed its owner. */
+/* Rebuilds the derived data of the pages written at or after the stamp `since`. It rebuilds
+ * everything if a page of ids has changed its owner. */
 sqecs_status sqe_rebuild_derived_since(sqecs_world *world, uint64_t since);
 
 /* Removes every entity, row, event and page owner, and zeroes the counters. Singletons are reset to

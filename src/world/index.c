@@ -28,7 +28,7 @@ sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component)
             continue;
         sqe_index *index = &component->indexes[component->index_count++];
         index->field = &layout->fields[i];
-        index->caught_up = 1;
+        index->caught_up = SQE_FIRST_STAMP;
         sqe_table_init(&index->links, &world->store, &link_layout, SQE_DERIVED);
     }
     return SQECS_OK;
