@@ -1,19 +1,26 @@
-/* Parsing the fields and options of USING component, singleton and event.
+/* Parsing the fields and options of USING component, singleton, event, relation and grid.
  *
  * `OFFSET n`, `size=n` and `align=n` describe a C struct whose fields have gaps or another
  * order. */
 #include "base/text.h"
+#include "schema/keys.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
 
 #include <math.h>
+
+enum {
+    MAX_DECLARED_BYTES = 999999999
+};
 
 typedef struct field_list {
     sqecs_component_desc desc;
     SQE_ARRAY(sqecs_field) fields;
     SQE_ARRAY(sqe_declared_literal) defaults; /* one per field; empty if it has no DEFAULT */
     size_t offsets;                           /* how many fields have an OFFSET */
-    bool has_key;
+    bool has_entity;                          /* the column `entity` is listed */
+    sqe_key_names key;
+    sqecs_axis axes[SQE_GRID_AXES];
 } field_list;
 
 static const struct {
@@ -38,16 +45,9 @@ static sqecs_type type_named(sqe_token token)
 
 static sqecs_status take_count(sqe_arguments *arguments, size_t *count)
 {
-    sqe_token token = arguments->lexer.token;
-    bool digits = token.kind == SQE_TOKEN_NUMBER && token.length <= 9;
-    *count = 0;
-    for (size_t i = 0; digits && i < token.length; i++) {
-        digits = token.text[i] >= '0' && token.text[i] <= '9';
-        *count = *count * 10 + (size_t)(token.text[i] - '0');
-    }
-    if (!digits)
-        return sqe_arguments_unexpected(arguments, "a number of bytes");
-    sqe_lexer_take(&arguments->lexer);
+    uint64_t bytes = 0;
+    SQE_TRY(sqe_arguments_count(arguments, "a number of bytes", MAX_DECLARED_BYTES, &bytes));
+    *count = (size_t)bytes;
     return SQECS_OK;
 }
 
@@ -110,6 +110,8 @@ static sqecs_status take_constraint(sqe_arguments *arguments, field_list *list, 
         field->flags |= SQECS_INDEXED;
         return SQECS_OK;
     }
+    if (list->desc.kind == SQECS_KIND_RELATION && sqe_lexer_accept(lexer, "PRIMARY"))
+        return sqe_primary_key_parse(arguments, field->name, &list->key);
     if (sqe_token_is(lexer->token, "REFERENCES"))
         return SQE_REFUSE(arguments->world, SQECS_INVALID,
                           "REFERENCES is not supported: give the field the type ENTITY");
@@ -145,7 +147,7 @@ static sqecs_status take_key(sqe_arguments *arguments, field_list *list)
 {
     sqe_lexer *lexer = &arguments->lexer;
     sqecs_type type = type_named(lexer->token);
-    list->has_key = true;
+    list->has_entity = true;
     if (type == SQECS_INT64 || type == SQECS_ENTITY)
         sqe_lexer_take(lexer);
     while (argument_continues(arguments)) {
@@ -200,15 +202,37 @@ static bool starts_table_constraint(sqe_lexer lexer)
     return false;
 }
 
+static sqecs_status take_table_constraint(sqe_arguments *arguments, field_list *list)
+{
+    if (list->desc.kind != SQECS_KIND_RELATION)
+        return sqe_arguments_unexpected(arguments,
+                                        "a field, as table constraints are not supported");
+    if (!sqe_lexer_accept(&arguments->lexer, "PRIMARY"))
+        return sqe_arguments_unexpected(
+            arguments, "a field or PRIMARY KEY, as other constraints are not supported");
+    SQE_TRY(sqe_primary_key_parse(arguments, NULL, &list->key));
+    return sqe_arguments_next(arguments);
+}
+
+static sqecs_status take_axis(sqe_arguments *arguments, field_list *list, const char *name)
+{
+    sqecs_status status = list->fields.count ? SQE_REFUSE(arguments->world, SQECS_INVALID,
+                                                          "the axes come before the fields")
+                                             : sqe_axis_parse(arguments, name, list->axes);
+    return status == SQECS_OK ? sqe_arguments_next(arguments)
+                              : SQE_EXPLAIN(arguments->world, status, "axis %s", name);
+}
+
 static sqecs_status take_argument(sqe_arguments *arguments, field_list *list)
 {
     if (starts_table_constraint(arguments->lexer))
-        return sqe_arguments_unexpected(arguments,
-                                        "a field, as table constraints are not supported");
+        return take_table_constraint(arguments, list);
     const char *name = "";
     SQE_TRY(sqe_arguments_name(arguments, "the name of a field", &name));
+    if (list->desc.kind == SQECS_KIND_GRID && sqe_lexer_accept(&arguments->lexer, "("))
+        return take_axis(arguments, list, name);
     bool is_option = sqe_lexer_accept(&arguments->lexer, "=");
-    bool is_key = list->desc.kind == SQECS_KIND_COMPONENT && !list->has_key &&
+    bool is_key = list->desc.kind == SQECS_KIND_COMPONENT && !list->has_entity &&
                   list->fields.count == 0 && sqe_name_equals(name, "entity");
     sqecs_status status = is_option ? take_option(arguments, list, name)
                           : is_key  ? take_key(arguments, list)
@@ -266,6 +290,17 @@ static sqecs_status write_defaults(sqe_arguments *arguments, field_list *list, s
     return SQECS_OK;
 }
 
+static void note_defaults_of_key(field_list *list, const sqe_layout *layout)
+{
+    for (uint32_t i = 0; i < list->key.count; i++) {
+        const sqecs_field *field = sqe_layout_find(layout, list->key.names[i]);
+        sqe_token given =
+            field ? list->defaults.items[field - layout->fields].token : (sqe_token){0};
+        if (given.length && !sqe_token_is(given, "NULL"))
+            list->key.defaulted |= 1U << i;
+    }
+}
+
 static sqecs_status read_field_list(sqe_arguments *arguments, field_list *list, sqe_layout *layout,
                                     sqe_component **component)
 {
@@ -273,7 +308,12 @@ static sqecs_status read_field_list(sqe_arguments *arguments, field_list *list, 
         SQE_TRY(take_argument(arguments, list));
     SQE_TRY(place_fields(arguments->world, list));
     SQE_TRY(write_defaults(arguments, list, layout));
-    return sqe_component_create(arguments->world, &list->desc, component);
+    if (list->desc.kind == SQECS_KIND_GRID)
+        return sqe_grid_create(arguments->world, &list->desc, list->axes, component);
+    note_defaults_of_key(list, layout);
+    return list->desc.kind == SQECS_KIND_RELATION
+               ? sqe_relation_create(arguments->world, &list->desc, &list->key, component)
+               : sqe_component_create(arguments->world, &list->desc, component);
 }
 
 sqecs_status sqe_fields_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,

@@ -1,6 +1,8 @@
 /* Rendering a component's fields and options as the text that fields.c parses. */
+#include "schema/keys.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
+#include "world/primary_key.h"
 
 void sqe_field_type_render(sqlite3_str *text, const sqecs_field *field)
 {
@@ -9,25 +11,23 @@ void sqe_field_type_render(sqlite3_str *text, const sqecs_field *field)
         sqlite3_str_appendf(text, "(%d)", (int)field->size);
 }
 
-/* Whether the field's default is other than zero or NULL. -0.0 counts as 0, as SQL stores it. */
-static bool has_default(const sqecs_field *field, const void *defaults)
+/* In a key, DEFAULT 0 differs from no DEFAULT. */
+static bool declares_default(const sqe_component *component, const sqecs_field *field)
 {
-    if (sqe_type_is_real(field->type))
-        return !sqe_value_equals(sqe_field_read(field, defaults), sqe_integer(0));
-    const unsigned char *member = (const unsigned char *)defaults + field->offset;
-    for (size_t i = 0; i < field->size; i++)
-        if (member[i])
-            return true;
-    return false;
+    int position = sqe_primary_key_position(component->key, field);
+    return position >= 0 ? component->key->defaulted >> position & 1
+                         : sqe_field_has_default(field, component->layout.defaults);
 }
 
-static void render_field(sqlite3_str *text, const sqe_layout *layout, const sqecs_field *field)
+static void render_field(sqlite3_str *text, const sqe_component *component,
+                         const sqecs_field *field)
 {
+    const sqe_layout *layout = &component->layout;
     sqlite3_str_appendf(text, "\"%w\" ", field->name);
     sqe_field_type_render(text, field);
     if (field->flags & SQECS_CASCADE)
         sqlite3_str_appendall(text, " ON DELETE CASCADE");
-    if (has_default(field, layout->defaults)) {
+    if (declares_default(component, field)) {
         sqlite3_str_appendall(text, " DEFAULT ");
         sqe_field_append(text, field, layout->defaults);
     }
@@ -49,11 +49,17 @@ void sqe_fields_render(sqlite3_str *text, const sqe_component *component, const 
     const sqe_layout *layout = &component->layout;
     int start = sqlite3_str_length(text);
     bool natural = sqe_layout_is_natural(layout);
+    if (component->grid)
+        sqe_axes_render(text, component->grid);
     for (uint32_t i = 0; i < layout->field_count; i++) {
         separate(text, start);
-        render_field(text, layout, &layout->fields[i]);
+        render_field(text, component, &layout->fields[i]);
         if (!natural)
             sqlite3_str_appendf(text, " OFFSET %d", (int)layout->fields[i].offset);
+    }
+    if (component->key) {
+        separate(text, start);
+        sqe_primary_key_render(text, component->key);
     }
     if (!natural) {
         separate(text, start);

@@ -43,6 +43,23 @@ sqecs_status sqe_arguments_name(sqe_arguments *arguments, const char *what, cons
     return SQECS_OK;
 }
 
+sqecs_status sqe_arguments_count(sqe_arguments *arguments, const char *what, uint64_t most,
+                                 uint64_t *count)
+{
+    sqe_token token = arguments->lexer.token;
+    bool digits = token.kind == SQE_TOKEN_NUMBER;
+    *count = 0;
+    for (size_t i = 0; digits && i < token.length; i++) {
+        digits = token.text[i] >= '0' && token.text[i] <= '9';
+        *count =
+            *count < UINT64_MAX / 10 ? *count * 10 + (uint64_t)(token.text[i] - '0') : UINT64_MAX;
+    }
+    if (!digits || *count > most)
+        return sqe_arguments_unexpected(arguments, what);
+    sqe_lexer_take(&arguments->lexer);
+    return SQECS_OK;
+}
+
 sqecs_status sqe_arguments_component(sqe_arguments *arguments, sqe_component **component)
 {
     const char *name = "";

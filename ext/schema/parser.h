@@ -22,6 +22,11 @@ sqecs_status sqe_arguments_expect(sqe_arguments *arguments, const char *token);
 /* Consumes a name, quoted in any way. `what` describes it in the error message. */
 sqecs_status sqe_arguments_name(sqe_arguments *arguments, const char *what, const char **name);
 
+/* Consumes a number of decimal digits that is at most `most`. One too large for 64 bits reads as
+ * UINT64_MAX. `what` describes it in the error message. */
+sqecs_status sqe_arguments_count(sqe_arguments *arguments, const char *what, uint64_t most,
+                                 uint64_t *count);
+
 /* Consume the name of a table of the world, or of a field of `component`, and look it up. */
 sqecs_status sqe_arguments_component(sqe_arguments *arguments, sqe_component **component);
 sqecs_status sqe_arguments_field(sqe_arguments *arguments, const sqe_component *component,

@@ -1,5 +1,6 @@
 /* Replacing a table by one with a new declaration, and converting its rows. */
 #include "connection/statements.h"
+#include "history/carry_over.h"
 #include "schema/alter.h"
 #include "schema/schema.h"
 #include "sqlite/saved_values.h"
@@ -58,14 +59,26 @@ static sqecs_status store_converted_rows(const sqe_conversion *conversion,
     return SQECS_OK;
 }
 
+static sqecs_status carry_table_over(const sqe_conversion *conversion, const sqe_component *old,
+                                     bool drop_unknown)
+{
+    sqe_version rows;
+    SQE_TRY(sqe_version_capture(&rows, (sqe_table *)&old->rows));
+    sqecs_status status = sqe_carry_rows_over(conversion, old, &rows, drop_unknown);
+    sqe_version_release(&rows);
+    return status;
+}
+
 static sqecs_status convert_rows(sqe_connection *connection, sqe_component *table,
-                                 const sqe_component *old)
+                                 const sqe_component *old, bool drop_unknown)
 {
     sqe_conversion conversion = {connection->world, table, &old->layout, convert_as_loaded,
                                  .context = connection};
     sqecs_status status = sqe_conversion_begin(&conversion);
     if (status == SQECS_OK)
-        status = store_converted_rows(&conversion, &old->rows);
+        status = sqe_component_is_freestanding(old)
+                     ? carry_table_over(&conversion, old, drop_unknown)
+                     : store_converted_rows(&conversion, &old->rows);
     sqe_conversion_end(&conversion);
     return status;
 }
@@ -78,9 +91,9 @@ static sqecs_status copy_table(sqe_table *table, const sqe_table *source)
 }
 
 static sqecs_status inherit_state(sqe_connection *connection, sqe_component *table,
-                                  const sqe_component *old)
+                                  const sqe_component *old, bool drop_unknown)
 {
-    SQE_TRY(convert_rows(connection, table, old));
+    SQE_TRY(convert_rows(connection, table, old, drop_unknown));
     if (table->tracked || table->kind == SQECS_KIND_EVENT) {
         SQE_TRY(copy_table(&table->stamps, &old->stamps));
         SQE_TRY(copy_table(&table->removals, &old->removals));
@@ -133,5 +146,5 @@ sqecs_status sqe_table_redeclare(sqe_connection *connection, const sqe_component
         return status;
     }
     SQE_TRY(sqe_catalog_replace(world, table, old, same_struct));
-    return inherit_state(connection, table, old);
+    return inherit_state(connection, table, old, drop_unknown);
 }

@@ -15,6 +15,8 @@ static const struct {
     [SQECS_KIND_EVENT] = {sqe_fields_parse, sqe_fields_render},
     [SQECS_KIND_TEMPLATE] = {sqe_template_parse, sqe_template_render},
     [SQECS_KIND_SPATIAL] = {sqe_spatial_parse, sqe_spatial_render},
+    [SQECS_KIND_RELATION] = {sqe_fields_parse, sqe_fields_render},
+    [SQECS_KIND_GRID] = {sqe_fields_parse, sqe_fields_render},
 };
 
 bool sqe_schema_kind(const char *module, sqecs_kind *kind)

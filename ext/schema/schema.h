@@ -40,7 +40,7 @@ sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name)
 
 /* ---- One grammar per kind. If a parse fails, the caller releases any `*component`. ---- */
 
-/* fields.c and fields_render.c: components, singletons and events. */
+/* fields.c and fields_render.c: every kind that lists fields. */
 sqecs_status sqe_fields_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,
                               sqe_component **component);
 void sqe_fields_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);

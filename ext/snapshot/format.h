@@ -6,7 +6,7 @@
 
 enum {
     SQE_SNAPSHOT_APPLICATION_ID = 0x53514543, /* "SQEC" */
-    SQE_SNAPSHOT_FORMAT = 1                   /* the file's user_version */
+    SQE_SNAPSHOT_FORMAT = 2                   /* the file's user_version */
 };
 
 /* SQLite's names for the rowid. A column with one of these names hides the rowid under that

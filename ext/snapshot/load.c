@@ -163,6 +163,7 @@ static sqecs_status replace_state(sqe_loading *loading)
         SQE_TRY(sqe_loading_read(loading, own_tables[i]));
     SQE_TRY(sqe_loading_components(loading));
     SQE_TRY(load_singletons_and_events(loading));
+    SQE_TRY(sqe_loading_relations_and_grids(loading));
     SQE_TRY(sqe_loading_schedule(loading));
     SQE_TRY(sqe_world_check(world));
     return sqe_schedule_check(world);

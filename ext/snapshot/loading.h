@@ -74,6 +74,10 @@ sqecs_status sqe_loading_entities(sqe_loading *loading);
 /* Reads the tables whose rows belong to entities. */
 sqecs_status sqe_loading_components(sqe_loading *loading);
 
+/* ---- freestanding.c ---- */
+
+sqecs_status sqe_loading_relations_and_grids(sqe_loading *loading);
+
 /* ---- systems.c ---- */
 
 sqecs_status sqe_loading_schedule(sqe_loading *loading);

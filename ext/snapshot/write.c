@@ -1,12 +1,14 @@
 /* Writing the tables of a snapshot. This reads only the view and allocates only through SQLite, so
  * it can run on any thread. */
 #include "schedule/schedule.h"
+#include "schema/keys.h"
 #include "schema/schema.h"
 #include "snapshot/format.h"
 #include "snapshot/keyed.h"
 #include "snapshot/snapshot.h"
 #include "sqlite/values.h"
 #include "world/columns.h"
+#include "world/primary_key.h"
 
 #include <math.h>
 
@@ -127,6 +129,21 @@ static void append_saved_column(sqlite3_str *text, const sqe_view_section *secti
     sqlite3_str_appendall(text, ")");
 }
 
+/* Ends a table's definition. Its key gives the rows the order that they have in the world. */
+static void append_saved_key(sqlite3_str *text, const sqe_component *table)
+{
+    if (table->key) {
+        sqlite3_str_appendall(text, ", ");
+        sqe_primary_key_render(text, table->key);
+    }
+    for (uint32_t i = table->grid ? table->grid->dimensions : 0; i-- > 0;)
+        sqlite3_str_appendf(text, "%s\"%w\"%s",
+                            i + 1 == table->grid->dimensions ? ", PRIMARY KEY (" : ", ",
+                            table->grid->axes[i].name, i ? "" : ")");
+    bool has_rowid = !table->grid && (!table->key || sqe_primary_key_is_integer(table->key));
+    sqlite3_str_appendall(text, has_rowid ? ")" : ") WITHOUT ROWID");
+}
+
 static sqecs_status create_saved_table(snapshot_writer *writer, const sqe_view_section *section)
 {
     const sqe_layout *layout = &section->component->layout;
@@ -134,11 +151,14 @@ static sqecs_status create_saved_table(snapshot_writer *writer, const sqe_view_s
     sqlite3_str *text = sqlite3_str_new(NULL);
     sqlite3_str_appendf(text, "CREATE TABLE \"%w\"(%s", section->name,
                         keyed ? "entity INTEGER PRIMARY KEY" : "");
+    const sqe_grid *grid = section->component->grid;
+    for (uint32_t i = 0; grid && i < grid->dimensions; i++)
+        sqlite3_str_appendf(text, "\"%w\" INTEGER, ", grid->axes[i].name);
     for (uint32_t i = 0; i < layout->field_count; i++) {
         sqlite3_str_appendall(text, i || keyed ? ", " : "");
         append_saved_column(text, section, &layout->fields[i]);
     }
-    sqlite3_str_appendall(text, ")");
+    append_saved_key(text, section->component);
     return execute_built(writer, text);
 }
 
@@ -178,6 +198,22 @@ static sqecs_status export_event_stamps(snapshot_writer *writer, const sqe_view_
         name, name, name, name, name, rowid);
 }
 
+/* The axes are computed from the cell's index. */
+static sqecs_status export_cells(snapshot_writer *writer, const sqe_view_section *section)
+{
+    const sqe_grid *grid = section->component->grid;
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    uint32_t stride = 1;
+    for (uint32_t i = 0; i < grid->dimensions; stride *= grid->axes[i++].size)
+        sqlite3_str_appendf(text, "%skey / %u %% %u", i ? ", " : "", stride, grid->axes[i].size);
+    char *axes = NULL;
+    SQE_TRY(sqe_text_finish(writer->file->error, text, &axes));
+    sqecs_status status = export_rows(
+        writer, (row_export){section->name, &section->tables[SQE_ROLE_ROWS], .columns = axes});
+    sqlite3_free(axes);
+    return status;
+}
+
 static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_section *section)
 {
     const sqe_component *component = section->component;
@@ -191,6 +227,8 @@ static sqecs_status write_user_table(snapshot_writer *writer, const sqe_view_sec
     if (component->transient)
         return SQECS_OK;
 
+    if (component->grid)
+        return export_cells(writer, section);
     SQE_TRY(sqe_component_is_keyed(component)
                 ? sqe_export_component(writer->file, &writer->source, section)
                 : export_rows(writer, (row_export){name, .version = &tables[SQE_ROLE_ROWS]}));

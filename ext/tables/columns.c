@@ -1,8 +1,10 @@
 /* Sets up the parts of a virtual table that depend on its component: the columns, their declaration
- * for SQLite, and the scratch rows for writes. */
+ * for SQLite, the scratch rows for writes, and what a rowid means. */
 #include "world/columns.h"
 #include "tables/automatic_index.h"
 #include "world/entity.h"
+#include "world/index.h"
+#include "world/primary_key.h"
 
 static sqecs_status add_scratch_rows(sqe_sql_table *table)
 {
@@ -54,4 +56,28 @@ void sqe_sql_table_detach(sqe_sql_table *table)
     sqe_free(memory, table->columns.items);
     sqlite3_free(table->declaration);
     sqe_component_release(table->world, table->component);
+}
+
+int64_t sqe_sql_table_rowid(const sqe_sql_table *table, uint32_t index)
+{
+    const sqe_primary_key *key = table->component->key;
+    if (!sqe_primary_key_is_integer(key))
+        return (int64_t)index + 1;
+    const void *row = sqe_table_row(table->rows, index);
+    return row ? sqe_field_read(key->fields[0], row).integer : 0;
+}
+
+sqecs_status sqe_sql_table_find_rowid(const sqe_sql_table *table, int64_t rowid, uint64_t *index)
+{
+    sqecs_entity id = rowid > 0 ? (sqecs_entity)rowid : 0;
+    sqe_component *component = table->component;
+    if (table->keyed) {
+        *index = sqe_entity_is_current(table->world, id) ? sqe_index_of(id) : SQE_NO_INDEX;
+    } else if (sqe_primary_key_is_integer(component->key)) {
+        SQE_TRY(sqe_index_catch_up(table->world, component, component->key->index));
+        *index = sqe_index_find_key(component, &(sqe_value){SQE_VALUE_INTEGER, .integer = rowid});
+    } else {
+        *index = SQE_MIN(id - 1, SQE_NO_INDEX);
+    }
+    return SQECS_OK;
 }

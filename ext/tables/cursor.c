@@ -1,10 +1,10 @@
-/* The cursor that reads a table. It keeps a row index rather than a pointer, so rows may be added,
- * moved or removed while it is open. */
+#include "tables/cursor.h"
+
 #include "connection/transaction.h"
-#include "tables/automatic_index.h"
 #include "world/entity.h"
 #include "world/events.h"
 #include "world/index.h"
+#include "world/relation.h"
 #include "world/spawn_order.h"
 
 enum {
@@ -12,24 +12,7 @@ enum {
     ROWS_SCANNED_PER_HASH = 8
 };
 
-typedef struct sql_cursor {
-    sqlite3_vtab_cursor base;
-    sqe_sql_table *table;
-    uint64_t horizon;
-    uint64_t index; /* the current row, or SQE_NO_INDEX at the end */
-    sqecs_entity entity;
-    uint64_t end;
-    bool is_lookup; /* the rows come from `found` rather than from a scan */
-    size_t next_found;
-    sqe_indices found;
-    sqe_filters filters;
-    sqe_matches matches; /* if `matches.chains` is set, the rows come from this iterator */
-    /* The automatic index that this search couldn't use yet, or NULL. It is credited the cost. */
-    sqe_automatic_index *pending_index;
-    uint64_t rows_scanned, rows_visited; /* the cost of this search so far */
-} sql_cursor;
-
-static void end_search(sql_cursor *cursor)
+static void end_search(sqe_sql_cursor *cursor)
 {
     if (cursor->pending_index)
         sqe_automatic_index_note_cost(cursor->pending_index,
@@ -39,6 +22,8 @@ static void end_search(sql_cursor *cursor)
     cursor->rows_scanned = cursor->rows_visited = 0;
     if (cursor->matches.chains)
         sqe_matches_release(&cursor->matches);
+    sqe_key_order_release(&cursor->table->world->memory, cursor->order);
+    cursor->order = NULL;
 }
 
 int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
@@ -49,19 +34,23 @@ int sqe_cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
         status = sqe_sql_table_revalidate(table);
     if (status != SQECS_OK)
         return sqe_sql_table_report(table, status);
-    sql_cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    sqe_sql_cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (sql_cursor){.table = table, .horizon = sqe_statement_horizon(table->connection)};
+    *cursor = (sqe_sql_cursor){.table = table, .horizon = sqe_statement_horizon(table->connection)};
     table->cursors++;
+    if (table->component)
+        table->component->cursors++;
     *opened = &cursor->base;
     return SQLITE_OK;
 }
 
 int sqe_cursor_close(sqlite3_vtab_cursor *base)
 {
-    sql_cursor *cursor = (sql_cursor *)base;
+    sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
     end_search(cursor);
+    if (cursor->table->component)
+        cursor->table->component->cursors--;
     if (--cursor->table->cursors == 0)
         sqe_automatic_indexes_trim(cursor->table);
     sqe_scan_close(cursor->table->world);
@@ -79,7 +68,7 @@ static bool has_all_parts(const sqe_component *component, uint32_t index)
 }
 
 /* Moves the cursor to the row at `index`. Returns false if the statement must not see that row. */
-static bool move_to_row(sql_cursor *cursor, uint32_t index)
+static bool move_to_row(sqe_sql_cursor *cursor, uint32_t index)
 {
     const sqe_sql_table *table = cursor->table;
     const sqecs_world *world = table->world;
@@ -103,7 +92,7 @@ static bool passes_later_filters(const sqe_filters *filters, uint32_t index)
     return true;
 }
 
-static bool scan_page(sql_cursor *cursor, uint32_t number, uint32_t slot)
+static bool scan_page(sqe_sql_cursor *cursor, uint32_t number, uint32_t slot)
 {
     const sqe_mask *mask = sqe_table_mask(cursor->table->rows, number);
     const sqe_filters *filters = &cursor->filters;
@@ -119,7 +108,7 @@ static bool scan_page(sql_cursor *cursor, uint32_t number, uint32_t slot)
     }
 }
 
-static void scan_from(sql_cursor *cursor, uint64_t index)
+static void scan_from(sqe_sql_cursor *cursor, uint64_t index)
 {
     for (; index < cursor->end; index *= SQE_PAGE_SLOTS) {
         uint32_t number = sqe_page_of((uint32_t)index);
@@ -134,14 +123,24 @@ static void scan_from(sql_cursor *cursor, uint64_t index)
     cursor->index = SQE_NO_INDEX;
 }
 
-static bool look_up(sql_cursor *cursor, uint64_t index)
+static const sqe_primary_key *key_of_cursor(const sqe_sql_cursor *cursor)
+{
+    return cursor->table->component ? cursor->table->component->key : NULL;
+}
+
+static bool reads_grid(const sqe_sql_cursor *cursor)
+{
+    return sqe_sql_table_is(cursor->table, SQECS_KIND_GRID);
+}
+
+static bool look_up(sqe_sql_cursor *cursor, uint64_t index)
 {
     return index >= cursor->filters.first && index < cursor->end &&
-           sqe_table_has(cursor->table->rows, (uint32_t)index) &&
+           (sqe_table_has(cursor->table->rows, (uint32_t)index) || reads_grid(cursor)) &&
            move_to_row(cursor, (uint32_t)index);
 }
 
-static void move_to_next_match(sql_cursor *cursor)
+static void move_to_next_match(sqe_sql_cursor *cursor)
 {
     for (uint64_t index; (index = sqe_matches_next(&cursor->matches)) != SQE_NO_INDEX;)
         if (look_up(cursor, index))
@@ -152,7 +151,7 @@ static void move_to_next_match(sql_cursor *cursor)
 /* As on an ordinary table, a rollback that takes the table away aborts the scan. */
 int sqe_cursor_next(sqlite3_vtab_cursor *base)
 {
-    sql_cursor *cursor = (sql_cursor *)base;
+    sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
     if (cursor->table->component && cursor->table->component->dropped)
         return SQLITE_ABORT_ROLLBACK;
     if (cursor->matches.chains) {
@@ -160,12 +159,16 @@ int sqe_cursor_next(sqlite3_vtab_cursor *base)
         return SQLITE_OK;
     }
     if (!cursor->is_lookup) {
-        scan_from(cursor, cursor->index + 1);
+        if (cursor->order)
+            sqe_ordered_scan_next(cursor);
+        else
+            (reads_grid(cursor) ? sqe_cell_scan_from : scan_from)(cursor, cursor->index + 1);
         return SQLITE_OK;
     }
     const sqe_indices *found = &cursor->found;
     while (cursor->next_found < found->count) {
-        size_t at = cursor->next_found++;
+        size_t taken = cursor->next_found++;
+        size_t at = cursor->backwards ? found->count - 1 - taken : taken;
         if ((at == 0 || found->items[at] != found->items[at - 1]) &&
             look_up(cursor, found->items[at]))
             return SQLITE_OK;
@@ -174,20 +177,22 @@ int sqe_cursor_next(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
-/* Returns the index that the row with this rowid would have, or SQE_NO_INDEX. */
-static uint64_t index_of_key(const sqe_sql_table *table, sqlite3_value *key)
+static sqecs_status index_of_rowid(const sqe_sql_table *table, sqlite3_value *given,
+                                   uint64_t *index)
 {
-    sqecs_entity rowid = sqe_entity_from(key);
-    if (!table->keyed)
-        return rowid ? rowid - 1 : SQE_NO_INDEX;
-    return sqe_entity_is_current(table->world, rowid) ? sqe_index_of(rowid) : SQE_NO_INDEX;
+    int64_t rowid = 0;
+    *index = SQE_NO_INDEX;
+    if (!sqe_value_as_integer(sqe_number_from(given), &rowid))
+        return SQECS_OK;
+    return sqe_sql_table_find_rowid(table, rowid, index);
 }
 
-static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *wanted)
+static sqecs_status find_rows(sqe_sql_cursor *cursor, int strategy, sqlite3_value *wanted)
 {
     const sqe_sql_table *table = cursor->table;
     if (strategy & SQE_FIND_BY_KEY) {
-        uint64_t index = index_of_key(table, wanted);
+        uint64_t index = 0;
+        SQE_TRY(index_of_rowid(table, wanted, &index));
         return index >= SQE_NO_INDEX ||
                        SQE_PUSH(&table->world->memory, &cursor->found, (uint32_t)index)
                    ? SQECS_OK
@@ -198,12 +203,18 @@ static sqecs_status find_rows(sql_cursor *cursor, int strategy, sqlite3_value *w
     cursor->is_lookup &= sqe_lookup_value(column->field, wanted, &value);
     if (!cursor->is_lookup || value.type == SQE_VALUE_NULL)
         return SQECS_OK;
+    /* An index lacks a grid's unwritten cells. */
+    if (reads_grid(cursor) &&
+        sqe_value_equals(value, sqe_field_read(column->field, table->component->layout.defaults))) {
+        cursor->is_lookup = false;
+        return SQECS_OK;
+    }
     return sqe_index_collect(table->world, column->component,
                              sqe_index_of_field(column->component, column->field), value,
                              &cursor->found);
 }
 
-static sqecs_status find_rows_for_in_list(sql_cursor *cursor, int strategy, sqlite3_value *list)
+static sqecs_status find_rows_for_in_list(sqe_sql_cursor *cursor, int strategy, sqlite3_value *list)
 {
     sqlite3_value *item = NULL;
     int code = sqlite3_vtab_in_first(list, &item);
@@ -213,7 +224,7 @@ static sqecs_status find_rows_for_in_list(sql_cursor *cursor, int strategy, sqli
 }
 
 /* Removes the rows that the plan's equalities rule out from `found`, and sorts the rest. */
-static void narrow_found_rows(sql_cursor *cursor)
+static sqecs_status narrow_found_rows(sqe_sql_cursor *cursor)
 {
     const sqe_equalities *equalities = &cursor->filters.equalities;
     sqe_indices *found = &cursor->found;
@@ -224,15 +235,24 @@ static void narrow_found_rows(sql_cursor *cursor)
             found->items[kept++] = found->items[i];
     cursor->rows_visited = found->count;
     found->count = kept;
+    if (key_of_cursor(cursor))
+        return sqe_relation_sort(cursor->table->world, cursor->table->component, found);
     sqe_sort_indices(found->items, kept);
+    return SQECS_OK;
 }
 
 /* Returns whether a search in an automatic index was started. None is needed for an IN list, or for
  * a single equality that the field's own index answers. */
-static bool search_automatic_index(sql_cursor *cursor, int strategy)
+static bool search_automatic_index(sqe_sql_cursor *cursor, int strategy)
 {
     const sqe_equalities *equalities = &cursor->filters.equalities;
     if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->is_lookup)
+        return false;
+    if (!cursor->is_lookup && key_of_cursor(cursor) && sqe_cursor_fixes_key_prefix(cursor))
+        return false;
+    if (reads_grid(cursor) &&
+        (!cursor->written_cells_only ||
+         sqe_cell_range_count(&cursor->filters.cells) < cursor->table->component->grid->cells))
         return false;
     sqe_automatic_index *index = sqe_automatic_index_for(cursor->table, equalities);
     if (index && sqe_automatic_index_search(index, cursor->table, cursor->horizon, equalities->hash,
@@ -242,7 +262,7 @@ static bool search_automatic_index(sql_cursor *cursor, int strategy)
     return false;
 }
 
-static void set_range(sql_cursor *cursor)
+static void set_range(sqe_sql_cursor *cursor)
 {
     const sqe_sql_table *table = cursor->table;
     cursor->end = cursor->filters.end;
@@ -250,62 +270,104 @@ static void set_range(sql_cursor *cursor)
         sqe_range visible = sqe_events_visible(table->world, table->component);
         cursor->filters.first = visible.first;
         cursor->end = visible.end;
+    } else if (reads_grid(cursor)) {
+        cursor->end = table->component->grid->cells;
+        cursor->end_of_cells = 0;
+        cursor->written_cells_only = !sqe_filters_keep_defaults(&cursor->filters, table->component);
+    } else if (sqe_is_relation(table->component)) {
+        cursor->end = sqe_table_end(table->rows);
     }
+}
+
+/* Finds the only row that the arguments can match. Starts a scan instead if there may be more. */
+static sqecs_status find_one_row(sqe_sql_cursor *cursor, int strategy, sqlite3_value **arguments)
+{
+    uint64_t index = 0;
+    SQE_TRY(strategy == SQE_FIND_BY_KEY
+                ? index_of_rowid(cursor->table, arguments[0], &index)
+                : sqe_find_by_address(cursor->table, arguments, &index, &cursor->is_lookup));
+    if (!cursor->is_lookup)
+        return sqe_ordered_scan_start(cursor);
+    if (!look_up(cursor, index))
+        cursor->index = SQE_NO_INDEX;
+    return SQECS_OK;
+}
+
+/* An automatic index finds rows in order of index, so a relation's must be listed and sorted. */
+static sqecs_status list_matches(sqe_sql_cursor *cursor)
+{
+    for (uint64_t index; (index = sqe_matches_next(&cursor->matches)) != SQE_NO_INDEX;)
+        if (sqe_table_has(cursor->table->rows, (uint32_t)index) &&
+            !SQE_PUSH(&cursor->table->world->memory, &cursor->found, (uint32_t)index))
+            return SQECS_NOMEM;
+    sqe_matches_release(&cursor->matches);
+    cursor->is_lookup = true;
+    return narrow_found_rows(cursor);
+}
+
+/* Sets up an automatic index's search or a list of found rows, or else clears `is_lookup`. */
+static sqecs_status find_candidates(sqe_sql_cursor *cursor, int strategy, sqlite3_value **arguments)
+{
+    if (search_automatic_index(cursor, strategy))
+        return key_of_cursor(cursor) ? list_matches(cursor) : SQECS_OK;
+    if (strategy & SQE_FIND_LIST)
+        SQE_TRY(find_rows_for_in_list(cursor, strategy, *arguments));
+    else if (cursor->is_lookup)
+        SQE_TRY(find_rows(cursor, strategy, *arguments));
+    return cursor->is_lookup ? narrow_found_rows(cursor) : SQECS_OK;
 }
 
 int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms, int count,
                      sqlite3_value **arguments)
 {
     (void)count;
-    sql_cursor *cursor = (sql_cursor *)base;
+    sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
     sqe_sql_table *table = cursor->table;
     for (size_t i = 0; table->world->borrowed && i < table->columns.count; i++)
         if (table->columns.items[i].component)
             sqe_component_write_back(table->columns.items[i].component);
     end_search(cursor);
+    cursor->backwards = strategy & SQE_FIND_BACKWARDS;
+    strategy &= ~SQE_FIND_BACKWARDS;
     cursor->is_lookup = strategy != SQE_FIND_BY_SCAN;
     cursor->found.count = cursor->next_found = 0;
     sqe_filters_read(&cursor->filters, table, terms, arguments + !!(strategy & SQE_FIND_LIST));
     set_range(cursor);
-    if (strategy == SQE_FIND_BY_KEY) {
-        if (!look_up(cursor, index_of_key(table, arguments[0])))
-            cursor->index = SQE_NO_INDEX;
-        return SQLITE_OK;
-    }
-    if (search_automatic_index(cursor, strategy))
-        return sqe_cursor_next(base);
-    sqecs_status status = strategy & SQE_FIND_LIST
-                              ? find_rows_for_in_list(cursor, strategy, *arguments)
-                          : cursor->is_lookup ? find_rows(cursor, strategy, *arguments)
-                                              : SQECS_OK;
+    if (strategy == SQE_FIND_BY_KEY || strategy == SQE_FIND_BY_ADDRESS)
+        return sqe_sql_table_report(table, find_one_row(cursor, strategy, arguments));
+    sqecs_status status = find_candidates(cursor, strategy, arguments);
     if (status != SQECS_OK)
         return sqe_sql_table_report(table, status);
-    if (!cursor->is_lookup) {
-        scan_from(cursor, cursor->filters.first);
-        return SQLITE_OK;
-    }
-    narrow_found_rows(cursor);
-    return sqe_cursor_next(base);
+    if (cursor->is_lookup || cursor->matches.chains)
+        return sqe_cursor_next(base);
+    if (key_of_cursor(cursor))
+        return sqe_sql_table_report(table, sqe_ordered_scan_start(cursor));
+    (reads_grid(cursor) ? sqe_cell_scan_from : scan_from)(cursor, cursor->filters.first);
+    return SQLITE_OK;
 }
 
 int sqe_cursor_ended(sqlite3_vtab_cursor *base)
 {
-    return ((sql_cursor *)base)->index == SQE_NO_INDEX;
+    return ((sqe_sql_cursor *)base)->index == SQE_NO_INDEX;
 }
 
 /* If the row was removed after the cursor reached it, its fields read as NULL. */
-static sqe_value read_column(const sql_cursor *cursor, const sqe_sql_column *column)
+static sqe_value read_column(const sqe_sql_cursor *cursor, const sqe_sql_column *column)
 {
     const sqe_sql_table *table = cursor->table;
     const sqecs_world *world = table->world;
     uint32_t index = (uint32_t)cursor->index;
     if (column->role == SQE_COLUMN_FIELD) {
         const void *row = table->keyed ? sqe_row_get(world, column->component, cursor->entity)
-                                       : sqe_table_row(table->rows, index);
+                          : column->component->grid ? sqe_cell_get(column->component, index)
+                                                    : sqe_table_row(table->rows, index);
         return row ? sqe_row_read(world, column->component, column->field, row) : sqe_null();
     }
     if (column->role == SQE_COLUMN_KEY)
         return sqe_integer((int64_t)cursor->entity);
+    if (column->role == SQE_COLUMN_AXIS)
+        return sqe_integer(sqe_cell_coordinates(table->component->grid, index)
+                               .along[column - table->columns.items]);
     if (column->role == SQE_COLUMN_ENABLED)
         return sqe_integer(!sqe_row_get(world, world->entities->disabled, cursor->entity));
     const sqe_event_stamp *stamp = sqe_table_row(&table->component->stamps, index);
@@ -314,7 +376,7 @@ static sqe_value read_column(const sql_cursor *cursor, const sqe_sql_column *col
 
 int sqe_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number)
 {
-    const sql_cursor *cursor = (sql_cursor *)base;
+    const sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
     if (!sqlite3_vtab_nochange(context))
         sqe_value_result(context, read_column(cursor, &cursor->table->columns.items[number]));
     return SQLITE_OK;
@@ -322,7 +384,8 @@ int sqe_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int n
 
 int sqe_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
-    const sql_cursor *cursor = (sql_cursor *)base;
-    *rowid = (sqlite3_int64)(cursor->table->keyed ? cursor->entity : cursor->index + 1);
+    const sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
+    *rowid = cursor->table->keyed ? (sqlite3_int64)cursor->entity
+                                  : sqe_sql_table_rowid(cursor->table, (uint32_t)cursor->index);
     return SQLITE_OK;
 }

@@ -100,11 +100,20 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
     filters->count = filters->equalities.count = filters->equalities.hash = 0;
     filters->first = 0;
     filters->end = SQE_NO_INDEX;
+    if (sqe_sql_table_is(table, SQECS_KIND_GRID))
+        filters->cells = sqe_all_cells(table->component->grid);
     if (!terms)
         return;
     for (char *rest = NULL; *terms; terms = rest + 1, arguments++) {
         sqe_filter filter = {.column = &table->columns.items[strtol(terms, &rest, 10)]};
         int op = (int)strtol(rest + 1, &rest, 10);
+        if (filter.column->role == SQE_COLUMN_AXIS) {
+            if (read_bounds(&filter, op, sqe_number_from(*arguments)))
+                sqe_cell_range_narrow(&filters->cells,
+                                      (size_t)(filter.column - table->columns.items), filter.low,
+                                      filter.high);
+            continue;
+        }
         bool is_key = filter.column->role == SQE_COLUMN_KEY;
         if (op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS)
             add_equality(&filters->equalities, filter.column, *arguments);
@@ -187,4 +196,22 @@ bool sqe_filter_keeps(const sqe_filter *filter, uint32_t index)
 {
     const void *row = sqe_table_row(&filter->column->component->rows, index);
     return row && first_kept_row(filter, row, 1) == 0;
+}
+
+bool sqe_filters_keep_row(const sqe_filters *filters, const void *row)
+{
+    for (size_t i = 0; i < filters->count; i++)
+        if (first_kept_row(&filters->items[i], row, 1) != 0)
+            return false;
+    return true;
+}
+
+bool sqe_filters_keep_defaults(const sqe_filters *filters, const sqe_component *grid)
+{
+    const sqe_equalities *equalities = &filters->equalities;
+    uint32_t hash = 0;
+    for (size_t i = 0; i < equalities->count; i++)
+        hash = (uint32_t)sqe_value_hash(
+            hash, sqe_field_read(equalities->columns[i]->field, grid->layout.defaults));
+    return hash == equalities->hash && sqe_filters_keep_row(filters, grid->layout.defaults);
 }

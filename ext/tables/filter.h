@@ -4,6 +4,7 @@
 #define SQE_FILTER_H
 
 #include "tables/table.h"
+#include "world/grid.h"
 
 /* Keeps the values from `low` to `high`, both included. */
 typedef struct sqe_filter {
@@ -22,7 +23,8 @@ typedef struct sqe_filters {
     sqe_equalities equalities;
     sqe_filter items[SQE_MAX_FILTERS]; /* the first is likely to keep the fewest rows */
     size_t count;
-    uint64_t first, end; /* no row outside these indices can match */
+    uint64_t first, end;  /* no row outside these indices can match */
+    sqe_cell_range cells; /* in a grid, no cell outside this can match */
 } sqe_filters;
 
 /* Builds the filters from xFilter's arguments and `terms`, the plan's idxStr, which may be NULL. */
@@ -47,5 +49,11 @@ static inline bool sqe_field_is_numeric(const sqecs_field *field)
 }
 
 bool sqe_filter_keeps(const sqe_filter *filter, uint32_t index);
+
+/* Whether every filter keeps `row`. They must all be on the fields of that row's table. */
+bool sqe_filters_keep_row(const sqe_filters *filters, const void *row);
+
+/* Whether a grid's unwritten cells may match the filters and the equalities. */
+bool sqe_filters_keep_defaults(const sqe_filters *filters, const sqe_component *grid);
 
 #endif

@@ -2,23 +2,22 @@
 #include "schedule/schedule.h"
 #include "sqlite/arguments.h"
 #include "tables/filter.h"
+#include "world/grid.h"
 #include "world/index.h"
+
+#include <math.h>
 
 static bool is_key_column(const sqe_sql_table *table, int column)
 {
     return column < 0 || (column == 0 && table->keyed);
 }
 
-static bool compares_bytewise(sqlite3_index_info *info, int term)
-{
-    return sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0;
-}
-
 static bool is_indexed_term(const sqe_sql_table *table, sqlite3_index_info *info, int term)
 {
     const sqe_sql_column *column = &table->columns.items[info->aConstraint[term].iColumn];
     return column->role == SQE_COLUMN_FIELD &&
-           sqe_index_of_field(column->component, column->field) && compares_bytewise(info, term);
+           sqe_index_of_field(column->component, column->field) &&
+           sqe_term_compares_bytewise(info, term);
 }
 
 /* Estimates the rows that a lookup on the term finds, or returns 0 if the term allows no lookup.
@@ -69,7 +68,7 @@ static bool is_field_equality(const sqe_sql_table *table, sqlite3_index_info *in
     const sqecs_field *field = field_of_term(table, info, term);
     return (op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS) && field &&
            has_one_usable_value(info, term) &&
-           (field->type != SQECS_TEXT || compares_bytewise(info, term));
+           (field->type != SQECS_TEXT || sqe_term_compares_bytewise(info, term));
 }
 
 /* Returns whether a scan can test the term as a range. <> is never used, because SQLite 3.40 offers
@@ -167,6 +166,9 @@ static int plan_lookup(const sqe_sql_table *table, sqlite3_index_info *info, int
 static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     term_list list = {info, .text = sqlite3_str_new(NULL)};
+    for (int term = 0; term < info->nConstraint; term++)
+        if (sqe_term_bounds_axis(table, info, term) && has_room_for(&list, term))
+            add_term(&list, term);
     add_equalities(&list, table);
     bool filters = false;
     for (int term = 0; term < info->nConstraint; term++) {
@@ -176,7 +178,9 @@ static int plan_scan(const sqe_sql_table *table, sqlite3_index_info *info)
         if (has_room_for(&list, term))
             add_term(&list, term);
     }
-    sqlite3_int64 rows = (sqlite3_int64)table->rows->count + 10;
+    uint64_t all = sqe_sql_table_is(table, SQECS_KIND_GRID) ? table->component->grid->cells
+                                                            : table->rows->count;
+    sqlite3_int64 rows = (sqlite3_int64)ceil((double)(all + 10) * sqe_scanned_share(table, info));
     info->idxNum = SQE_FIND_BY_SCAN;
     info->estimatedRows = list.joins ? rows / (list.joins + 1) + 5 : rows;
     info->estimatedCost = (double)rows * (filters || list.joins ? 0.8 : 1);
@@ -197,15 +201,13 @@ static sqecs_status note_event_reader(sqe_sql_table *table)
                : SQECS_NOMEM;
 }
 
-int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
+static int plan_lookup_or_scan(const sqe_sql_table *table, sqlite3_index_info *info)
 {
-    sqe_sql_table *table = (sqe_sql_table *)base;
-    sqecs_status status = note_event_reader(table);
-    if (status != SQECS_OK)
-        return sqe_sql_table_report(table, status);
     int best_term = 0;
     int best_rows = 0;
     for (int term = 0; term < info->nConstraint; term++) {
+        if (sqe_term_bounds_axis(table, info, term))
+            return plan_scan(table, info);
         int rows = rows_found_by(table, info, term);
         if (rows && (!best_rows || rows < best_rows ||
                      (rows == best_rows && rows_per_index_value(table, info, term) <
@@ -215,4 +217,15 @@ int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
         }
     }
     return best_rows ? plan_lookup(table, info, best_term, best_rows) : plan_scan(table, info);
+}
+
+int sqe_sql_table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
+{
+    sqe_sql_table *table = (sqe_sql_table *)base;
+    sqecs_status status = note_event_reader(table);
+    if (status != SQECS_OK)
+        return sqe_sql_table_report(table, status);
+    int code = sqe_plan_by_address(table, info) ? SQLITE_OK : plan_lookup_or_scan(table, info);
+    sqe_plan_order(table, info);
+    return code;
 }

@@ -150,6 +150,15 @@ static int create_table(sqlite3 *db, void *connection, int count, const char *co
     return sqe_report(request.connection->world, message, create_as_requested(&request, made));
 }
 
+/* Whether the plans that were made for `table` work on `next`. */
+static bool suits_prepared_plans(const sqe_sql_table *table, const sqe_sql_table *next)
+{
+    bool has_own_plans = sqe_component_is_freestanding(table->component) ||
+                         sqe_component_is_freestanding(next->component);
+    return strcmp(next->declaration, table->declaration) == 0 &&
+           (!has_own_plans || sqe_component_same_addressing(table->component, next->component));
+}
+
 sqecs_status sqe_sql_table_revalidate(sqe_sql_table *table)
 {
     if (!table->component || !table->component->dropped)
@@ -158,7 +167,7 @@ sqecs_status sqe_sql_table_revalidate(sqe_sql_table *table)
         table->cursors ? NULL : sqe_catalog_find(table->world, table->component->name);
     sqe_sql_table next = {table->base, table->connection, table->world, .component = NULL};
     sqecs_status status = successor ? sqe_sql_table_attach(&next, successor) : SQECS_OK;
-    if (status == SQECS_OK && (!successor || strcmp(next.declaration, table->declaration) != 0))
+    if (status == SQECS_OK && (!successor || !suits_prepared_plans(table, &next)))
         status = SQE_REFUSE(table->world, SQECS_NOT_FOUND,
                             "%s was dropped or altered under this statement: run it again",
                             table->component->name);
@@ -227,7 +236,7 @@ int sqe_tables_register(sqe_connection *connection)
                 code = sqe_module_register(connection, component->name, &eponymous);
         return code;
     }
-    for (sqecs_kind kind = 0; code == SQLITE_OK && kind <= SQECS_KIND_SPATIAL; kind++)
+    for (sqecs_kind kind = 0; code == SQLITE_OK && kind <= SQECS_KIND_GRID; kind++)
         code = sqe_module_register(connection, sqe_kind_name(kind), &declared);
     return code;
 }

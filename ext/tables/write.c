@@ -1,6 +1,7 @@
 #include "tables/write.h"
 
 #include "connection/transaction.h"
+#include "world/grid.h"
 #include "world/observers.h"
 
 static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32_t number)
@@ -28,6 +29,17 @@ static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32
         return SQECS_OK;
     }
     return sqe_field_write(&world->memory, field, draft->row, value);
+}
+
+sqe_draft sqe_draft_of(const sqe_write *write, const void *old)
+{
+    const sqe_sql_table *table = write->table;
+    const sqe_grid *grid = table->component->grid;
+    return (sqe_draft){.component = table->component,
+                       .row = table->scratch.items[0],
+                       .base = old ? old : table->component->layout.defaults,
+                       .values = write->values + (grid ? grid->dimensions : table->keyed),
+                       .updating = old != NULL};
 }
 
 sqecs_status sqe_draft_fill(const sqe_write *write, sqe_draft *draft)
@@ -66,6 +78,18 @@ sqecs_status sqe_write_require_same_key(const sqe_write *write)
                       written_name(write->table), write->rowid);
 }
 
+sqecs_status sqe_write_check_read_only(const sqe_write *write, sqe_value rowid, sqe_value tick)
+{
+    const sqe_sql_table *table = write->table;
+    sqlite3_value *last = write->values[table->columns.count - 1];
+    bool keeps_tick = !sqe_sql_table_is(table, SQECS_KIND_EVENT) || sqlite3_value_nochange(last) ||
+                      sqe_value_equals(sqe_number_from(last), tick);
+    if (keeps_tick && sqe_value_equals(sqe_number_from(write->new_rowid), rowid))
+        return SQECS_OK;
+    return SQE_REFUSE(table->world, SQECS_INVALID, "%s.%s is read-only", table->component->name,
+                      keeps_tick ? "rowid" : "tick");
+}
+
 sqecs_status sqe_write_destroy(sqe_write *write)
 {
     return sqe_destroy(write->table->world, (sqecs_entity)write->rowid);
@@ -94,7 +118,9 @@ static const sqe_table_writer *writer_of(const sqe_sql_table *table)
         [SQECS_KIND_SINGLETON] = &sqe_singleton_writer,
         [SQECS_KIND_EVENT] = &sqe_event_writer,
         [SQECS_KIND_TEMPLATE] = &sqe_template_writer,
-        [SQECS_KIND_SPATIAL] = NULL};
+        [SQECS_KIND_SPATIAL] = NULL,
+        [SQECS_KIND_RELATION] = &sqe_relation_writer,
+        [SQECS_KIND_GRID] = &sqe_grid_writer};
     return table->component ? writers[table->component->kind] : &sqe_entities_writer;
 }
 

@@ -21,7 +21,7 @@ typedef struct sqe_table_writer {
 } sqe_table_writer;
 
 extern const sqe_table_writer sqe_component_writer, sqe_singleton_writer, sqe_event_writer,
-    sqe_template_writer, sqe_entities_writer;
+    sqe_template_writer, sqe_entities_writer, sqe_relation_writer, sqe_grid_writer;
 
 /* A new row that is built in a scratch buffer before it is stored. It starts as a copy of
  * `base`. */
@@ -33,6 +33,10 @@ typedef struct sqe_draft {
     bool updating;
     bool changed; /* `row` differs from `base` */
 } sqe_draft;
+
+/* Returns a draft for the table's own component, based on the row `old`, or on the defaults if
+ * `old` is NULL. */
+sqe_draft sqe_draft_of(const sqe_write *write, const void *old);
 
 /* Copies `base` into `row`, and writes the values over it. Call sqe_draft_discard afterwards, even
  * on failure. */
@@ -51,6 +55,10 @@ sqecs_status sqe_write_atomically(sqecs_world *world, sqe_task task, void *argum
 
 /* Fails with SQECS_CONSTRAINT if an UPDATE changes the row's entity id. */
 sqecs_status sqe_write_require_same_key(const sqe_write *write);
+
+/* Fails if the statement changes a column that the world assigns: a rowid that is no entity, or an
+ * event's tick. `rowid` and `tick` are the values that they must have. */
+sqecs_status sqe_write_check_read_only(const sqe_write *write, sqe_value rowid, sqe_value tick);
 
 /* Implements DELETE for ecs_entities and templates, by destroying the entity. */
 sqecs_status sqe_write_destroy(sqe_write *write);

@@ -2,17 +2,6 @@
 #include "tables/write.h"
 #include "world/events.h"
 
-/* Returns a draft based on the row `old`, or on the defaults if `old` is NULL. */
-static sqe_draft draft_of(const sqe_write *write, const void *old)
-{
-    const sqe_sql_table *table = write->table;
-    return (sqe_draft){.component = table->component,
-                       .row = table->scratch.items[0],
-                       .base = old ? old : table->component->layout.defaults,
-                       .values = write->values + table->keyed,
-                       .updating = old != NULL};
-}
-
 static sqecs_status add_or_replace(const sqe_write *write, const void *row)
 {
     sqecs_world *world = write->table->world;
@@ -43,7 +32,7 @@ static sqecs_status insert_component_row(sqe_write *write)
     const sqe_sql_table *table = write->table;
     if (write->conflict == SQLITE_IGNORE && sqe_row_get(table->world, table->component, write->key))
         return SQECS_CONSTRAINT;
-    sqe_draft draft = draft_of(write, NULL);
+    sqe_draft draft = sqe_draft_of(write, NULL);
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK)
         status = add_or_replace(write, draft.row);
@@ -71,7 +60,7 @@ static sqecs_status update_component_row(sqe_write *write)
     const void *old = sqe_row_get(world, write->table->component, entity);
     if (!old)
         return SQECS_OK;
-    sqe_draft draft = draft_of(write, old);
+    sqe_draft draft = sqe_draft_of(write, old);
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK && write->key != entity)
         status = sqe_write_atomically(world, move_component_row, write);
@@ -91,24 +80,10 @@ static sqecs_status refuse_singleton_write(sqe_write *write)
                       write->table->component->name);
 }
 
-/* Fails if the statement changes a column that the world assigns: the rowid of a singleton or an
- * event, or an event's tick. `rowid` and `tick` are the values that they must have. */
-static sqecs_status check_read_only_columns(const sqe_write *write, sqe_value rowid, sqe_value tick)
-{
-    const sqe_sql_table *table = write->table;
-    sqlite3_value *last = write->values[table->columns.count - 1];
-    bool keeps_tick = !sqe_sql_table_is(table, SQECS_KIND_EVENT) || sqlite3_value_nochange(last) ||
-                      sqe_value_equals(sqe_number_from(last), tick);
-    if (keeps_tick && sqe_value_equals(sqe_number_from(write->new_rowid), rowid))
-        return SQECS_OK;
-    return SQE_REFUSE(table->world, SQECS_INVALID, "%s.%s is read-only", table->component->name,
-                      keeps_tick ? "rowid" : "tick");
-}
-
 static sqecs_status update_singleton(sqe_write *write)
 {
-    SQE_TRY(check_read_only_columns(write, sqe_integer(write->rowid), sqe_null()));
-    sqe_draft draft = draft_of(write, sqe_table_row(write->table->rows, 0));
+    SQE_TRY(sqe_write_check_read_only(write, sqe_integer(write->rowid), sqe_null()));
+    sqe_draft draft = sqe_draft_of(write, sqe_table_row(write->table->rows, 0));
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK && draft.changed)
         status = sqe_row_set(write->table->world, draft.component, 0, draft.row);
@@ -121,9 +96,9 @@ const sqe_table_writer sqe_singleton_writer = {refuse_singleton_write, update_si
 
 static sqecs_status insert_event(sqe_write *write)
 {
-    SQE_TRY(check_read_only_columns(write, sqe_null(), sqe_null()));
+    SQE_TRY(sqe_write_check_read_only(write, sqe_null(), sqe_null()));
     uint32_t index = 0;
-    sqe_draft draft = draft_of(write, NULL);
+    sqe_draft draft = sqe_draft_of(write, NULL);
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK)
         status = sqe_event_emit(write->table->world, draft.component, draft.row, &index);
@@ -140,8 +115,8 @@ static sqecs_status update_event(sqe_write *write)
     const sqe_event_stamp *stamp = sqe_table_row(&event->stamps, index);
     if (!stamp)
         return SQECS_OK;
-    SQE_TRY(check_read_only_columns(write, sqe_integer(write->rowid), sqe_integer(stamp->tick)));
-    sqe_draft draft = draft_of(write, sqe_table_row(&event->rows, index));
+    SQE_TRY(sqe_write_check_read_only(write, sqe_integer(write->rowid), sqe_integer(stamp->tick)));
+    sqe_draft draft = sqe_draft_of(write, sqe_table_row(&event->rows, index));
     sqecs_status status = sqe_draft_fill(write, &draft);
     if (status == SQECS_OK)
         status = sqe_row_check(world, event, 0, draft.row);

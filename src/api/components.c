@@ -2,6 +2,7 @@
 #include "base/descriptor.h"
 #include "spatial/spatial.h"
 #include "world/catalog.h"
+#include "world/grid.h"
 #include "world/host.h"
 #include "world/observers.h"
 #include "world/rows.h"
@@ -170,6 +171,8 @@ size_t sqecs_component_rows(const sqecs_world *world, sqecs_component component)
     const sqe_component *table = sqe_catalog_resolve(world, component);
     if (!table)
         return 0;
+    if (table->grid)
+        return (size_t)table->grid->cells;
     return table->kind == SQECS_KIND_SPATIAL ? sqe_spatial_count(table) : table->rows.count;
 }
 

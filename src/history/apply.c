@@ -2,6 +2,7 @@
  * checked before the mark is released and before any observer is notified. */
 #include "history/diff_format.h"
 #include "history/reconcile.h"
+#include "history/relation_diff.h"
 #include "world/observers.h"
 
 #include <inttypes.h>
@@ -58,11 +59,11 @@ static sqecs_status apply_page(sqecs_world *world, diff_reader *work, sqe_table 
     sqe_reader *reader = &work->reader;
     sqe_mask removed = sqe_read_mask(reader);
     sqe_mask written = sqe_read_mask(reader);
-    const unsigned char *chosen = sqe_read_bytes(reader, (work->fields.count + 7) / 8);
+    const unsigned char *chosen = sqe_read_bytes(reader, sqe_field_set_size(work->fields.count));
     SQE_TRY(sqe_reader_status(reader, &world->error));
     work->chosen.count = 0;
     for (size_t i = 0; i < work->fields.count; i++)
-        if ((chosen[i / 8] >> i % 8 & 1) &&
+        if (sqe_field_set_has(chosen, i) &&
             !SQE_PUSH(&world->memory, &work->chosen, work->fields.items[i]))
             return SQECS_NOMEM;
     sqe_mask_intersect(&removed, sqe_table_mask(table, number));
@@ -88,8 +89,15 @@ static sqecs_status apply_record(sqecs_world *world, diff_reader *work, sqe_diff
     SQE_TRY(sqe_reader_status(&work->reader, &world->error));
     sqe_section section;
     SQE_TRY(sqe_section_require(world, name, role, &section));
-    sqecs_status status = record == SQE_DIFF_RESET ? sqe_section_reset(&section, role)
-                                                   : apply_pages(world, work, section.tables[role]);
+    if (record != SQE_DIFF_RESET &&
+        (record == SQE_DIFF_RELATION) != sqe_is_relation(section.component))
+        return SQE_REFUSE(world, SQECS_INVALID, "%s is declared differently: as another kind",
+                          name);
+    sqecs_status status =
+        record == SQE_DIFF_RESET ? sqe_section_reset(&section, role)
+        : record == SQE_DIFF_PAGES
+            ? apply_pages(world, work, section.tables[role])
+            : sqe_relation_read_changes(&work->reader, world, section.component, &work->fields);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "%s", name);
 }
 
@@ -97,7 +105,7 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
 {
     diff_reader *work = argument;
     sqe_reader *reader = &work->reader;
-    for (uint64_t record; (record = sqe_read_varint(reader, SQE_DIFF_PAGES));)
+    for (uint64_t record; (record = sqe_read_varint(reader, SQE_DIFF_RELATION));)
         SQE_TRY(apply_record(world, work, (sqe_diff_record)record));
 
     SQE_TRY(sqe_schedule_read_changes(reader, world));

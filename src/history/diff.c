@@ -1,6 +1,7 @@
 /* Writing what differs between two views. */
 #include "base/text.h"
 #include "history/diff_format.h"
+#include "history/relation_diff.h"
 
 typedef struct diff_writer {
     sqe_writer writer;
@@ -11,25 +12,8 @@ typedef struct diff_writer {
 typedef struct page_change {
     sqe_mask removed;
     sqe_mask written;
-    /* A bit for each field that differs in any row. */
-    unsigned char fields[(SQECS_MAX_FIELDS + 7) / 8];
+    sqe_field_set fields; /* those that differ in any row */
 } page_change;
-
-/* Returns whether the rows differ, and adds the fields that do to `change`. `old` may be NULL. */
-static bool row_differs(const sqe_layout *layout, const char *old, const char *row,
-                        page_change *change)
-{
-    bool differs = !old;
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const sqecs_field *field = &layout->fields[i];
-        if (old && (memcmp(old + field->offset, row + field->offset, field->size) == 0 ||
-                    sqe_value_equals(sqe_field_read(field, old), sqe_field_read(field, row))))
-            continue;
-        change->fields[i / 8] |= (unsigned char)(1U << i % 8);
-        differs = true;
-    }
-    return differs;
-}
 
 /* Fills in `change`, and returns false if the pages' rows are equal. Either page may be NULL. */
 static bool compare_pages(const sqe_layout *layout, const sqe_page *old, const sqe_page *page,
@@ -39,8 +23,8 @@ static bool compare_pages(const sqe_layout *layout, const sqe_page *old, const s
     *change = (page_change){.removed = *sqe_page_slots(old)};
     sqe_mask_subtract(&change->removed, slots);
     SQE_EACH_SLOT (slot, slots)
-        if (row_differs(layout, sqe_page_find(old, slot, layout->size),
-                        sqe_page_find(page, slot, layout->size), change))
+        if (sqe_row_differs(layout, sqe_page_find(old, slot, layout->size),
+                            sqe_page_find(page, slot, layout->size), &change->fields))
             sqe_mask_add(&change->written, slot);
     return sqe_mask_count(&change->removed) || sqe_mask_count(&change->written);
 }
@@ -52,10 +36,10 @@ static void write_page_change(diff_writer *work, const sqe_layout *layout, uint3
     sqe_write_varint(writer, (uint64_t)number + 1);
     sqe_write_mask(writer, &change->removed);
     sqe_write_mask(writer, &change->written);
-    sqe_write_bytes(writer, change->fields, (layout->field_count + 7) / 8);
+    sqe_write_bytes(writer, change->fields.bits, sqe_field_set_size(layout->field_count));
     work->chosen.count = 0;
     for (uint32_t i = 0; i < layout->field_count; i++)
-        if (change->fields[i / 8] >> i % 8 & 1)
+        if (sqe_field_set_has(change->fields.bits, i))
             writer->failed |= !SQE_PUSH(writer->memory, &work->chosen, layout->fields[i]);
     sqe_write_rows(writer, page, layout->size, &change->written, SQE_LIST_OF(work->chosen));
 }
@@ -68,47 +52,41 @@ static void write_record_head(sqe_writer *writer, sqe_diff_record record, const 
     sqe_write_varint(writer, role);
 }
 
-static uint32_t page_number_at(const sqe_version *version, size_t place)
-{
-    return place < version->page_count ? version->pages[place].number : SQE_PAGE_LIMIT;
-}
-
-/* Returns the page at `*place` and moves past it if it has that number, or else returns NULL. */
-static const sqe_page *take_page_numbered(const sqe_version *version, size_t *place,
-                                          uint32_t number)
-{
-    bool found = *place < version->page_count && version->pages[*place].number == number;
-    return found ? version->pages[(*place)++].page : NULL;
-}
-
 static void write_table_changes(diff_writer *work, const sqe_version *base,
                                 const sqe_view_section *section, sqe_role role)
 {
     const sqe_version *now = &section->tables[role];
     const sqe_layout *layout = now->table->layout;
     bool begun = false;
-    for (size_t in_base = 0, in_now = 0; in_base < base->page_count || in_now < now->page_count;) {
-        uint32_t number = SQE_MIN(page_number_at(base, in_base), page_number_at(now, in_now));
-        const sqe_page *old = take_page_numbered(base, &in_base, number);
-        const sqe_page *page = take_page_numbered(now, &in_now, number);
+    for (sqe_page_pair pair = sqe_page_pairs(base, now); sqe_page_pair_next(&pair);) {
         page_change change;
-        if (old == page || !compare_pages(layout, old, page, &change))
+        if (pair.old == pair.page || !compare_pages(layout, pair.old, pair.page, &change))
             continue;
         if (!begun) {
             write_record_head(&work->writer, SQE_DIFF_PAGES, section->name, role);
             sqe_write_fields(&work->writer, sqe_fields_of(layout));
             begun = true;
         }
-        write_page_change(work, layout, number, page, &change);
+        write_page_change(work, layout, pair.number, pair.page, &change);
     }
     if (begun)
         sqe_write_varint(&work->writer, 0);
 }
 
+/* The record is taken back if no row has changed. */
+static void write_relation_record(sqe_writer *writer, const sqe_version *base,
+                                  const sqe_view_section *section, sqe_role role)
+{
+    size_t start = writer->bytes.count;
+    write_record_head(writer, SQE_DIFF_RELATION, section->name, role);
+    if (!sqe_relation_write_changes(writer, section->component, base, &section->tables[role]))
+        writer->bytes.count = start;
+}
+
 static bool have_same_row_format(const sqe_component *a, const sqe_component *b)
 {
     sqe_error ignored = {0};
-    return a == b || (a && b && a->kind == b->kind && a->tracked == b->tracked &&
+    return a == b || (a && b && sqe_component_same_addressing(a, b) && a->tracked == b->tracked &&
                       a->transient == b->transient &&
                       sqe_layout_match(&a->layout, &b->layout, &ignored) == SQECS_OK &&
                       sqe_layout_match(&b->layout, &a->layout, &ignored) == SQECS_OK);
@@ -149,9 +127,15 @@ static void write_section_changes(diff_writer *work, const sqecs_view *base, con
         const sqe_view_section *old = section->name ? matching_section(now, place, base) : NULL;
         if (!old && !sqe_section_has_state(section))
             continue;
-        for (sqe_role role = 0; role < SQE_ROLES; role++)
-            if (section->tables[role].table && sqe_role_is_saved(section->component, role))
-                write_table_changes(work, &(old ? old : &absent)->tables[role], section, role);
+        for (sqe_role role = 0; role < SQE_ROLES; role++) {
+            const sqe_version *before = &(old ? old : &absent)->tables[role];
+            if (!section->tables[role].table || !sqe_role_is_saved(section->component, role))
+                continue;
+            if (sqe_is_relation(section->component))
+                write_relation_record(&work->writer, before, section, role);
+            else
+                write_table_changes(work, before, section, role);
+        }
     }
 }
 

@@ -11,14 +11,15 @@
 
 enum {
     SQE_DIFF_MAGIC_SIZE = 4,
-    SQE_DIFF_VERSION = 1,
+    SQE_DIFF_VERSION = 2,
     SQE_DIFF_HASH_SIZE = 8
 };
 
 typedef enum sqe_diff_record {
     SQE_DIFF_END = 0,
     SQE_DIFF_RESET = 1,
-    SQE_DIFF_PAGES = 2
+    SQE_DIFF_PAGES = 2,
+    SQE_DIFF_RELATION = 3
 } sqe_diff_record;
 
 /* Computes the checksum that ends a diff, and covers all the bytes before it. */

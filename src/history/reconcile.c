@@ -6,16 +6,8 @@
 #include "world/counters.h"
 #include "world/derived.h"
 #include "world/events.h"
+#include "world/references.h"
 #include "world/rows.h"
-
-static sqecs_status erase_directly(sqecs_world *world, sqe_component *component, uint32_t index)
-{
-    sqe_entry *entry = sqe_table_open(&component->rows, sqe_page_of(index));
-    if (!entry)
-        return SQECS_NOMEM;
-    sqe_row_erase_open(world, component, entry, index);
-    return SQECS_OK;
-}
 
 static sqecs_status prune_orphans(sqecs_world *world, sqe_component *component,
                                   const sqecs_view *before)
@@ -27,7 +19,7 @@ static sqecs_status prune_orphans(sqecs_world *world, sqe_component *component,
         SQE_EACH_SLOT (slot, &slots) {
             uint32_t index = sqe_index_at(number, slot);
             if (!sqe_entity_is_alive(world, sqe_view_entity_at(before, index)))
-                SQE_TRY(erase_directly(world, component, index));
+                SQE_TRY(sqe_row_erase(world, component, index));
         }
     }
     return SQECS_OK;
@@ -44,13 +36,10 @@ static sqecs_status prune_references(sqecs_world *world, sqe_component *componen
         if (!target.integer || sqe_entity_is_alive(world, (sqecs_entity)target.integer))
             continue;
         if (field->flags & SQECS_CASCADE) {
-            SQE_TRY(erase_directly(world, component, index));
+            SQE_TRY(sqe_row_erase(world, component, index));
             continue;
         }
-        void *row = sqe_table_edit(&component->rows, index);
-        if (!row)
-            return SQECS_NOMEM;
-        SQE_TRY(sqe_field_write(&world->memory, field, row, sqe_null()));
+        SQE_TRY(sqe_reference_clear(component, field, index));
         sqe_table_note_bulk(&component->rows,
                             sqe_table_entry(&component->rows, sqe_page_of(index)));
     }

@@ -1,4 +1,5 @@
 /* Returning to a checkpoint's state, while keeping the present definitions. */
+#include "history/carry_over.h"
 #include "history/history.h"
 #include "history/schedule_codec.h"
 #include "schedule/schedule.h"
@@ -34,10 +35,13 @@ static sqecs_status put_converted_rows(const sqe_conversion *conversion, const s
 static sqecs_status convert_section(sqecs_world *world, const sqe_section *live,
                                     const sqe_view_section *old)
 {
+    const sqe_version *rows = &old->tables[SQE_ROLE_ROWS];
     sqe_conversion conversion = {world, live->component, .source_layout = &old->component->layout};
     sqecs_status status = sqe_conversion_begin(&conversion);
     if (status == SQECS_OK)
-        status = put_converted_rows(&conversion, &old->tables[SQE_ROLE_ROWS]);
+        status = sqe_component_is_freestanding(old->component)
+                     ? sqe_carry_rows_over(&conversion, old->component, rows, true)
+                     : put_converted_rows(&conversion, rows);
     sqe_conversion_end(&conversion);
     SQE_TRY(status);
     for (sqe_role role = SQE_ROLE_STAMPS; role < SQE_ROLES; role++)

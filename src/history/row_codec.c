@@ -2,6 +2,21 @@
 
 #include "store/value.h"
 
+bool sqe_row_differs(const sqe_layout *layout, const char *old, const char *row,
+                     sqe_field_set *fields)
+{
+    bool differs = !old;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const sqecs_field *field = &layout->fields[i];
+        if (old && (memcmp(old + field->offset, row + field->offset, field->size) == 0 ||
+                    sqe_value_equals(sqe_field_read(field, old), sqe_field_read(field, row))))
+            continue;
+        fields->bits[i / 8] |= (unsigned char)(1U << i % 8);
+        differs = true;
+    }
+    return differs;
+}
+
 void sqe_write_fields(sqe_writer *writer, sqe_field_list fields)
 {
     sqe_write_varint(writer, fields.count);

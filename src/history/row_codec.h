@@ -22,6 +22,25 @@ static inline sqe_field_list sqe_fields_of(const sqe_layout *layout)
     return (sqe_field_list){layout->fields, layout->field_count};
 }
 
+/* A bit for each field of a layout. A stream has as many of its bytes as the fields need. */
+typedef struct sqe_field_set {
+    unsigned char bits[(SQECS_MAX_FIELDS + 7) / 8];
+} sqe_field_set;
+
+static inline size_t sqe_field_set_size(size_t field_count)
+{
+    return (field_count + 7) / 8;
+}
+
+static inline bool sqe_field_set_has(const unsigned char *bits, size_t field)
+{
+    return bits[field / 8] >> field % 8 & 1;
+}
+
+/* Returns whether the rows differ, and adds the fields that do to `fields`. `old` may be NULL. */
+bool sqe_row_differs(const sqe_layout *layout, const char *old, const char *row,
+                     sqe_field_set *fields);
+
 /* Writes a varint count, then each field's name, and as varints its type and, for BYTES, its
  * size. */
 void sqe_write_fields(sqe_writer *writer, sqe_field_list fields);

@@ -2,7 +2,9 @@
  * order doesn't matter. Diffs store these hashes, so no release may change the results. */
 #include "base/hash.h"
 #include "history/history.h"
+#include "history/relation_hash.h"
 #include "history/schedule_codec.h"
+#include "world/grid.h"
 
 static uint64_t hash_column(const sqe_page *page, const sqecs_field *field, size_t row_size)
 {
@@ -30,10 +32,18 @@ static uint64_t hash_section(const sqe_view_section *section)
 {
     uint64_t sum = 0;
     uint64_t name = sqe_hash_name(0, section->name);
+    const sqe_component *component = section->component;
+    const sqe_version *rows = &section->tables[SQE_ROLE_ROWS];
+    if (sqe_is_relation(component))
+        return component->transient || !sqe_version_count(rows)
+                   ? 0
+                   : sqe_hash_word(name, sqe_relation_hash(component, rows));
+    /* Which cell an index stands for depends on the sizes of the axes. */
+    for (size_t axis = 0; component && component->grid && axis < SQE_GRID_AXES; axis++)
+        name = sqe_hash_word(name, component->grid->axes[axis].size);
     for (sqe_role role = 0; role < SQE_ROLES; role++) {
         const sqe_version *version = &section->tables[role];
-        for (size_t i = 0; sqe_role_is_saved(section->component, role) && i < version->page_count;
-             i++) {
+        for (size_t i = 0; sqe_role_is_saved(component, role) && i < version->page_count; i++) {
             const sqe_version_page *entry = &version->pages[i];
             uint64_t key = sqe_hash_word(name, (uint64_t)role << 32 | entry->number);
             if (sqe_page_count(entry->page))

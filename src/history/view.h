@@ -2,8 +2,8 @@
  *
  * Only the world's thread may capture, hold or release a view. Any thread may read one, through the
  * functions below and its versions. It may also read a component's `layout`, `kind`, `tracked`,
- * `transient`, `builtin` and `parts`, which never change. A component's own `name` and tables do
- * change, so use those of the view's section. */
+ * `transient`, `builtin`, `parts`, `grid` and the fields of its `key`, which never change. A
+ * component's own `name` and tables do change, so use those of the view's section. */
 #ifndef SQE_VIEW_H
 #define SQE_VIEW_H
 

@@ -30,6 +30,7 @@ enum {
     SQECS_MAX_ROW_SIZE = 16384,
     SQECS_MAX_ALIGNMENT = 256,
     SQECS_MAX_TERMS = 16,
+    SQECS_MAX_KEY_FIELDS = 16,
     SQECS_MAX_THREADS = 64,
     SQECS_MAX_SYSTEMS = 4096, /* also the limit on phases */
     /* The most fixed steps that one system or phase runs in a tick. Further steps are dropped. */
@@ -185,7 +186,9 @@ typedef enum sqecs_kind {
     SQECS_KIND_SINGLETON = 1,
     SQECS_KIND_EVENT = 2,
     SQECS_KIND_TEMPLATE = 3,
-    SQECS_KIND_SPATIAL = 4
+    SQECS_KIND_SPATIAL = 4,
+    SQECS_KIND_RELATION = 5,
+    SQECS_KIND_GRID = 6
 } sqecs_kind;
 
 /* Describes a table whose rows are C structs. Bytes of the struct that no field covers are kept in
@@ -348,6 +351,112 @@ SQECS_API const void *sqecs_get(const sqecs_world *world, sqecs_entity entity,
  * These writes are not reported to observers. On failure, returns NULL and sets the message. The
  * call fails inside a query that only reads the component. */
 SQECS_API void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component component);
+
+/* ---- Relations and grids ----
+ *
+ * These tables belong to no entity. Inside a query, system or observer, changes to them are
+ * deferred, like those to entities. A pointer to one of their rows is valid until the world is next
+ * changed, queried or ticked. A parallel callback can read those that it lists as SQECS_READ. */
+
+/* Describes a table of any number of rows. The members up to `defaults` are as in
+ * sqecs_component_desc. */
+typedef struct sqecs_relation_desc {
+    size_t struct_size;
+    const char *name;
+    size_t size;
+    size_t alignment;
+    const sqecs_field *fields;
+    size_t field_count;
+    const void *defaults;
+    /* The fields of the primary key, up to the first NULL. Without a key, the rows stay in the
+     * order of insertion. */
+    const char *key[SQECS_MAX_KEY_FIELDS];
+    bool transient;
+} sqecs_relation_desc;
+
+/* Like sqecs_component_define. An existing relation must have the same key. */
+SQECS_API sqecs_status sqecs_relation_define(sqecs_world *world, const sqecs_relation_desc *desc,
+                                             sqecs_component *relation);
+SQECS_API sqecs_status sqecs_relation_describe(sqecs_world *world, sqecs_component relation,
+                                               sqecs_relation_desc *desc);
+
+/* Adds a row. Fails with SQECS_CONSTRAINT if another row has its key. */
+SQECS_API sqecs_status sqecs_relation_insert(sqecs_world *world, sqecs_component relation,
+                                             const void *row);
+
+/* Adds a row, or replaces the row that has its key. */
+SQECS_API sqecs_status sqecs_relation_set(sqecs_world *world, sqecs_component relation,
+                                          const void *row);
+
+/* In the next two calls, `key` points to a whole struct, of which only the key's fields are read.
+ * sqecs_relation_get returns NULL if no row has that key. For sqecs_relation_remove that is no
+ * error, and in a relation without a key it removes the first row that equals `key` in every
+ * field. */
+SQECS_API const void *sqecs_relation_get(sqecs_world *world, sqecs_component relation,
+                                         const void *key);
+SQECS_API sqecs_status sqecs_relation_remove(sqecs_world *world, sqecs_component relation,
+                                             const void *key);
+
+/* Called for each row of a visit. To stop the visit, return a status other than SQECS_OK. */
+typedef sqecs_status (*sqecs_row_fn)(sqecs_world *world, const void *row, void *context);
+
+/* Visits a relation's rows in key order, or in the order of insertion if it has no key. Unless
+ * `field` is NULL, visits only those in which it equals `*value`. The field must then be
+ * SQECS_INDEXED, an ENTITY, or the first of the key. */
+SQECS_API sqecs_status sqecs_relation_each(sqecs_world *world, sqecs_component relation,
+                                           const char *field, const void *value, sqecs_row_fn visit,
+                                           void *context);
+
+typedef struct sqecs_axis {
+    const char *name;
+    uint32_t size; /* coordinates run from 0 to size - 1 */
+} sqecs_axis;
+
+/* Describes a table with one row for each cell. The members up to `defaults` are as in
+ * sqecs_component_desc, and the axes are not part of the struct. */
+typedef struct sqecs_grid_desc {
+    size_t struct_size;
+    const char *name;
+    size_t size;
+    size_t alignment;
+    const sqecs_field *fields;
+    size_t field_count;
+    const void *defaults;
+    sqecs_axis axes[3]; /* up to the first that has no name */
+    bool transient;
+} sqecs_grid_desc;
+
+/* Like sqecs_component_define. An existing grid must have the same axes. */
+SQECS_API sqecs_status sqecs_grid_define(sqecs_world *world, const sqecs_grid_desc *desc,
+                                         sqecs_component *grid);
+SQECS_API sqecs_status sqecs_grid_describe(sqecs_world *world, sqecs_component grid,
+                                           sqecs_grid_desc *desc);
+
+/* Returns a cell, or NULL outside the grid. Pass 0 for an axis that the grid lacks. */
+SQECS_API const void *sqecs_grid_get(const sqecs_world *world, sqecs_component grid, int64_t x,
+                                     int64_t y, int64_t z);
+
+/* Sets a cell, or gives it its defaults if `cell` is NULL. Fails with SQECS_CONSTRAINT outside the
+ * grid. */
+SQECS_API sqecs_status sqecs_grid_set(sqecs_world *world, sqecs_component grid, int64_t x,
+                                      int64_t y, int64_t z, const void *cell);
+
+/* The cells from `first` on, `count` along each axis. Axes that the grid lacks are ignored. */
+typedef struct sqecs_cell_box {
+    uint32_t first[3];
+    uint32_t count[3];
+} sqecs_cell_box;
+
+/* These copy a box of cells to or from an array of structs, with the first axis fastest. `box` must
+ * lie inside the grid, and NULL stands for the whole grid. Text and blobs that are read are not
+ * retained. */
+SQECS_API sqecs_status sqecs_grid_read(sqecs_world *world, sqecs_component grid,
+                                       const sqecs_cell_box *box, void *cells);
+SQECS_API sqecs_status sqecs_grid_write(sqecs_world *world, sqecs_component grid,
+                                        const sqecs_cell_box *box, const void *cells);
+
+/* Removes all rows of a relation, or gives all cells of a grid their defaults. */
+SQECS_API sqecs_status sqecs_clear(sqecs_world *world, sqecs_component table);
 
 /* ---- Queries ---- */
 

@@ -161,6 +161,9 @@ uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, ui
 /* Returns the index of the first row at or after `index`, or SQE_NO_INDEX. */
 uint64_t sqe_table_next(const sqe_table *table, uint64_t index);
 
+/* Like sqe_table_next, but passes over `count` rows first. */
+uint64_t sqe_table_skip(const sqe_table *table, uint64_t index, uint64_t count);
+
 /* The first index at or after `index` that has no row, or SQE_NO_INDEX. */
 uint64_t sqe_table_next_gap(const sqe_table *table, uint64_t index);
 

@@ -64,6 +64,20 @@ uint64_t sqe_table_next(const sqe_table *table, uint64_t index)
     return sqe_index_at(number, slot);
 }
 
+uint64_t sqe_table_skip(const sqe_table *table, uint64_t index, uint64_t count)
+{
+    for (index = sqe_table_next(table, index); count > 0 && index < SQE_NO_INDEX;) {
+        uint32_t number = sqe_page_of((uint32_t)index);
+        const sqe_page *page = sqe_table_page(table, number);
+        uint32_t left = page->count - sqe_mask_rank(&page->mask, sqe_slot_of((uint32_t)index));
+        bool leaves_page = count >= left;
+        index = sqe_table_next(table,
+                               leaves_page ? ((uint64_t)number + 1) * SQE_PAGE_SLOTS : index + 1);
+        count -= leaves_page ? left : 1;
+    }
+    return index;
+}
+
 uint64_t sqe_table_next_gap(const sqe_table *table, uint64_t index)
 {
     while (index < SQE_NO_INDEX) {

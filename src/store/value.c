@@ -12,10 +12,6 @@
 #define LOAD(type, address) (*(const type *)(address))
 #define STORE(type, address, value) (*(type *)(address) = (type)(value))
 
-enum {
-    SHOWN_TEXT_BYTES = 60
-};
-
 sqe_value sqe_text(const char *text)
 {
     return text ? (sqe_value){.type = SQE_VALUE_TEXT, .bytes = text, .size = strlen(text)}
@@ -76,20 +72,26 @@ sqe_value sqe_field_read(const sqecs_field *field, const void *row)
     return LOAD(int64_t, member) ? sqe_integer(LOAD(int64_t, member)) : sqe_null();
 }
 
+sqe_shown_value sqe_value_show(sqe_value value)
+{
+    sqe_shown_value shown = {"NULL"};
+    if (value.type == SQE_VALUE_INTEGER)
+        (void)snprintf(shown.text, sizeof shown.text, "%" PRId64, value.integer);
+    else if (value.type == SQE_VALUE_REAL)
+        (void)snprintf(shown.text, sizeof shown.text, "%s", sqe_numeral_of_double(value.real).text);
+    else if (value.type == SQE_VALUE_TEXT)
+        (void)snprintf(shown.text, sizeof shown.text, "'%.*s%s'",
+                       (int)sqe_utf8_prefix(value.bytes, value.size, SQE_SHOWN_TEXT_BYTES),
+                       (const char *)value.bytes, value.size > SQE_SHOWN_TEXT_BYTES ? "..." : "");
+    else if (value.type == SQE_VALUE_BLOB)
+        (void)snprintf(shown.text, sizeof shown.text, "a blob of %zu bytes", value.size);
+    return shown;
+}
+
 static sqecs_status refuse_value(sqe_error *error, const sqecs_field *field, sqe_value value)
 {
-    char shown[SHOWN_TEXT_BYTES + 32] = "NULL";
-    if (value.type == SQE_VALUE_INTEGER)
-        (void)snprintf(shown, sizeof shown, "%" PRId64, value.integer);
-    else if (value.type == SQE_VALUE_REAL)
-        (void)snprintf(shown, sizeof shown, "%s", sqe_numeral_of_double(value.real).text);
-    else if (value.type == SQE_VALUE_TEXT)
-        (void)snprintf(shown, sizeof shown, "'%.*s%s'",
-                       (int)sqe_utf8_prefix(value.bytes, value.size, SHOWN_TEXT_BYTES),
-                       (const char *)value.bytes, value.size > SHOWN_TEXT_BYTES ? "..." : "");
-    else if (value.type == SQE_VALUE_BLOB)
-        (void)snprintf(shown, sizeof shown, "a blob of %zu bytes", value.size);
-
+    sqe_shown_value for_message = sqe_value_show(value);
+    const char *shown = for_message.text;
     const sqe_type_info *type = sqe_type_describe(field->type);
     if (field->type == SQECS_BYTES)
         return SQE_FAIL(error, SQECS_CONSTRAINT, "cannot store %s in BYTES(%zu)", shown,
@@ -188,6 +190,17 @@ sqecs_status sqe_field_write_exactly(const sqecs_field *field, void *row, double
     return SQECS_OK;
 }
 
+bool sqe_field_has_default(const sqecs_field *field, const void *defaults)
+{
+    if (sqe_type_is_real(field->type))
+        return !sqe_value_equals(sqe_field_read(field, defaults), sqe_integer(0));
+    const unsigned char *member = (const unsigned char *)defaults + field->offset;
+    for (size_t i = 0; i < field->size; i++)
+        if (member[i])
+            return true;
+    return false;
+}
+
 void sqe_field_copy(const sqecs_field *field, void *row, const void *source)
 {
     if (sqe_type_is_blob(field->type)) {
@@ -223,6 +236,33 @@ bool sqe_value_equals(sqe_value a, sqe_value b)
         return a.real == b.real;
     return a.type == SQE_VALUE_NULL ||
            (a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0));
+}
+
+#define SIGN_OF_DIFFERENCE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Converting the integer to a real could round it, so a tie is settled among integers. */
+static int compare_integer_with_real(int64_t integer, double real)
+{
+    if ((double)integer != real)
+        return SIGN_OF_DIFFERENCE((double)integer, real);
+    return real >= 0x1p63 ? -1 : SIGN_OF_DIFFERENCE(integer, (int64_t)real);
+}
+
+int sqe_value_compare(sqe_value a, sqe_value b)
+{
+    if (a.type == SQE_VALUE_INTEGER && b.type == SQE_VALUE_INTEGER)
+        return SIGN_OF_DIFFERENCE(a.integer, b.integer);
+    if (a.type == SQE_VALUE_INTEGER && b.type == SQE_VALUE_REAL)
+        return compare_integer_with_real(a.integer, b.real);
+    if (a.type == SQE_VALUE_REAL && b.type == SQE_VALUE_INTEGER)
+        return -compare_integer_with_real(b.integer, a.real);
+    if (a.type != b.type || a.type == SQE_VALUE_NULL)
+        return SIGN_OF_DIFFERENCE(a.type, b.type);
+    if (a.type == SQE_VALUE_REAL)
+        return SIGN_OF_DIFFERENCE(a.real, b.real);
+    size_t shared = SQE_MIN(a.size, b.size);
+    int order = shared ? memcmp(a.bytes, b.bytes, shared) : 0;
+    return order ? order : SIGN_OF_DIFFERENCE(a.size, b.size);
 }
 
 uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row)

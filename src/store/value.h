@@ -46,6 +46,17 @@ sqe_value sqe_text(const char *text);
  * exactly. */
 bool sqe_value_as_integer(sqe_value value, int64_t *integer);
 
+enum {
+    SQE_SHOWN_TEXT_BYTES = 60
+};
+
+typedef struct sqe_shown_value {
+    char text[SQE_SHOWN_TEXT_BYTES + 32];
+} sqe_shown_value;
+
+/* Returns the value as text for a message. Long text is cut short. */
+sqe_shown_value sqe_value_show(sqe_value value);
+
 sqe_value sqe_field_read(const sqecs_field *field, const void *row);
 
 /* Stores a value as a STRICT table would, except that text and numbers are never converted to each
@@ -59,12 +70,19 @@ sqecs_status sqe_field_write(sqe_memory *memory, const sqecs_field *field, void 
  * succeeds. */
 sqecs_status sqe_field_write_exactly(const sqecs_field *field, void *row, double real);
 
+/* Whether the field's default is other than zero or NULL. -0.0 counts as 0, as SQL stores it. */
+bool sqe_field_has_default(const sqecs_field *field, const void *defaults);
+
 /* Copies one field between rows of the same layout. */
 void sqe_field_copy(const sqecs_field *field, void *row, const void *source);
 
 /* Equal values, such as 1 and 1.0, have the same hash, on every platform. */
 uint64_t sqe_value_hash(uint64_t hash, sqe_value value);
 bool sqe_value_equals(sqe_value a, sqe_value b);
+
+/* Orders two values as SQLite does: NULL, then numbers, then text and blobs by their bytes. Returns
+ * a negative number if `a` comes first, 0 if they are equal, and otherwise a positive one. */
+int sqe_value_compare(sqe_value a, sqe_value b);
 
 /* Hashes the row's fields, so padding doesn't count. */
 uint64_t sqe_row_hash(uint64_t hash, const sqe_layout *layout, const void *row);

@@ -76,6 +76,28 @@ uint32_t sqe_version_next_difference(const sqe_version *version, uint32_t page_n
     }
 }
 
+static uint32_t page_number_at(const sqe_version *version, size_t place)
+{
+    return place < version->page_count ? version->pages[place].number : SQE_PAGE_LIMIT;
+}
+
+/* Returns the page at `*place` and moves past it if it has that number, or else returns NULL. */
+static const sqe_page *take_page_numbered(const sqe_version *version, size_t *place,
+                                          uint32_t number)
+{
+    bool found = *place < version->page_count && version->pages[*place].number == number;
+    return found ? version->pages[(*place)++].page : NULL;
+}
+
+bool sqe_page_pair_next(sqe_page_pair *pair)
+{
+    pair->number =
+        SQE_MIN(page_number_at(pair->base, pair->in_base), page_number_at(pair->now, pair->in_now));
+    pair->old = take_page_numbered(pair->base, &pair->in_base, pair->number);
+    pair->page = take_page_numbered(pair->now, &pair->in_now, pair->number);
+    return pair->number < SQE_PAGE_LIMIT;
+}
+
 sqecs_status sqe_version_restore(const sqe_version *version)
 {
     for (uint32_t number = sqe_version_next_difference(version, 0); number < SQE_PAGE_LIMIT;

@@ -31,6 +31,22 @@ const void *sqe_version_row(const sqe_version *version, uint32_t index);
  * don't share, or SQE_PAGE_LIMIT. One of them may lack that page. */
 uint32_t sqe_version_next_difference(const sqe_version *version, uint32_t page_number);
 
+/* Walks the pages that either of two versions has, in order:
+ *     for (sqe_page_pair pair = sqe_page_pairs(base, now); sqe_page_pair_next(&pair);) */
+typedef struct sqe_page_pair {
+    const sqe_version *base, *now;
+    size_t in_base, in_now;
+    uint32_t number;
+    const sqe_page *old, *page; /* those of `base` and `now`; one of them may be NULL */
+} sqe_page_pair;
+
+static inline sqe_page_pair sqe_page_pairs(const sqe_version *base, const sqe_version *now)
+{
+    return (sqe_page_pair){.base = base, .now = now};
+}
+
+bool sqe_page_pair_next(sqe_page_pair *pair);
+
 /* Restores the table to the version. A failure may leave it partly restored, so call it under a
  * mark. */
 sqecs_status sqe_version_restore(const sqe_version *version);

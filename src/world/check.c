@@ -6,8 +6,10 @@
 #include "world/counters.h"
 #include "world/entity.h"
 #include "world/events.h"
+#include "world/grid.h"
 #include "world/hierarchy.h"
 #include "world/index.h"
+#include "world/relation.h"
 #include "world/spawn.h"
 
 #define INCONSISTENT(world, ...) SQE_REFUSE(world, SQECS_CONSTRAINT, __VA_ARGS__)
@@ -126,6 +128,10 @@ static sqecs_status check_component(sqecs_world *world, sqe_component *component
         SQE_TRY(check_spawner(world, component));
     for (uint32_t i = 0; i < component->index_count; i++)
         SQE_TRY(sqe_index_check(world, component, &component->indexes[i]));
+    if (component->kind == SQECS_KIND_RELATION)
+        SQE_TRY(sqe_relation_check(world, component));
+    if (component->grid)
+        SQE_TRY(sqe_grid_check(world, component));
     return check_values(world, component);
 }
 

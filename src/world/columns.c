@@ -1,6 +1,7 @@
 #include "world/columns.h"
 
 #include "world/entity.h"
+#include "world/grid.h"
 
 const char *sqe_column_type(const sqecs_field *field)
 {
@@ -54,8 +55,10 @@ sqecs_status sqe_columns_list(sqecs_world *world, sqe_component *component,
                               sqe_sql_columns *columns)
 {
     sqecs_kind kind = component ? component->kind : SQECS_KIND_COMPONENT;
-    if (kind != SQECS_KIND_SINGLETON && kind != SQECS_KIND_EVENT)
+    if (!component || sqe_component_is_keyed(component) || kind == SQECS_KIND_SPATIAL)
         SQE_TRY(add_fixed_column(world, columns, SQE_COLUMN_KEY, "entity"));
+    for (uint32_t i = 0; kind == SQECS_KIND_GRID && i < component->grid->dimensions; i++)
+        SQE_TRY(add_fixed_column(world, columns, SQE_COLUMN_AXIS, component->grid->axes[i].name));
     sqe_component *source = NULL;
     for (size_t i = 0; (source = sqe_column_source_at(world, component, i)); i++)
         SQE_TRY(add_field_columns(world, columns, source, kind == SQECS_KIND_TEMPLATE));

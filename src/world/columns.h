@@ -8,6 +8,7 @@
 typedef enum sqe_column_role {
     SQE_COLUMN_FIELD,
     SQE_COLUMN_KEY,
+    SQE_COLUMN_AXIS,   /* a grid's axes are its first columns */
     SQE_COLUMN_TICK,   /* an event's hidden `tick` */
     SQE_COLUMN_ENABLED /* ecs_entities.enabled */
 } sqe_column_role;

@@ -5,12 +5,15 @@
 #include "world/changes.h"
 #include "world/entity.h"
 #include "world/events.h"
+#include "world/grid.h"
 #include "world/index.h"
+#include "world/primary_key.h"
 #include "world/spawn.h"
 
 const char *sqe_kind_name(sqecs_kind kind)
 {
-    static const char *const names[] = {"component", "singleton", "event", "template", "spatial"};
+    static const char *const names[] = {"component", "singleton", "event", "template",
+                                        "spatial",   "relation",  "grid"};
     return names[kind];
 }
 
@@ -39,12 +42,15 @@ static const char *fault_in_field(const sqecs_field *field, sqecs_kind kind)
         return "has the name of the key";
     if (kind == SQECS_KIND_EVENT && sqe_name_equals(field->name, "tick"))
         return "has the name of the hidden column that every event has";
-    if (kind != SQECS_KIND_COMPONENT && (field->flags & SQECS_CASCADE))
+    if ((kind == SQECS_KIND_SINGLETON || kind == SQECS_KIND_EVENT) &&
+        (field->flags & SQECS_CASCADE))
         return "cascades, but only a component's row has an entity to destroy";
     if (kind == SQECS_KIND_SINGLETON && field->type == SQECS_ENTITY &&
         (field->flags & SQECS_NOT_NULL))
         return "is NOT NULL, but a singleton's ENTITY starts as NULL";
-    if (kind == SQECS_KIND_COMPONENT && field->type == SQECS_ENTITY &&
+    if (kind == SQECS_KIND_GRID && field->type == SQECS_ENTITY && (field->flags & SQECS_NOT_NULL))
+        return "is NOT NULL, but a cell's ENTITY starts as NULL";
+    if (kind != SQECS_KIND_EVENT && field->type == SQECS_ENTITY &&
         (field->flags & (SQECS_NOT_NULL | SQECS_CASCADE)) == SQECS_NOT_NULL)
         return "is NOT NULL, so it needs ON DELETE CASCADE";
     return NULL;
@@ -55,18 +61,23 @@ static sqecs_status check_fields_for_kind(sqecs_world *world, const sqe_componen
     const sqe_layout *layout = &component->layout;
     if (component->tracked && component->kind != SQECS_KIND_COMPONENT)
         return SQE_REFUSE(world, SQECS_INVALID, "only a component can be tracked");
-    if (component->kind == SQECS_KIND_SINGLETON && layout->field_count == 0)
-        return SQE_REFUSE(world, SQECS_INVALID, "a singleton needs a field");
+    bool starts_with_rows =
+        component->kind == SQECS_KIND_SINGLETON || component->kind == SQECS_KIND_GRID;
+    if ((starts_with_rows || component->kind == SQECS_KIND_RELATION) && layout->field_count == 0)
+        return SQE_REFUSE(world, SQECS_INVALID, "a %s needs a field",
+                          sqe_kind_name(component->kind));
     if (component->kind == SQECS_KIND_EVENT && layout->field_count == 0)
         return SQE_REFUSE(world, SQECS_INVALID, "an event needs a field");
     for (uint32_t i = 0; i < layout->field_count; i++) {
         const sqecs_field *field = &layout->fields[i];
         const char *fault = fault_in_field(field, component->kind);
-        if (!fault && component->kind == SQECS_KIND_SINGLETON && (field->flags & SQECS_NOT_NULL) &&
-            sqe_type_is_blob(field->type) && !sqe_row_blob(layout->defaults, field))
-            fault = "is NOT NULL, so in a singleton it needs a DEFAULT";
         if (fault)
             return SQE_REFUSE(world, SQECS_INVALID, "field %s %s", field->name, fault);
+        if (starts_with_rows && (field->flags & SQECS_NOT_NULL) && sqe_type_is_blob(field->type) &&
+            !sqe_row_blob(layout->defaults, field))
+            return SQE_REFUSE(world, SQECS_INVALID,
+                              "field %s is NOT NULL, so in a %s it needs a DEFAULT", field->name,
+                              sqe_kind_name(component->kind));
     }
     return SQECS_OK;
 }
@@ -80,7 +91,7 @@ void sqe_component_update_plain(sqe_component *component)
 static sqecs_status set_up(sqecs_world *world, sqe_component *component,
                            const sqecs_component_desc *desc)
 {
-    if (desc->kind < SQECS_KIND_COMPONENT || desc->kind > SQECS_KIND_SPATIAL)
+    if (desc->kind < SQECS_KIND_COMPONENT || desc->kind > SQECS_KIND_GRID)
         return SQE_REFUSE(world, SQECS_INVALID, "the kind is unknown");
     component->name = sqe_strdup(&world->memory, desc->name);
     if (!component->name)
@@ -180,6 +191,8 @@ void sqe_component_release(sqecs_world *world, sqe_component *component)
     if (component->spawner)
         sqe_spawner_free(component->spawner);
     sqe_indexes_free(world, component);
+    sqe_primary_key_free(memory, component->key);
+    sqe_grid_free(memory, component->grid);
     sqe_table_free(&component->rows);
     sqe_table_free(&component->stamps);
     sqe_table_free(&component->removals);
@@ -189,6 +202,12 @@ void sqe_component_release(sqecs_world *world, sqe_component *component)
     sqe_free(memory, component->observers.items);
     sqe_free(memory, component->name);
     sqe_free(memory, component);
+}
+
+bool sqe_component_same_addressing(const sqe_component *a, const sqe_component *b)
+{
+    return a->kind == b->kind && sqe_primary_key_equals(a->key, b->key) &&
+           (!a->grid || sqe_grid_same_axes(a->grid, b->grid));
 }
 
 sqecs_status sqe_component_clear(sqe_component *component)
@@ -210,5 +229,5 @@ size_t sqe_component_bytes(const sqe_component *component)
     for (uint32_t i = 0; i < component->index_count; i++)
         bytes += sqe_table_bytes(&component->indexes[i].links) +
                  sqe_block_bytes(component->indexes[i].rings.entries);
-    return bytes;
+    return bytes + sqe_primary_key_bytes(component->key);
 }

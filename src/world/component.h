@@ -1,5 +1,5 @@
 /* A component: its rows, with their indexes, observers and stamps. Every table that users declare
- * is a sqe_component, including a singleton, an event queue, a template and a spatial index. */
+ * is a sqe_component, whatever its kind. */
 #ifndef SQE_COMPONENT_H
 #define SQE_COMPONENT_H
 
@@ -8,6 +8,8 @@
 
 typedef struct sqe_index sqe_index;
 typedef struct sqe_spawner sqe_spawner;
+typedef struct sqe_primary_key sqe_primary_key;
+typedef struct sqe_grid sqe_grid;
 
 /* A part: a component that a template gives to its entities, or that a spatial index reads. */
 typedef struct sqe_part {
@@ -40,7 +42,8 @@ struct sqe_component {
     /* Whether the fast paths apply: the kind is SQECS_KIND_COMPONENT, with no index, text, blob or
      * observer. A row then needs no check, and storing it has no side effects. */
     bool plain;
-    /* By entity index. A singleton's row is at 0, and events are numbered as they come. */
+    /* By entity index. A singleton's row is at 0, and events are numbered as they come. For the
+     * other kinds, see relation.h and grid.h. */
     sqe_table rows;
 
     sqe_layout layout;
@@ -57,8 +60,9 @@ struct sqe_component {
     uint32_t holders;    /* the reference count */
     uint32_t dependents; /* how many templates and spatial indexes have it as a part */
     uint32_t readers, writers; /* how many running callbacks read it, and write it */
+    uint32_t cursors;          /* how many SQL cursors are open on it */
 
-    sqe_index *indexes; /* one for each INDEXED field and each reference */
+    sqe_index *indexes; /* one for each INDEXED field, each reference, and the primary key */
     uint32_t index_count;
     SQE_ARRAY(sqecs_observer_desc) observers;
 
@@ -72,6 +76,9 @@ struct sqe_component {
     sqe_spawner *spawner; /* allocates a template's entity ids; NULL for other kinds */
     void *attachment;     /* data that a higher layer keeps here, such as a spatial index */
     void (*free_attachment)(sqecs_world *world, void *attachment);
+
+    sqe_primary_key *key; /* NULL unless it is a relation that has a key */
+    sqe_grid *grid;       /* NULL for other kinds */
 
     sqe_component *next_event, *next_tracked, *next_referring;
 };
@@ -122,6 +129,22 @@ static inline bool sqe_component_is_keyed(const sqe_component *component)
 {
     return component->kind == SQECS_KIND_COMPONENT || component->kind == SQECS_KIND_TEMPLATE;
 }
+
+/* `component` may be NULL. */
+static inline bool sqe_is_relation(const sqe_component *component)
+{
+    return component && component->kind == SQECS_KIND_RELATION;
+}
+
+/* Whether the table is a relation or a grid. */
+static inline bool sqe_component_is_freestanding(const sqe_component *component)
+{
+    return component->kind == SQECS_KIND_RELATION || component->kind == SQECS_KIND_GRID;
+}
+
+/* Whether rows are found in the same way in both tables: they are of one kind, and have the same
+ * key or the same axes. */
+bool sqe_component_same_addressing(const sqe_component *a, const sqe_component *b);
 
 /* Gives an empty singleton its row. That is a bulk change, from which its indexes catch up. */
 static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)

@@ -129,7 +129,7 @@ static sqecs_status add_dependent_targets(sqecs_world *world, destroy_plan *work
 {
     reference_cursor cursor = references_to(world, target);
     for (sqe_index *index; (index = next_reference(&cursor, world));) {
-        if (!(index->field->flags & SQECS_CASCADE))
+        if (!(index->field->flags & SQECS_CASCADE) || !sqe_component_is_keyed(cursor.component))
             continue;
         SQE_TRY(find_referrers(world, work, &cursor, index, target));
         for (size_t i = 0; i < work->referrers.count; i++) {
@@ -170,7 +170,7 @@ static sqecs_status clear_references(sqecs_world *world, destroy_plan *work, sqe
         SQE_TRY(find_referrers(world, work, &cursor, index, dead));
         for (size_t i = 0; i < work->referrers.count; i++) {
             uint32_t referrer = work->referrers.items[i];
-            SQE_TRY(sqe_reference_clear(cursor.component, index, referrer));
+            SQE_TRY(sqe_reference_clear(cursor.component, index->field, referrer));
             sqe_indexes_update(world, cursor.component, referrer);
         }
         for (size_t i = 0; sqe_is_observed(world, cursor.component) && i < work->referrers.count;

@@ -2,6 +2,7 @@
 
 #include "world/component_filter.h"
 #include "world/entity.h"
+#include "world/primary_key.h"
 #include "world/references.h"
 
 static const sqe_layout link_layout = SQE_OPAQUE_LAYOUT(sqe_link);
@@ -12,10 +13,21 @@ static bool needs_index(const sqe_component *component, const sqecs_field *field
            (component->has_references && field->type == SQECS_ENTITY);
 }
 
+static sqe_index *append_index(sqecs_world *world, sqe_component *component,
+                               const sqecs_field *field)
+{
+    sqe_index *index = &component->indexes[component->index_count++];
+    index->field = field;
+    index->caught_up = SQE_FIRST_STAMP;
+    sqe_table_init(&index->links, &world->store, &link_layout, SQE_DERIVED);
+    return index;
+}
+
+/* A relation gets room for one more index, in case it has a key. */
 sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component)
 {
     const sqe_layout *layout = &component->layout;
-    size_t count = 0;
+    size_t count = component->kind == SQECS_KIND_RELATION;
     for (uint32_t i = 0; i < layout->field_count; i++)
         count += needs_index(component, &layout->fields[i]);
     if (count == 0)
@@ -23,15 +35,21 @@ sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component)
     component->indexes = sqe_alloc_zeroed(&world->memory, count, sizeof(sqe_index));
     if (!component->indexes)
         return SQECS_NOMEM;
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        if (!needs_index(component, &layout->fields[i]))
-            continue;
-        sqe_index *index = &component->indexes[component->index_count++];
-        index->field = &layout->fields[i];
-        index->caught_up = SQE_FIRST_STAMP;
-        sqe_table_init(&index->links, &world->store, &link_layout, SQE_DERIVED);
-    }
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (needs_index(component, &layout->fields[i]))
+            append_index(world, component, &layout->fields[i]);
     return SQECS_OK;
+}
+
+void sqe_index_add_key(sqecs_world *world, sqe_component *relation)
+{
+    static const sqecs_field several = {"the key", SQECS_BLOB, SIZE_MAX, 0, 0};
+    sqe_primary_key *key = relation->key;
+    const sqecs_field *field = key->count == 1 ? key->fields[0] : &several;
+    key->index = sqe_index_of_field(relation, field);
+    if (!key->index)
+        key->index = append_index(world, relation, field);
+    key->index->key = key;
 }
 
 void sqe_indexes_free(sqecs_world *world, sqe_component *component)
@@ -60,14 +78,36 @@ SQE_INLINE uint64_t key_of_value(sqe_value value)
                : sqe_value_hash(0, value);
 }
 
+static uint64_t key_of_values(const sqe_value *values, uint32_t count)
+{
+    if (count == 1)
+        return key_of_value(values[0]);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < count; i++)
+        hash = sqe_value_hash(hash, values[i]);
+    return hash;
+}
+
+/* Returns the value by which a row is linked. For several fields, that is their hash. */
+SQE_INLINE sqe_value linked_value(const sqe_index *index, const void *row)
+{
+    if (SQE_LIKELY(!index->key || index->key->count == 1))
+        return sqe_field_read(index->field, row);
+    sqe_value values[SQECS_MAX_KEY_FIELDS];
+    sqe_primary_key_read(index->key, row, values);
+    return sqe_integer((int64_t)key_of_values(values, index->key->count));
+}
+
 /* The pages of `links` are never shared or journalled, so a link may be written in place. */
 SQE_INLINE sqe_link *link_at(const sqe_index *index, uint32_t row)
 {
     return (sqe_link *)sqe_table_row(&index->links, row);
 }
 
-static void leave_ring(sqe_index *index, uint32_t row, sqe_link link)
+static void leave_ring(sqecs_world *world, sqe_index *index, uint32_t row, sqe_link link)
 {
+    if (index->key)
+        sqe_key_order_note(&world->memory, index->key, row, link.key, false);
     if (link.next != row) {
         link_at(index, link.previous)->next = link.next;
         link_at(index, link.next)->previous = link.previous;
@@ -111,11 +151,11 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
                                    sqe_index *index, uint32_t place, const void *row,
                                    sqe_link *link)
 {
-    sqe_value value = row ? sqe_field_read(index->field, row) : sqe_null();
+    sqe_value value = row ? linked_value(index, row) : sqe_null();
     if (value.type == SQE_VALUE_NULL) {
         if (!link)
             return SQECS_OK;
-        leave_ring(index, place, *link);
+        leave_ring(world, index, place, *link);
         sqe_table_erase_open(&index->links, sqe_table_entry(&index->links, sqe_page_of(place)),
                              place);
         return SQECS_OK;
@@ -127,10 +167,12 @@ SQE_INLINE sqecs_status relink_row(sqecs_world *world, const sqe_component *comp
         SQE_TRY(note_reference(world, component, (sqecs_entity)value.integer));
     SQE_TRY(sqe_keymap_reserve(&index->rings, &world->memory));
     if (link)
-        leave_ring(index, place, *link);
+        leave_ring(world, index, place, *link);
     else
         SQE_TRY(sqe_table_put(&index->links, place, &(sqe_link){0}));
     join_ring(index, place, link ? link : link_at(index, place), key);
+    if (index->key)
+        sqe_key_order_note(&world->memory, index->key, place, key, true);
     return SQECS_OK;
 }
 
@@ -267,6 +309,25 @@ bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, 
     return false;
 }
 
+static bool holds_key(const sqe_component *relation, uint32_t index, const sqe_value *values)
+{
+    const void *row = sqe_table_row(&relation->rows, index);
+    for (uint32_t i = 0; i < relation->key->count; i++)
+        if (sqe_value_compare(sqe_field_read(relation->key->fields[i], row), values[i]) != 0)
+            return false;
+    return true;
+}
+
+uint64_t sqe_index_find_key(const sqe_component *relation, const sqe_value *values)
+{
+    const sqe_index *index = relation->key->index;
+    uint64_t ring = sqe_keymap_get(&index->rings, key_of_values(values, relation->key->count));
+    for (uint64_t row = ring; row; row = next_in_ring(index, ring, row))
+        if (has_own_ring(index, values[0]) || holds_key(relation, (uint32_t)(row - 1), values))
+            return row - 1;
+    return SQE_NO_INDEX;
+}
+
 size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,
                       uint32_t *rows, size_t room)
 {
@@ -309,8 +370,7 @@ sqecs_status sqe_index_check(sqecs_world *world, sqe_component *component, sqe_i
     size_t non_null = 0;
     bool agrees = true;
     SQE_EACH_ROW (row, &component->rows) {
-        sqe_value value =
-            sqe_field_read(index->field, sqe_table_row(&component->rows, (uint32_t)row));
+        sqe_value value = linked_value(index, sqe_table_row(&component->rows, (uint32_t)row));
         const sqe_link *link = link_at(index, (uint32_t)row);
         non_null += value.type != SQE_VALUE_NULL;
         agrees &= value.type == SQE_VALUE_NULL || (link && link->key == key_of_value(value));

@@ -16,6 +16,9 @@ typedef struct sqe_link {
 
 struct sqe_index {
     const sqecs_field *field;
+    /* If set, the index is that of this primary key. If it has several fields, `field` is only a
+     * stand-in with a name. */
+    sqe_primary_key *key;
     sqe_table links;     /* a sqe_link at the same index as each row */
     sqe_keymap rings;    /* maps a key to 1 + the index of one row in its ring */
     uint64_t caught_up;  /* the store's clock when the index last caught up */
@@ -25,6 +28,9 @@ struct sqe_index {
 
 sqecs_status sqe_indexes_create(sqecs_world *world, sqe_component *component);
 void sqe_indexes_free(sqecs_world *world, sqe_component *component);
+
+/* Gives a new relation's primary key its index. */
+void sqe_index_add_key(sqecs_world *world, sqe_component *relation);
 
 /* Call after the row at `index` was added, changed or removed in its open page. */
 void sqe_indexes_update(sqecs_world *world, sqe_component *component, uint32_t index);
@@ -56,6 +62,10 @@ sqecs_status sqe_index_find(sqecs_world *world, sqe_component *component, sqe_in
  * caught up. */
 bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, sqe_value value,
                         uint32_t *found);
+
+/* Returns the row whose primary key has these values, or SQE_NO_INDEX. The key's index must have
+ * caught up. */
+uint64_t sqe_index_find_key(const sqe_component *relation, const sqe_value *values);
 
 /* Writes up to `room` of the rows that have the value, in any order. Returns how many have it, but
  * stops counting at `room` + 1. The index must have caught up. */

@@ -2,6 +2,21 @@
 
 #include "world/entity.h"
 
+#include <string.h>
+
+sqecs_status sqe_reference_clear(sqe_component *referrer, const sqecs_field *field, uint32_t place)
+{
+    if ((field->flags & SQECS_CASCADE) && sqe_component_is_freestanding(referrer))
+        return sqe_table_erase(&referrer->rows, place);
+    char *row = sqe_table_edit(&referrer->rows, place);
+    if (!row)
+        return SQECS_NOMEM;
+    memset(row + field->offset, 0, sizeof(sqecs_entity));
+    if (referrer->grid && sqe_row_equals(&referrer->layout, row, referrer->layout.defaults))
+        return sqe_table_erase(&referrer->rows, place);
+    return SQECS_OK;
+}
+
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world)
 {
     SQE_EACH_REFERENCE (referrer, index, world)
@@ -17,7 +32,7 @@ static sqecs_status clear_dead_ids(sqecs_world *world, sqe_component *component,
         const char *row = sqe_table_row(&component->rows, (uint32_t)place);
         if (sqe_entity_is_alive(world, (sqecs_entity)sqe_field_read(index->field, row).integer))
             continue;
-        SQE_TRY(sqe_reference_clear(component, index, (uint32_t)place));
+        SQE_TRY(sqe_reference_clear(component, index->field, (uint32_t)place));
         sqe_indexes_update(world, component, (uint32_t)place);
     }
     return SQECS_OK;

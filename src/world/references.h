@@ -22,17 +22,10 @@ typedef struct sqe_references {
              (index) < (referrer)->indexes + (referrer)->index_count; (index)++)     \
             if (sqe_index_is_reference(referrer, index))
 
-/* Sets the reference to NULL in the row at `place`. The caller updates the component's indexes,
- * unless they have yet to catch up with that page anyway. */
-static inline sqecs_status sqe_reference_clear(sqe_component *referrer, const sqe_index *index,
-                                               uint32_t place)
-{
-    char *row = sqe_table_edit(&referrer->rows, place);
-    if (!row)
-        return SQECS_NOMEM;
-    memset(row + index->field->offset, 0, sizeof(sqecs_entity));
-    return SQECS_OK;
-}
+/* Sets the reference to NULL in the row at `place`. In a relation or a grid, a reference that
+ * cascades takes its row with it. The caller updates the component's indexes, unless they have yet
+ * to catch up with that page anyway. */
+sqecs_status sqe_reference_clear(sqe_component *referrer, const sqecs_field *field, uint32_t place);
 
 sqecs_status sqe_references_catch_up_slow(sqecs_world *world);
 

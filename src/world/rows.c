@@ -131,13 +131,18 @@ void sqe_row_erase_open(sqecs_world *world, sqe_component *component, sqe_entry 
         sqe_indexes_update(world, component, index);
 }
 
-SQE_INLINE sqecs_status erase_row(sqecs_world *world, sqe_component *component, sqecs_entity entity)
+SQE_INLINE sqecs_status erase_row(sqecs_world *world, sqe_component *component, uint32_t index)
 {
-    sqe_entry *entry = sqe_table_open(&component->rows, sqe_page_of(sqe_index_of(entity)));
+    sqe_entry *entry = sqe_table_open(&component->rows, sqe_page_of(index));
     if (!entry)
         return SQECS_NOMEM;
-    sqe_row_erase_open(world, component, entry, sqe_index_of(entity));
+    sqe_row_erase_open(world, component, entry, index);
     return SQECS_OK;
+}
+
+sqecs_status sqe_row_erase(sqecs_world *world, sqe_component *component, uint32_t index)
+{
+    return sqe_table_has(&component->rows, index) ? erase_row(world, component, index) : SQECS_OK;
 }
 
 static sqecs_status notify_and_erase(sqecs_world *world, void *argument)
@@ -146,8 +151,9 @@ static sqecs_status notify_and_erase(sqecs_world *world, void *argument)
     sqe_defer_begin(world);
     sqe_observers_notify(world, change->component, SQECS_REMOVED, change->entity);
     bool still_there = sqe_row_get(world, change->component, change->entity);
-    return sqe_defer_end(world, still_there ? erase_row(world, change->component, change->entity)
-                                            : SQECS_OK);
+    return sqe_defer_end(
+        world,
+        still_there ? erase_row(world, change->component, sqe_index_of(change->entity)) : SQECS_OK);
 }
 
 sqecs_status sqe_row_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity)
@@ -157,5 +163,5 @@ sqecs_status sqe_row_remove(sqecs_world *world, sqe_component *component, sqecs_
         return SQECS_OK;
     if (sqe_is_observed(world, component))
         return sqe_world_attempt(world, notify_and_erase, &(row_change){component, entity, NULL});
-    return erase_row(world, component, entity);
+    return erase_row(world, component, sqe_index_of(entity));
 }

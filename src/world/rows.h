@@ -67,6 +67,9 @@ sqecs_status sqe_row_set_field(sqecs_world *world, sqe_component *component, sqe
 /* Removes the entity's row. It is not an error if the entity is dead or has none. */
 sqecs_status sqe_row_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
 
+/* Removes the row at `index` if there is one, without notifying observers. */
+sqecs_status sqe_row_erase(sqecs_world *world, sqe_component *component, uint32_t index);
+
 /* Removes the existing row at `index` from its open page, without notifying observers. */
 void sqe_row_erase_open(sqecs_world *world, sqe_component *component, sqe_entry *entry,
                         uint32_t index);

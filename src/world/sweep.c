@@ -83,7 +83,7 @@ static sqecs_status sweep_field(sqecs_world *world, sqe_component *referrer, con
                                                filter, is_dead);
         bool is_linked = sqe_table_entry(rows, number)->bulk_stamp < index->caught_up;
         SQE_EACH_SLOT (slot, &referrers) {
-            SQE_TRY(sqe_reference_clear(referrer, index, sqe_index_at(number, slot)));
+            SQE_TRY(sqe_reference_clear(referrer, index->field, sqe_index_at(number, slot)));
             if (is_linked)
                 sqe_indexes_update(world, referrer, sqe_index_at(number, slot));
         }

@@ -34,6 +34,7 @@ static sqe_attribute attribute_of_column(sqe_compiler *compiler, const sqe_relat
         attribute.table = &relation->component->stamps;
         attribute.field = sqe_layout_find(&sqe_event_stamp_layout, column->name);
         break;
+    case SQE_COLUMN_AXIS:
     case SQE_COLUMN_KEY:
         attribute.kind = SQE_ATTRIBUTE_KEY;
         break;
@@ -104,7 +105,7 @@ static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
     if (relation->is_call && (component || sqe_name_equals(relation->name, "ecs_entities")))
         SQE_DECLINE(binder->compiler, "%s is not compiled with arguments; use WHERE",
                     relation->name);
-    if (component && component->kind != SQECS_KIND_SPATIAL)
+    if (component && component->kind < SQECS_KIND_SPATIAL)
         open_component(binder, relation, component);
     else if (sqe_name_equals(relation->name, "ecs_entities"))
         open_entities(binder, relation);
