@@ -3,12 +3,23 @@
 #include "functions/functions.h"
 #include "world/random.h"
 
-static sqecs_status random_function(sqe_call *call)
+static uint64_t hash_random_arguments(const sqe_call *call)
 {
     uint64_t hash = sqe_random_base(call->world);
     for (int i = 0; i < call->count; i++)
         hash = sqe_value_hash(hash, sqe_value_from(call->arguments[i]));
-    sqlite3_result_double(call->context, sqe_random_fraction(hash));
+    return hash;
+}
+
+static sqecs_status random_function(sqe_call *call)
+{
+    sqlite3_result_double(call->context, sqe_random_fraction(hash_random_arguments(call)));
+    return SQECS_OK;
+}
+
+static sqecs_status normal_function(sqe_call *call)
+{
+    sqlite3_result_double(call->context, sqe_random_normal(hash_random_arguments(call)));
     return SQECS_OK;
 }
 
@@ -77,6 +88,16 @@ const sqe_function sqe_math_functions[] = {
               "A REAL in [0, 1), determined by the seed, the tick, the running system and the "
               "arguments.",
               "SELECT entity FROM health WHERE ecs_random(entity, 'loot') < 0.25"}},
+    {.name = "ecs_normal",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     .effect = SQE_READS,
+     .scope = SQE_ANYWHERE,
+     .run = normal_function,
+     .help = {"ecs_normal(a [, b])",
+              "Like ecs_random, and independent of it, but normally distributed, with a mean of 0 "
+              "and a standard deviation of 1.",
+              "SELECT entity, 100 + 15 * ecs_normal(entity) FROM health"}},
     {.name = "ecs_wrap",
      .min_arguments = 3,
      .max_arguments = 3,

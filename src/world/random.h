@@ -1,4 +1,5 @@
-/* The arithmetic of ecs_random and ecs_wrap, shared by both executors and the C API. */
+/* The arithmetic of ecs_random, ecs_normal and ecs_wrap, shared by both executors and the C
+ * API. */
 #ifndef SQE_RANDOM_H
 #define SQE_RANDOM_H
 
@@ -24,6 +25,10 @@ SQE_INLINE double sqe_random_fraction(uint64_t hash)
 {
     return (double)(int64_t)(hash >> 11) * 0x1p-53;
 }
+
+/* normal.c: turns the same hash into the result of ecs_normal, which is independent of its
+ * fraction. The tails reach 12 standard deviations. */
+double sqe_random_normal(uint64_t hash);
 
 /* Implements sqecs_wrap. A value that is already in the range is returned unchanged. */
 static inline double sqe_wrap(double x, double low, double high)

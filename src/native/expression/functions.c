@@ -128,13 +128,15 @@ static sqe_typed apply_nullif(sqe_builtin_call call)
                           sqe_typed_null(), call.args[0]);
 }
 
-static sqe_typed apply_random(sqe_builtin_call call)
+/* Hashes the arguments of ecs_random or ecs_normal. If `as_fraction`, the last step also turns the
+ * hash into a fraction. */
+static sqe_ref fold_random_arguments(sqe_builtin_call call, bool as_fraction)
 {
     sqe_compiler *compiler = call.compiler;
     sqe_ref hash = SQE_NODE_WITH(compiler, SQE_OP_PARAMETER, SQE_PARAMETER_RANDOM_BASE, 0);
     for (size_t i = 0; i < call.count; i++) {
         sqe_typed arg = call.args[i];
-        bool is_last = i + 1 == call.count;
+        bool is_last = as_fraction && i + 1 == call.count;
         sqe_ref error = arg.bound < SQE_EXACT_LIMIT
                             ? SQE_REF_NULL
                             : sqe_graph_pick(compiler, arg.integer, arg.error, SQE_REF_NULL);
@@ -147,9 +149,22 @@ static sqe_typed apply_random(sqe_builtin_call call)
                          SQE_NODE_WITH(compiler, SQE_OP_RANDOM_FOLD_TEXT, is_last, hash, arg.text),
                          of_number);
     }
-    sqe_typed fraction = sqe_typed_real(hash);
+    return hash;
+}
+
+static sqe_typed apply_random(sqe_builtin_call call)
+{
+    sqe_typed fraction = sqe_typed_real(fold_random_arguments(call, true));
     fraction.never_null = true;
     return fraction;
+}
+
+static sqe_typed apply_normal(sqe_builtin_call call)
+{
+    sqe_ref hash = fold_random_arguments(call, false);
+    sqe_typed deviate = sqe_typed_real(SQE_NODE(call.compiler, SQE_OP_NORMAL, hash));
+    deviate.never_null = true;
+    return deviate;
 }
 
 static sqe_typed apply_alive(sqe_builtin_call call)
@@ -158,11 +173,20 @@ static sqe_typed apply_alive(sqe_builtin_call call)
     return sqe_typed_truth(call.compiler, alive, sqe_graph_not(call.compiler, alive));
 }
 
+/* SQLite inserts each row before it computes the next, so it may find a name that the statement
+ * itself gave. Such an INSERT is therefore handed back if a name is not found. */
 static sqe_typed apply_named_entity(sqe_builtin_call call)
 {
-    call.compiler->plan->reads_derived = true;
-    sqe_typed name = sqe_typed_as_text(call.compiler, call.args[0]);
-    return sqe_typed_entity(SQE_NODE(call.compiler, SQE_OP_NAMED, name.text), true);
+    sqe_compiler *compiler = call.compiler;
+    compiler->plan->reads_derived = true;
+    sqe_typed name = sqe_typed_as_text(compiler, call.args[0]);
+    sqe_ref entity = SQE_NODE(compiler, SQE_OP_NAMED, name.text);
+    if (compiler->plan->names_while_reading) {
+        sqe_ref is_found = sqe_graph_not(compiler, sqe_graph_is_null(compiler, entity));
+        entity = sqe_graph_require(
+            compiler, entity, sqe_graph_or(compiler, sqe_typed_is_null(compiler, name), is_found));
+    }
+    return sqe_typed_entity(entity, true);
 }
 
 static double natural_logarithm(double x)
@@ -235,6 +259,7 @@ static const sqe_builtin builtin_functions[] = {
     MATH_BUILTIN_OF_TWO("pow", pow),
     MATH_BUILTIN_OF_TWO("power", pow),
     {"ecs_random", 1, 2, apply_random, .takes_text = true},
+    {"ecs_normal", 1, 2, apply_normal, .takes_text = true},
     {"ecs_wrap", 3, 3, apply_to_reals, .op = SQE_OP_WRAP},
     {"ecs_clamp", 3, 3, .apply = apply_clamp},
     {"ecs_alive", 1, 1, .apply = apply_alive},
