@@ -1,4 +1,4 @@
-/* Spawning, destroying and finding entities. */
+/* Spawning, destroying, finding and enabling entities. */
 #include "functions/functions.h"
 #include "world/catalog.h"
 #include "world/copy.h"
@@ -32,7 +32,7 @@ static sqecs_status find_template(const sqe_call *call, sqe_component **kind)
                           name);
     return SQE_REFUSE(call->world, SQECS_NOT_FOUND,
                       "no such template: %s; to spawn an entity with a name, INSERT INTO "
-                      "ecs_entities(name)",
+                      "ecs_entities(name), or put ecs_name in the JSON",
                       name);
 }
 
@@ -86,6 +86,21 @@ static sqecs_status clone_function(sqe_call *call)
     return set_entity_result(call, sqe_clone(call->world, source, &copy), &copy);
 }
 
+static sqecs_status enable_tree_function(sqe_call *call)
+{
+    sqecs_entity root = 0;
+    int64_t flag = 0;
+    size_t count = 0;
+    SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &root));
+    SQE_TRY(sqe_integer_argument(call->world, call->arguments[1], "the flag", &flag));
+    if (flag != 0 && flag != 1)
+        return SQE_REFUSE(call->world, SQECS_INVALID, "the flag must be 1 or 0, not %" PRId64,
+                          flag);
+    SQE_TRY(sqe_tree_set_enabled(call->world, root, flag == 1, &count));
+    sqlite3_result_int64(call->context, (sqlite3_int64)count);
+    return SQECS_OK;
+}
+
 const sqe_function sqe_entity_functions[] = {
     {.name = "ecs_spawn",
      .min_arguments = 0,
@@ -94,8 +109,8 @@ const sqe_function sqe_entity_functions[] = {
      .scope = SQE_ANYWHERE,
      .run = spawn_function,
      .help = {"ecs_spawn([template [, json]])",
-              "Spawns an entity and returns its id. The JSON overrides the template's values and "
-              "may add components.",
+              "Spawns an entity and returns its id. The JSON overrides the template's values, and "
+              "may add components and set ecs_name, ecs_parent and ecs_enabled.",
               "SELECT ecs_spawn('rock', '{\"position\": {\"x\": 3}}')"}},
     {.name = "ecs_destroy",
      .min_arguments = 1,
@@ -131,4 +146,14 @@ const sqe_function sqe_entity_functions[] = {
               "Copies an entity and its descendants without their names, and returns the new id. "
               "References within the tree point to the copies.",
               "SELECT ecs_clone(1)"}},
+    {.name = "ecs_enable_tree",
+     .min_arguments = 2,
+     .max_arguments = 2,
+     .effect = SQE_CHANGES,
+     .scope = SQE_ANYWHERE,
+     .run = enable_tree_function,
+     .help = {"ecs_enable_tree(e, flag)",
+              "Enables an entity and its descendants, or with 0 disables them. Returns their "
+              "number.",
+              "SELECT ecs_enable_tree(1, 1)"}},
     {0}};

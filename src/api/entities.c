@@ -181,6 +181,25 @@ sqecs_status sqecs_set_enabled(sqecs_world *world, sqecs_entity entity, bool ena
                        enabled ? NULL : world->entities->disabled->layout.defaults);
 }
 
+static sqecs_status defer_enable_tree(sqecs_world *world, sqecs_entity root, bool enabled,
+                                      size_t *count)
+{
+    SQE_TRY(sqe_tree_count(world, root, count));
+    sqe_command command = {.kind = SQE_COMMAND_ENABLE_TREE, .entity = root, .argument = enabled};
+    return *count ? sqe_defer(world, command, NULL) : SQECS_OK;
+}
+
+sqecs_status sqecs_enable_tree(sqecs_world *world, sqecs_entity root, bool enabled, size_t *count)
+{
+    size_t entities = 0;
+    SQE_TRY(sqe_world_join(world));
+    SQE_TRY(world->deferring ? defer_enable_tree(world, root, enabled, &entities)
+                             : sqe_tree_set_enabled(world, root, enabled, &entities));
+    if (count)
+        *count = entities;
+    return SQECS_OK;
+}
+
 bool sqecs_enabled(const sqecs_world *world, sqecs_entity entity)
 {
     return sqe_entity_is_alive(world, entity) &&

@@ -64,6 +64,8 @@ static sqecs_status apply_command(sqecs_world *world, sqe_command command, const
     sqecs_entity entity = command.entity;
     if ((component && component->dropped) || (entity && !sqe_entity_is_alive(world, entity)))
         return SQECS_OK;
+    if (command.kind == SQE_COMMAND_ENABLE_TREE)
+        return sqe_tree_set_enabled(world, entity, command.argument != 0, &(size_t){0});
     if (!component)
         return sqe_world_attempt(world, clone_command, &command);
     switch (command.kind) {

@@ -12,7 +12,8 @@ typedef enum sqe_command_kind {
     SQE_COMMAND_REMOVE,
     SQE_COMMAND_EMIT,
     SQE_COMMAND_INSTANTIATE,
-    SQE_COMMAND_CLONE, /* clones the entity `argument` into `entity` */
+    SQE_COMMAND_CLONE,       /* clones the entity `argument` into `entity` */
+    SQE_COMMAND_ENABLE_TREE, /* enables the tree of `entity` if `argument`, else disables it */
     SQE_COMMAND_DESTROY
 } sqe_command_kind;
 

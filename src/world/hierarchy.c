@@ -97,6 +97,46 @@ sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *t
     return append_descendants(world, tree);
 }
 
+sqecs_status sqe_tree_count(sqecs_world *world, sqecs_entity root, size_t *count)
+{
+    sqe_tree tree = {0};
+    sqecs_status status = root ? sqe_tree_collect(world, root, &tree) : SQECS_OK;
+    sqe_free(&world->memory, tree.items);
+    *count = tree.count;
+    return status;
+}
+
+typedef struct tree_enabling {
+    sqe_tree tree;
+    bool enabled;
+} tree_enabling;
+
+static sqecs_status set_nodes_enabled(sqecs_world *world, void *argument)
+{
+    const tree_enabling *enabling = argument;
+    sqe_component *disabled = world->entities->disabled;
+    for (size_t i = 0; i < enabling->tree.count; i++) {
+        sqecs_entity entity = enabling->tree.items[i].entity;
+        if (enabling->enabled)
+            SQE_TRY(sqe_row_remove(world, disabled, entity));
+        else if (!sqe_row_get(world, disabled, entity))
+            SQE_TRY(sqe_row_set(world, disabled, entity, NULL));
+    }
+    return SQECS_OK;
+}
+
+sqecs_status sqe_tree_set_enabled(sqecs_world *world, sqecs_entity root, bool enabled,
+                                  size_t *count)
+{
+    tree_enabling enabling = {.enabled = enabled};
+    sqecs_status status = root ? sqe_tree_collect(world, root, &enabling.tree) : SQECS_OK;
+    if (status == SQECS_OK)
+        status = sqe_world_attempt(world, set_nodes_enabled, &enabling);
+    sqe_free(&world->memory, enabling.tree.items);
+    *count = enabling.tree.count;
+    return status;
+}
+
 /* An entity in a cycle, or below one, is not reachable from any root, so the tree would lack it. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world)
 {

@@ -32,6 +32,14 @@ sqecs_status sqe_hierarchy_check_row(sqecs_world *world, const sqe_component *co
  * one gives none. */
 sqecs_status sqe_tree_collect(sqecs_world *world, sqecs_entity root, sqe_tree *tree);
 
+/* Sets `*count` to the number of entities in the tree of `root`, which is 0 unless it is alive. */
+sqecs_status sqe_tree_count(sqecs_world *world, sqecs_entity root, size_t *count);
+
+/* Enables or disables `root` and its descendants, atomically, and counts them as sqe_tree_count
+ * does. */
+sqecs_status sqe_tree_set_enabled(sqecs_world *world, sqecs_entity root, bool enabled,
+                                  size_t *count);
+
 /* Fails if the parents form a cycle. Takes time linear in the number of entities. */
 sqecs_status sqe_hierarchy_check(sqecs_world *world);
 
