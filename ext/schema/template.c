@@ -4,22 +4,23 @@
 #include "sqlite/values.h"
 #include "world/rows.h"
 
-static sqecs_status take_override(sqe_arguments *arguments, sqe_part *part)
+static sqecs_status take_override(sqe_arguments *arguments, sqe_component *new_template,
+                                  const sqe_component *listed)
 {
     sqecs_world *world = arguments->world;
     const sqecs_field *field = NULL;
     sqlite3_stmt *holder = NULL;
     sqe_declared_literal literal;
     sqe_value value;
-    SQE_TRY(sqe_arguments_field(arguments, part->component, &field));
+    SQE_TRY(sqe_arguments_field(arguments, listed, &field));
     SQE_TRY(sqe_arguments_expect(arguments, "="));
     SQE_TRY(sqe_arguments_literal(arguments, &literal));
     sqecs_status status =
         sqe_declared_literal_value(arguments->connection, literal, field->type, &value, &holder);
-    if (status == SQECS_OK && value.type == SQE_VALUE_NULL && !sqe_type_is_nullable(field->type))
-        value = sqe_field_read(field, part->component->layout.defaults);
-    if (status == SQECS_OK && (value.type != SQE_VALUE_NULL || sqe_type_is_nullable(field->type)))
-        status = sqe_template_override(world, part, field, value);
+    if (status == SQECS_OK)
+        status = value.type == SQE_VALUE_NULL && !sqe_type_is_nullable(field->type)
+                     ? sqe_template_reset(world, new_template, field)
+                     : sqe_template_override(world, new_template, field, value);
     sqlite3_finalize(holder);
     return status;
 }
@@ -38,7 +39,7 @@ static sqecs_status take_part(sqe_arguments *arguments, sqe_component *new_templ
                           "values, as in template(%s, position(x = 1))",
                           listed->name, listed->name);
     while (!sqe_lexer_accept(lexer, ")")) {
-        SQE_TRY(take_override(arguments, sqe_component_find_part(new_template, listed)));
+        SQE_TRY(take_override(arguments, new_template, listed));
         if (!sqe_lexer_accept(lexer, ",") && !sqe_token_is(lexer->token, ")"))
             return sqe_arguments_unexpected(arguments, "a comma or a closing bracket");
     }
@@ -57,40 +58,59 @@ sqecs_status sqe_template_parse(sqe_arguments *arguments, const char *name, sqec
     return SQECS_OK;
 }
 
-static void render_part(sqlite3_str *text, const sqe_part *part, const sqecs_view *view)
+static void render_listing(sqlite3_str *text, const sqe_listing *listing, const sqecs_view *view)
 {
-    const sqe_layout *layout = &part->component->layout;
+    const sqe_layout *layout = &listing->component->layout;
     bool opened = false;
-    sqlite3_str_appendf(text, "\"%w\"", sqe_schema_name(view, part->component));
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        if (!part->overridden[i])
+    sqlite3_str_appendf(text, "\"%w\"", sqe_schema_name(view, listing->component));
+    for (uint32_t i = 0; listing->overrides && i < layout->field_count; i++) {
+        if (listing->overrides[i] == SQE_OVERRIDE_NONE)
             continue;
         sqlite3_str_appendf(text, "%s\"%w\" = ", opened ? ", " : "(", layout->fields[i].name);
-        sqe_field_append(text, &layout->fields[i], part->values);
+        if (listing->overrides[i] == SQE_OVERRIDE_VALUE)
+            sqe_field_append(text, &layout->fields[i], listing->values);
+        else
+            sqlite3_str_appendall(text, "NULL");
         opened = true;
     }
     if (opened)
         sqlite3_str_appendall(text, ")");
 }
 
-/* Including a template overwrites the values of the parts before it. So the parts up to the last
- * included template are first listed by name alone, and then again with their values. */
+/* Writes the template as it was declared, without what it inherits. So the text still holds when a
+ * template that it lists is altered. */
 void sqe_template_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
 {
-    const sqe_part *parts = component->parts.items;
-    size_t through_last_template = 0;
-    for (size_t i = 0; i < component->parts.count; i++)
-        if (parts[i].component->kind == SQECS_KIND_TEMPLATE)
-            through_last_template = i + 1;
-    for (size_t i = 0; i < through_last_template; i++)
-        sqlite3_str_appendf(text, "%s\"%w\"", i ? ", " : "",
-                            sqe_schema_name(view, parts[i].component));
-    bool first = through_last_template == 0;
-    for (size_t i = 0; i < component->parts.count; i++) {
-        if (i < through_last_template && parts[i].component->layout.field_count == 0)
-            continue;
-        sqlite3_str_appendall(text, first ? "" : ", ");
-        render_part(text, &parts[i], view);
-        first = false;
+    const sqe_listing *listing = NULL;
+    for (size_t i = 0; (listing = sqe_template_listing(component, i)); i++) {
+        sqlite3_str_appendall(text, i ? ", " : "");
+        render_listing(text, listing, view);
     }
+}
+
+/* Returns the first table that `kind` lists which is `wanted` or includes it, or NULL. */
+static const sqe_component *listed_leading_to(const sqe_component *kind,
+                                              const sqe_component *wanted)
+{
+    const sqe_listing *listing = NULL;
+    for (size_t i = 0; (listing = sqe_template_listing(kind, i)); i++)
+        if (listing->component == wanted || sqe_component_find_part(listing->component, wanted))
+            return listing->component;
+    return NULL;
+}
+
+sqecs_status sqe_template_require_no_cycle(sqe_connection *connection, const sqe_component *altered,
+                                           const char *declaration)
+{
+    sqecs_world *world = connection->world;
+    sqe_component *parsed = NULL;
+    SQE_TRY(sqe_schema_parse(connection, altered->name, altered->kind, declaration, &parsed));
+    const sqe_component *listed = listed_leading_to(parsed, altered);
+    sqe_component_release(world, parsed);
+    if (!listed)
+        return SQECS_OK;
+    if (listed == altered)
+        return SQE_REFUSE(world, SQECS_INVALID, "listing itself would make a cycle");
+    return SQE_REFUSE(world, SQECS_INVALID, "%s includes %s, so listing it would make a cycle",
+                      listed->name, altered->name);
 }

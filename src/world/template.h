@@ -5,13 +5,34 @@
 
 #include "world/component.h"
 
-/* Adds a component, or another template and all its parts, to a template that is not registered
+typedef enum sqe_override {
+    SQE_OVERRIDE_NONE,
+    SQE_OVERRIDE_VALUE,
+    SQE_OVERRIDE_DEFAULT /* the component's default, whatever an earlier listing set */
+} sqe_override;
+
+/* One argument of a template's declaration: a component or a template, with the values that are
+ * written beside it. The parts follow from the listings, so only these are saved. */
+typedef struct sqe_listing {
+    sqe_component *component; /* held by the template's part */
+    /* Both are NULL if the listing sets no field. */
+    sqe_override *overrides; /* by field */
+    void *values;
+} sqe_listing;
+
+typedef SQE_ARRAY(sqe_listing) sqe_listings;
+
+/* Returns the template's listing at `position`, in the order declared, or NULL after the last. */
+const sqe_listing *sqe_template_listing(const sqe_component *kind, size_t position);
+
+/* Lists a component, or another template and so all its parts, in a template that is not registered
  * yet. Values that the listed template sets replace earlier ones. */
 sqecs_status sqe_template_include(sqecs_world *world, sqe_component *kind, sqe_component *listed);
 
-/* Sets the template's value for a field of one of its parts. */
-sqecs_status sqe_template_override(sqecs_world *world, sqe_part *part, const sqecs_field *field,
-                                   sqe_value value);
+/* Set a field of the component that was listed last: to a value, or back to its default. */
+sqecs_status sqe_template_override(sqecs_world *world, sqe_component *kind,
+                                   const sqecs_field *field, sqe_value value);
+sqecs_status sqe_template_reset(sqecs_world *world, sqe_component *kind, const sqecs_field *field);
 
 /* Returns the row that a new entity gets for a part: rows[part], or the template's own values if
  * that or `rows` is NULL. */

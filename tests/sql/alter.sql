@@ -28,8 +28,8 @@ SELECT ecs_alter('unit', 'code TEXT', 'drop_unknown');
 --! template orc, hp
 SELECT ecs_alter('position', 'x REAL', 'drop_unknown');
 --! spatial index space, y
-SELECT ecs_alter('orc', 'position');
---! orc, chief
+SELECT ecs_alter('orc', 'position, chief');
+--! orc, chief, cycle
 SELECT ecs_hash() = :start, ecs_check();
 --> 1|ok
 
