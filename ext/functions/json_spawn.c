@@ -1,9 +1,12 @@
-/* Spawns an entity with the values of a JSON object, in the format that ecs_json returns. */
+/* Spawns an entity with the values of a JSON object, in the format that ecs_json returns. The
+ * object may also have the keys ecs_name, ecs_parent and ecs_enabled. */
 #include "base/number.h"
+#include "base/text.h"
 #include "functions/functions.h"
 #include "schema/parser.h"
 #include "world/defer.h"
 #include "world/observers.h"
+#include "world/properties.h"
 #include "world/rows.h"
 #include "world/spawn.h"
 #include "world/template.h"
@@ -11,16 +14,19 @@
 typedef struct json_draft {
     sqe_connection *connection;
     sqe_component *kind;
-    /* The template's parts, then the other components that the JSON names. `rows` has a row for
-     * each of them. */
+    /* The template's parts, then the other components and templates that the JSON names. `rows`
+     * has a row for each of them. */
     SQE_ARRAY(sqe_component *) components;
     SQE_ARRAY(void *) rows;
+    bool has_properties;
+    sqe_properties properties;
     sqecs_entity *entity;
 } json_draft;
 
 enum {
     JSON_COMPONENT,
     JSON_COMPONENT_TYPE,
+    JSON_PROPERTY_VALUE,
     JSON_FIELD,
     JSON_VALUE,
     JSON_ROOT_TYPE,
@@ -31,7 +37,7 @@ enum {
  * or NULL. That text is fetched by JSON path, so the query guards against two limits of paths: they
  * can't name a key that contains a quote, and they find only the first of two equal keys. */
 static const char json_fields_sql[] =
-    "SELECT c.key, c.type, f.key, f.value, json_type(?1), "
+    "SELECT c.key, c.type, c.atom, f.key, f.value, json_type(?1), "
     "CASE WHEN f.type = 'real' AND f.key <> '' AND NOT instr(f.key, '\"') THEN "
     "CASE c.value ->> f.fullkey WHEN f.value THEN c.value -> f.fullkey END END "
     "FROM (SELECT 1) LEFT JOIN json_each(?1) c "
@@ -77,13 +83,10 @@ static sqecs_status find_draft_row(json_draft *draft, sqe_component *component, 
     size_t i = 0;
     while (i < draft->components.count && draft->components.items[i] != component)
         i++;
-    if (i == draft->components.count && component->kind == SQECS_KIND_TEMPLATE)
-        return SQE_REFUSE(draft->connection->world, SQECS_INVALID,
-                          "%s is a template: give it, or one that lists it, as the first argument",
-                          component->name);
     if (i == draft->components.count) {
-        SQE_TRY(
-            sqe_component_require_kind(draft->connection->world, component, SQECS_KIND_COMPONENT));
+        if (component->kind != SQECS_KIND_TEMPLATE)
+            SQE_TRY(sqe_component_require_kind(draft->connection->world, component,
+                                               SQECS_KIND_COMPONENT));
         SQE_TRY(add_draft_row(draft, component, component->layout.defaults));
     }
     *row = draft->rows.items[i];
@@ -138,12 +141,48 @@ static bool column_is(sqlite3_stmt *statement, int column, const char *text)
     return held && strcmp(held, text) == 0;
 }
 
+/* Returns the property that the current key names, or SQE_PROPERTY_COUNT. */
+static sqe_property property_of_key(const sqecs_world *world, sqlite3_stmt *fields)
+{
+    static const char prefix[] = SQE_PROPERTY_PREFIX "_";
+    const char *key = (const char *)sqlite3_column_text(fields, JSON_COMPONENT);
+    if (!key || !sqe_name_starts_with(key, prefix))
+        return SQE_PROPERTY_COUNT;
+    sqe_property property = 0;
+    while (property < SQE_PROPERTY_COUNT &&
+           !sqe_name_equals(key + strlen(prefix), sqe_property_field(world, property)->name))
+        property++;
+    return property;
+}
+
+static sqecs_status read_json_property(json_draft *draft, sqe_property property,
+                                       sqlite3_stmt *fields)
+{
+    sqecs_world *world = draft->connection->world;
+    const sqecs_field *field = sqe_property_field(world, property);
+    if (column_is(fields, JSON_COMPONENT_TYPE, "object") ||
+        column_is(fields, JSON_COMPONENT_TYPE, "array"))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          SQE_PROPERTY_PREFIX "_%s takes one value, not an object or an array",
+                          field->name);
+    sqe_value value;
+    SQE_TRY(sqe_value_for(&world->error, field->type,
+                          sqlite3_column_value(fields, JSON_PROPERTY_VALUE), &value));
+    if (value.type == SQE_VALUE_NULL)
+        return SQECS_OK;
+    draft->has_properties = true;
+    return sqe_property_write(world, &draft->properties, property, value);
+}
+
 static sqecs_status read_json_field(json_draft *draft, sqlite3_stmt *fields)
 {
     sqecs_world *world = draft->connection->world;
     sqe_component *component = NULL;
     const char *name = NULL;
     void *row = NULL;
+    sqe_property property = property_of_key(world, fields);
+    if (property != SQE_PROPERTY_COUNT)
+        return read_json_property(draft, property, fields);
     if (!column_is(fields, JSON_ROOT_TYPE, "object") ||
         (sqlite3_column_type(fields, JSON_COMPONENT) != SQLITE_NULL &&
          !column_is(fields, JSON_COMPONENT_TYPE, "object")))
@@ -193,19 +232,21 @@ static sqecs_status spawn_from_template(sqecs_world *world, const json_draft *dr
     return sqe_spawn(world, draft->kind, (const void *const *)draft->rows.items, draft->entity);
 }
 
-static sqecs_status spawn_all_rows(sqecs_world *world, const json_draft *draft)
+static sqecs_status spawn_all_rows(sqecs_world *world, json_draft *draft)
 {
     SQE_TRY(spawn_from_template(world, draft));
+    draft->properties.entity = *draft->entity;
+    SQE_TRY(sqe_properties_store(world, &draft->properties));
     for (size_t i = template_part_count(draft); i < draft->components.count; i++)
         SQE_TRY(
             sqe_row_set(world, draft->components.items[i], *draft->entity, draft->rows.items[i]));
     return SQECS_OK;
 }
 
-/* Notifies observers only once the entity has all its components. */
+/* Notifies observers only once the entity has all its components and properties. */
 static sqecs_status spawn_and_notify(sqecs_world *world, void *argument)
 {
-    const json_draft *draft = argument;
+    json_draft *draft = argument;
     bool was_muted = world->observers->muted;
     world->observers->muted = true;
     sqecs_status status = spawn_all_rows(world, draft);
@@ -234,8 +275,9 @@ static sqecs_status draft_and_spawn(json_draft *draft, sqlite3_value *given)
     }
     if (*json)
         SQE_TRY(read_json(draft, json));
-    if (draft->components.count == template_part_count(draft))
+    if (draft->components.count == template_part_count(draft) && !draft->has_properties)
         return spawn_from_template(world, draft);
+    SQE_TRY(sqe_properties_check(world, &draft->properties, false));
     return sqe_world_attempt(world, spawn_and_notify, draft);
 }
 
@@ -243,12 +285,16 @@ sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sql
                             sqecs_entity *entity)
 {
     sqecs_world *world = connection->world;
-    json_draft draft = {.connection = connection, .kind = kind, .entity = entity};
+    json_draft draft = {.connection = connection,
+                        .kind = kind,
+                        .properties = sqe_properties_of(world, kind, 0, false),
+                        .entity = entity};
     sqecs_status status = draft_and_spawn(&draft, json);
     for (size_t i = 0; i < draft.components.count; i++) {
         sqe_row_free(&world->memory, &draft.components.items[i]->layout, draft.rows.items[i]);
         sqe_component_release(world, draft.components.items[i]);
     }
+    sqe_blob_release(draft.properties.name);
     sqe_free(&world->memory, draft.components.items);
     sqe_free(&world->memory, draft.rows.items);
     return status;

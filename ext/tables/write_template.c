@@ -1,7 +1,7 @@
 /* INSERT, UPDATE and DELETE on a template. Each SQL row is an entity, and a write builds one draft
- * row for each of the template's parts. */
+ * row for each of the template's parts, and the entity's properties from the hidden columns. */
 #include "connection/transaction.h"
-#include "tables/write.h"
+#include "tables/write_properties.h"
 #include "world/defer.h"
 #include "world/spawn.h"
 #include "world/template.h"
@@ -51,23 +51,20 @@ static sqecs_status draft_parts(const sqe_write *write, bool updating)
     return SQECS_OK;
 }
 
-static sqecs_status spawn_with_chosen_id(sqecs_world *world, void *argument)
+static sqecs_status spawn_drafts(const sqe_sql_table *table, sqe_properties *properties)
 {
-    const sqe_write *write = argument;
-    sqe_component *kind = write->table->component;
-    const void *const *rows = (const void *const *)write->table->scratch.items;
-    SQE_TRY(sqe_template_check(world, kind, rows));
-    if (sqe_entity_is_alive(world, write->key))
+    sqecs_world *world = table->world;
+    sqe_template_spawn spawn = {table->component, (const void *const *)table->scratch.items,
+                                properties};
+    if (!properties->entity && !properties->name && !properties->parent && properties->enabled)
+        return sqe_spawn(world, spawn.kind, spawn.rows, &properties->entity);
+    if (sqe_entity_is_alive(world, properties->entity))
         return SQE_REFUSE(
             world, SQECS_CONSTRAINT,
             "%s.entity: entity %" PRIu64
             " exists already, and a template spawns its own: leave out the column entity",
-            kind->name, write->key);
-    sqecs_status status = sqe_spawn_at(world, write->key);
-    if (status != SQECS_OK)
-        return SQE_EXPLAIN(world, status, "%s.entity", kind->name);
-    SQE_TRY(sqe_template_instantiate(world, kind, write->key, rows));
-    return sqe_template_notify_observers(world, kind, &write->key, 1);
+            spawn.kind->name, properties->entity);
+    return sqe_write_properties_atomically(world, properties, sqe_spawn_with_properties, &spawn);
 }
 
 static sqecs_status insert_from_template(sqe_write *write)
@@ -75,19 +72,19 @@ static sqecs_status insert_from_template(sqe_write *write)
     sqe_sql_table *table = write->table;
     SQE_TRY(draft_parts(write, false));
     uint64_t horizon = sqe_statement_horizon(table->connection);
-    sqecs_status status = write->key
-                              ? sqe_write_atomically(table->world, spawn_with_chosen_id, write)
-                              : sqe_spawn(table->world, table->component,
-                                          (const void *const *)table->scratch.items, &write->key);
+    sqe_properties properties;
+    sqecs_status status = sqe_write_draft_properties(write, false, &properties);
+    if (status == SQECS_OK)
+        status = spawn_drafts(table, &properties);
     sqe_spawning_end_scan(table->connection, horizon, status == SQECS_OK);
+    sqe_blob_release(properties.name);
     discard_drafts(table, table->component->parts.count);
-    write->rowid = (int64_t)write->key;
+    write->rowid = (int64_t)properties.entity;
     return status;
 }
 
-static sqecs_status store_changed_parts(sqecs_world *world, void *argument)
+static sqecs_status store_changed_parts(sqecs_world *world, const sqe_write *write)
 {
-    const sqe_write *write = argument;
     const sqe_sql_table *table = write->table;
     for (size_t i = 0; i < table->component->parts.count; i++) {
         sqe_component *component = table->component->parts.items[i].component;
@@ -98,12 +95,30 @@ static sqecs_status store_changed_parts(sqecs_world *world, void *argument)
     return SQECS_OK;
 }
 
+typedef struct template_update {
+    const sqe_write *write;
+    sqe_properties properties;
+} template_update;
+
+/* The properties go first, so that the parts' observers see them. But the drafts may refer to a
+ * displaced entity, so they are stored before its death clears such references. */
+static sqecs_status store_template_update(sqecs_world *world, const template_update *update)
+{
+    if (!update->properties.displaced) {
+        SQE_TRY(sqe_properties_store(world, &update->properties));
+        return store_changed_parts(world, update->write);
+    }
+    SQE_TRY(store_changed_parts(world, update->write));
+    SQE_TRY(sqe_destroy(world, update->properties.displaced));
+    return sqe_properties_store(world, &update->properties);
+}
+
 /* Defers observers' changes until the last part is stored, or a later draft would overwrite
  * them. */
-static sqecs_status store_parts_deferring(sqecs_world *world, void *write)
+static sqecs_status store_template_deferring(sqecs_world *world, void *update)
 {
     sqe_defer_begin(world);
-    return sqe_defer_end(world, store_changed_parts(world, write));
+    return sqe_defer_end(world, store_template_update(world, update));
 }
 
 static sqecs_status update_from_template(sqe_write *write)
@@ -113,7 +128,12 @@ static sqecs_status update_from_template(sqe_write *write)
     if (!sqe_entity_is_alive(table->world, write->key))
         return SQECS_OK;
     SQE_TRY(draft_parts(write, true));
-    sqecs_status status = sqe_write_atomically(table->world, store_parts_deferring, write);
+    template_update update = {.write = write};
+    sqecs_status status = sqe_write_draft_properties(write, true, &update.properties);
+    if (status == SQECS_OK)
+        status = sqe_write_properties_atomically(table->world, &update.properties,
+                                                 store_template_deferring, &update);
+    sqe_blob_release(update.properties.name);
     discard_drafts(table, table->component->parts.count);
     return status;
 }

@@ -105,8 +105,8 @@ SELECT ecs_spawn('ogre', '{"life": {"hp": 1.5}}');
 --! life.hp, 1.5
 SELECT ecs_spawn('ogre', '{"life": {"skin": "xyz"}}');
 --! life.skin, hexadecimal
-SELECT ecs_spawn('ogre', '{"tree": {}}');
---! tree, template
+SELECT ecs_spawn('ogre', '{"shot": {}}');
+--! shot, event
 SELECT ecs_spawn('place');
 --! place, template
 SELECT ecs_spawn('dragon');
