@@ -108,7 +108,10 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_phase_next,
                                      sqecs_system_describe,
                                      sqecs_phase_describe,
-                                     sqecs_system_update};
+                                     sqecs_system_update,
+                                     sqecs_enable_tree,
+                                     sqecs_normal,
+                                     sqecs_normal2};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

@@ -147,6 +147,9 @@ typedef struct sqecs_api {
     sqecs_status (*system_describe)(sqecs_world *world, const char *name, sqecs_system_desc *desc);
     sqecs_status (*phase_describe)(sqecs_world *world, const char *name, sqecs_phase_desc *desc);
     sqecs_status (*system_update)(sqecs_world *world, const sqecs_system_desc *desc);
+    sqecs_status (*enable_tree)(sqecs_world *world, sqecs_entity root, bool enabled, size_t *count);
+    double (*normal)(const sqecs_world *world, int64_t a);
+    double (*normal2)(const sqecs_world *world, int64_t a, int64_t b);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

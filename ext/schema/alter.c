@@ -33,10 +33,6 @@ static sqecs_status list_affected(alteration *work, sqe_component *altered)
     SQE_EACH_COMPONENT (table, world) {
         if (table != altered && !depends_on(table, altered))
             continue;
-        if (table != altered && table->spawner && altered->spawner)
-            return SQE_REFUSE(world, SQECS_BUSY,
-                              "the template %s has taken over its components: drop that first",
-                              table->name);
         if (!SQE_PUSH(&world->memory, &work->tables, table))
             return SQECS_NOMEM;
     }
@@ -84,6 +80,9 @@ static sqecs_status alter_tables(alteration *work)
     sqe_component *altered = sqe_catalog_find(world, work->request->name);
     if (!altered)
         return SQE_REFUSE(world, SQECS_NOT_FOUND, "no such table; ecs_components lists them");
+    if (altered->kind == SQECS_KIND_TEMPLATE)
+        SQE_TRY(
+            sqe_template_require_no_cycle(work->connection, altered, work->request->declaration));
     SQE_TRY(sqe_references_repair(world));
     SQE_TRY(list_affected(work, altered));
     SQE_TRY(render_declarations(work));

@@ -53,6 +53,10 @@ sqecs_status sqe_template_parse(sqe_arguments *arguments, const char *name, sqec
                                 sqe_component **component);
 void sqe_template_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view);
 
+/* Fails if a template would include itself under a new declaration. */
+sqecs_status sqe_template_require_no_cycle(sqe_connection *connection, const sqe_component *altered,
+                                           const char *declaration);
+
 /* spatial.c. The SQL table shows the entities that have all of the index's parts. */
 sqecs_status sqe_spatial_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,
                                sqe_component **component);

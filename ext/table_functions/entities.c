@@ -56,11 +56,13 @@ static sqecs_status list_tree(sqe_table_call *call)
         SQE_TRY(sqe_entity_argument(call->world, call->arguments[0], &root));
     if (call->count && !root)
         return SQECS_OK;
+    /* The statement may have spawned the root itself, as in ecs_tree(ecs_clone(e)). */
+    bool is_new = root && sqe_spawned_after(call->world, sqe_index_of(root), call->horizon);
     sqe_tree tree = {0};
     sqecs_status status = sqe_tree_collect(call->world, root, &tree);
     for (size_t i = 0; status == SQECS_OK && i < tree.count; i++) {
         sqe_tree_node node = tree.items[i];
-        if (root || !sqe_spawned_after(call->world, sqe_index_of(node.entity), call->horizon))
+        if (is_new || !sqe_spawned_after(call->world, sqe_index_of(node.entity), call->horizon))
             status = SQE_RESULT_ROW(call, sqe_entity_value(node.entity),
                                     sqe_entity_value(node.parent), sqe_integer(node.depth));
     }

@@ -30,7 +30,8 @@ static const struct {
      "module",
      {"USING template(component[(field = literal, ...)], ...)",
       "A list of components with starting values. Each row that you INSERT spawns an entity. The "
-      "columns are entity and <component>_<field>.",
+      "columns are entity and <component>_<field>, and the hidden ecs_name, ecs_parent and "
+      "ecs_enabled.",
       "CREATE VIRTUAL TABLE comet USING template(position, velocity(dx = 40))"}},
     {"spatial",
      "module",

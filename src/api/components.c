@@ -88,7 +88,7 @@ static sqecs_status include_given_part(sqecs_world *world, sqe_component *kind,
     const sqe_layout *layout = &listed->layout;
     sqe_part *part = sqe_component_find_part(kind, listed);
     for (uint32_t f = 0; f < layout->field_count; f++)
-        SQE_TRY(sqe_template_override(world, part, &layout->fields[f],
+        SQE_TRY(sqe_template_override(world, kind, &layout->fields[f],
                                       sqe_field_read(&layout->fields[f], given->values)));
     /* Also copy the bytes that no field covers. */
     if (!layout->blob_count)

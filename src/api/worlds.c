@@ -158,6 +158,17 @@ double sqecs_random2(const sqecs_world *world, int64_t a, int64_t b)
     return sqe_random_fraction(sqe_hash_word(hash, (uint64_t)b));
 }
 
+double sqecs_normal(const sqecs_world *world, int64_t a)
+{
+    return sqe_random_normal(sqe_hash_word(sqe_random_base(world), (uint64_t)a));
+}
+
+double sqecs_normal2(const sqecs_world *world, int64_t a, int64_t b)
+{
+    uint64_t hash = sqe_hash_word(sqe_random_base(world), (uint64_t)a);
+    return sqe_random_normal(sqe_hash_word(hash, (uint64_t)b));
+}
+
 double sqecs_wrap(double x, double low, double high)
 {
     return sqe_wrap(x, low, high);

@@ -252,7 +252,7 @@ SQECS_API sqecs_status sqecs_template_define(sqecs_world *world, const sqecs_tem
 
 /* Fills `part` with the template's part at `index`, counting from 0. Returns SQECS_NOT_FOUND after
  * the last part. An included template counts as a part, and so does each of its own parts.
- * `part->values` is valid until the template is dropped or altered. */
+ * `part->values` is valid until the template is dropped, or it or a part is altered. */
 SQECS_API sqecs_status sqecs_template_part_at(sqecs_world *world, sqecs_component kind,
                                               size_t index, sqecs_template_part *part);
 
@@ -297,6 +297,12 @@ SQECS_API sqecs_entity sqecs_parent(const sqecs_world *world, sqecs_entity entit
 /* A disabled entity is hidden from queries and systems, unless they set `include_disabled`. */
 SQECS_API sqecs_status sqecs_set_enabled(sqecs_world *world, sqecs_entity entity, bool enabled);
 SQECS_API bool sqecs_enabled(const sqecs_world *world, sqecs_entity entity);
+
+/* Enables or disables `root` and its descendants. `count`, which may be NULL, receives their
+ * number, or 0 for a dead id. A deferred call counts the tree as it is now, and changes it as it is
+ * then. */
+SQECS_API sqecs_status sqecs_enable_tree(sqecs_world *world, sqecs_entity root, bool enabled,
+                                         size_t *count);
 
 /* Called for each entity of a visit. To stop the visit, return a status other than SQECS_OK, which
  * the visiting call then returns. Changes are deferred until the visit ends. */
@@ -649,6 +655,11 @@ SQECS_API sqecs_status sqecs_run(sqecs_world *world, const char *name, double dt
  * ecs_random(a, b) in SQL. */
 SQECS_API double sqecs_random(const sqecs_world *world, int64_t a);
 SQECS_API double sqecs_random2(const sqecs_world *world, int64_t a, int64_t b);
+
+/* Like sqecs_random and sqecs_random2, and independent of them, but from the standard normal
+ * distribution: the same number as ecs_normal(a) and ecs_normal(a, b) in SQL. */
+SQECS_API double sqecs_normal(const sqecs_world *world, int64_t a);
+SQECS_API double sqecs_normal2(const sqecs_world *world, int64_t a, int64_t b);
 
 /* Returns `x` wrapped into [low, high). Returns NaN unless `low < high` and all three are
  * finite. */

@@ -2,6 +2,7 @@
 
 #include "world/entity.h"
 #include "world/grid.h"
+#include "world/properties.h"
 
 const char *sqe_column_type(const sqecs_field *field)
 {
@@ -64,6 +65,8 @@ sqecs_status sqe_columns_list(sqecs_world *world, sqe_component *component,
         SQE_TRY(add_field_columns(world, columns, source, kind == SQECS_KIND_TEMPLATE));
     if (!component)
         return add_fixed_column(world, columns, SQE_COLUMN_ENABLED, "enabled");
+    if (kind == SQECS_KIND_TEMPLATE)
+        return sqe_property_columns_add(world, columns);
     if (kind == SQECS_KIND_EVENT)
         return add_fixed_column(world, columns, SQE_COLUMN_TICK, "tick");
     return SQECS_OK;

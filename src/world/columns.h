@@ -25,14 +25,6 @@ typedef struct sqe_sql_column {
 
 typedef SQE_ARRAY(sqe_sql_column) sqe_sql_columns;
 
-/* The positions of the columns of ecs_entities. */
-enum {
-    SQE_ENTITIES_KEY,
-    SQE_ENTITIES_NAME,
-    SQE_ENTITIES_PARENT,
-    SQE_ENTITIES_ENABLED
-};
-
 /* Returns the `number`th component, from 0, whose fields are columns of the table, or NULL after
  * the last. These are a template's parts, the names and parents for ecs_entities (`component` is
  * NULL), and otherwise the component itself. */

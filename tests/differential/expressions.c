@@ -114,7 +114,7 @@ void put_number(generator *g, int depth)
             "iif(Q, N, N)|case when Q then N when Q then N else N end|case when Q then N end|"
             "case N when N then N when 1 then N else N end|cast(N as real)|cast(N as numeric)|"
             "ecs_clamp(N, N, N)|ecs_wrap(N, N, N)|ecs_wrap(N, -2, 5)|ecs_random(K)|ecs_random(N, "
-            "N)",
+            "N)|ecs_normal(K)|ecs_normal(N, N)",
             depth);
     else if (kind < 88)
         put_pattern(

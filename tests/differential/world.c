@@ -285,6 +285,19 @@ static void fill_tables(generator *g, int kinds)
     }
 }
 
+/* Lets statements name the templates' hidden columns. It comes last, since fill_tables gives a
+ * value to every column that it knows. */
+static void add_hidden_columns(generator *g)
+{
+    for (table_model *table = g->tables; table < g->tables + g->table_count; table++) {
+        if (table->kind != TABLE_TEMPLATE || table->column_count + 3 > MAX_COLUMNS || chance(g, 50))
+            continue;
+        add_column(table, &column_types[TYPE_TEXT], "ecs_name");
+        add_column(table, &column_types[TYPE_ENTITY], "ecs_parent");
+        add_column(table, &column_types[TYPE_INT32], "ecs_enabled");
+    }
+}
+
 static void spawn_entities(generator *g)
 {
     put(g,
@@ -358,4 +371,5 @@ void put_world_script(generator *g)
         put(g, "SELECT scribble('c0', entity) FROM ecs_entities");
         put_sample_filter(g, "entity", 10);
     }
+    add_hidden_columns(g);
 }

@@ -122,6 +122,15 @@ const scenario scenarios[] = {
     {"insert-at-id", .sql = "INSERT INTO boss(entity, link_target) VALUES (9000, 1)"},
     {"update-template", .sql = "UPDATE boss SET position_x = 7, velocity_dx = 7, label_words = 'z' "
                                "WHERE entity = (SELECT min(entity) FROM boss)"},
+    {"insert-template-properties",
+     .sql =
+         "REPLACE INTO boss(ecs_name, ecs_parent, ecs_enabled) VALUES ('x', 1, 0), ('leaf', 1, 1)"},
+    {"native-template-properties",
+     .sql = "SELECT ecs_exec('INSERT INTO boss(ecs_name, ecs_parent) VALUES (''x'', 1);"
+            "UPDATE boss SET ecs_parent = 2, ecs_enabled = 0')"},
+    {"spawn-properties",
+     .sql = "SELECT ecs_spawn('boss', '{\"ecs_name\": \"x\", \"ecs_parent\": 1}')"},
+    {"enable-tree", .sql = "SELECT ecs_enable_tree(1, 0)"},
     {"insert-rows", .sql = "REPLACE INTO label SELECT entity, name, x'00' FROM ecs_entities"},
     {"move-row", .sql = "UPDATE label SET entity = 70000 WHERE entity = 1"},
     {"update-rows", .sql = "UPDATE health SET hp = '1' || team, team = team + 1"},
@@ -170,6 +179,9 @@ const scenario scenarios[] = {
     {"drop", .sql = "DROP TABLE spare"},
     {"rename", .sql = "ALTER TABLE spare RENAME TO other"},
     {"alter", .sql = "SELECT ecs_alter('label', 'words TEXT, data BLOB, size INT DEFAULT 2')"},
+    {"alter-listed-template",
+     "CREATE VIRTUAL TABLE elite USING template(boss, spare(a = NULL, b = 'x'))",
+     .sql = "SELECT ecs_alter('boss', 'position(x = 2), label')"},
     {"alter-types", .sql = "SELECT ecs_alter('spare', 'a TEXT, b INT')"},
     {"add-system", .sql = "INSERT INTO ecs_systems(name, sql) VALUES ('s', 'DELETE FROM hit')"},
     {"edit-system", .sql = "UPDATE ecs_systems SET every = 2, phase = 'render' WHERE sql NOT NULL"},

@@ -15,8 +15,6 @@ INSERT INTO orc(entity) VALUES (ecs_spawn());
 --! leave out the column entity
 SELECT ecs_clone(ecs_entity('nobody'));
 --! NULL, unknown name
-SELECT ecs_spawn(NULL, ecs_json(1024));
---! orc, first argument
 SELECT * FROM ecs_added('');
 --! no such table: ''
 INSERT INTO ecs_systems(name, interval, sql) VALUES ('heal', 1 / 60, 'SELECT 1');

@@ -17,6 +17,8 @@ static void expect_reads(sqecs_world *guest)
     cr_assert_eq(sqecs_world_bytes(guest), sqecs_world_bytes(fx.world));
     cr_assert_eq(sqecs_random(guest, 1), sqecs_random(fx.world, 1));
     cr_assert_eq(sqecs_random2(guest, 1, 2), sqecs_random2(fx.world, 1, 2));
+    cr_assert_eq(sqecs_normal(guest, 1), sqecs_normal(fx.world, 1));
+    cr_assert_eq(sqecs_normal2(guest, 1, 2), sqecs_normal2(fx.world, 1, 2));
     cr_assert_eq(sqecs_component_find(guest, "Health"), fx.health);
     cr_assert(sqecs_alive(guest, child) && sqecs_enabled(guest, child));
     cr_assert_str_eq(sqecs_name(guest, child), "child");
@@ -79,6 +81,7 @@ static void expect_changes_refused(sqecs_world *guest)
              sqecs_clone(guest, child, &made), sqecs_destroy(guest, child),
              sqecs_destroy_many(guest, 1, &child), sqecs_set_name(guest, child, "other"),
              sqecs_set_parent(guest, child, 0), sqecs_set_enabled(guest, child, false),
+             sqecs_enable_tree(guest, child, false, NULL),
              sqecs_add(guest, child, fx.velocity, &value),
              sqecs_add_many(guest, 1, &child, fx.velocity, &value),
              sqecs_set(guest, child, fx.position, &value),

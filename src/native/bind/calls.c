@@ -8,6 +8,7 @@
 static const char *const function_advice[][2] = {
     {"ecs_spawn", "INSERT into a template spawns natively"},
     {"ecs_destroy", "DELETE FROM ecs_entities destroys natively"},
+    {"ecs_enable_tree", "an UPDATE of ecs_entities.enabled over ecs_tree() runs natively"},
 };
 
 static sqe_function_kind kind_of_function(sqe_binder *binder, const char *name, size_t arguments)

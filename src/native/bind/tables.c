@@ -61,6 +61,8 @@ static void add_world_columns(sqe_binder *binder, sqe_relation *relation)
     for (size_t i = 0; i < columns.count; i++) {
         sqe_attribute attribute = attribute_of_column(compiler, relation, &columns.items[i]);
         SQE_APPEND(compiler, &relation->columns, attribute);
+        if (attribute.hidden && attribute.component)
+            SQE_APPEND(compiler, &binder->statement->reads, attribute.component);
     }
     sqe_free(&compiler->world->memory, columns.items);
 }

@@ -91,7 +91,7 @@ enum {
     X(MULTIPLY_ADD_STORE, multiply_add_store, 4, SQE_NO_RESULT)                         \
     X(KEEP, keep, 1, SQE_NO_RESULT)
 
-/* The kernels in scalar.c, integers.c, entities.c and gather.c, which are built only once. */
+/* The kernels in scalar.c, normal.c, integers.c, entities.c and gather.c, built only once. */
 #define SQE_SCALAR_OPERATIONS(X)                              \
     X(CONSTANT, constant, 0, 0)                               \
     X(PARAMETER, parameter, 0, 0)                             \
@@ -99,6 +99,7 @@ enum {
     X(MATH_OF_TWO, math_of_two, 2, SQE_LANEWISE | SQE_COSTLY) \
     X(RANDOM_FOLD, random_fold, 3, SQE_LANEWISE | SQE_COSTLY) \
     X(RANDOM_FOLD_TEXT, random_fold_text, 2, SQE_COSTLY)      \
+    X(NORMAL, normal, 1, SQE_LANEWISE | SQE_COSTLY)           \
     X(TEXT_EQUAL, text_equal, 2, SQE_COSTLY)                  \
     X(TEXT_LESS, text_less, 2, SQE_COSTLY)                    \
     X(BITWISE, bitwise, 2, SQE_LANEWISE)                      \

@@ -1,4 +1,5 @@
 /* INSERT into a component, a template or an event. */
+#include "native/operators/written_properties.h"
 #include "native/operators/written_rows.h"
 
 #include "world/events.h"
@@ -20,7 +21,9 @@ static sqecs_status insert_one_row(sqe_execution *execution, sqecs_entity entity
     if (target->kind == SQECS_KIND_EVENT)
         return sqe_event_emit(execution->world, target, rows[0], NULL);
     if (target->kind == SQECS_KIND_TEMPLATE)
-        return sqe_spawn(execution->world, target, (const void *const *)rows, &entity);
+        return execution->plan->writes.count > target->parts.count
+                   ? sqe_written_properties_spawn(execution, rows)
+                   : sqe_spawn(execution->world, target, (const void *const *)rows, &entity);
     return execution->plan->conflict == SQE_CONFLICT_REPLACE
                ? sqe_row_set(execution->world, target, entity, rows[0])
                : sqe_row_add(execution->world, target, entity, rows[0]);
@@ -53,14 +56,17 @@ bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
     const sqe_component *target = plan->target;
     bool is_keyed = target->kind == SQECS_KIND_COMPONENT;
     bool ignores = plan->conflict == SQE_CONFLICT_IGNORE;
-    bool is_observed = sqe_writes_are_observed(plan);
+    bool is_observed = sqe_writes_are_observed(plan) || sqe_displacing_is_observed(execution);
     void **drafts = sqe_written_rows_alloc(execution);
     if (!drafts || (is_observed && is_keyed && !ignores && !can_insert_all_rows(execution, result)))
+        return false;
+    if (!sqe_written_names_are_free(execution, result, drafts))
         return false;
     for (size_t w = 0; w < plan->writes.count; w++) {
         const sqe_layout *layout = &plan->writes.items[w].component->layout;
         sqe_copy_small(drafts[w],
-                       target->spawner ? sqe_template_row(target, NULL, w) : layout->defaults,
+                       w < target->parts.count ? sqe_template_row(target, NULL, w)
+                                               : layout->defaults,
                        layout->size);
     }
     for (size_t row = 0; row < result->count; row++) {

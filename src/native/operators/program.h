@@ -293,6 +293,9 @@ struct sqe_plan {
     bool may_need_wide;
     bool trusts_references; /* the plan assumes that no ENTITY field dangles */
     bool reads_derived;     /* the plan reads data derived from tables that it does not name */
+    /* The statement is an INSERT that names entities, and SQLite would compute its later rows after
+     * it has inserted the earlier ones. */
+    bool names_while_reading;
     const char *warning;
     sqe_host_insert insert; /* used if `insert.head` is set */
     sqe_read_write_set read_write_set;

@@ -1,33 +1,11 @@
-/* The UPDATEs that go row by row: of ecs_entities, of events, and of tables that have an
+/* The UPDATEs that go row by row: of entities' properties, of events, and of tables that have an
  * observer. */
+#include "native/operators/written_properties.h"
 #include "native/operators/written_rows.h"
 
 #include "world/defer.h"
 #include "world/entity.h"
 #include "world/rows.h"
-
-/* Stores an entity's name, parent or enabled flag. Each is a built-in component, in which the
- * default value is stored as no row. */
-static sqecs_status store_property(sqecs_world *world, sqe_component *property, sqecs_entity entity,
-                                   const void *row)
-{
-    bool is_present = false;
-    if (property == world->entities->names) {
-        const sqecs_blob *name = sqe_row_blob(row, property->layout.fields);
-        if (name && strlen(name->bytes) != name->size)
-            return SQECS_CONSTRAINT;
-        is_present = name && name->size > 0;
-    } else {
-        is_present = property == world->entities->parents ? *(const sqecs_entity *)row != 0
-                                                          : !*(const uint8_t *)row;
-    }
-    if (!is_present)
-        return sqe_row_remove(world, property, entity);
-    const void *old = sqe_row_get(world, property, entity);
-    if (old && sqe_row_equals(&property->layout, old, row))
-        return SQECS_OK;
-    return sqe_row_set(world, property, entity, property == world->entities->disabled ? NULL : row);
-}
 
 /* An observer may have removed the row since it was chosen. */
 static const void *row_to_update(const sqecs_world *world, const sqe_component *component,
@@ -42,7 +20,7 @@ static sqecs_status store_updated_row(sqecs_world *world, sqe_component *compone
                                       sqecs_entity entity, const void *draft)
 {
     if (component->builtin)
-        return store_property(world, component, entity, draft);
+        return SQECS_OK;
     const void *old = row_to_update(world, component, entity);
     if (component->kind == SQECS_KIND_EVENT)
         return sqe_row_store(world, component, sqe_index_of(entity), draft);
@@ -66,6 +44,8 @@ static sqecs_status update_one_row(sqe_execution *execution, const sqe_buffer *r
             sqe_copy_small(drafts[w], old, component->layout.size);
     }
     sqe_written_rows_fill(plan, result, row, drafts);
+    if (sqe_writes_properties(plan))
+        SQE_TRY(sqe_written_properties_update(execution, entity, drafts));
     sqecs_status status = SQECS_OK;
     sqe_defer_begin(world);
     for (size_t w = 0; status == SQECS_OK && w < plan->writes.count; w++)

@@ -6,6 +6,7 @@
 #include "world/entity.h"
 #include "world/index.h"
 #include "world/observers.h"
+#include "world/properties.h"
 #include "world/template.h"
 
 /* The pipeline that produces the statement's rows, and the values to write or deliver. */
@@ -32,6 +33,24 @@ static size_t write_of(sqe_plan *plan, sqe_component *component)
     plan->trusts_references |= component->has_references;
     plan->writes.items[plan->writes.count].component = component;
     return plan->writes.count++;
+}
+
+/* Returns whether the column is an entity's name, parent or enabled flag. */
+static bool is_property(const sqe_attribute *column)
+{
+    return column->kind == SQE_ATTRIBUTE_ENABLED ||
+           (column->component && column->component->builtin);
+}
+
+static bool sets_names(const sqecs_world *world, const sqe_statement *statement)
+{
+    for (size_t i = 0; statement->target && i < statement->columns.count; i++) {
+        const sqe_attribute *column =
+            sqe_relation_column(statement->target, statement->columns.items[i]);
+        if (column && column->component == world->entities->names)
+            return true;
+    }
+    return false;
 }
 
 /* Returns the target's column that `names` lists at `position`, or NULL if it is listed again
@@ -94,7 +113,8 @@ static void plan_assignments(statement_plan *planned, bool by_rows)
         if (!column)
             continue;
         sqe_typed value = sqe_plan_value(planner, statement->select->results.items[i]);
-        bool may_lack_part = statement->target->component && statement->target->component->spawner;
+        bool may_lack_part = statement->target->component &&
+                             statement->target->component->spawner && !is_property(column);
         if (!by_rows)
             add_store(planned, column, value);
         else
@@ -117,7 +137,8 @@ static bool is_written_by_rows(const sqecs_world *world, const sqe_statement *st
     for (size_t i = 0; i < statement->columns.count; i++) {
         const sqe_attribute *column =
             sqe_relation_column(statement->target, statement->columns.items[i]);
-        by_rows |= column && column->component && column->component->observers.count;
+        by_rows |= column && (is_property(column) ||
+                              (column->component && column->component->observers.count));
     }
     return by_rows;
 }
@@ -150,6 +171,11 @@ static sqe_ref plan_update_or_delete(statement_plan *planned)
     if (sqe_select_is_aggregate(select) || select->window_calls.count)
         SQE_DECLINE(compiler,
                     "an aggregate is compiled only in a subquery; write (SELECT ... FROM ...)");
+    /* A name that is in use hands the statement back midway, which observers must not see. */
+    if (statement->conflict == SQE_CONFLICT_REPLACE && statement->target->component &&
+        compiler->world->observers->count && sets_names(compiler->world, statement))
+        SQE_DECLINE(compiler, "OR REPLACE on ecs_name is not compiled in a world with observers; "
+                              "update ecs_entities.name");
     sqe_plan_joins(planner, &(sqe_block){select->sources, select->terms, false, true},
                    &planned->pipeline);
     if (compiler->stopped)
@@ -201,18 +227,34 @@ static void plan_destruction(statement_plan *planned, const sqe_typed *values)
 
 /* ---- INSERT ---- */
 
+static sqe_value default_of(sqe_plan *plan, const sqe_attribute *column)
+{
+    if (is_property(column))
+        return column->kind == SQE_ATTRIBUTE_ENABLED ? sqe_integer(1) : sqe_null();
+    const void *defaults =
+        plan->target->spawner
+            ? sqe_template_row(plan->target, NULL, write_of(plan, column->component))
+            : column->component->layout.defaults;
+    return sqe_field_read(column->field, defaults);
+}
+
 static sqe_typed or_default(sqe_compiler *compiler, sqe_typed value, const sqe_attribute *column)
 {
-    const sqe_component *target = compiler->plan->target;
-    const void *defaults =
-        target->spawner
-            ? sqe_template_row(target, NULL, write_of(compiler->plan, column->component))
-            : column->component->layout.defaults;
-    sqe_value given = sqe_field_read(column->field, defaults);
+    sqe_value given = default_of(compiler->plan, column);
     if (given.type == SQE_VALUE_NULL || value.never_null)
         return value;
     return sqe_typed_pick(compiler, sqe_typed_is_null(compiler, value),
                           sqe_typed_literal(compiler, given), value);
+}
+
+/* Returns false for a select that reads no table or only a singleton, and for VALUES of one row. */
+static bool may_give_several_rows(const sqe_select *select)
+{
+    if (select->from.count != 1)
+        return select->from.count > 1;
+    const sqe_relation *source = select->from.items[0];
+    return source->arms.count == 1 ? source->arms.items[0]->from.count > 0
+                                   : source->kind != SQE_RELATION_SINGLETON;
 }
 
 /* Returns the name of the column that each result goes into. */
@@ -328,7 +370,10 @@ void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)
     plan->target = statement->target ? statement->target->component : NULL;
     plan->target_name =
         sqe_compiler_keep_text(compiler, statement->target ? statement->target->name : "");
-    size_t most_writes = SQE_MAX(3U, plan->target ? plan->target->parts.count : 0);
+    plan->names_while_reading = statement->kind == SQE_INSERT &&
+                                may_give_several_rows(statement->select) &&
+                                sets_names(compiler->world, statement);
+    size_t most_writes = SQE_PROPERTY_COUNT + (plan->target ? plan->target->parts.count : 0);
     plan->writes.items = sqe_compiler_keep(compiler, most_writes * sizeof(sqe_write_target));
     sqe_planner *planner = sqe_compiler_scratch(compiler, sizeof *planner);
     sqe_graph_start(compiler);
