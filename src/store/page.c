@@ -338,8 +338,8 @@ sqecs_status sqe_page_make_room(sqe_page_pool *pool, sqe_page **page, uint32_t s
     return SQECS_OK;
 }
 
-/* Fills `rows` with `count` copies of `row`, doubling the filled part at each step. */
-static void repeat_row(unsigned char *rows, const void *row, size_t row_size, size_t count)
+/* Doubles the filled part at each step. */
+void sqe_rows_repeat(unsigned char *rows, const void *row, size_t row_size, size_t count)
 {
     size_t bytes = row_size * count;
     memcpy(rows, row, row_size);
@@ -382,7 +382,7 @@ sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_m
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
         filled->start[g + 1] = (uint16_t)(filled->start[g] + group_count(filled, g));
     filled->packed = true;
-    repeat_row(filled->rows, row, row_size, count);
+    sqe_rows_repeat(filled->rows, row, row_size, count);
     if (page)
         copy_rows_among(filled, page, added, row_size);
     visit_rows(pool->layout, filled, sqe_rows_retain);

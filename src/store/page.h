@@ -254,6 +254,23 @@ SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
 /* Frees the spare pages. */
 void sqe_page_pool_drain(sqe_page_pool *pool);
 
+/* Fills `rows` with `count` copies of `row`. */
+void sqe_rows_repeat(unsigned char *rows, const void *row, size_t row_size, size_t count);
+
+/* ---- padding.c ---- */
+
+/* Fills an array with a row for each slot: that of `source`, which may be NULL, or else `row`. */
+void sqe_rows_spread(unsigned char *rows, const sqe_page *source, size_t row_size, const void *row);
+
+/* Gives every slot of a new page of full capacity a row, as sqe_rows_spread does. If `row` is NULL,
+ * the rows are left uninitialised. Their text and blobs are not retained. Any thread may call this.
+ */
+void sqe_page_copy_padded(sqe_page *page, const sqe_page *source, size_t row_size, const void *row);
+
+/* Removes from a page that sqe_page_copy_padded filled the rows that equal the layout's defaults.
+ * `*page` becomes a smaller page if few remain, and NULL if none does. */
+sqecs_status sqe_page_drop_defaults(sqe_page_pool *pool, sqe_page **page);
+
 /* ---- gather.c ---- */
 
 /* Copies the rows of `slots` to a plain array, or back from one. Each slot must have a row. */

@@ -87,6 +87,12 @@ static sqe_leaf *make_leaf(sqe_table *table, uint32_t page_number)
     return branch->leaves[leaf];
 }
 
+sqecs_status sqe_table_reserve_entry(sqe_table *table, uint32_t page_number)
+{
+    return sqe_table_leaf(table, page_number) || make_leaf(table, page_number) ? SQECS_OK
+                                                                               : SQECS_NOMEM;
+}
+
 /* Puts `page`, which may be NULL, in the directory and stamps its entry. It changes no reference
  * count, of either the old page or the new. */
 static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
@@ -119,7 +125,7 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
  * its directory entry, or NULL on failure. */
 static sqe_entry *journal_page(sqe_table *table, uint32_t page_number)
 {
-    if (!sqe_table_leaf(table, page_number) && !make_leaf(table, page_number))
+    if (sqe_table_reserve_entry(table, page_number) != SQECS_OK)
         return NULL;
     sqe_entry *entry = sqe_table_entry(table, page_number);
     sqe_store *store = table->store;

@@ -356,6 +356,10 @@ sqecs_status sqe_table_install(sqe_table *table, uint32_t page_number, sqe_page 
  * which must be the only one. The page is then open, and this is not a bulk change. */
 sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page *page);
 
+/* Makes the directory's entry for a page, so that sqe_table_replace needs only room in the
+ * journal. */
+sqecs_status sqe_table_reserve_entry(sqe_table *table, uint32_t page_number);
+
 /* Removes every row. A failure may leave some, so call it under a mark. It cannot fail for a table
  * that is SQE_DERIVED. */
 sqecs_status sqe_table_clear(sqe_table *table);

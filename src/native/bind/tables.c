@@ -35,6 +35,8 @@ static sqe_attribute attribute_of_column(sqe_compiler *compiler, const sqe_relat
         attribute.field = sqe_layout_find(&sqe_event_stamp_layout, column->name);
         break;
     case SQE_COLUMN_AXIS:
+        attribute.kind = SQE_ATTRIBUTE_AXIS;
+        break;
     case SQE_COLUMN_KEY:
         attribute.kind = SQE_ATTRIBUTE_KEY;
         break;
@@ -76,11 +78,15 @@ static void open_entities(sqe_binder *binder, sqe_relation *relation)
 
 static void open_component(sqe_binder *binder, sqe_relation *relation, sqe_component *component)
 {
+    static const sqe_relation_kind kinds[] = {[SQECS_KIND_COMPONENT] = SQE_RELATION_KEYED,
+                                              [SQECS_KIND_SINGLETON] = SQE_RELATION_SINGLETON,
+                                              [SQECS_KIND_EVENT] = SQE_RELATION_EVENTS,
+                                              [SQECS_KIND_TEMPLATE] = SQE_RELATION_KEYED,
+                                              [SQECS_KIND_RELATION] = SQE_RELATION_TUPLES,
+                                              [SQECS_KIND_GRID] = SQE_RELATION_GRID};
     relation->component = component;
     relation->table = &component->rows;
-    relation->kind = sqe_component_is_keyed(component)     ? SQE_RELATION_KEYED
-                     : component->kind == SQECS_KIND_EVENT ? SQE_RELATION_EVENTS
-                                                           : SQE_RELATION_SINGLETON;
+    relation->kind = kinds[component->kind];
     add_world_columns(binder, relation);
 }
 
@@ -107,7 +113,7 @@ static bool open_world_table(sqe_binder *binder, sqe_relation *relation)
     if (relation->is_call && (component || sqe_name_equals(relation->name, "ecs_entities")))
         SQE_DECLINE(binder->compiler, "%s is not compiled with arguments; use WHERE",
                     relation->name);
-    if (component && component->kind < SQECS_KIND_SPATIAL)
+    if (component && component->kind != SQECS_KIND_SPATIAL)
         open_component(binder, relation, component);
     else if (sqe_name_equals(relation->name, "ecs_entities"))
         open_entities(binder, relation);

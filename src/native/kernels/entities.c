@@ -1,4 +1,4 @@
-/* The kernels that find entities, by slot or by name, and a singleton's row. */
+/* The kernels that find entities by slot or by name, the indices of rows, and a singleton's row. */
 #include "native/kernels/fields.h"
 #include "world/entity.h"
 #include "world/index.h"
@@ -19,10 +19,11 @@ static double *list_indices(uint64_t slots, double first, double *lanes)
     return lanes;
 }
 
-bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
+/* Outputs the index of each of the batch's slots, with its generation unless `generations` is NULL.
+ */
+SQE_INLINE bool output_ids(const sqe_instruction *step, const sqe_batch *batch,
+                           const sqe_page *generations)
 {
-    const sqe_page *generations =
-        sqe_table_page(&batch->world->entities->generations, batch->page_number);
     double *out = sqe_output_of(step, batch);
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
         uint64_t slots = sqe_mask_group(batch->slots, g);
@@ -48,10 +49,23 @@ bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
     return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
 }
 
+bool sqe_kernel_entity(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return output_ids(step, batch,
+                      sqe_table_page(&batch->world->entities->generations, batch->page_number));
+}
+
+bool sqe_kernel_index(const sqe_instruction *step, const sqe_batch *batch)
+{
+    return output_ids(step, batch, NULL);
+}
+
 bool sqe_kernel_single_row(const sqe_instruction *step, const sqe_batch *batch)
 {
     sqe_rows *rows = sqe_output_of(step, batch);
-    *rows = (sqe_rows){.first = (unsigned char *)sqe_table_row(step->operation.subject, 0)};
+    const sqe_table *table = step->operation.subject;
+    const void *row = step->operation.detail ? table->layout->defaults : sqe_table_row(table, 0);
+    *rows = (sqe_rows){.first = (unsigned char *)row};
     return rows->first != NULL;
 }
 

@@ -57,14 +57,17 @@ static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *pag
     }
 }
 
-/* Lists the rows one by one, for a sparse batch or one in which some rows are missing. */
-static SQE_NOINLINE PACKED_TARGET void
-PACKED(list_some_rows)(const sqe_page *page, const sqe_batch *batch, sqe_rows *rows)
+/* Lists the rows one by one, for a sparse batch or one in which some rows are missing. Unless
+ * `stand_in` is NULL, it is listed for those. */
+static SQE_NOINLINE PACKED_TARGET void PACKED(list_some_rows)(const sqe_page *page,
+                                                              const sqe_batch *batch,
+                                                              sqe_rows *rows,
+                                                              unsigned char *stand_in)
 {
     unsigned char **list = rows->list;
     size_t stride = rows->stride;
-    for (size_t i = 0, count = batch->count; rows->has_missing && i < count; i++)
-        list[i] = SQE_MISSING_ROW;
+    for (size_t i = 0, count = batch->count; stand_in && i < count; i++)
+        list[i] = stand_in;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++) {
         uint64_t slots = sqe_mask_group(batch->slots, g);
         sqe_page_group group = sqe_page_group_at(page, g, stride);
@@ -86,19 +89,13 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
     uint64_t missing = !page;
     for (uint32_t g = batch->first_group; page && g <= batch->last_group; g++)
         missing |= sqe_mask_group(slots, g) & ~sqe_mask_group(sqe_page_slots(page), g);
-    *rows = (sqe_rows){.stride = table->row_size, .has_missing = missing != 0};
-    if (!missing) {
-        uint32_t first = batch->first_group * SQE_GROUP_SLOTS +
-                         sqe_lowest_bit(sqe_mask_group(slots, batch->first_group));
-        uint32_t last = batch->last_group * SQE_GROUP_SLOTS +
-                        sqe_highest_bit(sqe_mask_group(slots, batch->last_group));
-        if (sqe_page_is_one_array(page, first, last, batch->count))
-            rows->first = sqe_page_row(page, first, rows->stride);
-    }
-    if (rows->first)
-        return true;
-    if (missing || batch->count < 12 * (batch->last_group - batch->first_group + 2))
-        PACKED(list_some_rows)(page, batch, rows);
+    bool has_defaults = step->operation.detail == SQE_ROWS_OR_DEFAULTS;
+    unsigned char *stand_in = has_defaults ? (void *)table->layout->defaults : SQE_MISSING_ROW;
+    *rows = (sqe_rows){.stride = table->row_size, .has_missing = missing && !has_defaults};
+    if (!missing && sqe_batch_is_one_array(batch, page))
+        rows->first = sqe_page_row(page, sqe_batch_first_slot(batch), rows->stride);
+    else if (missing || batch->count < 12 * (batch->last_group - batch->first_group + 2))
+        PACKED(list_some_rows)(page, batch, rows, missing ? stand_in : NULL);
     else
         PACKED(list_all_rows)(page, batch, rows);
     return true;
@@ -197,6 +194,21 @@ static inline PACKED_TARGET void PACKED(indices_of_keys)(const double *keys, siz
     }
 }
 
+/* Finishes a FIND with SQE_FIND_INDEX, which has looked up the index 0 for each NULL key. */
+static inline PACKED_TARGET void
+PACKED(fill_in_defaults)(const sqe_table *table, const double *keys, size_t count, sqe_rows *rows)
+{
+    unsigned char *defaults = (void *)table->layout->defaults;
+    unsigned char **restrict list = rows->list;
+    uintptr_t has_null = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned char *row = list[i] == SQE_MISSING_ROW ? defaults : list[i];
+        list[i] = keys[i] == keys[i] ? row : SQE_MISSING_ROW;
+        has_null |= -(uintptr_t)(keys[i] != keys[i]);
+    }
+    rows->has_missing = has_null;
+}
+
 static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table *table = step->operation.subject;
@@ -222,6 +234,8 @@ static PACKED_TARGET bool PACKED(find)(const sqe_instruction *step, const sqe_ba
     } else {
         rows->has_missing = PACKED(find_rows)(table, indices, batch->count, false, rows->list);
     }
+    if (step->operation.detail & SQE_FIND_INDEX)
+        PACKED(fill_in_defaults)(table, keys, batch->count, rows);
     return (!hidden && (step->operation.detail & SQE_FIND_LIVE)) ||
            PACKED(check_found)(step, batch, hidden);
 }

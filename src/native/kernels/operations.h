@@ -66,6 +66,7 @@ enum {
     X(MIN, min, 2, SQE_LANEWISE)                                                        \
     X(MAX, max, 2, SQE_LANEWISE)                                                        \
     X(WRAP, wrap, 3, SQE_LANEWISE)                                                      \
+    X(COORDINATE, coordinate, 2, SQE_LANEWISE)                                          \
     X(PICK, pick, 3, SQE_LANEWISE)                                                      \
     X(LESS, less, 2, SQE_LANEWISE)                                                      \
     X(AT_MOST, at_most, 2, SQE_LANEWISE)                                                \
@@ -109,6 +110,7 @@ enum {
     X(ROUNDING_ERROR, rounding_error, 1, SQE_LANEWISE)        \
     X(LOAD_INTEGER, load_integer, 1, 0)                       \
     X(ENTITY, entity, 0, SQE_PAGED)                           \
+    X(INDEX, index, 0, SQE_PAGED)                             \
     X(SINGLE_ROW, single_row, 0, SQE_GIVES_ROWS)              \
     X(NAMED, named, 1, SQE_BROADCAST_INPUT | SQE_COSTLY)      \
     X(ROW_NUMBERS, row_numbers, 0, 0)                         \
@@ -122,6 +124,9 @@ enum {
     X(QUEUE, queue, 2, 0)                                   \
     X(SEARCH, search, 4, SQE_HAS_STATE)                     \
     X(INDEX_JOIN, index_join, 0, SQE_HAS_STATE)             \
+    X(KEY_LOOKUP, key_lookup, 0, SQE_COSTLY)                \
+    X(KEY_POSITION, key_position, 0, SQE_COSTLY)            \
+    X(ORDERED_ROW, ordered_row, 1, SQE_BROADCAST_INPUT)     \
     X(ANCESTORS, ancestors, 1, 0)                           \
     X(TREE, tree, 1, SQE_HAS_STATE)                         \
     X(CHANGES, changes, 0, SQE_SERIAL)                      \
@@ -171,7 +176,16 @@ enum {
     SQE_FIND_VISIBLE = 1, /* skip hidden entities */
     SQE_FIND_LIVE = 2,    /* each key is NULL or the id of a live entity */
     /* Hand the statement back to SQLite if it might itself spawn a missing id. */
-    SQE_FIND_SPAWNING = 4
+    SQE_FIND_SPAWNING = 4,
+    /* Each key is NULL or the index of a row. Where the table has none, as for a cell that was
+     * never written, its defaults are found. */
+    SQE_FIND_INDEX = 8
+};
+
+/* As the `detail` of ROWS, the table's defaults stand in for the rows that it lacks. As that of
+ * SINGLE_ROW, they are the row. */
+enum {
+    SQE_ROWS_OR_DEFAULTS = 1
 };
 
 /* The `subject` of MATH and MATH_OF_TWO. */
@@ -211,6 +225,20 @@ typedef struct sqe_batch {
     sqe_mask *slots;
     sqe_morsel *morsel;
 } sqe_batch;
+
+/* These two are for a batch that comes straight from a scan. The page must have all its slots. */
+SQE_INLINE uint32_t sqe_batch_first_slot(const sqe_batch *batch)
+{
+    return batch->first_group * SQE_GROUP_SLOTS +
+           sqe_lowest_bit(sqe_mask_group(batch->slots, batch->first_group));
+}
+
+SQE_INLINE bool sqe_batch_is_one_array(const sqe_batch *batch, const sqe_page *page)
+{
+    uint32_t last = batch->last_group * SQE_GROUP_SLOTS +
+                    sqe_highest_bit(sqe_mask_group(batch->slots, batch->last_group));
+    return sqe_page_is_one_array(page, sqe_batch_first_slot(batch), last, batch->count);
+}
 
 typedef struct sqe_instruction sqe_instruction;
 

@@ -78,6 +78,8 @@ KERNEL(round, PICK(MAGNITUDE(a) > 0x1p52, a,
                    PACK_TRUNC(a + PICK(a < 0, BROADCAST(-0.5), BROADCAST(0.5))) + 0.0))
 KERNEL(min, NULL_WHERE(NULLS(a), PICK(a < b, a, b)))
 KERNEL(max, NULL_WHERE(NULLS(b), PICK(a < b, b, a)))
+/* Copies a if it is a coordinate along an axis of the size b, and otherwise gives NULL. */
+KERNEL(coordinate, NULL_WHERE(~((a >= 0) & (a < b) & (PACK_TRUNC(a) == a)), a + 0.0))
 KERNEL(pick, PICK(a, b, c))
 
 KERNEL(less, a < b)

@@ -98,6 +98,7 @@ struct sqe_execution {
     sqe_buffer *buffer; /* the buffer that the pass fills */
     size_t morsel_count;
     double row_count;
+    uint64_t cells_in_box; /* of the last scan of a grid */
 
     /* Used while workers run in parallel. */
     const void *world_thread; /* identifies the thread that polls the host; NULL if none does */
@@ -151,6 +152,12 @@ SQE_INLINE bool sqe_worker_poll(sqe_worker *worker, size_t row)
 {
     return SQE_LIKELY((row + 1) % SQE_ROWS_PER_POLL != 0) ||
            sqe_worker_count_work(worker, SQE_OPERATIONS_PER_CHARGE);
+}
+
+/* Returns the number in a uniform register. */
+SQE_INLINE double sqe_uniform_real(const sqe_worker *worker, uint32_t offset)
+{
+    return *(const double *)(const void *)(worker->frame + offset);
 }
 
 SQE_INLINE bool sqe_routine_run(const sqe_routine *routine, const sqe_batch *batch)
@@ -217,6 +224,10 @@ bool sqe_delete_rows(sqe_execution *execution, const sqe_buffer *result, int64_t
 
 bool sqe_update_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows);
 bool sqe_insert_rows(sqe_execution *execution, const sqe_buffer *result, int64_t *rows);
+
+/* freestanding.c: any write to a relation or a grid but an UPDATE of whole pages. `result` is NULL
+ * for a DELETE of the morsels' slots. */
+bool sqe_write_freestanding(sqe_execution *execution, const sqe_buffer *result, int64_t *rows);
 
 /* ---- host.c ---- */
 

@@ -158,7 +158,7 @@ bool sqe_kernel_host_call(const sqe_instruction *step, const sqe_batch *batch)
 sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host,
                                  const sqe_assumption *assumption, bool *holds)
 {
-    size_t driving = assumption->drivers.count ? SIZE_MAX : 0;
+    size_t driving = assumption->drivers.count ? SIZE_MAX : (size_t)assumption->driving_cells;
     for (size_t i = 0; i < assumption->drivers.count; i++)
         driving = SQE_MIN(driving, assumption->drivers.items[i]->count);
     double rows = fmax(assumption->floor, assumption->factor * (double)driving);
@@ -168,6 +168,10 @@ sqecs_status sqe_assumption_test(sqecs_world *world, const sqe_native_host *host
             return SQECS_OK;
         SQE_TRY(sqe_index_catch_up(world, assumption->component, assumption->index));
         *holds = (double)assumption->index->rings.count > assumption->key_factor * (double)driving;
+        return SQECS_OK;
+    }
+    if (!assumption->row_at_offset) {
+        *holds = assumption->fixed_rows > rows;
         return SQECS_OK;
     }
     sqe_host_cursor *cursor = assumption->row_at_offset->cursor;

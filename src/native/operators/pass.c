@@ -4,6 +4,7 @@
 #include "spatial/spatial.h"
 #include "world/entity.h"
 #include "world/index.h"
+#include "world/primary_key.h"
 
 enum {
     RANGE_MORSEL_ROWS = 1024,
@@ -33,11 +34,26 @@ static sqe_batch batch_of(sqe_worker *worker)
                        .count = 1};
 }
 
+static bool uses_key_order(const sqe_table_function_call *function)
+{
+    return function->op == SQE_OP_KEY_POSITION || function->op == SQE_OP_ORDERED_ROW;
+}
+
+static bool index_is_prepared(const sqe_execution *execution,
+                              const sqe_table_function_call *function)
+{
+    if (uses_key_order(function))
+        return !sqe_key_order_lags(function->component);
+    if (function->index)
+        return !sqe_index_lags(function->component, function->index);
+    return (execution->prepared & sqe_bit(function->number)) &&
+           !sqe_spatial_needs_rebuild(function->component);
+}
+
 bool sqe_worker_prepare_index(sqe_worker *worker, const sqe_table_function_call *function)
 {
     sqe_execution *execution = worker->execution;
-    if ((execution->prepared & sqe_bit(function->number)) &&
-        (function->index || !sqe_spatial_needs_rebuild(function->component)))
+    if (index_is_prepared(execution, function))
         return true;
     if (worker->in_parallel) {
         worker->stale_index_call = function;
@@ -47,6 +63,8 @@ bool sqe_worker_prepare_index(sqe_worker *worker, const sqe_table_function_call 
     }
     execution->prepared |= sqe_bit(function->number);
     sqecs_world *world = execution->world;
+    if (uses_key_order(function))
+        return sqe_execution_check(execution, sqe_key_order_catch_up(world, function->component));
     return sqe_execution_check(
         execution, function->index ? sqe_index_catch_up(world, function->component, function->index)
                                    : sqe_spatial_prepare(world, function->component));
@@ -66,11 +84,6 @@ static bool run_prelude(sqe_execution *execution, const sqe_prelude *prelude)
         return false;
     sqe_batch batch = batch_of(execution->worker);
     return sqe_routine_run(&prelude->routine, &batch);
-}
-
-static double uniform_real(const sqe_worker *worker, uint32_t offset)
-{
-    return *(const double *)(const void *)(worker->frame + offset);
 }
 
 static void clear_states(const sqe_pass *pass, const sqe_worker *worker)
@@ -98,7 +111,7 @@ bool sqe_pass_begin(sqe_execution *execution, const sqe_pass *pass)
     clear_states(pass, worker);
     if (pass->scan.required.count)
         return sqe_scan_list_morsels(execution);
-    double count = pass->range_count ? uniform_real(worker, pass->range_count) : 1;
+    double count = pass->range_count ? sqe_uniform_real(worker, pass->range_count) : 1;
     execution->row_count = count > 0 ? fmin(count, (double)(SIZE_MAX / 2)) : 0;
     execution->morsel_count = (size_t)ceil(execution->row_count / RANGE_MORSEL_ROWS);
     return true;
@@ -111,7 +124,7 @@ static bool run_range_morsel(sqe_batch *batch, size_t number)
     if (!pass->range_count)
         return sqe_routine_run(&pass->routine, batch);
     double skipped = (double)number * RANGE_MORSEL_ROWS;
-    double next = uniform_real(batch->worker, pass->range_first) + skipped;
+    double next = sqe_uniform_real(batch->worker, pass->range_first) + skipped;
     double *positions = (void *)(batch->frame + pass->positions);
     for (uint32_t left = (uint32_t)fmin(execution->row_count - skipped, RANGE_MORSEL_ROWS);
          left > 0; left -= batch->count) {

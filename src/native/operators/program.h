@@ -12,6 +12,7 @@
 
 #include "native/kernels/fields.h"
 #include "schedule/schedule.h"
+#include "world/grid.h"
 
 /* A fixed array. */
 #define SQE_LIST(type) \
@@ -47,13 +48,22 @@ typedef struct sqe_restriction {
     const sqe_table *entities;
 } sqe_restriction;
 
+/* In a scan of a grid, the candidates are the cells of a box, written or not. */
+typedef struct sqe_cell_scan {
+    const sqe_component *grid; /* NULL for any other scan */
+    /* The remaining members are uniform registers. The box's bounds are included in it. */
+    uint32_t low[SQE_GRID_AXES], high[SQE_GRID_AXES];
+    uint32_t takes_unwritten; /* a mask that is false if only written cells need be scanned */
+} sqe_cell_scan;
+
 typedef struct sqe_scan {
     /* The candidates are the entity indices with a row in all of `required` and none of
      * `excluded`. */
     sqe_table_set required, excluded;
     const sqe_component *event; /* if set, only this event's visible rows are scanned */
     bool skips_hidden;          /* skips hidden entities */
-    sqe_table_set read;         /* the tables whose rows are read a page at a time */
+    sqe_cell_scan cells;
+    sqe_table_set read; /* the tables whose rows are read a page at a time */
     SQE_LIST(const sqe_restriction) restrictions;
     sqe_routine filter; /* drops slots from a page before the pass's routine sees any */
 } sqe_scan;
@@ -179,7 +189,7 @@ struct sqe_collector {
 
 /* ---- What the `subject` of other operators points to ---- */
 
-/* A call of ecs_within, ecs_changed, generate_series or the like, or a join through an index. */
+/* A call of ecs_within, ecs_changed, generate_series or the like, or a use of an index or a key. */
 typedef struct sqe_table_function_call {
     sqe_op op;
     sqe_component *component, *other;
@@ -249,10 +259,13 @@ typedef struct sqe_result_lane {
  * has more than max(floor, factor * n) rows. With an `index`, that must also have more than
  * key_factor * n distinct values. */
 typedef struct sqe_assumption {
-    /* The table is either the world's `table`, or a host's table that `row_at_offset` probes. */
+    /* The table is the world's `table`, a host's table that `row_at_offset` probes, or else one
+     * of `fixed_rows` rows. */
     const sqe_table *table;
     const sqe_host_query *row_at_offset;
+    double fixed_rows;
     sqe_table_set drivers;
+    double driving_cells; /* n, if there are no drivers */
     sqe_component *component;
     sqe_index *index;
     double factor, key_factor, floor;
@@ -287,6 +300,8 @@ struct sqe_plan {
     sqe_assumption *assumptions;
     /* The statement is SELECT ecs_destroy(...), which counts no rows as changed. */
     bool calls_destroy;
+    /* The statement deletes a whole box of a grid. It scans the written cells, but counts all. */
+    bool clears_box;
     /* A wide plan keeps all 64 bits of integers. Any other plan stops at one that reaches 2^53. */
     bool is_wide;
     bool is_mixed;

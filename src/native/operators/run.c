@@ -80,7 +80,10 @@ static bool write_rows(sqe_execution *execution, const sqe_buffer *result, int64
 {
     sqe_statement_kind kind = execution->plan->kind;
     int64_t changed = 0;
-    bool written = !result              ? sqe_delete_chosen(execution, &changed)
+    const sqe_component *target = execution->plan->target;
+    bool written = target && sqe_component_is_freestanding(target)
+                       ? sqe_write_freestanding(execution, result, &changed)
+                   : !result            ? sqe_delete_chosen(execution, &changed)
                    : kind == SQE_DELETE ? sqe_delete_rows(execution, result, &changed)
                    : kind == SQE_UPDATE ? sqe_update_rows(execution, result, &changed)
                                         : sqe_insert_rows(execution, result, &changed);
@@ -127,6 +130,6 @@ bool sqe_execution_run(sqe_execution *execution, int64_t *rows)
         return deliver_rows(execution, result);
     if (!result && plan->kind == SQE_UPDATE)
         return sqe_update_commit(execution, rows);
-    bool has_rows = result ? result->count > 0 : has_chosen_rows(execution);
+    bool has_rows = result ? result->count > 0 : plan->clears_box || has_chosen_rows(execution);
     return !has_rows || write_rows_under_mark(execution, result, rows);
 }

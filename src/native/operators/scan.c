@@ -37,7 +37,7 @@ static const sqe_table *driver_of_scan(const sqe_scan *scan)
 bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan)
 {
     if (driver_of_scan(scan)->count == 0)
-        return true;
+        return !scan->cells.grid;
     sqe_range range = range_to_scan(execution, scan);
     return scan->event && sqe_table_next(&scan->event->rows, range.first) >= range.end;
 }
@@ -73,8 +73,10 @@ SQE_INLINE bool add_morsel(sqe_execution *execution, uint32_t page_number, const
 static bool has_too_few_pages(const sqe_execution *execution)
 {
     size_t workers = sqe_jobs_workers(execution->world);
-    return workers > 1 && !execution->pass->is_serial &&
-           driver_of_scan(&execution->pass->scan)->page_count < workers * ENOUGH_PAGES_PER_WORKER;
+    const sqe_scan *scan = &execution->pass->scan;
+    uint64_t pages = scan->cells.grid ? execution->cells_in_box / SQE_PAGE_SLOTS
+                                      : driver_of_scan(scan)->page_count;
+    return workers > 1 && !execution->pass->is_serial && pages < workers * ENOUGH_PAGES_PER_WORKER;
 }
 
 /* Adds the morsels of one page. `slots` are its possible candidates. If `source` is not NULL, they
@@ -118,11 +120,40 @@ static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size
     return true;
 }
 
+static bool add_pages_of_cells(sqe_execution *execution, const sqe_cell_scan *scan)
+{
+    sqe_worker *worker = execution->worker;
+    const sqe_grid *grid = scan->grid->grid;
+    const sqe_table *written = &scan->grid->rows;
+    bool takes_unwritten = worker->frame[scan->takes_unwritten];
+    sqe_cell_range box = sqe_all_cells(grid);
+    for (size_t axis = 0; axis < grid->dimensions; axis++)
+        sqe_cell_range_narrow(&box, axis, sqe_uniform_real(worker, scan->low[axis]),
+                              sqe_uniform_real(worker, scan->high[axis]));
+    execution->cells_in_box = sqe_cell_range_count(&box);
+    for (uint32_t number = 0;; number++) {
+        uint64_t end = 0;
+        number = takes_unwritten ? number : sqe_table_next_page(written, number);
+        uint64_t first = sqe_cell_range_next(grid, &box, (uint64_t)number * SQE_PAGE_SLOTS, &end);
+        if (first == SQE_NO_INDEX)
+            return true;
+        number = sqe_page_of((uint32_t)first);
+        sqe_mask slots = sqe_cell_range_slots(grid, &box, number);
+        if (!takes_unwritten)
+            sqe_mask_intersect(&slots, sqe_table_mask(written, number));
+        if (!add_page(execution, number, &slots, written) ||
+            !sqe_worker_count_work(worker, SQE_PAGE_GROUPS))
+            return false;
+    }
+}
+
 bool sqe_scan_list_morsels(sqe_execution *execution)
 {
     const sqe_scan *scan = &execution->pass->scan;
     const sqe_table *driver = driver_of_scan(scan);
     execution->workspace->morsels.count = 0;
+    if (scan->cells.grid)
+        return add_pages_of_cells(execution, &scan->cells);
     for (size_t i = 0; i < scan->restrictions.count; i++) {
         uint32_t *indices = NULL;
         size_t count = 0;

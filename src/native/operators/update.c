@@ -4,15 +4,20 @@
 
 #include "world/index.h"
 
-/* An old page can be missing, because a template's entities may have lost a component. */
+/* A grid's new page has a row for every cell until it is committed. Any other has the rows of the
+ * old page, which can be missing, because a template's entities may have lost a component. */
 static bool alloc_new_pages(sqe_execution *execution, const sqe_morsel *morsel)
 {
     const sqe_plan *plan = execution->plan;
     for (size_t w = 0; w < plan->writes.count; w++) {
-        sqe_table *table = &plan->writes.items[w].component->rows;
-        const sqe_page *old = sqe_table_page(table, morsel->page_number);
-        if (old && !morsel->new_pages[w] &&
-            !(morsel->new_pages[w] = sqe_page_create_like(&table->pool, old)))
+        sqe_component *component = plan->writes.items[w].component;
+        const sqe_page *old = sqe_table_page(&component->rows, morsel->page_number);
+        if (morsel->new_pages[w] || (!old && !component->grid))
+            continue;
+        morsel->new_pages[w] = component->grid
+                                   ? sqe_page_create(&component->rows.pool, SQE_PAGE_SLOTS)
+                                   : sqe_page_create_like(&component->rows.pool, old);
+        if (!morsel->new_pages[w])
             return sqe_execution_check(execution, SQECS_NOMEM);
     }
     return true;
@@ -34,12 +39,16 @@ static bool initialise_new_pages(sqe_worker *worker, sqe_morsel *morsel)
         const sqe_write_target *write = &execution->plan->writes.items[w];
         const sqe_table *table = &write->component->rows;
         const sqe_page *old = sqe_table_page(table, morsel->page_number);
-        if (!old)
-            continue;
-        bool overwrites_all = execution->pass->is_flat &&
-                              write->assigned_bytes == table->row_size &&
-                              morsel->count == sqe_page_count(old) && !morsel->shares_pages;
-        sqe_page_copy_packed(morsel->new_pages[w], old, table->row_size, !overwrites_all);
+        bool overwrites_rows = execution->pass->is_flat &&
+                               write->assigned_bytes == table->row_size && !morsel->shares_pages;
+        if (write->component->grid)
+            sqe_page_copy_padded(morsel->new_pages[w], old, table->row_size,
+                                 overwrites_rows && morsel->count == SQE_PAGE_SLOTS
+                                     ? NULL
+                                     : table->layout->defaults);
+        else if (old)
+            sqe_page_copy_packed(morsel->new_pages[w], old, table->row_size,
+                                 !overwrites_rows || morsel->count != sqe_page_count(old));
     }
     morsel->has_initialised_pages = true;
     return true;
@@ -91,9 +100,11 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
     const sqe_page *page = batch->morsel->new_pages[step->operation.detail];
     sqe_rows *rows = sqe_output_of(step, batch);
     *rows = (sqe_rows){.stride = table->row_size};
-    if (sqe_page_is_packed(old) && old_rows->first) {
+    bool same_positions =
+        !batch->worker->execution->pass->scan.cells.grid && sqe_page_is_packed(old);
+    if (same_positions && old_rows->first) {
         rows->first = sqe_page_rows(page) + (old_rows->first - sqe_page_rows(old));
-    } else if (sqe_page_is_packed(old)) {
+    } else if (same_positions) {
         unsigned char *new_start = sqe_page_rows(page);
         const unsigned char *old_start = sqe_page_rows(old);
         for (size_t i = 0, count = batch->count; i < count; i++)
@@ -103,6 +114,8 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
         for (size_t i = 0; i < batch->count; i++)
             rows->list[i] =
                 sqe_page_row(page, sqe_slot_of((uint32_t)(int64_t)entities[i]), table->row_size);
+    } else if (sqe_batch_is_one_array(batch, page)) {
+        rows->first = sqe_page_row(page, sqe_batch_first_slot(batch), table->row_size);
     } else {
         unsigned char **next = rows->list;
         for (uint32_t g = batch->first_group; g <= batch->last_group; g++)
@@ -117,7 +130,7 @@ bool sqe_kernel_new_rows(const sqe_instruction *step, const sqe_batch *batch)
 static void notify_indexes(sqecs_world *world, sqe_component *component, const sqe_morsel *morsel)
 {
     sqe_entry *entry = sqe_table_entry(&component->rows, morsel->page_number);
-    if (morsel->count > sqe_page_count(entry->page) / 4U)
+    if (morsel->count > sqe_mask_count(sqe_page_slots(entry->page)) / 4U)
         sqe_table_note_bulk(&component->rows, entry);
     else if (!sqe_indexes_lag_behind(world, component, entry))
         SQE_EACH_SLOT (slot, &morsel->slots)
@@ -132,7 +145,7 @@ static void retain_new_rows(const sqe_execution *execution)
         const sqe_layout *layout = &execution->plan->writes.items[w].component->layout;
         for (size_t i = 0; layout->blob_count && i < execution->morsel_count; i++) {
             const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
-            if (morsel->count)
+            if (morsel->count && morsel->new_pages[w])
                 sqe_rows_retain(layout, sqe_page_rows(morsel->new_pages[w]),
                                 sqe_page_count(morsel->new_pages[w]));
         }
@@ -153,6 +166,23 @@ static void merge_morsels_of_pages(const sqe_execution *execution)
     }
 }
 
+/* Takes the cells that hold the defaults out of a grid's new pages. A morsel is left with no rows
+ * if its page had no other cells, and still has none. */
+static sqecs_status thin_out_new_pages(const sqe_execution *execution, sqe_table *grid)
+{
+    for (size_t i = 0; i < execution->morsel_count; i++) {
+        sqe_morsel *morsel = &execution->workspace->morsels.items[i];
+        if (!morsel->count)
+            continue;
+        SQE_TRY(sqe_page_drop_defaults(&grid->pool, morsel->new_pages));
+        if (morsel->new_pages[0])
+            SQE_TRY(sqe_table_reserve_entry(grid, morsel->page_number));
+        else if (!sqe_table_page(grid, morsel->page_number))
+            morsel->count = 0;
+    }
+    return SQECS_OK;
+}
+
 /* Reserves room in the journal for every page first, so that nothing can fail midway. */
 bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
 {
@@ -162,6 +192,9 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
         !SQE_RESERVE(store->memory, &store->records, execution->workspace->new_pages.count))
         return sqe_execution_check(execution, SQECS_NOMEM);
     merge_morsels_of_pages(execution);
+    if (plan->target->grid &&
+        !sqe_execution_check(execution, thin_out_new_pages(execution, &plan->target->rows)))
+        return false;
     retain_new_rows(execution);
     for (size_t i = 0; i < execution->morsel_count; i++) {
         const sqe_morsel *morsel = &execution->workspace->morsels.items[i];

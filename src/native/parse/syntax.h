@@ -118,6 +118,7 @@ static inline bool sqe_expr_changes_if_stored(const sqe_expr *result)
 
 typedef enum sqe_attribute_kind {
     SQE_ATTRIBUTE_KEY,     /* the column `entity` */
+    SQE_ATTRIBUTE_AXIS,    /* a grid's axis, whose number is the column's position */
     SQE_ATTRIBUTE_FIELD,   /* `field` in `table` */
     SQE_ATTRIBUTE_ENABLED, /* the column `enabled` of ecs_entities */
     SQE_ATTRIBUTE_RESULT,  /* a column of a subquery, a table-valued function or a host table */
@@ -149,6 +150,8 @@ typedef enum sqe_relation_kind {
     SQE_RELATION_ENTITIES,
     SQE_RELATION_SINGLETON,
     SQE_RELATION_EVENTS,
+    SQE_RELATION_TUPLES, /* a table that is declared USING relation */
+    SQE_RELATION_GRID,
     SQE_RELATION_FUNCTION, /* a table-valued function that is compiled, such as ecs_within */
     SQE_RELATION_HOST,
     SQE_RELATION_INLINE,   /* a plain subquery, flattened into the select around it */

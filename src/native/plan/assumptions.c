@@ -24,6 +24,7 @@ static bool assume(sqe_compiler *compiler, sqe_assumption wanted, sqe_estimate o
         return false;
     assumption->drivers =
         (sqe_table_set){SQE_KEEP_ITEMS(compiler, &outer.drivers), outer.drivers.count};
+    assumption->driving_cells = outer.cells;
     assumption->next = compiler->plan->assumptions;
     compiler->plan->assumptions = assumption;
     return !compiler->stopped &&
@@ -44,6 +45,12 @@ bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relati
         .key_factor = KEYS_PER_INDEX_LOOKUP,
         .floor = LEAST_LARGE_TABLE};
     return outer.is_unknown || assume(compiler, large, outer);
+}
+
+bool sqe_has_fewer_rows_than(sqe_compiler *compiler, sqe_estimate outer, double rows)
+{
+    return outer.is_unknown ||
+           assume(compiler, (sqe_assumption){.fixed_rows = rows, .factor = 1}, outer);
 }
 
 bool sqe_host_table_is_large(sqe_compiler *compiler, const sqe_relation *relation,

@@ -49,7 +49,16 @@ static sqe_ref rows_in(sqe_compiler *compiler, const sqe_relation *relation,
                        const sqe_placement *placement, const sqe_table *table)
 {
     if (placement->scan)
-        return sqe_graph_paged(compiler, SQE_OP_ROWS, table, placement->scan);
+        return sqe_graph_insert(
+            compiler, (sqe_graph_node){.operation = {.op = SQE_OP_ROWS,
+                                                     .subject = table,
+                                                     .detail = relation->kind == SQE_RELATION_GRID
+                                                                   ? SQE_ROWS_OR_DEFAULTS
+                                                                   : 0},
+                                       .loop = placement->scan});
+    if (relation->kind == SQE_RELATION_GRID || relation->kind == SQE_RELATION_TUPLES)
+        return sqe_graph_add_with(compiler, SQE_OP_FIND, table, SQE_FIND_INDEX | SQE_FIND_LIVE,
+                                  placement->key.number);
     if (relation->kind == SQE_RELATION_SINGLETON)
         return sqe_graph_add_with(compiler, SQE_OP_SINGLE_ROW, table, 0, 0);
     uint64_t how = (relation->kind == SQE_RELATION_KEYED ? SQE_FIND_VISIBLE : 0U) |
@@ -88,6 +97,39 @@ sqe_ref sqe_place_by_key(sqe_planner *planner, const sqe_relation *relation, sqe
         return found;
     sqe_ref hidden = sqe_graph_paged(compiler, SQE_OP_HIDDEN, NULL, placement.scan);
     return sqe_graph_and(compiler, found, sqe_graph_not(compiler, hidden));
+}
+
+/* Dividing by a size gives the index among the remaining axes, and what is left over is the
+ * coordinate. */
+static void compute_coordinates(sqe_compiler *compiler, const sqe_grid *grid, sqe_ref index,
+                                sqe_ref *coordinates)
+{
+    for (size_t axis = 0; axis + 1 < grid->dimensions; axis++) {
+        double size = grid->axes[axis].size;
+        sqe_ref rest =
+            SQE_NODE(compiler, SQE_OP_FLOOR,
+                     SQE_NODE(compiler, SQE_OP_DIVIDE, index, sqe_graph_number(compiler, size)));
+        coordinates[axis] =
+            SQE_NODE(compiler, SQE_OP_MULTIPLY_ADD, rest, sqe_graph_number(compiler, -size), index);
+        index = rest;
+    }
+    coordinates[grid->dimensions - 1] = index;
+}
+
+void sqe_place_by_index(sqe_planner *planner, const sqe_relation *relation, sqe_ref index,
+                        const sqe_ref *coordinates)
+{
+    sqe_compiler *compiler = planner->compiler;
+    sqe_placement placement = {.loop = sqe_loop_of(compiler, index),
+                               .matched = SQE_REF_TRUE,
+                               .key = sqe_typed_integer(index, UINT32_MAX)};
+    if (sqe_node_is(compiler, index, SQE_OP_INDEX))
+        placement.scan = placement.loop;
+    if (coordinates)
+        memcpy(placement.coordinates, coordinates, sizeof placement.coordinates);
+    else if (relation->component->grid)
+        compute_coordinates(compiler, relation->component->grid, index, placement.coordinates);
+    sqe_place(planner, relation, placement);
 }
 
 /* abs(-2^63) is an error, which SQLite may raise for a row that the plan filters out first. So this
@@ -155,6 +197,8 @@ static sqe_typed own_column(sqe_planner *planner, const sqe_relation *relation,
     sqe_compiler *compiler = planner->compiler;
     if (position == SQE_PRESENCE)
         return sqe_typed_literal(compiler, sqe_integer(1));
+    if (position == SQE_ROW_INDEX)
+        return placement->key;
     if (placement->values)
         return placement->values[position];
     if (placement->host)
@@ -162,6 +206,12 @@ static sqe_typed own_column(sqe_planner *planner, const sqe_relation *relation,
     const sqe_attribute *column = &relation->columns.items[position];
     if (column->kind == SQE_ATTRIBUTE_FIELD)
         return field_value(planner, relation, placement, column);
+    if (column->kind == SQE_ATTRIBUTE_AXIS) {
+        sqe_typed coordinate = sqe_typed_integer(placement->coordinates[position],
+                                                 relation->component->grid->axes[position].size);
+        coordinate.never_null = true;
+        return coordinate;
+    }
     if (column->kind == SQE_ATTRIBUTE_KEY) {
         sqe_typed key = placement->key;
         key.never_null = true;

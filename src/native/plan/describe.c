@@ -71,11 +71,12 @@ static void describe_routine(plan_text *text, const sqe_routine *routine, int de
     SQE_EACH_STEP (step, routine) {
         sqe_op op = step->operation.op;
         const sqe_collector *collector = step->operation.subject;
-        if (op == SQE_OP_BEGIN_COLLECTING || op == SQE_OP_FIND || step->label)
+        bool finds_entity = op == SQE_OP_FIND && !(step->operation.detail & SQE_FIND_INDEX);
+        if (op == SQE_OP_BEGIN_COLLECTING || finds_entity || step->label)
             start_line(text, depth);
         if (op == SQE_OP_BEGIN_COLLECTING)
             append_to_description(text, "for each row, %s", collector->label);
-        else if (op == SQE_OP_FIND)
+        else if (finds_entity)
             append_to_description(text, "looks up %s by entity",
                                   name_of_table(text, step->operation.subject));
         else if (step->label)

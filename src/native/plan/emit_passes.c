@@ -56,7 +56,7 @@ static bool take_as_mask(draft_pass *draft, sqe_ref ref)
 
 static void note_restriction(draft_pass *draft, sqe_ref test)
 {
-    if (!draft->pass.scan.event)
+    if (!draft->pass.scan.event && !draft->pass.scan.cells.grid)
         sqe_restrictions_add(&draft->emitter, test, &draft->restrictions);
 }
 
@@ -71,6 +71,8 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
     draft->pass.scan.skips_hidden = scan->loop->skips_hidden;
     sqe_tables_add(compiler, &draft->required, scan->table);
     draft->page_filter = draft->first;
+    if (scan->box)
+        draft->pass.scan.cells = sqe_emit_box(emitter, scan->box, tests);
     sqe_ref cheap = SQE_REF_TRUE;
     size_t kept = 0;
     for (size_t i = 0; i < tests->count; i++) {
@@ -155,6 +157,11 @@ static void finish_scan(draft_pass *draft)
     for (size_t i = 0; i < draft->restrictions.count; i++)
         draft->restrictions.items[i].value =
             sqe_register_offset(file, draft->restrictions.items[i].value);
+    for (size_t axis = 0; axis < SQE_GRID_AXES; axis++) {
+        scan->cells.low[axis] = sqe_register_offset(file, scan->cells.low[axis]);
+        scan->cells.high[axis] = sqe_register_offset(file, scan->cells.high[axis]);
+    }
+    scan->cells.takes_unwritten = sqe_register_offset(file, scan->cells.takes_unwritten);
     scan->restrictions.items = SQE_KEEP_ITEMS(compiler, &draft->restrictions);
     scan->restrictions.count = draft->restrictions.count;
     scan->required = kept_tables(compiler, &draft->required);

@@ -131,6 +131,12 @@ uint32_t sqe_cost_of_node(sqe_emitter *emitter, sqe_stage *stage, sqe_ref ref);
 /* Returns the node that an ARM node stands for in the current arm, or any other node unchanged. */
 sqe_ref sqe_emitter_resolve(const sqe_emitter *emitter, sqe_ref ref);
 
+/* ---- emit_box.c ---- */
+
+/* Emits what a scan of a grid needs to know before it starts, into virtual registers. `tests` are
+ * the filters that follow the scan. */
+sqe_cell_scan sqe_emit_box(sqe_emitter *emitter, const sqe_planned_box *box, const sqe_refs *tests);
+
 /* ---- restrictions.c ---- */
 
 typedef SQE_ARRAY(sqe_restriction) sqe_restrictions;

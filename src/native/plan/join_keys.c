@@ -2,6 +2,7 @@
 #include "native/plan/planner.h"
 
 #include "world/index.h"
+#include "world/primary_key.h"
 
 int sqe_inner_side(const sqe_expr *term, sqe_sources inner, sqe_sources pending)
 {
@@ -32,20 +33,52 @@ static bool is_table_of_entities(const sqe_relation *relation)
     return relation->kind == SQE_RELATION_KEYED || relation->kind == SQE_RELATION_ENTITIES;
 }
 
-const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
-                                 sqe_sources pending)
+size_t sqe_position_of_key_field(const sqe_relation *relation, uint32_t field)
+{
+    const sqe_component *table = relation->component;
+    return (size_t)(table->key->fields[field] - table->layout.fields);
+}
+
+/* A grid's index lacks the cells that were never written. That does no harm if their value is NULL,
+ * which equals nothing. */
+static bool can_search_column(const sqe_relation *relation, const sqe_attribute *column)
+{
+    const sqe_component *table = column->component;
+    if (!column->field || !table || relation->kind == SQE_RELATION_SINGLETON ||
+        relation->kind == SQE_RELATION_EVENTS ||
+        (table->grid &&
+         sqe_field_read(column->field, table->layout.defaults).type != SQE_VALUE_NULL))
+        return false;
+    return sqe_index_of_field(table, column->field) ||
+           sqe_primary_key_position(table->key, column->field) == 0;
+}
+
+static const sqe_expr *best_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
+                                         sqe_sources pending, bool takes_constants)
 {
     const sqe_expr *best = NULL;
-    for (size_t i = 0; is_table_of_entities(relation) && i < relation->columns.count; i++) {
+    for (size_t i = 0; relation->table && i < relation->columns.count; i++) {
         const sqe_attribute *column = &relation->columns.items[i];
-        const sqe_expr *term = column->field && sqe_index_of_field(column->component, column->field)
+        const sqe_expr *term = can_search_column(relation, column)
                                    ? sqe_term_for_column(relation, i, terms, pending)
                                    : NULL;
-        if (term && term->uses != sqe_relation_bit(relation) &&
+        if (term && (takes_constants || term->uses != sqe_relation_bit(relation)) &&
             (!best || column->field->type == SQECS_ENTITY))
             best = term;
     }
     return best;
+}
+
+const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
+                                 sqe_sources pending)
+{
+    return best_indexed_term(relation, terms, pending, false);
+}
+
+const sqe_expr *sqe_any_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
+                                     sqe_sources pending)
+{
+    return best_indexed_term(relation, terms, pending, true);
 }
 
 const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_expr *term)
@@ -101,6 +134,18 @@ static bool subquery_is_single_match(const sqe_relation *subquery, const sqe_exp
     return keys->count > 0 || unique_entity_is_constrained(subquery, terms, pending);
 }
 
+/* Returns whether the terms give all of a grid's axes, or a relation's whole key. */
+static bool is_addressed(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources pending)
+{
+    const sqe_component *table = relation->component;
+    uint32_t count = table->grid ? table->grid->dimensions : table->key ? table->key->count : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!sqe_term_for_column(relation, table->grid ? i : sqe_position_of_key_field(relation, i),
+                                 terms, pending))
+            return false;
+    return count > 0;
+}
+
 bool sqe_is_single_match(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources pending)
 {
     terms = sqe_terms_of(relation, terms);
@@ -108,6 +153,8 @@ bool sqe_is_single_match(const sqe_relation *relation, const sqe_exprs *terms, s
         return false;
     if (is_table_of_entities(relation))
         return sqe_term_for_column(relation, 0, terms, pending) != NULL;
+    if (relation->kind == SQE_RELATION_TUPLES || relation->kind == SQE_RELATION_GRID)
+        return is_addressed(relation, terms, pending);
     return relation->kind == SQE_RELATION_SINGLETON ||
            (relation->kind == SQE_RELATION_SUBQUERY &&
             subquery_is_single_match(relation, terms, pending));

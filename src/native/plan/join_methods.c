@@ -9,14 +9,20 @@ enum {
     MAX_STREAMED_ARMS = 4
 };
 
+sqe_typed sqe_plan_search_value(const sqe_join_state *state, const sqe_expr *comparison,
+                                size_t side)
+{
+    state->planner->in_conditions++;
+    sqe_typed value = sqe_plan_comparison_operand(state->planner, comparison, side);
+    state->planner->in_conditions--;
+    return value;
+}
+
 static sqe_typed outer_value_of(const sqe_join_state *state, const sqe_relation *relation,
                                 const sqe_expr *term)
 {
     int side = sqe_inner_side(term, sqe_relation_bit(relation), state->pending);
-    state->planner->in_conditions++;
-    sqe_typed value = sqe_plan_comparison_operand(state->planner, term, side == 0);
-    state->planner->in_conditions--;
-    return value;
+    return sqe_plan_search_value(state, term, side == 0);
 }
 
 /* ---- Collecting the inner side ---- */
@@ -79,7 +85,7 @@ static sqe_sources chain_to_outer_rows(const sqe_join_state *state, const sqe_re
 }
 
 /* Lists the relations to collect as one inner side: `relation`, its chain to the outer rows, and
- * the components and templates that can be found by key from those. */
+ * the tables of the world that can be found by key from those. */
 static sqe_sources inner_side_relations(const sqe_join_state *state, const sqe_relation *relation,
                                         bool is_single, sqe_relations *relations)
 {
@@ -91,7 +97,8 @@ static sqe_sources inner_side_relations(const sqe_join_state *state, const sqe_r
         sqe_relation *other = state->sources->items[i];
         if ((state->pending & ~inner & sqe_relation_bit(other)) && other->join != SQE_JOIN_LEFT &&
             ((chain & sqe_relation_bit(other)) ||
-             (other->kind == SQE_RELATION_KEYED &&
+             ((other->kind == SQE_RELATION_KEYED || other->kind == SQE_RELATION_TUPLES ||
+               other->kind == SQE_RELATION_GRID) &&
               sqe_is_single_match(other, &state->terms, ~inner)))) {
             inner |= sqe_relation_bit(other);
             SQE_APPEND(compiler, relations, other);
@@ -160,7 +167,7 @@ static collected_side collect_inner_side(sqe_join_state *state, const sqe_relati
                          sqe_plan_derived(planner, relation->select, &build_side, is_single),
                          &build_side);
     else
-        sqe_plan_source(planner, relation, &build_side);
+        sqe_join_source(&build_state, relation);
     build_state.pending &= ~sqe_relation_bit(relation);
     sqe_join_rest(&build_state, false);
 
@@ -249,6 +256,8 @@ static sqe_join_state left_join_state(const sqe_join_state *state, const sqe_rel
 static sqe_ref join_at_most_one(sqe_join_state *state, const sqe_relation *relation)
 {
     return (relation->kind == SQE_RELATION_SUBQUERY ? join_single_collected
+            : relation->kind == SQE_RELATION_GRID   ? sqe_join_cell
+            : relation->kind == SQE_RELATION_TUPLES ? sqe_join_by_primary_key
                                                     : join_by_key)(state, relation);
 }
 
@@ -281,12 +290,16 @@ void sqe_join_single_match(sqe_join_state *state, const sqe_relation *relation)
 
 /* The term is still applied afterwards, because planning it declines a comparison that the index
  * cannot make. */
-static void join_through_index(sqe_join_state *state, const sqe_relation *relation,
-                               const sqe_expr *term)
+void sqe_join_through_index(sqe_join_state *state, const sqe_relation *relation,
+                            const sqe_expr *term)
 {
     sqe_planner *planner = state->planner;
     sqe_compiler *compiler = planner->compiler;
     const sqe_attribute *column = sqe_column_of_term(relation, term);
+    if (!sqe_index_of_field(column->component, column->field)) {
+        sqe_join_in_key_order(state, relation);
+        return;
+    }
     sqe_typed probe_key = outer_value_of(state, relation, term);
     sqe_table_function_call function = {.op = SQE_OP_INDEX_JOIN,
                                         .component = column->component,
@@ -302,8 +315,11 @@ static void join_through_index(sqe_join_state *state, const sqe_relation *relati
     compiler->plan->trusts_references |= column->component->has_references;
     sqe_ref entity =
         sqe_graph_output(compiler, sqe_pipeline_join(compiler, state->pipeline, node), 1);
-    sqe_pipeline_filter(compiler, state->pipeline,
-                        sqe_place_by_key(planner, relation, sqe_typed_entity(entity, true)));
+    if (sqe_component_is_freestanding(column->component))
+        sqe_place_by_index(planner, relation, entity, NULL);
+    else
+        sqe_pipeline_filter(compiler, state->pipeline,
+                            sqe_place_by_key(planner, relation, sqe_typed_entity(entity, true)));
 }
 
 static bool is_streamed_compound(const sqe_relation *compound)
@@ -326,6 +342,13 @@ static bool can_stream(const sqe_join_state *state, const sqe_relation *relation
            (relation->kind != SQE_RELATION_COMPOUND || is_alone || is_streamed_compound(relation));
 }
 
+/* Returns whether the bounds on a grid's axes or a relation's key differ between outer rows. */
+static bool bounds_vary(const sqe_join_state *state, const sqe_relation *relation)
+{
+    return sqe_loop_of_sources(state->planner,
+                               sqe_sources_of_bounds(relation, &state->terms, state->pending));
+}
+
 static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *relation)
 {
     sqe_planner *planner = state->planner;
@@ -338,11 +361,17 @@ static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *rela
                                      pipeline->estimate))) {
         sqe_plan_host_table(planner, relation, &state->terms, state->pending,
                             pipeline->loop != NULL, pipeline);
+    } else if (relation->kind == SQE_RELATION_GRID && bounds_vary(state, relation)) {
+        sqe_join_box(state, relation);
+    } else if (!indexed && bounds_vary(state, relation) &&
+               !have_equijoin(state, sqe_relation_bit(relation),
+                              ~state->pending & ~uniform_sources(state))) {
+        sqe_join_in_key_order(state, relation);
     } else if (indexed &&
                sqe_index_is_worth_using(planner->compiler, relation, indexed, pipeline->estimate)) {
-        join_through_index(state, relation, indexed);
+        sqe_join_through_index(state, relation, indexed);
     } else if (relation->kind != SQE_RELATION_HOST && can_stream(state, relation)) {
-        sqe_plan_source(planner, relation, pipeline);
+        sqe_join_source(state, relation);
     } else {
         join_collected(state, relation);
     }

@@ -1,5 +1,6 @@
 /* Choosing the join order. It is that of FROM, unless that would make a cross product of two tables
- * that a later one connects, or read all of a large host table that could be looked up. */
+ * that a later one connects, or read all of a grid or a large host table that could be looked up.
+ */
 #include "native/plan/planner.h"
 
 sqe_pipeline sqe_pipeline_within(const sqe_planner *planner, const sqe_loop *context)
@@ -73,13 +74,15 @@ static bool has_equijoin(const sqe_join_state *state, const sqe_relation *relati
 static bool is_connected(const sqe_join_state *state, const sqe_relation *relation)
 {
     return sqe_loop_of_sources(state->planner, relation->reads) ||
-           has_equijoin(state, relation, state->pending);
+           has_equijoin(state, relation, state->pending) ||
+           sqe_loop_of_sources(state->planner,
+                               sqe_sources_of_bounds(relation, &state->terms, state->pending));
 }
 
 static bool is_scanned(const sqe_relation *relation)
 {
     return relation->kind == SQE_RELATION_KEYED || relation->kind == SQE_RELATION_ENTITIES ||
-           relation->kind == SQE_RELATION_EVENTS;
+           relation->kind == SQE_RELATION_EVENTS || relation->kind == SQE_RELATION_TUPLES;
 }
 
 /* Returns whether `other` makes a better outermost loop than `first`, which precedes it in FROM. */
@@ -97,6 +100,14 @@ static bool is_better_start(const sqe_join_state *state, const sqe_relation *fir
                                     state->pending & ~sqe_relation_bit(first));
 }
 
+/* Returns whether a pending table leads to a few of the relation's rows, which saves reading them
+ * all. A relation with a key is worth reading once, but not for each outer row. */
+static bool waits_for_others(const sqe_join_state *state, const sqe_relation *relation)
+{
+    return (relation->kind == SQE_RELATION_GRID || state->pipeline->loop) &&
+           sqe_is_found_from(relation, &state->terms, state->pending & ~sqe_relation_bit(relation));
+}
+
 static const sqe_relation *next_loop(const sqe_join_state *state, bool any_order)
 {
     const sqe_relation *first = NULL;
@@ -107,12 +118,14 @@ static const sqe_relation *next_loop(const sqe_join_state *state, bool any_order
         if (!first) {
             first = relation;
             if (first->join == SQE_JOIN_LEFT || is_connected(state, first) ||
-                !has_equijoin(state, first, 0))
+                !(has_equijoin(state, first, 0) || waits_for_others(state, first)))
                 break;
         } else if (relation->join != SQE_JOIN_INNER) {
             break;
-        } else if (state->pipeline->loop ? is_connected(state, relation)
-                                         : is_better_start(state, first, relation, any_order)) {
+        } else if ((state->pipeline->loop ? is_connected(state, relation)
+                                          : is_better_start(state, first, relation, any_order)) ||
+                   (waits_for_others(state, first) && !waits_for_others(state, relation) &&
+                    relation->kind != SQE_RELATION_GRID)) {
             return relation;
         }
     }
@@ -163,7 +176,7 @@ void sqe_plan_joins(sqe_planner *planner, const sqe_block *block, sqe_pipeline *
         if (block->sources.items[i]->kind != SQE_RELATION_QUEUE)
             state.pending |= sqe_relation_bit(block->sources.items[i]);
     if (block->is_updated) {
-        sqe_plan_source(planner, block->sources.items[0], pipeline);
+        sqe_join_source(&state, block->sources.items[0]);
         state.pending &= ~sqe_relation_bit(block->sources.items[0]);
     }
     sqe_join_rest(&state, block->any_order);

@@ -36,7 +36,8 @@ sqe_ref sqe_pipeline_join(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_gr
     sqe_ref ref = sqe_graph_insert(compiler, node);
     SQE_APPEND(compiler, &pipeline->operators,
                ((sqe_operator){.kind = SQE_OPERATOR_JOIN, .loop = node.loop, .ref = ref}));
-    pipeline->estimate.is_unknown |= pipeline->estimate.drivers.count == 0;
+    pipeline->estimate.is_unknown |=
+        pipeline->estimate.drivers.count == 0 && pipeline->estimate.cells == 0;
     return ref;
 }
 

@@ -17,19 +17,29 @@ typedef enum sqe_operator_kind {
     SQE_OPERATOR_UNION   /* produces the rows of each of `arms` in turn */
 } sqe_operator_kind;
 
+/* The cells that a scan of a grid visits. The bounds are uniform, and included. */
+typedef struct sqe_planned_box {
+    const sqe_component *grid;
+    sqe_ref low[SQE_GRID_AXES], high[SQE_GRID_AXES];
+    bool written_only;
+} sqe_planned_box;
+
 typedef struct sqe_operator {
     sqe_operator_kind kind;
     const sqe_loop *loop; /* the loop that the operator starts */
     sqe_ref ref;
     const sqe_table *table;
     const sqe_component *event;
+    const sqe_planned_box *box; /* for a scan of a grid */
     SQE_ARRAY(sqe_pipeline *) arms;
 } sqe_operator;
 
 /* A rough estimate of the number of rows at some point of a pipeline. */
 typedef struct sqe_estimate {
-    /* The smallest of these tables sets the estimate. With none, it is one row. */
+    /* The smallest of these tables sets the estimate. With none, it is one row, or `cells` after a
+     * scan of a grid. */
     sqe_tables drivers;
+    double cells;
     bool is_unknown;
     bool is_filtered;
 } sqe_estimate;

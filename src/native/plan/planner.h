@@ -34,7 +34,10 @@ typedef struct sqe_placement {
     const sqe_typed *values;
     sqe_host_read *host;
     const sqe_loop *scan; /* the rows are in the same slots as those of this scan */
-    sqe_typed key;        /* the entity, by which the rows are looked up if there is no scan */
+    /* The entity, by which the rows are looked up if there is no scan. For a relation or a grid,
+     * the row's index instead. */
+    sqe_typed key;
+    sqe_ref coordinates[SQE_GRID_AXES]; /* of a grid's cell */
 } sqe_placement;
 
 /* The values of a select's aggregates and window functions, while its results are planned. */
@@ -178,6 +181,11 @@ void sqe_place_values(sqe_planner *planner, const sqe_relation *relation, const 
  * match. */
 sqe_ref sqe_place_by_key(sqe_planner *planner, const sqe_relation *relation, sqe_typed key);
 
+/* Places a relation or a grid to be read by the index of its row, which may be NULL. `coordinates`
+ * are those of a grid's cell, or NULL to compute them. */
+void sqe_place_by_index(sqe_planner *planner, const sqe_relation *relation, sqe_ref index,
+                        const sqe_ref *coordinates);
+
 /* Places the relations so that their columns are carried through the locator's collection. */
 void sqe_place_after(sqe_planner *planner, const sqe_relations *relations, sqe_row_locator locator);
 
@@ -186,6 +194,9 @@ const sqe_loop *sqe_loop_of_sources(const sqe_planner *planner, sqe_sources sour
 
 /* The `position` of a pseudo-column that is 1, or NULL where a LEFT JOIN found no row. */
 #define SQE_PRESENCE SIZE_MAX
+
+/* The `position` of a pseudo-column with the index of a relation's row or a grid's cell. */
+#define SQE_ROW_INDEX (SIZE_MAX - 1)
 
 sqe_typed sqe_plan_column(sqe_planner *planner, const sqe_relation *relation, size_t position);
 
@@ -217,9 +228,16 @@ sqe_sources sqe_after_single_matches(const sqe_relations *sources, const sqe_exp
                                      sqe_sources pending);
 
 /* Returns a term that equates an indexed field of the relation to a value of the outer rows, or
- * NULL. */
+ * NULL. The first field of a primary key counts as indexed. */
 const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
                                  sqe_sources pending);
+
+/* Like sqe_indexed_term, but the value may also be a constant. */
+const sqe_expr *sqe_any_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
+                                     sqe_sources pending);
+
+/* Returns the position among the relation's columns of a field of its primary key. */
+size_t sqe_position_of_key_field(const sqe_relation *relation, uint32_t field);
 
 /* Returns the column that a term from sqe_indexed_term constrains. */
 const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_expr *term);
@@ -233,6 +251,9 @@ bool sqe_index_is_worth_using(sqe_compiler *compiler, const sqe_relation *relati
                               const sqe_expr *term, sqe_estimate outer);
 bool sqe_host_table_is_large(sqe_compiler *compiler, const sqe_relation *relation,
                              sqe_estimate outer);
+
+/* Returns whether the outer loop has fewer than `rows` rows, and records that as an assumption. */
+bool sqe_has_fewer_rows_than(sqe_compiler *compiler, sqe_estimate outer, double rows);
 
 /* ---- joins.c ---- */
 
@@ -260,6 +281,14 @@ typedef struct sqe_join_state {
 void sqe_join_single_match(sqe_join_state *state, const sqe_relation *relation);
 void sqe_join_in_a_loop(sqe_join_state *state, const sqe_relation *relation);
 
+/* Joins the rows of the relation whose indexed field the term constrains. */
+void sqe_join_through_index(sqe_join_state *state, const sqe_relation *relation,
+                            const sqe_expr *term);
+
+/* Plans the operand `side` of a comparison, as a value to look rows up by. */
+sqe_typed sqe_plan_search_value(const sqe_join_state *state, const sqe_expr *comparison,
+                                size_t side);
+
 /* Applies the terms whose relations are all joined. */
 void sqe_join_apply_terms(sqe_join_state *state);
 
@@ -269,7 +298,60 @@ void sqe_join_rest(sqe_join_state *state, bool any_order);
 void sqe_terms_remove(sqe_exprs *terms, const sqe_expr *term);
 sqe_exprs sqe_terms_copy(sqe_compiler *compiler, const sqe_exprs *terms);
 
+/* ---- bounds.c: finding the terms that bound a grid's axis, or the first field of a key ---- */
+
+/* What one term says of a column. */
+typedef struct sqe_bound {
+    const sqe_expr *comparison; /* NULL for an IN list, whose comparisons are the term's args */
+    size_t side;                /* the operand of `comparison` that the column is compared with */
+    bool is_low, is_high;       /* an equality or an IN list is both */
+    bool is_strict;
+} sqe_bound;
+
+/* Returns whether the term compares the column with values that need no pending relation. */
+bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_expr *term,
+                     sqe_sources pending, sqe_bound *bound);
+
+/* Returns the other relations that the bounds on the relation's axes or first key field use. */
+sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,
+                                  sqe_sources pending);
+
+/* Returns whether the relations `others` lead to a few rows of a grid or a keyed relation, which is
+ * therefore better joined after them. */
+bool sqe_is_found_from(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources others);
+
+/* ---- grids.c ---- */
+
+/* Returns the index of the cell with these coordinates, each from sqe_plan_coordinate. */
+sqe_ref sqe_plan_cell_index(sqe_compiler *compiler, const sqe_grid *grid,
+                            const sqe_ref *coordinates);
+
+/* Returns `value` where it is a coordinate along the axis, and otherwise NULL. */
+sqe_ref sqe_plan_coordinate(sqe_compiler *compiler, const sqe_grid *grid, size_t axis,
+                            sqe_typed value);
+
+/* Joins the one cell that the terms name, and returns the mask of the rows for which it exists. */
+sqe_ref sqe_join_cell(sqe_join_state *state, const sqe_relation *grid);
+
+/* Joins the cells of the box that the terms leave: by a scan if the pipeline has no loop yet. */
+void sqe_join_box(sqe_join_state *state, const sqe_relation *grid);
+
+/* Returns whether finding a grid's cells for each outer row is less work than grouping them all. */
+bool sqe_grid_is_looked_up(sqe_planner *planner, const sqe_relation *grid, const sqe_exprs *terms,
+                           sqe_sources pending, sqe_estimate outer);
+
+/* ---- tuples.c: tables that are declared USING relation ---- */
+
+/* Joins the row whose whole key the terms give, and returns the mask of the rows that find one. */
+sqe_ref sqe_join_by_primary_key(sqe_join_state *state, const sqe_relation *relation);
+
+/* Joins rows in key order: those within the terms' bounds on the key's first field. */
+void sqe_join_in_key_order(sqe_join_state *state, const sqe_relation *relation);
+
 /* ---- sources.c ---- */
+
+/* Like sqe_plan_source, but leaves out the rows that a relation's key or a grid's axes rule out. */
+void sqe_join_source(sqe_join_state *state, const sqe_relation *relation);
 
 /* Appends the operators that produce all rows of a relation, and places it. A table of the world
  * must come first in a root pipeline, and a subquery or a compound first in any pipeline. */

@@ -57,7 +57,7 @@ static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
     if (node.operation.op == SQE_OP_FOUND) {
         sqe_graph_node find = sqe_node_at(compiler, node.in[0]);
         restriction->entities = find.operation.subject;
-        return find.operation.op == SQE_OP_FIND &&
+        return find.operation.op == SQE_OP_FIND && !(find.operation.detail & SQE_FIND_INDEX) &&
                read_restricted(emitter, find.in[0], restriction);
     }
     size_t side = !sqe_loop_of(compiler, node.in[0]);

@@ -7,6 +7,11 @@ static void plan_table_scan(sqe_planner *planner, const sqe_relation *relation,
     sqe_compiler *compiler = planner->compiler;
     const sqe_loop *scan =
         sqe_pipeline_scan(compiler, pipeline, relation->table, relation->component);
+    if (relation->component && sqe_component_is_freestanding(relation->component)) {
+        sqe_place_by_index(planner, relation, sqe_graph_paged(compiler, SQE_OP_INDEX, NULL, scan),
+                           NULL);
+        return;
+    }
     sqe_typed entity = sqe_typed_entity(sqe_graph_paged(compiler, SQE_OP_ENTITY, NULL, scan), true);
     sqe_place(planner, relation,
               (sqe_placement){.loop = scan, .matched = SQE_REF_TRUE, .scan = scan, .key = entity});
@@ -124,4 +129,24 @@ void sqe_plan_source(sqe_planner *planner, const sqe_relation *relation, sqe_pip
     } else {
         plan_table_scan(planner, relation, pipeline);
     }
+}
+
+/* The order in which a statement's target is read doesn't matter, so its pages are scanned even if
+ * it has a key. */
+void sqe_join_source(sqe_join_state *state, const sqe_relation *relation)
+{
+    bool is_ordered = relation->kind == SQE_RELATION_TUPLES && relation->component->key &&
+                      !(state->is_updated && relation->is_target);
+    const sqe_expr *indexed =
+        is_ordered ? sqe_any_indexed_term(relation, &state->terms, state->pending) : NULL;
+    state->planner->pipeline = state->pipeline;
+    if (relation->kind == SQE_RELATION_GRID)
+        sqe_join_box(state, relation);
+    else if (indexed && sqe_index_is_worth_using(state->planner->compiler, relation, indexed,
+                                                 state->pipeline->estimate))
+        sqe_join_through_index(state, relation, indexed);
+    else if (is_ordered)
+        sqe_join_in_key_order(state, relation);
+    else
+        sqe_plan_source(state->planner, relation, state->pipeline);
 }

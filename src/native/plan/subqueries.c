@@ -79,6 +79,11 @@ static bool is_better_looked_up(sqe_planner *planner, const sqe_select *select, 
                                      : NULL;
         const sqe_expr *indexed = sqe_indexed_term(relation, &select->terms, select->own);
         if ((by_key && (by_key->uses & outer)) ||
+            (relation->kind == SQE_RELATION_TUPLES &&
+             sqe_is_single_match(relation, &select->terms, select->own) &&
+             sqe_is_found_from(relation, &select->terms, outer)) ||
+            (relation->kind == SQE_RELATION_GRID &&
+             sqe_grid_is_looked_up(planner, relation, &select->terms, select->own, estimate)) ||
             (indexed && sqe_index_is_worth_using(planner->compiler, relation, indexed, estimate)) ||
             (relation->kind == SQE_RELATION_HOST &&
              sqe_host_table_is_looked_up(planner, relation, &select->terms, select->own, estimate)))
