@@ -111,7 +111,23 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_system_update,
                                      sqecs_enable_tree,
                                      sqecs_normal,
-                                     sqecs_normal2};
+                                     sqecs_normal2,
+                                     sqecs_relation_define,
+                                     sqecs_relation_describe,
+                                     sqecs_relation_insert,
+                                     sqecs_relation_append,
+                                     sqecs_relation_set,
+                                     sqecs_relation_get,
+                                     sqecs_relation_remove,
+                                     sqecs_relation_each,
+                                     sqecs_grid_define,
+                                     sqecs_grid_describe,
+                                     sqecs_grid_get,
+                                     sqecs_grid_set,
+                                     sqecs_grid_read,
+                                     sqecs_grid_write,
+                                     sqecs_clear,
+                                     sqecs_view_grid_get};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

@@ -14,7 +14,7 @@
 #include <sqlite3.h>
 
 /* Increases whenever functions are added to the end of sqecs_api. */
-#define SQECS_API_VERSION 1
+#define SQECS_API_VERSION 2
 
 /* Each member points to the function sqecs_<member>, which sqecs.h or sqecs_sqlite.h documents. */
 typedef struct sqecs_api {
@@ -150,6 +150,32 @@ typedef struct sqecs_api {
     sqecs_status (*enable_tree)(sqecs_world *world, sqecs_entity root, bool enabled, size_t *count);
     double (*normal)(const sqecs_world *world, int64_t a);
     double (*normal2)(const sqecs_world *world, int64_t a, int64_t b);
+    sqecs_status (*relation_define)(sqecs_world *world, const sqecs_relation_desc *desc,
+                                    sqecs_component *relation);
+    sqecs_status (*relation_describe)(sqecs_world *world, sqecs_component relation,
+                                      sqecs_relation_desc *desc);
+    sqecs_status (*relation_insert)(sqecs_world *world, sqecs_component relation, const void *row);
+    sqecs_status (*relation_append)(sqecs_world *world, sqecs_component relation, const void *row,
+                                    int64_t *key);
+    sqecs_status (*relation_set)(sqecs_world *world, sqecs_component relation, const void *row);
+    const void *(*relation_get)(sqecs_world *world, sqecs_component relation, const void *key);
+    sqecs_status (*relation_remove)(sqecs_world *world, sqecs_component relation, const void *key);
+    sqecs_status (*relation_each)(sqecs_world *world, sqecs_component relation, const char *field,
+                                  const void *value, sqecs_row_fn visit, void *context);
+    sqecs_status (*grid_define)(sqecs_world *world, const sqecs_grid_desc *desc,
+                                sqecs_component *grid);
+    sqecs_status (*grid_describe)(sqecs_world *world, sqecs_component grid, sqecs_grid_desc *desc);
+    const void *(*grid_get)(const sqecs_world *world, sqecs_component grid, int64_t x, int64_t y,
+                            int64_t z);
+    sqecs_status (*grid_set)(sqecs_world *world, sqecs_component grid, int64_t x, int64_t y,
+                             int64_t z, const void *cell);
+    sqecs_status (*grid_read)(sqecs_world *world, sqecs_component grid, const sqecs_cell_box *box,
+                              void *cells);
+    sqecs_status (*grid_write)(sqecs_world *world, sqecs_component grid, const sqecs_cell_box *box,
+                               const void *cells);
+    sqecs_status (*clear)(sqecs_world *world, sqecs_component table);
+    const void *(*view_grid_get)(const sqecs_view *view, sqecs_component grid, int64_t x, int64_t y,
+                                 int64_t z);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

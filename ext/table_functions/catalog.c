@@ -2,6 +2,8 @@
 #include "world/catalog.h"
 #include "schema/schema.h"
 #include "table_functions/table_functions.h"
+#include "world/grid.h"
+#include "world/primary_key.h"
 
 static sqecs_status list_world(sqe_table_call *call)
 {
@@ -46,6 +48,20 @@ static sqecs_status list_fields(sqe_table_call *call)
     return SQECS_OK;
 }
 
+static sqecs_status list_keys(sqe_table_call *call)
+{
+    SQE_EACH_COMPONENT (table, call->world) {
+        for (uint32_t i = 0; table->key && i < table->key->count; i++)
+            SQE_TRY(SQE_RESULT_ROW(call, sqe_text(table->name), sqe_integer(i),
+                                   sqe_text(table->key->fields[i]->name), sqe_null()));
+        for (uint32_t i = 0; table->grid && i < table->grid->dimensions; i++)
+            SQE_TRY(SQE_RESULT_ROW(call, sqe_text(table->name), sqe_integer(i),
+                                   sqe_text(table->grid->axes[i].name),
+                                   sqe_integer(table->grid->axes[i].size)));
+    }
+    return SQECS_OK;
+}
+
 static sqecs_status list_template_components(sqe_table_call *call)
 {
     SQE_EACH_COMPONENT (kind, call->world)
@@ -79,6 +95,15 @@ const sqe_table_function sqe_catalog_table_functions[] = {
      .help = {"ecs_fields(component, name, type, offset, default_value)",
               "Every field, with its offset in the C struct.",
               "SELECT * FROM ecs_fields WHERE component = 'position'"}},
+    {.name = "ecs_keys",
+     .columns =
+         "component TEXT COLLATE NOCASE, position INTEGER, name TEXT COLLATE NOCASE, size INTEGER",
+     .expected_rows = 10,
+     .fill = list_keys,
+     .help =
+         {"ecs_keys(component, position, name, size)",
+          "The fields of each relation's primary key, and the axes of each grid with their sizes.",
+          "SELECT name, size FROM ecs_keys WHERE component = 'tile'"}},
     {.name = "ecs_template_components",
      .columns = "template TEXT COLLATE NOCASE, component TEXT COLLATE NOCASE",
      .expected_rows = 30,

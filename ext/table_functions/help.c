@@ -38,6 +38,20 @@ static const struct {
      {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...])",
       "A spatial index for ecs_within, ecs_nearest and ecs_overlaps. It updates itself.",
       "CREATE VIRTUAL TABLE living USING spatial(position(x, y), health)"}},
+    {"relation",
+     "module",
+     {"USING relation(fields [, PRIMARY KEY (field, ...)], transient=true)",
+      "A table of any number of rows that belong to no entity, such as items or inventories. "
+      "Unlike "
+      "an ordinary table, it is saved, rewound and hashed with the world.",
+      "CREATE VIRTUAL TABLE carries USING relation(owner ENTITY, item INT, amount INT, PRIMARY KEY "
+      "(owner, item))"}},
+    {"grid",
+     "module",
+     {"USING grid(x(size) [, y(size) [, z(size)]], fields, transient=true)",
+      "A table with one row for each cell, such as a tile map. INSERT and UPDATE set cells, and "
+      "DELETE gives them their defaults again.",
+      "CREATE VIRTUAL TABLE tile USING grid(x(128), y(128), wall BOOL)"}},
     {"query",
      "module",
      {"USING query(SELECT ...)", "A read-only view that runs on the native executor.",

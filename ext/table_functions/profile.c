@@ -3,6 +3,7 @@
 #include "sandbox/query_guard.h"
 #include "schedule/schedule.h"
 #include "systems/program.h"
+#include "table_functions/host_writes.h"
 #include "table_functions/table_functions.h"
 #include "world/host.h"
 
@@ -14,15 +15,47 @@ static sqe_value text_of_statement(const sqe_sql_statement *statement)
     return (sqe_value){.type = SQE_VALUE_TEXT, .bytes = statement->text, .size = statement->length};
 }
 
-static sqecs_status list_plan(sqe_table_call *call, const sqe_sql_statement *statement)
+static sqecs_status append_host_write_warning(sqlite3_str *detail, const sqe_sql_program *program,
+                                              const sqe_sql_statement *statement)
+{
+    char *table = NULL;
+    SQE_TRY(sqe_find_written_host_table(program->runs_on, statement->prepared, &table));
+    if (table)
+        sqlite3_str_appendf(detail,
+                            "warning: it writes the ordinary table %s, which a rewind won't undo, "
+                            "and which saves and the hash leave out; declare that table USING "
+                            "relation or USING grid\n",
+                            table);
+    sqlite3_free(table);
+    return SQECS_OK;
+}
+
+static sqecs_status append_plan(sqlite3_str *detail, const sqe_sql_program *program,
+                                const sqe_sql_statement *statement)
 {
     char *plan = NULL;
+    SQE_TRY(append_host_write_warning(detail, program, statement));
     if (statement->compiled)
         SQE_TRY(sqe_native_describe(statement->compiled, &plan));
-    sqecs_status status = SQE_RESULT_ROW(call, text_of_statement(statement),
-                                         sqe_text(sqe_statement_engine(statement)),
-                                         sqe_text(plan ? plan : statement->reason));
-    sqe_free(&call->world->memory, plan);
+    sqlite3_str_appendall(detail, plan ? plan : statement->reason);
+    sqe_free(&program->connection->world->memory, plan);
+    return SQECS_OK;
+}
+
+static sqecs_status list_plan(sqe_table_call *call, const sqe_sql_program *program,
+                              const sqe_sql_statement *statement)
+{
+    sqlite3_str *builder = sqlite3_str_new(call->connection->db);
+    sqecs_status status = append_plan(builder, program, statement);
+    if (status != SQECS_OK) {
+        sqlite3_free(sqlite3_str_finish(builder));
+        return status;
+    }
+    char *detail = NULL;
+    SQE_TRY(sqe_text_finish(&call->world->error, builder, &detail));
+    status = SQE_RESULT_ROW(call, text_of_statement(statement),
+                            sqe_text(sqe_statement_engine(statement)), sqe_text(detail));
+    sqlite3_free(detail);
     return status;
 }
 
@@ -31,7 +64,7 @@ static sqecs_status list_plans_of_program(sqe_table_call *call, sqe_sql_program 
     sqecs_status status = SQECS_OK;
     program->running = true;
     for (size_t i = 0; status == SQECS_OK && i < program->statements.count; i++)
-        status = list_plan(call, &program->statements.items[i]);
+        status = list_plan(call, program, &program->statements.items[i]);
     program->running = false;
     return status;
 }

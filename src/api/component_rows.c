@@ -216,7 +216,7 @@ const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
         return sqe_guest_get(world, entity, component);
     const sqe_component *table = sqe_catalog_resolve(world, component);
     const void *row =
-        table && table->kind != SQECS_KIND_EVENT ? sqe_row_get(world, table, entity) : NULL;
+        table && sqe_component_is_read_by_entity(table) ? sqe_row_get(world, table, entity) : NULL;
     const void *copy = row && table->gathered ? gathered_row_of(table, entity) : NULL;
     return copy ? copy : row;
 }

@@ -1,4 +1,5 @@
 /* The public calls on the catalog: components, templates and their observers. */
+#include "api/freestanding.h"
 #include "base/descriptor.h"
 #include "spatial/spatial.h"
 #include "world/catalog.h"
@@ -39,6 +40,10 @@ static sqecs_status match_definition(sqecs_world *world, const sqe_component *ta
     sqecs_status status = sqe_layout_match(&table->layout, &given->layout, &world->error);
     if (status != SQECS_OK)
         return SQE_EXPLAIN(world, status, "%s", table->name);
+    if (!sqe_component_same_addressing(table, given))
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s exists already, with %s: change that with ecs_alter", table->name,
+                          table->grid ? "other axes" : "another key");
     bool same_parts = table->parts.count == given->parts.count;
     for (size_t i = 0; same_parts && i < given->parts.count; i++)
         same_parts = sqe_component_find_part(table, given->parts.items[i].component);
@@ -48,10 +53,7 @@ static sqecs_status match_definition(sqecs_world *world, const sqe_component *ta
     return require_options(world, table, given);
 }
 
-/* Adds `made` to the catalog, or binds to a matching table of the same name. Takes over the
- * caller's reference to `made`. */
-static sqecs_status publish_or_bind(sqecs_world *world, sqe_component *made,
-                                    sqecs_component *handle)
+sqecs_status sqe_publish_or_bind(sqecs_world *world, sqe_component *made, sqecs_component *handle)
 {
     const sqe_component *existing = sqe_catalog_find(world, made->name);
     if (!existing)
@@ -68,13 +70,13 @@ sqecs_status sqecs_component_define(sqecs_world *world, const sqecs_component_de
 {
     sqecs_component_desc given;
     SQE_READ_DESCRIPTOR(sqecs_component_desc, transient, &given, desc);
-    if (given.kind == SQECS_KIND_TEMPLATE || given.kind == SQECS_KIND_SPATIAL)
+    if (given.kind >= SQECS_KIND_TEMPLATE && given.kind <= SQECS_KIND_GRID)
         return SQE_REFUSE(world, SQECS_INVALID, "define a %s with sqecs_%s_define",
                           sqe_kind_name(given.kind), sqe_kind_name(given.kind));
     SQE_TRY(sqe_world_join(world));
     sqe_component *made = NULL;
     SQE_TRY(sqe_component_create(world, &given, &made));
-    return publish_or_bind(world, made, component);
+    return sqe_publish_or_bind(world, made, component);
 }
 
 static sqecs_status include_given_part(sqecs_world *world, sqe_component *kind,
@@ -114,7 +116,7 @@ sqecs_status sqecs_template_define(sqecs_world *world, const sqecs_template_desc
             return SQE_EXPLAIN(world, status, "%s, part %zu", given.name, i);
         }
     }
-    return publish_or_bind(world, made, kind);
+    return sqe_publish_or_bind(world, made, kind);
 }
 
 sqecs_status sqecs_template_part_at(sqecs_world *world, sqecs_component kind, size_t index,
@@ -153,15 +155,8 @@ sqecs_status sqecs_component_describe(sqecs_world *world, sqecs_component compon
     SQE_TRY(sqe_catalog_require(world, component, &table));
     if (!desc)
         return SQE_REFUSE(world, SQECS_INVALID, "the descriptor to fill is NULL");
-    sqecs_component_desc filled = {.name = table->name,
-                                   .size = table->layout.size,
-                                   .alignment = table->layout.alignment,
-                                   .fields = table->layout.fields,
-                                   .field_count = table->layout.field_count,
-                                   .defaults = table->layout.defaults,
-                                   .kind = table->kind,
-                                   .tracked = table->tracked,
-                                   .transient = table->transient};
+    sqecs_component_desc filled = {SQE_DESCRIBE_ROWS(table), .kind = table->kind,
+                                   .tracked = table->tracked};
     SQE_WRITE_DESCRIPTOR(sqecs_component_desc, transient, desc, &filled);
     return SQECS_OK;
 }
@@ -211,7 +206,7 @@ static sqecs_status read_observer(sqecs_world *world, const sqecs_observer_desc 
     SQE_READ_DESCRIPTOR(sqecs_observer_desc, context, observer, desc);
     SQE_TRY(sqe_world_require_idle(world, "changing the observers"));
     SQE_TRY(sqe_catalog_require(world, observer->component, component));
-    if ((*component)->kind == SQECS_KIND_EVENT || (*component)->kind == SQECS_KIND_SPATIAL)
+    if (!sqe_component_is_read_by_entity(*component))
         return SQE_REFUSE(world, SQECS_INVALID, "%s is of the kind %s, which cannot be observed",
                           (*component)->name, sqe_kind_name((*component)->kind));
     if (!observer->on_add && !observer->on_set && !observer->on_remove)

@@ -97,7 +97,7 @@ static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, 
 const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
-    if (SQE_UNLIKELY(!table || table->gathered || table->kind == SQECS_KIND_EVENT))
+    if (SQE_UNLIKELY(!table || table->gathered || !sqe_component_is_read_by_entity(table)))
         return sqe_get_with_checks(world, entity, component);
     if (entity >> 32 | world->entities->generations.count)
         return get_of_any_generation(world, entity, table);

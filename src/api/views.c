@@ -1,6 +1,7 @@
 /* The public calls that read a view. Any thread may make them. */
 #include "history/view.h"
 #include "world/entity.h"
+#include "world/grid.h"
 
 int64_t sqecs_view_tick(const sqecs_view *view)
 {
@@ -26,10 +27,24 @@ const void *sqecs_view_get(const sqecs_view *view, sqecs_entity entity, sqecs_co
 {
     const sqe_view_section *section = section_of_handle(view, component);
     uint32_t index = sqe_index_of(entity);
-    if (!section || section->component->kind == SQECS_KIND_EVENT ||
+    if (!section || !sqe_component_is_read_by_entity(section->component) ||
         sqe_view_entity_at(view, index) != entity)
         return NULL;
     return sqe_version_row(&section->tables[SQE_ROLE_ROWS], index);
+}
+
+const void *sqecs_view_grid_get(const sqecs_view *view, sqecs_component grid, int64_t x, int64_t y,
+                                int64_t z)
+{
+    const sqe_view_section *section = section_of_handle(view, grid);
+    const sqe_component *table = section ? section->component : NULL;
+    uint64_t index = table && table->grid
+                         ? sqe_cell_index(table->grid, (sqe_coordinates){{x, y, z}})
+                         : SQE_NO_INDEX;
+    if (index == SQE_NO_INDEX)
+        return NULL;
+    const void *row = sqe_version_row(&section->tables[SQE_ROLE_ROWS], (uint32_t)index);
+    return row ? row : table->layout.defaults;
 }
 
 static sqecs_status visit_view_page(const sqecs_view *view, const sqe_component *component,
@@ -52,7 +67,7 @@ sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component, 
                              void *context)
 {
     const sqe_view_section *section = section_of_handle(view, component);
-    if (!section || !visit)
+    if (!section || !visit || section->component->grid)
         return SQECS_INVALID;
     const sqe_version *rows = &section->tables[SQE_ROLE_ROWS];
     for (size_t i = 0; i < rows->page_count; i++)

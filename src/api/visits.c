@@ -39,11 +39,9 @@ sqecs_status sqecs_each_in_tree(sqecs_world *world, sqecs_entity root, sqecs_ent
 static sqecs_status list_equal(sqecs_world *world, sqe_component *component, sqe_index *index,
                                const void *member, sqe_ids *entities)
 {
-    sqecs_field alone = *index->field;
-    alone.offset = 0;
     sqe_indices found = {0};
     sqecs_status status =
-        sqe_index_find(world, component, index, sqe_field_read(&alone, member), &found);
+        sqe_index_find(world, component, index, sqe_member_read(index->field, member), &found);
     for (size_t i = 0; status == SQECS_OK && i < found.count; i++)
         if (!sqe_entity_is_hidden(world, found.items[i]) &&
             !SQE_PUSH(&world->memory, entities, sqe_entity_at(world, found.items[i])))
@@ -99,19 +97,14 @@ sqecs_status sqecs_emit(sqecs_world *world, sqecs_component event, const void *v
     return sqe_defer(world, (sqe_command){.kind = SQE_COMMAND_EMIT, .component = queue}, value);
 }
 
-static sqecs_status clear_as_task(sqecs_world *world, void *queue)
-{
-    (void)world;
-    return sqe_component_clear(queue);
-}
-
 sqecs_status sqecs_clear_events(sqecs_world *world, sqecs_component event)
 {
     sqe_component *queue = NULL;
     SQE_TRY(sqe_world_require_idle(world, "clearing a queue"));
     SQE_TRY(sqe_world_join(world));
     SQE_TRY(require_event(world, event, &queue));
-    return sqe_world_attempt(world, clear_as_task, queue);
+    return sqe_apply_or_defer(world, (sqe_command){.kind = SQE_COMMAND_CLEAR, .component = queue},
+                              NULL);
 }
 
 /* Returns how many rows from `slot` on, at most `most`, have adjacent slots and lie in one

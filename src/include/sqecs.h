@@ -390,6 +390,11 @@ SQECS_API sqecs_status sqecs_relation_describe(sqecs_world *world, sqecs_compone
 SQECS_API sqecs_status sqecs_relation_insert(sqecs_world *world, sqecs_component relation,
                                              const void *row);
 
+/* Adds a row to a relation whose key is one integer, with the highest key plus one in place of its
+ * own. `key` receives that number, or 0 if the call is deferred, and may be NULL. */
+SQECS_API sqecs_status sqecs_relation_append(sqecs_world *world, sqecs_component relation,
+                                             const void *row, int64_t *key);
+
 /* Adds a row, or replaces the row that has its key. */
 SQECS_API sqecs_status sqecs_relation_set(sqecs_world *world, sqecs_component relation,
                                           const void *row);
@@ -480,7 +485,7 @@ typedef enum sqecs_access {
 } sqecs_access;
 
 /* One component of a query, and the kind of access. A term may read or write a singleton, whose
- * array has one row. */
+ * array has one row. It may also read a relation or a grid, whose array is NULL. */
 typedef struct sqecs_term {
     sqecs_component component;
     sqecs_access access;
@@ -780,11 +785,15 @@ SQECS_API bool sqecs_view_alive(const sqecs_view *view, sqecs_entity entity);
 SQECS_API const void *sqecs_view_get(const sqecs_view *view, sqecs_entity entity,
                                      sqecs_component component);
 
+/* Like sqecs_view_get, but for a cell of a grid. */
+SQECS_API const void *sqecs_view_grid_get(const sqecs_view *view, sqecs_component grid, int64_t x,
+                                          int64_t y, int64_t z);
+
 typedef sqecs_status (*sqecs_rows_fn)(size_t count, const sqecs_entity *entities, const void *rows,
                                       void *context);
 
-/* Visits a component's rows as plain arrays, in order of entity index. A failure does not set the
- * world's message. */
+/* Visits a component's rows as plain arrays, in order of entity index. The rows of a relation with
+ * a key come in any order, and a grid is refused. A failure does not set the world's message. */
 SQECS_API sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component,
                                        sqecs_rows_fn visit, void *context);
 

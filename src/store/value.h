@@ -59,6 +59,14 @@ sqe_shown_value sqe_value_show(sqe_value value);
 
 sqe_value sqe_field_read(const sqecs_field *field, const void *row);
 
+/* Like sqe_field_read, but for a value of the field's C type that is in no row. */
+static inline sqe_value sqe_member_read(const sqecs_field *field, const void *member)
+{
+    sqecs_field alone = *field;
+    alone.offset = 0;
+    return sqe_field_read(&alone, member);
+}
+
 /* Stores a value as a STRICT table would, except that text and numbers are never converted to each
  * other: the caller does that. -0.0 is stored as 0.0, and a finite value too large for FLOAT32
  * fails. Releases the field's old text or blob. On failure the row is unchanged, and the message

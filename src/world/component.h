@@ -130,6 +130,14 @@ static inline bool sqe_component_is_keyed(const sqe_component *component)
     return component->kind == SQECS_KIND_COMPONENT || component->kind == SQECS_KIND_TEMPLATE;
 }
 
+/* Whether sqecs_get finds its rows: by entity, or by 0 in a singleton. */
+static inline bool sqe_component_is_read_by_entity(const sqe_component *component)
+{
+    return (1U << SQECS_KIND_COMPONENT | 1U << SQECS_KIND_TEMPLATE | 1U << SQECS_KIND_SINGLETON) >>
+               component->kind &
+           1;
+}
+
 /* `component` may be NULL. */
 static inline bool sqe_is_relation(const sqe_component *component)
 {

@@ -2,7 +2,9 @@
 
 #include "world/copy.h"
 #include "world/events.h"
+#include "world/grid.h"
 #include "world/hierarchy.h"
+#include "world/relation.h"
 #include "world/template.h"
 
 /* An observer may respond to a change with more changes. This limit stops an endless chain. */
@@ -58,6 +60,12 @@ static sqecs_status clone_command(sqecs_world *world, void *argument)
     return sqe_clone_into(world, command->argument, command->entity);
 }
 
+static sqecs_status clear_command(sqecs_world *world, void *component)
+{
+    (void)world;
+    return sqe_component_clear(component);
+}
+
 static sqecs_status apply_command(sqecs_world *world, sqe_command command, const void *row)
 {
     sqe_component *component = command.component;
@@ -80,11 +88,28 @@ static sqecs_status apply_command(sqecs_world *world, sqe_command command, const
         return sqe_row_remove(world, component, entity);
     case SQE_COMMAND_EMIT:
         return sqe_event_emit(world, component, row, NULL);
+    case SQE_COMMAND_INSERT_ROW:
+    case SQE_COMMAND_REPLACE_ROW:
+        return sqe_relation_insert(world, component, row, command.kind == SQE_COMMAND_REPLACE_ROW,
+                                   NULL);
+    case SQE_COMMAND_NUMBER_ROW:
+        return sqe_relation_insert_numbered(world, component, row, &(int64_t){0});
+    case SQE_COMMAND_REMOVE_ROW:
+        return sqe_relation_remove(world, component, row);
+    case SQE_COMMAND_SET_CELL:
+        return sqe_cell_set(world, component, (uint32_t)command.argument, row);
+    case SQE_COMMAND_CLEAR:
+        return sqe_world_attempt(world, clear_command, component);
     case SQE_COMMAND_INSTANTIATE:
         return instantiate_and_notify(world, component, entity);
     default:
         return sqe_row_set(world, component, entity, row);
     }
+}
+
+sqecs_status sqe_apply_or_defer(sqecs_world *world, sqe_command command, const void *row)
+{
+    return (world->deferring ? sqe_defer : apply_command)(world, command, row);
 }
 
 /* The first command that failed. The later commands are still applied. */

@@ -14,7 +14,13 @@ typedef enum sqe_command_kind {
     SQE_COMMAND_INSTANTIATE,
     SQE_COMMAND_CLONE,       /* clones the entity `argument` into `entity` */
     SQE_COMMAND_ENABLE_TREE, /* enables the tree of `entity` if `argument`, else disables it */
-    SQE_COMMAND_DESTROY
+    SQE_COMMAND_DESTROY,
+    SQE_COMMAND_INSERT_ROW, /* this and the next three are for a relation */
+    SQE_COMMAND_REPLACE_ROW,
+    SQE_COMMAND_NUMBER_ROW, /* inserts the row under the next automatic key */
+    SQE_COMMAND_REMOVE_ROW,
+    SQE_COMMAND_SET_CELL, /* sets the cell with the index `argument` */
+    SQE_COMMAND_CLEAR
 } sqe_command_kind;
 
 typedef struct sqe_command {
@@ -38,6 +44,9 @@ sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size
 
 /* Queues a command with a copy of `row`, which may be NULL. */
 sqecs_status sqe_defer(sqecs_world *world, sqe_command command, const void *row);
+
+/* Queues the command while a callback runs, and otherwise applies it. It must not be a destroy. */
+sqecs_status sqe_apply_or_defer(sqecs_world *world, sqe_command command, const void *row);
 
 static inline void sqe_defer_begin(sqecs_world *world)
 {

@@ -108,20 +108,6 @@ sqecs_status sqe_relation_sort(sqecs_world *world, const sqe_component *relation
     return SQECS_OK;
 }
 
-sqecs_status sqe_relation_list(sqecs_world *world, sqe_component *relation, sqe_indices *indices)
-{
-    if (relation->key)
-        SQE_TRY(sqe_key_order_catch_up(world, relation));
-    if (!SQE_RESERVE(&world->memory, indices, relation->rows.count))
-        return SQECS_NOMEM;
-    for (size_t i = 0; relation->key && i < relation->rows.count; i++)
-        indices->items[indices->count++] = relation->key->order->indices[i];
-    if (!relation->key)
-        SQE_EACH_ROW (index, &relation->rows)
-            indices->items[indices->count++] = (uint32_t)index;
-    return SQECS_OK;
-}
-
 /* ---- Writing ---- */
 
 static sqecs_status find_highest_key(sqecs_world *world, sqe_component *relation)
@@ -255,6 +241,28 @@ sqecs_status sqe_relation_insert(sqecs_world *world, sqe_component *relation, co
     if (index)
         *index = (uint32_t)other;
     return sqe_row_store(world, relation, (uint32_t)other, row);
+}
+
+sqecs_status sqe_relation_insert_numbered(sqecs_world *world, sqe_component *relation,
+                                          const void *row, int64_t *number)
+{
+    SQE_TRY(sqe_row_check(world, relation, 0, row));
+    void *numbered = sqe_row_duplicate(&world->memory, &relation->layout, row);
+    if (!numbered)
+        return SQECS_NOMEM;
+    sqecs_status status = sqe_relation_number_row(world, relation, numbered);
+    if (status == SQECS_OK)
+        status = sqe_relation_append(world, relation, numbered, NULL);
+    *number = sqe_field_read(relation->key->fields[0], numbered).integer;
+    sqe_row_free(&world->memory, &relation->layout, numbered);
+    return status;
+}
+
+sqecs_status sqe_relation_remove(sqecs_world *world, sqe_component *relation, const void *row)
+{
+    uint64_t index = 0;
+    SQE_TRY(sqe_relation_find(world, relation, row, &index));
+    return index == SQE_NO_INDEX ? SQECS_OK : sqe_row_erase(world, relation, (uint32_t)index);
 }
 
 /* Opens both pages first, so that it changes both rows or neither. */

@@ -29,9 +29,6 @@ sqecs_status sqe_relation_find(sqecs_world *world, sqe_component *relation, cons
 sqecs_status sqe_relation_sort(sqecs_world *world, const sqe_component *relation,
                                sqe_indices *indices);
 
-/* Appends the indices of all rows, in the order of a scan. */
-sqecs_status sqe_relation_list(sqecs_world *world, sqe_component *relation, sqe_indices *indices);
-
 /* Sets the automatic key of `row` to the relation's highest plus one, or to 1 if it is empty. */
 sqecs_status sqe_relation_number_row(sqecs_world *world, sqe_component *relation, void *row);
 
@@ -48,6 +45,11 @@ sqecs_status sqe_refuse_null_key(sqecs_world *world, const sqe_component *table,
 sqecs_status sqe_relation_insert(sqecs_world *world, sqe_component *relation, const void *row,
                                  bool replaces, uint32_t *index);
 
+/* Like sqe_relation_insert, but gives a copy of `row` the next automatic key, which `*number`
+ * receives. */
+sqecs_status sqe_relation_insert_numbered(sqecs_world *world, sqe_component *relation,
+                                          const void *row, int64_t *number);
+
 /* Like sqe_relation_insert, but with no checks. */
 sqecs_status sqe_relation_append(sqecs_world *world, sqe_component *relation, const void *row,
                                  uint32_t *index);
@@ -56,6 +58,9 @@ sqecs_status sqe_relation_append(sqecs_world *world, sqe_component *relation, co
  * if `replaces`, and otherwise an error. */
 sqecs_status sqe_relation_update(sqecs_world *world, sqe_component *relation, uint32_t index,
                                  const void *row, bool replaces);
+
+/* Removes the row that sqe_relation_find finds, if any. */
+sqecs_status sqe_relation_remove(sqecs_world *world, sqe_component *relation, const void *row);
 
 /* Verifies that no key is NULL or occurs twice, and that the order agrees with the rows. */
 sqecs_status sqe_relation_check(sqecs_world *world, sqe_component *relation);

@@ -71,9 +71,9 @@ void sqe_bind_statement(sqe_compiler *compiler, sqe_statement *statement)
     if (compiler->stopped)
         return;
     if (statement->target && statement->target->kind == SQE_RELATION_HOST && !writes_host)
-        SQE_DECLINE(compiler, "it %s %s, a table of the host; keep such rows in a component",
-                    statement->kind == SQE_UPDATE ? "updates" : "deletes from",
-                    statement->target->name);
+        SQE_DECLINE(
+            compiler, "it %s %s, a table of the host; declare it USING relation or USING grid",
+            statement->kind == SQE_UPDATE ? "updates" : "deletes from", statement->target->name);
     if (binder.world_mentions == 0)
         SQE_DECLINE(compiler, "it uses no table of the world, so there is nothing to gain");
     sqe_function_kind kind = SQE_FUNCTION_VOLATILE;
