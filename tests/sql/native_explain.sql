@@ -65,7 +65,7 @@ SELECT detail FROM ecs_explain('too many');
 SELECT detail FROM ecs_explain('spawns');
 --> ecs_spawn() changes the world; INSERT into a template spawns natively
 SELECT detail FROM ecs_explain('writes host');
---> it updates chart, a table of the host; keep such rows in a component
+--> it updates chart, a table of the host; declare it USING relation or USING grid
 SELECT detail LIKE 'the aggregate group_concat()%' FROM ecs_explain('words');
 --> 1
 

@@ -12,6 +12,7 @@
 
 typedef struct sqe_execution sqe_execution;
 typedef struct sqe_buffer sqe_buffer;
+typedef struct sqe_dense_field sqe_dense_field;
 
 typedef enum sqe_stop {
     SQE_STOP_FALLBACK,  /* the statement needs a wide plan, or SQLite */
@@ -90,8 +91,9 @@ struct sqe_execution {
     sqe_workspace *workspace;
     sqe_worker *worker; /* worker 0, which the world's thread uses outside parallel work */
     sqecs_status status;
-    sqe_buffer *buffers; /* one for each root collector */
-    uint64_t prepared;   /* a bit for each table function call whose index has caught up */
+    sqe_buffer *buffers;           /* one for each root collector */
+    sqe_dense_field *dense_fields; /* a linked list of the copies that cells.c has made */
+    uint64_t prepared; /* a bit for each table function call whose index has caught up */
 
     /* The pass in progress. */
     const sqe_pass *pass;
@@ -203,6 +205,11 @@ bool sqe_scan_is_empty(const sqe_execution *execution, const sqe_scan *scan);
 
 bool sqe_scan_list_morsels(sqe_execution *execution);
 bool sqe_scan_run_morsel(sqe_batch *batch, size_t number);
+
+/* ---- cells.c ---- */
+
+/* Prepares for the current pass's lookups in grids, once its rows are counted. */
+bool sqe_cell_lookups_prepare(sqe_execution *execution);
 
 /* ---- restrict.c ---- */
 

@@ -110,11 +110,11 @@ bool sqe_pass_begin(sqe_execution *execution, const sqe_pass *pass)
         return true;
     clear_states(pass, worker);
     if (pass->scan.required.count)
-        return sqe_scan_list_morsels(execution);
+        return sqe_scan_list_morsels(execution) && sqe_cell_lookups_prepare(execution);
     double count = pass->range_count ? sqe_uniform_real(worker, pass->range_count) : 1;
     execution->row_count = count > 0 ? fmin(count, (double)(SIZE_MAX / 2)) : 0;
     execution->morsel_count = (size_t)ceil(execution->row_count / RANGE_MORSEL_ROWS);
-    return true;
+    return sqe_cell_lookups_prepare(execution);
 }
 
 static bool run_range_morsel(sqe_batch *batch, size_t number)

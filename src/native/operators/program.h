@@ -68,6 +68,17 @@ typedef struct sqe_scan {
     sqe_routine filter; /* drops slots from a page before the pass's routine sees any */
 } sqe_scan;
 
+/* The `subject` of CELL_FIELD. A plan has one for each field. */
+typedef struct sqe_cell_field {
+    const sqe_component *grid;
+    const sqecs_field *field;
+} sqe_cell_field;
+
+typedef struct sqe_cell_lookups {
+    const sqe_cell_field *field;
+    double per_row; /* a guess at how many cells are looked up for each row of the pass */
+} sqe_cell_lookups;
+
 typedef struct sqe_pass {
     /* The gate is a condition that does not depend on the row, so it is tested once, up front. */
     sqe_prelude gate;
@@ -81,6 +92,7 @@ typedef struct sqe_pass {
     const char *label;  /* names the range in ecs_explain */
     sqe_routine routine;
 
+    SQE_LIST(const sqe_cell_lookups) cell_lookups;
     uint32_t batch_rows;
     uint32_t cost; /* the rough cost of one row, in lanewise operations */
     bool is_serial;

@@ -13,6 +13,7 @@ bool sqe_execution_start(sqe_execution *execution)
     execution->hidden = world->running->hides_disabled && disabled->count ? disabled : NULL;
     execution->world_thread = NULL;
     execution->prepared = 0;
+    execution->dense_fields = NULL;
     atomic_init(&execution->parallel_operations, 0);
     execution->status = sqe_workspace_take(execution);
     if (execution->status != SQECS_OK || count == 0)

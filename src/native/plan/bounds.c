@@ -1,5 +1,9 @@
 /* Finding the terms that bound a grid's axis, or the first field of a relation's key. */
+#include "native/bind/binder.h"
 #include "native/plan/planner.h"
+
+#include <math.h>
+#include <string.h>
 
 /* Returns the operand that the comparison compares the column with, or -1. */
 static int side_opposite_column(const sqe_relation *relation, size_t position,
@@ -70,4 +74,75 @@ bool sqe_is_found_from(const sqe_relation *relation, const sqe_exprs *terms, sqe
         return sqe_sources_of_bounds(relation, terms, own) & others;
     return relation->kind == SQE_RELATION_TUPLES && sqe_is_single_match(relation, terms, own) &&
            !sqe_is_single_match(relation, terms, own | others);
+}
+
+/* ---- How far apart two bounds are ---- */
+
+/* An expression as the sum of `base`, which is NULL for none, and a whole number. */
+typedef struct offset_expr {
+    const sqe_expr *base;
+    double offset;
+} offset_expr;
+
+static bool is_small_integer_literal(const sqe_expr *expr)
+{
+    return expr->kind == SQE_EXPR_LITERAL && expr->value.type == SQE_VALUE_INTEGER &&
+           expr->value.integer >= INT32_MIN && expr->value.integer <= INT32_MAX;
+}
+
+static offset_expr split_off_offset(const sqe_expr *expr)
+{
+    bool is_call = expr->kind == SQE_EXPR_CALL && expr->builtin;
+    bool adds = is_call && strcmp(expr->name, "+") == 0;
+    if (adds && expr->args.count == 1)
+        return split_off_offset(expr->args.items[0]);
+    if (is_small_integer_literal(expr))
+        return (offset_expr){NULL, (double)expr->value.integer};
+    if (!(adds || (is_call && strcmp(expr->name, "-") == 0)) || expr->args.count != 2 ||
+        !is_small_integer_literal(expr->args.items[1]))
+        return (offset_expr){expr, 0};
+    return (offset_expr){expr->args.items[0],
+                         (double)expr->args.items[1]->value.integer * (adds ? 1 : -1)};
+}
+
+/* Returns how far `to` lies above `from`, or infinity if that isn't the same for all rows. */
+static double distance_between(const sqe_expr *from, const sqe_expr *to)
+{
+    offset_expr low = split_off_offset(from);
+    offset_expr high = split_off_offset(to);
+    bool has_same_base =
+        low.base && high.base ? sqe_expr_same(low.base, high.base) : low.base == high.base;
+    return has_same_base ? high.offset - low.offset : INFINITY;
+}
+
+static double width_of_list(const sqe_exprs *equalities)
+{
+    double least = 0;
+    double most = 0;
+    for (size_t i = 1; i < equalities->count; i++) {
+        double distance = distance_between(equalities->items[0]->args.items[1],
+                                           equalities->items[i]->args.items[1]);
+        least = fmin(least, distance);
+        most = fmax(most, distance);
+    }
+    return most - least + 1;
+}
+
+uint32_t sqe_width_of_bounds(const sqe_relation *grid, size_t axis, const sqe_exprs *terms,
+                             sqe_sources pending, uint32_t most)
+{
+    double width = grid->component->grid->axes[axis].size;
+    sqe_bound low;
+    sqe_bound high;
+    for (size_t i = 0; i < terms->count; i++) {
+        if (!sqe_term_bounds(grid, axis, terms->items[i], pending, &low) || !low.is_low)
+            continue;
+        if (low.is_high)
+            width = fmin(width, low.comparison ? 1 : width_of_list(&terms->items[i]->args));
+        for (size_t j = 0; !low.is_high && j < terms->count; j++)
+            if (sqe_term_bounds(grid, axis, terms->items[j], pending, &high) && !high.is_low)
+                width = fmin(width, 1 + distance_between(low.comparison->args.items[low.side],
+                                                         high.comparison->args.items[high.side]));
+    }
+    return width <= most ? (uint32_t)fmax(width, 1) : 0;
 }

@@ -153,14 +153,14 @@ static void check_abs_overflow(sqe_planner *planner, const sqe_attribute *column
     planner->checks = sqe_graph_require(compiler, planner->checks, has_none);
 }
 
-static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, const sqecs_field *field,
-                               sqe_ref present)
+/* `loaded` is the field as a real, which will do unless it needs all 64 bits. */
+static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, sqe_ref loaded,
+                               const sqecs_field *field, sqe_ref present)
 {
     double bound = field->type == SQECS_ENTITY ? SQE_MAX_EXACT
                                                : (double)sqe_type_describe(field->type)->max + 1;
     if (!sqe_needs_wide(compiler, bound))
-        return sqe_typed_integer(sqe_graph_load(compiler, rows, field->type, field->offset),
-                                 fmin(bound, SQE_MAX_EXACT));
+        return sqe_typed_integer(loaded, fmin(bound, SQE_MAX_EXACT));
     return sqe_typed_of_integers(
         compiler, sqe_graph_load_integer(compiler, rows, field->type, field->offset), present);
 }
@@ -176,13 +176,15 @@ static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,
     if (planner->in_abs_call && field->type == SQECS_INT64)
         check_abs_overflow(planner, column);
     sqe_ref rows = rows_in(compiler, relation, placement, column->table);
-    if (column->affinity != SQE_AFFINITY_INTEGER) {
-        sqe_ref loaded = sqe_graph_load(compiler, rows, field->type, field->offset);
+    sqe_ref loaded =
+        relation->kind == SQE_RELATION_GRID && !placement->scan && field->type != SQECS_TEXT
+            ? sqe_plan_cell_field(planner, column, placement->key.number)
+            : sqe_graph_load(compiler, rows, field->type, field->offset);
+    if (column->affinity != SQE_AFFINITY_INTEGER)
         return field->type == SQECS_TEXT ? sqe_typed_text(loaded) : sqe_typed_real(loaded);
-    }
     bool is_part = column->component && column->component != relation->component;
     sqe_typed value = integer_field(
-        compiler, rows, field,
+        compiler, rows, loaded, field,
         is_part && compiler->wide ? SQE_NODE(compiler, SQE_OP_FOUND, rows) : SQE_REF_TRUE);
     value.never_null = !is_part && field->type != SQECS_ENTITY;
     value.live =

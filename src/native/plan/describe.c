@@ -86,6 +86,16 @@ static void describe_routine(plan_text *text, const sqe_routine *routine, int de
     }
 }
 
+static void describe_cell_lookups(plan_text *text, const sqe_pass *pass, int depth)
+{
+    for (size_t i = 0; i < pass->cell_lookups.count; i++) {
+        const sqe_cell_field *read = pass->cell_lookups.items[i].field;
+        start_line(text, depth);
+        append_to_description(text, "looks up %s.%s by its axes", read->grid->name,
+                              read->field->name);
+    }
+}
+
 static void describe_prelude(plan_text *text, const sqe_prelude *prelude, int depth)
 {
     for (size_t i = 0; i < prelude->collectors.count; i++)
@@ -122,6 +132,7 @@ static void describe_pass(plan_text *text, const sqe_pass *pass, int depth)
     describe_prelude(text, &pass->gate, depth + 1);
     describe_prelude(text, &pass->setup, depth + 1);
     describe_routine(text, &pass->routine, depth + 1);
+    describe_cell_lookups(text, pass, depth + 1);
 }
 
 static bool is_one_row(const sqe_pass *pass)

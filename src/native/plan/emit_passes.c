@@ -112,7 +112,14 @@ static void emit_range(draft_pass *draft, const sqe_operator *join)
 
 /* ---- Finishing a pass ---- */
 
-/* Estimates the cost of one row, in lanewise operations. The fan-out of each join is a guess. */
+/* Guesses how many rows the step's body gets for each of the step's own. */
+static double fan_out_of(const sqe_instruction *step)
+{
+    sqe_op op = step->operation.op;
+    return op == SQE_OP_FILTER ? 1 : op == SQE_OP_RANGES && !step->varies[1] ? 64 : 4;
+}
+
+/* Estimates the cost of one row, in lanewise operations. */
 static double cost_of_routine(const sqe_routine *routine)
 {
     double cost = (double)routine->cost;
@@ -120,11 +127,29 @@ static double cost_of_routine(const sqe_routine *routine)
         sqe_op op = step->operation.op;
         uint32_t traits = sqe_op_infos[op].traits;
         bool searches = (traits & SQE_HAS_STATE) && step->body.count;
-        double rows = op == SQE_OP_FILTER ? 1 : op == SQE_OP_RANGES && !step->varies[1] ? 64 : 4;
         cost += (traits & SQE_LANEWISE ? 0 : 2) + (searches ? 1000 : 0) +
-                rows * cost_of_routine(&step->body);
+                fan_out_of(step) * cost_of_routine(&step->body);
     }
     return cost;
+}
+
+typedef SQE_ARRAY(sqe_cell_lookups) cell_lookup_list;
+
+static void count_cell_lookups(sqe_compiler *compiler, const sqe_routine *routine, double rows,
+                               cell_lookup_list *list)
+{
+    SQE_EACH_STEP (step, routine) {
+        count_cell_lookups(compiler, &step->body, rows * fan_out_of(step), list);
+        if (step->operation.op != SQE_OP_CELL_FIELD)
+            continue;
+        size_t i = 0;
+        while (i < list->count && list->items[i].field != step->operation.subject)
+            i++;
+        if (i < list->count)
+            list->items[i].per_row += rows;
+        else
+            SQE_APPEND(compiler, list, ((sqe_cell_lookups){step->operation.subject, rows}));
+    }
 }
 
 /* Returns whether the routine needs working memory. FIND only uses it to go faster. */
@@ -189,6 +214,10 @@ static void finish_pass(draft_pass *draft)
     pass->cost =
         (uint32_t)fmin(cost_of_routine(&pass->scan.filter) + cost_of_routine(&pass->routine), 1e6);
     pass->needs_memory = needs_memory(&pass->scan.filter) || needs_memory(&pass->routine);
+    cell_lookup_list lookups = {0};
+    count_cell_lookups(file->compiler, &pass->routine, 1, &lookups);
+    pass->cell_lookups.items = SQE_KEEP_ITEMS(file->compiler, &lookups);
+    pass->cell_lookups.count = lookups.count;
     pass->is_serial = emitter->is_serial;
     pass->is_flat = emitter->is_flat;
     pass->uniform_end = file->uniform_end;

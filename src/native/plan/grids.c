@@ -28,6 +28,21 @@ sqe_ref sqe_plan_cell_index(sqe_compiler *compiler, const sqe_grid *grid,
     return index;
 }
 
+sqe_ref sqe_plan_cell_field(sqe_planner *planner, const sqe_attribute *column, sqe_ref index)
+{
+    sqe_compiler *compiler = planner->compiler;
+    const sqe_cell_field *read = NULL;
+    for (size_t i = 0; i < planner->cell_fields.count; i++)
+        if (planner->cell_fields.items[i]->field == column->field)
+            read = planner->cell_fields.items[i];
+    if (!read) {
+        read = sqe_compiler_keep_copy(compiler, &(sqe_cell_field){column->component, column->field},
+                                      sizeof *read);
+        SQE_APPEND(compiler, &planner->cell_fields, read);
+    }
+    return sqe_graph_add_with(compiler, SQE_OP_CELL_FIELD, read, 0, index);
+}
+
 /* Returns the least or the greatest value of an IN list, ignoring NULL. */
 static sqe_ref extreme_of_list(const sqe_join_state *state, const sqe_expr *list, sqe_op op)
 {
@@ -93,12 +108,29 @@ static axis_range take_axis_range(sqe_join_state *state, const sqe_relation *rel
     return range;
 }
 
+static sqe_ref step_into_range(sqe_compiler *compiler, axis_range range, uint32_t steps)
+{
+    if (range.is_single)
+        return range.low;
+    sqe_ref coordinate =
+        steps ? SQE_NODE(compiler, SQE_OP_ADD, range.low, sqe_graph_number(compiler, steps))
+              : range.low;
+    return sqe_graph_pick(compiler, SQE_NODE(compiler, SQE_OP_AT_MOST, coordinate, range.high),
+                          coordinate, SQE_REF_NULL);
+}
+
 sqe_ref sqe_join_cell(sqe_join_state *state, const sqe_relation *grid)
+{
+    return sqe_join_cell_of_box(state, grid, (const uint32_t[SQE_GRID_AXES]){0});
+}
+
+sqe_ref sqe_join_cell_of_box(sqe_join_state *state, const sqe_relation *grid, const uint32_t *steps)
 {
     sqe_compiler *compiler = state->planner->compiler;
     sqe_ref coordinates[SQE_GRID_AXES] = {0};
     for (size_t axis = 0; axis < grid->component->grid->dimensions; axis++)
-        coordinates[axis] = take_axis_range(state, grid, axis).low;
+        coordinates[axis] =
+            step_into_range(compiler, take_axis_range(state, grid, axis), steps[axis]);
     sqe_ref index = sqe_plan_cell_index(compiler, grid->component->grid, coordinates);
     state->pending &= ~sqe_relation_bit(grid);
     sqe_place_by_index(state->planner, grid, index, coordinates);

@@ -143,21 +143,27 @@ static const sqe_relation *next_single_match(const sqe_join_state *state)
     return NULL;
 }
 
+void sqe_join_single_matches(sqe_join_state *state)
+{
+    sqe_join_apply_terms(state);
+    for (const sqe_relation *single;
+         !state->planner->compiler->stopped && (single = next_single_match(state));) {
+        sqe_join_single_match(state, single);
+        sqe_join_apply_terms(state);
+    }
+}
+
 void sqe_join_rest(sqe_join_state *state, bool any_order)
 {
     sqe_planner *planner = state->planner;
-    for (sqe_join_apply_terms(state); state->pending && !planner->compiler->stopped;
-         sqe_join_apply_terms(state)) {
-        const sqe_relation *single = next_single_match(state);
-        const sqe_relation *next = single ? single : next_loop(state, any_order);
+    for (sqe_join_single_matches(state); state->pending && !planner->compiler->stopped;
+         sqe_join_single_matches(state)) {
+        const sqe_relation *next = next_loop(state, any_order);
         if (!next)
             SQE_DECLINE(planner->compiler, "its tables' arguments depend on one another");
-        else if (single)
-            sqe_join_single_match(state, next);
         else
             sqe_join_in_a_loop(state, next);
-        if (!single && state->is_updated && !planner->first_multi_match && next &&
-            !next->is_derived)
+        if (state->is_updated && !planner->first_multi_match && next && !next->is_derived)
             planner->first_multi_match = next;
     }
 }

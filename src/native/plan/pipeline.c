@@ -15,6 +15,14 @@ void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref
                    ((sqe_operator){.kind = SQE_OPERATOR_FILTER, .ref = mask}));
 }
 
+sqe_ref sqe_pipeline_mask(sqe_compiler *compiler, const sqe_pipeline *filters)
+{
+    sqe_ref mask = SQE_REF_TRUE;
+    for (size_t i = 0; i < filters->operators.count; i++)
+        mask = sqe_graph_and(compiler, mask, filters->operators.items[i].ref);
+    return mask;
+}
+
 const sqe_loop *sqe_pipeline_scan(sqe_compiler *compiler, sqe_pipeline *pipeline,
                                   const sqe_table *table, const sqe_component *component)
 {

@@ -93,6 +93,9 @@ void sqe_tables_add(sqe_compiler *compiler, sqe_tables *tables, const sqe_table 
 
 void sqe_pipeline_filter(sqe_compiler *compiler, sqe_pipeline *pipeline, sqe_ref mask);
 
+/* Returns the mask of the rows that pass a pipeline which has only filters. */
+sqe_ref sqe_pipeline_mask(sqe_compiler *compiler, const sqe_pipeline *filters);
+
 /* Adds one equality to a hash join: `build_key` to keys[0], and `probe_key` to keys[1]. The build
  * side drops its rows whose key is NULL, because those match nothing. */
 void sqe_pipeline_add_join_key(sqe_compiler *compiler, sqe_pipeline *build_side,

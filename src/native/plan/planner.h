@@ -78,6 +78,7 @@ typedef struct sqe_planner {
     SQE_ARRAY(sqe_planned_subquery) subqueries;
     SQE_ARRAY(sqe_shared_rows) shared;
     SQE_ARRAY(sqe_host_read *) host_reads;
+    SQE_ARRAY(const sqe_cell_field *) cell_fields;
     uint32_t in_conditions; /* above 0 while a WHERE or join condition is being planned */
     bool in_abs_call;       /* an argument of abs() in a condition is being planned */
     sqe_ref checks; /* a uniform mask whose evaluation may hand the statement back to SQLite */
@@ -292,6 +293,9 @@ sqe_typed sqe_plan_search_value(const sqe_join_state *state, const sqe_expr *com
 /* Applies the terms whose relations are all joined. */
 void sqe_join_apply_terms(sqe_join_state *state);
 
+/* Applies the terms that are ready, and joins single matches until there are no more. */
+void sqe_join_single_matches(sqe_join_state *state);
+
 /* Joins all the pending relations. */
 void sqe_join_rest(sqe_join_state *state, bool any_order);
 
@@ -320,6 +324,11 @@ sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs 
  * therefore better joined after them. */
 bool sqe_is_found_from(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources others);
 
+/* Returns the most coordinates that the terms can leave along a grid's axis, whatever the outer
+ * row, as for x BETWEEN a - 1 AND a + 1. Returns 0 if there is no such number up to `most`. */
+uint32_t sqe_width_of_bounds(const sqe_relation *grid, size_t axis, const sqe_exprs *terms,
+                             sqe_sources pending, uint32_t most);
+
 /* ---- grids.c ---- */
 
 /* Returns the index of the cell with these coordinates, each from sqe_plan_coordinate. */
@@ -330,8 +339,16 @@ sqe_ref sqe_plan_cell_index(sqe_compiler *compiler, const sqe_grid *grid,
 sqe_ref sqe_plan_coordinate(sqe_compiler *compiler, const sqe_grid *grid, size_t axis,
                             sqe_typed value);
 
+/* Returns a number field of the cell with that index, which may be NULL. */
+sqe_ref sqe_plan_cell_field(sqe_planner *planner, const sqe_attribute *column, sqe_ref index);
+
 /* Joins the one cell that the terms name, and returns the mask of the rows for which it exists. */
 sqe_ref sqe_join_cell(sqe_join_state *state, const sqe_relation *grid);
+
+/* Joins the cell that lies `steps` along each axis from the start of the box that the terms leave.
+ * Returns the mask of the rows whose box has that cell. */
+sqe_ref sqe_join_cell_of_box(sqe_join_state *state, const sqe_relation *grid,
+                             const uint32_t *steps);
 
 /* Joins the cells of the box that the terms leave: by a scan if the pipeline has no loop yet. */
 void sqe_join_box(sqe_join_state *state, const sqe_relation *grid);
@@ -426,6 +443,29 @@ void sqe_plan_windows(sqe_planner *planner, const sqe_select *select, sqe_pipeli
 /* Adds a window measure to the locator's collection if need be, and returns its value. */
 sqe_ref sqe_window_measure_of(sqe_compiler *compiler, sqe_row_locator locator,
                               sqe_window_column column);
+
+/* ---- stencils.c ---- */
+
+typedef struct sqe_stencil sqe_stencil;
+
+/* Returns NULL unless the subquery reads a small, fixed number of a grid's cells for each outer
+ * row. */
+const sqe_stencil *sqe_find_stencil(sqe_planner *planner, const sqe_select *select);
+
+size_t sqe_stencil_size(const sqe_stencil *stencil);
+
+/* Places the subquery's relations at one row of the stencil, and returns the mask of the outer rows
+ * for which that row exists and passes the terms. */
+sqe_ref sqe_place_stencil_row(sqe_planner *planner, const sqe_stencil *stencil, size_t row);
+
+/* ---- unrolling.c ---- */
+
+/* Plans the aggregates of a subquery that is a stencil. */
+void sqe_plan_unrolled_aggregates(sqe_planner *planner, const sqe_select *select,
+                                  const sqe_stencil *stencil);
+
+sqe_first_row sqe_plan_unrolled_first_row(sqe_planner *planner, const sqe_select *select,
+                                          const sqe_stencil *stencil, bool wants_values);
 
 /* ---- subqueries.c ---- */
 

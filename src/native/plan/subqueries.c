@@ -1,6 +1,7 @@
-/* Planning the first row of a subquery in an expression, in one of three ways.
+/* Planning the first row of a subquery in an expression, in one of four ways.
  *
- * If its tables are all found by key, it is only an expression. If it is correlated by equalities
+ * If its tables are all found by key, it is only an expression. If it is a stencil on a grid, it
+ * is one such expression for each of its rows. If it is correlated by equalities
  * alone, as in (SELECT sum(v) FROM b WHERE b.k = a.k), it is computed once, grouped by b.k, and
  * each outer row looks up a.k. Otherwise it is a pipeline within the outer rows' loop. */
 #include "native/plan/planner.h"
@@ -22,10 +23,7 @@ static sqe_ref plan_by_keys(sqe_planner *planner, const sqe_select *select)
     sqe_compiler *compiler = planner->compiler;
     sqe_pipeline tests = sqe_pipeline_within(planner, planner->pipeline->loop);
     sqe_plan_joins(planner, &(sqe_block){select->sources, select->terms, false, false}, &tests);
-    sqe_ref found = SQE_REF_TRUE;
-    for (size_t i = 0; i < tests.operators.count; i++)
-        found = sqe_graph_and(compiler, found, tests.operators.items[i].ref);
-    return found;
+    return sqe_pipeline_mask(compiler, &tests);
 }
 
 /* ---- Whether the subquery can be computed once ---- */
@@ -175,6 +173,17 @@ static sqe_ref plan_collected(sqe_planner *planner, const sqe_select *select, bo
     return is_grouped ? locator.present : sqe_locator_has_row(compiler, locator, &grouping.order);
 }
 
+/* The values of an aggregate select are left for the caller to plan. */
+static sqe_first_row plan_unrolled(sqe_planner *planner, const sqe_select *select,
+                                   const sqe_stencil *stencil, bool wants_values)
+{
+    if (!sqe_select_is_aggregate(select))
+        return sqe_plan_unrolled_first_row(planner, select, stencil, wants_values);
+    sqe_plan_unrolled_aggregates(planner, select, stencil);
+    return (sqe_first_row){
+        select->having ? sqe_plan_truth(planner, select->having, true) : SQE_REF_TRUE, NULL};
+}
+
 static sqe_first_row plan_first_row_uncached(sqe_planner *planner, const sqe_select *select,
                                              bool wants_values)
 {
@@ -184,12 +193,16 @@ static sqe_first_row plan_first_row_uncached(sqe_planner *planner, const sqe_sel
     bool is_by_keys = !sqe_select_is_aggregate(select) && !(select->traits & SQE_HAS_RANDOM) &&
                       !sqe_after_single_matches(&select->sources, &select->terms, select->own);
     planner->in_abs_call &= is_by_keys;
-    sqe_first_row row = {is_by_keys ? plan_by_keys(planner, select)
-                                    : plan_collected(planner, select, wants_values),
-                         NULL};
+    const sqe_stencil *stencil = is_by_keys ? NULL : sqe_find_stencil(planner, select);
+    sqe_first_row row = {0};
+    if (stencil)
+        row = plan_unrolled(planner, select, stencil, wants_values);
+    else
+        row.found = is_by_keys ? plan_by_keys(planner, select)
+                               : plan_collected(planner, select, wants_values);
     sqe_pipeline own = sqe_pipeline_within(&outside, sqe_loop_of_sources(planner, select->uses));
     planner->pipeline = select->traits & SQE_HAS_RANDOM ? &own : outside.pipeline;
-    if (wants_values)
+    if (wants_values && !row.values)
         row.values = values_where_found(planner, select, row.found);
     planner->aggregate_scope = outside.aggregate_scope;
     planner->guard = outside.guard;
