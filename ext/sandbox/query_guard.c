@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "connection/statements.h"
 #include "registry/table_function.h"
+#include "schema/schema.h"
 #include "sql/token.h"
 
 enum {
@@ -32,27 +33,18 @@ static bool read_guarded_name(sqe_token token, char name[MAX_GUARDED_NAME])
 
 bool sqe_module_is(const char *definition, const char *module)
 {
-    char name[MAX_GUARDED_NAME];
-    return read_guarded_name(module_of(definition), name) && sqe_name_equals(name, module);
-}
-
-static bool token_names(sqe_token token, const char *name, char *buffer)
-{
-    if (!sqe_token_may_be_name(token))
-        return false;
-    sqe_token_unquote(token, buffer);
-    return sqe_name_equals(buffer, name);
+    return sqe_token_spells(module_of(definition), module);
 }
 
 /* Returns whether `sql` contains the name, or with `as_function` a call to it. LIKE, GLOB, REGEXP
- * and MATCH call a function without parentheses. `buffer` must fit any token of `sql`. */
-static bool is_mentioned(const char *sql, const char *name, bool as_function, char *buffer)
+ * and MATCH call a function without parentheses. */
+static bool is_mentioned(const char *sql, const char *name, bool as_function)
 {
     bool is_operator = sqe_name_equals(name, "like") || sqe_name_equals(name, "glob") ||
                        sqe_name_equals(name, "regexp") || sqe_name_equals(name, "match");
     sqe_lexer lexer = sqe_lexer_over(sql, strlen(sql));
     while (lexer.token.kind != SQE_TOKEN_END)
-        if (token_names(sqe_lexer_take(&lexer), name, buffer) &&
+        if (sqe_token_spells(sqe_lexer_take(&lexer), name) &&
             (!as_function || is_operator || sqe_token_is(lexer.token, "(")))
             return true;
     return false;
@@ -62,10 +54,11 @@ static bool is_mentioned(const char *sql, const char *name, bool as_function, ch
  * tables themselves, but the modules of tables that the user declares. */
 static bool is_harmless_module(const sqe_connection *connection, const char *name)
 {
-    static const char *const harmless[] = {
-        "ecs_entities", "generate_series", "json_each", "json_tree", "jsonb_each", "jsonb_tree",
-        "component",    "singleton",       "event",     "template",  "spatial",    "query"};
-    if (sqe_name_is_among(name, harmless, SQE_COUNT_OF(harmless)))
+    static const char *const harmless[] = {"ecs_entities",  "generate_series", "json_each",
+                                           "json_tree",     "jsonb_each",      "jsonb_tree",
+                                           SQE_QUERY_MODULE};
+    sqecs_kind kind;
+    if (sqe_name_is_among(name, harmless, SQE_COUNT_OF(harmless)) || sqe_schema_kind(name, &kind))
         return true;
     const sqe_table_function *function = sqe_table_function_find(connection, name);
     return function && !function->edit;
@@ -74,7 +67,7 @@ static bool is_harmless_module(const sqe_connection *connection, const char *nam
 /* Fails if `sql` mentions an unsafe name from `listed`. Each row of `listed` has a name, whether it
  * names a function, and the CREATE statement of a table or else empty text. */
 static sqecs_status refuse_listed_names(sqe_connection *connection, sqlite3_stmt *listed,
-                                        const char *sql, char *buffer)
+                                        const char *sql)
 {
     int code = SQLITE_ROW;
     while ((code = sqlite3_step(listed)) == SQLITE_ROW) {
@@ -86,7 +79,7 @@ static sqecs_status refuse_listed_names(sqe_connection *connection, sqlite3_stmt
             return sqe_out_of_memory(&connection->world->error);
         read_guarded_name(module_of(definition), module);
         if ((is_function || !is_harmless_module(connection, *definition ? module : name)) &&
-            is_mentioned(sql, name, is_function, buffer))
+            is_mentioned(sql, name, is_function))
             return SQE_REFUSE(connection->world, SQECS_INVALID,
                               "unsafe use of %s in a query that is stored in a database file: "
                               "declare the query in temp, or read a view that uses it",
@@ -96,7 +89,7 @@ static sqecs_status refuse_listed_names(sqe_connection *connection, sqlite3_stmt
 }
 
 static sqecs_status refuse_names_for(sqe_connection *connection, const char *schema,
-                                     const char *sql, char *buffer)
+                                     const char *sql)
 {
     int trusts_schema = 0;
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, -1, &trusts_schema);
@@ -111,18 +104,60 @@ static sqecs_status refuse_names_for(sqe_connection *connection, const char *sch
                                        "WHERE flags & %d OR NOT (builtin OR %d OR flags & %d) "
                                        "UNION ALL SELECT name, 0, '' FROM main.pragma_module_list",
                                        SQLITE_DIRECTONLY, trusts_schema, SQLITE_INNOCUOUS));
-    sqecs_status status = refuse_listed_names(connection, listed, sql, buffer);
+    sqecs_status status = refuse_listed_names(connection, listed, sql);
     sqlite3_finalize(listed);
     return status;
 }
 
 sqecs_status sqe_query_guard(sqe_connection *connection, const char *sql)
 {
-    char *buffer = sqe_strdup(&connection->world->memory, sql);
-    sqecs_status status = buffer ? refuse_names_for(connection, NULL, sql, buffer) : SQECS_NOMEM;
+    sqecs_status status = refuse_names_for(connection, NULL, sql);
     const char *schema = NULL;
     for (int i = 0; status == SQECS_OK && (schema = sqlite3_db_name(connection->db, i)); i++)
-        status = refuse_names_for(connection, schema, sql, buffer);
-    sqe_free(&connection->world->memory, buffer);
+        status = refuse_names_for(connection, schema, sql);
+    return status;
+}
+
+static sqecs_status refuse_sqlites_tables(sqecs_world *world, const char *sql)
+{
+    for (sqe_lexer lexer = sqe_lexer_over(sql, strlen(sql)); lexer.token.kind != SQE_TOKEN_END;) {
+        char name[MAX_GUARDED_NAME];
+        if (read_guarded_name(sqe_lexer_take(&lexer), name) &&
+            (sqe_name_starts_with(name, "sqlite_") || sqe_name_starts_with(name, "pragma_")))
+            return SQE_REFUSE(world, SQECS_INVALID, "not authorized to use %s", name);
+    }
+    return SQECS_OK;
+}
+
+static sqecs_status refuse_hosts_functions(sqe_connection *host, sqlite3_stmt *functions,
+                                           const char *sql)
+{
+    enum {
+        NAME_COLUMN = 0,
+        BUILTIN_COLUMN = 1,
+        FLAGS_COLUMN = 5
+    };
+    int code = SQLITE_ROW;
+    while ((code = sqlite3_step(functions)) == SQLITE_ROW) {
+        const char *name = (const char *)sqlite3_column_text(functions, NAME_COLUMN);
+        if (!name)
+            return sqe_out_of_memory(&host->world->error);
+        if (!sqlite3_column_int(functions, BUILTIN_COLUMN) &&
+            !(sqlite3_column_int(functions, FLAGS_COLUMN) & SQLITE_INNOCUOUS) &&
+            is_mentioned(sql, name, true))
+            return SQE_REFUSE(host->world, SQECS_INVALID, "not authorized to use function: %s",
+                              name);
+    }
+    return sqe_sql_status(host, code);
+}
+
+/* This runs the PRAGMA itself, because a table from the same file could hide its function. */
+sqecs_status sqe_guard_shared_names(sqe_connection *host, const char *sql)
+{
+    sqlite3_stmt *functions = NULL;
+    SQE_TRY(refuse_sqlites_tables(host->world, sql));
+    SQE_TRY(sqe_statement_format(host, &functions, "PRAGMA function_list"));
+    sqecs_status status = refuse_hosts_functions(host, functions, sql);
+    sqlite3_finalize(functions);
     return status;
 }

@@ -6,7 +6,10 @@
 #include "connection/statements.h"
 #include "connection/transaction.h"
 #include "registry/function.h"
+#include "schedule/schedule.h"
+#include "schedule/sql_views.h"
 #include "sqlite/optional.h"
+#include "views/views.h"
 #include "world/catalog.h"
 #include "world/counters.h"
 #include "world/entity.h"
@@ -140,6 +143,35 @@ static int restrict_connection(sqlite3 *db)
     return code;
 }
 
+/* Returns a number that changes with the world's tables and views. */
+static uint64_t version_of_schema(const sqecs_world *world)
+{
+    return world->catalog->version + sqe_sql_views_hash(world);
+}
+
+/* Gives the sandbox one of the world's views. A query table becomes a plain view, and one that
+ * SQLite refuses is left out. */
+static sqecs_status copy_view_to_sandbox(sqe_connection *sandbox, const sqe_sql_view *view)
+{
+    sqe_view_text text;
+    if (!view->definition ||
+        !sqe_view_read_definition(sqe_excerpt_of(view->definition->bytes), &text))
+        return SQECS_OK;
+    sqecs_status status =
+        sqe_statement_run_joined(sandbox,
+                                 sqlite3_mprintf("CREATE VIEW \"%w\"%.*s AS ", view->name->bytes,
+                                                 (int)text.columns.length, text.columns.text),
+                                 text.select, NULL);
+    return sqe_status_aborts_transaction(status) ? status : SQECS_OK;
+}
+
+static sqecs_status copy_views_to_sandbox(sqe_connection *sandbox)
+{
+    SQE_EACH_ROW (index, &sandbox->world->schedule->sql_views)
+        SQE_TRY(copy_view_to_sandbox(sandbox, sqe_sql_view_at(sandbox->world, (uint32_t)index)));
+    return SQECS_OK;
+}
+
 static sqecs_status create_sandbox(sqe_connection *host)
 {
     sqlite3 *db = NULL;
@@ -153,7 +185,12 @@ static sqecs_status create_sandbox(sqe_connection *host)
         sqlite3_close(db);
         return status;
     }
-    host->sandbox->sandbox_catalog = host->world->catalog->version;
+    sqecs_status status = copy_views_to_sandbox(host->sandbox);
+    if (status != SQECS_OK) {
+        sqe_sandbox_close(host);
+        return status;
+    }
+    host->sandbox->sandbox_catalog = version_of_schema(host->world);
     sqe_optional_calls sqlite = sqe_sqlite_optional();
     if (sqlite.set_authorizer)
         sqlite.set_authorizer(db, authorize_in_sandbox, host->sandbox);
@@ -164,7 +201,7 @@ static sqecs_status create_sandbox(sqe_connection *host)
 
 sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox)
 {
-    if (host->sandbox && host->sandbox->sandbox_catalog != host->world->catalog->version) {
+    if (host->sandbox && host->sandbox->sandbox_catalog != version_of_schema(host->world)) {
         sqe_statements_discard(host->sandbox);
         if (host->sandbox->programs)
             return SQE_REFUSE(host->world, SQECS_BUSY, "the tables changed under a running system");

@@ -1,12 +1,13 @@
 /* The sandbox runs SQL from a file until the host trusts it. It is a private connection that has
- * only the world's tables and harmless functions, and a budget of steps and memory for each
+ * only the world's tables and views, harmless functions, and a budget of steps and memory for each
  * tick. */
 #ifndef SQE_SANDBOX_H
 #define SQE_SANDBOX_H
 
 #include "connection/connection.h"
 
-/* Gets the host connection's sandbox. Creates it on first use, and again if the catalog changed. */
+/* Gets the host connection's sandbox. Creates it on first use, and again if the world's tables or
+ * views changed. */
 sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox);
 
 /* Closes the host connection's sandbox, if it has one. */

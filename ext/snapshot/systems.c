@@ -1,9 +1,11 @@
-/* Merging a file's phases and systems with the world's. The world's definitions win, and the file
- * supplies the timers. */
+/* Merging a file's phases, systems and SQL views with the world's. The world's definitions win, and
+ * the file supplies the timers. */
 #include "base/hash.h"
 #include "base/keymap.h"
 #include "schedule/schedule.h"
+#include "schedule/sql_views.h"
 #include "snapshot/loading.h"
+#include "views/views.h"
 #include "world/counters.h"
 
 /* The state of merging the phases or the systems. Order of creation breaks ties in the schedule, so
@@ -130,6 +132,27 @@ static sqecs_status reset_unlisted_phases(sqe_snapshot *snapshot, const schedule
     return SQECS_OK;
 }
 
+/* A view that only the file has stays pending until the tables that it may read exist in SQL. */
+static sqecs_status take_sql_view(void *world, sqlite3_value **leading, void *row)
+{
+    (void)leading;
+    const sqe_sql_view *saved = row;
+    if (!saved->name || !saved->definition)
+        return SQE_REFUSE((sqecs_world *)world, SQECS_CONSTRAINT,
+                          "a row has no name or no definition");
+    return sqe_sql_view_find(world, saved->name->bytes)
+               ? SQECS_OK
+               : sqe_sql_view_receive(world, saved->name, saved->definition);
+}
+
+static sqecs_status merge_sql_views(sqe_snapshot *snapshot)
+{
+    SQE_TRY(sqe_views_refresh(snapshot->world->host_context));
+    return sqe_snapshot_read(snapshot,
+                             &(sqe_table_query){"ecs_saved_views", .layout = &sqe_sql_view_layout,
+                                                .take = take_sql_view, .context = snapshot->world});
+}
+
 static sqecs_status merge_schedule(sqe_snapshot *snapshot, schedule_merge *phases,
                                    schedule_merge *systems)
 {
@@ -141,6 +164,7 @@ static sqecs_status merge_schedule(sqe_snapshot *snapshot, schedule_merge *phase
     SQE_TRY(sqe_snapshot_read(snapshot,
                               &(sqe_table_query){"ecs_saved_systems", .layout = &system_layout,
                                                  .take = take_system, .context = systems}));
+    SQE_TRY(merge_sql_views(snapshot));
     SQE_TRY(reset_unlisted_phases(snapshot, phases));
     return reset_unlisted_systems(systems);
 }

@@ -3,6 +3,7 @@
 #include "connection/statements.h"
 #include "sandbox/query_guard.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/view_gate.h"
 #include "world/catalog.h"
 #include "world/settings.h"
 
@@ -26,12 +27,17 @@ static void unprepare_program(sqe_sql_program *program)
     program->runs_on = NULL;
 }
 
+/* Finalizing a statement may disconnect a query table, which frees that table's program. So the
+ * walk starts again after each program. */
 void sqe_programs_discard(sqe_connection *connection)
 {
-    for (sqe_sql_program *program = connection->programs, *next; program; program = next) {
-        next = program->next;
-        if (!program->running)
-            unprepare_program(program);
+    for (sqe_sql_program *program = connection->programs; program;) {
+        if (program->running) {
+            program = program->next;
+            continue;
+        }
+        unprepare_program(program);
+        program = connection->programs;
     }
 }
 
@@ -49,7 +55,7 @@ static bool program_is_current(const sqe_sql_program *program, const sqecs_world
 {
     return program->runs_on && program->catalog_version == world->catalog->version &&
            program->schema_epoch == program->connection->schema_epoch &&
-           program->native == world->settings->native;
+           program->native == world->settings->native && program->trust == world->settings->trust;
 }
 
 static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
@@ -70,6 +76,7 @@ static sqecs_status prepare_sql_program(sqecs_world *world, sqe_program *base)
     runs_on->programs = program;
 
     program->native = world->settings->native;
+    program->trust = world->settings->trust;
     program->catalog_version = world->catalog->version;
     program->schema_epoch = program->connection->schema_epoch;
     sqecs_status status = sqe_program_compile(program);
@@ -88,6 +95,7 @@ static void destroy_sql_program(sqecs_world *world, sqe_program *base)
     sqe_free(&world->memory, program->profiles.items);
     sqe_free(&world->memory, program->base.events.items);
     sqe_free(&world->memory, program->sql);
+    sqe_free(&world->memory, program->gated_as);
     sqe_free(&world->memory, program);
 }
 
@@ -122,9 +130,18 @@ sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sq
     return SQECS_OK;
 }
 
+sqecs_status sqe_program_set_gate(sqe_program *query, const char *name)
+{
+    sqe_sql_program *program = (sqe_sql_program *)query;
+    program->gated_as = sqe_strdup(&program->connection->world->memory, name);
+    return program->gated_as ? SQECS_OK : SQECS_NOMEM;
+}
+
 sqecs_status sqe_program_guard(const sqe_program *query)
 {
     const sqe_sql_program *program = (const sqe_sql_program *)query;
+    if (program->gated_as)
+        SQE_TRY(sqe_view_admit(program->connection, program->gated_as));
     return program->is_guarded ? sqe_query_guard(program->connection, program->sql) : SQECS_OK;
 }
 

@@ -41,6 +41,7 @@ struct sqe_sql_program {
     bool counts_changes; /* it calls changes(), total_changes() or last_insert_rowid() */
     bool is_query;       /* it is the SELECT of a query table (USING query) */
     bool is_guarded;     /* it is a query outside temp, so sqe_query_guard must check it */
+    char *gated_as;      /* for a query with a gate: its name, for sqe_view_admit; otherwise NULL */
     sqe_executor executor;
     SQE_ARRAY(sqe_statement_profile) profiles; /* by statement; kept when it is prepared again */
 
@@ -49,6 +50,7 @@ struct sqe_sql_program {
     SQE_ARRAY(sqe_sql_statement) statements;
     uint64_t catalog_version, schema_epoch; /* their values when the program was prepared */
     bool native;                            /* the setting `native` when it was prepared */
+    bool trust;                             /* the setting `trust` when it was prepared */
     sqe_sql_program *next, *previous;
 };
 
@@ -58,7 +60,11 @@ sqecs_status sqe_program_create(sqe_connection *connection, const char *sql, boo
 sqecs_status sqe_program_create_query(sqe_connection *connection, const char *sql, bool is_guarded,
                                       sqe_program **program);
 
-/* Fails if the query has `is_guarded` set, and names something that a stored view may not use. */
+/* Makes a query pass the gate of the world's query table `name` whenever it is prepared. */
+sqecs_status sqe_program_set_gate(sqe_program *query, const char *name);
+
+/* Fails if the query has `is_guarded` set, and names something that a stored view may not use; or
+ * if it has a gate, and is not admitted. */
 sqecs_status sqe_program_guard(const sqe_program *query);
 
 /* Runs a query, and appends its rows to `rows`. Fails if it no longer has `column_count`

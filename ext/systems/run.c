@@ -2,10 +2,10 @@
 #include "systems/program.h"
 
 #include "base/stopwatch.h"
+#include "connection/collect.h"
 #include "connection/transaction.h"
 #include "sandbox/sandbox.h"
 #include "schedule/schedule.h"
-#include "sqlite/values.h"
 #include "world/catalog.h"
 
 /* Reading the clock would take a large share of a short run. So until a statement exceeds
@@ -15,22 +15,6 @@ enum {
     UNTIMED_RUNS_PER_TIMING = 32
 };
 
-/* Steps the statement to its end, and appends its results to `rows` unless that is NULL. */
-static int step_to_end(sqe_connection *connection, sqlite3_stmt *statement, sqe_value_list *rows,
-                       sqecs_status *status)
-{
-    int code = SQLITE_ROW;
-    while (*status == SQECS_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        for (int i = 0; rows && *status == SQECS_OK && i < sqlite3_column_count(statement); i++) {
-            sqe_value value = sqe_value_from(sqlite3_column_value(statement, i));
-            *status = sqe_value_list_add(&connection->world->memory, rows, &value, 1);
-        }
-    }
-    if (*status == SQECS_OK)
-        *status = sqe_sql_status(connection, code);
-    return code;
-}
-
 static sqecs_status interpret_statement(sqe_sql_program *program,
                                         const sqe_sql_statement *statement, int64_t *rows)
 {
@@ -38,9 +22,10 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
     sqe_parameters_bind(runs_on->world, statement->prepared);
     if (runs_on->sandbox_of)
         SQE_TRY(sqe_sandbox_enter(runs_on, true));
-    sqecs_status status = SQECS_OK;
-    int code = step_to_end(runs_on, statement->prepared,
-                           program->is_query ? program->executor.delivered : NULL, &status);
+    int code = SQLITE_OK;
+    sqecs_status status =
+        sqe_statement_collect(runs_on, statement->prepared,
+                              program->is_query ? program->executor.delivered : NULL, &code);
     sqlite3_reset(statement->prepared);
     if (!program->is_query)
         sqe_spawning_finish(runs_on);

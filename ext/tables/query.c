@@ -12,10 +12,6 @@
 #include "sqlite/values.h"
 #include "systems/program.h"
 
-enum {
-    MAX_REPORTED_NAME = 100
-};
-
 typedef struct query_table {
     sqe_internal_table internal;
     sqe_program *program;
@@ -84,7 +80,11 @@ static sqecs_status declare_query(sqe_connection *connection, const char *sql, s
     sqecs_world *world = connection->world;
     sqlite3_stmt *select = NULL;
     SQE_TRY(check_query_text(world, sql));
-    SQE_TRY(sqe_statement_format(connection, &select, "%s", sql));
+    bool was_describing = connection->is_describing;
+    connection->is_describing = true;
+    sqecs_status prepared = sqe_statement_format(connection, &select, "%s", sql);
+    connection->is_describing = was_describing;
+    SQE_TRY(prepared);
     bool only_reads = sqlite3_stmt_readonly(select);
     sqlite3_str *text = sqlite3_str_new(connection->db);
     *column_count = (size_t)sqlite3_column_count(select);
@@ -139,6 +139,23 @@ static sqecs_status make_query_table(sqe_connection *connection, const char *sql
     return status;
 }
 
+/* A query with a gate came from a file, or was checked before it got the gate. So it is created
+ * even if it doesn't compile, and is checked when it is read. */
+static sqecs_status make_gated_query_table(sqe_connection *connection, const char *name,
+                                           sqe_excerpt select, bool is_in_file, sqlite3_vtab **made)
+{
+    char *sql = sqlite3_mprintf("%.*s", (int)select.length, select.text);
+    if (!sql)
+        return sqe_out_of_memory(&connection->world->error);
+    sqecs_status status = make_query_table(connection, sql, is_in_file, false, made);
+    sqlite3_free(sql);
+    SQE_TRY(status);
+    status = sqe_program_set_gate(((query_table *)*made)->program, name);
+    if (status != SQECS_OK)
+        disconnect_query(*made);
+    return status;
+}
+
 /* SQLite has split the SELECT into arguments at its commas, so join them again. The table's name is
  * copied, because a failing statement may roll back, which frees `given`. */
 static int open_query_table(sqe_connection *connection, int count, const char *const *given,
@@ -149,15 +166,22 @@ static int open_query_table(sqe_connection *connection, int count, const char *c
     for (int i = 3; i < count; i++)
         sqlite3_str_appendf(builder, "%s%s", i > 3 ? ", " : "", given[i]);
     sqecs_status status = sqe_text_finish(&connection->world->error, builder, &sql);
-    char name[MAX_REPORTED_NAME];
-    sqlite3_snprintf(sizeof name, name, "%s", given[2]);
-    if (status == SQECS_OK)
-        status =
-            make_query_table(connection, sql, !sqe_name_equals(given[1], "temp"), is_new, made);
+    char *name = sqlite3_mprintf("%s", given[2]);
+    if (status == SQECS_OK && !name)
+        status = sqe_out_of_memory(&connection->world->error);
+    if (status == SQECS_OK) {
+        bool is_in_file = !sqe_name_equals(given[1], "temp");
+        sqe_view_text text = {.select = sqe_excerpt_of(sql)};
+        sqe_view_strip_gate(&text);
+        status = text.is_gated
+                     ? make_gated_query_table(connection, name, text.select, is_in_file, made)
+                     : make_query_table(connection, sql, is_in_file, is_new, made);
+    }
+    if (status != SQECS_OK && name)
+        status = SQE_EXPLAIN(connection->world, status, "%.100s", name);
+    sqlite3_free(name);
     sqlite3_free(sql);
-    return sqe_report(connection->world, message,
-                      status == SQECS_OK ? status
-                                         : SQE_EXPLAIN(connection->world, status, "%s", name));
+    return sqe_report(connection->world, message, status);
 }
 
 static int create_query(sqlite3 *db, void *connection, int count, const char *const *given,

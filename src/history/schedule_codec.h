@@ -18,7 +18,7 @@ static inline bool sqe_system_has_state(const sqe_system *system)
            !system->enabled;
 }
 
-/* Writes how the systems and phases of `now` differ from those of `base`. */
+/* Writes how the systems, phases and SQL views of `now` differ from those of `base`. */
 void sqe_schedule_write_changes(sqe_writer *writer, const sqecs_view *base, const sqecs_view *now);
 
 /* Writes all of the world's systems and phases. */
@@ -26,7 +26,8 @@ void sqe_schedule_write_all(sqe_writer *writer, const sqecs_world *world);
 
 /* These read what sqe_schedule_write_changes and sqe_schedule_write_all wrote; call them under a
  * mark. SQL that the world did not have under the same name is not trusted. sqe_schedule_read_all
- * removes the systems that are not listed, except those with a C callback. */
+ * removes the systems that are not listed, except those with a C callback. The views that
+ * sqe_schedule_read_changes reads wait for sqe_sql_views_declare. */
 sqecs_status sqe_schedule_read_changes(sqe_reader *reader, sqecs_world *world);
 sqecs_status sqe_schedule_read_all(sqe_reader *reader, sqecs_world *world);
 

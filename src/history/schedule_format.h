@@ -12,7 +12,8 @@ typedef enum sqe_schedule_record {
     SQE_REMOVE_SYSTEM = 3,
     SQE_REMOVE_PHASE = 4,
     SQE_MOVE_SYSTEM = 5, /* moves it to the end of the order of creation */
-    SQE_MOVE_PHASE = 6
+    SQE_MOVE_PHASE = 6,
+    SQE_SET_VIEW = 7 /* only in a diff, as the host database has its views in sqlite_schema */
 } sqe_schedule_record;
 
 /* The members that a record stores after the name. A record's bit sets use bit n for member n. */
@@ -30,5 +31,10 @@ static inline uint64_t sqe_required_members(sqe_field_list fields)
 {
     return sqe_all_members(fields) >> (fields.items == sqe_stored_system_fields.items);
 }
+
+/* schedule_views.c. sqe_sql_view_read reads the rest of one record, and leaves the view pending. */
+void sqe_sql_views_write_changes(sqe_writer *writer, const sqe_version *base,
+                                 const sqe_version *now);
+sqecs_status sqe_sql_view_read(sqe_reader *reader, sqecs_world *world);
 
 #endif

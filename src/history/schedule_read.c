@@ -87,8 +87,12 @@ static sqecs_status read_put(sqe_reader *reader, sqecs_world *world, schedule_ta
 static sqecs_status read_records(sqe_reader *reader, sqecs_world *world,
                                  schedule_table_reader *phases, schedule_table_reader *systems)
 {
-    uint64_t last = systems->complete ? SQE_REMOVE_PHASE : SQE_MOVE_PHASE;
+    uint64_t last = systems->complete ? SQE_REMOVE_PHASE : SQE_SET_VIEW;
     for (uint64_t record; (record = sqe_read_varint(reader, last));) {
+        if (record == SQE_SET_VIEW) {
+            SQE_TRY(sqe_sql_view_read(reader, world));
+            continue;
+        }
         bool of_phase =
             record == SQE_PUT_PHASE || record == SQE_REMOVE_PHASE || record == SQE_MOVE_PHASE;
         schedule_table_reader *list = of_phase ? phases : systems;

@@ -136,6 +136,7 @@ void sqe_schedule_write_changes(sqe_writer *writer, const sqecs_view *base, cons
     write_removals(writer, SQE_REMOVE_PHASE, &base->phases, &now->phases);
     write_moves(writer, SQE_MOVE_SYSTEM, &base->systems, &now->systems);
     write_moves(writer, SQE_MOVE_PHASE, &base->phases, &now->phases);
+    sqe_sql_views_write_changes(writer, &base->sql_views, &now->sql_views);
     sqe_write_varint(writer, SQE_SCHEDULE_END);
 }
 

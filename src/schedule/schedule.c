@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "schedule/sql_views.h"
 #include "world/counters.h"
 
 #include <stdlib.h>
@@ -20,6 +21,14 @@ bool sqe_phase_is_predefined(const sqe_phase *phase)
     return false;
 }
 
+bool sqe_phase_name_is_predefined(const char *name)
+{
+    for (size_t i = 0; i < SQE_COUNT_OF(predefined_phases); i++)
+        if (sqe_name_equals(name, predefined_phases[i].name))
+            return true;
+    return false;
+}
+
 static sqecs_status add_predefined_phase(sqecs_world *world, const char *name, int64_t priority)
 {
     sqe_phase phase = {.priority = priority};
@@ -34,6 +43,7 @@ sqecs_status sqe_schedule_init(sqecs_world *world)
     sqe_schedule *schedule = world->schedule;
     sqe_table_init(&schedule->systems, &world->store, &sqe_system_layout, SQE_JOURNALLED);
     sqe_table_init(&schedule->phases, &world->store, &sqe_phase_layout, SQE_JOURNALLED);
+    sqe_table_init(&schedule->sql_views, &world->store, &sqe_sql_view_layout, SQE_JOURNALLED);
     for (size_t i = 0; i < SQE_COUNT_OF(predefined_phases); i++)
         SQE_TRY(
             add_predefined_phase(world, predefined_phases[i].name, predefined_phases[i].priority));
@@ -47,6 +57,7 @@ void sqe_schedule_free(sqecs_world *world)
         sqe_runner_release(world, sqe_system_at(world, (uint32_t)index)->runner);
     sqe_table_free(&schedule->systems);
     sqe_table_free(&schedule->phases);
+    sqe_table_free(&schedule->sql_views);
     sqe_free(&world->memory, schedule->order.items);
 }
 

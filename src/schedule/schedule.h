@@ -120,9 +120,13 @@ typedef struct sqe_turn {
     int64_t steps;   /* how often the system has run in this tick */
 } sqe_turn;
 
+typedef struct sqe_redefinition sqe_redefinition;
+
 typedef struct sqe_schedule {
     sqe_table systems;
     sqe_table phases;
+    sqe_table sql_views;            /* see sql_views.h */
+    sqe_redefinition *redefinition; /* the open one, or NULL; see redefinition.h */
     SQE_ARRAY(sqe_turn) order;
     uint64_t order_stamp; /* the store's clock when `order` was made, or 0 if it is out of date */
     uint64_t last_serial;
@@ -147,7 +151,7 @@ sqecs_status sqe_schedule_move_to_end(sqecs_world *world, sqe_table *table, uint
                                       uint32_t *moved);
 
 /* Refuses a name that is missing, or that a row of `table` other than `index` has. `what` is
- * "system" or "phase". */
+ * "system", "phase" or "view". */
 sqecs_status sqe_schedule_check_name(sqecs_world *world, const sqe_table *table, uint64_t index,
                                      const sqecs_blob *name, const char *what);
 
@@ -190,6 +194,7 @@ sqecs_status sqe_phase_put(sqecs_world *world, uint64_t index, const sqe_phase *
 
 /* Whether the phase has the name, priority and interval of one that a new world starts with. */
 bool sqe_phase_is_predefined(const sqe_phase *phase);
+bool sqe_phase_name_is_predefined(const char *name);
 
 /* Fails with SQECS_CONSTRAINT if the phase has systems. */
 sqecs_status sqe_phase_remove(sqecs_world *world, uint32_t index);

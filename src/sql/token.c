@@ -3,8 +3,6 @@
 #include "base/compiler.h"
 #include "base/text.h"
 
-#include <string.h>
-
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -165,12 +163,58 @@ void sqe_token_unquote(sqe_token token, char *text)
     *text = '\0';
 }
 
+bool sqe_token_spells(sqe_token token, const char *name)
+{
+    if (!sqe_token_may_be_name(token))
+        return false;
+    bool quoted = token.kind != SQE_TOKEN_WORD;
+    const char *end = token.text + token.length - quoted;
+    for (const char *at = token.text + quoted; at < end; at++, name++) {
+        if (!*name || sqe_lower(*at) != sqe_lower(*name))
+            return false;
+        at += quoted && *at == *end;
+    }
+    return !*name;
+}
+
+bool sqe_lexer_take_balanced(sqe_lexer *lexer, sqe_excerpt *taken)
+{
+    size_t depth = 0;
+    *taken = (sqe_excerpt){lexer->token.text, 0};
+    while (lexer->token.kind != SQE_TOKEN_END && (depth || !sqe_token_is(lexer->token, ")"))) {
+        if (lexer->token.kind == SQE_TOKEN_UNFINISHED || sqe_token_is(lexer->token, ";"))
+            return false;
+        sqe_token token = sqe_lexer_take(lexer);
+        depth += sqe_token_is(token, "(");
+        depth -= sqe_token_is(token, ")");
+        taken->length = (size_t)(token.text + token.length - taken->text);
+    }
+    return depth == 0;
+}
+
 bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function)
 {
-    char name[32];
     sqe_token word = sqe_lexer_take(&lexer);
-    if (!sqe_token_is(lexer.token, "(") || word.length >= sizeof name)
+    return sqe_token_is(lexer.token, "(") && sqe_token_spells(word, function);
+}
+
+static bool tokens_are_equivalent(sqe_token a, sqe_token b)
+{
+    if (a.kind != b.kind || a.length != b.length)
         return false;
-    sqe_token_unquote(word, name);
-    return sqe_name_equals(name, function);
+    for (size_t i = 0; i < a.length; i++)
+        if (a.kind == SQE_TOKEN_STRING ? a.text[i] != b.text[i]
+                                       : sqe_lower(a.text[i]) != sqe_lower(b.text[i]))
+            return false;
+    return true;
+}
+
+bool sqe_sql_is_equivalent(sqe_excerpt a, sqe_excerpt b)
+{
+    sqe_lexer left = sqe_lexer_over(a.text, a.length);
+    sqe_lexer right = sqe_lexer_over(b.text, b.length);
+    while (left.token.kind != SQE_TOKEN_END)
+        if (!tokens_are_equivalent(sqe_lexer_take(&left), sqe_lexer_take(&right)))
+            return false;
+    return right.token.kind == SQE_TOKEN_END;
 }

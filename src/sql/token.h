@@ -4,6 +4,18 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+
+/* A part of a text, which need not end with a NUL. */
+typedef struct sqe_excerpt {
+    const char *text;
+    size_t length;
+} sqe_excerpt;
+
+static inline sqe_excerpt sqe_excerpt_of(const char *text)
+{
+    return (sqe_excerpt){text, strlen(text)};
+}
 
 typedef enum sqe_token_kind {
     SQE_TOKEN_END,
@@ -45,15 +57,24 @@ static inline bool sqe_token_may_be_name(sqe_token token)
            token.kind == SQE_TOKEN_STRING;
 }
 
+/* Whether the token is this name, in any letter case, with or without quotes. */
+bool sqe_token_spells(sqe_token token, const char *name);
+
 /* Advances and returns true if the current token matches `text`, as sqe_token_is compares them. */
 bool sqe_lexer_accept(sqe_lexer *lexer, const char *text);
 
-/* Whether the lexer is at the name `function`, quoted or not, followed by "(". A name of 32 bytes
- * or more, quotes included, never matches. */
+/* Advances to the end, or to the first ")" that closes no bracket, and sets `*taken` to the tokens
+ * in between. Returns false at a semicolon, and if a bracket or a quote is left open. */
+bool sqe_lexer_take_balanced(sqe_lexer *lexer, sqe_excerpt *taken);
+
+/* Whether the lexer is at the name `function`, quoted or not, followed by "(". */
 bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function);
 
 /* Copies a word, quoted name or string to `text`, without its quotes and with a NUL. `text` must
  * have room for the token's length + 1. */
 void sqe_token_unquote(sqe_token token, char *text);
+
+/* Whether two texts differ at most in spaces, comments, and the letter case of words and names. */
+bool sqe_sql_is_equivalent(sqe_excerpt a, sqe_excerpt b);
 
 #endif
