@@ -1,5 +1,6 @@
 /* The public calls of sqecs_sqlite.h that are the C equivalents of SQL functions. */
 #include "connection/transaction.h"
+#include "define/define.h"
 #include "host/host.h"
 #include "schema/alter.h"
 #include "snapshot/snapshot.h"
@@ -84,6 +85,17 @@ sqecs_status sqecs_alter(sqecs_world *world, const char *name, const char *field
         return SQE_REFUSE(world, SQECS_INVALID, "sqecs_alter needs a name and a declaration");
     return run_for_c(world, "sqecs_alter", flags, sqe_alter,
                      &(sqe_alter_request){name, fields, flags & SQECS_DROP_UNKNOWN});
+}
+
+sqecs_status sqecs_define(sqecs_world *world, const char *sql, unsigned flags, size_t *changes)
+{
+    if (!sql)
+        return SQE_REFUSE(world, SQECS_INVALID, "sqecs_define needs a text");
+    sqe_define_request request = {sqe_excerpt_of(sql), .drop_unknown = flags & SQECS_DROP_UNKNOWN};
+    SQE_TRY(run_for_c(world, "sqecs_define", flags, sqe_define, &request));
+    if (changes)
+        *changes = request.changes;
+    return SQECS_OK;
 }
 
 sqecs_status sqecs_sync(sqecs_world *world)

@@ -24,8 +24,8 @@ SQECS_API sqecs_status sqecs_sqlite_world(sqlite3 *db, const sqecs_world_desc *d
                                           sqecs_world **world);
 
 /* sqecs_exec, sqecs_save and the calls after them work like the SQL functions ecs_exec, ecs_save
- * and so on. They need a world that belongs to a connection. `rows` and `entities` receive a count,
- * and may be NULL. */
+ * and so on. They need a world that belongs to a connection. `rows`, `entities` and `changes`
+ * receive a count, and may be NULL. */
 
 enum {
     SQECS_DROP_UNKNOWN = 1 /* drop fields that the new definition lacks, instead of failing */
@@ -38,6 +38,8 @@ SQECS_API sqecs_status sqecs_load(sqecs_world *world, const char *path, unsigned
 SQECS_API sqecs_status sqecs_import(sqecs_world *world, const char *path, size_t *entities);
 SQECS_API sqecs_status sqecs_alter(sqecs_world *world, const char *name, const char *fields,
                                    unsigned flags);
+SQECS_API sqecs_status sqecs_define(sqecs_world *world, const char *sql, unsigned flags,
+                                    size_t *changes);
 SQECS_API sqecs_status sqecs_sync(sqecs_world *world);
 SQECS_API sqecs_status sqecs_reload(sqecs_world *world);
 

@@ -1,6 +1,7 @@
 /* ecs_systems and ecs_phases. A rowid is the row's index + 1. */
 #include "schedule/schedule.h"
 #include "connection/statements.h"
+#include "schedule/redefinition.h"
 #include "systems/program.h"
 #include "table_functions/table_functions.h"
 #include "world/host.h"
@@ -28,6 +29,8 @@ static sqecs_status list_systems(sqe_table_call *call)
     SQE_TRY(sqe_connection_detect_schema_change(world->host_context));
     SQE_EACH_ROW (index, &world->schedule->systems) {
         const char *engine = NULL;
+        if (sqe_redefinition_outdates(world, &world->schedule->systems, (uint32_t)index))
+            continue;
         SQE_TRY(sqe_system_engine(world, (uint32_t)index, &engine));
         const sqe_system *system = sqe_system_at(world, (uint32_t)index);
         if (!system)
@@ -47,6 +50,8 @@ static sqecs_status list_phases(sqe_table_call *call)
 {
     SQE_EACH_ROW (index, &call->world->schedule->phases) {
         const sqe_phase *phase = sqe_phase_at(call->world, (uint32_t)index);
+        if (sqe_redefinition_outdates(call->world, &call->world->schedule->phases, (uint32_t)index))
+            continue;
         SQE_TRY(SQE_RESULT_ROW(call, sqe_text(sqecs_blob_data(phase->name)),
                                sqe_integer(phase->priority), interval_value(phase->interval),
                                sqe_integer((int64_t)index + 1)));
@@ -94,13 +99,17 @@ static sqecs_status write_columns(const sqe_edit *edit, const char *what,
 }
 
 /* Returns the index of the row to change, or SQE_NO_INDEX for a new row. OR REPLACE reuses the
- * existing row, so that reloading a file of rules keeps each system's order and timers. */
+ * existing row, so that reloading a file of rules keeps each system's order and timers. So does
+ * any INSERT of ecs_define, if the row is outdated. */
 static uint64_t edited_index(const sqe_edit *edit, const sqe_table *table)
 {
     if (edit->rowid)
         return (uint64_t)edit->rowid - 1;
-    const char *name = edit->replace ? (const char *)sqlite3_value_text(edit->values[0]) : NULL;
-    return name ? sqe_schedule_find(table, name) : SQE_NO_INDEX;
+    uint64_t index = sqe_schedule_find(table, (const char *)sqlite3_value_text(edit->values[0]));
+    bool reuses = index != SQE_NO_INDEX &&
+                  (edit->replace ||
+                   sqe_redefinition_outdates(edit->connection->world, table, (uint32_t)index));
+    return reuses ? index : SQE_NO_INDEX;
 }
 
 /* Returns whether we can tell which columns the statement sets. On SQLite 3.40, UPDATE ... FROM
@@ -136,7 +145,7 @@ static sqecs_status check_system_edit(sqecs_world *world, const sqe_system *syst
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "system %s is written in C: delete it before you give the name to SQL",
                           name);
-    if (!system->sql && (!old || old->sql))
+    if (!system->sql && (!old || old->sql || world->schedule->redefinition))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s needs its sql", name);
     if (system->every < 1)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "system %s: every must be 1 or more", name);
@@ -146,9 +155,12 @@ static sqecs_status check_system_edit(sqecs_world *world, const sqe_system *syst
 static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *system)
 {
     sqecs_world *world = edit->connection->world;
+    const sqe_system *former = sqe_redefinition_former_system(world, sqe_blob_data(system->name));
+    sqe_system defaults = default_system;
+    defaults.enabled = !former || former->enabled;
     SQE_TRY(check_statistics_untouched(world, edit));
     SQE_TRY(write_columns(edit, "system", sqe_system_layout.fields, SYSTEM_STATISTICS, system,
-                          &default_system));
+                          &defaults));
     const sqe_system *old = index < SQE_NO_INDEX ? sqe_system_at(world, (uint32_t)index) : NULL;
     SQE_TRY(check_system_edit(world, system, old));
     bool sets_sql =
@@ -156,11 +168,13 @@ static sqecs_status store_system(sqe_edit *edit, uint64_t index, sqe_system *sys
         (knows_assigned_columns(edit) && !sqlite3_value_nochange(edit->values[SYSTEM_SQL]));
     system->trusted |= sets_sql;
     if (old)
-        sqe_system_inherit_timers(world, system, old);
+        sqe_system_inherit_timers(world, system, former ? former : old);
     uint32_t stored = 0;
     SQE_TRY(sqe_system_put(world, index, system, &stored));
     edit->rowid = (int64_t)stored + 1;
-    return sets_sql ? sqe_system_prepare(world, stored) : SQECS_OK;
+    if (sets_sql)
+        SQE_TRY(sqe_system_prepare(world, stored));
+    return sqe_redefinition_claim(world, &world->schedule->systems, stored);
 }
 
 static sqecs_status edit_system(sqecs_world *world, void *argument)
@@ -195,6 +209,8 @@ static sqecs_status edit_phase(sqecs_world *world, void *argument)
         phase.elapsed = 0;
     if (status == SQECS_OK)
         status = sqe_phase_put(world, index, &phase, &stored);
+    if (status == SQECS_OK)
+        status = sqe_redefinition_claim(world, &world->schedule->phases, stored);
     sqecs_blob_release(phase.name);
     edit->rowid = (int64_t)stored + 1;
     return status;
