@@ -1,6 +1,7 @@
--- The rules of Asteroids. `make play` runs them in a window. To run them in the sqlite3 shell:
+-- The rules of Asteroids. `make play` runs them in a window, and reloads them when this file is
+-- saved. To run or reload them in the sqlite3 shell:
 --
---   .read sql/asteroids.sql
+--   SELECT ecs_define(readfile('sql/asteroids.sql'));
 --   UPDATE input SET turn = 1, fire = 1;
 --   SELECT ecs_tick(1.0 / 60, 600);
 --   SELECT * FROM game;

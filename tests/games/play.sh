@@ -77,7 +77,8 @@ fire"
 expect 'a changed template' "$(edit 's/remaining = 1)/remaining = 0.01)/' "$shots")" "${reloaded}0|105"
 expect 'a new field' "$(edit 's/cooldown FLOAT32/&, ammo INT DEFAULT 9/' 'SELECT ammo FROM gun;')" \
     "${reloaded}9"
-expect 'a misspelt column' "$(edit 's/0.18/0.001/; s/SET angle/SET angel/' "$shots")" "live.sql: *move*angel*$kept"
+expect 'a misspelt column' "$(edit 's/0.18/0.001/; s/SET angle/SET angel/' "$shots")" \
+    "live.sql: line $(grep -n "^('move'" sql/asteroids.sql | cut -d: -f1),*move*angel*$kept"
 expect 'a rule that fails when run' "$(edit 's/0.18/0.001/; s|lives - (|lives / 0 - (|' "$shots")" \
     "live.sql: *score*lives*$kept"
 expect 'a table that C cannot read' "$(edit 's/radius FLOAT32/radius REAL/' "$shots")" "live.sql: *body*$kept"

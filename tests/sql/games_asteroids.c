@@ -1,5 +1,7 @@
 #include "games.h"
 
+#include <stdlib.h>
+
 static sqlite3 *db;
 
 static void play_ticks(int count)
@@ -126,4 +128,35 @@ Test(asteroids, both_executors_play_the_same_game)
                 "SELECT ecs_rewind('start'), ecs_config('native', 0)");
     play_ticks(900);
     expect_rows(db, "1", "SELECT hash = ecs_hash() FROM native");
+}
+
+static size_t define_rules(sqlite3 *target)
+{
+    char *rules = read_whole_file(project_path("sql/asteroids.sql"));
+    size_t changes = 0;
+    sqecs_status status = sqecs_define(world_of(target), rules, 0, &changes);
+    free(rules);
+    assert_ok(world_of(target), status);
+    return changes;
+}
+
+Test(asteroids, plays_the_same_however_often_its_rules_are_defined)
+{
+    sqlite3 *reloaded = open_with_extension(":memory:");
+    cr_expect_eq(define_rules(db), 0);
+    cr_expect_eq(define_rules(reloaded), 29);
+    run_sql(reloaded, "SELECT ecs_tick(1.0 / 60)");
+    for (int round = 0; round < 10; round++) {
+        static const char play[] =
+            "UPDATE input SET turn = 1, fire = 1; SELECT ecs_tick(1.0 / 60, 30)";
+        run_sql(db, play);
+        run_sql(reloaded, play);
+        cr_expect_eq(define_rules(reloaded), 0);
+    }
+    cr_expect_gt(query_integer(db, "SELECT score FROM game"), 0);
+    uint64_t hashes[2] = {0};
+    assert_ok(world_of(db), sqecs_hash(world_of(db), &hashes[0]));
+    assert_ok(world_of(reloaded), sqecs_hash(world_of(reloaded), &hashes[1]));
+    cr_expect_eq(hashes[0], hashes[1]);
+    close_database(reloaded);
 }

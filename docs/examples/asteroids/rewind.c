@@ -30,8 +30,8 @@ void game_checkpoint(game *g)
         sqecs_forget(g->world, checkpoint_at(second - REWIND_SECONDS - 1).name);
 }
 
-/* A rewind also restores the systems and the input of that time, so this applies the current rules
- * and keys again afterwards. */
+/* A rewind also restores the input of that time, and which systems were enabled. So this applies
+ * the current keys and rules again afterwards. */
 static void rewind_to(game *g, int64_t second)
 {
     /* The console may have jumped over some seconds, which then have no checkpoint. */
