@@ -8,6 +8,7 @@
 #include "hooks.h"
 #include "host/host.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/view_gate.h"
 #include "systems/program.h"
 #include "table_functions/series.h"
 #include "table_functions/table_functions.h"
@@ -15,11 +16,17 @@
 #include "tables/table.h"
 #include "world/catalog.h"
 
-static const sqe_function *const function_groups[] = {sqe_entity_functions,   sqe_json_functions,
-                                                      sqe_system_functions,   sqe_math_functions,
-                                                      sqe_snapshot_functions, sqe_alter_functions,
-                                                      sqe_history_functions,  sqe_host_functions,
-                                                      sqe_setting_functions,  NULL};
+static const sqe_function *const function_groups[] = {sqe_entity_functions,
+                                                      sqe_json_functions,
+                                                      sqe_system_functions,
+                                                      sqe_math_functions,
+                                                      sqe_snapshot_functions,
+                                                      sqe_alter_functions,
+                                                      sqe_history_functions,
+                                                      sqe_host_functions,
+                                                      sqe_setting_functions,
+                                                      sqe_define_functions,
+                                                      NULL};
 
 static const sqe_table_function *const table_function_groups[] = {sqe_entity_table_functions,
                                                                   sqe_schedule_table_functions,
@@ -42,7 +49,8 @@ static int register_each(sqe_connection *connection, const registration *steps, 
 static int register_eponymous(sqe_connection *connection)
 {
     static const registration steps[] = {sqe_coordinator_register, sqe_entities_register,
-                                         sqe_table_functions_register, sqe_delivered_register};
+                                         sqe_table_functions_register, sqe_delivered_register,
+                                         sqe_view_gate_register};
     return register_each(connection, steps, SQE_COUNT_OF(steps));
 }
 

@@ -4,6 +4,7 @@
 #include "connection/transaction.h"
 #include "schema/schema.h"
 #include "systems/program.h"
+#include "views/views.h"
 #include "world/catalog.h"
 #include "world/host.h"
 
@@ -60,5 +61,6 @@ const sqe_host sqe_connection_hooks = {.join = join_if_begun,
                                        .declare = declare_table,
                                        .drop = drop_table,
                                        .rename = rename_table,
+                                       .declare_views = sqe_views_declare_pending,
                                        .compile = compile_program,
                                        .poll = poll_connection};

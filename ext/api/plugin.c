@@ -127,7 +127,8 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_grid_read,
                                      sqecs_grid_write,
                                      sqecs_clear,
-                                     sqecs_view_grid_get};
+                                     sqecs_view_grid_get,
+                                     sqecs_define};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

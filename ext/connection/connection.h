@@ -85,7 +85,7 @@ struct sqe_connection {
      * sandbox, this is that other connection; otherwise it is NULL. */
     sqe_connection *sandbox_of;
     sqe_connection *sandbox;  /* this connection's newest sandbox, or NULL */
-    uint64_t sandbox_catalog; /* in a sandbox: the catalog version that its tables match */
+    uint64_t sandbox_catalog; /* in a sandbox: the version of its tables and views */
     sqe_budget budget;        /* in a sandbox: what its SQL may still use */
 
     SQE_ARRAY(sqe_cached_statement) statements;
@@ -112,6 +112,8 @@ struct sqe_connection {
     /* The extension is running DDL to match a change that the catalog already has, so xCreate and
      * xDestroy must leave the catalog alone. */
     bool syncing_schema;
+    /* A SELECT is being prepared only to learn its columns, so the gates of views let it pass. */
+    bool is_describing;
     sqe_host_store *store;
     sqe_main_file main_file;
 

@@ -6,6 +6,8 @@
 #include "connection/statements.h"
 #include "registry/table_function.h"
 #include "sandbox/query_guard.h"
+#include "sandbox/view_gate.h"
+#include "schedule/sql_views.h"
 #include "sql/token.h"
 #include "world/catalog.h"
 
@@ -132,7 +134,7 @@ static sqecs_status find_declared(sqe_connection *connection, const char *schema
         if (place == 1 && sqe_catalog_find(connection->world, name)) {
             resolved->schema = searched;
             resolved->owner = SQE_OWNER_WORLD;
-        } else if (!connection->sandbox_of) {
+        } else if (!connection->sandbox_of || sqe_sql_view_find(connection->world, name)) {
             SQE_TRY(find_definition(connection, searched, name, arena, &resolved->definition));
             resolved->schema = resolved->definition ? searched : NULL;
         }
@@ -140,8 +142,25 @@ static sqecs_status find_declared(sqe_connection *connection, const char *schema
     return SQECS_OK;
 }
 
+/* The gate of a view that is admitted would only keep it from being compiled. */
+static sqecs_status pass_view_gate(sqe_connection *connection, const char *name, sqe_arena *arena,
+                                   sqe_resolved_table *resolved)
+{
+    sqe_view_text view;
+    if (!sqe_view_read_statement(resolved->definition, &view) || !view.is_gated)
+        return SQECS_OK;
+    SQE_TRY(sqe_view_admit(connection, name));
+    char *definition = sqe_view_write_definition(&view, NULL);
+    char *sql = definition ? sqlite3_mprintf("CREATE %s v %z",
+                                             view.is_query ? "VIRTUAL TABLE" : "VIEW", definition)
+                           : NULL;
+    resolved->definition = sql ? arena_text(arena, sql) : NULL;
+    sqlite3_free(sql);
+    return resolved->definition ? SQECS_OK : sqe_out_of_memory(&connection->world->error);
+}
+
 static sqecs_status resolve_as_view(sqe_connection *connection, const char *name, bool is_query,
-                                    sqe_resolved_table *resolved)
+                                    sqe_arena *arena, sqe_resolved_table *resolved)
 {
     bool is_main = sqe_name_equals(resolved->schema, "main");
     if (!is_main && !sqe_name_equals(resolved->schema, "temp"))
@@ -149,7 +168,7 @@ static sqecs_status resolve_as_view(sqe_connection *connection, const char *name
                           "it reads the view %s of an attached database; read its tables", name);
     resolved->owner = SQE_OWNER_VIEW;
     resolved->resolves_in_own_schema = is_main && !is_query;
-    return SQECS_OK;
+    return pass_view_gate(connection, name, arena, resolved);
 }
 
 sqecs_status sqe_executor_find_table(void *executor, const char *schema, const char *name,
@@ -161,7 +180,7 @@ sqecs_status sqe_executor_find_table(void *executor, const char *schema, const c
     const char *definition = resolved->definition;
     bool is_query = definition && sqe_module_is(definition, SQE_QUERY_MODULE);
     if (is_query || (definition && sqe_name_starts_with(definition, "CREATE VIEW")))
-        return resolve_as_view(connection, name, is_query, resolved);
+        return resolve_as_view(connection, name, is_query, arena, resolved);
     if (!resolved->schema &&
         (sqe_table_function_find(connection, name) || sqe_name_equals(name, "ecs_entities") ||
          (connection->has_own_series && sqe_name_equals(name, "generate_series"))))

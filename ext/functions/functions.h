@@ -12,6 +12,7 @@ extern const sqe_function sqe_math_functions[];
 extern const sqe_function sqe_setting_functions[];
 extern const sqe_function sqe_snapshot_functions[];
 extern const sqe_function sqe_alter_functions[];
+extern const sqe_function sqe_define_functions[];
 extern const sqe_function sqe_history_functions[];
 extern const sqe_function sqe_host_functions[];
 

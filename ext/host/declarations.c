@@ -6,6 +6,7 @@
 #include "schema/alter.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
+#include "views/views.h"
 #include "world/catalog.h"
 #include "world/spawn.h"
 
@@ -276,6 +277,8 @@ sqecs_status sqe_host_refresh_catalog(sqe_connection *connection,
             status = carry_transient_rows(connection, &list.items[i]);
     if (status == SQECS_OK)
         status = define_missing(connection, &list);
+    if (status == SQECS_OK)
+        status = sqe_views_refresh(connection);
     for (size_t i = 0; i < list.count; i++) {
         sqlite3_free(list.items[i].name);
         sqlite3_free(list.items[i].arguments);

@@ -176,6 +176,7 @@ typedef struct sqecs_api {
     sqecs_status (*clear)(sqecs_world *world, sqecs_component table);
     const void *(*view_grid_get)(const sqecs_view *view, sqecs_component grid, int64_t x, int64_t y,
                                  int64_t z);
+    sqecs_status (*define)(sqecs_world *world, const char *sql, unsigned flags, size_t *changes);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

@@ -1,6 +1,7 @@
 #include "snapshot/loading.h"
 
 #include "base/text.h"
+#include "schedule/sql_views.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
 #include "world/catalog.h"
@@ -156,7 +157,7 @@ static sqecs_status define_and_fill(sqecs_world *world, void *argument)
     sqe_snapshot_close(&loading->snapshot);
     for (size_t i = 0; i < loading->defined.count; i++)
         SQE_TRY(sqe_schema_create_table(world->host_context, loading->defined.items[i]));
-    return SQECS_OK;
+    return sqe_sql_views_declare(world);
 }
 
 sqecs_status sqe_loading_run(sqe_loading *loading)

@@ -6,6 +6,7 @@
 #include "snapshot/files.h"
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
+#include "views/views.h"
 
 /* The suffixes of a database's files: first the database itself, then SQLite's auxiliary files. */
 static const char *const database_suffixes[] = {"", "-journal", "-wal", "-shm"};
@@ -216,6 +217,7 @@ sqecs_status sqe_snapshot_save_world(sqe_connection *connection, const char *pat
     sqecs_world *world = connection->world;
     sqecs_view *view = NULL;
     SQE_TRY(sqe_world_require_idle(world, "a save"));
+    SQE_TRY(sqe_views_refresh(connection));
     SQE_TRY(sqe_view_capture(world, &view));
     sqecs_status status = sqe_snapshot_save(&world->error, connection, view, path);
     if (status == SQECS_OK && entities)

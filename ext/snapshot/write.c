@@ -15,7 +15,7 @@
 enum {
     SMALLEST_SNAPSHOT_PAGE = 4096,
     LARGEST_SNAPSHOT_PAGE = 65536,
-    SNAPSHOT_OWN_TABLES = 10
+    SNAPSHOT_OWN_TABLES = 11
 };
 
 /* A table that is filled from a struct must list its columns in the order of the struct's
@@ -43,7 +43,8 @@ static const char snapshot_schema[] =
     "  interval REAL DEFAULT 0, every INTEGER DEFAULT 1, enabled INTEGER DEFAULT 1,\n"
     "  include_disabled INTEGER DEFAULT 0,\n"
     "  elapsed INTEGER DEFAULT 0, waited INTEGER DEFAULT 0, seen INTEGER DEFAULT 0,\n"
-    "  events_from INTEGER DEFAULT 0);";
+    "  events_from INTEGER DEFAULT 0);"
+    "CREATE TABLE ecs_saved_views(name TEXT, definition TEXT);";
 
 typedef struct snapshot_writer {
     sqe_private *file;
@@ -265,7 +266,8 @@ static sqecs_status write_own_tables(snapshot_writer *writer)
         {"ecs_saved_free_slots", sqe_view_generations(view), .columns = "key",
          .filter = "WHERE NOT alive"},
         {"ecs_saved_phases", .version = &view->phases},
-        {"ecs_saved_systems", .version = &view->systems}};
+        {"ecs_saved_systems", .version = &view->systems},
+        {"ecs_saved_views", .version = &view->sql_views}};
     for (size_t i = 0; i < SQE_COUNT_OF(exports); i++)
         SQE_TRY(export_rows(writer, exports[i]));
     SQE_TRY(sqe_export_entities(writer->file, &writer->source));

@@ -62,6 +62,12 @@ static const struct {
      {"ecs_entities(entity, name, parent, enabled)",
       "The live entities. INSERT spawns an entity. DELETE destroys the entity and its descendants.",
       "INSERT INTO ecs_entities(name, parent) VALUES ('turret', 1)"}},
+    {"ecs_view_gate",
+     "table",
+     {"ecs_view_gate(name)",
+      "The check in a saved view that keeps it within the sandbox until it is trusted. ecs_define "
+      "and ecs_load add it.",
+      "SELECT name FROM sqlite_schema WHERE instr(sql, 'ecs_view_gate(')"}},
     {"generate_series",
      "table",
      {SQE_SERIES_USAGE,

@@ -3,6 +3,7 @@
 #include "history/diff_format.h"
 #include "history/reconcile.h"
 #include "history/relation_diff.h"
+#include "schedule/sql_views.h"
 #include "world/observers.h"
 
 #include <inttypes.h>
@@ -121,6 +122,12 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
                       "differ from those of the world that it was taken from");
 }
 
+static sqecs_status apply_and_declare_views(sqecs_world *world, void *work)
+{
+    SQE_TRY(sqe_run_then_notify(world, apply_records, work));
+    return sqe_sql_views_declare(world);
+}
+
 static sqecs_status apply_to_base(sqecs_world *world, diff_reader *work)
 {
     uint64_t hash = sqe_view_hash(work->before);
@@ -129,7 +136,7 @@ static sqecs_status apply_to_base(sqecs_world *world, diff_reader *work)
                           "the diff starts from the state %016" PRIx64
                           ", but the world's hash is %016" PRIx64,
                           work->base_hash, hash);
-    sqecs_status status = sqe_run_then_notify(world, apply_records, work);
+    sqecs_status status = sqe_world_attempt(world, apply_and_declare_views, work);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "%s", "the diff doesn't fit");
 }
 

@@ -30,8 +30,8 @@ static uint64_t shift_digits(uint64_t number, uint32_t places)
 }
 
 /* Appends `part`, which stands for `count` rows. */
-static uint64_t append_rows(const sqe_component *relation, uint64_t hash, uint64_t part,
-                            uint32_t count)
+static uint64_t extend_row_hash(const sqe_component *relation, uint64_t hash, uint64_t part,
+                                uint32_t count)
 {
     return relation->key ? hash + part
                          : (shift_digits(hash, count) + part % HASH_PRIME) % HASH_PRIME;
@@ -54,7 +54,7 @@ static uint64_t hash_relation_page(const sqe_component *relation, sqe_page *page
                     sqe_value_hash(name, sqe_field_read(field, span.rows + i * layout->size));
         }
         for (size_t i = 0; i < span.count; i++)
-            hash = append_rows(relation, hash, sqe_hash_word(0, sums[i]), 1);
+            hash = extend_row_hash(relation, hash, sqe_hash_word(0, sums[i]), 1);
     }
     sqe_page_cache_hash(page, hash);
     return hash;
@@ -65,8 +65,8 @@ uint64_t sqe_relation_hash(const sqe_component *relation, const sqe_version *row
     uint64_t hash = 0;
     for (size_t i = 0; i < rows->page_count; i++) {
         sqe_page *page = rows->pages[i].page;
-        hash =
-            append_rows(relation, hash, hash_relation_page(relation, page), sqe_page_count(page));
+        hash = extend_row_hash(relation, hash, hash_relation_page(relation, page),
+                               sqe_page_count(page));
     }
     return hash;
 }

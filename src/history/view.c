@@ -45,6 +45,7 @@ static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
     }
     SQE_TRY(sqe_version_capture(&view->systems, &world->schedule->systems));
     SQE_TRY(sqe_version_capture(&view->phases, &world->schedule->phases));
+    SQE_TRY(sqe_version_capture(&view->sql_views, &world->schedule->sql_views));
     view->stamp = sqe_store_now(&world->store);
     return SQECS_OK;
 }
@@ -73,6 +74,7 @@ void sqe_view_release(sqecs_view *view)
     }
     sqe_version_release(&view->systems);
     sqe_version_release(&view->phases);
+    sqe_version_release(&view->sql_views);
     sqe_free(&view->world->memory, view);
 }
 

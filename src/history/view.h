@@ -23,6 +23,7 @@ struct sqecs_view {
     uint64_t stamp;      /* every later change has this stamp or a later one */
     sqe_version systems; /* sqe_system rows, whose `runner` may have been freed */
     sqe_version phases;
+    sqe_version sql_views;
     const sqe_view_section *names, *parents, *disabled;
     size_t section_count;
     sqe_view_section sections[];

@@ -25,6 +25,8 @@ typedef struct sqe_host {
     /* Drop or rename the SQL table, and through it the component. */
     sqecs_status (*drop)(sqecs_world *world, sqe_component *component);
     sqecs_status (*rename)(sqecs_world *world, sqe_component *component, const char *name);
+    /* Creates or drops the SQL views that came with a file or a diff. It runs in `atomically`. */
+    sqe_task declare_views;
     /* Makes the program of a SQL system. The SQL is not checked until the program's `prepare`. */
     sqecs_status (*compile)(sqecs_world *world, const char *sql, bool trusted,
                             sqe_program **program);

@@ -101,7 +101,7 @@ static void remove_changed_rows(sqe_primary_key *key, size_t count)
 }
 
 /* Returns how many of the list's first `end` rows come before `row`. */
-static size_t rows_before(const sqe_component *relation, size_t end, const void *row)
+static size_t count_keys_below(const sqe_component *relation, size_t end, const void *row)
 {
     const uint32_t *indices = relation->key->order->indices;
     size_t low = 0;
@@ -123,7 +123,7 @@ static void merge_into_order(const sqe_component *relation, const sqe_indices *a
     size_t end = order->count;
     for (size_t left = added->count; left > 0; left--) {
         uint32_t index = added->items[left - 1];
-        size_t before = rows_before(relation, end, sqe_table_row(&relation->rows, index));
+        size_t before = count_keys_below(relation, end, sqe_table_row(&relation->rows, index));
         memmove(order->indices + before + left, order->indices + before,
                 (end - before) * sizeof *order->indices);
         order->indices[before + left - 1] = index;

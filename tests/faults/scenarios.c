@@ -7,6 +7,17 @@
     "INSERT INTO ecs_systems(name, sql, priority) VALUES ('book', 'INSERT INTO ledger VALUES " \
     "(:tick)', 4);"
 
+#define VIEWS                                                                        \
+    "CREATE VIEW total AS SELECT sum(a) AS a FROM spare;"                            \
+    "CREATE VIRTUAL TABLE price USING relation(item TEXT PRIMARY KEY, gold INT);"    \
+    "INSERT INTO price VALUES (''rope'', 2);"                                        \
+    "CREATE VIEW entries AS SELECT count(*) FROM ledger;"                            \
+    "CREATE VIRTUAL TABLE temp.twice USING query(SELECT 2 * a AS a FROM total);"     \
+    "INSERT INTO ecs_systems(name, sql) VALUES (''sum'', ''UPDATE game SET score = " \
+    "(SELECT a FROM twice)'');"
+#define DEFINED "SELECT ecs_define('" VIEWS "');"
+#define SAVED_VIEWS "SAVEPOINT a;" DEFINED "SELECT ecs_save('views.db'); ROLLBACK TO a; RELEASE a;"
+
 static sqecs_component table(const fixture *s, const char *name)
 {
     return sqecs_component_find(s->world, name);
@@ -183,6 +194,15 @@ const scenario scenarios[] = {
      "CREATE VIRTUAL TABLE elite USING template(boss, spare(a = NULL, b = 'x'))",
      .sql = "SELECT ecs_alter('boss', 'position(x = 2), label')"},
     {"alter-types", .sql = "SELECT ecs_alter('spare', 'a TEXT, b INT')"},
+    {"define", .sql = "SELECT ecs_define('CREATE VIRTUAL TABLE label USING component(words TEXT, "
+                      "data BLOB, size INT); CREATE VIRTUAL TABLE elite USING template(boss);"
+                      "INSERT INTO ecs_phases VALUES (''physics'', 7, NULL);" VIEWS "')"},
+    {"define-again", DEFINED,
+     .sql = "SELECT ecs_define('CREATE VIRTUAL TABLE spare USING component(a REAL, b TEXT);"
+            "INSERT INTO ecs_systems(name, sql) VALUES (''first'', ''SELECT 1'');" VIEWS "')"},
+    {"load-views", SAVED_VIEWS, .sql = "SELECT ecs_load('views.db')"},
+    {"read-loaded-view", SAVED_VIEWS "SELECT ecs_load('views.db')",
+     .sql = "SELECT ecs_exec('UPDATE game SET score = a FROM twice')"},
     {"add-system", .sql = "INSERT INTO ecs_systems(name, sql) VALUES ('s', 'DELETE FROM hit')"},
     {"edit-system", .sql = "UPDATE ecs_systems SET every = 2, phase = 'render' WHERE sql NOT NULL"},
     {"rename-phase", .sql = "UPDATE ecs_phases SET name = 'motion' WHERE name = 'physics'"},

@@ -4,7 +4,7 @@
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_RUNS ?= 400
-FUZZ_TARGETS ?= declaration system snapshot store diff
+FUZZ_TARGETS ?= declaration definitions system snapshot store diff
 
 $(eval $(call build_rule,fuzzed,$$(SANITIZE) -fsanitize=fuzzer-no-link -DSQLITE_CORE -Itests))
 $(BUILD)/obj/fuzzed/%.o: override CC = $(FUZZ_CC)
