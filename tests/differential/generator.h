@@ -12,9 +12,10 @@
 
 enum {
     MAX_COLUMNS = 24,
-    MAX_TABLES = 20,
+    MAX_TABLES = 24,
     MAX_SCOPE = 40,
-    SELECTED_COLUMNS = 4
+    SELECTED_COLUMNS = 4,
+    MAX_PAIRED_ENTITIES = 40 /* the largest world in which a join may try all pairs of rows */
 };
 
 typedef enum column_class {
@@ -27,7 +28,7 @@ typedef enum column_class {
 typedef struct column_model {
     char name[24];
     column_class class;
-    const char *type;
+    const char *type;    /* NULL for an axis of a grid */
     int64_t least, most; /* the range of an integer column */
     bool not_null;
 } column_model;
@@ -42,8 +43,13 @@ typedef enum table_kind {
     TABLE_PAIRS = 64,
     TABLE_HOST = 128,
     TABLE_SELECTED = 256, /* a view or a subquery, with the columns of `selected_rows` */
+    TABLE_RELATION = 512,
+    TABLE_KEYLESS = 1024, /* a relation with no key */
+    TABLE_GRID = 2048,
+    TABLE_LOOKED_UP = TABLE_RELATION | TABLE_GRID,
+    TABLE_FREESTANDING = TABLE_LOOKED_UP | TABLE_KEYLESS,
     TABLE_KEYED = TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_ENTITIES | TABLE_CHANGES,
-    TABLE_SCANNED = TABLE_KEYED | TABLE_EVENT | TABLE_PAIRS
+    TABLE_SCANNED = TABLE_KEYED | TABLE_EVENT | TABLE_PAIRS | TABLE_FREESTANDING
 } table_kind;
 
 typedef struct table_model {
@@ -51,6 +57,7 @@ typedef struct table_model {
     table_kind kind;
     int column_count; /* not counting `entity` */
     column_model columns[MAX_COLUMNS];
+    int key_count; /* the first columns are the key of a relation, or the axes of a grid */
 } table_model;
 
 /* A table that the statement being generated refers to, with its alias. */
@@ -157,6 +164,16 @@ void put_subquery_test(generator *g, int depth);
 
 /* Writes a subquery for FROM with the columns `entity` and `amount`, and brings it into scope. */
 const table_ref *put_derived_table(generator *g);
+
+/* ---- lookups.c ---- */
+
+/* These write a condition on the key or the axes of `table`, from the tables before it in scope.
+ * At most one row has the whole key. */
+void put_whole_key(generator *g, const table_ref *table);
+void put_key_range(generator *g, const table_ref *table);
+
+/* Writes a scalar subquery that reads a relation or a grid. */
+void put_lookup_subquery(generator *g);
 
 /* ---- selects.c ---- */
 

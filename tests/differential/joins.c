@@ -2,19 +2,16 @@
  * matches. */
 #include "differential/generator.h"
 
-enum {
-    MAX_PAIRED_ENTITIES = 40 /* the largest world in which a join may try all pairs of rows */
-};
-
-static const table_model series_rows = {
-    "", TABLE_SINGLETON, 1, {{.name = "value", .class = COLUMN_INTEGER}}};
-static const table_model neighbour_rows = {
-    "", TABLE_CHANGES, 1, {{.name = "distance", .class = COLUMN_REAL}}};
-static const table_model relative_rows = {
-    "",
-    TABLE_CHANGES,
-    2,
-    {{.name = "parent", .class = COLUMN_ENTITY}, {.name = "depth", .class = COLUMN_INTEGER}}};
+static const table_model series_rows = {.kind = TABLE_SINGLETON,
+                                        .column_count = 1,
+                                        .columns = {{.name = "value", .class = COLUMN_INTEGER}}};
+static const table_model neighbour_rows = {.kind = TABLE_CHANGES,
+                                           .column_count = 1,
+                                           .columns = {{.name = "distance", .class = COLUMN_REAL}}};
+static const table_model relative_rows = {.kind = TABLE_CHANGES,
+                                          .column_count = 2,
+                                          .columns = {{.name = "parent", .class = COLUMN_ENTITY},
+                                                      {.name = "depth", .class = COLUMN_INTEGER}}};
 
 /* Writes a call of a table function, whose arguments may use the tables already in scope. */
 static const table_model *put_table_function(generator *g)
@@ -76,6 +73,10 @@ static void put_join_condition(generator *g)
     bool is_small = g->entities <= MAX_PAIRED_ENTITIES;
     if (is_small && chance(g, 20)) {
         put_condition(g, 0);
+        return;
+    }
+    if ((table->table->kind & TABLE_LOOKED_UP) && chance(g, 75)) {
+        (chance(g, 50) ? put_whole_key : put_key_range)(g, table);
         return;
     }
     column_class class =

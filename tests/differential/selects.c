@@ -3,13 +3,12 @@
  * unless `allows_nondeterminism` is set. */
 #include "differential/generator.h"
 
-const table_model selected_rows = {"",
-                                   TABLE_SELECTED,
-                                   SELECTED_COLUMNS,
-                                   {{.name = "who", .class = COLUMN_ENTITY},
-                                    {.name = "whole", .class = COLUMN_INTEGER},
-                                    {.name = "part", .class = COLUMN_REAL},
-                                    {.name = "word", .class = COLUMN_TEXT}}};
+const table_model selected_rows = {.kind = TABLE_SELECTED,
+                                   .column_count = SELECTED_COLUMNS,
+                                   .columns = {{.name = "who", .class = COLUMN_ENTITY},
+                                               {.name = "whole", .class = COLUMN_INTEGER},
+                                               {.name = "part", .class = COLUMN_REAL},
+                                               {.name = "word", .class = COLUMN_TEXT}}};
 
 void put_exact(generator *g, column_class class)
 {

@@ -27,8 +27,9 @@ static void put_value_for(generator *g, const column_model *column)
 
 static void put_fan_out(generator *g)
 {
-    static const table_model values = {
-        "", TABLE_SINGLETON, 1, {{.name = "column1", .class = COLUMN_INTEGER}}};
+    static const table_model values = {.kind = TABLE_SINGLETON,
+                                       .column_count = 1,
+                                       .columns = {{.name = "column1", .class = COLUMN_INTEGER}}};
     table_ref *made = &g->scope[g->scope_count++];
     *made = (table_ref){&values, "fan"};
     put(g, " %s", one_of(g, "CROSS JOIN|CROSS JOIN|JOIN"));
@@ -60,8 +61,19 @@ static const table_ref *put_joined_table(generator *g)
 {
     if (chance(g, 15))
         return put_derived_table(g);
-    int kinds = chance(g, 10) ? TABLE_SINGLETON : chance(g, 4) ? TABLE_EVENT : TABLE_KEYED;
+    int kinds = chance(g, 10)   ? TABLE_SINGLETON
+                : chance(g, 4)  ? TABLE_EVENT
+                : chance(g, 20) ? TABLE_LOOKED_UP
+                                : TABLE_KEYED;
     return put_table_ref(g, any_table(g, kinds));
+}
+
+/* The ON of an UPDATE's FROM cannot see the target, which comes before `first`. */
+static void put_visible_whole_key(generator *g, const table_ref *table, int first)
+{
+    hidden_scope hidden = hide_scope(g, 0, first);
+    put_whole_key(g, table - first);
+    restore_scope(g, &hidden);
 }
 
 /* Writes an equality that joins `table` to an earlier table in scope, at index `first` or later. */
@@ -76,6 +88,8 @@ static void put_key_equality(generator *g, const table_ref *table, int first)
                                                         : other->table->columns[0].name;
     if (table->table->kind == TABLE_SINGLETON)
         put(g, "1");
+    else if (table->table->kind & TABLE_LOOKED_UP)
+        put_visible_whole_key(g, table, first);
     else if (chance(g, 50))
         put(g, "%s.%s = %s.%s%s", table->alias, key, other->alias, id, chance(g, 5) ? " + 1" : "");
     else
@@ -157,12 +171,18 @@ static void put_parallel_assignments(generator *g, const table_model *table)
     }
 }
 
+/* Seldom returns a column of the key. */
+static const column_model *assigned_column(generator *g, const table_model *table)
+{
+    int first = chance(g, 90) ? table->key_count : 0;
+    return &table->columns[first + random_below(g, table->column_count - first)];
+}
+
 static void put_assignments(generator *g, const table_model *table)
 {
     for (int i = 0, count = 1 + random_below(g, 5) / 3; i < count; i++) {
-        const column_model *column = &table->columns[random_below(g, table->column_count)];
-        const column_model *second =
-            chance(g, 10) ? &table->columns[random_below(g, table->column_count)] : NULL;
+        const column_model *column = assigned_column(g, table);
+        const column_model *second = chance(g, 10) ? assigned_column(g, table) : NULL;
         put(g, "%s%s", i ? ", " : "", second ? "(" : "");
         put_name(g, column->name);
         if (second)
@@ -184,7 +204,8 @@ static void put_update(generator *g)
     const table_model *table = parallel && chance(g, 60) ? g->tables : NULL;
     while (!table || table->column_count == 0)
         table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_SINGLETON |
-                                 (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0));
+                                 (chance(g, 30) ? TABLE_ENTITIES | TABLE_EVENT : 0) |
+                                 (parallel ? 0 : TABLE_FREESTANDING));
     put(g, "UPDATE %s", chance(g, 10) ? one_of(g, "OR IGNORE |OR REPLACE |OR ABORT ") : "");
     put_target(g, table);
     sqlite3_str *main_text = begin_fragment(g);
@@ -203,9 +224,14 @@ static void put_update(generator *g)
 
 static void put_delete(generator *g)
 {
+    const table_model *table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT |
+                                                TABLE_ENTITIES | TABLE_FREESTANDING);
     put(g, "DELETE FROM ");
-    put_target(g, any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT | TABLE_ENTITIES));
-    if (chance(g, 95)) {
+    put_target(g, table);
+    if (table->key_count && chance(g, 40)) {
+        put(g, " WHERE ");
+        put_key_range(g, g->scope);
+    } else if (chance(g, 95)) {
         put(g, " WHERE ");
         put_condition(g, 1 + random_below(g, 3));
     }
@@ -272,16 +298,19 @@ static void put_inserted_select(generator *g, const table_model *table, unsigned
 
 static void put_insert(generator *g)
 {
-    const table_model *table = any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT);
+    const table_model *table =
+        any_table(g, TABLE_COMPONENT | TABLE_TEMPLATE | TABLE_EVENT | TABLE_FREESTANDING);
     bool is_component = table->kind == TABLE_COMPONENT;
     put(g, "%s INTO ",
-        chance(g, is_component ? 85 : 10) ? one_of(g, "INSERT OR IGNORE|INSERT OR REPLACE|REPLACE")
-                                          : "INSERT");
+        chance(g, is_component || table->key_count ? 85 : 10)
+            ? one_of(g, "INSERT OR IGNORE|INSERT OR REPLACE|REPLACE")
+            : "INSERT");
     put_name(g, table->name);
     unsigned listed = ~0U;
     if (table->kind == TABLE_TEMPLATE || chance(g, 60)) {
         listed = (unsigned)random_below(g, 1 << MAX_COLUMNS);
         listed = 1U | (listed & (unsigned)random_below(g, 1 << MAX_COLUMNS));
+        listed |= (1U << table->key_count) - 1;
         put(g, is_component ? "(entity" : "(");
         for (int i = 0; i < table->column_count; i++)
             if (listed >> i & 1)

@@ -150,6 +150,12 @@ void put_scalar_subquery(generator *g, int depth)
         put_value_of_whole_select(g);
         return;
     }
+    if (g->nesting < 2 && chance(g, 30)) {
+        g->nesting++;
+        put_lookup_subquery(g);
+        g->nesting--;
+        return;
+    }
     if (g->scope_count > 0 && chance(g, 5)) {
         put_nearest_subquery(g, 0);
         return;
@@ -198,8 +204,9 @@ void put_subquery_test(generator *g, int depth)
 
 const table_ref *put_derived_table(generator *g)
 {
-    static const table_model derived = {
-        "", TABLE_CHANGES, 1, {{.name = "amount", .class = COLUMN_INTEGER}}};
+    static const table_model derived = {.kind = TABLE_CHANGES,
+                                        .column_count = 1,
+                                        .columns = {{.name = "amount", .class = COLUMN_INTEGER}}};
     if (takes_whole_select(g)) {
         hidden_scope hidden = hide_scope(g, 0, g->scope_count);
         put(g, "(SELECT who AS entity, %s AS amount FROM (",

@@ -32,6 +32,7 @@ enum {
     TYPE_REAL = 2,
     TYPE_ENTITY = 4,
     TYPE_TEXT = 6,
+    TYPE_INT = 7,
     TYPE_INT32 = 8
 };
 
@@ -79,7 +80,7 @@ static void put_field(generator *g, table_model *table, int type)
     column_model *column = add_column(table, &column_types[type], name);
     put(g, "%s%s %s", table->column_count > 1 ? ", " : "", name, column->type);
     if (column->class == COLUMN_ENTITY) {
-        if (table->kind == TABLE_COMPONENT && chance(g, 10))
+        if ((table->kind & (TABLE_COMPONENT | TABLE_FREESTANDING)) && chance(g, 10))
             put(g, " ON DELETE CASCADE");
     } else if (chance(g, 30)) {
         column->not_null = column->class == COLUMN_TEXT && chance(g, 50);
@@ -128,6 +129,57 @@ static void declare_template(generator *g)
             put(g, "(%s = 2.5)", overridden->name);
     }
     put(g, ");\n");
+}
+
+/* `types` lists the types of the key's fields, and ends with -1. */
+static void declare_relation(generator *g, const int *types)
+{
+    table_model *table = add_table(g, *types < 0 ? TABLE_KEYLESS : TABLE_RELATION, "r%d");
+    put(g, "CREATE VIRTUAL TABLE %s USING relation(", table->name);
+    for (; *types >= 0; types++, table->key_count++)
+        put_field(g, table, *types);
+    for (int count = 2 + random_below(g, 3); count > 0; count--)
+        put_field(g, table, random_below(g, SQE_COUNT_OF(column_types)));
+    for (int i = 0; i < table->key_count; i++)
+        put(g, ", %s%s", i ? "" : "PRIMARY KEY (", table->columns[i].name);
+    put(g, table->key_count ? "));\n" : ");\n");
+}
+
+/* In a large world, the grid has more than a page of cells. */
+static void declare_grid(generator *g, int axes)
+{
+    static const int sides[2][3] = {{12, 5, 3}, {1100, 33, 11}};
+    table_model *table = add_table(g, TABLE_GRID, "g%d");
+    put(g, "CREATE VIRTUAL TABLE %s USING grid(", table->name);
+    for (; table->key_count < axes; table->key_count++) {
+        column_model axis = {.class = COLUMN_INTEGER, .most = sides[g->entities > 1024][axes - 1]};
+        axis.most -= random_below(g, 3);
+        char name[] = {(char)('x' + table->key_count), '\0'};
+        put(g, "%s%s(%d)", table->key_count ? ", " : "", add_column(table, &axis, name)->name,
+            (int)axis.most + 1);
+    }
+    put_field(g, table, chance(g, 50) ? TYPE_INT32 : TYPE_FLOAT32);
+    for (int count = random_below(g, 3); count > 0; count--)
+        put_field(g, table, random_below(g, SQE_COUNT_OF(column_types)));
+    put(g, ");\n");
+}
+
+static void declare_freestanding_tables(generator *g)
+{
+    static const int keys[][3] = {{TYPE_INT, -1},
+                                  {TYPE_INT32, -1},
+                                  {TYPE_TEXT, -1},
+                                  {TYPE_REAL, -1},
+                                  {TYPE_ENTITY, -1},
+                                  {TYPE_ENTITY, TYPE_INT32, -1},
+                                  {TYPE_ENTITY, TYPE_TEXT, -1},
+                                  {TYPE_ENTITY, TYPE_ENTITY, -1},
+                                  {TYPE_INT32, TYPE_INT, -1}};
+    declare_relation(g, keys[random_below(g, 5)]);
+    declare_relation(g, keys[5 + random_below(g, 4)]);
+    declare_relation(g, (const int[]){-1});
+    declare_grid(g, 2);
+    declare_grid(g, 1 + random_below(g, 3));
 }
 
 static void declare_tables(generator *g)
@@ -221,7 +273,7 @@ static void put_plain_value(generator *g, const column_model *column)
         put_random_below(g, 5);
         put(g, " WHEN 0 THEN 'idle' WHEN 1 THEN 'run' WHEN 2 THEN 'Run' WHEN 3 THEN '' END");
     } else if (column->class == COLUMN_INTEGER) {
-        put_random_below(g, column->most == 1 ? 2 : 12);
+        put_random_below(g, column->most == 1 || !column->type ? (int)column->most + 1 : 12);
         put(g, column->least < 0 ? " - 4" : "");
     } else {
         put(g, "(");
@@ -335,15 +387,16 @@ void put_world_script(generator *g)
     put(g, "CREATE TABLE ids(id);\n");
     put(g, "CREATE TABLE results(who, whole, part, word);\n");
     declare_tables(g);
+    declare_freestanding_tables(g);
     declare_host_table(g);
     declare_host_table(g);
     declare_host_view(g);
     declare_view(g);
     spawn_entities(g);
     fill_tables(g, TABLE_TEMPLATE);
-    fill_tables(g, TABLE_COMPONENT | TABLE_HOST);
+    fill_tables(g, TABLE_COMPONENT | TABLE_HOST | TABLE_FREESTANDING);
     for (int times = g->entities < 100 ? random_below(g, 12) : 0; times > 0; times--)
-        fill_tables(g, TABLE_HOST);
+        fill_tables(g, TABLE_HOST | TABLE_LOOKED_UP);
     put(g, "UPDATE s8 SET (p8, q8, r8, s8) = (SELECT ");
     put_values(g, any_table(g, TABLE_SINGLETON), "");
     put(g, " FROM (SELECT 1 AS value)) WHERE %d;\n",
