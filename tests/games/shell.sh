@@ -41,5 +41,9 @@ resume asteroids '1.0 / 60' '.read sql/asteroids.sql
 UPDATE input SET turn = 1, fire = 1, thrust = 1;' 0 1 48 75 122 301 404 655
 resume rpg 0.07 '.read sql/rpg.sql
 .read sql/levels/cave.sql' 0 1 30 45 72 101 150 199 240
+resume rpg 0.07 '.read sql/rpg.sql
+.read sql/levels/cave.sql
+UPDATE map SET wall = 1 WHERE x = 18 AND y < 3;
+INSERT INTO inventory(owner, item) SELECT entity, name FROM creature, item;' 31 72
 
 finish
