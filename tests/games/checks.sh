@@ -19,6 +19,11 @@ expect() {
     esac
 }
 
+as_windows_saves() {
+    printf '\357\273\277'
+    awk '{ printf "%s\r\n", $0 }'
+}
+
 finish() {
     echo "$passed passed, $failed failed"
     [ "$failed" -eq 0 ]

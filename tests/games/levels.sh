@@ -35,11 +35,6 @@ $nothing"
     expect "$1: errors" "$(printf '%s\n' "$2" | grep -ac 'rror near line')" 1
 }
 
-as_windows_saves() {
-    printf '\357\273\277'
-    awk '{ printf "%s\r\n", $0 }'
-}
-
 for format in sql csv json; do
     file=sql/levels/cave.$format
     expect "$format" "$(from_$format <$file)" "$cave"
