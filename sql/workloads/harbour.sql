@@ -35,13 +35,14 @@ CREATE VIRTUAL TABLE enemies USING spatial(position(x, y), body(radius), enemy);
 CREATE VIRTUAL TABLE bullets USING spatial(position(x, y), body(radius), bullet);
 CREATE VIRTUAL TABLE drops   USING spatial(position(x, y), loot);
 
--- Static data, and a map of 128 by 128 tiles of 4 units.
-CREATE TABLE items(id INTEGER PRIMARY KEY, name TEXT, damage_bonus REAL);
+-- Static data, and a map of 128 by 128 tiles of 4 units. These are ordinary tables, unless
+-- harbour_tables.sql has declared them.
+CREATE TABLE IF NOT EXISTS items(id INTEGER PRIMARY KEY, name TEXT, damage_bonus REAL);
 INSERT INTO items VALUES (1,'gold',0),(2,'gem',0.5),(3,'sword',2),(4,'relic',10);
-CREATE TABLE loot_table(kind TEXT, item INT, weight REAL);
+CREATE TABLE IF NOT EXISTS loot_table(kind TEXT, item INT, weight REAL);
 INSERT INTO loot_table VALUES ('grunt',1,70),('grunt',2,25),('grunt',3,5),('brute',2,60),('brute',3,30),('brute',4,10);
-CREATE TABLE tiles(tx INT, ty INT, solid INT, dist INT, fx REAL, fy REAL, PRIMARY KEY(tx, ty)) WITHOUT ROWID;
-CREATE TABLE leaderboard(rank INTEGER PRIMARY KEY, tower INT, kills INT);
+CREATE TABLE IF NOT EXISTS tiles(tx INT, ty INT, solid INT, dist INT, fx REAL, fy REAL, PRIMARY KEY(tx, ty)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS leaderboard(rank INTEGER PRIMARY KEY, tower INT, kills INT);
 
 BEGIN;
 INSERT INTO tiles SELECT value % 128, value / 128, ecs_random(value, 1) < 0.08 AND value <> 64 * 128 + 64, 9999, 0, 0 FROM generate_series(0, 16383);

@@ -81,6 +81,7 @@ typedef struct bench_scene {
     /* The name of the SQL script: the systems in sql/bench ("move" if NULL), or a whole game in
      * sql/workloads. */
     const char *script;
+    const char *prelude;      /* a script to run before that one, or NULL */
     unsigned area_per_entity; /* if 0, the world is 1,024 wide at any number of entities */
 } bench_scene;
 

@@ -15,12 +15,16 @@ enum {
 static void open_workload(bench_context *bench, bool native, int threads)
 {
     char script[MAX_SCRIPT_BYTES];
-    bench_read_script("workloads", bench->scene->script, script);
     bench->db = bench_connect(":memory:");
     bench_check(bench, sqecs_sqlite_world(bench->db, NULL, &bench->world));
     bench_check(bench, sqecs_config_set(bench->world, SQECS_SYNC, 0));
     bench_check(bench, sqecs_config_set(bench->world, SQECS_NATIVE, native));
     bench_check(bench, sqecs_config_set(bench->world, SQECS_THREADS, threads));
+    if (bench->scene->prelude) {
+        bench_read_script("workloads", bench->scene->prelude, script);
+        bench_execute(bench->db, script);
+    }
+    bench_read_script("workloads", bench->scene->script, script);
     bench_execute(bench->db, script);
     bench_execute(bench->db, "BEGIN");
     bench_add_statements(bench, "SELECT ecs_tick(?)");
@@ -107,7 +111,11 @@ const bench_workload bench_played_workloads[] = {
     WORKLOAD("gravity", 400, 50),
     WORKLOAD("epidemic", 300000, 120),
     WORKLOAD("upkeep", 100000, 100),
+    WORKLOAD("forest", 40000, 100),
     WORKLOAD("harbour", 35000, 4),
+    {"play-harbour-own", &(bench_scene){.script = "harbour", .prelude = "harbour_tables"},
+     .sizes = {35000}, .unit = PER_STEP, .budget = 0.25, .checked_steps = 1,
+     .rows = {{"harbour, own tables, per 5 ticks", &compiled, &interpreted, FASTER, 20}}},
     {"threads-fleet", &(bench_scene){.script = "fleet"}, .sizes = {20000}, .unit = PER_STEP,
      .wall_clock = true, .budget = 0.25, .checked_steps = 1,
      .rows = {{"fleet, 2 threads, per 5 ticks", &on_two_threads, &on_one_thread, FASTER, 1.5}}},
