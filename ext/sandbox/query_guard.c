@@ -64,58 +64,96 @@ static bool is_harmless_module(const sqe_connection *connection, const char *nam
     return function && !function->edit;
 }
 
-/* Fails if `sql` mentions an unsafe name from `listed`. Each row of `listed` has a name, whether it
- * names a function, and the CREATE statement of a table or else empty text. */
-static sqecs_status refuse_listed_names(sqe_connection *connection, sqlite3_stmt *listed,
-                                        const char *sql)
+/* Decides whether the row that `listed` is on names something that SQL from a file may not use. */
+typedef bool (*unsafe_test)(const sqe_connection *connection, sqlite3_stmt *listed);
+
+enum {
+    /* The columns of PRAGMA function_list. Every list has the name in its first column. */
+    FUNCTION_BUILTIN_COLUMN = 1,
+    FUNCTION_FLAGS_COLUMN = 5
+};
+
+static bool is_hosts_function(const sqe_connection *connection, sqlite3_stmt *listed)
 {
-    int code = SQLITE_ROW;
-    while ((code = sqlite3_step(listed)) == SQLITE_ROW) {
-        const char *name = (const char *)sqlite3_column_text(listed, 0);
-        const char *definition = (const char *)sqlite3_column_text(listed, 2);
-        bool is_function = sqlite3_column_int(listed, 1);
-        char module[MAX_GUARDED_NAME] = "";
-        if (!name || !definition)
-            return sqe_out_of_memory(&connection->world->error);
-        read_guarded_name(module_of(definition), module);
-        if ((is_function || !is_harmless_module(connection, *definition ? module : name)) &&
-            is_mentioned(sql, name, is_function))
-            return SQE_REFUSE(connection->world, SQECS_INVALID,
-                              "unsafe use of %s in a query that is stored in a database file: "
-                              "declare the query in temp, or read a view that uses it",
-                              name);
-    }
-    return sqe_sql_status(connection, code);
+    (void)connection;
+    return !sqlite3_column_int(listed, FUNCTION_BUILTIN_COLUMN) &&
+           !(sqlite3_column_int(listed, FUNCTION_FLAGS_COLUMN) & SQLITE_INNOCUOUS);
 }
 
-static sqecs_status refuse_names_for(sqe_connection *connection, const char *schema,
-                                     const char *sql)
+static bool is_unsafe_function(const sqe_connection *connection, sqlite3_stmt *listed)
 {
     int trusts_schema = 0;
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, -1, &trusts_schema);
+    return (sqlite3_column_int(listed, FUNCTION_FLAGS_COLUMN) & SQLITE_DIRECTONLY) ||
+           (!trusts_schema && is_hosts_function(connection, listed));
+}
+
+static bool is_unsafe_module(const sqe_connection *connection, sqlite3_stmt *listed)
+{
+    return !is_harmless_module(connection, (const char *)sqlite3_column_text(listed, 0));
+}
+
+/* The second column is the table's CREATE statement. */
+static bool is_unsafe_table(const sqe_connection *connection, sqlite3_stmt *listed)
+{
+    const char *definition = (const char *)sqlite3_column_text(listed, 1);
+    char module[MAX_GUARDED_NAME] = "";
+    if (definition)
+        read_guarded_name(module_of(definition), module);
+    return !is_harmless_module(connection, module);
+}
+
+typedef struct name_list {
+    /* A PRAGMA is run as such, because a file's table could hide its table-valued function. */
+    const char *query; /* a format, which may take the name of a schema */
+    bool has_functions;
+    unsafe_test is_unsafe;
+    const char *before, *after; /* the error message around the name */
+} name_list;
+
+/* Fails if `sql` mentions an unsafe name from the list. */
+static sqecs_status refuse_listed_names(sqe_connection *connection, name_list list,
+                                        const char *schema, const char *sql)
+{
     sqlite3_stmt *listed = NULL;
-    SQE_TRY(schema
-                ? sqe_statement_format(connection, &listed,
-                                       "SELECT name, 0, sql FROM \"%w\".sqlite_schema "
-                                       "WHERE type LIKE 'table' AND NOT coalesce(rootpage, 0)",
-                                       schema)
-                : sqe_statement_format(connection, &listed,
-                                       "SELECT name, 1, '' FROM main.pragma_function_list "
-                                       "WHERE flags & %d OR NOT (builtin OR %d OR flags & %d) "
-                                       "UNION ALL SELECT name, 0, '' FROM main.pragma_module_list",
-                                       SQLITE_DIRECTONLY, trusts_schema, SQLITE_INNOCUOUS));
-    sqecs_status status = refuse_listed_names(connection, listed, sql);
+    SQE_TRY(sqe_statement_format(connection, &listed, list.query, schema));
+    /* SQLite skips a PRAGMA that its build lacks, or that the authorizer ignores. */
+    sqecs_status status =
+        sqlite3_column_count(listed)
+            ? SQECS_OK
+            : SQE_REFUSE(connection->world, SQECS_FAILED,
+                         "SQL from a file can't be checked without %s", list.query);
+    int code = SQLITE_ROW;
+    while (status == SQECS_OK && (code = sqlite3_step(listed)) == SQLITE_ROW) {
+        const char *name = (const char *)sqlite3_column_text(listed, 0);
+        if (!name)
+            status = sqe_out_of_memory(&connection->world->error);
+        else if (list.is_unsafe(connection, listed) && is_mentioned(sql, name, list.has_functions))
+            status = SQE_REFUSE(connection->world, SQECS_INVALID, "%s%s%s", list.before, name,
+                                list.after);
+    }
+    if (status == SQECS_OK)
+        status = sqe_sql_status(connection, code);
     sqlite3_finalize(listed);
     return status;
 }
 
 sqecs_status sqe_query_guard(sqe_connection *connection, const char *sql)
 {
-    sqecs_status status = refuse_names_for(connection, NULL, sql);
+    const char *before = "unsafe use of ";
+    const char *after = " in a query that is stored in a database file: declare the query in temp, "
+                        "or read a view that uses it";
+    name_list functions = {"PRAGMA function_list", true, is_unsafe_function, before, after};
+    name_list modules = {"PRAGMA module_list", false, is_unsafe_module, before, after};
+    name_list tables = {"SELECT name, sql FROM \"%w\".sqlite_schema "
+                        "WHERE type LIKE 'table' AND NOT coalesce(rootpage, 0)",
+                        false, is_unsafe_table, before, after};
+    SQE_TRY(refuse_listed_names(connection, functions, NULL, sql));
+    SQE_TRY(refuse_listed_names(connection, modules, NULL, sql));
     const char *schema = NULL;
-    for (int i = 0; status == SQECS_OK && (schema = sqlite3_db_name(connection->db, i)); i++)
-        status = refuse_names_for(connection, schema, sql);
-    return status;
+    for (int i = 0; (schema = sqlite3_db_name(connection->db, i)); i++)
+        SQE_TRY(refuse_listed_names(connection, tables, schema, sql));
+    return SQECS_OK;
 }
 
 static sqecs_status refuse_sqlites_tables(sqecs_world *world, const char *sql)
@@ -129,35 +167,10 @@ static sqecs_status refuse_sqlites_tables(sqecs_world *world, const char *sql)
     return SQECS_OK;
 }
 
-static sqecs_status refuse_hosts_functions(sqe_connection *host, sqlite3_stmt *functions,
-                                           const char *sql)
-{
-    enum {
-        NAME_COLUMN = 0,
-        BUILTIN_COLUMN = 1,
-        FLAGS_COLUMN = 5
-    };
-    int code = SQLITE_ROW;
-    while ((code = sqlite3_step(functions)) == SQLITE_ROW) {
-        const char *name = (const char *)sqlite3_column_text(functions, NAME_COLUMN);
-        if (!name)
-            return sqe_out_of_memory(&host->world->error);
-        if (!sqlite3_column_int(functions, BUILTIN_COLUMN) &&
-            !(sqlite3_column_int(functions, FLAGS_COLUMN) & SQLITE_INNOCUOUS) &&
-            is_mentioned(sql, name, true))
-            return SQE_REFUSE(host->world, SQECS_INVALID, "not authorized to use function: %s",
-                              name);
-    }
-    return sqe_sql_status(host, code);
-}
-
-/* This runs the PRAGMA itself, because a table from the same file could hide its function. */
 sqecs_status sqe_guard_shared_names(sqe_connection *host, const char *sql)
 {
-    sqlite3_stmt *functions = NULL;
+    name_list functions = {"PRAGMA function_list", true, is_hosts_function,
+                           "not authorized to use function: ", ""};
     SQE_TRY(refuse_sqlites_tables(host->world, sql));
-    SQE_TRY(sqe_statement_format(host, &functions, "PRAGMA function_list"));
-    sqecs_status status = refuse_hosts_functions(host, functions, sql);
-    sqlite3_finalize(functions);
-    return status;
+    return refuse_listed_names(host, functions, NULL, sql);
 }

@@ -49,6 +49,8 @@ CREATE VIRTUAL TABLE saver USING query(SELECT ecs_save('copy.db'));
 --! unsafe, ecs_save
 CREATE VIRTUAL TABLE lost USING query(SELECT 1 FROM crew);
 --@ plain game.db
+-- Nor can the file hide the list of functions that are unsafe.
+CREATE TABLE pragma_function_list(name, builtin, type, enc, narg, flags);
 PRAGMA writable_schema = ON;
 UPDATE sqlite_schema SET sql = replace(sql, 'SELECT 1', 'SELECT "ecs_config"(''trust'', 1)') WHERE name = 'lost';
 --@ open game.db
