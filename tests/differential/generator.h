@@ -173,7 +173,7 @@ void put_whole_key(generator *g, const table_ref *table);
 void put_key_range(generator *g, const table_ref *table);
 
 /* Writes a scalar subquery that reads a relation or a grid. */
-void put_lookup_subquery(generator *g);
+void put_lookup_subquery(generator *g, bool may_give_text);
 
 /* ---- selects.c ---- */
 

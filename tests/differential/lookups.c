@@ -123,15 +123,16 @@ static char *from_keyed_rows(generator *g, const table_model *model, bool is_one
 /* Ends with the key, so that there are no ties. */
 static void put_order_of_rows(generator *g, const table_ref *table)
 {
-    put(g, " ORDER BY ");
+    put(g, " ORDER BY nullif(");
     put_column(g, table, table->table->columns[random_below(g, table->table->column_count)].name);
-    put(g, "%s", one_of(g, "|| DESC| NULLS LAST"));
+    put(g, ", %s)", one_of(g, "NULL|1|0"));
+    put(g, "%s", one_of(g, "|| DESC| NULLS LAST| DESC NULLS FIRST"));
     for (int i = 0; i < table->table->key_count; i++)
         put(g, ", %s.%s%s", table->alias, table->table->columns[i].name, one_of(g, "|| DESC"));
     put(g, " LIMIT 1");
 }
 
-void put_lookup_subquery(generator *g)
+void put_lookup_subquery(generator *g, bool may_give_text)
 {
     int outer = g->scope_count;
     int kind = random_below(g, 10);
@@ -139,7 +140,9 @@ void put_lookup_subquery(generator *g)
     g->is_qualified++;
     char *from = from_keyed_rows(g, model, kind < 3);
     put(g, kind == 9 ? "EXISTS (SELECT " : "(SELECT ");
-    if (kind < 5 || kind == 9) {
+    if (kind < 5 && may_give_text && chance(g, 70)) {
+        put_column(g, &g->scope[outer], model->columns[random_below(g, model->column_count)].name);
+    } else if (kind < 5 || kind == 9) {
         put_number(g, random_below(g, 2));
     } else {
         hidden_scope hidden = hide_scope(g, 0, outer);

@@ -347,16 +347,35 @@ static void put_host_insert(generator *g)
     put_ordered_rows(g);
 }
 
+/* Lists what lookups give for each row of a grid or a relation, as a cellular automaton reads. */
+static void put_lookups_for_each_row(generator *g)
+{
+    sqlite3_str *main_text = begin_fragment(g);
+    const table_ref *table =
+        put_table_ref(g, any_table(g, chance(g, 80) ? TABLE_GRID : TABLE_RELATION));
+    char *from = end_fragment(g, main_text);
+    put(g, "SELECT ");
+    put_column(g, table, table->table->columns[0].name);
+    put(g, " AS who");
+    for (int i = 1; i < SELECTED_COLUMNS; i++) {
+        put(g, ", ");
+        put_lookup_subquery(g, true);
+        put(g, " AS %s", selected_rows.columns[i].name);
+    }
+    put(g, " FROM %z", from);
+}
+
 void put_statement(generator *g)
 {
     int kind = random_below(g, 100);
     g->scope_count = g->aliases = 0;
     g->is_nondeterministic = g->is_reordered = false;
     g->allows_nondeterminism = chance(g, 8);
-    g->is_view = kind < 30;
-    (g->is_view  ? put_ordered_rows
-     : kind < 35 ? put_host_insert
-     : kind < 70 ? put_update
-     : kind < 80 ? put_delete
-                 : put_insert)(g);
+    g->is_view = kind < 33;
+    (kind < 7     ? put_lookups_for_each_row
+     : g->is_view ? put_ordered_rows
+     : kind < 37  ? put_host_insert
+     : kind < 70  ? put_update
+     : kind < 80  ? put_delete
+                  : put_insert)(g);
 }

@@ -152,7 +152,7 @@ void put_scalar_subquery(generator *g, int depth)
     }
     if (g->nesting < 2 && chance(g, 30)) {
         g->nesting++;
-        put_lookup_subquery(g);
+        put_lookup_subquery(g, false);
         g->nesting--;
         return;
     }
