@@ -1,8 +1,14 @@
-/* Parsing and rendering USING spatial(position(x, y[, z]) [, body(radius)] [, required...]). */
+/* Parsing and rendering
+ * USING spatial(position(x, y[, z]) [, body(radius)] [, required...] [, wrap=(size, ...)]). */
 #include "spatial/spatial.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "schema/schema.h"
 
+#include <math.h>
+
 #define SPATIAL_EXAMPLE "as in spatial(position(x, y), body(radius))"
+#define WRAP_EXAMPLE "as in wrap=(960, 600)"
 
 typedef SQE_ARRAY(sqecs_component) required_handles;
 
@@ -22,10 +28,17 @@ static sqecs_status parse_field_names(sqe_arguments *arguments, const char **nam
     return sqe_arguments_expect(arguments, ")");
 }
 
+static bool is_at_spatial_option(const sqe_arguments *arguments)
+{
+    sqe_lexer ahead = arguments->lexer;
+    sqe_lexer_take(&ahead);
+    return sqe_token_is(ahead.token, "=");
+}
+
 static sqecs_status parse_spatial_position(sqe_arguments *arguments, sqecs_spatial_desc *desc)
 {
     size_t count = 0;
-    if (!sqe_arguments_ended(arguments)) {
+    if (!sqe_arguments_ended(arguments) && !is_at_spatial_option(arguments)) {
         sqe_component *position = NULL;
         SQE_TRY(sqe_arguments_component(arguments, &position));
         desc->position = position->handle;
@@ -56,6 +69,60 @@ static sqecs_status parse_spatial_part(sqe_arguments *arguments, sqecs_spatial_d
     return sqe_arguments_next(arguments);
 }
 
+static sqecs_status parse_wrap_size(sqe_arguments *arguments, double *size)
+{
+    sqe_lexer ahead = arguments->lexer;
+    if (!sqe_lexer_accept(&ahead, "-"))
+        sqe_lexer_accept(&ahead, "+");
+    if (ahead.token.kind != SQE_TOKEN_NUMBER)
+        return sqe_arguments_unexpected(arguments, "a number, " WRAP_EXAMPLE);
+    sqe_declared_literal literal;
+    SQE_TRY(sqe_arguments_literal(arguments, &literal));
+    sqlite3_stmt *holder = NULL;
+    sqe_value value;
+    sqecs_status status =
+        sqe_declared_literal_value(arguments->connection, literal, SQECS_FLOAT64, &value, &holder);
+    if (status == SQECS_OK)
+        *size = value.type == SQE_VALUE_REAL ? value.real : (double)value.integer;
+    sqlite3_finalize(holder);
+    return status;
+}
+
+static sqecs_status parse_wrap_sizes(sqe_arguments *arguments, sqecs_spatial_desc *desc)
+{
+    if (!sqe_lexer_accept(&arguments->lexer, "("))
+        return sqe_arguments_unexpected(arguments, "a size for each axis, " WRAP_EXAMPLE);
+    size_t axes = desc->axes[2] ? 3 : 2;
+    size_t count = 0;
+    do {
+        SQE_TRY(parse_wrap_size(arguments, &desc->wrap[SQE_MIN(count, axes - 1)]));
+        count++;
+    } while (sqe_lexer_accept(&arguments->lexer, ","));
+    SQE_TRY(sqe_arguments_expect(arguments, ")"));
+    if (count == axes)
+        return SQECS_OK;
+    return SQE_REFUSE(arguments->world, SQECS_INVALID,
+                      "it needs %zu sizes, one for each axis, but has %zu; 0 leaves an axis flat",
+                      axes, count);
+}
+
+static sqecs_status parse_spatial_option(sqe_arguments *arguments, sqecs_spatial_desc *desc,
+                                         bool *has_wrap)
+{
+    const char *name = "";
+    SQE_TRY(sqe_arguments_name(arguments, "the name of an option", &name));
+    SQE_TRY(sqe_arguments_expect(arguments, "="));
+    sqecs_world *world = arguments->world;
+    sqecs_status status =
+        !sqe_name_equals(name, "wrap")
+            ? SQE_REFUSE(world, SQECS_INVALID, "a spatial index has only wrap, " WRAP_EXAMPLE)
+        : *has_wrap ? SQE_REFUSE(world, SQECS_INVALID, "it is given twice")
+                    : parse_wrap_sizes(arguments, desc);
+    *has_wrap = true;
+    return status == SQECS_OK ? sqe_arguments_next(arguments)
+                              : SQE_EXPLAIN(world, status, "option %s", name);
+}
+
 sqecs_status sqe_spatial_parse(sqe_arguments *arguments, const char *name, sqecs_kind kind,
                                sqe_component **component)
 {
@@ -64,15 +131,27 @@ sqecs_status sqe_spatial_parse(sqe_arguments *arguments, const char *name, sqecs
     sqecs_world *world = arguments->world;
     sqecs_spatial_desc desc = {.name = name};
     required_handles required = {0};
+    bool has_wrap = false;
     sqecs_status status = parse_spatial_position(arguments, &desc);
     while (status == SQECS_OK && !sqe_arguments_ended(arguments))
-        status = parse_spatial_part(arguments, &desc, &required);
+        status = is_at_spatial_option(arguments) ? parse_spatial_option(arguments, &desc, &has_wrap)
+                                                 : parse_spatial_part(arguments, &desc, &required);
     desc.required = required.items;
     desc.required_count = required.count;
     if (status == SQECS_OK)
         status = sqe_spatial_create(world, &desc, component);
     sqe_free(&world->memory, required.items);
     return status;
+}
+
+static void render_wrap(sqlite3_str *text, const sqe_spatial_definition *definition)
+{
+    for (uint32_t axis = 0; axis < definition->dimensions; axis++) {
+        double period = definition->periods[axis];
+        sqlite3_str_appendf(text, "%s%s", axis ? ", " : ", wrap=(",
+                            sqe_numeral_of_double(period < INFINITY ? period : 0).text);
+    }
+    sqlite3_str_appendall(text, ")");
 }
 
 void sqe_spatial_render(sqlite3_str *text, const sqe_component *component, const sqecs_view *view)
@@ -88,4 +167,6 @@ void sqe_spatial_render(sqlite3_str *text, const sqe_component *component, const
     for (size_t i = definition->first_required; i < component->parts.count; i++)
         sqlite3_str_appendf(text, ", \"%w\"",
                             sqe_schema_name(view, component->parts.items[i].component));
+    if (definition->wraps)
+        render_wrap(text, definition);
 }

@@ -1,4 +1,4 @@
-/* ecs_within, ecs_nearest and ecs_overlaps. As in a comparison, a NULL number matches nothing. */
+/* The searches of a spatial index. As in a comparison, a NULL number matches nothing. */
 #include "spatial/spatial.h"
 #include "connection/transaction.h"
 #include "table_functions/table_functions.h"
@@ -28,17 +28,21 @@ static sqecs_status length_argument(sqe_table_call *call, int number, const char
     return sqe_real_argument(call->world, call->arguments[number], what, length);
 }
 
-/* Reads the point's coordinates, which start at the third argument. */
-static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *index, double *point)
+/* Reads the coordinates of the search's point, or of its two points. */
+static sqecs_status point_arguments(sqe_table_call *call, const sqe_component *index,
+                                    sqe_search *search)
 {
-    static const char *const names[SQE_MAX_AXES] = {"x", "y", "z"};
-    int dimensions = (int)sqe_spatial_definition_of(index)->dimensions;
-    if (call->count - 2 != dimensions)
-        return SQE_REFUSE(call->world, SQECS_INVALID,
-                          "%s has %d axes, but the point has %d coordinates", index->name,
-                          dimensions, call->count - 2);
-    for (int axis = 0; axis < SQE_MIN(dimensions, SQE_MAX_AXES); axis++)
-        SQE_TRY(length_argument(call, 2 + axis, names[axis], &point[axis]));
+    static const char *const names[][SQE_MAX_AXES] = {
+        {"x", "y", "z"}, {"x0", "y0", "z0"}, {"x1", "y1", "z1"}};
+    int next = (int)sqe_search_first_coordinate(search->kind);
+    SQE_TRY(sqe_search_check_coordinates(&call->world->error, index, search->kind,
+                                         (size_t)(call->count - next)));
+    uint32_t points = sqe_search_point_count(search->kind);
+    uint32_t axes = sqe_spatial_definition_of(index)->dimensions;
+    for (uint32_t i = 0; i < points; i++)
+        for (uint32_t axis = 0; axis < SQE_MIN(axes, (uint32_t)SQE_MAX_AXES); axis++)
+            SQE_TRY(length_argument(call, next++, names[points - 1 + i][axis],
+                                    i == 0 ? &search->point[axis] : &search->end[axis]));
     return SQECS_OK;
 }
 
@@ -49,26 +53,49 @@ static uint64_t calling_statement_horizon(sqe_table_call *call)
     return horizon;
 }
 
-static sqecs_status list_neighbours(sqe_table_call *call, sqe_neighbour_query probe)
+static sqecs_status list_found(sqe_table_call *call, sqe_search search)
 {
     sqe_component *index = NULL;
     SQE_TRY(spatial_argument(call, 0, &index));
-    SQE_TRY(point_arguments(call, index, probe.point));
-    probe.horizon = calling_statement_horizon(call);
-    sqe_neighbours found = {0};
-    sqecs_status status = sqe_spatial_neighbours(call->world, index, &probe, &found);
-    for (size_t i = 0; status == SQECS_OK && i < found.count; i++)
-        status = SQE_RESULT_ROW(call, sqe_entity_value(found.items[i].entity),
-                                sqe_real(found.items[i].distance));
-    sqe_free(&call->world->memory, found.items);
+    SQE_TRY(point_arguments(call, index, &search));
+    search.horizon = calling_statement_horizon(call);
+    sqe_search_results results;
+    sqe_search_results_init(&results);
+    sqecs_status status = sqe_spatial_find(call->world, index, &search, &results);
+    for (size_t i = 0; status == SQECS_OK && i < results.found.count; i++) {
+        sqecs_neighbour found = results.found.items[i];
+        const sqe_value row[] = {sqe_entity_value(found.entity), sqe_real(found.distance)};
+        status = sqe_table_call_add_row(call, row, search.kind == SQE_SEARCH_BOX ? 1 : 2);
+    }
+    sqe_search_results_free(&call->world->memory, &results);
     return status;
+}
+
+static sqecs_status list_with_radius(sqe_table_call *call, sqe_search_kind kind)
+{
+    sqe_search search = {.kind = kind};
+    SQE_TRY(length_argument(call, 1, "the radius", &search.radius));
+    return list_found(call, search);
 }
 
 static sqecs_status list_within(sqe_table_call *call)
 {
-    double radius = 0;
-    SQE_TRY(length_argument(call, 1, "the radius", &radius));
-    return list_neighbours(call, (sqe_neighbour_query){.radius = radius, .limit = SIZE_MAX});
+    return list_with_radius(call, SQE_SEARCH_WITHIN);
+}
+
+static sqecs_status list_touching(sqe_table_call *call)
+{
+    return list_with_radius(call, SQE_SEARCH_TOUCHING);
+}
+
+static sqecs_status list_ray_hits(sqe_table_call *call)
+{
+    return list_with_radius(call, SQE_SEARCH_RAY);
+}
+
+static sqecs_status list_in_box(sqe_table_call *call)
+{
+    return list_found(call, (sqe_search){.kind = SQE_SEARCH_BOX});
 }
 
 static sqecs_status list_nearest(sqe_table_call *call)
@@ -80,7 +107,7 @@ static sqecs_status list_nearest(sqe_table_call *call)
         return SQE_REFUSE(call->world, SQECS_INVALID, "k is %" PRId64 ", but cannot be negative",
                           k);
     size_t limit = (size_t)SQE_MIN(k, (int64_t)UINT32_MAX);
-    return list_neighbours(call, (sqe_neighbour_query){.radius = INFINITY, .limit = limit});
+    return list_found(call, (sqe_search){SQE_SEARCH_NEAREST, .limit = limit});
 }
 
 static sqecs_status add_overlap_rows(sqe_table_call *call, const sqe_overlaps *found)
@@ -145,6 +172,36 @@ const sqe_table_function sqe_spatial_table_functions[] = {
      .help = {"ecs_nearest(index, k, x, y[, z])",
               "The k members of a spatial index nearest to a point; ties go to the lower id.",
               "SELECT entity, distance FROM ecs_nearest('bodies', 2, 0, 0)"}},
+    {.name = "ecs_touching",
+     .columns = "entity INTEGER, distance REAL",
+     .min_arguments = 4,
+     .max_arguments = 5,
+     .expected_rows = 10,
+     .by_entity = true,
+     .fill = list_touching,
+     .help = {"ecs_touching(index, radius, x, y[, z])",
+              "The members of a spatial index whose bodies touch a ball, nearest centre first.",
+              "SELECT entity, distance FROM ecs_touching('bodies', 50, 0, 0)"}},
+    {.name = "ecs_in_box",
+     .columns = "entity INTEGER",
+     .min_arguments = 5,
+     .max_arguments = 7,
+     .expected_rows = 10,
+     .by_entity = true,
+     .fill = list_in_box,
+     .help = {"ecs_in_box(index, x0, y0[, z0], x1, y1[, z1])",
+              "The members of a spatial index whose centres are in a box, edges included, by id.",
+              "SELECT entity FROM ecs_in_box('bodies', 0, 0, 640, 480)"}},
+    {.name = "ecs_raycast",
+     .columns = "entity INTEGER, distance REAL",
+     .min_arguments = 6,
+     .max_arguments = 8,
+     .expected_rows = 10,
+     .by_entity = true,
+     .fill = list_ray_hits,
+     .help = {"ecs_raycast(index, radius, x0, y0[, z0], x1, y1[, z1])",
+              "The bodies that a ball touches on its way between two points, earliest first.",
+              "SELECT entity, distance FROM ecs_raycast('bodies', 0, 0, 0, 100, 0)"}},
     {.name = "ecs_overlaps",
      .columns = "a INTEGER, b INTEGER, distance REAL",
      .min_arguments = 1,

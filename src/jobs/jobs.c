@@ -153,6 +153,24 @@ static bool first_item_is_brief(shared_job *job)
            (sqe_stopwatch() - start) * (double)(job->count - 1) < SQE_BRIEF_SECONDS;
 }
 
+/* Offers the job to other threads. If there are none, it leaves the items to the caller. */
+static void share_job(sqecs_world *world, shared_job *job, size_t workers)
+{
+    sqe_jobs *jobs = world->jobs;
+    sqe_monitor lock;
+    if (!sqe_monitor_init(&lock))
+        return;
+    jobs->lock = &lock;
+    fegetenv(&job->float_environment);
+    abandon_inherited_pool(world);
+    if (jobs->host.run)
+        jobs->host.run(jobs->host.context, workers, help_with_job, job);
+    else if (jobs->pool || (jobs->pool = start_pool(world)))
+        run_in_pool(jobs->pool, job);
+    jobs->lock = NULL;
+    sqe_monitor_free(&lock);
+}
+
 void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *context)
 {
     size_t workers = sqe_jobs_workers(world);
@@ -163,14 +181,19 @@ void sqe_jobs_run(sqecs_world *world, size_t count, sqe_job_fn work, void *conte
     }
     shared_job job = {work, context, count,
                       .chunk_size = count / (workers * CHUNKS_PER_WORKER) + 1};
-    if (world->running->last_duration == SQE_DURATION_LONG || !first_item_is_brief(&job)) {
-        fegetenv(&job.float_environment);
-        abandon_inherited_pool(world);
-        if (world->jobs->host.run)
-            world->jobs->host.run(world->jobs->host.context, SQE_MIN(workers, count), help_with_job,
-                                  &job);
-        else if (world->jobs->pool || (world->jobs->pool = start_pool(world)))
-            run_in_pool(world->jobs->pool, &job);
-    }
+    if (world->running->last_duration == SQE_DURATION_LONG || !first_item_is_brief(&job))
+        share_job(world, &job, SQE_MIN(workers, count));
     work_on_job(&job, 0);
+}
+
+void sqe_jobs_lock(const sqecs_world *world)
+{
+    if (world->jobs->lock)
+        sqe_monitor_enter(world->jobs->lock);
+}
+
+void sqe_jobs_unlock(const sqecs_world *world)
+{
+    if (world->jobs->lock)
+        sqe_monitor_leave(world->jobs->lock);
 }

@@ -55,6 +55,7 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->rollbacks_under_query = world->store.rollbacks_under_query;
     batch->rows = 0;
     batch->scratch = (sqe_scratch){0};
+    batch->guest.world_bytes = &world->memory.bytes;
     batch->guest.initialised = batch->guest.had_forbidden_get = false;
     memset(batch->arrays, 0, sizeof batch->arrays);
 }

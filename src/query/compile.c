@@ -13,7 +13,10 @@ static sqecs_status check_access(sqecs_world *world, const sqe_component *compon
 {
     if (access < SQECS_READ || access > SQECS_PARENT)
         return SQE_REFUSE(world, SQECS_INVALID, "the access to %s is unknown", component->name);
-    if (component->builtin || component->kind == SQECS_KIND_SPATIAL)
+    if (component->kind == SQECS_KIND_SPATIAL && access != SQECS_READ)
+        return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which a term can only read",
+                          component->name);
+    if (component->builtin)
         return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which cannot be a term",
                           component->name);
     if (!sqe_component_is_keyed(component) && access != SQECS_READ && access != SQECS_WRITE)
@@ -56,6 +59,10 @@ static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_t
     SQE_TRY(sqe_catalog_require(world, term.component, &component));
     SQE_TRY(check_access(world, component, term.access));
     query->components[query->term_count] = component;
+    if (component->kind == SQECS_KIND_SPATIAL) {
+        query->indexes |= (sqe_term_set)1 << query->term_count;
+        return SQECS_OK;
+    }
     if (term.access == SQECS_EXCLUDE)
         query->excluded[query->excluded_count++] = &component->rows;
     else if (term.access <= SQECS_REQUIRE && sqe_component_is_keyed(component))

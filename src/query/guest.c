@@ -1,5 +1,6 @@
 #include "query/guest.h"
 
+#include "query/searches.h"
 #include "world/catalog.h"
 #include "world/counters.h"
 #include "world/entity.h"
@@ -8,12 +9,13 @@
 #include "world/running.h"
 #include "world/settings.h"
 
-sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const sqe_running *running)
+sqecs_world *sqe_guest_world(sqe_guest *guest, sqecs_world *world, const sqe_running *running)
 {
     static const sqe_host refusing_host = {.join = sqe_world_require_not_guest};
     if (guest->initialised)
         return &guest->world;
     guest->initialised = true;
+    guest->real_world = world;
     guest->running = *running;
     /* Tables can be found by name. With an `end` of 0, no handle resolves. */
     guest->catalog =
@@ -32,18 +34,10 @@ sqecs_world *sqe_guest_world(sqe_guest *guest, const sqecs_world *world, const s
                                  .schedule = world->schedule,
                                  .catalog = &guest->catalog,
                                  .running = &guest->running,
-                                 .memory = {.bytes = world->memory.bytes,
+                                 .memory = {.bytes = *guest->world_bytes,
                                             .max_bytes = world->memory.max_bytes,
                                             .error = &guest->world.error}};
     return &guest->world;
-}
-
-static bool is_written_by(const sqe_query *query, const sqe_component *component)
-{
-    for (uint32_t c = 0; c < query->column_count; c++)
-        if (query->columns[c].component == component && query->columns[c].written)
-            return true;
-    return false;
 }
 
 const void *sqe_guest_get(const sqecs_world *world, sqecs_entity entity, sqecs_component handle)
@@ -52,12 +46,17 @@ const void *sqe_guest_get(const sqecs_world *world, sqecs_entity entity, sqecs_c
     const sqe_query *query = guest->query;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const sqe_component *component = query->components[i];
-        if (component->handle == handle && !is_written_by(query, component))
+        if (component->handle == handle && !sqe_query_writes(query, component))
             return component->kind == SQECS_KIND_EVENT ? NULL
                                                        : sqe_row_get(world, component, entity);
     }
     guest->had_forbidden_get = true;
     return NULL;
+}
+
+sqecs_status sqe_guest_require_searchable(sqecs_world *world, const sqe_component *index)
+{
+    return sqe_query_require_searchable(((sqe_guest *)world)->query, index, &world->error);
 }
 
 sqecs_status sqe_guest_status(const sqe_guest *guest, sqecs_status status, sqe_error *error)

@@ -2,6 +2,7 @@
 #include "query/query.h"
 #include "jobs/jobs.h"
 #include "query/memo.h"
+#include "query/searches.h"
 #include "query/split.h"
 #include "world/defer.h"
 #include "world/entity.h"
@@ -161,7 +162,8 @@ static sqecs_status require_columns_free(sqecs_world *world, const sqe_query *qu
 }
 
 /* Adds `change`, which is 1 or -1, to the counts of readers and writers of the query's components.
- * Parent columns are copies, and need no protection. */
+ * Parent columns are copies, and need no protection. A frozen index borrows the rows too, so that
+ * its members stay alive. */
 static void count_users(sqecs_world *world, const sqe_query *query, uint32_t change)
 {
     for (uint32_t c = 0; c < query->column_count; c++) {
@@ -171,7 +173,7 @@ static void count_users(sqecs_world *world, const sqe_query *query, uint32_t cha
         else if (!column->of_parent)
             column->component->readers += change;
     }
-    if (query->required_count || query->column_count)
+    if (query->required_count || query->column_count || query->indexes)
         world->borrowed += change;
 }
 
@@ -198,7 +200,7 @@ void sqe_queries_free(sqecs_world *world)
 static bool is_worth_splitting(const sqecs_world *world, const sqe_query *query)
 {
     if (!query->parallel || query->parents_first || !query->required_count ||
-        sqe_jobs_workers(world) == 1)
+        sqe_jobs_workers(world) == 1 || sqe_search_may_write_back(world))
         return false;
     const sqe_table *driver = sqe_query_driver(query);
     return driver->page_count > 1 &&
@@ -220,6 +222,9 @@ static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *qu
 
 static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
 {
+    bool may_freeze = query->indexes || query->parallel;
+    if (may_freeze)
+        SQE_TRY(sqe_query_begin_searches(world, query));
     int64_t visited = 0;
     uint64_t outer_start = world->store.query_start;
     world->store.query_start = world->store.clock;
@@ -229,6 +234,8 @@ static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, in
                               : visit_on_this_thread(world, query, &visited);
     count_users(world, query, (uint32_t)-1);
     world->store.query_start = outer_start;
+    if (may_freeze)
+        sqe_query_end_searches(world, query);
     *rows += sqe_query_rows_changed(query, visited);
     if (!query->writes_references)
         return status;

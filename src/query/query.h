@@ -2,6 +2,7 @@
 #ifndef SQE_QUERY_H
 #define SQE_QUERY_H
 
+#include "spatial/shared.h"
 #include "store/join.h"
 #include "world/component.h"
 
@@ -11,6 +12,7 @@ typedef SQE_ARRAY(unsigned char) sqe_scratch;
 /* What a world keeps from one query to the next. */
 typedef struct sqe_queries {
     sqe_scratch scratch;
+    sqe_shared_indexes shared_indexes;
 } sqe_queries;
 
 void sqe_queries_free(sqecs_world *world);
@@ -26,8 +28,9 @@ typedef struct sqe_column {
     bool singleton; /* the component is a singleton */
 } sqe_column;
 
-/* Some of a query's columns, a bit for each. */
+/* Some of a query's columns, or of its terms, a bit for each. */
 typedef uint32_t sqe_column_set;
+typedef uint32_t sqe_term_set;
 
 typedef struct sqe_memo sqe_memo;
 typedef SQE_ARRAY(sqe_memo *) sqe_memos;
@@ -39,6 +42,7 @@ typedef struct sqe_query {
     sqe_memos *memos; /* NULL unless the query belongs to a system */
     uint32_t term_count, column_count, required_count, excluded_count;
     sqe_column_set singletons;
+    sqe_term_set indexes; /* the terms that are spatial indexes */
     bool parallel;
     bool writes;
     bool has_optional; /* a parent column counts as optional */
@@ -72,6 +76,14 @@ SQE_INLINE const sqe_table *sqe_query_driver(const sqe_query *query)
 {
     sqe_join join = sqe_query_join(query);
     return sqe_join_driver(&join);
+}
+
+static inline bool sqe_query_writes(const sqe_query *query, const sqe_component *component)
+{
+    for (uint32_t c = 0; c < query->column_count; c++)
+        if (query->columns[c].component == component && query->columns[c].written)
+            return true;
+    return false;
 }
 
 /* Returns how many rows statistics count as changed, if the callback was given `visited` rows. */

@@ -101,6 +101,7 @@ sqecs_status sqe_split_begin(sqecs_world *world, const sqe_query *query, sqe_spl
     *split = (sqe_split){.world = world,
                          .query = query,
                          .running = *world->running,
+                         .world_bytes = world->memory.bytes,
                          .backups_per_item = backups_needed_per_item(world, query)};
     sqecs_status status = allocate_split_workers(split);
     if (status == SQECS_OK)
@@ -121,6 +122,7 @@ void sqe_split_work(void *split_pointer, size_t item, uint32_t worker_number)
     sqecs_batch batch;
     sqe_batch_init(&batch, split->world, query);
     batch.running = &split->running;
+    batch.guest.world_bytes = &split->world_bytes;
     batch.error = &worker->error;
     batch.scratch = worker->scratch;
     batch.page_number = split->pages.items[item];

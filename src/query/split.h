@@ -24,7 +24,8 @@ typedef struct sqe_split {
     sqecs_world *world;
     const sqe_query *query;
     sqe_running running;
-    sqe_indices pages; /* the page number of each item of work */
+    size_t world_bytes; /* the memory in use when the split began: a search may allocate more */
+    sqe_indices pages;  /* the page number of each item of work */
     SQE_ARRAY(sqe_backup) backups;
     uint32_t backups_per_item; /* 0 if none are kept */
     sqe_split_worker *workers;

@@ -1,5 +1,6 @@
 /* The program of a C system: a query. */
 #include "query/memo.h"
+#include "query/searches.h"
 #include "query/split.h"
 #include "schedule/schedule.h"
 #include "world/catalog.h"
@@ -10,10 +11,32 @@ typedef struct c_program {
     sqecs_query_desc desc;
     sqe_query query;
     uint64_t catalog_version; /* the version for which `query` was compiled */
+    SQE_ARRAY(sqe_component *) read;
     sqe_component *written[SQECS_MAX_TERMS];
     sqe_memos memos;
     sqe_split split; /* in use from the `begin` stage to the `end` stage */
 } c_program;
+
+static sqecs_status add_table_read(sqecs_world *world, c_program *program, sqe_component *table)
+{
+    return !table || SQE_PUSH(&world->memory, &program->read, table) ? SQECS_OK : SQECS_NOMEM;
+}
+
+/* Lists what the callback may read: its terms, and the positions and radii of every spatial index,
+ * since it may search an index that it doesn't list. */
+static sqecs_status list_tables_read(sqecs_world *world, c_program *program)
+{
+    program->read.count = 0;
+    for (uint32_t i = 0; i < program->query.term_count; i++)
+        SQE_TRY(add_table_read(world, program, program->query.components[i]));
+    SQE_EACH_COMPONENT (index, world) {
+        if (index->kind != SQECS_KIND_SPATIAL)
+            continue;
+        SQE_TRY(add_table_read(world, program, sqe_spatial_definition_of(index)->position));
+        SQE_TRY(add_table_read(world, program, sqe_spatial_definition_of(index)->body));
+    }
+    return SQECS_OK;
+}
 
 static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
 {
@@ -24,9 +47,11 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
     sqe_memos_free(&world->memory, &program->memos);
     SQE_TRY(sqe_query_compile(world, &program->desc, query));
     query->memos = &program->memos;
+    if (query->parallel)
+        SQE_TRY(list_tables_read(world, program));
     program->catalog_version = world->catalog->version;
     base->read_write_set =
-        (sqe_read_write_set){query->components, program->written, query->term_count, 0};
+        (sqe_read_write_set){program->read.items, program->written, program->read.count, 0};
     for (uint32_t c = 0; c < query->column_count; c++)
         if (query->columns[c].written)
             program->written[base->read_write_set.write_count++] = query->columns[c].component;
@@ -54,9 +79,13 @@ static sqecs_status begin_c_program(sqecs_world *world, sqe_program *base, size_
 {
     c_program *program = (c_program *)base;
     SQE_TRY(compile_for_run(world, program));
-    SQE_TRY(sqe_split_begin(world, &program->query, &program->split));
-    *items = program->split.pages.count;
-    return SQECS_OK;
+    SQE_TRY(sqe_query_begin_searches(world, &program->query));
+    sqecs_status status = sqe_split_begin(world, &program->query, &program->split);
+    if (status == SQECS_OK)
+        *items = program->split.pages.count;
+    else
+        sqe_query_end_searches(world, &program->query);
+    return status;
 }
 
 static void work_on_c_program(sqe_program *base, size_t item, uint32_t worker)
@@ -66,8 +95,8 @@ static void work_on_c_program(sqe_program *base, size_t item, uint32_t worker)
 
 static sqecs_status end_c_program(sqecs_world *world, sqe_program *base, int64_t *rows)
 {
-    (void)world;
     c_program *program = (c_program *)base;
+    sqe_query_end_searches(world, &program->query);
     int64_t visited = 0;
     sqecs_status status = sqe_split_end(&program->split, rows ? &visited : NULL);
     if (rows)
@@ -80,6 +109,7 @@ static const sqe_stages c_program_stages = {begin_c_program, work_on_c_program, 
 static void destroy_c_program(sqecs_world *world, sqe_program *base)
 {
     sqe_memos_free(&world->memory, &((c_program *)base)->memos);
+    sqe_free(&world->memory, ((c_program *)base)->read.items);
     sqe_free(&world->memory, base->events.items);
     sqe_free(&world->memory, base);
 }

@@ -7,7 +7,7 @@
 enum {
     MAX_GRID_BITS = 16,
     /* Deeper nodes are split in the middle of their array, which takes at most 32 more levels. */
-    MAX_GRID_DEPTH = 224,
+    MAX_GRID_DEPTH = SQE_MAX_TREE_DEPTH - 32,
     /* Outliers at many scales would be split off one grid at a time. So a grid nested this deep
      * spans only a sample of its bodies, and the rest fall into its outermost cells. */
     SAMPLED_NESTING = 3,

@@ -1,4 +1,5 @@
 /* Creating a spatial index from its descriptor, and reporting its definition and size. */
+#include "base/number.h"
 #include "spatial/partition.h"
 #include "world/catalog.h"
 
@@ -63,6 +64,24 @@ static sqecs_status define_axes(sqecs_world *world, const sqecs_spatial_desc *de
     return SQECS_OK;
 }
 
+static sqecs_status define_periods(sqecs_world *world, const double *sizes,
+                                   sqe_spatial_definition *definition)
+{
+    for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++) {
+        if (axis >= definition->dimensions && sizes[axis] != 0)
+            return SQE_REFUSE(world, SQECS_INVALID, "wrap has 3 sizes, but there are 2 axes");
+        if (!(sizes[axis] >= 0 && sizes[axis] < INFINITY))
+            return SQE_REFUSE(world, SQECS_INVALID,
+                              "wrap gives %s the size %s, but a size is finite and above 0, or 0 "
+                              "for an axis that doesn't wrap",
+                              definition->axes[axis]->name,
+                              sqe_numeral_of_double(sizes[axis]).text);
+        definition->periods[axis] = sizes[axis] > 0 ? sizes[axis] : INFINITY;
+        definition->wraps |= sizes[axis] > 0;
+    }
+    return SQECS_OK;
+}
+
 static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc *desc,
                                    sqe_component *index)
 {
@@ -77,6 +96,7 @@ static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc 
     sqe_spatial_definition *definition = &spatial->definition;
     SQE_TRY(add_spatial_part(world, index, desc->position, &definition->position));
     SQE_TRY(define_axes(world, desc, definition));
+    SQE_TRY(define_periods(world, desc->wrap, definition));
     if (!desc->body != !desc->radius)
         return SQE_REFUSE(world, SQECS_INVALID, "give both a body and its radius, or neither");
     if (desc->body) {
@@ -114,10 +134,27 @@ bool sqe_spatial_same_definition(const sqe_component *index, const sqe_component
     const sqe_spatial_definition *theirs = sqe_spatial_definition_of(other);
     bool same = ours->radius == theirs->radius && index->parts.count == other->parts.count;
     for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
-        same &= ours->axes[axis] == theirs->axes[axis];
+        same &=
+            ours->axes[axis] == theirs->axes[axis] && ours->periods[axis] == theirs->periods[axis];
     for (size_t i = 0; i < index->parts.count; i++)
         same &= sqe_component_find_part(other, index->parts.items[i].component) != NULL;
     return same;
+}
+
+sqecs_status sqe_spatial_require_same_space(sqe_error *error, const sqe_component *index,
+                                            const sqe_component *other)
+{
+    const sqe_spatial_definition *ours = sqe_spatial_definition_of(index);
+    const sqe_spatial_definition *theirs = sqe_spatial_definition_of(other);
+    if (ours->dimensions != theirs->dimensions)
+        return SQE_FAIL(error, SQECS_INVALID, "%s has %u axes, but %s has %u", index->name,
+                        ours->dimensions, other->name, theirs->dimensions);
+    for (uint32_t axis = 0; axis < ours->dimensions; axis++)
+        if (ours->periods[axis] != theirs->periods[axis])
+            return SQE_FAIL(error, SQECS_INVALID,
+                            "%s and %s wrap differently along %s: declare both with the same wrap",
+                            index->name, other->name, ours->axes[axis]->name);
+    return SQECS_OK;
 }
 
 size_t sqe_spatial_count(const sqe_component *index)

@@ -9,7 +9,8 @@
 
 enum {
     SQE_LEAF_BODIES = 16,
-    SQE_MAX_TREES = 16
+    SQE_MAX_TREES = 16,
+    SQE_MAX_TREE_DEPTH = 256
 };
 
 /* A removed body stays in the array as a tombstone, with entity 0 and NaN coordinates. */
@@ -24,7 +25,7 @@ typedef struct sqe_box {
     double low[SQE_MAX_AXES], high[SQE_MAX_AXES];
 } sqe_box;
 
-/* A tree is at most 256 nodes deep, which bounds every recursion over one. */
+/* A tree is at most SQE_MAX_TREE_DEPTH nodes deep, which bounds every recursion over one. */
 typedef struct sqe_node {
     sqe_box box;
     double radius;          /* the largest radius of any body in the node */
@@ -81,46 +82,5 @@ SQE_INLINE bool sqe_node_is_leaf(const sqe_node *node)
 
 /* Sets a node's box, radius and lowest id from its bodies or its children. */
 void sqe_node_fit(const sqe_forest *forest, sqe_node *node);
-
-/* ---- Distances ----
- *
- * All three add their squares in the same order, and rounding is monotonic, so a box is never
- * farther than a body in it. */
-
-SQE_INLINE double sqe_squared_distance(const double *a, const double *b, uint32_t dimensions)
-{
-    double sum = (a[0] - b[0]) * (a[0] - b[0]);
-    for (uint32_t axis = 1; axis < dimensions; axis++)
-        sum += (a[axis] - b[axis]) * (a[axis] - b[axis]);
-    return sum;
-}
-
-SQE_INLINE double sqe_squared_distance_to_box(const double *point, const sqe_box *box,
-                                              uint32_t dimensions)
-{
-    double closest[SQE_MAX_AXES] = {0};
-    for (uint32_t axis = 0; axis < dimensions; axis++) {
-        double above = SQE_MAX(point[axis], box->low[axis]);
-        closest[axis] = SQE_MIN(above, box->high[axis]);
-    }
-    return sqe_squared_distance(point, closest, dimensions);
-}
-
-SQE_INLINE double sqe_squared_gap(const sqe_box *a, const sqe_box *b, uint32_t dimensions)
-{
-    double closest[SQE_MAX_AXES] = {0};
-    for (uint32_t axis = 0; axis < dimensions; axis++) {
-        double above = SQE_MAX(b->low[axis], a->low[axis]);
-        closest[axis] = SQE_MIN(above, a->high[axis]);
-    }
-    return sqe_squared_distance_to_box(closest, b, dimensions);
-}
-
-/* Returns a conservative bound: no larger square has a root that rounds to `distance` or less. */
-SQE_INLINE double sqe_squared_bound(double distance)
-{
-    double widened = distance * (1 + 0x1p-48);
-    return widened * widened;
-}
 
 #endif

@@ -3,8 +3,6 @@
 #include "world/entity.h"
 #include "world/rows.h"
 
-#include <math.h>
-
 void sqe_spatial_members(const sqe_component *index, uint32_t page_number, sqe_mask *members)
 {
     *members = *sqe_table_mask(&index->parts.items[0].component->rows, page_number);
@@ -74,7 +72,7 @@ SQE_INLINE bool read_body(const body_reader *reader, const void *position, const
     double z = read_as_double(reader->axes[2], position);
     double radius = read_as_double(reader->radius, radius_row);
     *body = (sqe_body){{x, y, z}, radius > 0 ? radius : 0, entity};
-    return !isnan(x * 0 + y * 0 + z * 0);
+    return sqe_point_is_finite((const double[]){x, y, z});
 }
 
 static const sqe_table *table_of_radii(const sqe_spatial_definition *definition)
@@ -103,6 +101,8 @@ uint32_t sqe_gather_bodies(const sqecs_world *world, const sqe_spatial_definitio
         else
             sqe_mask_remove(slots, slot);
     }
+    for (sqe_body *body = bodies; definition->wraps && body < next; body++)
+        sqe_wrap_point(body->at, sqe_metric_of(definition));
     return (uint32_t)(next - bodies);
 }
 
@@ -113,7 +113,9 @@ bool sqe_body_is_current(const sqecs_world *world, const sqe_spatial_definition 
     const void *radius_row = sqe_table_row(table_of_radii(definition), sqe_index_of(body->entity));
     const body_reader reader = reader_of_bodies(definition);
     sqe_body current;
-    return position && radius_row &&
-           read_body(&reader, position, radius_row, body->entity, &current) &&
-           sqe_body_equals(body, &current);
+    if (!position || !radius_row ||
+        !read_body(&reader, position, radius_row, body->entity, &current))
+        return false;
+    sqe_wrap_point(current.at, sqe_metric_of(definition));
+    return sqe_body_equals(body, &current);
 }

@@ -25,6 +25,10 @@ static const double side_per_spacing = 0.8;
  * the extent only costs extra cells. */
 static const double extent_per_distance = 4.5;
 
+/* The cells of an axis cover between one and two extents. With the extent at most this share of a
+ * torus, fitting them to it changes their size least. */
+static const double extent_per_period = 0.7;
+
 /* Returns a pseudo-random body that is not removed. There must be one. */
 static const sqe_body *sample_body(const sqe_bodies *bodies, uint64_t number)
 {
@@ -56,7 +60,7 @@ static double measure_spacing(const sqe_bodies *bodies)
     for (size_t place = 0; place < bodies->count; place += SAMPLE_STRIDE) {
         for (size_t p = 0; p < PIVOTS; p++) {
             double square =
-                sqe_squared_distance(pivots[p]->at, bodies->items[place].at, SQE_MAX_AXES);
+                sqe_squared_distance(pivots[p]->at, bodies->items[place].at, SQE_FLAT_3D);
             if (SQE_UNLIKELY(square < nearest[p][SAMPLED_NEIGHBOURS - 1]) && square > FLT_MIN)
                 insert_in_order(nearest[p], SAMPLED_NEIGHBOURS - 1, square);
         }
@@ -100,9 +104,21 @@ static uint32_t count_cells(sqe_hashed_axis *axes, const double *extents, size_t
     return count;
 }
 
+/* Stretches the cells so that the axis wraps a whole number of times in `period`. Steps must stay
+ * in the range of sqe_step_along on both sides of the torus. */
+static void fit_to_period(sqe_hashed_axis *axis, double period)
+{
+    double cells = axis->last + 1;
+    double laps = round(SQE_MIN(period * axis->scale, 0x1p29) / cells);
+    axis->origin = 0;
+    axis->scale = SQE_MAX(laps, 1) * cells / period;
+    axis->slack = 0x1p-18 / axis->scale;
+}
+
 /* Chooses the grid's axes and the size of its cells. Returns the number of cells. */
 static uint32_t lay_out_cells(sqe_hash_grid *grid, const sqe_bodies *bodies)
 {
+    const double *periods = grid->definition->periods;
     grid->spacing = measure_spacing(bodies);
     double side = side_per_spacing * grid->spacing;
     double extents[SQE_MAX_AXES];
@@ -115,14 +131,20 @@ static uint32_t lay_out_cells(sqe_hash_grid *grid, const sqe_bodies *bodies)
         uint32_t coordinate = (longest + i) % SQE_MAX_AXES;
         grid->axes[i] = (sqe_hashed_axis){.origin = sample_body(bodies, 0)->at[coordinate],
                                           .scale = (i ? 1 : SHORT_CELLS_PER_SIDE) / side,
+                                          .slack = 0x1p-500, /* the square of less may be 0 */
                                           .coordinate = coordinate};
         if (i > 0 && extents[coordinate] < MIN_LAYERS * side)
             extents[coordinate] = 0;
+        extents[coordinate] = SQE_MIN(extents[coordinate], extent_per_period * periods[coordinate]);
     }
     uint32_t count =
-        count_cells(grid->axes, extents, SQE_MIN(grid->count + grid->count / 2, (size_t)1 << 30));
-    for (uint32_t i = 0, stride = 1; i < SQE_MAX_AXES; stride *= grid->axes[i++].last + 1)
-        grid->axes[i].stride = stride;
+        count_cells(grid->axes, extents, SQE_MIN(grid->count + grid->count / 2, (size_t)1 << 29));
+    for (uint32_t i = 0, stride = 1; i < SQE_MAX_AXES; stride *= grid->axes[i++].last + 1) {
+        sqe_hashed_axis *axis = &grid->axes[i];
+        axis->stride = stride;
+        if (axis->last && periods[axis->coordinate] < INFINITY)
+            fit_to_period(axis, periods[axis->coordinate]);
+    }
     return count;
 }
 
@@ -149,37 +171,41 @@ static void count_into_cells(const sqe_hash_grid *grid, const sqe_bodies *bodies
 }
 
 /* On entry `next` holds each cell's start, and on return each cell's end. */
-static void fill_packs(sqe_body_pack *restrict packs, const sqe_bodies *bodies,
-                       const uint32_t *cells, uint32_t *restrict next)
+SQE_INLINE void fill_packs(sqe_pack_row *restrict packs, size_t dimensions,
+                           const sqe_bodies *bodies, const uint32_t *cells, uint32_t *restrict next)
 {
     for (size_t i = 0, count = bodies->count; i < count; i++) {
         const sqe_body *body = &bodies->items[i];
         if (!body->entity)
             continue;
         uint32_t place = next[cells[i]]++;
-        sqe_body_pack *pack = &packs[place / SQE_PACK_BODIES];
-        for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++)
-            pack->at[axis][place % SQE_PACK_BODIES] = body->at[axis];
-        pack->entities[place % SQE_PACK_BODIES] = (double)(int64_t)body->entity;
+        sqe_pack_row *pack = packs + place / SQE_PACK_BODIES * (1 + dimensions);
+        pack[0][place % SQE_PACK_BODIES] = (double)(int64_t)body->entity;
+        for (size_t axis = 0; axis < dimensions; axis++)
+            pack[1 + axis][place % SQE_PACK_BODIES] = body->at[axis];
     }
 }
 
-sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_forest *forest)
+sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_forest *forest,
+                                 const sqe_spatial_definition *definition)
 {
     const sqe_bodies *bodies = &forest->bodies;
+    grid->definition = definition;
     grid->count = bodies->count - forest->removed;
     if (grid->count == 0)
         return SQECS_OK;
     size_t cell_count = lay_out_cells(grid, bodies);
     size_t pack_count = grid->count / SQE_PACK_BODIES + 1;
+    size_t pack_rows = 1 + (size_t)definition->dimensions;
+    size_t spare_size = (size_t)(1 + SQE_PREFETCHED_RUN_LINES) * SQE_CACHE_LINE;
+    size_t pack_size = pack_rows * sizeof(sqe_pack_row);
     if (!SQE_RESERVE(memory, &grid->starts, cell_count + 1) ||
-        !SQE_RESERVE(memory, &grid->pack_memory, (pack_count + 1) * sizeof(sqe_body_pack)) ||
+        !SQE_RESERVE(memory, &grid->pack_memory, pack_count * pack_size + spare_size) ||
         !SQE_RESERVE(memory, &forest->cells, bodies->count))
         return SQECS_NOMEM;
     uintptr_t room = (uintptr_t)grid->pack_memory.items;
-    grid->packs =
-        (void *)(grid->pack_memory.items + (sqe_align_up(room, sizeof(sqe_body_pack)) - room));
-    memset(&grid->packs[pack_count - 1], 0, sizeof(sqe_body_pack));
+    grid->packs = (void *)(grid->pack_memory.items + (sqe_align_up(room, SQE_CACHE_LINE) - room));
+    memset(grid->packs + (pack_count - 1) * pack_rows, 0, pack_size);
 
     uint32_t *next = memset(grid->starts.items, 0, (cell_count + 1) * sizeof *next);
     count_into_cells(grid, bodies, forest->cells.items, ++next);
@@ -188,7 +214,10 @@ sqecs_status sqe_hash_grid_build(sqe_hash_grid *grid, sqe_memory *memory, sqe_fo
         next[cell] = start;
         start += count;
     }
-    fill_packs(grid->packs, bodies, forest->cells.items, next);
+    if (definition->dimensions == 2)
+        fill_packs(grid->packs, 2, bodies, forest->cells.items, next);
+    else
+        fill_packs(grid->packs, 3, bodies, forest->cells.items, next);
     return SQECS_OK;
 }
 

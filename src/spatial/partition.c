@@ -173,13 +173,15 @@ static sqecs_status build_pending_tree(sqecs_world *world, sqe_spatial_partition
     partition->placed = SQE_MIN(partition->placed, first_moved);
     if (status != SQECS_OK)
         partition->caught_up = 0;
+    partition->has_trees = status == SQECS_OK;
     return status;
 }
 
-static sqecs_status ensure_trees_built(sqecs_world *world, sqe_spatial_partition *partition)
+sqecs_status sqe_spatial_partition_build_trees(sqecs_world *world, sqe_spatial_partition *partition)
 {
     if (has_pending_bodies(partition))
         SQE_TRY(build_pending_tree(world, partition));
+    partition->has_trees = true;
     if (partition->has_grid)
         reset_rebuild_threshold(partition, SIZE_MAX);
     return SQECS_OK;
@@ -221,10 +223,11 @@ static sqecs_status gather_changes(sqecs_world *world, const sqe_component *inde
     if (stale_pages == 0)
         return SQECS_OK;
     partition->has_grid = false;
+    partition->has_trees = false;
     reset_rebuild_threshold(partition, 0);
     if (should_gather_all(world, index, partition, stale_pages))
         return gather_whole_partition(world, index, partition);
-    SQE_TRY(ensure_trees_built(world, partition));
+    SQE_TRY(sqe_spatial_partition_build_trees(world, partition));
     for (uint32_t number = sqe_spatial_partition_next_stale(world, index, partition, 0);
          number < SQE_PAGE_LIMIT;
          number = sqe_spatial_partition_next_stale(world, index, partition, number + 1))
@@ -234,9 +237,13 @@ static sqecs_status gather_changes(sqecs_world *world, const sqe_component *inde
     return build_pending_tree(world, partition);
 }
 
-static sqecs_status catch_up_partition(sqecs_world *world, const sqe_component *index,
-                                       sqe_spatial_partition *partition)
+sqecs_status sqe_spatial_partition_catch_up(sqecs_world *world, const sqe_component *index,
+                                            sqe_spatial_partition *partition)
 {
+    if (partition->freezes)
+        return partition->caught_up
+                   ? SQECS_OK
+                   : SQE_REFUSE(world, SQECS_NOMEM, "out of memory while building %s", index->name);
     if (partition->caught_up &&
         sqe_spatial_partition_next_written(world, index, partition, 0) == SQE_PAGE_LIMIT)
         return SQECS_OK;
@@ -255,37 +262,13 @@ static sqecs_status catch_up_partition(sqecs_world *world, const sqe_component *
     return SQECS_OK;
 }
 
-sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index,
-                                  sqe_forest_list *visible)
+sqecs_status sqe_spatial_partition_build_missing(sqecs_world *world, const sqe_component *index,
+                                                 sqe_spatial_partition *partition)
 {
-    sqe_spatial *spatial = index->attachment;
-    *visible = sqe_spatial_visible_forests(world, index);
-    for (uint32_t i = 0; i < visible->count; i++) {
-        SQE_TRY(catch_up_partition(world, index, &spatial->partitions[i]));
-        SQE_TRY(ensure_trees_built(world, &spatial->partitions[i]));
-    }
-    return SQECS_OK;
-}
-
-bool sqe_spatial_needs_rebuild(const sqe_component *index)
-{
-    sqe_spatial_partition *partition = ((sqe_spatial *)index->attachment)->partitions;
-    return atomic_load_explicit(&partition->slow_searches, memory_order_relaxed) >=
-           partition->rebuild_threshold;
-}
-
-/* Only the enabled members have a grid. */
-sqecs_status sqe_spatial_prepare(sqecs_world *world, sqe_component *index)
-{
-    sqe_spatial_partition *partition = ((sqe_spatial *)index->attachment)->partitions;
-    sqe_forest_list visible = sqe_spatial_visible_forests(world, index);
-    SQE_TRY(visible.count > 1 ? sqe_spatial_catch_up(world, index, &visible)
-                              : catch_up_partition(world, index, partition));
-    if (!sqe_spatial_needs_rebuild(index))
-        return SQECS_OK;
     if (partition->has_grid)
-        return ensure_trees_built(world, partition);
-    SQE_TRY(sqe_hash_grid_build(&partition->grid, &world->memory, &partition->forest));
+        return sqe_spatial_partition_build_trees(world, partition);
+    SQE_TRY(sqe_hash_grid_build(&partition->grid, &world->memory, &partition->forest,
+                                sqe_spatial_definition_of(index)));
     partition->has_grid = true;
     reset_rebuild_threshold(partition,
                             has_pending_bodies(partition) ? SCANS_PER_TREE_BUILD : SIZE_MAX);
@@ -322,8 +305,10 @@ sqecs_status sqe_spatial_check(sqecs_world *world, sqe_component *index)
 {
     sqe_spatial *spatial = index->attachment;
     for (size_t i = 0; i < SQE_COUNT_OF(spatial->partitions); i++) {
-        SQE_TRY(catch_up_partition(world, index, &spatial->partitions[i]));
-        SQE_TRY(ensure_trees_built(world, &spatial->partitions[i]));
+        if (spatial->partitions[i].freezes)
+            continue;
+        SQE_TRY(sqe_spatial_partition_catch_up(world, index, &spatial->partitions[i]));
+        SQE_TRY(sqe_spatial_partition_build_trees(world, &spatial->partitions[i]));
         if (!partition_agrees(world, index, &spatial->partitions[i]))
             return SQE_REFUSE(world, SQECS_CONSTRAINT,
                               "the spatial index %s disagrees with the rows", index->name);

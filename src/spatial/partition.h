@@ -23,12 +23,15 @@ typedef struct sqe_spatial_partition {
     /* Searches work without the trees or without the grid, but some are then slower. The missing
      * structure is built once slow searches have lost about the time that building it takes. */
     sqe_hash_grid grid;
-    bool has_grid;
+    atomic_bool has_grid;
+    atomic_bool has_trees; /* no body is pending */
     atomic_size_t slow_searches;
-    size_t rebuild_threshold; /* build at this many slow searches; SIZE_MAX for never */
+    atomic_size_t rebuild_threshold; /* build at this many slow searches; SIZE_MAX for never */
     /* How often a small change was handled by gathering all bodies again, to avoid building trees.
      * It is reset when many bodies move. */
     uint32_t tree_builds_skipped;
+
+    uint32_t freezes; /* while above 0, the partition doesn't catch up */
 } sqe_spatial_partition;
 
 /* What the `attachment` of a spatial index's component points to. */
@@ -36,32 +39,74 @@ typedef struct sqe_spatial {
     sqe_spatial_definition definition;
     sqe_spatial_partition partitions[2];
     sqe_overlaps unsorted; /* scratch for sqe_spatial_overlaps */
+    /* How many partitions are frozen for parallel callbacks, and the next index that has any. */
+    atomic_uint shared_partitions;
+    struct sqe_spatial *next_shared;
 } sqe_spatial;
-
-/* The forests of an index that the running system may see. */
-typedef struct sqe_forest_list {
-    const sqe_forest *forests[2];
-    uint32_t count;
-} sqe_forest_list;
 
 void sqe_spatial_partition_init(sqe_spatial_partition *partition, sqe_store *store, bool disabled);
 void sqe_spatial_partition_free(sqe_spatial_partition *partition, sqe_memory *memory);
 
-static inline sqe_forest_list sqe_spatial_visible_forests(const sqecs_world *world,
-                                                          const sqe_component *index)
+/* Returns how many of an index's partitions the running system may see. `world` may be a guest. */
+static inline uint32_t sqe_visible_partitions(const sqecs_world *world)
 {
-    const sqe_spatial *spatial = index->attachment;
-    bool sees_disabled = !world->running->hides_disabled && world->entities->disabled->rows.count;
-    return (sqe_forest_list){{&spatial->partitions[0].forest, &spatial->partitions[1].forest},
-                             sees_disabled ? 2 : 1};
+    return !world->running->hides_disabled && world->entities->disabled->rows.count ? 2 : 1;
 }
 
-/* Catches up the forests that the running system may see, puts all their bodies in trees, and lists
- * them in `visible`. */
-sqecs_status sqe_spatial_catch_up(sqecs_world *world, sqe_component *index,
-                                  sqe_forest_list *visible);
+/* Whether the kind of search can use a grid. The others always need trees. */
+static inline bool sqe_search_uses_grid(sqe_search_kind kind)
+{
+    return kind == SQE_SEARCH_WITHIN || kind == SQE_SEARCH_NEAREST;
+}
+
+/* Reads what has changed in the rows, unless the partition is frozen. */
+sqecs_status sqe_spatial_partition_catch_up(sqecs_world *world, const sqe_component *index,
+                                            sqe_spatial_partition *partition);
+
+/* Puts all the bodies in trees. */
+sqecs_status sqe_spatial_partition_build_trees(sqecs_world *world,
+                                               sqe_spatial_partition *partition);
+
+/* Builds the grid or, if there is one, the trees. */
+sqecs_status sqe_spatial_partition_build_missing(sqecs_world *world, const sqe_component *index,
+                                                 sqe_spatial_partition *partition);
+
+/* ---- prepare.c: `visible` is from sqe_visible_partitions ---- */
+
+/* Catches the partitions up, and puts all their bodies in trees. */
+sqecs_status sqe_spatial_prepare_trees(sqecs_world *world, sqe_component *index, uint32_t visible);
+
+sqecs_status sqe_spatial_prepare_partitions(sqecs_world *world, sqe_component *index,
+                                            uint32_t visible, sqe_search_kind kind);
+
+/* Whether searches of the first partition have lost about the time that
+ * sqe_spatial_partition_build_missing takes. */
+static inline bool sqe_spatial_is_worth_building(const sqe_spatial *spatial, sqe_search_kind kind)
+{
+    return spatial->partitions->slow_searches >= spatial->partitions->rebuild_threshold &&
+           sqe_search_uses_grid(kind);
+}
+
+/* ---- overlaps.c ---- */
+
+sqecs_status sqe_spatial_overlaps_in(sqecs_world *world, sqe_component *index, sqe_component *other,
+                                     uint32_t visible, sqe_overlaps *found);
 
 /* ---- stale.c ---- */
+
+/* Whether nothing that the index reads has been written since the partition caught up. Every search
+ * asks this. */
+SQE_INLINE bool sqe_spatial_partition_is_current(const sqecs_world *world,
+                                                 const sqe_component *index,
+                                                 const sqe_spatial_partition *partition)
+{
+    uint64_t latest =
+        SQE_MAX(world->entities->disabled->rows.stamp, world->entities->generations.stamp);
+    for (size_t i = 0; i < index->parts.count; i++)
+        latest = SQE_MAX(latest, index->parts.items[i].component->rows.stamp);
+    return latest < partition->caught_up && partition->pinned_pages[0] == SQE_PAGE_LIMIT &&
+           partition->pinned_pages[1] == SQE_PAGE_LIMIT;
+}
 
 /* Returns the first page from `from` on in which anything that the index reads may have been
  * written since the partition caught up, or SQE_PAGE_LIMIT. */

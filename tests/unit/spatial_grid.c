@@ -40,6 +40,24 @@ Test(spatial_grid, searches_among_the_bodies_need_no_tree)
     }
 }
 
+Test(spatial_grid, searches_across_the_seam_need_no_tree)
+{
+    for (uint64_t round = 0; round < 10; round++) {
+        scene *s = scene_create_wrapped(SCENE_UNIFORM, 2 + (int)(round % 2), round);
+        scene_spawn(s, 3000);
+        size_t found = 0;
+        for (int i = 0; i < 60; i++) {
+            scene_point point = scene_random_point(s);
+            point.at[i % 2] = (i - 30) / 10.0;
+            found += scene_compare_within(s, s->bodies, i % 4 ? 6 : 12, point) +
+                     scene_compare_nearest(s, s->bodies, 5, point);
+        }
+        cr_assert(found > 400);
+        cr_assert_eq(partition_of(s, s->bodies)->forest.bodies_in_trees, 0);
+        scene_destroy(s);
+    }
+}
+
 Test(spatial_grid, trees_are_built_once_grid_searches_keep_giving_up)
 {
     scene *s = scene_create(SCENE_UNIFORM, 2, 1);
@@ -93,14 +111,16 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
 static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *next, size_t number,
                             const sqe_ball *ball)
 {
-    sqe_neighbour_query probe = {
-        .radius = ball->radius, .limit = SIZE_MAX, .horizon = s->world->spawn_order->last};
+    sqe_search search = {SQE_SEARCH_WITHIN, .radius = ball->radius,
+                         .horizon = s->world->spawn_order->last};
     scene_point point;
-    memcpy(probe.point, ball->centre, sizeof probe.point);
+    memcpy(search.point, ball->centre, sizeof search.point);
     memcpy(point.at, ball->centre, sizeof point.at);
-    sqe_neighbours alone = {0};
-    SUCCEEDS(s, sqe_spatial_neighbours(s->world, sqe_catalog_resolve(s->world, s->bodies), &probe,
-                                       &alone));
+    sqe_search_results results;
+    sqe_search_results_init(&results);
+    SUCCEEDS(
+        s, sqe_spatial_find(s->world, sqe_catalog_resolve(s->world, s->bodies), &search, &results));
+    sqe_neighbours alone = results.found;
     cr_assert_eq(alone.count, scene_compare_within(s, s->bodies, ball->radius, point));
     size_t first = *next;
     while (*next < matches->count && matches->balls[*next] == number)
@@ -111,17 +131,18 @@ static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *n
             matched += matches->entities[m] == (double)alone.items[i].entity &&
                        matches->distances[m] == alone.items[i].distance;
     cr_assert(matched == alone.count && *next - first == alone.count, "shape %d", s->shape);
-    sqe_free(&s->world->memory, alone.items);
+    sqe_search_results_free(&s->world->memory, &results);
 }
 
 Test(spatial_grid, batched_searches_agree_with_brute_force)
 {
     sqe_ball_matches *matches = malloc(sizeof *matches);
-    for (int round = 0; round < 2 * SCENE_SHAPES; round++) {
-        scene *s = scene_create((scene_shape)(round / 2), 2 + round % 2, 50 + (uint64_t)round);
+    for (int round = 0; round < 4 * SCENE_SHAPES; round++) {
+        scene *s = (round % 4 < 2 ? scene_create : scene_create_wrapped)(
+            (scene_shape)(round / 4), 2 + round % 2, 50 + (uint64_t)round);
         sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);
         scene_spawn(s, round % 3 ? 2500 : 100);
-        SUCCEEDS(s, sqe_spatial_prepare(s->world, index));
+        SUCCEEDS(s, sqe_spatial_prepare(s->world, index, SQE_SEARCH_WITHIN));
         sqe_ball balls[SQE_MAX_BATCH_BALLS];
         for (size_t i = 0; i < SQE_MAX_BATCH_BALLS; i++) {
             scene_point at = point_of_an_entity(s);

@@ -36,6 +36,12 @@ Test(spatial_index, bad_definitions_are_refused_with_the_cause)
     bad.required = &s->bodies;
     assert_refused(s, bad, "bodies is of the kind spatial");
     bad = good;
+    bad.struct_size = sizeof bad;
+    bad.wrap[2] = 1;
+    assert_refused(s, bad, "wrap has 3 sizes, but there are 2 axes");
+    bad.wrap[1] = NAN;
+    assert_refused(s, bad, "wrap gives y the size NaN");
+    bad = good;
     bad.position = 0;
     assert_refused(s, bad, "handle");
     bad = good;
@@ -60,6 +66,11 @@ Test(spatial_index, an_equal_definition_binds_and_parts_outlive_the_index)
     sqecs_component bound = 0;
     SUCCEEDS(s->world, sqecs_spatial_define(s->world, &same, &bound));
     cr_assert_eq(bound, s->bodies);
+    /* A descriptor of release 0.1 ends before `wrap`. */
+    same.wrap[0] = 10;
+    SUCCEEDS(s->world, sqecs_spatial_define(s->world, &same, NULL));
+    same.struct_size = sizeof same;
+    assert_refused(s, same, "another wrap");
     scene_spawn(s, 100);
     cr_assert_eq(sqecs_component_rows(s->world, bound), sqecs_component_rows(s->world, s->body));
     cr_assert_eq(sqecs_component_drop(s->world, s->body), SQECS_BUSY);
@@ -148,27 +159,6 @@ Test(spatial_index, a_callbacks_changes_wait_and_its_failure_is_returned)
     scene_destroy(s);
 }
 
-static sqecs_status search_in_parallel(sqecs_batch *batch, size_t count, void *const *columns,
-                                       void *index)
-{
-    (void)count;
-    return sqecs_nearest(sqecs_batch_world(batch), *(sqecs_component *)index, 1, columns[0],
-                         destroy_and_fail, NULL);
-}
-
-Test(spatial_index, a_parallel_callback_is_refused)
-{
-    scene *s = scene_create(SCENE_UNIFORM, 2, 9);
-    scene_spawn(s, 10);
-    sqecs_query_desc query = {.terms = {{s->position, SQECS_READ}},
-                              .callback = search_in_parallel,
-                              .context = &s->bodies,
-                              .parallel = true};
-    cr_assert_eq(sqecs_query(s->world, &query), SQECS_BUSY);
-    cr_assert(strstr(sqecs_message(s->world), "parallel"), "%s", sqecs_message(s->world));
-    scene_destroy(s);
-}
-
 static const sqe_forest *forest_of(const scene *s)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, s->bodies)->attachment;
@@ -201,7 +191,7 @@ static size_t leaves_over_centres(const sqe_forest *forest)
     for (size_t n = 0; n < forest->nodes.count; n++) {
         const sqe_node *node = &forest->nodes.items[n];
         for (size_t b = 0; sqe_node_is_leaf(node) && b < forest->bodies.count; b++)
-            count += sqe_squared_distance_to_box(forest->bodies.items[b].at, &node->box, 3) == 0;
+            count += sqe_squared_distance_to_box(forest->bodies.items[b].at, &node->box, SQE_FLAT_3D) == 0;
     }
     return count;
 }

@@ -9,7 +9,7 @@
 
 #define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
 
-scene *scene_create(scene_shape shape, int dimensions, uint64_t seed)
+static scene *create_scene(scene_shape shape, int dimensions, uint64_t seed, const double *wrap)
 {
     static const sqecs_field axes[] = {{"x", SQECS_FLOAT64, 0, 0, 0},
                                        {"y", SQECS_FLOAT64, 8, 0, 0},
@@ -31,6 +31,9 @@ scene *scene_create(scene_shape shape, int dimensions, uint64_t seed)
 
     sqecs_spatial_desc bodies = {
         .name = "bodies", .position = s->position, .axes = {"x", "y", dimensions > 2 ? "z" : NULL}};
+    bodies.struct_size = sizeof bodies;
+    for (int axis = 0; axis < dimensions; axis++)
+        bodies.wrap[axis] = s->wrap[axis] = wrap[axis];
     sqecs_spatial_desc points = bodies;
     bodies.body = s->body;
     bodies.radius = "radius";
@@ -40,6 +43,18 @@ scene *scene_create(scene_shape shape, int dimensions, uint64_t seed)
     SUCCEEDS(s, sqecs_spatial_define(s->world, &bodies, &s->bodies));
     SUCCEEDS(s, sqecs_spatial_define(s->world, &points, &s->marked_points));
     return s;
+}
+
+scene *scene_create(scene_shape shape, int dimensions, uint64_t seed)
+{
+    return create_scene(shape, dimensions, seed, (const double[3]){0});
+}
+
+scene *scene_create_wrapped(scene_shape shape, int dimensions, uint64_t seed)
+{
+    static const double wraps[][3] = {
+        {100, 100, 100}, {16, 0, 16}, {73.3, 41.7, 0}, {0, 250, 9}, {1e5, 3e3, 64}};
+    return create_scene(shape, dimensions, seed, wraps[seed % SQE_COUNT_OF(wraps)]);
 }
 
 void scene_destroy(scene *s)
@@ -118,37 +133,39 @@ void scene_spawn(scene *s, size_t count)
     }
 }
 
-typedef struct member {
-    sqecs_entity entity;
-    scene_point point;
-    double radius;
-} member;
-
 static bool is_finite_point(const scene *s, const scene_point *point)
 {
     return isfinite(point->at[0]) && isfinite(point->at[1]) &&
            (s->dimensions == 2 || isfinite(point->at[2]));
 }
 
+static double wrapped(const scene *s, int axis, double coordinate)
+{
+    return s->wrap[axis] > 0 ? sqecs_wrap(coordinate, 0, s->wrap[axis]) : coordinate;
+}
+
 static double distance_between(const scene *s, const scene_point *a, const scene_point *b)
 {
-    double x = a->at[0] - b->at[0];
-    double y = a->at[1] - b->at[1];
-    double z = s->dimensions == 2 ? 0 : a->at[2] - b->at[2];
-    return sqrt(x * x + y * y + z * z);
+    double sum = 0;
+    for (int axis = 0; axis < s->dimensions; axis++) {
+        double way = fabs(wrapped(s, axis, a->at[axis]) - wrapped(s, axis, b->at[axis]));
+        if (s->wrap[axis] > 0)
+            way = fmin(way, s->wrap[axis] - way);
+        sum += way * way;
+    }
+    return sqrt(sum);
 }
 
 static int compare_slots(const void *left, const void *right)
 {
-    uint32_t a = (uint32_t)((const member *)left)->entity;
-    uint32_t b = (uint32_t)((const member *)right)->entity;
+    uint32_t a = (uint32_t)((const scene_member *)left)->entity;
+    uint32_t b = (uint32_t)((const scene_member *)right)->entity;
     return (a > b) - (a < b);
 }
 
-/* Returns the index's members in order of slot. The caller frees the list. */
-static member *list_members(const scene *s, sqecs_component index, size_t *count)
+scene_member *scene_list_members(const scene *s, sqecs_component index, size_t *count)
 {
-    member *members = calloc(s->count + 1, sizeof *members);
+    scene_member *members = calloc(s->count + 1, sizeof *members);
     *count = 0;
     for (size_t i = 0; i < s->count; i++) {
         sqecs_entity entity = s->entities[i];
@@ -156,7 +173,8 @@ static member *list_members(const scene *s, sqecs_component index, size_t *count
         const double *part = sqecs_get(s->world, entity, index == s->bodies ? s->body : s->marked);
         if (point && part && is_finite_point(s, point) &&
             (!s->hides_disabled || sqecs_enabled(s->world, entity)))
-            members[(*count)++] = (member){entity, *point, index == s->bodies ? fmax(*part, 0) : 0};
+            members[(*count)++] =
+                (scene_member){entity, *point, index == s->bodies ? fmax(*part, 0) : 0};
     }
     qsort(members, *count, sizeof *members, compare_slots);
     return members;
@@ -178,15 +196,15 @@ typedef struct expectation {
 } expectation;
 
 static expectation expect_neighbours(const scene *s, sqecs_component index, double radius, size_t k,
-                                     scene_point point)
+                                     scene_point point, bool adds_radii)
 {
     size_t member_count = 0;
-    member *members = list_members(s, index, &member_count);
+    scene_member *members = scene_list_members(s, index, &member_count);
     sqecs_neighbour *found = calloc(member_count + 1, sizeof *found);
     size_t count = 0;
     for (size_t i = 0; i < member_count && is_finite_point(s, &point); i++) {
         double distance = distance_between(s, &point, &members[i].point);
-        if (distance <= radius)
+        if (radius >= 0 && distance <= radius + (adds_radii ? members[i].radius : 0))
             found[count++] = (sqecs_neighbour){members[i].entity, distance};
     }
     free(members);
@@ -225,28 +243,67 @@ static size_t assert_matched(const scene *s, expectation expected, const char *s
 
 size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point)
 {
-    expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point);
+    expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point, false);
     SUCCEEDS(s, sqecs_within(s->world, index, radius, point.at, check_neighbours, &expected));
     return assert_matched(s, expected, "within");
 }
 
 size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point)
 {
-    expectation expected = expect_neighbours(s, index, INFINITY, k, point);
+    expectation expected = expect_neighbours(s, index, INFINITY, k, point, false);
     SUCCEEDS(s, sqecs_nearest(s->world, index, k, point.at, check_neighbours, &expected));
     return assert_matched(s, expected, "nearest");
+}
+
+size_t scene_compare_touching(scene *s, sqecs_component index, double radius, scene_point point)
+{
+    expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point, true);
+    SUCCEEDS(s, sqecs_touching(s->world, index, radius, point.at, check_neighbours, &expected));
+    return assert_matched(s, expected, "touching");
+}
+
+static bool is_in_range(const scene *s, int axis, double at, double low, double high)
+{
+    if (s->wrap[axis] == 0)
+        return low <= at && at <= high;
+    if (high - low >= s->wrap[axis])
+        return true;
+    at = wrapped(s, axis, at);
+    low = wrapped(s, axis, low);
+    high = wrapped(s, axis, high);
+    return low <= high ? low <= at && at <= high : low > high && (at >= low || at <= high);
+}
+
+size_t scene_compare_box(scene *s, sqecs_component index, scene_point low, scene_point high)
+{
+    size_t member_count = 0;
+    scene_member *members = scene_list_members(s, index, &member_count);
+    sqecs_neighbour *found = calloc(member_count + 1, sizeof *found);
+    size_t count = 0;
+    for (size_t i = 0; i < member_count; i++) {
+        bool inside = true;
+        for (int axis = 0; axis < s->dimensions; axis++)
+            inside &= is_in_range(s, axis, members[i].point.at[axis], low.at[axis], high.at[axis]);
+        if (inside)
+            found[count++].entity = members[i].entity;
+    }
+    free(members);
+    qsort(found, count, sizeof *found, compare_neighbours);
+    expectation expected = {found, count, count == 0};
+    SUCCEEDS(s, sqecs_in_box(s->world, index, low.at, high.at, check_neighbours, &expected));
+    return assert_matched(s, expected, "in_box");
 }
 
 static expectation expect_overlaps(const scene *s, sqecs_component index, sqecs_component other)
 {
     size_t our_count = 0;
     size_t their_count = 0;
-    member *ours = list_members(s, index, &our_count);
-    member *theirs = list_members(s, other ? other : index, &their_count);
+    scene_member *ours = scene_list_members(s, index, &our_count);
+    scene_member *theirs = scene_list_members(s, other ? other : index, &their_count);
     sqecs_overlap *found = malloc((our_count * their_count + 1) * sizeof *found);
     size_t count = 0;
-    for (const member *a = ours; a < ours + our_count; a++) {
-        for (const member *b = theirs; b < theirs + their_count; b++) {
+    for (const scene_member *a = ours; a < ours + our_count; a++) {
+        for (const scene_member *b = theirs; b < theirs + their_count; b++) {
             if (other ? a->entity == b->entity : a->entity >= b->entity)
                 continue;
             double distance = distance_between(s, &a->point, &b->point);
@@ -273,5 +330,12 @@ size_t scene_compare_neighbours(scene *s)
     double radius = scene_random_radius(s) * 5;
     size_t k = ks[scene_below(s, SQE_COUNT_OF(ks))];
     size_t count = scene_compare_within(s, index, radius, scene_random_point(s));
+    count += scene_compare_touching(s, index, scene_random_radius(s), scene_random_point(s));
+    scene_point low = scene_random_point(s);
+    scene_point high = scene_random_point(s);
+    bool has_random_corners = scene_below(s, 3) == 0;
+    for (int axis = 0; !has_random_corners && axis < 3; axis++)
+        high.at[axis] = low.at[axis] + scene_below(s, 40);
+    count += scene_compare_box(s, index, low, high);
     return count + scene_compare_nearest(s, index, k, scene_random_point(s));
 }

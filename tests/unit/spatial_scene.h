@@ -31,6 +31,7 @@ typedef struct scene {
     sqecs_component bodies;        /* an index of position and body */
     sqecs_component marked_points; /* an index of position and marked */
     int dimensions;
+    double wrap[3];
     scene_shape shape;
     uint64_t random;
     bool hides_disabled; /* whether brute force skips disabled entities */
@@ -39,6 +40,8 @@ typedef struct scene {
 } scene;
 
 scene *scene_create(scene_shape shape, int dimensions, uint64_t seed);
+/* Like scene_create, but on one of several toruses and cylinders. `seed` chooses which. */
+scene *scene_create_wrapped(scene_shape shape, int dimensions, uint64_t seed);
 void scene_destroy(scene *s);
 
 uint32_t scene_below(scene *s, uint32_t limit);
@@ -46,12 +49,23 @@ scene_point scene_random_point(scene *s);
 double scene_random_radius(scene *s);
 void scene_spawn(scene *s, size_t count);
 
+typedef struct scene_member {
+    sqecs_entity entity;
+    scene_point point;
+    double radius;
+} scene_member;
+
+/* Returns the index's members in order of slot. The caller frees the list. */
+scene_member *scene_list_members(const scene *s, sqecs_component index, size_t *count);
+
 /* Each asserts that the index finds what brute force does, in order, and returns the count. */
 size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point);
 size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point);
+size_t scene_compare_touching(scene *s, sqecs_component index, double radius, scene_point point);
+size_t scene_compare_box(scene *s, sqecs_component index, scene_point low, scene_point high);
 size_t scene_compare_overlaps(scene *s, sqecs_component index, sqecs_component other);
 
-/* Compares one random radius search and one nearest-neighbour search, in either index. */
+/* Compares one random search of each kind but overlaps and rays, in either index. */
 size_t scene_compare_neighbours(scene *s);
 
 #endif

@@ -15,22 +15,33 @@ static size_t compare_all_overlaps(scene *s)
     return count + scene_compare_overlaps(s, s->marked_points, s->bodies);
 }
 
+static void grow_and_compare(scene *s, size_t last_growth)
+{
+    const size_t growth[] = {0, 1, 1, 17, 20, 150, last_growth};
+    size_t pairs = 0;
+    size_t neighbours = 0;
+    for (size_t step = 0; step < sizeof growth / sizeof *growth; step++) {
+        scene_spawn(s, growth[step]);
+        pairs += compare_all_overlaps(s);
+        for (int i = 0; i < 25; i++)
+            neighbours += scene_compare_neighbours(s);
+    }
+    cr_assert(pairs > last_growth / 11 && neighbours > 100, "shape %d tests too little", s->shape);
+    scene_destroy(s);
+}
+
 Test(spatial_search, every_shape_and_size_agrees_with_brute_force)
 {
-    static const size_t growth[] = {0, 1, 1, 17, 20, 150, 1100};
-    for (int round = 0; round < SCENE_SHAPES * 2; round++) {
-        scene *s = scene_create((scene_shape)(round / 2), 2 + round % 2, (uint64_t)round);
-        size_t pairs = 0;
-        size_t neighbours = 0;
-        for (size_t step = 0; step < sizeof growth / sizeof *growth; step++) {
-            scene_spawn(s, growth[step]);
-            pairs += compare_all_overlaps(s);
-            for (int i = 0; i < 25; i++)
-                neighbours += scene_compare_neighbours(s);
-        }
-        cr_assert(pairs > 100 && neighbours > 100, "shape %d tests too little", s->shape);
-        scene_destroy(s);
-    }
+    for (int round = 0; round < SCENE_SHAPES * 2; round++)
+        grow_and_compare(scene_create((scene_shape)(round / 2), 2 + round % 2, (uint64_t)round),
+                         1100);
+}
+
+Test(spatial_search, every_shape_agrees_with_brute_force_on_a_torus)
+{
+    for (int round = 0; round < SCENE_SHAPES * 4; round++)
+        grow_and_compare(
+            scene_create_wrapped((scene_shape)(round / 4), 2 + round % 2, (uint64_t)round), 500);
 }
 
 static sqecs_status scatter_some(sqecs_batch *batch, size_t count, void *const *columns,
@@ -117,8 +128,9 @@ static void change_and_compare(scene *s, int steps)
 
 Test(spatial_search, follows_writes_rollbacks_and_rewinds)
 {
-    for (int shape = 0; shape < SCENE_SHAPES; shape++) {
-        scene *s = scene_create((scene_shape)shape, 2 + shape % 2, 100 + (uint64_t)shape);
+    for (int shape = 0; shape < SCENE_SHAPES + 3; shape++) {
+        scene *s = (shape < SCENE_SHAPES ? scene_create : scene_create_wrapped)(
+            (scene_shape)(shape % SCENE_SHAPES), 2 + shape % 2, 100 + (uint64_t)shape);
         sqecs_system_desc compare = {
             .name = "compare", .callback = compare_in_system, .context = s};
         SUCCEEDS(s, sqecs_system_define(s->world, &compare));

@@ -14,8 +14,11 @@ typedef struct compiled_function {
 } compiled_function;
 
 static const compiled_function compiled_functions[] = {
-    {"ecs_within", {.op = SQE_OP_SEARCH}, 4, 5, {"entity", "distance"}},
-    {"ecs_nearest", {SQE_OP_SEARCH, .by_count = true}, 4, 5, {"entity", "distance"}},
+    {"ecs_within", {SQE_OP_SEARCH, .search = SQE_SEARCH_WITHIN}, 4, 5, {"entity", "distance"}},
+    {"ecs_nearest", {SQE_OP_SEARCH, .search = SQE_SEARCH_NEAREST}, 4, 5, {"entity", "distance"}},
+    {"ecs_touching", {SQE_OP_SEARCH, .search = SQE_SEARCH_TOUCHING}, 4, 5, {"entity", "distance"}},
+    {"ecs_in_box", {SQE_OP_SEARCH, .search = SQE_SEARCH_BOX}, 5, 7, {"entity"}},
+    {"ecs_raycast", {SQE_OP_SEARCH, .search = SQE_SEARCH_RAY}, 6, 8, {"entity", "distance"}},
     {"ecs_overlaps", {.op = SQE_OP_OVERLAPS}, 1, 2, {"a", "b", "distance"}},
     {"ecs_added", {SQE_OP_CHANGES, .change = SQECS_ADDED}, 1, 1, {"entity"}},
     {"ecs_changed", {SQE_OP_CHANGES, .change = SQECS_CHANGED}, 1, 1, {"entity"}},
@@ -64,9 +67,16 @@ static sqe_component *named_argument(sqe_compiler *compiler, const sqe_relation 
     return compiler->stopped ? NULL : component;
 }
 
-static uint32_t axes_of(const sqe_component *index)
+static sqecs_status check_axes(const sqe_relation *relation, sqe_error *error)
 {
-    return sqe_spatial_definition_of(index)->dimensions;
+    const sqe_table_function_call *function = &relation->function;
+    if (function->other)
+        return sqe_spatial_require_same_space(error, function->component, function->other);
+    if (function->op != SQE_OP_SEARCH)
+        return SQECS_OK;
+    return sqe_search_check_coordinates(error, function->component, function->search,
+                                        relation->args.count -
+                                            sqe_search_first_coordinate(function->search));
 }
 
 static void read_names(sqe_compiler *compiler, sqe_relation *relation)
@@ -77,16 +87,9 @@ static void read_names(sqe_compiler *compiler, sqe_relation *relation)
     if (function->op == SQE_OP_OVERLAPS && count > 1)
         function->other = named_argument(compiler, relation, 1);
     function->arguments = function->op == SQE_OP_SEARCH ? count - 1 : 0;
-    if (!function->component || function->op == SQE_OP_CHANGES)
-        return;
-    uint32_t axes = axes_of(function->component);
-    if (function->op == SQE_OP_SEARCH && count - 2 != axes)
-        SQE_DECLINE(compiler, "%s will fail: %s has %u axes, but the point has %zu coordinates",
-                    relation->name, function->component->name, axes, count - 2);
-    if (function->other && axes_of(function->other) != axes)
-        SQE_DECLINE(compiler, "ecs_overlaps will fail: %s has %u axes, but %s has %u",
-                    function->component->name, axes, function->other->name,
-                    axes_of(function->other));
+    sqe_error error = {.serial = 0};
+    if (function->component && check_axes(relation, &error) != SQECS_OK)
+        SQE_DECLINE(compiler, "%s will fail: %s", relation->name, error.message);
 }
 
 static void add_function_columns(sqe_compiler *compiler, sqe_relation *relation,

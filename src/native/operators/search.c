@@ -23,23 +23,40 @@ SQE_INLINE sqe_ball ball_of_row(const sqe_instruction *step, const sqe_batch *ba
                       sqe_input_lane(step, batch, 0, row)};
 }
 
+/* Returns a row's argument, counting from the one after the index. The first are the step's inputs,
+ * and the rest its operands. */
+SQE_INLINE double search_argument(const sqe_instruction *step, const sqe_batch *batch,
+                                  size_t position, size_t row)
+{
+    if (position < SQE_MAX_INPUTS)
+        return sqe_input_lane(step, batch, position, row);
+    const double *lanes = (const void *)(batch->frame + step->operands[position - SQE_MAX_INPUTS]);
+    return lanes[row];
+}
+
 /* Reads a row's search arguments. Returns false for a count of neighbours that SQLite must report
  * as an error. */
-static bool read_probe(const sqe_instruction *step, const sqe_batch *batch, size_t row,
-                       sqe_neighbour_query *probe)
+static bool read_search(const sqe_instruction *step, const sqe_batch *batch, size_t row,
+                        sqe_search *search)
 {
     const sqe_table_function_call *function = step->operation.subject;
-    sqe_ball ball = ball_of_row(step, batch, row);
-    double extent = ball.radius;
-    *probe = (sqe_neighbour_query){
-        .radius = extent, .limit = SIZE_MAX, .horizon = batch->world->spawn_order->last};
-    memcpy(probe->point, ball.centre, sizeof ball.centre);
-    if (!function->by_count || isnan(extent))
+    sqe_search_kind kind = function->search;
+    *search = (sqe_search){.kind = kind, .horizon = batch->world->spawn_order->last};
+    size_t first = sqe_search_first_coordinate(kind) - 1;
+    size_t axes = sqe_spatial_definition_of(function->component)->dimensions;
+    for (size_t axis = 0; axis < axes; axis++) {
+        search->point[axis] = search_argument(step, batch, first + axis, row);
+        if (sqe_search_point_count(kind) == 2)
+            search->end[axis] = search_argument(step, batch, first + axes + axis, row);
+    }
+    double extent = first ? search_argument(step, batch, 0, row) : 0;
+    if (kind != SQE_SEARCH_NEAREST || isnan(extent)) {
+        search->radius = extent;
         return true;
+    }
     if (extent < 0 || extent >= 0x1p63 || extent != trunc(extent))
         return false;
-    probe->radius = INFINITY;
-    probe->limit = (size_t)fmin(extent, UINT32_MAX);
+    search->limit = (size_t)fmin(extent, UINT32_MAX);
     return true;
 }
 
@@ -63,19 +80,28 @@ static bool join_neighbours(sqe_expansion *joined, size_t row, sqe_neighbours fo
     return true;
 }
 
+static size_t members_at_most(const sqe_table_function_call *function)
+{
+    return sqe_spatial_definition_of(function->component)->position->rows.count;
+}
+
 static bool search_for_one_row(sqe_expansion *joined, const sqe_batch *batch, size_t row)
 {
     const sqe_instruction *step = joined->step;
     const sqe_table_function_call *function = step->operation.subject;
     sqe_item_list *list = &((search_state *)(void *)(batch->frame + step->state))->neighbours;
-    sqe_neighbour_query probe;
-    if (!read_probe(step, batch, row, &probe) || !sqe_worker_prepare_index(batch->worker, function))
+    sqe_search search;
+    if (!read_search(step, batch, row, &search) ||
+        !sqe_worker_prepare_index(batch->worker, function))
+        return false;
+    if (sqe_search_may_test_all(function->component, &search) &&
+        !sqe_worker_count_work(batch->worker, members_at_most(function) * OPERATIONS_PER_SEARCH))
         return false;
     for (size_t room = INITIAL_NEIGHBOUR_CAPACITY;
          sqe_item_list_reserve(batch->worker, list, room, 0, sizeof(sqecs_neighbour));
          room = 4 * list->capacity) {
         sqe_neighbours found = {list->items, 0, list->capacity};
-        if (sqe_spatial_search(batch->world, function->component, &probe, &found))
+        if (sqe_spatial_search(batch->world, function->component, &search, &found))
             return join_neighbours(joined, row, found);
     }
     return false;
@@ -132,14 +158,14 @@ static bool search_in_any_order(sqe_expansion *joined, const sqe_batch *batch)
     return true;
 }
 
-/* SEARCH: ecs_within or ecs_nearest, with the radius or count a and the point (b, c, d). Outputs
- * each neighbour's entity and distance, nearest first unless `detail` says that their order does
- * not affect the result. */
+/* SEARCH: ecs_within, ecs_nearest, ecs_touching, ecs_in_box or ecs_raycast, whose arguments after
+ * the index are a, b, c, d and the operands. Outputs each result's entity and distance, in order
+ * unless `detail` says that their order does not affect the statement. */
 bool sqe_kernel_search(const sqe_instruction *step, const sqe_batch *batch)
 {
     const sqe_table_function_call *function = step->operation.subject;
     sqe_expansion joined = sqe_expansion_of(step, batch);
-    if (step->operation.detail && !function->by_count)
+    if (step->operation.detail && function->search == SQE_SEARCH_WITHIN)
         return sqe_worker_prepare_index(batch->worker, function) &&
                search_in_any_order(&joined, batch) && sqe_expansion_flush(&joined);
     for (size_t row = 0; row < batch->count; row++)
@@ -172,8 +198,7 @@ bool sqe_kernel_overlaps(const sqe_instruction *step, const sqe_batch *batch)
     bool goes_on =
         sqe_execution_check(execution, sqe_spatial_overlaps(execution->world, function->component,
                                                             function->other, &found)) &&
-        sqe_worker_count_work(batch->worker,
-                              function->component->parts.items[0].component->rows.count) &&
+        sqe_worker_count_work(batch->worker, members_at_most(function)) &&
         join_overlaps(&joined, &found);
     sqe_free(&execution->world->memory, found.items);
     return goes_on;
