@@ -28,6 +28,7 @@ typedef struct bench_context {
     sqecs_world *world;
     sqecs_component components[PART_COUNT];
     sqecs_component kinds[MAX_KINDS];
+    sqecs_component index;  /* a spatial index */
     sqecs_entity *entities; /* in the scene's order, until they are shuffled */
 
     struct sqlite3 *db, *copy;
@@ -84,8 +85,9 @@ typedef struct bench_workload {
 
 /* Each list ends with a workload that has no name. */
 extern const bench_workload bench_move_workloads[], bench_game_workloads[],
-    bench_entity_workloads[], bench_query_workloads[], bench_thread_workloads[],
-    bench_saving_workloads[], bench_memory_workloads[], bench_played_workloads[];
+    bench_entity_workloads[], bench_query_workloads[], bench_neighbour_workloads[],
+    bench_ray_workloads[], bench_thread_workloads[], bench_saving_workloads[],
+    bench_memory_workloads[], bench_played_workloads[];
 
 /* Every entity has a position and a velocity. */
 extern const bench_scene bench_dense_scene;

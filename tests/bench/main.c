@@ -12,9 +12,11 @@ enum {
     LARGEST_SIZE = 1000000 /* EnTT's ids have 20 bits */
 };
 
-static const bench_workload *const lists[] = {
-    bench_move_workloads,  bench_game_workloads,   bench_played_workloads, bench_entity_workloads,
-    bench_query_workloads, bench_thread_workloads, bench_saving_workloads, bench_memory_workloads};
+static const bench_workload *const lists[] = {bench_move_workloads,   bench_game_workloads,
+                                              bench_played_workloads, bench_entity_workloads,
+                                              bench_query_workloads,  bench_neighbour_workloads,
+                                              bench_ray_workloads,    bench_thread_workloads,
+                                              bench_saving_workloads, bench_memory_workloads};
 
 typedef struct command {
     bench_options options;
