@@ -128,7 +128,10 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_grid_write,
                                      sqecs_clear,
                                      sqecs_view_grid_get,
-                                     sqecs_define};
+                                     sqecs_define,
+                                     sqecs_touching,
+                                     sqecs_in_box,
+                                     sqecs_raycast};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

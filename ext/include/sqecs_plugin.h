@@ -177,6 +177,13 @@ typedef struct sqecs_api {
     const void *(*view_grid_get)(const sqecs_view *view, sqecs_component grid, int64_t x, int64_t y,
                                  int64_t z);
     sqecs_status (*define)(sqecs_world *world, const char *sql, unsigned flags, size_t *changes);
+    sqecs_status (*touching)(sqecs_world *world, sqecs_component index, double radius,
+                             const double *point, sqecs_neighbours_fn visit, void *context);
+    sqecs_status (*in_box)(sqecs_world *world, sqecs_component index, const double *low,
+                           const double *high, sqecs_neighbours_fn visit, void *context);
+    sqecs_status (*raycast)(sqecs_world *world, sqecs_component index, double radius,
+                            const double *from, const double *to, sqecs_neighbours_fn visit,
+                            void *context);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

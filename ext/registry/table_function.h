@@ -10,7 +10,7 @@
 #include "world/catalog.h"
 
 enum {
-    SQE_MAX_TABLE_FUNCTION_ARGUMENTS = 5
+    SQE_MAX_TABLE_FUNCTION_ARGUMENTS = 8
 };
 
 /* One call of a table function: the arguments for `fill`, and the rows that it adds. */

@@ -35,8 +35,10 @@ static const struct {
       "CREATE VIRTUAL TABLE comet USING template(position, velocity(dx = 40))"}},
     {"spatial",
      "module",
-     {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...])",
-      "A spatial index for ecs_within, ecs_nearest and ecs_overlaps. It updates itself.",
+     {"USING spatial(component(x, y[, z]) [, component(radius)] [, required component, ...] "
+      "[, wrap=(width, height[, depth])])",
+      "A spatial index for ecs_within, ecs_raycast, ecs_overlaps and other searches. It updates "
+      "itself.",
       "CREATE VIRTUAL TABLE living USING spatial(position(x, y), health)"}},
     {"relation",
      "module",

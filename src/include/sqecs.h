@@ -485,7 +485,8 @@ typedef enum sqecs_access {
 } sqecs_access;
 
 /* One component of a query, and the kind of access. A term may read or write a singleton, whose
- * array has one row. It may also read a relation or a grid, whose array is NULL. */
+ * array has one row. It may also read a relation, a grid or a spatial index, whose array is NULL.
+ * Searches see a listed index as it was when the query began. */
 typedef struct sqecs_term {
     sqecs_component component;
     sqecs_access access;
@@ -510,7 +511,7 @@ typedef struct sqecs_query_desc {
     /* Lets several threads run the callback at once. The callback must write only its own arrays,
      * and make calls only on the world that sqecs_batch_world returns. On that world, changes fail
      * even with one thread, and sqecs_get works only for tables that the terms list and don't
-     * write. */
+     * write. To search an index whose positions or radii the terms write, list the index too. */
     bool parallel;
 } sqecs_query_desc;
 
@@ -700,6 +701,9 @@ typedef struct sqecs_spatial_desc {
     const char *radius;   /* the field of `body` that holds the radius */
     const sqecs_component *required;
     size_t required_count;
+    /* Along each axis, the size at which space wraps around, or 0 for none. This member is read
+     * only if `struct_size` is set. */
+    double wrap[3];
 } sqecs_spatial_desc;
 
 typedef struct sqecs_neighbour {
@@ -713,7 +717,7 @@ typedef struct sqecs_overlap {
 } sqecs_overlap;
 
 /* A search calls its callback once, with all the results, or not at all if there are none. Changes
- * are deferred until the callback returns. */
+ * are deferred until the callback returns. A `parallel` callback may search too. */
 typedef sqecs_status (*sqecs_neighbours_fn)(sqecs_world *world, size_t count,
                                             const sqecs_neighbour *found, void *context);
 typedef sqecs_status (*sqecs_overlaps_fn)(sqecs_world *world, size_t count,
@@ -732,6 +736,23 @@ SQECS_API sqecs_status sqecs_within(sqecs_world *world, sqecs_component index, d
 /* Finds the `k` members nearest to `point`, sorted by distance, then by id. */
 SQECS_API sqecs_status sqecs_nearest(sqecs_world *world, sqecs_component index, size_t k,
                                      const double *point, sqecs_neighbours_fn visit, void *context);
+
+/* Finds the members whose bodies touch the ball of `radius` around `point`, nearest centre
+ * first. */
+SQECS_API sqecs_status sqecs_touching(sqecs_world *world, sqecs_component index, double radius,
+                                      const double *point, sqecs_neighbours_fn visit,
+                                      void *context);
+
+/* Finds the members whose centres are in the box from `low` up to `high`, edges included, sorted by
+ * id. Their `distance` is 0. */
+SQECS_API sqecs_status sqecs_in_box(sqecs_world *world, sqecs_component index, const double *low,
+                                    const double *high, sqecs_neighbours_fn visit, void *context);
+
+/* Finds the members whose bodies a ball of `radius` touches on its way from `from` to `to`,
+ * earliest first. `distance` is how far the ball has gone when it first touches the body. */
+SQECS_API sqecs_status sqecs_raycast(sqecs_world *world, sqecs_component index, double radius,
+                                     const double *from, const double *to,
+                                     sqecs_neighbours_fn visit, void *context);
 
 /* Finds the pairs of members that touch. If `other` is 0, each pair within `index` is reported
  * once, with `a < b`. Otherwise `a` is from `index` and `b` from `other`, so passing one index

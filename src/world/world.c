@@ -7,7 +7,7 @@ sqecs_status sqe_world_require_not_guest(sqecs_world *world)
     if (!world->is_guest)
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_BUSY,
-                      "a parallel callback may only write its arrays and read "
+                      "a parallel callback may only write its arrays, search, and read "
                       "single entities: make this call from a system or query without `parallel`");
 }
 

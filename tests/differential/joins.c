@@ -12,6 +12,29 @@ static const table_model relative_rows = {.kind = TABLE_CHANGES,
                                           .column_count = 2,
                                           .columns = {{.name = "parent", .class = COLUMN_ENTITY},
                                                       {.name = "depth", .class = COLUMN_INTEGER}}};
+static const table_model boxed_rows = {.kind = TABLE_CHANGES};
+
+static const table_model *put_search(generator *g)
+{
+    const char *index = one_of(g, "space|space|torus");
+    int kind = random_below(g, 10);
+    if (kind < 3)
+        put(g, "ecs_within('%s', %s", index, one_of(g, "1.5|4"));
+    else if (kind < 6)
+        put(g, "ecs_nearest('%s', %s", index, one_of(g, "1|3|60"));
+    else if (kind < 7)
+        put(g, "ecs_touching('%s', %s", index, one_of(g, "0|1.5"));
+    else if (kind < 9)
+        put(g, "ecs_raycast('%s', %s", index, one_of(g, "0|0.75"));
+    else
+        put(g, "ecs_in_box('%s'", index);
+    for (int coordinates = kind < 7 ? 2 : 4; coordinates > 0; coordinates--) {
+        put(g, ", ");
+        put_number(g, 0);
+    }
+    put(g, ")");
+    return kind < 9 ? &neighbour_rows : &boxed_rows;
+}
 
 /* Writes a call of a table function, whose arguments may use the tables already in scope. */
 static const table_model *put_table_function(generator *g)
@@ -33,15 +56,7 @@ static const table_model *put_table_function(generator *g)
         put(g, ")");
         return &relative_rows;
     }
-    put(g, "%s, ",
-        one_of(g, "ecs_within('space', 1.5|ecs_within('space', 4|ecs_nearest('space', "
-                  "3|ecs_nearest('space', 1|"
-                  "ecs_nearest('space', 60"));
-    put_number(g, 0);
-    put(g, ", ");
-    put_number(g, 0);
-    put(g, ")");
-    return &neighbour_rows;
+    return put_search(g);
 }
 
 /* Writes one item of a FROM clause. Returns NULL for a table function, which needs no join

@@ -1,7 +1,7 @@
 # Generated statements on both executors, with the processor's best kernels and the portable ones.
 
 DIFFERENTIAL_SOURCES := $(wildcard tests/differential/*.c) $(CORE_SOURCES) $(EXT_SOURCES)
-KERNEL_CHOICE := src/native/kernels/avx2.c src/spatial/within.c
+KERNEL_CHOICE := src/native/kernels/avx2.c src/spatial/order.c src/spatial/within.c
 $(eval $(call build_rule,portable,$$(CFLAGS) -DSQE_PORTABLE_KERNELS))
 $(call objects,static,$(wildcard tests/differential/*.c)): INCLUDES += -Itests
 

@@ -205,6 +205,7 @@ static void declare_tables(generator *g)
     add_table(g, TABLE_CHANGES,
               one_of(g, "ecs_added('c2')|ecs_changed('c2')|ecs_changed('c2')|ecs_removed('c2')"));
     put(g, "CREATE VIRTUAL TABLE space USING spatial(c0(p0, q0), c5);\n");
+    put(g, "CREATE VIRTUAL TABLE torus USING spatial(c0(p0, q0), c0(q0), c5, wrap=(7, 5.5));\n");
     table_model *pairs = add_table(g, TABLE_PAIRS, "ecs_overlaps('space')");
     add_column(pairs, &column_types[TYPE_ENTITY], "a");
     add_column(pairs, &column_types[TYPE_ENTITY], "b");

@@ -17,7 +17,7 @@ static const char seeds[] =
     "event(target ENTITY, amount UINT16 DEFAULT 1, flag BOOL DEFAULT TRUE)|"
     "template(position(x = 1, y = -0.5), main.frozen, item(label = 'a', data = NULL))|"
     "template(velocity(dx = 2), ember, health(hp = 9), aim(target = NULL))|"
-    "spatial(position(x, y), health(hp), frozen)|"
+    "spatial(position(x, y), health(hp), frozen, wrap=(96, 0.5))|"
     "spatial(item(i8, i16, u32), item(u16))|";
 
 static const char *const token_classes[] = {

@@ -5,6 +5,7 @@
 FIXTURE_SUITE(guest);
 
 static sqecs_entity parent, child;
+static sqecs_component places;
 
 static void expect_reads(sqecs_world *guest)
 {
@@ -97,19 +98,43 @@ static void expect_visits_and_history_refused(sqecs_world *guest)
     uint64_t hash = 0;
     const sqecs_blob *diff = NULL;
     sqecs_view *view = NULL;
-    const double point[3] = {0};
     ALL_BUSY(sqecs_query(guest, &(sqecs_query_desc){.callback = add_vectors}),
              sqecs_each_in_tree(guest, parent, list_entity, &list),
              sqecs_each_equal(guest, fx.target, "id", &parent, list_entity, &list),
              sqecs_each_event(guest, fx.hit, NULL, NULL),
              sqecs_each_change(guest, fx.health, SQECS_ADDED, list_entity, &list),
-             sqecs_within(guest, fx.position, 1, point, NULL, NULL),
-             sqecs_nearest(guest, fx.position, 1, point, NULL, NULL),
-             sqecs_overlaps(guest, fx.position, 0, NULL, NULL), sqecs_check(guest),
-             sqecs_hash(guest, &hash), sqecs_checkpoint(guest, "c"), sqecs_rewind(guest, "c"),
-             sqecs_forget(guest, "c"), sqecs_diff(guest, "c", &diff), sqecs_apply(guest, "", 0),
-             sqecs_copy(guest, fx.world, child, NULL), sqecs_copy(fx.world, guest, child, NULL),
-             sqecs_view_open(guest, NULL, &view));
+             sqecs_check(guest), sqecs_hash(guest, &hash), sqecs_checkpoint(guest, "c"),
+             sqecs_rewind(guest, "c"), sqecs_forget(guest, "c"), sqecs_diff(guest, "c", &diff),
+             sqecs_apply(guest, "", 0), sqecs_copy(guest, fx.world, child, NULL),
+             sqecs_copy(fx.world, guest, child, NULL), sqecs_view_open(guest, NULL, &view));
+}
+
+static sqecs_status count_found(sqecs_world *guest, size_t count, const sqecs_neighbour *found,
+                                void *total)
+{
+    cr_assert(guest != fx.world && found->entity == child);
+    *(size_t *)total += count;
+    return SQECS_OK;
+}
+
+static sqecs_status refuse_pairs(sqecs_world *guest, size_t count, const sqecs_overlap *found,
+                                 void *context)
+{
+    (void)guest, (void)count, (void)found, (void)context;
+    return SQECS_FAILED;
+}
+
+static void expect_searches(sqecs_world *guest)
+{
+    const double near[] = {4, 0}, far[] = {6, 0};
+    size_t total = 0;
+    MUST(sqecs_within(guest, places, 1, near, count_found, &total));
+    MUST(sqecs_nearest(guest, places, 1, near, count_found, &total));
+    MUST(sqecs_touching(guest, places, 1, near, count_found, &total));
+    MUST(sqecs_in_box(guest, places, near, far, count_found, &total));
+    MUST(sqecs_raycast(guest, places, 0, near, far, count_found, &total));
+    MUST(sqecs_overlaps(guest, places, 0, refuse_pairs, NULL));
+    cr_assert_eq(total, 5);
 }
 
 static sqecs_status make_every_call(sqecs_batch *batch, size_t count, void *const *columns,
@@ -121,6 +146,7 @@ static sqecs_status make_every_call(sqecs_batch *batch, size_t count, void *cons
     sqecs_world *guest = sqecs_batch_world(batch);
     cr_assert_neq(guest, fx.world);
     expect_reads(guest);
+    expect_searches(guest);
     expect_no_answers(guest);
     expect_definitions_refused(guest);
     expect_changes_refused(guest);
@@ -134,6 +160,8 @@ Test(guest, every_call_reads_the_shared_parts_or_is_refused)
     child = spawn_placed(5);
     MUST(sqecs_set_parent(fx.world, child, parent));
     MUST(sqecs_set_name(fx.world, child, "child"));
+    sqecs_spatial_desc index = {.name = "places", .position = fx.position, .axes = {"x", "y"}};
+    MUST(sqecs_spatial_define(fx.world, &index, &places));
     MUST(sqecs_config_set(fx.world, SQECS_SEED, 7));
     MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, 1 << 30));
     sqecs_system_desc visitor = {.name = "visitor",

@@ -47,7 +47,7 @@ static bool index_is_prepared(const sqe_execution *execution,
     if (function->index)
         return !sqe_index_lags(function->component, function->index);
     return (execution->prepared & sqe_bit(function->number)) &&
-           !sqe_spatial_needs_rebuild(function->component);
+           !sqe_spatial_needs_rebuild(function->component, function->search);
 }
 
 bool sqe_worker_prepare_index(sqe_worker *worker, const sqe_table_function_call *function)
@@ -66,8 +66,9 @@ bool sqe_worker_prepare_index(sqe_worker *worker, const sqe_table_function_call 
     if (uses_key_order(function))
         return sqe_execution_check(execution, sqe_key_order_catch_up(world, function->component));
     return sqe_execution_check(
-        execution, function->index ? sqe_index_catch_up(world, function->component, function->index)
-                                   : sqe_spatial_prepare(world, function->component));
+        execution, function->index
+                       ? sqe_index_catch_up(world, function->component, function->index)
+                       : sqe_spatial_prepare(world, function->component, function->search));
 }
 
 /* All passes use the same frames, so the collectors that the prelude reads are filled before it

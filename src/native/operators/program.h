@@ -12,6 +12,7 @@
 
 #include "native/kernels/fields.h"
 #include "schedule/schedule.h"
+#include "spatial/spatial.h"
 #include "world/grid.h"
 
 /* A fixed array. */
@@ -208,7 +209,7 @@ typedef struct sqe_table_function_call {
     sqe_index *index;
     uint32_t number; /* unique within the plan, and below 64 */
     sqecs_change change;
-    bool by_count;        /* the search is limited by a count, as in ecs_nearest, not by a radius */
+    sqe_search_kind search;
     bool is_host_defined; /* the call is to the host's own generate_series */
     size_t arguments;     /* the number of arguments that are values rather than names */
 } sqe_table_function_call;

@@ -76,8 +76,12 @@ static void plan_table_function_source(sqe_compiler *compiler, const sqe_relatio
                       .subject = sqe_compiler_keep_copy(compiler, function, sizeof *function)},
         .in = {SQE_REF_NULL, SQE_REF_FALSE, SQE_REF_FALSE, SQE_REF_FALSE},
         .label = label_of_function(compiler, relation)};
-    for (size_t i = 0; i < function->arguments; i++)
-        node.in[i] = args[i].number;
+    for (size_t i = 0; i < function->arguments; i++) {
+        if (i < SQE_MAX_INPUTS)
+            node.in[i] = args[i].number;
+        else
+            SQE_APPEND(compiler, &node.operands, args[i].number);
+    }
     sqe_ref rows = sqe_pipeline_join(compiler, pipeline, node);
     compiler->plan->reads_derived = true;
     compiler->plan->trusts_references |=
