@@ -184,6 +184,8 @@ typedef struct sqecs_api {
     sqecs_status (*raycast)(sqecs_world *world, sqecs_component index, double radius,
                             const double *from, const double *to, sqecs_neighbours_fn visit,
                             void *context);
+    sqecs_status (*spatial_define_wrapped)(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                           const double *wrap, sqecs_component *index);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

@@ -88,14 +88,18 @@ static sqecs_status parse_wrap_size(sqe_arguments *arguments, double *size)
     return status;
 }
 
-static sqecs_status parse_wrap_sizes(sqe_arguments *arguments, sqecs_spatial_desc *desc)
+typedef struct wrap_option {
+    bool is_given;
+    double sizes[SQE_MAX_AXES];
+} wrap_option;
+
+static sqecs_status parse_wrap_sizes(sqe_arguments *arguments, size_t axes, double *sizes)
 {
     if (!sqe_lexer_accept(&arguments->lexer, "("))
         return sqe_arguments_unexpected(arguments, "a size for each axis, " WRAP_EXAMPLE);
-    size_t axes = desc->axes[2] ? 3 : 2;
     size_t count = 0;
     do {
-        SQE_TRY(parse_wrap_size(arguments, &desc->wrap[SQE_MIN(count, axes - 1)]));
+        SQE_TRY(parse_wrap_size(arguments, &sizes[SQE_MIN(count, axes - 1)]));
         count++;
     } while (sqe_lexer_accept(&arguments->lexer, ","));
     SQE_TRY(sqe_arguments_expect(arguments, ")"));
@@ -106,8 +110,7 @@ static sqecs_status parse_wrap_sizes(sqe_arguments *arguments, sqecs_spatial_des
                       axes, count);
 }
 
-static sqecs_status parse_spatial_option(sqe_arguments *arguments, sqecs_spatial_desc *desc,
-                                         bool *has_wrap)
+static sqecs_status parse_spatial_option(sqe_arguments *arguments, size_t axes, wrap_option *wrap)
 {
     const char *name = "";
     SQE_TRY(sqe_arguments_name(arguments, "the name of an option", &name));
@@ -116,9 +119,9 @@ static sqecs_status parse_spatial_option(sqe_arguments *arguments, sqecs_spatial
     sqecs_status status =
         !sqe_name_equals(name, "wrap")
             ? SQE_REFUSE(world, SQECS_INVALID, "a spatial index has only wrap, " WRAP_EXAMPLE)
-        : *has_wrap ? SQE_REFUSE(world, SQECS_INVALID, "it is given twice")
-                    : parse_wrap_sizes(arguments, desc);
-    *has_wrap = true;
+        : wrap->is_given ? SQE_REFUSE(world, SQECS_INVALID, "it is given twice")
+                         : parse_wrap_sizes(arguments, axes, wrap->sizes);
+    wrap->is_given = true;
     return status == SQECS_OK ? sqe_arguments_next(arguments)
                               : SQE_EXPLAIN(world, status, "option %s", name);
 }
@@ -131,15 +134,16 @@ sqecs_status sqe_spatial_parse(sqe_arguments *arguments, const char *name, sqecs
     sqecs_world *world = arguments->world;
     sqecs_spatial_desc desc = {.name = name};
     required_handles required = {0};
-    bool has_wrap = false;
+    wrap_option wrap = {0};
     sqecs_status status = parse_spatial_position(arguments, &desc);
     while (status == SQECS_OK && !sqe_arguments_ended(arguments))
-        status = is_at_spatial_option(arguments) ? parse_spatial_option(arguments, &desc, &has_wrap)
-                                                 : parse_spatial_part(arguments, &desc, &required);
+        status = is_at_spatial_option(arguments)
+                     ? parse_spatial_option(arguments, desc.axes[2] ? 3 : 2, &wrap)
+                     : parse_spatial_part(arguments, &desc, &required);
     desc.required = required.items;
     desc.required_count = required.count;
     if (status == SQECS_OK)
-        status = sqe_spatial_create(world, &desc, component);
+        status = sqe_spatial_create(world, &desc, wrap.sizes, component);
     sqe_free(&world->memory, required.items);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "api/freestanding.h"
 
-#include "query/lookups.h"
+#include "query/guest.h"
 #include "world/catalog.h"
 #include "world/defer.h"
 #include "world/host.h"

@@ -1,6 +1,6 @@
 /* The public calls on grids. */
 #include "api/freestanding.h"
-#include "query/lookups.h"
+#include "query/guest.h"
 #include "world/catalog.h"
 #include "world/defer.h"
 #include "world/grid.h"

@@ -24,11 +24,17 @@ static sqecs_status bind_spatial(sqecs_world *world, const sqe_component *existi
 sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
                                   sqecs_component *index)
 {
+    return sqecs_spatial_define_wrapped(world, desc, NULL, index);
+}
+
+sqecs_status sqecs_spatial_define_wrapped(sqecs_world *world, const sqecs_spatial_desc *desc,
+                                          const double *wrap, sqecs_component *index)
+{
     SQE_TRY(sqe_world_require_not_guest(world));
     sqecs_spatial_desc whole;
     SQE_READ_DESCRIPTOR(sqecs_spatial_desc, required_count, &whole, desc);
     sqe_component *made = NULL;
-    SQE_TRY(sqe_spatial_create(world, &whole, &made));
+    SQE_TRY(sqe_spatial_create(world, &whole, wrap, &made));
     const sqe_component *existing = sqe_catalog_find(world, whole.name);
     if (!existing)
         return sqe_catalog_publish(world, made, index);

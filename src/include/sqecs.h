@@ -701,9 +701,6 @@ typedef struct sqecs_spatial_desc {
     const char *radius;   /* the field of `body` that holds the radius */
     const sqecs_component *required;
     size_t required_count;
-    /* Along each axis, the size at which space wraps around, or 0 for none. This member is read
-     * only if `struct_size` is set. */
-    double wrap[3];
 } sqecs_spatial_desc;
 
 typedef struct sqecs_neighbour {
@@ -727,6 +724,12 @@ typedef sqecs_status (*sqecs_overlaps_fn)(sqecs_world *world, size_t count,
  * its definition differs. */
 SQECS_API sqecs_status sqecs_spatial_define(sqecs_world *world, const sqecs_spatial_desc *desc,
                                             sqecs_component *index);
+
+/* Like sqecs_spatial_define, but space is a torus. `wrap` has a number for each axis: the size at
+ * which it wraps around, or 0 to leave it flat. */
+SQECS_API sqecs_status sqecs_spatial_define_wrapped(sqecs_world *world,
+                                                    const sqecs_spatial_desc *desc,
+                                                    const double *wrap, sqecs_component *index);
 
 /* Finds the members whose centres are at most `radius` from `point`, nearest first. `point` has one
  * coordinate for each axis of the index. */

@@ -16,6 +16,11 @@ static sqecs_status check_access(sqecs_world *world, const sqe_component *compon
     if (component->kind == SQECS_KIND_SPATIAL && access != SQECS_READ)
         return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which a term can only read",
                           component->name);
+    if (sqe_component_is_freestanding(component) && access != SQECS_READ)
+        return SQE_REFUSE(
+            world, SQECS_INVALID,
+            "%s is a %s, which a term can only read; write it with the sqecs_%s_ calls",
+            component->name, sqe_kind_name(component->kind), sqe_kind_name(component->kind));
     if (component->builtin)
         return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which cannot be a term",
                           component->name);
@@ -68,7 +73,7 @@ static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_t
     else if (term.access <= SQECS_REQUIRE && sqe_component_is_keyed(component))
         query->required[query->required_count++] = &component->rows;
     if (term.access == SQECS_EXCLUDE || term.access == SQECS_REQUIRE ||
-        component->kind == SQECS_KIND_EVENT)
+        component->kind == SQECS_KIND_EVENT || sqe_component_is_freestanding(component))
         return SQECS_OK;
     return add_query_column(world, query, component, term.access);
 }

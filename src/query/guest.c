@@ -5,7 +5,6 @@
 #include "world/counters.h"
 #include "world/entity.h"
 #include "world/host.h"
-#include "world/rows.h"
 #include "world/running.h"
 #include "world/settings.h"
 
@@ -40,16 +39,14 @@ sqecs_world *sqe_guest_world(sqe_guest *guest, sqecs_world *world, const sqe_run
     return &guest->world;
 }
 
-const void *sqe_guest_get(const sqecs_world *world, sqecs_entity entity, sqecs_component handle)
+sqe_component *sqe_guest_listed(const sqecs_world *world, sqecs_component handle)
 {
     sqe_guest *guest = (sqe_guest *)world;
     const sqe_query *query = guest->query;
-    for (uint32_t i = 0; i < query->term_count; i++) {
-        const sqe_component *component = query->components[i];
-        if (component->handle == handle && !sqe_query_writes(query, component))
-            return component->kind == SQECS_KIND_EVENT ? NULL
-                                                       : sqe_row_get(world, component, entity);
-    }
+    for (uint32_t i = 0; i < query->term_count; i++)
+        if (query->components[i]->handle == handle &&
+            !sqe_query_writes(query, query->components[i]))
+            return query->components[i];
     guest->had_forbidden_get = true;
     return NULL;
 }
@@ -62,9 +59,10 @@ sqecs_status sqe_guest_require_searchable(sqecs_world *world, const sqe_componen
 sqecs_status sqe_guest_status(const sqe_guest *guest, sqecs_status status, sqe_error *error)
 {
     if (guest->had_forbidden_get)
-        return SQE_FAIL(error, SQECS_BUSY,
-                        "in a parallel callback, sqecs_get reaches only the tables that the terms "
-                        "list and don't write: SQECS_OPTIONAL lists one without requiring it");
+        return SQE_FAIL(
+            error, SQECS_BUSY,
+            "in a parallel callback, sqecs_get and its like reach only the tables that the terms "
+            "list and don't write: SQECS_OPTIONAL lists one without requiring it");
     uint32_t serial = error->serial;
     if (status != SQECS_OK && guest->initialised && guest->world.error.serial)
         sqe_error_set(error, "%s", guest->world.error.message);

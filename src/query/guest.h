@@ -22,8 +22,9 @@ typedef struct sqe_guest {
 /* Returns the guest's world, initialising it on first use. `running` is the callback's system. */
 sqecs_world *sqe_guest_world(sqe_guest *guest, sqecs_world *world, const sqe_running *running);
 
-/* Implements sqecs_get for a guest's world. */
-const void *sqe_guest_get(const sqecs_world *world, sqecs_entity entity, sqecs_component handle);
+/* Returns the table if the guest's query lists it and doesn't write it. Otherwise returns NULL, and
+ * makes the query fail. */
+sqe_component *sqe_guest_listed(const sqecs_world *world, sqecs_component handle);
 
 /* Returns the world that `world` is a guest of, or else `world` itself. */
 static inline sqecs_world *sqe_real_world(sqecs_world *world)

@@ -2,9 +2,25 @@
 
 #include "query/query.h"
 #include "world/catalog.h"
+#include "world/index.h"
+#include "world/primary_key.h"
+
+/* The threads of a parallel query may not bring a relation's indexes up to date themselves. */
+static sqecs_status catch_up_relations(sqecs_world *world, const sqe_query *query)
+{
+    for (uint32_t term = 0; query->parallel && term < query->term_count; term++) {
+        sqe_component *table = query->components[term];
+        for (uint32_t i = 0; sqe_is_relation(table) && i < table->index_count; i++)
+            SQE_TRY(sqe_index_catch_up(world, table, &table->indexes[i]));
+        if (table->key)
+            SQE_TRY(sqe_key_order_catch_up(world, table));
+    }
+    return SQECS_OK;
+}
 
 sqecs_status sqe_query_begin_searches(sqecs_world *world, const sqe_query *query)
 {
+    SQE_TRY(catch_up_relations(world, query));
     for (sqe_term_set set = query->indexes; set; set &= set - 1)
         SQE_TRY(sqe_spatial_catch_up(world, query->components[sqe_lowest_bit(set)]));
     for (sqe_term_set set = query->indexes; set; set &= set - 1)

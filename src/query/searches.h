@@ -1,10 +1,11 @@
-/* What a query must do so that its callback can search spatial indexes. */
+/* What a query must do so that its callback can search spatial indexes and relations. */
 #ifndef SQE_SEARCHES_H
 #define SQE_SEARCHES_H
 
 #include "query/query.h"
 
-/* Freezes the indexes that the terms list. Call it before any of the query's pages is opened. */
+/* Freezes the spatial indexes that the terms list, and prepares the relations. Call it before any
+ * of the query's pages is opened. */
 sqecs_status sqe_query_begin_searches(sqecs_world *world, const sqe_query *query);
 
 /* Thaws those indexes, and any that parallel callbacks have searched. No parallel callback may be

@@ -68,22 +68,20 @@ static sqecs_status define_periods(sqecs_world *world, const double *sizes,
                                    sqe_spatial_definition *definition)
 {
     for (uint32_t axis = 0; axis < SQE_MAX_AXES; axis++) {
-        if (axis >= definition->dimensions && sizes[axis] != 0)
-            return SQE_REFUSE(world, SQECS_INVALID, "wrap has 3 sizes, but there are 2 axes");
-        if (!(sizes[axis] >= 0 && sizes[axis] < INFINITY))
+        double size = sizes && axis < definition->dimensions ? sizes[axis] : 0;
+        if (!(size >= 0 && size < INFINITY))
             return SQE_REFUSE(world, SQECS_INVALID,
                               "wrap gives %s the size %s, but a size is finite and above 0, or 0 "
                               "for an axis that doesn't wrap",
-                              definition->axes[axis]->name,
-                              sqe_numeral_of_double(sizes[axis]).text);
-        definition->periods[axis] = sizes[axis] > 0 ? sizes[axis] : INFINITY;
-        definition->wraps |= sizes[axis] > 0;
+                              definition->axes[axis]->name, sqe_numeral_of_double(size).text);
+        definition->periods[axis] = size > 0 ? size : INFINITY;
+        definition->wraps |= size > 0;
     }
     return SQECS_OK;
 }
 
 static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc *desc,
-                                   sqe_component *index)
+                                   const double *wrap, sqe_component *index)
 {
     sqe_spatial *spatial = sqe_alloc_zeroed(&world->memory, 1, sizeof *spatial);
     if (!spatial)
@@ -96,7 +94,7 @@ static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc 
     sqe_spatial_definition *definition = &spatial->definition;
     SQE_TRY(add_spatial_part(world, index, desc->position, &definition->position));
     SQE_TRY(define_axes(world, desc, definition));
-    SQE_TRY(define_periods(world, desc->wrap, definition));
+    SQE_TRY(define_periods(world, wrap, definition));
     if (!desc->body != !desc->radius)
         return SQE_REFUSE(world, SQECS_INVALID, "give both a body and its radius, or neither");
     if (desc->body) {
@@ -114,12 +112,12 @@ static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc 
 }
 
 sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
-                                sqe_component **index)
+                                const double *wrap, sqe_component **index)
 {
     sqe_component *made = NULL;
     SQE_TRY(sqe_component_create(
         world, &(sqecs_component_desc){.name = desc->name, .kind = SQECS_KIND_SPATIAL}, &made));
-    sqecs_status status = define_spatial(world, desc, made);
+    sqecs_status status = define_spatial(world, desc, wrap, made);
     if (status != SQECS_OK) {
         sqe_component_release(world, made);
         return SQE_EXPLAIN(world, status, "%s", desc->name);

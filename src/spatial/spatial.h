@@ -97,9 +97,10 @@ typedef struct sqe_ball_matches {
     uint8_t balls[SQE_MAX_MATCHES];
 } sqe_ball_matches;
 
-/* Creates an index, without adding it to the catalog. `desc` has all of this release's members. */
+/* Creates an index, without adding it to the catalog. `desc` has all of this release's members.
+ * `wrap` has a size for each axis, or is NULL. */
 sqecs_status sqe_spatial_create(sqecs_world *world, const sqecs_spatial_desc *desc,
-                                sqe_component **index);
+                                const double *wrap, sqe_component **index);
 
 const sqe_spatial_definition *sqe_spatial_definition_of(const sqe_component *index);
 

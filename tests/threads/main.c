@@ -14,6 +14,7 @@ static const struct {
     NAMED(two_worlds_on_two_threads_share_nothing),
     NAMED(a_view_is_read_while_the_world_goes_on),
     NAMED(parallel_searches_reach_one_hash_on_any_threads),
+    NAMED(parallel_lookups_reach_one_hash_on_any_threads),
     NAMED(sql_systems_reach_one_hash_on_any_threads),
     NAMED(two_connections_on_two_threads_share_nothing),
 };

@@ -114,8 +114,8 @@ static bool define_tables(flock *game)
         sizeof index, "flat", game->place, {"x", "y"}, .body = game->place, .radius = "radius"};
     DEMAND(sqecs_spatial_define(game->world, &index, &game->flat) == SQECS_OK);
     index.name = "torus";
-    index.wrap[0] = index.wrap[1] = WIDTH;
-    DEMAND(sqecs_spatial_define(game->world, &index, &game->torus) == SQECS_OK);
+    DEMAND(sqecs_spatial_define_wrapped(game->world, &index, (double[]){WIDTH, WIDTH},
+                                        &game->torus) == SQECS_OK);
     return true;
 }
 

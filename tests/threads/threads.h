@@ -19,6 +19,7 @@ bool the_pool_runs_two_callbacks_at_once(void);
 bool two_worlds_on_two_threads_share_nothing(void);
 bool a_view_is_read_while_the_world_goes_on(void);
 bool parallel_searches_reach_one_hash_on_any_threads(void);
+bool parallel_lookups_reach_one_hash_on_any_threads(void);
 bool sql_systems_reach_one_hash_on_any_threads(void);
 bool two_connections_on_two_threads_share_nothing(void);
 

@@ -5,7 +5,11 @@
 FIXTURE_SUITE(guest);
 
 static sqecs_entity parent, child;
-static sqecs_component places;
+static sqecs_component places, prices, heights;
+
+typedef struct price {
+    int32_t item, gold;
+} price;
 
 static void expect_reads(sqecs_world *guest)
 {
@@ -63,6 +67,9 @@ static void expect_definitions_refused(sqecs_world *guest)
              sqecs_template_define(guest, &(sqecs_template_desc){.name = "new"}, NULL),
              sqecs_template_part_at(guest, fx.mover, 0, &(sqecs_template_part){0}),
              sqecs_spatial_define(guest, &(sqecs_spatial_desc){.name = "new"}, NULL),
+             sqecs_spatial_define_wrapped(guest, &(sqecs_spatial_desc){.name = "new"}, NULL, NULL),
+             sqecs_relation_define(guest, &(sqecs_relation_desc){.name = "new"}, NULL),
+             sqecs_grid_define(guest, &(sqecs_grid_desc){.name = "new"}, NULL),
              sqecs_observe(guest, &observer), sqecs_unobserve(guest, &observer),
              sqecs_system_define(guest, &system), sqecs_system_update(guest, &system),
              sqecs_system_describe(guest, "visitor", &system),
@@ -137,6 +144,55 @@ static void expect_searches(sqecs_world *guest)
     cr_assert_eq(total, 5);
 }
 
+static sqecs_status add_up_gold(sqecs_world *guest, const void *row, void *total)
+{
+    cr_assert_neq(guest, fx.world);
+    *(int32_t *)total += ((const price *)row)->gold;
+    return SQECS_OK;
+}
+
+static void expect_lookups(sqecs_world *guest)
+{
+    int32_t total = 0;
+    price cells[2];
+    sqecs_relation_desc relation = {0};
+    sqecs_grid_desc grid = {0};
+    cr_assert_eq(((const price *)sqecs_relation_get(guest, prices, &(price){.item = 3}))->gold, 30);
+    MUST(sqecs_relation_each(guest, prices, NULL, NULL, add_up_gold, &total));
+    cr_assert_eq(total, 30);
+    cr_assert_eq(((const price *)sqecs_grid_get(guest, heights, 1, 0, 0))->gold, 9);
+    MUST(sqecs_grid_read(guest, heights, NULL, cells));
+    cr_assert(cells[0].gold == 0 && cells[1].gold == 9);
+    MUST(sqecs_relation_describe(guest, prices, &relation));
+    MUST(sqecs_grid_describe(guest, heights, &grid));
+    cr_assert(strcmp(relation.key[0], "item") == 0 && grid.axes[0].size == 2);
+    ALL_BUSY(sqecs_relation_insert(guest, prices, cells),
+             sqecs_relation_append(guest, prices, cells, NULL),
+             sqecs_relation_set(guest, prices, cells), sqecs_relation_remove(guest, prices, cells),
+             sqecs_grid_set(guest, heights, 0, 0, 0, NULL),
+             sqecs_grid_write(guest, heights, NULL, cells), sqecs_clear(guest, prices));
+}
+
+static void define_prices_and_heights(void)
+{
+    static const sqecs_field fields[] = {SQECS_FIELD(price, item, SQECS_INT32),
+                                         SQECS_FIELD(price, gold, SQECS_INT32)};
+    sqecs_relation_desc relation = {.name = "prices",
+                                    .size = sizeof(price),
+                                    .fields = fields,
+                                    .field_count = 2,
+                                    .key = {"item"}};
+    sqecs_grid_desc grid = {.name = "heights",
+                            .size = sizeof(price),
+                            .fields = fields,
+                            .field_count = 2,
+                            .axes = {{"x", 2}}};
+    MUST(sqecs_relation_define(fx.world, &relation, &prices));
+    MUST(sqecs_grid_define(fx.world, &grid, &heights));
+    MUST(sqecs_relation_insert(fx.world, prices, &(price){3, 30}));
+    MUST(sqecs_grid_set(fx.world, heights, 1, 0, 0, &(price){0, 9}));
+}
+
 static sqecs_status make_every_call(sqecs_batch *batch, size_t count, void *const *columns,
                                     void *context)
 {
@@ -147,6 +203,7 @@ static sqecs_status make_every_call(sqecs_batch *batch, size_t count, void *cons
     cr_assert_neq(guest, fx.world);
     expect_reads(guest);
     expect_searches(guest);
+    expect_lookups(guest);
     expect_no_answers(guest);
     expect_definitions_refused(guest);
     expect_changes_refused(guest);
@@ -162,13 +219,43 @@ Test(guest, every_call_reads_the_shared_parts_or_is_refused)
     MUST(sqecs_set_name(fx.world, child, "child"));
     sqecs_spatial_desc index = {.name = "places", .position = fx.position, .axes = {"x", "y"}};
     MUST(sqecs_spatial_define(fx.world, &index, &places));
+    define_prices_and_heights();
     MUST(sqecs_config_set(fx.world, SQECS_SEED, 7));
     MUST(sqecs_config_set(fx.world, SQECS_MAX_BYTES, 1 << 30));
-    sqecs_system_desc visitor = {.name = "visitor",
-                                 .terms = {{fx.position, SQECS_READ}},
-                                 .callback = make_every_call,
-                                 .parallel = true};
+    sqecs_system_desc visitor = {
+        .name = "visitor",
+        .terms = {{fx.position, SQECS_READ}, {prices, SQECS_READ}, {heights, SQECS_READ}},
+        .callback = make_every_call,
+        .parallel = true};
     MUST(sqecs_system_define(fx.world, &visitor));
     REFUSED(sqecs_tick(fx.world, 1, 1), SQECS_FAILED, "system visitor: every call was made");
     cr_assert(x_of(child) == 5 && sqecs_world_entities(fx.world) == 2);
+}
+
+static sqecs_status read_a_height(sqecs_batch *batch, size_t count, void *const *columns,
+                                  void *cell)
+{
+    (void)count;
+    cr_assert_null(columns[1]);
+    *(const void **)cell = sqecs_grid_get(sqecs_batch_world(batch), heights, 1, 0, 0);
+    return SQECS_OK;
+}
+
+Test(guest, relations_and_grids_must_be_listed_and_only_read)
+{
+    spawn_placed(5);
+    define_prices_and_heights();
+    const void *cell = &cell;
+    sqecs_query_desc query = {.terms = {{fx.position, SQECS_READ}, {prices, SQECS_READ}},
+                              .callback = read_a_height,
+                              .context = (void *)&cell,
+                              .parallel = true};
+    REFUSED(sqecs_query(fx.world, &query), SQECS_BUSY, "only the tables that the terms list");
+    cr_assert_null(cell);
+    query.terms[1] = (sqecs_term){heights, SQECS_WRITE};
+    REFUSED(sqecs_query(fx.world, &query), SQECS_INVALID,
+            "heights is a grid, which a term can only read");
+    query.terms[1].access = SQECS_READ;
+    MUST(sqecs_query(fx.world, &query));
+    cr_assert_eq(((const price *)cell)->gold, 9);
 }

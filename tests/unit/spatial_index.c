@@ -10,10 +10,16 @@ TestSuite(spatial_index, .timeout = 120);
 
 #define SUCCEEDS(world, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message(world))
 
+static void assert_wrapped_refused(scene *s, sqecs_spatial_desc desc, const double *wrap,
+                                   const char *words)
+{
+    cr_assert(sqecs_spatial_define_wrapped(s->world, &desc, wrap, NULL) != SQECS_OK, "%s", words);
+    cr_assert(strstr(sqecs_message(s->world), words), "%s", sqecs_message(s->world));
+}
+
 static void assert_refused(scene *s, sqecs_spatial_desc desc, const char *words)
 {
-    cr_assert(sqecs_spatial_define(s->world, &desc, NULL) != SQECS_OK, "%s", words);
-    cr_assert(strstr(sqecs_message(s->world), words), "%s", sqecs_message(s->world));
+    assert_wrapped_refused(s, desc, NULL, words);
 }
 
 Test(spatial_index, bad_definitions_are_refused_with_the_cause)
@@ -35,12 +41,7 @@ Test(spatial_index, bad_definitions_are_refused_with_the_cause)
     assert_refused(s, bad, "NULL");
     bad.required = &s->bodies;
     assert_refused(s, bad, "bodies is of the kind spatial");
-    bad = good;
-    bad.struct_size = sizeof bad;
-    bad.wrap[2] = 1;
-    assert_refused(s, bad, "wrap has 3 sizes, but there are 2 axes");
-    bad.wrap[1] = NAN;
-    assert_refused(s, bad, "wrap gives y the size NaN");
+    assert_wrapped_refused(s, good, (double[]){1, NAN}, "wrap gives y the size NaN");
     bad = good;
     bad.position = 0;
     assert_refused(s, bad, "handle");
@@ -66,11 +67,8 @@ Test(spatial_index, an_equal_definition_binds_and_parts_outlive_the_index)
     sqecs_component bound = 0;
     SUCCEEDS(s->world, sqecs_spatial_define(s->world, &same, &bound));
     cr_assert_eq(bound, s->bodies);
-    /* A descriptor of release 0.1 ends before `wrap`. */
-    same.wrap[0] = 10;
-    SUCCEEDS(s->world, sqecs_spatial_define(s->world, &same, NULL));
-    same.struct_size = sizeof same;
-    assert_refused(s, same, "another wrap");
+    SUCCEEDS(s->world, sqecs_spatial_define_wrapped(s->world, &same, (double[]){0, 0}, NULL));
+    assert_wrapped_refused(s, same, (double[]){10, 0}, "another wrap");
     scene_spawn(s, 100);
     cr_assert_eq(sqecs_component_rows(s->world, bound), sqecs_component_rows(s->world, s->body));
     cr_assert_eq(sqecs_component_drop(s->world, s->body), SQECS_BUSY);
@@ -191,7 +189,8 @@ static size_t leaves_over_centres(const sqe_forest *forest)
     for (size_t n = 0; n < forest->nodes.count; n++) {
         const sqe_node *node = &forest->nodes.items[n];
         for (size_t b = 0; sqe_node_is_leaf(node) && b < forest->bodies.count; b++)
-            count += sqe_squared_distance_to_box(forest->bodies.items[b].at, &node->box, SQE_FLAT_3D) == 0;
+            count += sqe_squared_distance_to_box(forest->bodies.items[b].at, &node->box,
+                                                 SQE_FLAT_3D) == 0;
     }
     return count;
 }

@@ -31,17 +31,16 @@ static scene *create_scene(scene_shape shape, int dimensions, uint64_t seed, con
 
     sqecs_spatial_desc bodies = {
         .name = "bodies", .position = s->position, .axes = {"x", "y", dimensions > 2 ? "z" : NULL}};
-    bodies.struct_size = sizeof bodies;
     for (int axis = 0; axis < dimensions; axis++)
-        bodies.wrap[axis] = s->wrap[axis] = wrap[axis];
+        s->wrap[axis] = wrap[axis];
     sqecs_spatial_desc points = bodies;
     bodies.body = s->body;
     bodies.radius = "radius";
     points.name = "marked_points";
     points.required = &s->marked;
     points.required_count = 1;
-    SUCCEEDS(s, sqecs_spatial_define(s->world, &bodies, &s->bodies));
-    SUCCEEDS(s, sqecs_spatial_define(s->world, &points, &s->marked_points));
+    SUCCEEDS(s, sqecs_spatial_define_wrapped(s->world, &bodies, wrap, &s->bodies));
+    SUCCEEDS(s, sqecs_spatial_define_wrapped(s->world, &points, wrap, &s->marked_points));
     return s;
 }
 
