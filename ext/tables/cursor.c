@@ -67,6 +67,11 @@ static bool has_all_parts(const sqe_component *component, uint32_t index)
     return true;
 }
 
+static const sqe_primary_key *key_of_cursor(const sqe_sql_cursor *cursor)
+{
+    return cursor->table->component ? cursor->table->component->key : NULL;
+}
+
 /* Moves the cursor to the row at `index`. Returns false if the statement must not see that row. */
 static bool move_to_row(sqe_sql_cursor *cursor, uint32_t index)
 {
@@ -79,6 +84,8 @@ static bool move_to_row(sqe_sql_cursor *cursor, uint32_t index)
              !has_all_parts(table->component, index)))
             return false;
         cursor->entity = sqe_entity_at(world, index);
+    } else if (key_of_cursor(cursor)) {
+        cursor->rowid = sqe_sql_table_rowid(table, index);
     }
     cursor->index = index;
     return true;
@@ -121,11 +128,6 @@ static void scan_from(sqe_sql_cursor *cursor, uint64_t index)
         index = sqe_table_next_page(cursor->table->rows, number + 1);
     }
     cursor->index = SQE_NO_INDEX;
-}
-
-static const sqe_primary_key *key_of_cursor(const sqe_sql_cursor *cursor)
-{
-    return cursor->table->component ? cursor->table->component->key : NULL;
 }
 
 static bool reads_grid(const sqe_sql_cursor *cursor)
@@ -385,7 +387,8 @@ int sqe_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int n
 int sqe_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
-    *rowid = cursor->table->keyed ? (sqlite3_int64)cursor->entity
-                                  : sqe_sql_table_rowid(cursor->table, (uint32_t)cursor->index);
+    *rowid = cursor->table->keyed    ? (sqlite3_int64)cursor->entity
+             : key_of_cursor(cursor) ? cursor->rowid
+                                     : sqe_sql_table_rowid(cursor->table, (uint32_t)cursor->index);
     return SQLITE_OK;
 }

@@ -24,10 +24,14 @@ typedef struct sqe_sql_cursor {
     uint64_t rows_scanned, rows_visited; /* the cost of this search so far */
 
     /* A scan of a relation that has a key takes the rows of `order` from position `next_ordered` up
-     * to `end_ordered`. The cursor holds that list. */
+     * to `end_ordered`. The cursor holds that list, so a row that takes the index of a removed one
+     * is met in that one's place. */
     sqe_key_order *order;
     size_t next_ordered, end_ordered;
     bool backwards;
+    /* The current row's rowid, if the relation has a key. The statement may remove the row before
+     * it asks, and an integer key could then no longer be read. */
+    int64_t rowid;
 
     /* A scan of a grid is within a stretch of consecutive cells that ends at `end_of_cells`. */
     uint64_t end_of_cells;

@@ -75,6 +75,7 @@ void sqe_ordered_scan_next(sqe_sql_cursor *cursor)
         cursor->rows_visited++;
         if (row && sqe_filters_keep_row(&cursor->filters, row)) {
             cursor->index = index;
+            cursor->rowid = sqe_sql_table_rowid(cursor->table, index);
             return;
         }
     }

@@ -39,7 +39,8 @@ static int equality_on_column(sqlite3_index_info *info, int column, bool is_text
 }
 
 /* SQLite checks a key's terms again, and may find several rows for one with text: a number can
- * equal both '5' and '5.0'. */
+ * equal both '5' and '5.0'. It checks an item of an IN list without the list's affinity, so a list
+ * of texts is left to the key's index, which takes it whole. */
 bool sqe_plan_by_address(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     const sqe_primary_key *key = key_of_table(table);
@@ -54,7 +55,7 @@ bool sqe_plan_by_address(const sqe_sql_table *table, sqlite3_index_info *info)
         if (terms[i] < 0)
             return false;
     }
-    if (count == 0)
+    if (count == 0 || (count == 1 && has_text && sqlite3_vtab_in(info, terms[0], -1)))
         return false;
     for (uint32_t i = 0; i < count; i++)
         info->aConstraintUsage[terms[i]] =
@@ -75,6 +76,7 @@ static unsigned bounds_of_operator(int op)
 {
     switch (op) {
     case SQLITE_INDEX_CONSTRAINT_EQ:
+    case SQLITE_INDEX_CONSTRAINT_IS:
         return BOUNDED_TO_ONE;
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_GE:
@@ -122,20 +124,33 @@ double sqe_scanned_share(const sqe_sql_table *table, const sqlite3_index_info *i
     return share;
 }
 
-void sqe_plan_order(const sqe_sql_table *table, sqlite3_index_info *info)
+/* Whether a scan is sorted by `column` after `position` other columns. Only a relation's key order
+ * can be reversed. */
+static bool scan_is_sorted_by(const sqe_sql_table *table, uint32_t position, int column,
+                              bool backwards)
 {
     const sqe_primary_key *key = key_of_table(table);
-    if (!sqe_is_relation(table->component) || info->nOrderBy == 0 ||
-        info->nOrderBy > (key ? (int)key->count : 1))
+    const sqe_grid *grid = grid_of_table(table);
+    if (key)
+        return position < key->count &&
+               (column < 0 ? sqe_primary_key_is_integer(key)
+                           : column == column_of_key_field(table, position));
+    if (backwards)
+        return false;
+    return column < 0 || (grid && position < grid->dimensions &&
+                          column == (int)(grid->dimensions - 1 - position));
+}
+
+void sqe_plan_order(const sqe_sql_table *table, sqlite3_index_info *info)
+{
+    if (!table->component || !sqe_component_is_freestanding(table->component) ||
+        info->nOrderBy == 0)
         return;
     bool backwards = info->aOrderBy[0].desc;
-    for (int i = 0; i < info->nOrderBy; i++) {
-        int column = info->aOrderBy[i].iColumn;
-        bool follows = column < 0 ? sqe_primary_key_is_integer(key) || (!key && !backwards)
-                                  : key && column == column_of_key_field(table, (uint32_t)i);
-        if (!follows || info->aOrderBy[i].desc != backwards)
+    for (int i = 0; i < info->nOrderBy; i++)
+        if (info->aOrderBy[i].desc != backwards ||
+            !scan_is_sorted_by(table, (uint32_t)i, info->aOrderBy[i].iColumn, backwards))
             return;
-    }
     info->orderByConsumed = true;
     info->idxNum |= backwards ? SQE_FIND_BACKWARDS : 0;
 }
