@@ -44,6 +44,11 @@ sqecs_status sqe_snapshot_has(sqe_snapshot *snapshot, const char *table, bool *f
     return code == SQLITE_ERROR ? SQECS_OK : sqe_private_status(&snapshot->file, code);
 }
 
+bool sqe_snapshot_has_leading(const sqe_snapshot *snapshot, size_t position)
+{
+    return snapshot->reading->has_leading[position];
+}
+
 static bool note_leading_column(sqe_reading *reading, const char *name)
 {
     const char *const *leading = reading->query->leading;
@@ -128,6 +133,8 @@ static SQE_NOINLINE sqecs_status read_any_cell(sqecs_world *world, sqe_reading *
 {
     sqe_value value;
     SQE_TRY(sqe_value_for(&world->error, field->type, given, &value));
+    if (value.type == SQE_VALUE_NULL && reading->query->check_null)
+        SQE_TRY(reading->query->check_null(reading->query->context, field));
     reading->value_bytes -= value_bytes_of(field, reading->row);
     sqecs_status status =
         sqe_saved_write(&world->memory, field, reading->row, reading->defaults, value);

@@ -28,6 +28,8 @@ typedef struct sqe_table_query {
     bool numbered;
     /* The fields to read, into a row that starts with the layout's defaults. May be NULL. */
     const sqe_layout *layout;
+    /* If not NULL, it is called for each NULL in a field's column, and may refuse that. */
+    sqecs_status (*check_null)(void *context, const sqecs_field *field);
     /* If not NULL, a column that is neither leading nor a field is an error, and this text ends the
      * message. */
     const char *unknown_advice;
@@ -51,5 +53,8 @@ sqecs_status sqe_snapshot_read(sqe_snapshot *snapshot, const sqe_table_query *qu
 
 /* Registers the SQL function that sqe_snapshot_read uses. Call it before the first read. */
 sqecs_status sqe_snapshot_attach_reader(sqe_snapshot *snapshot);
+
+/* Whether the table that is being read has the leading column at `position`. */
+bool sqe_snapshot_has_leading(const sqe_snapshot *snapshot, size_t position);
 
 #endif

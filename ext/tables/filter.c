@@ -93,6 +93,14 @@ static void add_equality(sqe_equalities *equalities, const sqe_sql_column *colum
     equalities->hash = (uint32_t)sqe_value_hash(equalities->hash, value);
 }
 
+/* Text and blobs are above every number. */
+static void narrow_axis(sqe_cell_range *cells, size_t axis, int op, sqe_value value)
+{
+    sqe_filter bounds = {0};
+    if (read_bounds(&bounds, op, value.type >= SQE_VALUE_TEXT ? sqe_real(INFINITY) : value))
+        sqe_cell_range_narrow(cells, axis, bounds.low, bounds.high);
+}
+
 void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const char *terms,
                       sqlite3_value **arguments)
 {
@@ -108,10 +116,8 @@ void sqe_filters_read(sqe_filters *filters, const sqe_sql_table *table, const ch
         sqe_filter filter = {.column = &table->columns.items[strtol(terms, &rest, 10)]};
         int op = (int)strtol(rest + 1, &rest, 10);
         if (filter.column->role == SQE_COLUMN_AXIS) {
-            if (read_bounds(&filter, op, sqe_number_from(*arguments)))
-                sqe_cell_range_narrow(&filters->cells,
-                                      (size_t)(filter.column - table->columns.items), filter.low,
-                                      filter.high);
+            narrow_axis(&filters->cells, (size_t)(filter.column - table->columns.items), op,
+                        sqe_number_from(*arguments));
             continue;
         }
         bool is_key = filter.column->role == SQE_COLUMN_KEY;

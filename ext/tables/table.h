@@ -97,7 +97,7 @@ bool sqe_term_bounds_axis(const sqe_sql_table *table, const sqlite3_index_info *
  * if they bound a grid's axes, or the first field of a relation's key. */
 double sqe_scanned_share(const sqe_sql_table *table, const sqlite3_index_info *info);
 
-/* Tells SQLite if a relation's own order is the one that it asks for. */
+/* Tells SQLite if the order of a relation or a grid is the one that it asks for. */
 void sqe_plan_order(const sqe_sql_table *table, sqlite3_index_info *info);
 
 /* ---- cursor.c ---- */

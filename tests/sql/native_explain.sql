@@ -64,7 +64,7 @@ SELECT detail FROM ecs_explain('too many');
 --> ecs_nearest will fail: sea has 2 axes, but the point has 3 coordinates
 SELECT detail FROM ecs_explain('spawns');
 --> ecs_spawn() changes the world; INSERT into a template spawns natively
-SELECT detail FROM ecs_explain('writes host');
+SELECT substr(detail, instr(detail, char(10)) + 1) FROM ecs_explain('writes host');
 --> it updates chart, a table of the host; declare it USING relation or USING grid
 SELECT detail LIKE 'the aggregate group_concat()%' FROM ecs_explain('words');
 --> 1
