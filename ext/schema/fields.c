@@ -207,6 +207,9 @@ static sqecs_status take_table_constraint(sqe_arguments *arguments, field_list *
     if (list->desc.kind != SQECS_KIND_RELATION)
         return sqe_arguments_unexpected(arguments,
                                         "a field, as table constraints are not supported");
+    const char *unused_name = NULL;
+    if (sqe_lexer_accept(&arguments->lexer, "CONSTRAINT"))
+        SQE_TRY(sqe_arguments_name(arguments, "the name of the constraint", &unused_name));
     if (!sqe_lexer_accept(&arguments->lexer, "PRIMARY"))
         return sqe_arguments_unexpected(
             arguments, "a field or PRIMARY KEY, as other constraints are not supported");

@@ -71,17 +71,34 @@ static sqecs_status read_saved_kind(sqecs_world *world, sqlite3_value *given, sq
     return SQE_REFUSE(world, SQECS_INVALID, "the kind '%.80s' is unknown", module);
 }
 
+static sqecs_status parse_saved_declaration(sqecs_world *world, const char *name, sqecs_kind kind,
+                                            sqlite3_value *given, sqe_component **table)
+{
+    const char *declaration = "";
+    if (sqlite3_value_type(given) != SQLITE_NULL)
+        SQE_TRY(sqe_text_argument(world, given, "declaration", &declaration));
+    return sqe_schema_parse(world->host_context, name, kind, declaration, table);
+}
+
+/* Only the declaration tells which of the file's columns are axes. */
+static sqecs_status keep_saved_grid(sqe_loading *loading, const char *name, sqlite3_value *given)
+{
+    sqe_component *grid = NULL;
+    if (!SQE_RESERVE(&loading->world->memory, &loading->saved_grids, 1))
+        return SQECS_NOMEM;
+    SQE_TRY(parse_saved_declaration(loading->world, name, SQECS_KIND_GRID, given, &grid));
+    loading->saved_grids.items[loading->saved_grids.count++] = grid;
+    return SQECS_OK;
+}
+
 static sqecs_status define_from_file(sqe_loading *loading, const char *name, sqecs_kind kind,
                                      sqlite3_value *given)
 {
     sqecs_world *world = loading->world;
-    const char *declaration = "";
     sqe_component *table = NULL;
-    if (sqlite3_value_type(given) != SQLITE_NULL)
-        SQE_TRY(sqe_text_argument(world, given, "declaration", &declaration));
     if (!SQE_RESERVE(&world->memory, &loading->defined, 1))
         return SQECS_NOMEM;
-    SQE_TRY(sqe_schema_parse(world->host_context, name, kind, declaration, &table));
+    SQE_TRY(parse_saved_declaration(world, name, kind, given, &table));
     SQE_TRY(sqe_catalog_register(world, table));
     loading->defined.items[loading->defined.count++] = table;
     return SQECS_OK;
@@ -99,8 +116,11 @@ static sqecs_status take_definition(void *context, sqlite3_value **leading, void
     const sqe_component *ours = sqe_catalog_find(world, name);
     if (loading->importing && !kind_has_entities(kind) && !(ours && kind_has_entities(ours->kind)))
         return SQECS_OK;
-    if (ours)
-        return require_compatible_kind(world, ours, kind);
+    if (ours) {
+        SQE_TRY(require_compatible_kind(world, ours, kind));
+        return ours->grid && loading->postponing ? keep_saved_grid(loading, name, leading[2])
+                                                 : SQECS_OK;
+    }
     sqecs_status status = define_from_file(loading, name, kind, leading[2]);
     if (status != SQECS_NOT_FOUND || !loading->postponing)
         return status;
@@ -172,6 +192,9 @@ sqecs_status sqe_loading_run(sqe_loading *loading)
         status = sqe_run_then_notify(world, define_and_fill, loading);
     sqe_snapshot_close(&loading->snapshot);
     sqe_free(&world->memory, loading->defined.items);
+    for (size_t i = 0; i < loading->saved_grids.count; i++)
+        sqe_component_release(world, loading->saved_grids.items[i]);
+    sqe_free(&world->memory, loading->saved_grids.items);
     sqe_keymap_free(&loading->new_ids, &world->memory);
     sqe_keymap_free(&loading->page_owners, &world->memory);
     sqe_keymap_free(&loading->event_positions, &world->memory);

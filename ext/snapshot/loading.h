@@ -7,6 +7,7 @@
 #include "snapshot/reader.h"
 #include "snapshot/snapshot.h"
 #include "sqlite/values.h"
+#include "world/grid.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,9 @@ struct sqe_loading {
     /* While `postponing` is set, a definition that names an unknown table is skipped, and sets
      * `postponed` so that it is tried again. */
     bool postponing, postponed;
+    SQE_ARRAY(sqe_component *) saved_grids; /* the file's definitions of grids that the world has */
+    const sqe_grid *saved_axes;             /* those of `table` in the file, if it is a grid */
+    sqe_axis_match axis_match;
     sqe_component *table;       /* the table whose rows are being read */
     sqe_keymap new_ids;         /* import: maps an id in the file to its new id */
     sqe_keymap page_owners;     /* import: maps a page in the file to its template's handle */

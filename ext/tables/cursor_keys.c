@@ -40,10 +40,20 @@ static const sqe_filter *filter_on_key_prefix(const sqe_sql_cursor *cursor)
     return NULL;
 }
 
+/* Returns the value that the first field of the relation's key must equal, or NULL. */
+static const sqe_value *value_of_key_prefix(const sqe_sql_cursor *cursor)
+{
+    const sqe_equalities *equalities = &cursor->filters.equalities;
+    for (size_t i = 0; i < equalities->count; i++)
+        if (equalities->columns[i]->field == cursor->table->component->key->fields[0])
+            return &equalities->values[i];
+    return NULL;
+}
+
 bool sqe_cursor_fixes_key_prefix(const sqe_sql_cursor *cursor)
 {
     const sqe_filter *filter = filter_on_key_prefix(cursor);
-    return filter && filter->low >= filter->high;
+    return filter ? filter->low >= filter->high : value_of_key_prefix(cursor) != NULL;
 }
 
 /* A filter compares large integers after rounding them, so its bounds are widened by that much. */
@@ -56,7 +66,11 @@ sqecs_status sqe_ordered_scan_start(sqe_sql_cursor *cursor)
     cursor->next_ordered = 0;
     cursor->end_ordered = cursor->order->count;
     const sqe_filter *bounds = filter_on_key_prefix(cursor);
-    if (bounds) {
+    const sqe_value *wanted = value_of_key_prefix(cursor);
+    if (!bounds && wanted) {
+        cursor->next_ordered = sqe_key_order_seek(relation, *wanted, false);
+        cursor->end_ordered = sqe_key_order_seek(relation, *wanted, true);
+    } else if (bounds) {
         cursor->next_ordered =
             sqe_key_order_seek(relation, sqe_real(nextafter(bounds->low, -INFINITY)), false);
         cursor->end_ordered =

@@ -89,6 +89,7 @@ static void add_equality(sqe_equalities *equalities, const sqe_sql_column *colum
     sqe_value value;
     if (!sqe_lookup_value(column->field, wanted, &value))
         return;
+    equalities->values[equalities->count] = value;
     equalities->columns[equalities->count++] = column;
     equalities->hash = (uint32_t)sqe_value_hash(equalities->hash, value);
 }

@@ -15,6 +15,7 @@ typedef struct sqe_filter {
 /* The fields that must each equal a value. */
 typedef struct sqe_equalities {
     const sqe_sql_column *columns[SQE_MAX_FILTERS];
+    sqe_value values[SQE_MAX_FILTERS]; /* their text is valid only during xFilter */
     size_t count;
     uint32_t hash; /* the combined hash of the values */
 } sqe_equalities;

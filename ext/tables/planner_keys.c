@@ -40,7 +40,7 @@ static int equality_on_column(sqlite3_index_info *info, int column, bool is_text
 
 /* SQLite checks a key's terms again, and may find several rows for one with text: a number can
  * equal both '5' and '5.0'. It checks an item of an IN list without the list's affinity, so a list
- * of texts is left to the key's index, which takes it whole. */
+ * of texts is left to the other plans, which take it whole. */
 bool sqe_plan_by_address(const sqe_sql_table *table, sqlite3_index_info *info)
 {
     const sqe_primary_key *key = key_of_table(table);
@@ -52,10 +52,10 @@ bool sqe_plan_by_address(const sqe_sql_table *table, sqlite3_index_info *info)
         bool is_text = key && key->fields[i]->type == SQECS_TEXT;
         has_text |= is_text;
         terms[i] = equality_on_column(info, key ? column_of_key_field(table, i) : (int)i, is_text);
-        if (terms[i] < 0)
+        if (terms[i] < 0 || (is_text && sqlite3_vtab_in(info, terms[i], -1)))
             return false;
     }
-    if (count == 0 || (count == 1 && has_text && sqlite3_vtab_in(info, terms[0], -1)))
+    if (count == 0)
         return false;
     for (uint32_t i = 0; i < count; i++)
         info->aConstraintUsage[terms[i]] =
@@ -118,7 +118,7 @@ double sqe_scanned_share(const sqe_sql_table *table, const sqlite3_index_info *i
     double share = 1;
     for (uint32_t axis = 0; grid && axis < grid->dimensions; axis++)
         share *= share_of_column(info, (int)axis, fmax(grid->axes[axis].size, TYPICAL_RANGE));
-    if (key && sqe_field_is_numeric(key->fields[0]))
+    if (key)
         share = share_of_column(info, column_of_key_field(table, 0),
                                 ((double)table->rows->count + 10) / TYPICAL_RANGE);
     return share;

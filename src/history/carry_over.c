@@ -37,31 +37,6 @@ static sqecs_status carry_relation(const sqe_conversion *conversion, const sqe_c
     return status;
 }
 
-/* Returns the new axis that continues an old one, or -1. That is the one with its name. An axis
- * whose name is gone was renamed, if the axis now in its place has a new name. */
-static int successor_of_axis(const sqe_grid *old, uint32_t axis, const sqe_grid *grid)
-{
-    int named = sqe_grid_axis_named(grid, old->axes[axis].name);
-    bool is_renamed =
-        named < 0 && axis < grid->dimensions && sqe_grid_axis_named(old, grid->axes[axis].name) < 0;
-    return is_renamed ? (int)axis : named;
-}
-
-/* Returns the new index of an old cell, or SQE_NO_INDEX. An axis that only one of the grids has
- * counts as 0. */
-static uint64_t carried_cell_index(const sqe_grid *grid, const int *successors,
-                                   sqe_coordinates old_cell)
-{
-    sqe_coordinates cell = {{0}};
-    for (size_t axis = 0; axis < SQE_GRID_AXES; axis++) {
-        if (successors[axis] >= 0)
-            cell.along[successors[axis]] = old_cell.along[axis];
-        else if (old_cell.along[axis])
-            return SQE_NO_INDEX;
-    }
-    return sqe_cell_index(grid, cell);
-}
-
 static sqecs_status carry_cell(const sqe_conversion *conversion, const void *source, uint64_t index)
 {
     if (index == SQE_NO_INDEX)
@@ -74,13 +49,10 @@ static sqecs_status carry_cell(const sqe_conversion *conversion, const void *sou
 static sqecs_status carry_grid(const sqe_conversion *conversion, const sqe_grid *old,
                                const sqe_version *rows, bool drops_cells)
 {
-    const sqe_grid *grid = conversion->component->grid;
-    int successors[SQE_GRID_AXES] = {-1, -1, -1};
-    for (uint32_t axis = 0; axis < old->dimensions; axis++)
-        successors[axis] = successor_of_axis(old, axis, grid);
+    sqe_axis_match match = sqe_match_axes(old, conversion->component->grid);
     for (sqe_row_walk walk = {.version = rows}; sqe_walk_next(&walk);) {
         sqe_coordinates cell = sqe_cell_coordinates(old, walk.index);
-        uint64_t index = carried_cell_index(grid, successors, cell);
+        uint64_t index = sqe_matched_cell_index(&match, cell);
         sqecs_status status = index == SQE_NO_INDEX && drops_cells
                                   ? SQECS_OK
                                   : carry_cell(conversion, walk.row, index);

@@ -17,10 +17,11 @@ static sqecs_status check_access(sqecs_world *world, const sqe_component *compon
         return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which a term can only read",
                           component->name);
     if (sqe_component_is_freestanding(component) && access != SQECS_READ)
-        return SQE_REFUSE(
-            world, SQECS_INVALID,
-            "%s is a %s, which a term can only read; write it with the sqecs_%s_ calls",
-            component->name, sqe_kind_name(component->kind), sqe_kind_name(component->kind));
+        return SQE_REFUSE(world, SQECS_INVALID,
+                          "%s is a %s, which a term can only read: list it as SQECS_READ, and "
+                          "write it with the sqecs_%s_ calls",
+                          component->name, sqe_kind_name(component->kind),
+                          sqe_kind_name(component->kind));
     if (component->builtin)
         return SQE_REFUSE(world, SQECS_INVALID, "%s is an index, which cannot be a term",
                           component->name);

@@ -84,6 +84,30 @@ int sqe_grid_axis_named(const sqe_grid *grid, const char *name)
     return -1;
 }
 
+sqe_axis_match sqe_match_axes(const sqe_grid *old, const sqe_grid *grid)
+{
+    sqe_axis_match match = {grid, {-1, -1, -1}};
+    for (uint32_t axis = 0; axis < old->dimensions; axis++) {
+        int named = sqe_grid_axis_named(grid, old->axes[axis].name);
+        bool is_renamed = named < 0 && axis < grid->dimensions &&
+                          sqe_grid_axis_named(old, grid->axes[axis].name) < 0;
+        match.successors[axis] = is_renamed ? (int)axis : named;
+    }
+    return match;
+}
+
+uint64_t sqe_matched_cell_index(const sqe_axis_match *match, sqe_coordinates old_cell)
+{
+    sqe_coordinates cell = {{0}};
+    for (size_t axis = 0; axis < SQE_GRID_AXES; axis++) {
+        if (match->successors[axis] >= 0)
+            cell.along[match->successors[axis]] = old_cell.along[axis];
+        else if (old_cell.along[axis])
+            return SQE_NO_INDEX;
+    }
+    return sqe_cell_index(match->grid, cell);
+}
+
 sqecs_status sqe_cell_require(sqecs_world *world, const sqe_component *grid, sqe_coordinates cell,
                               uint32_t *index)
 {

@@ -40,6 +40,20 @@ bool sqe_grid_same_axes(const sqe_grid *a, const sqe_grid *b);
 /* Returns the axis of that name, or -1. */
 int sqe_grid_axis_named(const sqe_grid *grid, const char *name);
 
+/* Which axis of `grid` continues each axis of an older grid, or -1 if none does. */
+typedef struct sqe_axis_match {
+    const sqe_grid *grid;
+    int successors[SQE_GRID_AXES];
+} sqe_axis_match;
+
+/* An axis is continued by the one with its name. If that name is gone and the axis now in its place
+ * has a new name, it was renamed. */
+sqe_axis_match sqe_match_axes(const sqe_grid *old, const sqe_grid *grid);
+
+/* Returns the new index of an old cell, or SQE_NO_INDEX. An axis that only one of the grids has
+ * counts as 0. */
+uint64_t sqe_matched_cell_index(const sqe_axis_match *match, sqe_coordinates old_cell);
+
 /* Returns the cell's index, or SQE_NO_INDEX outside the grid. */
 SQE_INLINE uint64_t sqe_cell_index(const sqe_grid *grid, sqe_coordinates cell)
 {

@@ -68,7 +68,7 @@ void put_whole_key(generator *g, const table_ref *table)
     }
 }
 
-void put_key_range(generator *g, const table_ref *table)
+static void put_box(generator *g, const table_ref *table)
 {
     static const char *const stencils =
         "C between V - 1 and V + 1|C between V - 1 and V + 1|C between V and V + 1|C = V|"
@@ -82,6 +82,31 @@ void put_key_range(generator *g, const table_ref *table)
                      table->table->columns[i].class != COLUMN_INTEGER ? "C = V"
                      : is_narrow || chance(g, 40)                     ? stencils
                                                                       : others);
+    }
+}
+
+/* Lists a few cells, some of which are outside the grid or have a fraction. */
+static void put_listed_cells(generator *g, const table_ref *grid)
+{
+    int axes = grid->table->key_count;
+    int first = random_below(g, axes);
+    for (int i = 0; i < axes; i++)
+        put(g, "%s%s.%s", i ? ", " : "(", grid->alias,
+            grid->table->columns[(first + i) % axes].name);
+    put(g, ") IN (SELECT");
+    for (int i = 0; i < axes; i++)
+        put(g, "%s entity * %d %% 7%s", i ? "," : "", 1 + random_below(g, 5),
+            one_of(g, "||| - 1| / 2.0"));
+    put(g, " FROM ecs_entities WHERE entity < %d)",
+        2 + random_below(g, g->entities > 1024 ? 20 : 2));
+}
+
+void put_key_range(generator *g, const table_ref *table)
+{
+    put(g, "(");
+    for (int count = chance(g, 20) ? 2 + random_below(g, 2) : 1; count > 0; count--) {
+        (table->table->kind == TABLE_GRID && chance(g, 10) ? put_listed_cells : put_box)(g, table);
+        put(g, count > 1 ? " OR " : ")");
     }
 }
 

@@ -89,6 +89,19 @@ CREATE VIRTUAL TABLE cave USING grid(x(40), rock INT DEFAULT 1, sign TEXT, bat E
 SELECT ecs_load('good.db');
 --! cave, drop_unknown
 
+-- Axes are matched as ecs_alter matches them: only the cells at 0 outlive an axis, and one may be renamed.
+--@ open :memory:
+CREATE VIRTUAL TABLE shelf USING grid(x(4), y(4), z(2), jar INT);
+INSERT INTO shelf VALUES (1, 2, 0, 7), (1, 2, 1, 8), (3, 3, 1, 9);
+SELECT ecs_save('shelf.db');
+DROP TABLE shelf;
+CREATE VIRTUAL TABLE shelf USING grid(x(4), level(4), jar INT);
+SELECT ecs_load('shelf.db');
+--! shelf, outside, drop_unknown
+SELECT ecs_load('shelf.db', 'drop_unknown');
+SELECT * FROM shelf WHERE jar;
+--> 1|2|7
+
 -- The file's systems reach the grid from the sandbox.
 --@ sandboxed
 --@ open :memory:

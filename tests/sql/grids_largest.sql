@@ -74,3 +74,26 @@ SELECT ecs_hash() = :dug;
 SELECT ecs_alter('plain', 'y(65537), x(65535), ore INT', 'drop_unknown');
 SELECT ore FROM plain WHERE x = 7 AND y = 40000;
 --> 2
+
+-- Native statements find a few cells as SQLite does: by alternatives, or from a list.
+--@ open :memory:
+CREATE VIRTUAL TABLE sea USING grid(x(60000), y(60000), depth INT);
+CREATE VIRTUAL TABLE buoy USING relation(bx INT, by REAL);
+INSERT INTO buoy VALUES (5, 59999), (59999, 0), (7, 0.5), (-1, 3), (60000, 3);
+INSERT INTO ecs_systems(name, sql) VALUES
+  ('either', 'UPDATE sea SET depth = 1 WHERE x = 1 AND y = 2 OR x BETWEEN 4 AND 5 AND y IN (7, 9)'),
+  ('listed', 'UPDATE sea SET depth = depth + 2 WHERE (y, x) IN (SELECT by, bx FROM buoy)'),
+  ('exists', 'UPDATE sea SET depth = depth + 4 WHERE y > 0 AND EXISTS (SELECT 1 FROM buoy WHERE bx = x AND by = y)'),
+  ('around', 'UPDATE sea SET depth = (
+     SELECT sum(n.depth) FROM sea n
+     WHERE (n.x, n.y) IN ((sea.x - 1, sea.y), (sea.x + 1, sea.y), (sea.x, sea.y - 1), (sea.x, sea.y + 1)))
+   WHERE x = 4 AND y = 8');
+SELECT ecs_run(name), engine FROM ecs_systems;
+--> 5|native
+--> 2|native
+--> 1|native
+--> 1|native
+SELECT sum(fallbacks) FROM ecs_profile;
+--> 0
+SELECT group_concat(depth) FROM sea WHERE x = 4 AND y = 8 OR x = 5 AND y = 59999 OR x = 59999 AND y = 0;
+--> 2,6,2

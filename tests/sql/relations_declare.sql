@@ -54,6 +54,10 @@ CREATE VIRTUAL TABLE bad USING relation(a INT, PRIMARY KEY (a DESC));
 --! DESC, ORDER BY
 CREATE VIRTUAL TABLE bad USING relation(a TEXT PRIMARY KEY COLLATE NOCASE);
 --! field a, COLLATE
+CREATE VIRTUAL TABLE named USING relation(a INT, b INT, CONSTRAINT "the key" PRIMARY KEY (b));
+SELECT name FROM ecs_keys WHERE component = 'named';
+--> b
+DROP TABLE named;
 CREATE VIRTUAL TABLE bad USING relation(a INT, UNIQUE (a));
 --! not supported, UNIQUE
 CREATE VIRTUAL TABLE bad USING relation(a INT, tracked=true);

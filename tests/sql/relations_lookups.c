@@ -120,6 +120,10 @@ Test(relations_lookups, so_does_each_part_of_a_key)
     try_operands("", "a");
     try_operands("b = 'a' AND", "a");
     try_operands("a = 1 AND", "b");
+    try_subqueries("a = 1 AND b");
+    run_sql(db, "SELECT ecs_alter('ours', 'a INT, b TEXT, id INT, PRIMARY KEY (b, a)')");
+    try_operands("", "b");
+    try_subqueries("a = 1 AND b");
 }
 
 Test(relations_lookups, so_do_the_axes_and_fields_of_a_grid)

@@ -36,8 +36,8 @@ typedef struct sqe_prelude {
     sqe_routine routine;
 } sqe_prelude;
 
-/* A scan's rows can pass its filters only if their entity, or an indexed field, has one of a set of
- * values. If the set is small, the scan looks up just those rows. */
+/* A scan's rows can pass its filters only if their entity, an indexed field, or a cell's place has
+ * one of a set of values. If the set is small, the scan looks up just those rows. */
 typedef struct sqe_restriction {
     sqe_component *component;
     sqe_index *index; /* NULL if the entity is restricted rather than a field */
@@ -47,6 +47,9 @@ typedef struct sqe_restriction {
     uint32_t value; /* a uniform register */
     const sqe_collector *keys;
     const sqe_table *entities;
+    /* If not NULL, the axes of this grid are restricted, each to a column of `keys`. */
+    const sqe_grid *grid;
+    uint32_t key_of_axis[SQE_GRID_AXES];
 } sqe_restriction;
 
 /* In a scan of a grid, the candidates are the cells of a box, written or not. */

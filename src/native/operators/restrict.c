@@ -24,6 +24,19 @@ static void add_candidates(candidate_list *list, sqe_value value)
         list->indices[list->count++] = sqe_index_of((sqecs_entity)id);
 }
 
+static void add_candidate_cell(candidate_list *list, const sqe_buffer *keys, size_t row)
+{
+    const sqe_restriction *restriction = list->restriction;
+    sqe_coordinates cell = {{0}};
+    for (size_t axis = 0; axis < restriction->grid->dimensions; axis++) {
+        double coordinate = sqe_real_of_key(keys->columns[restriction->key_of_axis[axis]][row]);
+        if (!(coordinate >= 0 && coordinate < restriction->grid->axes[axis].size))
+            return;
+        cell.along[axis] = (int64_t)coordinate;
+    }
+    list->indices[list->count++] = (uint32_t)sqe_cell_index(restriction->grid, cell);
+}
+
 static sqe_value restricted_value(const sqe_restriction *restriction, uint64_t text, double number)
 {
     return restriction->is_text ? sqe_value_of_text_lane(text) : sqe_real(number);
@@ -57,9 +70,13 @@ static bool list_candidates(sqe_execution *execution, candidate_list *list)
         memcpy(&lane, execution->worker->frame + restriction->value, sizeof lane);
         add_candidates(list, restricted_value(restriction, lane, sqe_lane_of_bits(lane)));
     }
-    for (size_t i = 0; keys && i < keys->count; i++)
-        add_candidates(list, restricted_value(restriction, keys->columns[0][i],
-                                              sqe_real_of_key(keys->columns[0][i])));
+    for (size_t i = 0; keys && i < keys->count; i++) {
+        if (restriction->grid)
+            add_candidate_cell(list, keys, i);
+        else
+            add_candidates(list, restricted_value(restriction, keys->columns[0][i],
+                                                  sqe_real_of_key(keys->columns[0][i])));
+    }
     if (restriction->entities)
         SQE_EACH_ROW (index, restriction->entities)
             add_candidates(list,

@@ -108,15 +108,37 @@ SQE_INLINE bool add_page(sqe_execution *execution, uint32_t number, sqe_mask *sl
     return true;
 }
 
-static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size_t count)
+/* In a scan of a grid, only the indices of cells in `box` count. */
+static bool add_pages_of(sqe_execution *execution, const uint32_t *indices, size_t count,
+                         const sqe_cell_range *box)
 {
+    const sqe_component *grid = execution->pass->scan.cells.grid;
     for (size_t i = 0; i < count;) {
         uint32_t number = sqe_page_of(indices[i]);
         sqe_mask slots = {{0}};
         i += sqe_mask_add_leading(&slots, indices + i, count - i);
-        if (!add_page(execution, number, &slots, NULL))
+        if (grid) {
+            sqe_mask inside = sqe_cell_range_slots(grid->grid, box, number);
+            sqe_mask_intersect(&slots, &inside);
+        }
+        if (!add_page(execution, number, &slots, grid ? &grid->rows : NULL))
             return false;
     }
+    return true;
+}
+
+/* Sets `*indices` to the candidates of the first restriction that leaves few of the scan's `rows`,
+ * or else to NULL. */
+static bool list_restricted(sqe_execution *execution, size_t rows, uint32_t **indices,
+                            size_t *count)
+{
+    const sqe_scan *scan = &execution->pass->scan;
+    *indices = NULL;
+    for (size_t i = 0; !*indices && i < scan->restrictions.count; i++)
+        if ((i == 0 || !scan->restrictions.items[i - 1].has_alternative) &&
+            !sqe_restriction_list(execution, &scan->restrictions.items[i],
+                                  rows / ROWS_PER_RESTRICTED_ROW, indices, count))
+            return false;
     return true;
 }
 
@@ -131,6 +153,14 @@ static bool add_pages_of_cells(sqe_execution *execution, const sqe_cell_scan *sc
         sqe_cell_range_narrow(&box, axis, sqe_uniform_real(worker, scan->low[axis]),
                               sqe_uniform_real(worker, scan->high[axis]));
     execution->cells_in_box = sqe_cell_range_count(&box);
+    uint32_t *indices = NULL;
+    size_t count = 0;
+    if (!list_restricted(execution,
+                         takes_unwritten ? (size_t)execution->cells_in_box : written->count,
+                         &indices, &count))
+        return false;
+    if (indices)
+        return add_pages_of(execution, indices, count, &box);
     for (uint32_t number = 0;; number++) {
         uint64_t end = 0;
         number = takes_unwritten ? number : sqe_table_next_page(written, number);
@@ -154,17 +184,12 @@ bool sqe_scan_list_morsels(sqe_execution *execution)
     execution->workspace->morsels.count = 0;
     if (scan->cells.grid)
         return add_pages_of_cells(execution, &scan->cells);
-    for (size_t i = 0; i < scan->restrictions.count; i++) {
-        uint32_t *indices = NULL;
-        size_t count = 0;
-        if (i > 0 && scan->restrictions.items[i - 1].has_alternative)
-            continue;
-        if (!sqe_restriction_list(execution, &scan->restrictions.items[i],
-                                  driver->count / ROWS_PER_RESTRICTED_ROW, &indices, &count))
-            return false;
-        if (indices)
-            return add_pages_of(execution, indices, count);
-    }
+    uint32_t *indices = NULL;
+    size_t count = 0;
+    if (!list_restricted(execution, driver->count, &indices, &count))
+        return false;
+    if (indices)
+        return add_pages_of(execution, indices, count, NULL);
     sqe_range range = range_to_scan(execution, scan);
     uint32_t number = (uint32_t)(range.first / SQE_PAGE_SLOTS);
     for (size_t left = driver->page_count; left > 0; left--, number++) {

@@ -6,42 +6,28 @@
 #include <string.h>
 
 /* Returns the operand that the comparison compares the column with, or -1. */
-static int side_opposite_column(const sqe_relation *relation, size_t position,
-                                const sqe_expr *comparison, sqe_sources pending)
+static int side_opposite_column(sqe_bounded_column column, const sqe_expr *comparison)
 {
     if ((comparison->kind != SQE_EXPR_EQUAL && comparison->kind != SQE_EXPR_LESS) ||
         (comparison->traits & SQE_HAS_RANDOM))
         return -1;
     for (int side = 0; side < 2; side++) {
-        const sqe_expr *column = comparison->args.items[!side];
-        if (column->kind == SQE_EXPR_COLUMN && column->source == relation &&
-            column->position == position &&
-            !(comparison->args.items[side]->uses & (pending | sqe_relation_bit(relation))))
+        const sqe_expr *operand = comparison->args.items[!side];
+        if (operand->kind == SQE_EXPR_COLUMN && operand->source == column.relation &&
+            operand->position == column.position &&
+            !(comparison->args.items[side]->uses &
+              (column.pending | sqe_relation_bit(column.relation))))
             return side;
     }
     return -1;
 }
 
-static bool is_in_list(const sqe_relation *relation, size_t position, const sqe_expr *term,
-                       sqe_sources pending)
-{
-    for (size_t i = 0; i < term->args.count; i++)
-        if (term->args.items[i]->kind != SQE_EXPR_EQUAL ||
-            side_opposite_column(relation, position, term->args.items[i], pending) != 1)
-            return false;
-    return term->args.count > 0;
-}
-
 /* a <= b is parsed as NOT b < a. */
-bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_expr *term,
-                     sqe_sources pending, sqe_bound *bound)
+static bool comparison_bounds(sqe_bounded_column column, const sqe_expr *term, sqe_bound *bound)
 {
-    *bound = (sqe_bound){.side = 1, .is_low = true, .is_high = true};
-    if (term->kind == SQE_EXPR_OR)
-        return is_in_list(relation, position, term, pending);
     bool negated = term->kind == SQE_EXPR_NOT;
-    bound->comparison = negated ? term->args.items[0] : term;
-    int side = side_opposite_column(relation, position, bound->comparison, pending);
+    *bound = (sqe_bound){negated ? term->args.items[0] : term, .is_low = true, .is_high = true};
+    int side = side_opposite_column(column, bound->comparison);
     bound->side = (size_t)side;
     if (side < 0 || bound->comparison->kind == SQE_EXPR_EQUAL)
         return side >= 0 && !negated;
@@ -49,6 +35,45 @@ bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_ex
     bound->is_low = !bound->is_high;
     bound->is_strict = !negated;
     return true;
+}
+
+/* One part of an AND is enough, but an OR needs all of its own. */
+static bool bounds_one_end(sqe_bounded_column column, const sqe_expr *term, bool is_low)
+{
+    sqe_bound bound;
+    if (term->kind != SQE_EXPR_AND && term->kind != SQE_EXPR_OR)
+        return comparison_bounds(column, term, &bound) && (is_low ? bound.is_low : bound.is_high);
+    size_t bounding = 0;
+    for (size_t i = 0; i < term->args.count; i++)
+        bounding += bounds_one_end(column, term->args.items[i], is_low);
+    return bounding > 0 && (term->kind == SQE_EXPR_AND || bounding == term->args.count);
+}
+
+void sqe_each_alternative_bound(sqe_bounded_column column, const sqe_expr *term, bool is_low,
+                                sqe_bound_fn visit, void *context)
+{
+    sqe_bound bound;
+    if (comparison_bounds(column, term, &bound)) {
+        visit(context, bound);
+        return;
+    }
+    for (size_t i = 0; i < term->args.count; i++) {
+        if (!bounds_one_end(column, term->args.items[i], is_low))
+            continue;
+        sqe_each_alternative_bound(column, term->args.items[i], is_low, visit, context);
+        if (term->kind == SQE_EXPR_AND)
+            return;
+    }
+}
+
+bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_expr *term,
+                     sqe_sources pending, sqe_bound *bound)
+{
+    sqe_bounded_column column = {relation, position, pending};
+    if (term->kind != SQE_EXPR_OR)
+        return comparison_bounds(column, term, bound);
+    *bound = (sqe_bound){.is_low = true, .is_high = true};
+    return bounds_one_end(column, term, true) && bounds_one_end(column, term, false);
 }
 
 sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,
@@ -64,7 +89,7 @@ sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs 
                                 table->grid ? column : sqe_position_of_key_field(relation, 0),
                                 terms->items[i], pending, &bound))
                 uses |= terms->items[i]->uses;
-    return uses & ~sqe_relation_bit(relation);
+    return uses & ~(pending | sqe_relation_bit(relation));
 }
 
 bool sqe_is_found_from(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources others)
@@ -115,17 +140,28 @@ static double distance_between(const sqe_expr *from, const sqe_expr *to)
     return has_same_base ? high.offset - low.offset : INFINITY;
 }
 
-static double width_of_list(const sqe_exprs *equalities)
+/* How far the bounds of an OR's alternatives lie from the first of them. */
+typedef struct bound_spread {
+    const sqe_expr *first;
+    double least, most;
+} bound_spread;
+
+static void add_to_spread(void *context, sqe_bound bound)
 {
-    double least = 0;
-    double most = 0;
-    for (size_t i = 1; i < equalities->count; i++) {
-        double distance = distance_between(equalities->items[0]->args.items[1],
-                                           equalities->items[i]->args.items[1]);
-        least = fmin(least, distance);
-        most = fmax(most, distance);
-    }
-    return most - least + 1;
+    bound_spread *spread = context;
+    const sqe_expr *value = bound.comparison->args.items[bound.side];
+    spread->first = spread->first ? spread->first : value;
+    double distance = distance_between(spread->first, value);
+    spread->least = fmin(spread->least, distance);
+    spread->most = fmax(spread->most, distance);
+}
+
+static double width_of_alternatives(sqe_bounded_column column, const sqe_expr *term)
+{
+    bound_spread spread = {0};
+    sqe_each_alternative_bound(column, term, true, add_to_spread, &spread);
+    sqe_each_alternative_bound(column, term, false, add_to_spread, &spread);
+    return spread.most - spread.least + 1;
 }
 
 uint32_t sqe_width_of_bounds(const sqe_relation *grid, size_t axis, const sqe_exprs *terms,
@@ -138,7 +174,11 @@ uint32_t sqe_width_of_bounds(const sqe_relation *grid, size_t axis, const sqe_ex
         if (!sqe_term_bounds(grid, axis, terms->items[i], pending, &low) || !low.is_low)
             continue;
         if (low.is_high)
-            width = fmin(width, low.comparison ? 1 : width_of_list(&terms->items[i]->args));
+            width =
+                fmin(width, low.comparison
+                                ? 1
+                                : width_of_alternatives((sqe_bounded_column){grid, axis, pending},
+                                                        terms->items[i]));
         for (size_t j = 0; !low.is_high && j < terms->count; j++)
             if (sqe_term_bounds(grid, axis, terms->items[j], pending, &high) && !high.is_low)
                 width = fmin(width, 1 + distance_between(low.comparison->args.items[low.side],

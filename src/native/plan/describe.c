@@ -124,7 +124,9 @@ static void describe_pass(plan_text *text, const sqe_pass *pass, int depth)
     if (scan->restrictions.count) {
         const sqe_index *index = scan->restrictions.items->index;
         append_to_description(text, ", or finds a few by %s",
-                              index ? index->field->name : "entity");
+                              index              ? index->field->name
+                              : scan->cells.grid ? "their axes"
+                                                 : "entity");
     }
     describe_steps(text, "filters", &scan->filter);
     if (pass->is_flat)

@@ -54,10 +54,10 @@ static bool take_as_mask(draft_pass *draft, sqe_ref ref)
     return true;
 }
 
-static void note_restriction(draft_pass *draft, sqe_ref test)
+static void note_restriction(draft_pass *draft, const sqe_operator *scan, sqe_ref test)
 {
-    if (!draft->pass.scan.event && !draft->pass.scan.cells.grid)
-        sqe_restrictions_add(&draft->emitter, test, &draft->restrictions);
+    if (!scan->event)
+        sqe_restrictions_add(&draft->emitter, scan->box, test, &draft->restrictions);
 }
 
 /* Moves the cheap tests into the scan. The costly ones stay in `tests`, since the rest of the pass
@@ -79,7 +79,7 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
         sqe_ref test = tests->items[i];
         if (take_as_mask(draft, test))
             continue;
-        note_restriction(draft, test);
+        note_restriction(draft, scan, test);
         if (sqe_cost_of_node(emitter, &draft->page_filter, test))
             tests->items[kept++] = test;
         else
@@ -89,7 +89,7 @@ static void emit_scan(draft_pass *draft, const sqe_operator *scan, sqe_refs *tes
     sqe_graph_node join = sqe_node_at(compiler, next ? next->ref : SQE_REF_NULL);
     if (join.operation.op == SQE_OP_RANGES && !join.operation.detail &&
         sqe_loop_of(compiler, join.in[1]))
-        note_restriction(draft, sqe_graph_is_positive(compiler, join.in[1]));
+        note_restriction(draft, scan, sqe_graph_is_positive(compiler, join.in[1]));
     if (cheap != SQE_REF_TRUE)
         sqe_stage_append(
             emitter, &draft->page_filter,

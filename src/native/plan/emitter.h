@@ -142,7 +142,9 @@ sqe_cell_scan sqe_emit_box(sqe_emitter *emitter, const sqe_planned_box *box, con
 typedef SQE_ARRAY(sqe_restriction) sqe_restrictions;
 
 /* Appends restrictions if the test limits the scanned entity, or an indexed field, to a few values.
+ * In a scan of a grid, which has a `box`, it must limit all the axes instead.
  * The values are emitted into virtual registers. */
-void sqe_restrictions_add(sqe_emitter *emitter, sqe_ref test, sqe_restrictions *found);
+void sqe_restrictions_add(sqe_emitter *emitter, const sqe_planned_box *box, sqe_ref test,
+                          sqe_restrictions *found);
 
 #endif

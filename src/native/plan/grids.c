@@ -43,30 +43,11 @@ sqe_ref sqe_plan_cell_field(sqe_planner *planner, const sqe_attribute *column, s
     return sqe_graph_add_with(compiler, SQE_OP_CELL_FIELD, read, 0, index);
 }
 
-/* Returns the least or the greatest value of an IN list, ignoring NULL. */
-static sqe_ref extreme_of_list(const sqe_join_state *state, const sqe_expr *list, sqe_op op)
-{
-    sqe_compiler *compiler = state->planner->compiler;
-    sqe_ref none = sqe_graph_number(compiler, op == SQE_OP_MIN ? INFINITY : -INFINITY);
-    sqe_ref extreme = none;
-    for (size_t i = 0; i < list->args.count; i++) {
-        sqe_typed value = sqe_plan_search_value(state, list->args.items[i], 1);
-        sqe_ref number =
-            sqe_graph_pick(compiler, sqe_typed_is_not_null(compiler, value), value.number, none);
-        extreme = i ? SQE_NODE(compiler, op, extreme, number) : number;
-    }
-    return extreme;
-}
-
 /* Returns the least whole number that a lower bound allows, or the greatest for an upper one. */
-static sqe_ref whole_bound(const sqe_join_state *state, const sqe_expr *term, sqe_bound bound,
-                           bool is_low)
+static sqe_ref whole_bound(const sqe_join_state *state, sqe_bound bound, bool is_low)
 {
     sqe_compiler *compiler = state->planner->compiler;
-    sqe_typed value =
-        bound.comparison
-            ? sqe_plan_search_value(state, bound.comparison, bound.side)
-            : sqe_typed_real(extreme_of_list(state, term, is_low ? SQE_OP_MIN : SQE_OP_MAX));
+    sqe_typed value = sqe_plan_search_value(state, bound.comparison, bound.side);
     sqe_ref whole = value.integer == SQE_REF_TRUE
                         ? value.number
                         : SQE_NODE(compiler, is_low != bound.is_strict ? SQE_OP_CEIL : SQE_OP_FLOOR,
@@ -76,7 +57,39 @@ static sqe_ref whole_bound(const sqe_join_state *state, const sqe_expr *term, sq
                : whole;
 }
 
-/* Removes the terms that the range implements exactly. Those of IN lists stay. */
+/* The lowest of the lower bounds of an OR's alternatives, or the highest of the upper ones. */
+typedef struct loosest_bound {
+    const sqe_join_state *state;
+    bool is_low;
+    sqe_ref so_far; /* 0 before the first */
+} loosest_bound;
+
+/* An alternative whose bound is NULL matches no cell. */
+static void loosen_bound(void *context, sqe_bound bound)
+{
+    loosest_bound *loosest = context;
+    sqe_compiler *compiler = loosest->state->planner->compiler;
+    sqe_ref whole = whole_bound(loosest->state, bound, loosest->is_low);
+    whole =
+        sqe_graph_pick(compiler, sqe_graph_is_null(compiler, whole),
+                       sqe_graph_number(compiler, loosest->is_low ? INFINITY : -INFINITY), whole);
+    loosest->so_far =
+        loosest->so_far
+            ? SQE_NODE(compiler, loosest->is_low ? SQE_OP_MIN : SQE_OP_MAX, loosest->so_far, whole)
+            : whole;
+}
+
+static sqe_ref bound_of_term(const sqe_join_state *state, sqe_bounded_column column,
+                             const sqe_expr *term, sqe_bound bound, bool is_low)
+{
+    if (bound.comparison)
+        return whole_bound(state, bound, is_low);
+    loosest_bound loosest = {state, is_low, 0};
+    sqe_each_alternative_bound(column, term, is_low, loosen_bound, &loosest);
+    return loosest.so_far;
+}
+
+/* Removes the terms that the range implements exactly. An OR stays. */
 static axis_range take_axis_range(sqe_join_state *state, const sqe_relation *relation, size_t axis)
 {
     sqe_compiler *compiler = state->planner->compiler;
@@ -91,16 +104,17 @@ static axis_range take_axis_range(sqe_join_state *state, const sqe_relation *rel
     }
     axis_range range = {SQE_REF_FALSE, sqe_graph_number(compiler, grid->axes[axis].size - 1),
                         false};
+    sqe_bounded_column column = {relation, axis, state->pending};
     for (size_t i = state->terms.count; i-- > 0;) {
         const sqe_expr *term = state->terms.items[i];
         if (!sqe_term_bounds(relation, axis, term, state->pending, &bound))
             continue;
         if (bound.is_low)
-            range.low =
-                SQE_NODE(compiler, SQE_OP_MAX, range.low, whole_bound(state, term, bound, true));
+            range.low = SQE_NODE(compiler, SQE_OP_MAX, range.low,
+                                 bound_of_term(state, column, term, bound, true));
         if (bound.is_high)
-            range.high =
-                SQE_NODE(compiler, SQE_OP_MIN, range.high, whole_bound(state, term, bound, false));
+            range.high = SQE_NODE(compiler, SQE_OP_MIN, range.high,
+                                  bound_of_term(state, column, term, bound, false));
         if (bound.comparison)
             sqe_terms_remove(&state->terms, term);
         i = SQE_MIN(i, state->terms.count);
@@ -150,6 +164,7 @@ static void scan_box(sqe_join_state *state, const sqe_relation *relation, const 
     for (size_t axis = 0; axis < box->grid->grid->dimensions; axis++) {
         box->low[axis] = ranges[axis].low;
         box->high[axis] = ranges[axis].high;
+        box->coordinates[axis] = state->planner->placements[relation->number]->coordinates[axis];
     }
     box->written_only =
         compiler->plan->kind == SQE_DELETE && relation->is_target && !state->terms.count;

@@ -21,6 +21,7 @@ typedef enum sqe_operator_kind {
 typedef struct sqe_planned_box {
     const sqe_component *grid;
     sqe_ref low[SQE_GRID_AXES], high[SQE_GRID_AXES];
+    sqe_ref coordinates[SQE_GRID_AXES]; /* of the scanned cell */
     bool written_only;
 } sqe_planned_box;
 

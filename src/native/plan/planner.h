@@ -306,15 +306,28 @@ sqe_exprs sqe_terms_copy(sqe_compiler *compiler, const sqe_exprs *terms);
 
 /* What one term says of a column. */
 typedef struct sqe_bound {
-    const sqe_expr *comparison; /* NULL for an IN list, whose comparisons are the term's args */
+    const sqe_expr *comparison; /* NULL for an OR, such as an IN list */
     size_t side;                /* the operand of `comparison` that the column is compared with */
-    bool is_low, is_high;       /* an equality or an IN list is both */
+    bool is_low, is_high;       /* an equality or an OR is both */
     bool is_strict;
 } sqe_bound;
 
 /* Returns whether the term compares the column with values that need no pending relation. */
 bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_expr *term,
                      sqe_sources pending, sqe_bound *bound);
+
+/* A column, and the relations that its bounds must not use. */
+typedef struct sqe_bounded_column {
+    const sqe_relation *relation;
+    size_t position;
+    sqe_sources pending;
+} sqe_bounded_column;
+
+typedef void (*sqe_bound_fn)(void *context, sqe_bound bound);
+
+/* Visits a lower or an upper bound for each alternative of an OR that bounds the column. */
+void sqe_each_alternative_bound(sqe_bounded_column column, const sqe_expr *term, bool is_low,
+                                sqe_bound_fn visit, void *context);
 
 /* Returns the other relations that the bounds on the relation's axes or first key field use. */
 sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,

@@ -39,8 +39,24 @@ static sqe_graph_node probe_of_test(const sqe_compiler *compiler, sqe_graph_node
     return is_count ? sqe_node_at(compiler, count.in[0]) : test;
 }
 
+/* Returns whether the PROBE's keys include every coordinate of the scanned cell. */
+static bool read_probed_axes(sqe_compiler *compiler, const sqe_planned_box *box, sqe_refs keys,
+                             sqe_restriction *restriction)
+{
+    restriction->grid = box->grid->grid;
+    for (size_t axis = 0; axis < restriction->grid->dimensions; axis++) {
+        sqe_ref wanted = SQE_NODE(compiler, SQE_OP_KEY, box->coordinates[axis]);
+        uint32_t *column = &restriction->key_of_axis[axis];
+        while (*column < keys.count && keys.items[*column] != wanted)
+            ++*column;
+        if (*column == keys.count)
+            return false;
+    }
+    return true;
+}
+
 /* Returns whether the test is a restriction. Its `value` is still a virtual register. */
-static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
+static bool read_restriction(sqe_emitter *emitter, const sqe_planned_box *box, sqe_graph_node test,
                              sqe_restriction *restriction)
 {
     sqe_compiler *compiler = emitter->compiler;
@@ -49,11 +65,15 @@ static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
         sqe_graph_node key = sqe_node_at(compiler, node.operands.items[0]);
         restriction->keys = node.operation.subject;
         sqe_emit_node(emitter, &emitter->prelude->stage, node.in[0]);
+        if (box)
+            return read_probed_axes(compiler, box, node.operands, restriction);
         return node.operands.count == 1 &&
                read_restricted(emitter,
                                key.operation.op == SQE_OP_KEY ? key.in[0] : node.operands.items[0],
                                restriction);
     }
+    if (box)
+        return false;
     if (node.operation.op == SQE_OP_FOUND) {
         sqe_graph_node find = sqe_node_at(compiler, node.in[0]);
         restriction->entities = find.operation.subject;
@@ -69,27 +89,28 @@ static bool read_restriction(sqe_emitter *emitter, sqe_graph_node test,
     return true;
 }
 
-static bool add_alternatives(sqe_emitter *emitter, sqe_ref ref, sqe_restrictions *found,
-                             int *budget)
+static bool add_alternatives(sqe_emitter *emitter, const sqe_planned_box *box, sqe_ref ref,
+                             sqe_restrictions *found, int *budget)
 {
     sqe_graph_node test = sqe_node_at(emitter->compiler, ref);
     sqe_restriction restriction = {.has_alternative = true};
     if (--*budget < 0)
         return false;
     if (test.operation.op == SQE_OP_OR)
-        return add_alternatives(emitter, test.in[0], found, budget) &&
-               add_alternatives(emitter, test.in[1], found, budget);
-    if (!read_restriction(emitter, test, &restriction))
+        return add_alternatives(emitter, box, test.in[0], found, budget) &&
+               add_alternatives(emitter, box, test.in[1], found, budget);
+    if (!read_restriction(emitter, box, test, &restriction))
         return false;
     SQE_APPEND(emitter->compiler, found, restriction);
     return !emitter->compiler->stopped;
 }
 
-void sqe_restrictions_add(sqe_emitter *emitter, sqe_ref test, sqe_restrictions *found)
+void sqe_restrictions_add(sqe_emitter *emitter, const sqe_planned_box *box, sqe_ref test,
+                          sqe_restrictions *found)
 {
     size_t before = found->count;
     int budget = 2 * MAX_RESTRICTING_VALUES;
-    if (add_alternatives(emitter, test, found, &budget))
+    if (add_alternatives(emitter, box, test, found, &budget))
         found->items[found->count - 1].has_alternative = false;
     else
         found->count = before;
