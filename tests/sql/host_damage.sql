@@ -7,11 +7,11 @@ CREATE TABLE original AS SELECT * FROM ecs_store;
 SELECT max(id) FROM ecs_store;
 --= page
 
-UPDATE ecs_store SET data = CAST(x'4543535702' || substr(data, 6) AS BLOB) WHERE id = 0;
+UPDATE ecs_store SET data = CAST(x'4543535703' || substr(data, 6) AS BLOB) WHERE id = 0;
 SELECT * FROM stock;
---! ecs_store, format 2
+--! ecs_store, format 3
 SELECT ecs_spawn();
---! ecs_store, format 2
+--! ecs_store, format 3
 INSERT INTO plain VALUES (1);
 REPLACE INTO ecs_store SELECT * FROM original;
 SELECT count(*) FROM stock;

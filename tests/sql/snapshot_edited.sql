@@ -143,10 +143,10 @@ SELECT ecs_load('bad.db');
 --! fat, memory, max_bytes
 DROP TABLE bad.fat;
 
-PRAGMA bad.user_version = 2;
+PRAGMA bad.user_version = 3;
 SELECT ecs_load('bad.db');
 --! bad.db, newer
-PRAGMA bad.user_version = 1;
+PRAGMA bad.user_version = 2;
 PRAGMA bad.application_id = 0;
 SELECT ecs_load('bad.db');
 --! application_id = 1397835075

@@ -75,7 +75,7 @@ SELECT ecs_spawn() || '/' || ecs_spawn('boulder') || '/' || ecs_hash() = :later;
 PRAGMA integrity_check;
 --> ok
 SELECT * FROM pragma_application_id, pragma_user_version;
---> 1397835075|1
+--> 1397835075|2
 SELECT * FROM ecs_saved_entities WHERE name IS NOT NULL OR NOT enabled;
 --> 1|hero|4294967298|1
 --> 9|NULL|NULL|0

@@ -146,8 +146,8 @@ Test(history_diff, a_damaged_or_newer_diff_is_refused)
         cr_assert(sqecs_apply(g->world, bytes, size) == SQECS_INVALID);
         bytes[i] ^= 0x10;
     }
-    bytes[4] = 2;
-    GAME_REFUSES(g, sqecs_apply(g->world, bytes, size), "format 2");
+    bytes[4] = 3;
+    GAME_REFUSES(g, sqecs_apply(g->world, bytes, size), "format 3");
     cr_assert(game_hash(g) == hash);
     free(bytes);
     game_destroy(g);
