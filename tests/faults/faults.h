@@ -59,6 +59,13 @@ typedef struct fixture {
     int observer_failures;
 } fixture;
 
+/* Adds, changes and removes rows of each relation, and cells of the grid. */
+#define FREESTANDING_CHANGES                                                                    \
+    "UPDATE stock SET item = 'cord' WHERE item = 'rope'; UPDATE quest SET reward = reward + 2;" \
+    "DELETE FROM quest WHERE id = 5; DELETE FROM diary WHERE note = 'rain';"                    \
+    "INSERT INTO diary VALUES (9, 1, 'left'); DELETE FROM tile WHERE x = 0 AND y = 0;"          \
+    "UPDATE tile SET mark = 'road' WHERE x = 33 AND y > 55;"
+
 /* Writes the files that each trial starts from into the current folder. */
 void fixture_build(void);
 
@@ -88,8 +95,8 @@ typedef struct scenario {
     bool lacks_extension;  /* the connection doesn't have the extension yet */
 } scenario;
 
-/* The array ends with an entry that has no name. */
-extern const scenario scenarios[];
+/* Each array ends with an entry that has no name. The second is in freestanding.c. */
+extern const scenario scenarios[], freestanding_scenarios[];
 
 /* ---- sweep.c ---- */
 

@@ -18,6 +18,11 @@ static const char population[] =
     "INSERT INTO ship(position_x, position_y) SELECT n, n FROM numbers WHERE n <= 4;"
     "INSERT INTO boss(link_target, link_owner) VALUES (2, NULL), (3, 2), (4, 4);"
     "INSERT INTO hit VALUES (2, 9), (3, 1);"
+    "INSERT INTO stock VALUES (4, 'rope', 2, 1, 2), (2, 'lamp', 1, 0, 4), (4, 'axe', 5, 1, NULL);"
+    "INSERT INTO quest VALUES (7, 3, 1), (2, 4, 20), (5, NULL, 3);"
+    "INSERT INTO diary VALUES (0, 3, 'met'), (0, NULL, 'rain'), (1, 4, 'met');"
+    "INSERT INTO tile VALUES (0, 0, 1, 2, NULL, 'gate'), (15, 28, 30, NULL, 4, 'hill'),"
+    "  (35, 57, 3, NULL, 3, NULL);"
     "CREATE VIRTUAL TABLE spare USING component(a INT, b TEXT);"
     "INSERT INTO spare VALUES (1, 1, '10'), (4, 2, '20');"
     "UPDATE ecs_phases SET interval = 0.5 WHERE name = 'physics'";
@@ -36,7 +41,7 @@ void fixture_open(fixture *s)
     define_systems_in_c(s->world);
 }
 
-/* Besides the starting state, this writes later.db, a snapshot of a later state with one more table
+/* Besides the starting state, this writes later.db, a snapshot of a later state with more tables
  * and one more system. The first row of `ledger` is a diff that a scenario can apply. */
 void fixture_build(void)
 {
@@ -51,11 +56,14 @@ void fixture_build(void)
              game_systems[i].name, game_systems[i].sql, i, i ? "update" : "physics");
     define_systems_in_c(world);
     must(db, "COMMIT; SELECT ecs_save('first-out.db'), ecs_checkpoint('start');"
-             "BEGIN; SELECT ecs_tick(0.5, 2), ecs_clone(1);"
+             "BEGIN; SELECT ecs_tick(0.5, 2), ecs_clone(1);" FREESTANDING_CHANGES
              "INSERT INTO ecs_systems(name, sql) VALUES ('extra', 'UPDATE game SET score = 0')");
     const char *diff = must(db, "SELECT quote(ecs_diff('start'))");
     must(db,
          "CREATE VIRTUAL TABLE extra USING component(note TEXT INDEXED, tracked=true);"
+         "CREATE VIRTUAL TABLE rumour USING relation(words TEXT PRIMARY KEY);"
+         "CREATE VIRTUAL TABLE fog USING grid(x(9), density REAL);"
+         "INSERT INTO rumour VALUES ('gold'); INSERT INTO fog VALUES (4, 0.5);"
          "INSERT INTO extra VALUES (1, 'new'); SELECT ecs_save('later.db'); ROLLBACK;"
          "INSERT INTO ledger VALUES (%s); SELECT ecs_sync()",
          diff);
@@ -101,7 +109,10 @@ const char *durable_state(sqlite3 *db)
     return text("%s\n%s", world_state(db),
                 must(db, "SELECT count(*) FROM ledger;"
                          "SELECT count(*), ecs_entity('leaf') FROM health WHERE team = 1;"
-                         "SELECT count(*) FROM link WHERE target = 3;"
+                         "SELECT count(*) FROM link WHERE target = 3; SELECT count(*) FROM label;"
+                         "SELECT item FROM stock WHERE shelf = 1; SELECT max(id) FROM quest;"
+                         "SELECT count(*) FROM diary WHERE note = 'met';"
+                         "SELECT x, y FROM tile WHERE claim = 4;"
                          "SELECT total(entity) FROM ecs_within('space', 3, 2, 2)"));
 }
 

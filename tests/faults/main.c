@@ -36,12 +36,23 @@ typedef struct round_of_sweeps {
     int *passed, *failed;
 } round_of_sweeps;
 
-static void try_sweep(const round_of_sweeps *round, const fault_kind *kind, const scenario *called,
+/* Returns the scenario with this index across both arrays, or NULL past the last. */
+static const scenario *scenario_at(size_t index)
+{
+    static const scenario *const groups[] = {scenarios, freestanding_scenarios};
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        for (const scenario *called = groups[i]; called->name; called++)
+            if (index-- == 0)
+                return called;
+    return NULL;
+}
+
+static void try_sweep(const round_of_sweeps *round, const fault_kind *kind, size_t index,
                       size_t setting)
 {
+    const scenario *called = scenario_at(index);
     const char *name = text("%s/%s/%s", kind->name, called->name, settings[setting].name);
-    uint64_t state =
-        round->seed * 1000003 + (uint64_t)(kind - kinds) * 1009 + (uint64_t)(called - scenarios);
+    uint64_t state = round->seed * 1000003 + (uint64_t)(kind - kinds) * 1009 + index;
     bool picked = next_random(&state) % COUNT_OF(settings) == setting || !round->samples;
     if (round->pattern ? sqlite3_strglob(round->pattern, name) != 0 : !picked)
         return;
@@ -66,9 +77,9 @@ static void run_round(const void *a_round)
     fixture_build();
     for (const fault_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         *round->progress = (struct sweep_progress){0};
-        for (const scenario *called = scenarios; called->name; called++)
+        for (size_t index = 0; scenario_at(index); index++)
             for (size_t setting = 0; setting < COUNT_OF(settings); setting++)
-                try_sweep(round, kind, called, setting);
+                try_sweep(round, kind, index, setting);
         if (round->progress->trials || !round->pattern)
             printf("%-22s %7ld faults, of which %7ld stopped the call\n", kind->name,
                    round->progress->trials, round->progress->errors);

@@ -4,7 +4,9 @@
 #include "fuzz/support/tokens.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
+#include "world/grid.h"
 #include "world/host.h"
+#include "world/primary_key.h"
 
 static const char seeds[] =
     "component()|"
@@ -18,12 +20,20 @@ static const char seeds[] =
     "template(position(x = 1, y = -0.5), main.frozen, item(label = 'a', data = NULL))|"
     "template(velocity(dx = 2), ember, health(hp = 9), aim(target = NULL))|"
     "spatial(position(x, y), health(hp), frozen, wrap=(96, 0.5))|"
-    "spatial(item(i8, i16, u32), item(u16))|";
+    "spatial(item(i8, i16, u32), item(u16))|"
+    "relation(id INTEGER PRIMARY KEY ASC, label TEXT NOT NULL DEFAULT 'a', amount REAL INDEXED)|"
+    "relation(owner ENTITY, label TEXT DEFAULT '', a INT8 DEFAULT 0, PRIMARY KEY (label, a, "
+    "owner))|"
+    "relation(amount FLOAT32, data BLOB, target ENTITY ON DELETE CASCADE, transient=true)|"
+    "grid(x(33), y(32), amount INT8 DEFAULT 1, label TEXT INDEXED, target ENTITY)|"
+    "grid(y(65536), x(255), \"z\"(256), owner ENTITY ON DELETE CASCADE, amount REAL DEFAULT -0.0)|"
+    "grid(x(4294967295), flag BOOL, size=8)|";
 
 static const char *const token_classes[] = {
-    "component|singleton|event|",
+    "component|singleton|event|relation|grid|",
     "INT|INTEGER|INT32|INT16|INT8|UINT32|UINT16|UINT8|BOOL|REAL|FLOAT32|TEXT|BLOB|BYTES(3)|ENTITY|",
-    "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|subject|ecs_names|",
+    "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|stock|tile|subject|"
+    "ecs_names|",
     "x|y|dx|dy|hp|team|target|owner|label|data|raw|big|i8|i16|u32|u16|flag|source|",
     "a|b|x|hp|score|amount|entity|rowid|oid|_rowid_|tick|ecs_arg1|\"\"|\"a\"\"b\"|'a.b'|\"%s\"|",
     "tracked|transient|size|align|",
@@ -34,7 +44,8 @@ static const grammar language = {
     token_classes, "($)|-$|+$|$ $|\"$\"|'$'|[$]|$()|$(x = 1)|$ -- a\n|\xef\xbb\xbf$|",
     "DEFAULT 1|DEFAULT 'a'|NOT NULL|INDEXED|ON DELETE CASCADE|OFFSET 8|UNIQUE|CHECK (1)|, a INT|"
     ", b TEXT|, x REAL DEFAULT 0.1|, e ENTITY|, size=64|, align=32|, tracked=true|, transient=true|"
-    ", spark|, position(y = 2)|, item(raw = x'000102')|, big = 1|, frozen|"};
+    ", spark|, position(y = 2)|, item(raw = x'000102')|, big = 1|, frozen|"
+    "PRIMARY KEY|, PRIMARY KEY (a)|, a|, z(2)|"};
 
 static sqlite3 *db;
 static uint64_t initial_fingerprint;
@@ -66,6 +77,10 @@ static void require_same_table(const sqe_component *a, const sqe_component *b)
                 a->layout.size == b->layout.size && a->layout.alignment == b->layout.alignment &&
                 a->layout.field_count == b->layout.field_count && a->parts.count == b->parts.count,
             "the declaration reads back as another table");
+    REQUIRE(sqe_primary_key_equals(a->key, b->key) &&
+                (!a->key || a->key->defaulted == b->key->defaulted),
+            "the key reads back as another");
+    REQUIRE(!a->grid || sqe_grid_same_axes(a->grid, b->grid), "the axes read back as others");
     for (uint32_t i = 0; i < a->layout.field_count; i++) {
         const sqecs_field *ours = &a->layout.fields[i];
         const sqecs_field *theirs = &b->layout.fields[i];
@@ -112,7 +127,9 @@ static void declare(sqecs_kind kind, const char *arguments, bool thorough)
         SQLITE_OK) {
         attempt(db, kind == SQECS_KIND_COMPONENT ? "INSERT INTO subject(entity) VALUES (1), (5)"
                                                  : "INSERT INTO subject DEFAULT VALUES");
-        must(db, "SELECT * FROM subject");
+        if (kind == SQECS_KIND_GRID)
+            attempt(db, "INSERT INTO subject(x, y, amount) VALUES (0, 0, 2), (32, 31, 5)");
+        must(db, "SELECT * FROM subject LIMIT 100");
         require_consistent(db, "after CREATE");
         if (thorough) {
             require_saveable(db);
@@ -125,7 +142,7 @@ static void declare(sqecs_kind kind, const char *arguments, bool thorough)
 
 static void alter(sqecs_kind kind, const char *arguments)
 {
-    static const char *const tables[] = {"health", "game", "hit", "ember", "near"};
+    static const char *const tables[] = {"health", "game", "hit", "ember", "near", "stock", "tile"};
     must(db, "BEGIN");
     if (attempt(db, "SELECT ecs_alter(%Q, %Q, 'drop_unknown')", tables[kind], arguments) ==
         SQLITE_OK) {

@@ -15,13 +15,17 @@ static const char seeds[] =
     "CREATE VIRTUAL TABLE subject USING relation(a INTEGER PRIMARY KEY, b TEXT);"
     "INSERT INTO subject(b) VALUES ('one'), ('two'); REPLACE INTO subject SELECT 1, count(*) FROM "
     "subject|"
+    "CREATE VIRTUAL TABLE tile USING grid(y(64), x(2), amount REAL DEFAULT 9, label TEXT);"
+    "CREATE VIRTUAL TABLE stock USING relation(label TEXT PRIMARY KEY, amount INT);"
+    "INSERT INTO stock VALUES ('two', 2), ('one', 1); INSERT INTO diary(label) VALUES ('one')|"
     "INSERT OR REPLACE INTO ecs_phases VALUES ('late', 400, 0.5), ('update', 1, NULL);"
     "WITH n(i) AS (VALUES (1), (2)) INSERT INTO ecs_systems(name, phase, every, enabled, sql) "
     "SELECT i, 'late', i, 0, 'SELECT 1' FROM n|";
 
 static const char *const token_classes[] = {
-    "component|singleton|event|template|spatial|relation|query|",
-    "position|velocity|health|frozen|game|hit|spark|ember|near|subject|sight|",
+    "component|singleton|event|template|spatial|relation|grid|query|",
+    "position|velocity|health|frozen|game|hit|spark|ember|near|stock|quest|diary|tile|subject|"
+    "sight|",
     "ecs_systems|ecs_phases|",
     "INT|INT8|REAL|FLOAT32|TEXT|ENTITY|",
     "x|y|hp|team|armour|a|b|",

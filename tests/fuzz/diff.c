@@ -45,7 +45,8 @@ static sqecs_status apply_framed(const uint8_t *records, size_t size, uint64_t r
 {
     size_t checksum_at = RECORDS_AT + size;
     uint8_t *diff = malloc(checksum_at + SQE_DIFF_HASH_SIZE);
-    memcpy(diff, SQE_DIFF_MAGIC "\1", BASE_AT);
+    memcpy(diff, SQE_DIFF_MAGIC, SQE_DIFF_MAGIC_SIZE);
+    diff[SQE_DIFF_MAGIC_SIZE] = SQE_DIFF_VERSION;
     put_hash(diff + BASE_AT, hash_of(db));
     put_hash(diff + RESULT_AT, result);
     memcpy(diff + RECORDS_AT, records, size);
@@ -130,6 +131,13 @@ sqlite3 *start_target(void)
         "SELECT ecs_spawn('ember')",
         "DELETE FROM ecs_entities",
         "INSERT INTO hit VALUES (2, 1)",
+        "INSERT INTO stock VALUES (1, 'cord', 3, 4), (1, 'core', 3, NULL), (2, 'axe', 1, 1)",
+        "UPDATE stock SET amount = 9, target = 1; DELETE FROM stock WHERE label = 'axe'",
+        "UPDATE quest SET id = id + 1, amount = 4 WHERE id > 0",
+        "DELETE FROM diary WHERE label IS NULL; UPDATE diary SET owner = 2 WHERE owner = 1",
+        "INSERT INTO diary VALUES ('new', 4), (NULL, NULL)",
+        "UPDATE tile SET amount = 2, label = 'a' WHERE x > 30 AND y > 30",
+        "DELETE FROM tile WHERE y = 0",
         "UPDATE game SET hero = 4, title = NULL",
         "UPDATE ecs_entities SET parent = 4, name = 'squire' WHERE entity = 1",
         "UPDATE ecs_systems SET sql = 'DELETE FROM frozen', interval = 0.5, every = NULL"};

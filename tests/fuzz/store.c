@@ -28,7 +28,8 @@ static void put_row(int64_t id, const void *data, size_t size)
 /* Writes the header row with a new token, which makes the connection read the world again. */
 static void put_header(uint64_t rows)
 {
-    uint8_t header[21] = SQE_STORE_MAGIC "\1";
+    uint8_t header[21] = SQE_STORE_MAGIC;
+    header[4] = SQE_STORE_VERSION;
     token++;
     for (size_t i = 0; i < 8; i++) {
         header[5 + i] = (uint8_t)(token >> 8 * i);

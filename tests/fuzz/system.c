@@ -44,6 +44,18 @@ static const char seeds[] =
     "DELETE FROM health WHERE (team, hp) IN (SELECT team, max(hp) FROM health GROUP BY team HAVING "
     "count(*) > 1 EXCEPT SELECT i8, i16 FROM item)|"
     "UPDATE health SET hp = (SELECT max(secret) FROM host_table WHERE secret > hp) WHERE hp < 40|"
+    "UPDATE stock SET amount = amount + h.team FROM health h WHERE h.entity = owner AND amount < 2|"
+    "INSERT OR REPLACE INTO stock(owner, label, amount) SELECT entity, label, i8 FROM item|"
+    "INSERT INTO quest(amount) VALUES (:tick); DELETE FROM quest WHERE id BETWEEN 0 AND 2|"
+    "UPDATE health SET hp = (SELECT amount FROM quest WHERE id = team) WHERE team = 1|"
+    "INSERT INTO diary SELECT label, target FROM stock WHERE owner = 1; DELETE FROM diary WHERE "
+    "owner = 5|"
+    "UPDATE tile SET amount = (SELECT sum(n.amount) FROM tile n WHERE n.x BETWEEN tile.x - 1 AND "
+    "tile.x + 1 AND n.y = tile.y) WHERE y < 2 AND x < 4|"
+    "INSERT INTO tile(x, y, target) SELECT hp % 33, team, entity FROM health WHERE entity < 7|"
+    "UPDATE health SET hp = t.amount FROM position p JOIN tile t ON t.x = p.x AND t.y = p.y "
+    "WHERE p.entity = health.entity|"
+    "DELETE FROM tile WHERE amount > 3 OR label IS NOT NULL|"
     "UPDATE host_table SET secret = 1|"
     "SELECT host_function(), secret FROM host_table|"
     "DELETE FROM ecs_systems WHERE name = 'move'|"
@@ -53,6 +65,8 @@ static const char seeds[] =
 static const char *const token_classes[] = {
     ("position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|ecs_entities|"
      "ecs_systems|ecs_phases|ecs_store|ecs_transaction|host_table|"),
+    "stock|quest|diary|tile|",
+    "amount|label|owner|target|id|",
     "x|y|entity|rowid|",
     "dx|dy|entity|",
     "hp|team|entity|",

@@ -1,16 +1,6 @@
 /* Actions that change entities and rows through the C API. */
 #include "model/trial.h"
 
-static sqecs_component table(const trial *t, const char *name)
-{
-    return sqecs_component_find(t->world, fill(t, name));
-}
-
-static sqecs_entity entity(const trial *t, const char *pattern)
-{
-    return (sqecs_entity)integer_in(t, pattern);
-}
-
 static sqecs_status spawn(trial *t)
 {
     sqecs_entity spawned = 0;
@@ -19,77 +9,78 @@ static sqecs_status spawn(trial *t)
 
 static sqecs_status spawn_at(trial *t)
 {
-    return sqecs_spawn_at(t->world, entity(t, "$X"));
+    return sqecs_spawn_at(t->world, entity_in(t, "$X"));
 }
 
 static sqecs_status spawn_many(trial *t)
 {
-    return sqecs_spawn_many(t->world, table(t, "$E"), (size_t)integer_in(t, "$N"), NULL);
+    return sqecs_spawn_many(t->world, table_in(t, "$E"), (size_t)integer_in(t, "$N"), NULL);
 }
 
 static sqecs_status clone_tree(trial *t)
 {
     sqecs_entity copy = 0;
-    return sqecs_clone(t->world, entity(t, "$A"), &copy);
+    return sqecs_clone(t->world, entity_in(t, "$A"), &copy);
 }
 
 static sqecs_status destroy_many(trial *t)
 {
-    return sqecs_destroy_many(t->world, 2, (sqecs_entity[]){entity(t, "$A"), entity(t, "$B")});
+    return sqecs_destroy_many(t->world, 2,
+                              (sqecs_entity[]){entity_in(t, "$A"), entity_in(t, "$B")});
 }
 
 static sqecs_status set_name(trial *t)
 {
-    return sqecs_set_name(t->world, entity(t, "$A"), fill(t, "$S"));
+    return sqecs_set_name(t->world, entity_in(t, "$A"), fill(t, "$S"));
 }
 
 static sqecs_status set_parent(trial *t)
 {
-    return sqecs_set_parent(t->world, entity(t, "$A"), entity(t, "$B"));
+    return sqecs_set_parent(t->world, entity_in(t, "$A"), entity_in(t, "$B"));
 }
 
 static sqecs_status set_enabled(trial *t)
 {
-    return sqecs_set_enabled(t->world, entity(t, "$A"), integer_in(t, "$L") != 0);
+    return sqecs_set_enabled(t->world, entity_in(t, "$A"), integer_in(t, "$L") != 0);
 }
 
 static sqecs_status add_position(trial *t)
 {
-    return sqecs_add(t->world, entity(t, "$A"), table(t, "position"),
+    return sqecs_add(t->world, entity_in(t, "$A"), table_in(t, "position"),
                      &(position){(float)real_in(t, "$F"), (float)real_in(t, "$G")});
 }
 
 static sqecs_status add_many(trial *t)
 {
-    return sqecs_add_many(t->world, 2, (sqecs_entity[]){entity(t, "$A"), entity(t, "$B")},
-                          table(t, "health"), NULL);
+    return sqecs_add_many(t->world, 2, (sqecs_entity[]){entity_in(t, "$A"), entity_in(t, "$B")},
+                          table_in(t, "health"), NULL);
 }
 
 static sqecs_status set_velocity(trial *t)
 {
-    return sqecs_set(t->world, entity(t, "$A"), table(t, "velocity"),
+    return sqecs_set(t->world, entity_in(t, "$A"), table_in(t, "velocity"),
                      &(velocity){real_in(t, "$F")});
 }
 
 static sqecs_status set_link(trial *t)
 {
-    return sqecs_set(t->world, entity(t, "$A"), table(t, "link"),
-                     &(link_row){entity(t, "$B"), entity(t, "$C")});
+    return sqecs_set(t->world, entity_in(t, "$A"), table_in(t, "link"),
+                     &(link_row){entity_in(t, "$B"), entity_in(t, "$C")});
 }
 
 static sqecs_status set_words(trial *t)
 {
-    return sqecs_set_bytes(t->world, entity(t, "$A"), table(t, "label"), "words", "boss", 4);
+    return sqecs_set_bytes(t->world, entity_in(t, "$A"), table_in(t, "label"), "words", "boss", 4);
 }
 
 static sqecs_status remove_position(trial *t)
 {
-    return sqecs_remove(t->world, entity(t, "$A"), table(t, "position"));
+    return sqecs_remove(t->world, entity_in(t, "$A"), table_in(t, "position"));
 }
 
 static sqecs_status write_health(trial *t)
 {
-    health *row = sqecs_get_mut(t->world, entity(t, "$A"), table(t, "health"));
+    health *row = sqecs_get_mut(t->world, entity_in(t, "$A"), table_in(t, "health"));
     if (row)
         *row = (health){40, (uint8_t)integer_in(t, "$N")};
     return row ? SQECS_OK : SQECS_NOT_FOUND;
@@ -97,17 +88,17 @@ static sqecs_status write_health(trial *t)
 
 static sqecs_status write_link(trial *t)
 {
-    link_row *row = sqecs_alive(t->world, entity(t, "$B"))
-                        ? sqecs_get_mut(t->world, entity(t, "$A"), table(t, "link"))
+    link_row *row = sqecs_alive(t->world, entity_in(t, "$B"))
+                        ? sqecs_get_mut(t->world, entity_in(t, "$A"), table_in(t, "link"))
                         : NULL;
     if (row)
-        *row = (link_row){entity(t, "$B"), entity(t, "$B")};
+        *row = (link_row){entity_in(t, "$B"), entity_in(t, "$B")};
     return row ? SQECS_OK : SQECS_NOT_FOUND;
 }
 
 static sqecs_status emit(trial *t)
 {
-    return sqecs_emit(t->world, table(t, "hit"), &(hit){entity(t, "$A"), 12});
+    return sqecs_emit(t->world, table_in(t, "hit"), &(hit){entity_in(t, "$A"), 12});
 }
 
 /* Writes positions in place, and calls sqecs_set, which is deferred while the query runs. */
@@ -122,7 +113,7 @@ static sqecs_status push_batch(sqecs_batch *batch, size_t count, void *const *co
         positions[i].x += velocities ? (float)velocities[i].dx : 0.5F;
         if (positions[i].y == 2)
             status =
-                sqecs_set(t->world, sqecs_batch_entities(batch)[i], table(t, "velocity"), NULL);
+                sqecs_set(t->world, sqecs_batch_entities(batch)[i], table_in(t, "velocity"), NULL);
     }
     return status;
 }
@@ -130,9 +121,9 @@ static sqecs_status push_batch(sqecs_batch *batch, size_t count, void *const *co
 static sqecs_status query(trial *t)
 {
     return sqecs_query(t->world,
-                       &(sqecs_query_desc){.terms = {{table(t, "position"), SQECS_WRITE},
-                                                     {table(t, "velocity"), SQECS_OPTIONAL},
-                                                     {table(t, "frozen"), SQECS_EXCLUDE}},
+                       &(sqecs_query_desc){.terms = {{table_in(t, "position"), SQECS_WRITE},
+                                                     {table_in(t, "velocity"), SQECS_OPTIONAL},
+                                                     {table_in(t, "frozen"), SQECS_EXCLUDE}},
                                            .callback = push_batch,
                                            .context = t,
                                            .include_disabled = integer_in(t, "$L") != 0});

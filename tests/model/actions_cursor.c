@@ -7,14 +7,15 @@
 static const action *pick_plain_action(const trial *t)
 {
     static const action *const groups[] = {row_actions,      row_actions,     call_actions,
-                                           schedule_actions, history_actions, transaction_actions};
+                                           schedule_actions, history_actions, transaction_actions,
+                                           relation_actions, grid_actions};
     uint64_t number = (uint64_t)integer_in(t, "$I");
     const action *group = groups[number % COUNT_OF(groups)];
     uint64_t count = 1;
     while (group[count].weight)
         count++;
     const action *picked = &group[number / COUNT_OF(groups) % count];
-    return picked->procedure ? NULL : picked;
+    return picked->procedure || strstr(picked->text, "ecs_alter") ? NULL : picked;
 }
 
 /* Reads the rest of the scan. It must continue in slot order, return only rows that exist now, and
@@ -55,9 +56,16 @@ static void finish_scan(trial *t, sqlite3_stmt *scan, const char *table, const c
 
 static bool step_under_cursor(trial *t)
 {
-    static const char *const tables[] = {"ecs_entities", "position", "health",
-                                         "velocity",     "link",     "label"};
-    const char *table = tables[integer_in(t, "$N")];
+    static const char *const tables[] = {
+        "ecs_entities",
+        "position",
+        "health",
+        "velocity",
+        "link",
+        "label",
+        "(SELECT id AS entity FROM quest WHERE id > 0)",
+        "(SELECT 1 + x + 64 * y AS entity FROM tile WHERE y IN (0, 28, 56) AND height > 3)"};
+    const char *table = tables[integer_in(t, "$N") + 2 * integer_in(t, "$L")];
     const action *step = pick_plain_action(t);
     if (!step || t->large_world)
         return false;

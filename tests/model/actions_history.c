@@ -24,7 +24,7 @@ static bool import_if_small(trial *t)
 /* A diff declares no tables, so after DDL the replica starts again from a snapshot. */
 static bool replicate(trial *t)
 {
-    const char *tables = text("%s %s", must(t->oracle, "SELECT * FROM spares"),
+    const char *tables = text("%s %s", must(t->oracle, "SELECT * FROM spares; SELECT * FROM shape"),
                               must(t->db, "SELECT sql FROM sqlite_schema WHERE name = 'label'"));
     if (t->replica && strcmp(tables, t->replica_tables) == 0) {
         const char *diff = run_logged(t, "SELECT quote(ecs_diff('sent')) /* for the replica */");

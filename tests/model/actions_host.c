@@ -73,6 +73,10 @@ static bool write_from_other(trial *t)
         {.text = "DELETE FROM ecs_entities WHERE entity = $A"},
         {.text = "REPLACE INTO link VALUES ($A, $B, $C)"},
         {.text = "REPLACE INTO health VALUES ($A, $V, $M)"},
+        {.text = "REPLACE INTO stock VALUES ($A, $T, $V, $N, $B)"},
+        {.text = "INSERT INTO quest(giver) VALUES ($A)"},
+        {.text = "DELETE FROM diary WHERE about = $A OR day = $N"},
+        {.text = "UPDATE tile SET height = $V, claim = $A WHERE x = $x AND y = $y"},
         {.text = "UPDATE ecs_systems SET enabled = $L WHERE name = '$Y'"},
         {.text = "CREATE VIRTUAL TABLE $P USING component(a INT)",
          .oracle_sql = "INSERT INTO spares VALUES ($I, '$P', 0)"}};

@@ -3,7 +3,6 @@
 
 #define BORN "(SELECT entity FROM born)"
 #define OF_KIND(kind) "(SELECT entity FROM kinds WHERE kind = '" kind "')"
-#define NATIVELY(sql) .text = "SELECT ecs_exec('" sql "')", .oracle_sql = sql
 
 static bool spawn_over_a_page(trial *t)
 {

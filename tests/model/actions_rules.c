@@ -73,8 +73,9 @@ static sqecs_status rename_spare(trial *t)
 static bool alter_to_the_same(trial *t)
 {
     static const action alter = {.text = "SELECT ecs_alter($U)", .oracle_sql = NOTHING};
-    bool is_listed_by_boss = strncmp(fill(t, "$U"), "'ship'", 6) == 0;
-    return !is_listed_by_boss && take_step(t, t->db, &alter);
+    const char *arguments = fill(t, "$U");
+    bool may_have_another = strstr(arguments, STOCK_FIELDS) || strstr(arguments, TILE_FIELDS);
+    return !may_have_another && take_step(t, t->db, &alter);
 }
 
 const action schema_actions[] = {

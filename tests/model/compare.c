@@ -24,6 +24,9 @@ static const struct {
      "SELECT entity, x, hp, words, owner FROM kinds LEFT JOIN position USING (entity) LEFT JOIN "
      "health USING (entity) LEFT JOIN label USING (entity) LEFT JOIN link USING (entity) "
      "WHERE kind = 'boss'" IN_INDEX_ORDER},
+    {"SELECT * FROM stock", "SELECT stock.* FROM stock, shape" IN_STOCK_ORDER},
+    {"SELECT * FROM quest", NULL},
+    {"SELECT * FROM diary", NULL},
     {"SELECT * FROM game", NULL},
     {"SELECT target, amount, tick FROM hit", NULL},
     {"SELECT tick, time, entities, ecs_config('seed') FROM ecs_world",
@@ -57,11 +60,39 @@ static void compare_spare_tables(trial *t, sqlite3 *db)
     }
 }
 
+/* Reads every cell in one C call, which costs far less than a scan in SQL. The cells that differ
+ * from the defaults must be those that the model stores. */
+static void compare_grid(trial *t, sqlite3 *db)
+{
+    static tile cells[40 * 58];
+    sqecs_world *world = NULL;
+    sqecs_grid_desc desc = {0};
+    must_succeed(t->world, sqecs_sqlite_world(db, NULL, &world));
+    sqecs_component grid = sqecs_component_find(world, "tile");
+    must_succeed(world, sqecs_grid_describe(world, grid, &desc));
+    uint32_t columns = desc.axes[0].size;
+    int ground = ((const tile *)desc.defaults)->height;
+    const char *found = text("%u|%u|%d", columns, desc.axes[1].size, ground);
+    must_equal("the grid's shape", found,
+               must(t->oracle, "SELECT columns, lines, ground FROM shape"));
+    must_succeed(world, sqecs_grid_read(world, grid, NULL, cells));
+    found = "cells";
+    for (uint32_t i = 0; i < columns * desc.axes[1].size; i++)
+        if (cells[i].height != ground || cells[i].guard || cells[i].claim || cells[i].mark)
+            found = text("%s\n%u|%u|%d|%lld|%lld|%Q", found, i % columns, i / columns,
+                         cells[i].height, (long long)cells[i].guard, (long long)cells[i].claim,
+                         sqecs_blob_data(cells[i].mark));
+    must_equal("the grid", found,
+               must(t->oracle, "SELECT 'cells'; SELECT x, y, height, ifnull(guard, 0), "
+                               "ifnull(claim, 0), quote(mark) FROM cells ORDER BY y, x"));
+}
+
 void compare_with_model(trial *t, sqlite3 *db)
 {
     for (size_t i = 0; i < COUNT_OF(comparisons); i++)
         compare_query(t, db, comparisons[i].world, comparisons[i].model);
     compare_spare_tables(t, db);
+    compare_grid(t, db);
     compare_query(t, db, "SELECT * FROM shadow",
                   text("SELECT * FROM velocity WHERE %d" IN_INDEX_ORDER, t->observed));
     compare_query(t, db, "SELECT * FROM glow",

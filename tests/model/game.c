@@ -16,7 +16,12 @@ const game_table game_tables[] = {
     {"dust", "template", "position(y = 1), velocity"},
     {"ship", "template", "position, velocity(dx = 2), health(team = 1)"},
     {"boss", "template", "ship, label(words = 'boss'), link"},
-    {"space", "spatial", "position(x, y), health(team)"}};
+    {"space", "spatial", "position(x, y), health(team)"},
+    {"stock", "relation", STOCK_FIELDS ", PRIMARY KEY (owner, item)"},
+    {"quest", "relation", "id INTEGER PRIMARY KEY, giver ENTITY ON DELETE CASCADE, reward INT"},
+    {"diary", "relation", "day INT, about ENTITY ON DELETE CASCADE, note TEXT INDEXED"},
+    /* The second page starts at the cell (16, 28), and the third at (32, 56). */
+    {"tile", "grid", "x(36), y(58), height INT16 DEFAULT 3, " TILE_FIELDS}};
 
 /* In the model's SQL, the view `shown` lists the entities that the running system may see. */
 const game_system game_systems[] = {
@@ -58,6 +63,22 @@ const game_system game_systems[] = {
      "UPDATE game SET contacts = (SELECT count(*) FROM overlaps WHERE a IN shown AND b IN shown)"},
     {"divide", "UPDATE velocity SET dx = 4 / (:tick % 5) WHERE dx < 2",
      "UPDATE velocity SET dx = 4 / (tick % 5) FROM ecs_world WHERE dx < 2 AND entity IN shown"},
+    {"trade",
+     "INSERT OR IGNORE INTO stock(owner, item) SELECT entity, 'pay' FROM health WHERE team = 1;"
+     "UPDATE stock SET amount = amount + 1 WHERE shelf = 0;"
+     "INSERT INTO diary SELECT :tick, giver, 'due' FROM quest WHERE reward % 2;"
+     "DELETE FROM diary WHERE day < :tick - 1 AND note = 'due'",
+     "INSERT OR IGNORE INTO stock(owner, item) SELECT entity, 'pay' FROM health "
+     "WHERE team = 1 AND entity IN shown;"
+     "UPDATE stock SET amount = amount + 1 WHERE shelf = 0;"
+     "INSERT INTO diary SELECT tick, giver, 'due' FROM quest, ecs_world WHERE reward % 2 "
+     "ORDER BY id;"
+     "DELETE FROM diary WHERE day < (SELECT tick FROM ecs_world) - 1 AND note = 'due'"},
+    {"erode",
+     "UPDATE tile SET height = west.height - 1 FROM tile west WHERE west.x = tile.x - 1 "
+     "AND west.y = tile.y AND west.height > 10 AND tile.y = 28",
+     "INSERT INTO cells(x, y, height) SELECT x + 1, y, height - 1 FROM cells WHERE height > 10 "
+     "AND y = 28 AND inside(x + 1, y) ON CONFLICT DO UPDATE SET height = excluded.height"},
     {"heal", NULL,
      "UPDATE health SET hp = hp + 1 WHERE hp < 55 AND entity NOT IN frozen AND entity IN shown"},
     {"thaw", NULL,

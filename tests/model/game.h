@@ -27,6 +27,37 @@ typedef struct hit {
     int32_t amount;
 } hit;
 
+typedef struct stock_row {
+    sqecs_entity owner;
+    const sqecs_blob *item;
+    int16_t amount;
+    uint8_t shelf;
+    sqecs_entity maker;
+} stock_row;
+
+typedef struct quest {
+    int64_t id;
+    sqecs_entity giver;
+    int64_t reward;
+} quest;
+
+typedef struct diary_row {
+    int64_t day;
+    sqecs_entity about;
+    const sqecs_blob *note;
+} diary_row;
+
+typedef struct tile {
+    int16_t height;
+    sqecs_entity guard, claim;
+    const sqecs_blob *mark;
+} tile;
+
+/* The parts of two declarations that alters keep. */
+#define STOCK_FIELDS \
+    "owner ENTITY, item TEXT, amount INT16 DEFAULT 1, shelf UINT8 INDEXED, maker ENTITY"
+#define TILE_FIELDS "guard ENTITY ON DELETE CASCADE, claim ENTITY, mark TEXT"
+
 typedef struct game_table {
     const char *name, *kind, *fields;
 } game_table;
@@ -38,9 +69,9 @@ typedef struct game_system {
 } game_system;
 
 enum {
-    GAME_TABLES = 14,
-    GAME_SQL_SYSTEMS = 9, /* the rest are in C */
-    GAME_SYSTEMS = 11
+    GAME_TABLES = 18,
+    GAME_SQL_SYSTEMS = 11, /* the rest are in C */
+    GAME_SYSTEMS = 13
 };
 
 extern const game_table game_tables[GAME_TABLES];

@@ -12,7 +12,7 @@
 
 enum {
     MAX_STEPS = 5000,
-    MAX_ACTIONS = 256,
+    MAX_ACTIONS = 320,
     MAX_FAILURES = 3,
     /* A run with at least this many steps in total fails if some action never had its intended
      * outcome. */

@@ -56,7 +56,13 @@ static const char triggers[] =
     "  DELETE FROM glow WHERE entity = old.entity;"
     "  DELETE FROM kinds WHERE entity = old.entity;"
     "  DELETE FROM spare_rows WHERE entity = old.entity;"
+    "  DELETE FROM stock WHERE owner = old.entity;"
+    "  DELETE FROM quest WHERE giver = old.entity;"
+    "  DELETE FROM diary WHERE about = old.entity;"
+    "  DELETE FROM cells WHERE guard = old.entity;"
     "  UPDATE link SET target = NULL WHERE target = old.entity;"
+    "  UPDATE stock SET maker = NULL WHERE maker = old.entity;"
+    "  UPDATE cells SET claim = NULL WHERE claim = old.entity;"
     "  DELETE FROM ecs_entities WHERE parent = old.entity;"
     "  DELETE FROM ecs_entities WHERE entity IN (SELECT entity FROM link WHERE owner = old.entity);"
     "END;"
@@ -169,6 +175,8 @@ typedef struct predicate {
 
 static predicate predicates[] = {
     {"alive", "SELECT count(*) FROM main.ecs_entities WHERE entity = ?1", NULL},
+    {"inside", "SELECT ?1 BETWEEN 0 AND columns - 1 AND ?2 BETWEEN 0 AND lines - 1 FROM main.shape",
+     NULL},
     {"unused",
      "SELECT ?1 & 0xffffffff AND ?1 >> 32 < 1 << 21 AND ?1 >> 32 >= "
      "ifnull((SELECT generation FROM main.slots WHERE slot = ?1 & 0xffffffff), 0)",
@@ -207,6 +215,7 @@ sqlite3 *oracle_open(void)
         sqlite3_create_function(oracle, predicates[i].name, -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
                                 &predicates[i], evaluate_predicate, NULL, NULL);
     must(oracle, "%s; %s; %s", state_tables, triggers, working_tables);
+    oracle_create_relations_and_grid(oracle);
     oracle_images_open(oracle);
     return oracle;
 }

@@ -39,6 +39,8 @@ bool oracle_accepts(sqlite3 *oracle, const char *sql);
  * NULL, and adds their ids to the table `born`. */
 void oracle_spawn_bare(sqlite3 *oracle, const char *kind, int64_t count);
 
+void oracle_create_relations_and_grid(sqlite3 *oracle);
+
 void oracle_images_open(sqlite3 *oracle);
 void oracle_images_close(void);
 

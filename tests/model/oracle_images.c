@@ -6,12 +6,12 @@
 #include <string.h>
 
 /* The tables that are restored by a plain copy, in this order, after the entities. */
-static const char *const plain_tables[] = {"slots", "pages",  "position",  "velocity", "health",
-                                           "link",  "label",  "frozen",    "glow",     "kinds",
-                                           "game",  "stamps", "ecs_world", "removals", "hit"};
+static const char *const plain_tables[] = {
+    "slots", "pages", "position", "velocity",  "health",   "link", "label", "frozen", "glow",
+    "kinds", "game",  "stamps",   "ecs_world", "removals", "hit",  "stock", "quest",  "diary"};
 
 static sqlite3 *images;
-static char image_query[8192];
+static char image_query[16384];
 
 void oracle_images_open(sqlite3 *oracle)
 {
@@ -83,6 +83,7 @@ static void restore_rows(sqlite3 *oracle)
     for (size_t i = 0; i < COUNT_OF(plain_tables); i++)
         must(oracle, "DELETE FROM %s; INSERT INTO %s SELECT * FROM old.%s", plain_tables[i],
              plain_tables[i], plain_tables[i]);
+    must(oracle, "DELETE FROM cells; INSERT INTO cells SELECT * FROM old.cells WHERE inside(x, y)");
     must(oracle, "UPDATE ecs_systems SET elapsed = 0, waited = 0, seen = 0;"
                  "UPDATE main.ecs_systems AS s SET (elapsed, waited, seen, enabled) ="
                  "  (o.elapsed, o.waited, o.seen, o.enabled)"
@@ -122,7 +123,9 @@ static bool unpack_file(sqlite3 *oracle, const char *name, bool drop_unknown)
 
 bool oracle_load(sqlite3 *oracle, const char *name, const char *drop_unknown)
 {
-    if (!unpack_file(oracle, name, strcmp(drop_unknown, "1") == 0))
+    bool drops = strcmp(drop_unknown, "1") == 0;
+    if (!unpack_file(oracle, name, drops) ||
+        (!drops && must_integer(oracle, "SELECT count(*) FROM old.cells WHERE NOT inside(x, y)")))
         return false;
     must(oracle, "INSERT OR IGNORE INTO ecs_systems SELECT * FROM old.ecs_systems");
     restore_rows(oracle);

@@ -1,4 +1,4 @@
-/* Chooses random values for the placeholders $A to $Z, and substitutes them into an action's
+/* Chooses random values for the placeholders $A to $z, and substitutes them into an action's
  * text. */
 #include "model/trial.h"
 
@@ -46,7 +46,7 @@ static const char *pick_id(uint64_t *state)
 
 void choose_placeholders(trial *t, uint64_t *state)
 {
-    static const char *const choices['Z' - 'A' + 1] = {
+    static const char *const choices['z' - 'A' + 1] = {
         ['D' - 'A'] = "0.25|0.5|1.0|0.0",
         ['E' - 'A'] = "dust|ship|ship|boss",
         ['F' - 'A'] = "0|1|2|3|4.5|-2|-0.5|9",
@@ -63,7 +63,12 @@ void choose_placeholders(trial *t, uint64_t *state)
         ['S' - 'A'] = "a|a|a|b",
         ['T' - 'A'] = "'boss'|'it''s'|'Ünï \"code\"'|'7'|'boss'|NULL",
         ['V' - 'A'] = "1|10|49|50|60|-5|-32760|'7'|20.0|7.5|'abc'|40000",
-        ['W' - 'A'] = "NULL, 1|NULL, 1|NULL, 1|NULL, 2|NULL, 3|0.5, 1|0.75, 1"};
+        ['W' - 'A'] = "NULL, 1|NULL, 1|NULL, 1|NULL, 2|NULL, 3|0.5, 1|0.75, 1",
+        ['c' - 'A'] = "36|36|17|40",
+        ['g' - 'A'] = "3|3|1",
+        ['l' - 'A'] = "58|58|29",
+        ['x' - 'A'] = "0|1|14|15|15|16|16|31|32|35|36|-1",
+        ['y' - 'A'] = "0|0|27|28|28|28|28|56|57|58"};
     const char **values = t->placeholders.values;
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         values[i] = i < 3 ? pick_entity(t, state) : choices[i] ? one_of(state, choices[i]) : "";
@@ -94,4 +99,14 @@ int64_t integer_in(const trial *t, const char *pattern)
 double real_in(const trial *t, const char *pattern)
 {
     return strtod(fill(t, pattern), NULL);
+}
+
+sqecs_entity entity_in(const trial *t, const char *pattern)
+{
+    return (sqecs_entity)integer_in(t, pattern);
+}
+
+sqecs_component table_in(const trial *t, const char *pattern)
+{
+    return sqecs_component_find(t->world, fill(t, pattern));
 }

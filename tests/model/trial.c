@@ -6,7 +6,8 @@
 
 static const action *const action_groups[] = {row_actions,      query_actions,  call_actions,
                                               schedule_actions, schema_actions, transaction_actions,
-                                              history_actions,  host_actions,   cursor_actions};
+                                              history_actions,  host_actions,   cursor_actions,
+                                              relation_actions, grid_actions};
 
 const action *action_at(size_t index)
 {

@@ -16,9 +16,10 @@
  *     $P $Q     spare tables               $E  a template                $D  a dt
  *     $Y        a system                   $Z  the SQL of $Y, quoted     $R  a priority for $Y
  *     $H        a phase                    $J  an interval, or NULL      $W  interval, every
- *     $U        the name and declaration of a table of the game, as arguments of ecs_alter */
+ *     $U        the name and declaration of a table of the game, as arguments of ecs_alter
+ *     $x $y     a cell, perhaps outside    $c $l  the grid's sizes       $g  its default height */
 typedef struct placeholders {
-    const char *values['Z' - 'A' + 1];
+    const char *values['z' - 'A' + 1];
 } placeholders;
 
 typedef struct trial {
@@ -51,9 +52,16 @@ typedef struct action {
     bool is_refused; /* the action is meant to be rejected every time */
 } action;
 
+/* Initialises an action that the world runs through ecs_exec, and the model as it is. */
+#define NATIVELY(sql) .text = "SELECT ecs_exec('" sql "')", .oracle_sql = sql
+
+/* Puts the model's `stock`, joined with `shape`, in the order of its current key. */
+#define IN_STOCK_ORDER " ORDER BY iif(item_first, item, 0), owner, item"
+
 /* The groups of actions. Each array ends with an entry whose weight is 0. */
 extern const action row_actions[], query_actions[], call_actions[], schedule_actions[],
-    schema_actions[], transaction_actions[], history_actions[], host_actions[], cursor_actions[];
+    schema_actions[], transaction_actions[], history_actions[], host_actions[], cursor_actions[],
+    relation_actions[], grid_actions[];
 
 /* ---- placeholders.c ---- */
 
@@ -63,6 +71,8 @@ void choose_placeholders(trial *t, uint64_t *state);
 const char *fill(const trial *t, const char *pattern);
 int64_t integer_in(const trial *t, const char *pattern);
 double real_in(const trial *t, const char *pattern);
+sqecs_entity entity_in(const trial *t, const char *pattern);
+sqecs_component table_in(const trial *t, const char *pattern);
 
 /* ---- trial.c ---- */
 

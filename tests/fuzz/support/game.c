@@ -14,7 +14,13 @@ static const char tables[] =
     "CREATE VIRTUAL TABLE hit USING event(target ENTITY, amount INT);"
     "CREATE VIRTUAL TABLE spark USING template(position, velocity(dy = -5));"
     "CREATE VIRTUAL TABLE ember USING template(spark, health(hp = 3));"
-    "CREATE VIRTUAL TABLE near USING spatial(position(x, y), health(team));";
+    "CREATE VIRTUAL TABLE near USING spatial(position(x, y), health(team));"
+    "CREATE VIRTUAL TABLE stock USING relation(owner ENTITY, label TEXT, amount INT16 DEFAULT 1"
+    "  INDEXED, target ENTITY, PRIMARY KEY (owner, label));"
+    "CREATE VIRTUAL TABLE quest USING relation(id INT8 PRIMARY KEY, amount REAL);"
+    "CREATE VIRTUAL TABLE diary USING relation(label TEXT, owner ENTITY ON DELETE CASCADE);"
+    "CREATE VIRTUAL TABLE tile USING grid(x(33), y(32), amount INT8 DEFAULT 3, label TEXT,"
+    "  target ENTITY, owner ENTITY ON DELETE CASCADE);";
 
 static const char rows[] =
     "INSERT INTO ecs_entities(entity, name, parent, enabled) VALUES (1, 'hero', NULL, 1),"
@@ -29,6 +35,12 @@ static const char rows[] =
     "  4294967295, 65535, 1), (5, '', NULL, NULL, -3, 1, 2, 3, 4, 0);"
     "INSERT INTO frozen VALUES (4), (70);"
     "INSERT INTO sprite VALUES (1, 4);"
+    "INSERT INTO stock VALUES (4, 'rope', 2, 5), (1, 'rope', 1, NULL), (1, 'axe', 2, 7),"
+    "  (5, '', 0, 1), (8, 'lost', 1, 1);"
+    "INSERT INTO quest VALUES (3, 0.5), (-2, 1), (125, 2), (1, 2);"
+    "INSERT INTO diary VALUES ('lost', 7), ('met', 5), (NULL, NULL), ('met', 1), ('met', 1);"
+    "INSERT INTO tile VALUES (0, 0, 1, 'gate', NULL, 5), (1, 0, 9, NULL, 4, NULL),"
+    "  (2, 1, 3, NULL, 5, NULL), (32, 31, 127, '', NULL, NULL);"
     "UPDATE game SET hero = 1, title = 'fuzz';"
     "INSERT INTO spark(position_x) VALUES (1), (2);"
     "INSERT INTO ember(position_y) VALUES (3);"
@@ -57,6 +69,9 @@ void play_game(sqlite3 *db)
              "INSERT INTO aim VALUES (2, 70, 70);"
              "INSERT INTO item(entity) VALUES (1);"
              "DELETE FROM frozen;"
+             "UPDATE stock SET label = 'cord' WHERE owner = 4; UPDATE quest SET amount = id;"
+             "INSERT INTO quest(amount) VALUES (7); INSERT INTO diary VALUES ('left', 2);"
+             "UPDATE tile SET amount = amount - 1 WHERE x < 2 AND y IN (0, 31);"
              "SELECT ecs_destroy(5), ecs_spawn('ember'), ecs_spawn(), ecs_config('seed', 7);"
              "INSERT INTO ecs_phases VALUES ('late', 400, NULL);"
              "INSERT INTO ecs_systems(name, sql, phase, interval)"

@@ -57,7 +57,7 @@ static void read_tables(sqlite3 *db)
             attempt(db, "SELECT * FROM ecs_overlaps(%Q)", desc.name);
         if (desc.kind == SQECS_KIND_TEMPLATE)
             attempt(db, "SELECT ecs_spawn(%Q)", desc.name);
-        if (desc.kind == SQECS_KIND_EVENT)
+        if (desc.kind == SQECS_KIND_EVENT || desc.kind == SQECS_KIND_RELATION)
             attempt(db, "INSERT INTO main.\"%w\" DEFAULT VALUES", desc.name);
     }
 }
