@@ -1,4 +1,4 @@
-/* The files that earlier releases wrote are still read, to the same state. */
+/* The files that each release wrote are still read, to the same state. */
 #include "support/database.h"
 #include "support/script.h"
 
@@ -6,19 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-TestSuite(format_1, .init = enter_scratch_folder, .timeout = 120);
-
-static const char *fixture_path(const char *name)
+static const char *fixture_path(int format, const char *name)
 {
     char relative[100];
-    snprintf(relative, sizeof relative, "tests/compat/format-1/%s", name);
+    snprintf(relative, sizeof relative, "tests/compat/format-%d/%s", format, name);
     return project_path(relative);
 }
 
 /* The tests work on copies, so that none can change a fixture. */
-static void copy_fixture(const char *name)
+static void copy_fixture(int format, const char *name)
 {
-    FILE *from = fopen(fixture_path(name), "rb");
+    FILE *from = fopen(fixture_path(format, name), "rb");
     FILE *to = fopen(name, "wb");
     cr_assert(from && to, "cannot copy %s", name);
     for (int byte; (byte = getc(from)) != EOF;)
@@ -26,41 +24,77 @@ static void copy_fixture(const char *name)
     cr_assert(fclose(from) == 0 && fclose(to) == 0);
 }
 
-static void expect_after(const char *opening, const char *script)
+static void expect_after(int format, const char *opening, const char *script)
 {
-    char *expected = read_whole_file(fixture_path(script));
+    char *expected = read_whole_file(fixture_path(format, script));
     char *whole = sqlite3_mprintf("%s\n%s", opening, expected);
     run_script(script, whole);
     sqlite3_free(whole);
     free(expected);
 }
 
-Test(format_1, snapshot)
+static void expect_saved_world(int format, const char *file, const char *opening)
 {
-    copy_fixture("snapshot.db");
-    expect_after("SELECT ecs_load('snapshot.db');", "saved.sql");
-}
-
-Test(format_1, host_database_opened)
-{
-    copy_fixture("host.db");
-    expect_after("--@ open host.db", "saved.sql");
-}
-
-Test(format_1, host_database_loaded)
-{
-    copy_fixture("host.db");
-    expect_after("SELECT ecs_load('host.db');", "saved.sql");
+    copy_fixture(format, file);
+    expect_after(format, opening, "saved.sql");
 }
 
 /* This release also writes to the old host database, and reads that back. */
-Test(format_1, diff)
+static void expect_changed_world(int format)
 {
-    copy_fixture("host.db");
-    char *hex = read_whole_file(fixture_path("diff.hex"));
+    copy_fixture(format, "host.db");
+    char *hex = read_whole_file(fixture_path(format, "diff.hex"));
     sqlite3 *db = open_with_extension("host.db");
     run_sql(db, "SELECT ecs_apply(x'%.*s')", (int)strcspn(hex, "\r\n"), hex);
     close_database(db);
     free(hex);
-    expect_after("--@ open host.db", "changed.sql");
+    expect_after(format, "--@ open host.db", "changed.sql");
+}
+
+#define TEST_FORMAT(suite, format)                                                    \
+    TestSuite(suite, .init = enter_scratch_folder, .timeout = 120);                   \
+    Test(suite, snapshot)                                                             \
+    {                                                                                 \
+        expect_saved_world(format, "snapshot.db", "SELECT ecs_load('snapshot.db');"); \
+    }                                                                                 \
+    Test(suite, host_database_opened)                                                 \
+    {                                                                                 \
+        expect_saved_world(format, "host.db", "--@ open host.db");                    \
+    }                                                                                 \
+    Test(suite, host_database_loaded)                                                 \
+    {                                                                                 \
+        expect_saved_world(format, "host.db", "SELECT ecs_load('host.db');");         \
+    }                                                                                 \
+    Test(suite, diff)                                                                 \
+    {                                                                                 \
+        expect_changed_world(format);                                                 \
+    }
+
+TEST_FORMAT(format_1, 1)
+TEST_FORMAT(format_2, 2)
+
+/* The store then mixes rows that release 0.1 wrote with new ones. */
+Test(format_1, host_database_takes_relations_and_grids)
+{
+    expect_saved_world(1, "host.db",
+                       "--@ open host.db\n"
+                       "CREATE VIRTUAL TABLE bag USING relation(owner ENTITY PRIMARY KEY, n INT);\n"
+                       "CREATE VIRTUAL TABLE map USING grid(x(50), y(50), n INT);\n"
+                       "INSERT INTO bag VALUES (4, 1), (1, 2);\n"
+                       "INSERT INTO map VALUES (49, 49, 3);\n"
+                       "--@ open host.db\n"
+                       "SELECT *, ecs_check() FROM bag, map WHERE map.n > 0;\n"
+                       "--> 1|2|49|49|3|ok\n"
+                       "--> 4|1|49|49|3|ok\n"
+                       "DROP TABLE bag;\n"
+                       "DROP TABLE map;\n"
+                       "--@ open host.db");
+}
+
+Test(format_1, snapshot_saved_again)
+{
+    expect_saved_world(1, "snapshot.db",
+                       "SELECT ecs_load('snapshot.db'), ecs_save('again.db');\n"
+                       "--@ open :memory:\n"
+                       "SELECT ecs_load('again.db');");
 }

@@ -32,8 +32,8 @@ static const char seeds[] =
 static const char *const token_classes[] = {
     "component|singleton|event|relation|grid|",
     "INT|INTEGER|INT32|INT16|INT8|UINT32|UINT16|UINT8|BOOL|REAL|FLOAT32|TEXT|BLOB|BYTES(3)|ENTITY|",
-    "position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|stock|tile|subject|"
-    "ecs_names|",
+    ("position|velocity|health|aim|item|frozen|sprite|game|hit|spark|ember|near|stock|tile|subject|"
+     "ecs_names|"),
     "x|y|dx|dy|hp|team|target|owner|label|data|raw|big|i8|i16|u32|u16|flag|source|",
     "a|b|x|hp|score|amount|entity|rowid|oid|_rowid_|tick|ecs_arg1|\"\"|\"a\"\"b\"|'a.b'|\"%s\"|",
     "tracked|transient|size|align|",

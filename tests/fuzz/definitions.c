@@ -24,8 +24,8 @@ static const char seeds[] =
 
 static const char *const token_classes[] = {
     "component|singleton|event|template|spatial|relation|grid|query|",
-    "position|velocity|health|frozen|game|hit|spark|ember|near|stock|quest|diary|tile|subject|"
-    "sight|",
+    ("position|velocity|health|frozen|game|hit|spark|ember|near|stock|quest|diary|tile|subject|"
+     "sight|"),
     "ecs_systems|ecs_phases|",
     "INT|INT8|REAL|FLOAT32|TEXT|ENTITY|",
     "x|y|hp|team|armour|a|b|",

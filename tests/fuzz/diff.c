@@ -111,15 +111,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-/* Adds the changes of the open transaction as a seed, and rolls them back. */
-static void seed_from_changes(void)
+/* Passes the changes of the open transaction to `add`, and rolls them back. They are sound if they
+ * apply to the starting state. */
+static void seed_from_changes(void (*add)(const void *bytes, size_t size), bool is_sound)
 {
     const sqecs_blob *diff = diff_since_start();
     const uint8_t *records = (const uint8_t *)sqecs_blob_data(diff) + RECORDS_AT;
     size_t size = sqecs_blob_size(diff) - RECORDS_AT - SQE_DIFF_HASH_SIZE;
     roll_back(db);
-    REQUIRE(try_records(records, size), "a sound diff doesn't get through the frame");
-    add_seed(records, size);
+    REQUIRE(try_records(records, size) == is_sound, "a seed is wrongly %s",
+            is_sound ? "refused" : "accepted");
+    add(records, size);
     sqecs_blob_release(diff);
 }
 
@@ -151,11 +153,15 @@ sqlite3 *start_target(void)
     initial_fingerprint = fingerprint_of(db);
     for (size_t i = 0; i < SQE_COUNT_OF(changes); i++) {
         must(db, "BEGIN; %s", changes[i]);
-        seed_from_changes();
+        seed_from_changes(add_seed, true);
     }
     must(db, "BEGIN");
     play_game(db);
-    seed_from_changes();
+    seed_from_changes(add_seed, true);
     REQUIRE(observed > 0, "the observer hears nothing");
+    must(db, "BEGIN;" TWIN_KEY);
+    seed_from_changes(add_seeds_with_bad_keys, true);
+    must(db, "BEGIN;" FAR_CELLS);
+    seed_from_changes(add_seed, false);
     return db;
 }

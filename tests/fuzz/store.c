@@ -89,17 +89,28 @@ static input stored_rows(void)
 
 static input valid_rows;
 
+static void seed_from_store(void (*add)(const void *bytes, size_t size))
+{
+    input rows = stored_rows();
+    add(rows.next, rows.left);
+    sqlite3_free((void *)rows.next);
+}
+
 sqlite3 *start_target(void)
 {
+    db = open_game();
+    must(db, TWIN_KEY);
+    seed_from_store(add_seeds_with_bad_keys);
+    must(db, FAR_CELLS);
+    seed_from_store(add_seed);
+    close_world(db);
     db = open_game();
     must(db, "DELETE FROM sprite");
     valid_rows = stored_rows();
     initial_fingerprint = fingerprint_of(db);
     add_seed(valid_rows.next, valid_rows.left);
     play_game(db);
-    input played = stored_rows();
-    add_seed(played.next, played.left);
-    sqlite3_free((void *)played.next);
+    seed_from_store(add_seed);
     put_rows(valid_rows);
     require_unchanged(db, initial_fingerprint, "with the first rows put back");
     return db;

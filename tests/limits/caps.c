@@ -41,3 +41,14 @@ uint64_t state_hash(void)
     assert_ok(world_of(db), sqecs_hash(world_of(db), &hash));
     return hash;
 }
+
+void expect_round_trip(void)
+{
+    uint64_t hash = state_hash();
+    run_sql(db, "SELECT ecs_save('saved.db'), ecs_sync(); VACUUM INTO 'host.db'");
+    reopen("host.db");
+    cr_expect_eq(state_hash(), hash);
+    reopen(":memory:");
+    run_sql(db, "SELECT ecs_load('saved.db')");
+    cr_expect_eq(state_hash(), hash);
+}

@@ -36,4 +36,8 @@ uint64_t state_hash(void);
 /* Closes `db`, and opens `path` in its place. */
 void reopen(const char *path);
 
+/* Expects the same hash from a copy of the host database, host.db, and from a snapshot, saved.db.
+ * `db` is left with the world of the snapshot. */
+void expect_round_trip(void);
+
 #endif

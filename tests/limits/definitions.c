@@ -4,17 +4,6 @@
 
 TestSuite(definitions, .init = set_up_with_caps);
 
-static void expect_round_trip(void)
-{
-    uint64_t hash = state_hash();
-    run_sql(db, "SELECT ecs_save('saved.db'), ecs_sync(); VACUUM INTO 'host.db'");
-    reopen("host.db");
-    cr_expect_eq(state_hash(), hash);
-    reopen(":memory:");
-    run_sql(db, "SELECT ecs_load('saved.db')");
-    cr_expect_eq(state_hash(), hash);
-}
-
 Test(definitions, tables)
 {
     run_sql(db, "BEGIN; %z; COMMIT",

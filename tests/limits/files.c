@@ -99,6 +99,33 @@ Test(files, far_numbers_cost_nothing)
     cr_expect_lt(query_integer(db, "SELECT bytes FROM ecs_world"), 1000000);
 }
 
+/* Each has one cell, as far from the first as can be. */
+Test(files, many_huge_grids)
+{
+    run_sql(db, "PRAGMA page_size = 512; BEGIN; %z; COMMIT; SELECT ecs_save('saved.db')",
+            repeated("CREATE VIRTUAL TABLE g%d USING grid(x(65535), y(65537), a INT8);"
+                     "INSERT INTO g%d VALUES (65534, 65536, 1)",
+                     ";", 500));
+    uint64_t hash = state_hash();
+    run_sql(db, "VACUUM INTO 'host.db'");
+    edit_file("saved.db", "PRAGMA page_size = 512; VACUUM");
+    run_sql(db, "SELECT ecs_load('saved.db')");
+    cr_expect_eq(state_hash(), hash);
+    cr_expect_lt(query_integer(db, "SELECT bytes FROM ecs_world"), 32000000);
+    reopen("host.db");
+    cr_expect_eq(state_hash(), hash);
+}
+
+Test(files, cells_that_are_mostly_padding)
+{
+    run_sql(db, "CREATE VIRTUAL TABLE g USING grid(x(4294967295), a INT8)");
+    run_sql(db, "INSERT INTO g SELECT value, 1 FROM " SERIES "; SELECT ecs_save('saved.db')",
+            70000);
+    edit_file("saved.db", "UPDATE ecs_saved_components SET declaration = declaration || "
+                          "', size=16384'; PRAGMA page_size = 1024; VACUUM");
+    expect_refusal("saved.db, memory, set max_bytes", "SELECT ecs_load('saved.db')");
+}
+
 /* Loads a snapshot with an untrusted system that runs `sql`. Frees `sql`. */
 static void load_system(char *sql)
 {
@@ -108,6 +135,7 @@ static void load_system(char *sql)
                 "CREATE VIRTUAL TABLE body USING component(x REAL, y REAL, r REAL);"
                 "CREATE VIRTUAL TABLE ball USING template(body);"
                 "CREATE VIRTUAL TABLE bodies USING spatial(body(x, y), body(r));"
+                "CREATE VIRTUAL TABLE plain USING grid(x(65535), y(65537), a INT);"
                 "SELECT ecs_spawn('heavy'), ecs_save('saved.db')");
     edit_file("saved.db", "INSERT INTO ecs_saved_systems(name, sql) VALUES ('greedy', %Q)", sql);
     sqlite3_free(sql);
@@ -164,6 +192,19 @@ Test(files, a_system_that_fills_a_queue)
 {
     load_system(sqlite3_mprintf("INSERT INTO note SELECT hex(zeroblob(50000)) FROM " SERIES, -1));
     expect_refusal("greedy, memory, set max_bytes", "SELECT ecs_tick(1)");
+}
+
+Test(files, a_system_that_fills_a_grid)
+{
+    load_system(sqlite3_mprintf("UPDATE plain SET a = 1"));
+    expect_refusal("greedy, memory, set max_bytes", "SELECT ecs_tick(1)");
+}
+
+Test(files, a_system_that_reads_a_grid_for_each_cell)
+{
+    load_system(sqlite3_mprintf(
+        "UPDATE big SET a = (SELECT max(p.a + q.a + p.x * q.y) FROM plain p, plain q)"));
+    expect_refusal("greedy, budget", "SELECT ecs_tick(1)");
 }
 
 Test(files, a_system_that_overlaps_everything)

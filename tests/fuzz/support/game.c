@@ -81,3 +81,21 @@ void play_game(sqlite3 *db)
              "SELECT ecs_tick(0.03);"
              "INSERT INTO hit VALUES (2, 1)");
 }
+
+/* Text is stored as its length plus one and then its bytes, and NULL as a zero. */
+void add_seeds_with_bad_keys(const void *bytes, size_t size)
+{
+    static const char twig[] = "\5twig";
+    size_t length = strlen(twig);
+    char *copy = text_of(bytes, size);
+    size_t at = 0;
+    while (at + length <= size && memcmp(copy + at, twig, length) != 0)
+        at++;
+    REQUIRE(at + length <= size, "the seed lacks the twin key");
+    copy[at + length - 1] = 'n';
+    add_seed(copy, size);
+    copy[at] = 0;
+    memmove(copy + at + 1, copy + at + length, size - at - length);
+    add_seed(copy, size - length + 1);
+    sqlite3_free(copy);
+}

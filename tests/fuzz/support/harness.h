@@ -84,6 +84,16 @@ sqlite3 *open_game(void);
 /* Changes some of each kind of state in a world from open_game. */
 void play_game(sqlite3 *db);
 
+/* Adds two seeds: `bytes`, which must hold the row of TWIN_KEY, with that row's key made equal to
+ * another's, and with it made NULL. */
+#define TWIN_KEY "INSERT INTO stock(owner, label) VALUES (1, 'twin'), (1, 'twig')"
+void add_seeds_with_bad_keys(const void *bytes, size_t size);
+
+/* Enlarges the grid, and writes cells outside its first size. */
+#define FAR_CELLS                                                                               \
+    "SELECT ecs_alter('tile', 'x(33), y(99), amount INT8 DEFAULT 3, label TEXT, target ENTITY," \
+    "  owner ENTITY ON DELETE CASCADE'); UPDATE tile SET amount = 1 WHERE x = 0 AND y IN (32, 98)"
+
 /* ---- oracles.c ---- */
 
 uint64_t hash_of(sqlite3 *db);
