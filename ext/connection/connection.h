@@ -112,6 +112,7 @@ struct sqe_connection {
     /* The extension is running DDL to match a change that the catalog already has, so xCreate and
      * xDestroy must leave the catalog alone. */
     bool syncing_schema;
+    sqe_component *being_dropped; /* if that DDL is a DROP: the component that the table had */
     /* A SELECT is being prepared only to learn its columns, so the gates of views let it pass. */
     bool is_describing;
     sqe_host_store *store;

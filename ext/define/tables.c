@@ -212,12 +212,12 @@ static sqecs_status replace_sql_tables(const table_changes *changes)
 {
     sqe_defining *work = changes->work;
     for (size_t i = 0; i < changes->replaced_count; i++) {
-        const sqe_component *old = changes->replaced[i];
+        sqe_component *old = changes->replaced[i];
         const table_plan *plan = &changes->plans[old->id];
         work->statement = plan->statement;
         work->has_changed_schema = true;
         if (!plan->is_new)
-            SQE_TRY(sqe_schema_drop_table(work->connection, old->name));
+            SQE_TRY(sqe_schema_drop_table(work->connection, old));
         SQE_TRY(
             sqe_schema_create_table(work->connection, sqe_catalog_find(work->world, old->name)));
     }

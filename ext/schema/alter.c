@@ -89,7 +89,7 @@ static sqecs_status alter_tables(alteration *work)
     SQE_TRY(replace_in_catalog(work));
     for (size_t i = 0; i < work->tables.count; i++) {
         const char *name = work->tables.items[i]->name;
-        SQE_TRY(sqe_schema_drop_table(work->connection, name));
+        SQE_TRY(sqe_schema_drop_table(work->connection, work->tables.items[i]));
         SQE_TRY(sqe_schema_create_table(work->connection, sqe_catalog_find(world, name)));
     }
     return SQECS_OK;

@@ -98,9 +98,12 @@ sqecs_status sqe_schema_create_table(sqe_connection *connection, const sqe_compo
     return run_schema_sync(connection, sql);
 }
 
-sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name)
+sqecs_status sqe_schema_drop_table(sqe_connection *connection, sqe_component *dropped)
 {
     sqlite3_str *sql = sqlite3_str_new(connection->db);
-    sqlite3_str_appendf(sql, "DROP TABLE main.\"%w\"", name);
-    return run_schema_sync(connection, sql);
+    sqlite3_str_appendf(sql, "DROP TABLE main.\"%w\"", dropped->name);
+    connection->being_dropped = dropped;
+    sqecs_status status = run_schema_sync(connection, sql);
+    connection->being_dropped = NULL;
+    return status;
 }

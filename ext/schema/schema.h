@@ -33,10 +33,10 @@ bool sqe_schema_kind(const char *module, sqecs_kind *kind);
  * Any thread may call this. */
 void sqe_sort_for_declaring(sqe_component **tables, size_t count);
 
-/* Create the SQL table of a registered component, or drop a SQL table, without changing the
- * catalog. Call them inside sqe_transaction_atomically. */
+/* Create the SQL table of a registered component, or drop that of one which has left the
+ * catalog, without changing the catalog. Call them inside sqe_transaction_atomically. */
 sqecs_status sqe_schema_create_table(sqe_connection *connection, const sqe_component *component);
-sqecs_status sqe_schema_drop_table(sqe_connection *connection, const char *name);
+sqecs_status sqe_schema_drop_table(sqe_connection *connection, sqe_component *dropped);
 
 /* ---- One grammar per kind. If a parse fails, the caller releases any `*component`. ---- */
 

@@ -20,11 +20,14 @@ static sqecs_status add_scratch_rows(sqe_sql_table *table)
     return SQECS_OK;
 }
 
+/* SQLite finds min() by the key's order only if it knows that the column is never NULL. */
 static void declare_column(sqlite3_str *text, const sqe_sql_column *column)
 {
-    sqlite3_str_appendf(text, "\"%w%s%w\" %s%s", column->prefix ? column->prefix : "",
+    bool is_in_key =
+        column->component && sqe_primary_key_position(column->component->key, column->field) >= 0;
+    sqlite3_str_appendf(text, "\"%w%s%w\" %s%s%s", column->prefix ? column->prefix : "",
                         column->prefix ? "_" : "", column->name, column->type,
-                        column->hidden ? " HIDDEN" : "");
+                        column->hidden ? " HIDDEN" : "", is_in_key ? " NOT NULL" : "");
 }
 
 sqecs_status sqe_sql_table_attach(sqe_sql_table *table, sqe_component *component)

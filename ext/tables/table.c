@@ -68,15 +68,17 @@ static sqecs_status require_main_schema(const table_request *request)
 }
 
 /* While `syncing_schema`, our own DDL is updating SQLite's schema to match the catalog. A table
- * that such a DROP connects may no longer have a component. */
+ * that such a DROP connects gets its old component, because SQLite keeps it if the DROP fails. */
 static sqecs_status find_and_connect(const table_request *request, sqlite3_vtab **made)
 {
     sqe_connection *connection = request->connection;
     SQE_TRY(require_main_schema(request));
     if (!connection->syncing_schema)
         SQE_TRY(sqe_connection_refresh(connection));
-    sqe_component *component = sqe_catalog_find(connection->world, request->name);
-    if (!component && !connection->syncing_schema)
+    sqe_component *component = connection->being_dropped;
+    if (!component || !sqe_name_equals(component->name, request->name))
+        component = sqe_catalog_find(connection->world, request->name);
+    if (!component)
         return SQE_REFUSE(connection->world, SQECS_NOT_FOUND, "the world has no table %s",
                           request->name);
     return make_table(connection, component, made);

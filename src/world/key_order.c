@@ -53,7 +53,10 @@ static sqecs_status list_unplaced_rows(sqecs_world *world, const sqe_component *
 {
     const sqe_primary_key *key = relation->key;
     const sqe_table *rows = &relation->rows;
-    if (!SQE_RESERVE(&world->memory, unplaced, key->order ? key->changed.count : rows->count))
+    size_t most = key->order ? key->changed.count : rows->count;
+    if (most == 0)
+        return SQECS_OK;
+    if (!SQE_RESERVE(&world->memory, unplaced, most))
         return SQECS_NOMEM;
     if (!key->order)
         SQE_EACH_ROW (index, rows)
@@ -66,18 +69,27 @@ static sqecs_status list_unplaced_rows(sqecs_world *world, const sqe_component *
     return sqe_relation_sort(world, relation, unplaced);
 }
 
-/* Gives the key a list that nobody else holds, with room for `count` rows. */
-static sqecs_status own_key_order(sqe_memory *memory, sqe_primary_key *key, size_t count)
+static bool has_room_at_both_ends(const sqe_key_order *order, size_t added)
+{
+    size_t before = (size_t)(order->indices - order->places);
+    return before >= added && order->capacity - before - order->count >= added;
+}
+
+/* Gives the key a list that nobody else holds, with room for `added` more rows at its end. Unless
+ * it is empty, it has that room at its start too. */
+static sqecs_status own_key_order(sqe_memory *memory, sqe_primary_key *key, size_t added)
 {
     sqe_key_order *old = key->order;
-    if (old && old->holders == 1 && old->capacity >= count)
+    if (old && old->holders == 1 && has_room_at_both_ends(old, added))
         return SQECS_OK;
     size_t kept = old ? old->count : 0;
-    size_t capacity = SQE_MAX(kept, count + count / 2);
-    sqe_key_order *order = sqe_alloc(memory, sizeof *order + capacity * sizeof *order->indices);
+    size_t after = added + kept / 4;
+    size_t before = kept ? after : 0;
+    size_t capacity = before + kept + after;
+    sqe_key_order *order = sqe_alloc(memory, sizeof *order + capacity * sizeof *order->places);
     if (!order)
         return SQECS_NOMEM;
-    *order = (sqe_key_order){1, kept, capacity};
+    *order = (sqe_key_order){1, kept, capacity, order->places + before};
     if (old)
         memcpy(order->indices, old->indices, kept * sizeof *order->indices);
     sqe_key_order_release(memory, old);
@@ -89,6 +101,12 @@ static sqecs_status own_key_order(sqe_memory *memory, sqe_primary_key *key, size
 static void remove_changed_rows(sqe_primary_key *key, size_t count)
 {
     sqe_key_order *order = key->order;
+    for (; count && sqe_keymap_get(&key->changed, order->indices[order->count - 1]); count--)
+        order->count--;
+    for (; count && sqe_keymap_get(&key->changed, order->indices[0]); count--) {
+        order->indices++;
+        order->count--;
+    }
     size_t kept = 0;
     size_t next = 0;
     for (; next - kept < count; next++)
@@ -116,11 +134,22 @@ static size_t count_keys_below(const sqe_component *relation, size_t end, const 
     return low;
 }
 
-/* Merges from the end, so that each listed row moves once. */
+static bool all_go_first(const sqe_component *relation, const sqe_indices *added)
+{
+    return added->count && relation->key->order->count &&
+           !count_keys_below(relation, 1,
+                             sqe_table_row(&relation->rows, added->items[added->count - 1]));
+}
+
+/* Merges from the end, so that each listed row moves at most once. */
 static void merge_into_order(const sqe_component *relation, const sqe_indices *added)
 {
     sqe_key_order *order = relation->key->order;
     size_t end = order->count;
+    if (all_go_first(relation, added)) {
+        order->indices -= added->count;
+        end = 0;
+    }
     for (size_t left = added->count; left > 0; left--) {
         uint32_t index = added->items[left - 1];
         size_t before = count_keys_below(relation, end, sqe_table_row(&relation->rows, index));
@@ -141,7 +170,7 @@ sqecs_status sqe_key_order_catch_up(sqecs_world *world, sqe_component *relation)
     sqe_indices unplaced = {0};
     sqecs_status status = list_unplaced_rows(world, relation, &unplaced);
     if (status == SQECS_OK)
-        status = own_key_order(&world->memory, key, relation->rows.count);
+        status = own_key_order(&world->memory, key, unplaced.count);
     if (status == SQECS_OK) {
         remove_changed_rows(key, key->order->count + unplaced.count - relation->rows.count);
         merge_into_order(relation, &unplaced);

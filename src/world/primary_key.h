@@ -13,7 +13,8 @@
 typedef struct sqe_key_order {
     size_t holders;
     size_t count, capacity;
-    uint32_t indices[];
+    uint32_t *indices; /* points into `places`, so that either end can grow and shrink cheaply */
+    uint32_t places[];
 } sqe_key_order;
 
 struct sqe_primary_key {
