@@ -72,13 +72,12 @@ typedef struct box_transfer {
     const char *source; /* the cells to write */
 } box_transfer;
 
-#define EACH_CELL_OF_BOX(index, work)                                                       \
-    for (uint64_t end = 0,                                                                  \
-                  index = sqe_cell_range_next((work)->grid->grid, &(work)->range, 0, &end); \
-         (index) < SQE_NO_INDEX;                                                            \
-         (index) = (index) + 1 < end                                                        \
-                       ? (index) + 1                                                        \
-                       : sqe_cell_range_next((work)->grid->grid, &(work)->range, end, &end))
+/* Returns the box's first cell at or after `index`, or SQE_NO_INDEX. `*end` starts at 0, and keeps
+ * the end of the current stretch of consecutive cells. */
+static uint64_t cell_of_box_from(const box_transfer *work, uint64_t index, uint64_t *end)
+{
+    return index < *end ? index : sqe_cell_range_next(work->grid->grid, &work->range, index, end);
+}
 
 static sqecs_status read_cell_box(sqecs_world *world, box_transfer *work, const sqecs_cell_box *box,
                                   const void *cells)
@@ -107,7 +106,8 @@ sqecs_status sqecs_grid_read(sqecs_world *world, sqecs_component grid, const sqe
     SQE_TRY(read_cell_box(world, &work, box, cells));
     size_t size = work.grid->layout.size;
     char *next = cells;
-    EACH_CELL_OF_BOX (index, &work) {
+    for (uint64_t index = 0, end = 0; (index = cell_of_box_from(&work, index, &end)) < SQE_NO_INDEX;
+         index++) {
         sqe_copy_small(next, sqe_cell_get(work.grid, (uint32_t)index), size);
         next += size;
     }
@@ -118,7 +118,8 @@ static sqecs_status request_cells_of_box(sqecs_world *world, void *argument)
 {
     const box_transfer *work = argument;
     const char *next = work->source;
-    EACH_CELL_OF_BOX (index, work) {
+    for (uint64_t index = 0, end = 0; (index = cell_of_box_from(work, index, &end)) < SQE_NO_INDEX;
+         index++) {
         SQE_TRY(request_cell(world, work->grid, (uint32_t)index, next));
         next += work->grid->layout.size;
     }

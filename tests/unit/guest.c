@@ -257,5 +257,5 @@ Test(guest, relations_and_grids_must_be_listed_and_only_read)
             "heights is a grid, which a term can only read");
     query.terms[1].access = SQECS_READ;
     MUST(sqecs_query(fx.world, &query));
-    cr_assert_eq(((const price *)cell)->gold, 9);
+    cr_assert(cell && ((const price *)cell)->gold == 9);
 }

@@ -37,8 +37,9 @@ SQE_INLINE bool output_ids(const sqe_instruction *step, const sqe_batch *batch,
                 *lane++ = first + sqe_lowest_bit(bits);
         else
             lane = list_indices(slots, first, lane);
-        for (uint64_t reused = sqe_mask_group(sqe_page_slots(generations), g) & slots; reused;
-             reused &= reused - 1) {
+        for (uint64_t reused = generations ? sqe_mask_group(sqe_page_slots(generations), g) & slots
+                                           : 0;
+             reused; reused &= reused - 1) {
             uint32_t slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(reused);
             const uint32_t *generation =
                 (const void *)sqe_page_row(generations, slot, sizeof *generation);
