@@ -33,8 +33,8 @@ static sqecs_status apply_definitions(sqe_defining *work)
     SQE_TRY(sqe_defining_tables(work));
     SQE_TRY(sqe_defining_views(work));
     SQE_TRY(sqe_defining_inserts(work));
-    SQE_EACH_DEFINITION(definition, work)
-    work->request->changes += definition->is_counted;
+    SQE_EACH_DEFINITION (definition, work)
+        work->request->changes += definition->is_counted;
     return SQECS_OK;
 }
 

@@ -57,8 +57,7 @@ static sqecs_status empty_relation(sqe_defining *work, const sqe_definition *ins
 
 sqecs_status sqe_defining_empty_relations(sqe_defining *work)
 {
-    SQE_EACH_DEFINITION(definition, work)
-    {
+    SQE_EACH_DEFINITION (definition, work) {
         sqe_defining_enter(work, definition);
         if (definition->kind == SQE_DEFINES_ROWS && !is_refilled(work, definition->name))
             SQE_TRY(empty_relation(work, definition));
@@ -133,9 +132,9 @@ static sqecs_status run_insert(sqe_defining *work, const sqe_definition *insert)
 static sqecs_status run_inserts(sqe_defining *work)
 {
     SQE_TRY(sqe_connection_detect_schema_change(work->connection));
-    SQE_EACH_DEFINITION(definition, work)
-    if (definition->kind == SQE_DEFINES_SCHEDULE || definition->kind == SQE_DEFINES_ROWS)
-        SQE_TRY(run_insert(work, definition));
+    SQE_EACH_DEFINITION (definition, work)
+        if (definition->kind == SQE_DEFINES_SCHEDULE || definition->kind == SQE_DEFINES_ROWS)
+            SQE_TRY(run_insert(work, definition));
     for (size_t i = 0; i < work->refills.count; i++)
         SQE_TRY(count_refill(work, &work->refills.items[i]));
     work->statement = NULL;

@@ -187,9 +187,9 @@ static bool is_create(const sqe_definition *definition)
 
 sqe_definition *sqe_defining_find(const sqe_defining *work, const char *name)
 {
-    SQE_EACH_DEFINITION(definition, work)
-    if (is_create(definition) && sqe_name_equals(definition->name, name))
-        return definition;
+    SQE_EACH_DEFINITION (definition, work)
+        if (is_create(definition) && sqe_name_equals(definition->name, name))
+            return definition;
     return NULL;
 }
 

@@ -99,8 +99,7 @@ static sqecs_status follow_replaced_parts(table_changes *changes, sqe_component 
 static sqecs_status plan_tables(table_changes *changes)
 {
     sqe_defining *work = changes->work;
-    SQE_EACH_DEFINITION(definition, work)
-    {
+    SQE_EACH_DEFINITION (definition, work) {
         sqe_defining_enter(work, definition);
         if (definition->kind == SQE_DEFINES_TABLE)
             SQE_TRY(plan_named_table(changes, definition));
@@ -197,8 +196,7 @@ static sqecs_status replace_catalog_tables(const table_changes *changes)
     SQE_TRY(sqe_references_repair(changes->world));
     for (size_t i = changes->replaced_count; i-- > 0;)
         SQE_TRY(sqe_catalog_drop(changes->world, changes->replaced[i]));
-    SQE_EACH_DEFINITION(definition, changes->work)
-    {
+    SQE_EACH_DEFINITION (definition, changes->work) {
         const table_plan *plan = plan_of(changes, definition);
         if (!plan)
             continue;

@@ -172,11 +172,10 @@ static sqecs_status drop_copy_if_broken(sqe_connection *connection, const char *
 static sqecs_status secure_created_views(sqe_defining *work)
 {
     SQE_TRY(sqe_views_refresh(work->connection));
-    SQE_EACH_DEFINITION(definition, work)
-    if (definition->is_created)
-        SQE_TRY(trust_view(work->world, definition->name));
-    SQE_EACH_DEFINITION(definition, work)
-    {
+    SQE_EACH_DEFINITION (definition, work)
+        if (definition->is_created)
+            SQE_TRY(trust_view(work->world, definition->name));
+    SQE_EACH_DEFINITION (definition, work) {
         sqe_defining_enter(work, definition);
         if (definition->is_created)
             SQE_TRY(is_in_temp(definition) ? drop_copy_if_broken(work->connection, definition->name)
@@ -187,8 +186,7 @@ static sqecs_status secure_created_views(sqe_defining *work)
 
 sqecs_status sqe_defining_views(sqe_defining *work)
 {
-    SQE_EACH_DEFINITION(definition, work)
-    {
+    SQE_EACH_DEFINITION (definition, work) {
         sqe_defining_enter(work, definition);
         if (is_view_or_query(definition))
             SQE_TRY(define_view(work, definition));
