@@ -159,10 +159,7 @@ static sqecs_status gate_unless_harmless(sqe_defining *work, const sqe_definitio
 /* A view that doesn't compile makes SQLite refuse every ALTER TABLE. */
 static sqecs_status drop_copy_if_broken(sqe_connection *connection, const char *name)
 {
-    sqlite3_stmt *select = NULL;
-    sqecs_status status =
-        sqe_statement_format(connection, &select, "SELECT * FROM main.\"%w\"", name);
-    sqlite3_finalize(select);
+    sqecs_status status = sqe_view_compile(connection, name);
     return status == SQECS_OK || sqe_status_aborts_transaction(status)
                ? status
                : sqe_view_drop_if_worlds(connection, "main", name);

@@ -6,6 +6,7 @@
 #include "connection/internal_table.h"
 #include "connection/statements.h"
 #include "connection/transaction.h"
+#include "sqlite/plain_cursor.h"
 #include "sqlite/values.h"
 
 #define DELIVERED_POINTER "sqe_delivered_rows"
@@ -47,18 +48,7 @@ static int plan_delivered(sqlite3_vtab *table, sqlite3_index_info *info)
 static int open_delivered(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
 {
     (void)table;
-    delivered_cursor *cursor = sqlite3_malloc(sizeof *cursor);
-    if (!cursor)
-        return SQLITE_NOMEM;
-    *cursor = (delivered_cursor){0};
-    *opened = &cursor->base;
-    return SQLITE_OK;
-}
-
-static int close_delivered(sqlite3_vtab_cursor *cursor)
-{
-    sqlite3_free(cursor);
-    return SQLITE_OK;
+    return sqe_plain_cursor_open(sizeof(delivered_cursor), opened);
 }
 
 static int start_delivered(sqlite3_vtab_cursor *base, int plan, const char *unused, int count,
@@ -105,7 +95,7 @@ int sqe_delivered_register(sqe_connection *connection)
                                           .xBestIndex = plan_delivered,
                                           .xDisconnect = sqe_internal_disconnect,
                                           .xOpen = open_delivered,
-                                          .xClose = close_delivered,
+                                          .xClose = sqe_plain_cursor_close,
                                           .xFilter = start_delivered,
                                           .xNext = advance_delivered,
                                           .xEof = delivered_at_end,

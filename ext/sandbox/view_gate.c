@@ -1,23 +1,19 @@
 #include "sandbox/view_gate.h"
 
 #include "connection/internal_table.h"
-#include "connection/statements.h"
 #include "sandbox/query_guard.h"
 #include "sandbox/sandbox.h"
 #include "schedule/sql_views.h"
 #include "sqlite/arguments.h"
+#include "sqlite/plain_cursor.h"
 #include "views/views.h"
 #include "world/settings.h"
 
 static sqecs_status compile_view_in_sandbox(sqe_connection *host, const char *name)
 {
     sqe_connection *sandbox = NULL;
-    sqlite3_stmt *statement = NULL;
     SQE_TRY(sqe_sandbox_open(host, &sandbox));
-    sqecs_status status =
-        sqe_statement_format(sandbox, &statement, "SELECT * FROM main.\"%w\"", name);
-    sqlite3_finalize(statement);
-    return status;
+    return sqe_view_compile(sandbox, name);
 }
 
 sqecs_status sqe_view_require_harmless(sqe_connection *host, const char *name)
@@ -90,18 +86,7 @@ static int plan_gate(sqlite3_vtab *gate, sqlite3_index_info *info)
 static int open_gate(sqlite3_vtab *gate, sqlite3_vtab_cursor **opened)
 {
     (void)gate;
-    gate_cursor *cursor = sqlite3_malloc(sizeof *cursor);
-    if (!cursor)
-        return SQLITE_NOMEM;
-    *cursor = (gate_cursor){0};
-    *opened = &cursor->base;
-    return SQLITE_OK;
-}
-
-static int close_gate(sqlite3_vtab_cursor *cursor)
-{
-    sqlite3_free(cursor);
-    return SQLITE_OK;
+    return sqe_plain_cursor_open(sizeof(gate_cursor), opened);
 }
 
 static int start_gate(sqlite3_vtab_cursor *cursor, int relied_on_trust, const char *unused,
@@ -143,7 +128,7 @@ int sqe_view_gate_register(sqe_connection *connection)
                                           .xBestIndex = plan_gate,
                                           .xDisconnect = sqe_internal_disconnect,
                                           .xOpen = open_gate,
-                                          .xClose = close_gate,
+                                          .xClose = sqe_plain_cursor_close,
                                           .xFilter = start_gate,
                                           .xNext = advance_gate,
                                           .xEof = gate_has_ended,

@@ -2,6 +2,7 @@
 
 #include "schedule/schedule.h"
 #include "snapshot/format.h"
+#include "sqlite/plain_cursor.h"
 #include "sqlite/saved_values.h"
 #include "sqlite/values.h"
 
@@ -146,18 +147,8 @@ static int source_plan(sqlite3_vtab *table, sqlite3_index_info *info)
 
 static int source_open(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 {
-    source_cursor *made = sqlite3_malloc(sizeof *made);
-    if (!made)
-        return SQLITE_NOMEM;
-    *made = (source_cursor){.source = ((source_table *)table)->source};
-    *cursor = &made->base;
-    return SQLITE_OK;
-}
-
-static int source_close(sqlite3_vtab_cursor *cursor)
-{
-    sqlite3_free(cursor);
-    return SQLITE_OK;
+    (void)table;
+    return sqe_plain_cursor_open(sizeof(source_cursor), cursor);
 }
 
 static int source_filter(sqlite3_vtab_cursor *base, int plan, const char *detail, int count,
@@ -168,6 +159,7 @@ static int source_filter(sqlite3_vtab_cursor *base, int plan, const char *detail
     (void)count;
     (void)arguments;
     source_cursor *cursor = (source_cursor *)base;
+    cursor->source = ((source_table *)base->pVtab)->source;
     cursor->at = cursor->source->rows + cursor->source->first;
     cursor->end = cursor->source->rows + cursor->source->end;
     return SQLITE_OK;
@@ -234,7 +226,7 @@ sqecs_status sqe_source_register(sqe_source *source, sqe_private *file)
                                           .xBestIndex = source_plan,
                                           .xDisconnect = source_disconnect,
                                           .xOpen = source_open,
-                                          .xClose = source_close,
+                                          .xClose = sqe_plain_cursor_close,
                                           .xFilter = source_filter,
                                           .xNext = source_next,
                                           .xEof = source_eof,

@@ -1,6 +1,7 @@
 #include "table_functions/series.h"
 
 #include "sqlite/arguments.h"
+#include "sqlite/plain_cursor.h"
 
 #define SERIES_NAME "generate_series"
 
@@ -59,18 +60,7 @@ static int plan_series(sqlite3_vtab *table, sqlite3_index_info *info)
 static int open_series(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
 {
     (void)table;
-    series_cursor *cursor = sqlite3_malloc(sizeof *cursor);
-    if (!cursor)
-        return SQLITE_NOMEM;
-    *cursor = (series_cursor){.ended = true};
-    *opened = &cursor->base;
-    return SQLITE_OK;
-}
-
-static int close_series(sqlite3_vtab_cursor *cursor)
-{
-    sqlite3_free(cursor);
-    return SQLITE_OK;
+    return sqe_plain_cursor_open(sizeof(series_cursor), opened);
 }
 
 static int start_series(sqlite3_vtab_cursor *base, int given, const char *unused, int count,
@@ -144,7 +134,7 @@ int sqe_series_register(sqe_connection *connection)
                                           .xBestIndex = plan_series,
                                           .xDisconnect = disconnect_series,
                                           .xOpen = open_series,
-                                          .xClose = close_series,
+                                          .xClose = sqe_plain_cursor_close,
                                           .xFilter = start_series,
                                           .xNext = advance_series,
                                           .xEof = series_has_ended,

@@ -67,11 +67,6 @@ static bool has_all_parts(const sqe_component *component, uint32_t index)
     return true;
 }
 
-static const sqe_primary_key *key_of_cursor(const sqe_sql_cursor *cursor)
-{
-    return cursor->table->component ? cursor->table->component->key : NULL;
-}
-
 /* Moves the cursor to the row at `index`. Returns false if the statement must not see that row. */
 static bool move_to_row(sqe_sql_cursor *cursor, uint32_t index)
 {
@@ -84,7 +79,7 @@ static bool move_to_row(sqe_sql_cursor *cursor, uint32_t index)
              !has_all_parts(table->component, index)))
             return false;
         cursor->entity = sqe_entity_at(world, index);
-    } else if (key_of_cursor(cursor)) {
+    } else if (sqe_sql_table_key(cursor->table)) {
         cursor->rowid = sqe_sql_table_rowid(table, index);
     }
     cursor->index = index;
@@ -237,7 +232,7 @@ static sqecs_status narrow_found_rows(sqe_sql_cursor *cursor)
             found->items[kept++] = found->items[i];
     cursor->rows_visited = found->count;
     found->count = kept;
-    if (key_of_cursor(cursor))
+    if (sqe_sql_table_key(cursor->table))
         return sqe_relation_sort(cursor->table->world, cursor->table->component, found);
     sqe_sort_indices(found->items, kept);
     return SQECS_OK;
@@ -250,7 +245,8 @@ static bool search_automatic_index(sqe_sql_cursor *cursor, int strategy)
     const sqe_equalities *equalities = &cursor->filters.equalities;
     if ((strategy & SQE_FIND_LIST) || equalities->count <= (size_t)cursor->is_lookup)
         return false;
-    if (!cursor->is_lookup && key_of_cursor(cursor) && sqe_cursor_fixes_key_prefix(cursor))
+    if (!cursor->is_lookup && sqe_sql_table_key(cursor->table) &&
+        sqe_cursor_fixes_key_prefix(cursor))
         return false;
     if (reads_grid(cursor) &&
         (!cursor->written_cells_only ||
@@ -311,7 +307,7 @@ static sqecs_status list_matches(sqe_sql_cursor *cursor)
 static sqecs_status find_candidates(sqe_sql_cursor *cursor, int strategy, sqlite3_value **arguments)
 {
     if (search_automatic_index(cursor, strategy))
-        return key_of_cursor(cursor) ? list_matches(cursor) : SQECS_OK;
+        return sqe_sql_table_key(cursor->table) ? list_matches(cursor) : SQECS_OK;
     if (strategy & SQE_FIND_LIST)
         SQE_TRY(find_rows_for_in_list(cursor, strategy, *arguments));
     else if (cursor->is_lookup)
@@ -342,7 +338,7 @@ int sqe_cursor_start(sqlite3_vtab_cursor *base, int strategy, const char *terms,
         return sqe_sql_table_report(table, status);
     if (cursor->is_lookup || cursor->matches.chains)
         return sqe_cursor_next(base);
-    if (key_of_cursor(cursor))
+    if (sqe_sql_table_key(cursor->table))
         return sqe_sql_table_report(table, sqe_ordered_scan_start(cursor));
     (reads_grid(cursor) ? sqe_cell_scan_from : scan_from)(cursor, cursor->filters.first);
     return SQLITE_OK;
@@ -387,8 +383,9 @@ int sqe_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int n
 int sqe_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const sqe_sql_cursor *cursor = (sqe_sql_cursor *)base;
-    *rowid = cursor->table->keyed    ? (sqlite3_int64)cursor->entity
-             : key_of_cursor(cursor) ? cursor->rowid
-                                     : sqe_sql_table_rowid(cursor->table, (uint32_t)cursor->index);
+    *rowid = cursor->table->keyed ? (sqlite3_int64)cursor->entity
+             : sqe_sql_table_key(cursor->table)
+                 ? cursor->rowid
+                 : sqe_sql_table_rowid(cursor->table, (uint32_t)cursor->index);
     return SQLITE_OK;
 }

@@ -9,11 +9,6 @@
 /* A guess at how many coordinates, or rows, lie between two bounds. */
 #define TYPICAL_RANGE 4.0
 
-static const sqe_primary_key *key_of_table(const sqe_sql_table *table)
-{
-    return table->component ? table->component->key : NULL;
-}
-
 static const sqe_grid *grid_of_table(const sqe_sql_table *table)
 {
     return table->component ? table->component->grid : NULL;
@@ -21,7 +16,7 @@ static const sqe_grid *grid_of_table(const sqe_sql_table *table)
 
 static int column_of_key_field(const sqe_sql_table *table, uint32_t position)
 {
-    return (int)(table->component->key->fields[position] - table->component->layout.fields);
+    return (int)sqe_key_field_number(table->component, position);
 }
 
 /* Returns a usable equality on the column, or -1. */
@@ -43,7 +38,7 @@ static int equality_on_column(sqlite3_index_info *info, int column, bool is_text
  * of texts is left to the other plans, which take it whole. */
 bool sqe_plan_by_address(const sqe_sql_table *table, sqlite3_index_info *info)
 {
-    const sqe_primary_key *key = key_of_table(table);
+    const sqe_primary_key *key = sqe_sql_table_key(table);
     const sqe_grid *grid = grid_of_table(table);
     uint32_t count = key ? key->count : grid ? grid->dimensions : 0;
     int terms[SQECS_MAX_KEY_FIELDS];
@@ -113,7 +108,7 @@ static double share_of_column(const sqlite3_index_info *info, int column, double
 
 double sqe_scanned_share(const sqe_sql_table *table, const sqlite3_index_info *info)
 {
-    const sqe_primary_key *key = key_of_table(table);
+    const sqe_primary_key *key = sqe_sql_table_key(table);
     const sqe_grid *grid = grid_of_table(table);
     double share = 1;
     for (uint32_t axis = 0; grid && axis < grid->dimensions; axis++)
@@ -129,7 +124,7 @@ double sqe_scanned_share(const sqe_sql_table *table, const sqlite3_index_info *i
 static bool scan_is_sorted_by(const sqe_sql_table *table, uint32_t position, int column,
                               bool backwards)
 {
-    const sqe_primary_key *key = key_of_table(table);
+    const sqe_primary_key *key = sqe_sql_table_key(table);
     const sqe_grid *grid = grid_of_table(table);
     if (key)
         return position < key->count &&

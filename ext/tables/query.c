@@ -9,6 +9,7 @@
 #include "sandbox/query_guard.h"
 #include "sql/token.h"
 #include "sqlite/optional.h"
+#include "sqlite/plain_cursor.h"
 #include "sqlite/values.h"
 #include "systems/program.h"
 
@@ -235,12 +236,7 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *info)
 static int open_query(sqlite3_vtab *table, sqlite3_vtab_cursor **opened)
 {
     (void)table;
-    query_cursor *cursor = sqlite3_malloc(sizeof *cursor);
-    if (!cursor)
-        return SQLITE_NOMEM;
-    *cursor = (query_cursor){0};
-    *opened = &cursor->base;
-    return SQLITE_OK;
+    return sqe_plain_cursor_open(sizeof(query_cursor), opened);
 }
 
 static int close_query(sqlite3_vtab_cursor *base)

@@ -25,6 +25,12 @@ typedef struct sqe_sql_table {
     sqe_automatic_index *automatic_indexes; /* a linked list */
 } sqe_sql_table;
 
+/* Returns the primary key of a relation, or NULL for a table that has none. */
+static inline const sqe_primary_key *sqe_sql_table_key(const sqe_sql_table *table)
+{
+    return table->component ? table->component->key : NULL;
+}
+
 int sqe_tables_register(sqe_connection *connection);
 int sqe_entities_register(sqe_connection *connection);
 

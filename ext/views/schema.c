@@ -110,6 +110,15 @@ sqecs_status sqe_view_replace_gated(sqe_connection *connection, const char *name
     return status;
 }
 
+sqecs_status sqe_view_compile(sqe_connection *connection, const char *name)
+{
+    sqlite3_stmt *select = NULL;
+    sqecs_status status =
+        sqe_statement_format(connection, &select, "SELECT * FROM main.\"%w\"", name);
+    sqlite3_finalize(select);
+    return status;
+}
+
 sqecs_status sqe_view_drop_if_worlds(sqe_connection *connection, const char *schema,
                                      const char *name)
 {

@@ -28,6 +28,9 @@ static inline bool sqe_schema_entry_is_worlds(const sqe_schema_entry *entry)
 sqecs_status sqe_statement_run_joined(sqe_connection *connection, char *head, sqe_excerpt tail,
                                       const char **fault);
 
+/* Fails if the view or query table of that name in main does not compile. */
+sqecs_status sqe_view_compile(sqe_connection *connection, const char *name);
+
 /* The new form of a view or a query table. */
 typedef struct sqe_view_change {
     const char *schema, *name;

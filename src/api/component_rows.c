@@ -212,8 +212,7 @@ static void *gathered_row_of(const sqe_component *component, sqecs_entity entity
 const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
                                 sqecs_component component)
 {
-    const sqe_component *table = world->is_guest ? sqe_guest_listed(world, component)
-                                                 : sqe_catalog_resolve(world, component);
+    const sqe_component *table = sqe_readable_table(world, component);
     const void *row =
         table && sqe_component_is_read_by_entity(table) ? sqe_row_get(world, table, entity) : NULL;
     const void *copy =

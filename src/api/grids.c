@@ -36,8 +36,7 @@ sqecs_status sqecs_grid_describe(sqecs_world *world, sqecs_component grid, sqecs
 const void *sqecs_grid_get(const sqecs_world *world, sqecs_component grid, int64_t x, int64_t y,
                            int64_t z)
 {
-    const sqe_component *table =
-        world->is_guest ? sqe_guest_listed(world, grid) : sqe_catalog_resolve(world, grid);
+    const sqe_component *table = sqe_readable_table(world, grid);
     if (!table || !table->grid)
         return NULL;
     uint64_t index = sqe_cell_index(table->grid, (sqe_coordinates){{x, y, z}});

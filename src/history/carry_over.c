@@ -12,7 +12,7 @@ static sqecs_status carry_relation_row(const sqe_conversion *conversion, const v
     const sqe_primary_key *key = relation->key;
     SQE_TRY(sqe_row_convert(conversion, source, 0));
     if (sqe_primary_key_is_automatic(key) &&
-        !conversion->sources[key->fields[0] - relation->layout.fields])
+        !conversion->sources[sqe_key_field_number(relation, 0)])
         SQE_TRY(sqe_relation_number_row(conversion->world, relation, conversion->row));
     return sqe_relation_insert(conversion->world, relation, conversion->row, false, NULL);
 }

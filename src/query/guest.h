@@ -26,6 +26,13 @@ sqecs_world *sqe_guest_world(sqe_guest *guest, sqecs_world *world, const sqe_run
  * makes the query fail. */
 sqe_component *sqe_guest_listed(const sqecs_world *world, sqecs_component handle);
 
+/* Returns the table that a handle names, if `world`, which may be a guest's, may read it. */
+static inline const sqe_component *sqe_readable_table(const sqecs_world *world,
+                                                      sqecs_component handle)
+{
+    return world->is_guest ? sqe_guest_listed(world, handle) : sqe_catalog_resolve(world, handle);
+}
+
 /* Returns the world that `world` is a guest of, or else `world` itself. */
 static inline sqecs_world *sqe_real_world(sqecs_world *world)
 {

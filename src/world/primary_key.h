@@ -39,6 +39,12 @@ bool sqe_primary_key_equals(const sqe_primary_key *a, const sqe_primary_key *b);
 /* Returns the field's position in the key, or -1 if it has none or `key` is NULL. */
 int sqe_primary_key_position(const sqe_primary_key *key, const sqecs_field *field);
 
+/* Returns the number, among all the relation's fields, of the one at `position` of its key. */
+static inline size_t sqe_key_field_number(const sqe_component *relation, uint32_t position)
+{
+    return (size_t)(relation->key->fields[position] - relation->layout.fields);
+}
+
 /* Whether the key is one field that SQL sees as an integer, which then is also the rowid. */
 static inline bool sqe_primary_key_is_integer(const sqe_primary_key *key)
 {

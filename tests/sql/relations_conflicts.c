@@ -1,9 +1,8 @@
 /* Writes to a relation, with each OR clause, do what they do to an ordinary table. */
+#include "base/compiler.h"
 #include "support/database.h"
 
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 TestSuite(relations_conflicts, .timeout = 300);
 
@@ -70,11 +69,11 @@ static void try_every_clause(const char *columns)
     run_sql(plain, "CREATE TABLE t(%s)", columns);
     for (int way = 0; way < 3; way++) {
         run_sql(ours, "SELECT ecs_config('native', %d)", way == 2);
-        for (size_t c = 0; c < COUNT_OF(clauses); c++) {
+        for (size_t c = 0; c < SQE_COUNT_OF(clauses); c++) {
             bool replaces = strcmp(clauses[c], "OR REPLACE") == 0;
-            for (size_t s = 0; s < COUNT_OF(statements); s++)
+            for (size_t s = 0; s < SQE_COUNT_OF(statements); s++)
                 expect_same_outcome(ours, plain, statements[s], clauses[c], way > 0);
-            for (size_t s = 0; !replaces && s < COUNT_OF(overtaking); s++)
+            for (size_t s = 0; !replaces && s < SQE_COUNT_OF(overtaking); s++)
                 expect_same_outcome(ours, plain, overtaking[s], clauses[c], way > 0);
         }
     }

@@ -1,9 +1,8 @@
 /* Lookups in relations and grids take the short way, and find what an ordinary table finds. */
+#include "base/compiler.h"
 #include "support/database.h"
 
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static sqlite3 *db;
 
@@ -70,8 +69,8 @@ static void try_operands(const char *rest, const char *column)
     static const char *const comparisons[] = {"%s = %s", "%s IS %s", "%s < %s", "%s >= %s",
                                               "%s IN (2, %s, 2.0)"};
     char *left = sqlite3_mprintf("%s %s", rest, column);
-    for (size_t c = 0; c < COUNT_OF(comparisons); c++)
-        for (size_t v = 0; v < COUNT_OF(values); v++)
+    for (size_t c = 0; c < SQE_COUNT_OF(comparisons); c++)
+        for (size_t v = 0; v < SQE_COUNT_OF(values); v++)
             expect_condition_like_plain(comparisons[c], left, values[v]);
     for (const char *name = "itn"; *name; name++) {
         char *on = sqlite3_mprintf("%s = other.%c", left, *name);
@@ -105,7 +104,7 @@ Test(relations_lookups, a_key_of_any_type_finds_what_an_ordinary_one_does)
         {"k TEXT PRIMARY KEY, id INT",
          "VALUES ('a', 1), ('A', 2), ('1', 3), ('1.0', 4), ('a ', 5), ('2', 6), ('', 7)"},
         {"k BLOB PRIMARY KEY, id INT", "VALUES (x'61', 1), (x'31', 2), (x'', 3)"}};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+    for (size_t i = 0; i < SQE_COUNT_OF(tables); i++) {
         declare_both(tables[i][0], tables[i][1]);
         try_operands("", "k");
         try_subqueries("k");
@@ -159,14 +158,14 @@ Test(relations_lookups, order_by_is_obeyed_whatever_the_plan)
                  " FROM numbers WHERE value <= 20");
     run_sql(db, "SELECT ecs_alter('ours', 'a INT, b TEXT, v INT INDEXED, id INT,"
                 " PRIMARY KEY (a, b)')");
-    for (size_t i = 0; i < COUNT_OF(conditions); i++)
+    for (size_t i = 0; i < SQE_COUNT_OF(conditions); i++)
         expect_like_plain("SELECT id FROM %s WHERE %s", conditions[i]);
 
     run_sql(db, "DROP TABLE ours; DROP TABLE plain;"
                 "CREATE VIRTUAL TABLE ours USING grid(b(5), a(4), v INT INDEXED, id INT);"
                 "UPDATE ours SET v = rowid %% 3, id = rowid;"
                 "CREATE TABLE plain AS SELECT * FROM ours");
-    for (size_t i = 0; i < COUNT_OF(conditions); i++)
+    for (size_t i = 0; i < SQE_COUNT_OF(conditions); i++)
         expect_like_plain("SELECT id FROM %s WHERE %s", conditions[i]);
 }
 
@@ -196,7 +195,7 @@ Test(relations_lookups, keys_indexes_and_entities_need_no_scan)
                 "CREATE VIRTUAL TABLE bag USING relation(owner ENTITY, slot TEXT, giver ENTITY,"
                 " PRIMARY KEY (owner, slot));"
                 "CREATE VIRTUAL TABLE tile USING grid(x(9), y(9), wall BOOL)");
-    for (size_t i = 0; i < COUNT_OF(lookups); i++)
+    for (size_t i = 0; i < SQE_COUNT_OF(lookups); i++)
         expect_in_plan(false, "INDEX 0:", lookups[i]);
     expect_in_plan(true, "INDEX 0:", "SELECT * FROM bag WHERE slot = 'belt'");
     expect_in_plan(true, "INDEX 0:", "SELECT * FROM word WHERE k = 'a' COLLATE NOCASE");

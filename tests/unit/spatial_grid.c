@@ -9,8 +9,6 @@
 
 TestSuite(spatial_grid, .timeout = 120);
 
-#define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
-
 static const sqe_spatial_partition *partition_of(const scene *s, sqecs_component index)
 {
     const sqe_spatial *spatial = sqe_catalog_resolve(s->world, index)->attachment;
@@ -79,7 +77,7 @@ Test(spatial_grid, it_is_made_again_for_many_searches_but_not_for_each_single_wr
     int grids = 0;
     for (size_t i = 0; i < 50; i++) {
         scene_point point = scene_random_point(s);
-        SUCCEEDS(s, sqecs_set(s->world, s->entities[i], s->position, &point));
+        SUCCEEDS(s->world, sqecs_set(s->world, s->entities[i], s->position, &point));
         scene_compare_within(s, s->bodies, 2, point);
         grids += partition->has_grid;
     }
@@ -99,8 +97,8 @@ Test(spatial_grid, it_outlasts_writes_that_move_no_member)
     sqecs_entity *member = s->entities;
     while (!sqecs_get(s->world, *member, s->marked))
         member++;
-    SUCCEEDS(s, sqecs_remove(s->world, *member, s->marked));
-    SUCCEEDS(s, sqecs_add(s->world, *member, s->marked, NULL));
+    SUCCEEDS(s->world, sqecs_remove(s->world, *member, s->marked));
+    SUCCEEDS(s->world, sqecs_add(s->world, *member, s->marked, NULL));
     cr_assert(scene_compare_within(s, s->marked_points, 20, scene_random_point(s)) > 0);
     cr_assert(partition_of(s, s->marked_points)->has_grid);
     scene_destroy(s);
@@ -118,8 +116,8 @@ static void compare_matches(scene *s, const sqe_ball_matches *matches, size_t *n
     memcpy(point.at, ball->centre, sizeof point.at);
     sqe_search_results results;
     sqe_search_results_init(&results);
-    SUCCEEDS(
-        s, sqe_spatial_find(s->world, sqe_catalog_resolve(s->world, s->bodies), &search, &results));
+    SUCCEEDS(s->world, sqe_spatial_find(s->world, sqe_catalog_resolve(s->world, s->bodies), &search,
+                                        &results));
     sqe_neighbours alone = results.found;
     cr_assert_eq(alone.count, scene_compare_within(s, s->bodies, ball->radius, point));
     size_t first = *next;
@@ -142,7 +140,7 @@ Test(spatial_grid, batched_searches_agree_with_brute_force)
             (scene_shape)(round / 4), 2 + round % 2, 50 + (uint64_t)round);
         sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);
         scene_spawn(s, round % 3 ? 2500 : 100);
-        SUCCEEDS(s, sqe_spatial_prepare(s->world, index, SQE_SEARCH_WITHIN));
+        SUCCEEDS(s->world, sqe_spatial_prepare(s->world, index, SQE_SEARCH_WITHIN));
         sqe_ball balls[SQE_MAX_BATCH_BALLS];
         for (size_t i = 0; i < SQE_MAX_BATCH_BALLS; i++) {
             scene_point at = point_of_an_entity(s);

@@ -8,8 +8,6 @@
 
 TestSuite(spatial_index, .timeout = 120);
 
-#define SUCCEEDS(world, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message(world))
-
 static void assert_wrapped_refused(scene *s, sqecs_spatial_desc desc, const double *wrap,
                                    const char *words)
 {

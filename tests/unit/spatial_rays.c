@@ -10,8 +10,6 @@
 
 TestSuite(spatial_rays, .timeout = 240);
 
-#define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
-
 typedef struct test_ray {
     scene_point from, to;
     double radius;
@@ -40,7 +38,7 @@ static sqecs_status keep_hits(sqecs_world *world, size_t count, const sqecs_neig
 static void cast(scene *s, sqecs_component index, test_ray ray)
 {
     hits.count = 0;
-    SUCCEEDS(s,
+    SUCCEEDS(s->world,
              sqecs_raycast(s->world, index, ray.radius, ray.from.at, ray.to.at, keep_hits, NULL));
 }
 
@@ -147,8 +145,8 @@ static void move_some(scene *s)
 {
     for (int i = 0; i < 5; i++) {
         scene_point point = scene_random_point(s);
-        SUCCEEDS(s, sqecs_set(s->world, s->entities[scene_below(s, (uint32_t)s->count)],
-                              s->position, &point));
+        SUCCEEDS(s->world, sqecs_set(s->world, s->entities[scene_below(s, (uint32_t)s->count)],
+                                     s->position, &point));
     }
 }
 
@@ -197,7 +195,7 @@ static sqe_neighbours cast_at_every_body(scene *s, test_ray ray, sqecs_neighbour
     memcpy(search.end, ray.to.at, (size_t)s->dimensions * sizeof *search.end);
     sqe_component *index = sqe_catalog_resolve(s->world, s->bodies);
     sqe_neighbours found = {room, 0, SCENE_CAPACITY};
-    SUCCEEDS(s, sqe_spatial_catch_up(s->world, index));
+    SUCCEEDS(s->world, sqe_spatial_catch_up(s->world, index));
     cr_assert(sqe_spatial_search(s->world, index, &search, &found));
     return found;
 }

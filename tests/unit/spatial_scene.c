@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
-
 static scene *create_scene(scene_shape shape, int dimensions, uint64_t seed, const double *wrap)
 {
     static const sqecs_field axes[] = {{"x", SQECS_FLOAT64, 0, 0, 0},
@@ -25,9 +23,9 @@ static scene *create_scene(scene_shape shape, int dimensions, uint64_t seed, con
     sqecs_component_desc body = {
         .name = "body", .size = sizeof(double), .fields = &radius, .field_count = 1};
     sqecs_component_desc marked = {.name = "marked"};
-    SUCCEEDS(s, sqecs_component_define(s->world, &position, &s->position));
-    SUCCEEDS(s, sqecs_component_define(s->world, &body, &s->body));
-    SUCCEEDS(s, sqecs_component_define(s->world, &marked, &s->marked));
+    SUCCEEDS(s->world, sqecs_component_define(s->world, &position, &s->position));
+    SUCCEEDS(s->world, sqecs_component_define(s->world, &body, &s->body));
+    SUCCEEDS(s->world, sqecs_component_define(s->world, &marked, &s->marked));
 
     sqecs_spatial_desc bodies = {
         .name = "bodies", .position = s->position, .axes = {"x", "y", dimensions > 2 ? "z" : NULL}};
@@ -39,8 +37,8 @@ static scene *create_scene(scene_shape shape, int dimensions, uint64_t seed, con
     points.name = "marked_points";
     points.required = &s->marked;
     points.required_count = 1;
-    SUCCEEDS(s, sqecs_spatial_define_wrapped(s->world, &bodies, wrap, &s->bodies));
-    SUCCEEDS(s, sqecs_spatial_define_wrapped(s->world, &points, wrap, &s->marked_points));
+    SUCCEEDS(s->world, sqecs_spatial_define_wrapped(s->world, &bodies, wrap, &s->bodies));
+    SUCCEEDS(s->world, sqecs_spatial_define_wrapped(s->world, &points, wrap, &s->marked_points));
     return s;
 }
 
@@ -58,7 +56,7 @@ scene *scene_create_wrapped(scene_shape shape, int dimensions, uint64_t seed)
 
 void scene_destroy(scene *s)
 {
-    SUCCEEDS(s, sqecs_check(s->world));
+    SUCCEEDS(s->world, sqecs_check(s->world));
     sqecs_world_destroy(s->world);
     free(s);
 }
@@ -117,12 +115,12 @@ void scene_spawn(scene *s, size_t count)
         sqecs_entity entity = 0;
         scene_point point = scene_random_point(s);
         double radius = scene_random_radius(s);
-        SUCCEEDS(s, sqecs_spawn(s->world, &entity));
-        SUCCEEDS(s, sqecs_add(s->world, entity, s->position, &point));
+        SUCCEEDS(s->world, sqecs_spawn(s->world, &entity));
+        SUCCEEDS(s->world, sqecs_add(s->world, entity, s->position, &point));
         if (scene_below(s, 8))
-            SUCCEEDS(s, sqecs_add(s->world, entity, s->body, &radius));
+            SUCCEEDS(s->world, sqecs_add(s->world, entity, s->body, &radius));
         if (scene_below(s, 4) == 0)
-            SUCCEEDS(s, sqecs_add(s->world, entity, s->marked, NULL));
+            SUCCEEDS(s->world, sqecs_add(s->world, entity, s->marked, NULL));
         /* After a rollback, an id is handed out again. */
         size_t place = 0;
         while (place < s->count && s->entities[place] != entity)
@@ -243,21 +241,23 @@ static size_t assert_matched(const scene *s, expectation expected, const char *s
 size_t scene_compare_within(scene *s, sqecs_component index, double radius, scene_point point)
 {
     expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point, false);
-    SUCCEEDS(s, sqecs_within(s->world, index, radius, point.at, check_neighbours, &expected));
+    SUCCEEDS(s->world,
+             sqecs_within(s->world, index, radius, point.at, check_neighbours, &expected));
     return assert_matched(s, expected, "within");
 }
 
 size_t scene_compare_nearest(scene *s, sqecs_component index, size_t k, scene_point point)
 {
     expectation expected = expect_neighbours(s, index, INFINITY, k, point, false);
-    SUCCEEDS(s, sqecs_nearest(s->world, index, k, point.at, check_neighbours, &expected));
+    SUCCEEDS(s->world, sqecs_nearest(s->world, index, k, point.at, check_neighbours, &expected));
     return assert_matched(s, expected, "nearest");
 }
 
 size_t scene_compare_touching(scene *s, sqecs_component index, double radius, scene_point point)
 {
     expectation expected = expect_neighbours(s, index, radius, SIZE_MAX, point, true);
-    SUCCEEDS(s, sqecs_touching(s->world, index, radius, point.at, check_neighbours, &expected));
+    SUCCEEDS(s->world,
+             sqecs_touching(s->world, index, radius, point.at, check_neighbours, &expected));
     return assert_matched(s, expected, "touching");
 }
 
@@ -289,7 +289,7 @@ size_t scene_compare_box(scene *s, sqecs_component index, scene_point low, scene
     free(members);
     qsort(found, count, sizeof *found, compare_neighbours);
     expectation expected = {found, count, count == 0};
-    SUCCEEDS(s, sqecs_in_box(s->world, index, low.at, high.at, check_neighbours, &expected));
+    SUCCEEDS(s->world, sqecs_in_box(s->world, index, low.at, high.at, check_neighbours, &expected));
     return assert_matched(s, expected, "in_box");
 }
 
@@ -318,7 +318,7 @@ static expectation expect_overlaps(const scene *s, sqecs_component index, sqecs_
 size_t scene_compare_overlaps(scene *s, sqecs_component index, sqecs_component other)
 {
     expectation expected = expect_overlaps(s, index, other);
-    SUCCEEDS(s, sqecs_overlaps(s->world, index, other, check_overlaps, &expected));
+    SUCCEEDS(s->world, sqecs_overlaps(s->world, index, other, check_overlaps, &expected));
     return assert_matched(s, expected, "overlaps");
 }
 

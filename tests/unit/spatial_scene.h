@@ -4,6 +4,10 @@
 
 #include "sqecs.h"
 
+#include <criterion/criterion.h>
+
+#define SUCCEEDS(world, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message(world))
+
 enum {
     SCENE_CAPACITY = 6000
 };

@@ -5,8 +5,6 @@
 
 TestSuite(spatial_search, .timeout = 240);
 
-#define SUCCEEDS(s, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message((s)->world))
-
 static size_t compare_all_overlaps(scene *s)
 {
     size_t count = scene_compare_overlaps(s, s->bodies, 0);
@@ -92,12 +90,12 @@ static void change_at_random(scene *s)
         .terms = {{s->position, SQECS_WRITE}}, .callback = scatter_some, .context = s};
     uint32_t choice = scene_below(s, 40);
     if (choice == 0)
-        SUCCEEDS(s, sqecs_query(s->world, &scatter));
+        SUCCEEDS(s->world, sqecs_query(s->world, &scatter));
     else if (choice < 8)
         scene_spawn(s, choice == 1 ? 30 : 1);
     else
         for (uint32_t i = choice == 8 ? 60 : 1; i > 0; i--)
-            SUCCEEDS(s, change_one_entity(s));
+            SUCCEEDS(s->world, change_one_entity(s));
 }
 
 static sqecs_status compare_in_system(sqecs_batch *batch, size_t count, void *const *columns,
@@ -120,7 +118,7 @@ static void change_and_compare(scene *s, int steps)
     for (int step = 0; step < steps; step++) {
         change_at_random(s);
         if (scene_below(s, 3) == 0)
-            SUCCEEDS(s, sqecs_run(s->world, "compare", 0, NULL));
+            SUCCEEDS(s->world, sqecs_run(s->world, "compare", 0, NULL));
         else
             scene_compare_neighbours(s);
     }
@@ -133,17 +131,17 @@ Test(spatial_search, follows_writes_rollbacks_and_rewinds)
             (scene_shape)(shape % SCENE_SHAPES), 2 + shape % 2, 100 + (uint64_t)shape);
         sqecs_system_desc compare = {
             .name = "compare", .callback = compare_in_system, .context = s};
-        SUCCEEDS(s, sqecs_system_define(s->world, &compare));
+        SUCCEEDS(s->world, sqecs_system_define(s->world, &compare));
         scene_spawn(s, shape % 3 ? 200 : 1100);
-        SUCCEEDS(s, sqecs_checkpoint(s->world, "start"));
+        SUCCEEDS(s->world, sqecs_checkpoint(s->world, "start"));
         for (int round = 0; round < 6; round++) {
-            SUCCEEDS(s, sqecs_begin(s->world));
+            SUCCEEDS(s->world, sqecs_begin(s->world));
             change_and_compare(s, 30);
-            SUCCEEDS(s, round % 2 ? sqecs_rollback(s->world) : sqecs_commit(s->world));
+            SUCCEEDS(s->world, round % 2 ? sqecs_rollback(s->world) : sqecs_commit(s->world));
             if (round == 2)
-                SUCCEEDS(s, sqecs_rewind(s->world, "start"));
+                SUCCEEDS(s->world, sqecs_rewind(s->world, "start"));
             cr_assert(compare_all_overlaps(s) > 0);
-            SUCCEEDS(s, sqecs_check(s->world));
+            SUCCEEDS(s->world, sqecs_check(s->world));
         }
         scene_destroy(s);
     }
@@ -155,7 +153,7 @@ Test(spatial_search, survives_losing_every_body_one_by_one)
     scene_spawn(s, 500);
     for (size_t i = 0; i < s->count; i++) {
         scene_compare_neighbours(s);
-        SUCCEEDS(s, sqecs_destroy(s->world, s->entities[i]));
+        SUCCEEDS(s->world, sqecs_destroy(s->world, s->entities[i]));
     }
     cr_assert_eq(scene_compare_nearest(s, s->bodies, 5, (scene_point){{0}}), 0);
     scene_destroy(s);
@@ -183,7 +181,7 @@ Test(spatial_search, sees_what_a_running_callback_has_written)
     sqecs_query_desc query = {.terms = {{s->position, SQECS_WRITE}, {s->body, SQECS_REQUIRE}},
                               .callback = move_and_look,
                               .context = s};
-    SUCCEEDS(s, sqecs_query(s->world, &query));
+    SUCCEEDS(s->world, sqecs_query(s->world, &query));
     cr_assert(scene_compare_within(s, s->bodies, 0, (scene_point){{-1000, 0, 0}}) >= 3);
     scene_destroy(s);
 }

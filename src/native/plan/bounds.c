@@ -1,6 +1,7 @@
 /* Finding the terms that bound a grid's axis, or the first field of a relation's key. */
 #include "native/bind/binder.h"
 #include "native/plan/planner.h"
+#include "world/primary_key.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,8 +77,9 @@ bool sqe_term_bounds(const sqe_relation *relation, size_t position, const sqe_ex
     return bounds_one_end(column, term, true) && bounds_one_end(column, term, false);
 }
 
-sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,
-                                  sqe_sources pending)
+/* Returns the other relations that the bounds on the relation's axes or first key field use. */
+static sqe_sources sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,
+                                     sqe_sources pending)
 {
     const sqe_component *table = relation->component;
     size_t count = !table ? 0 : table->grid ? table->grid->dimensions : table->key != NULL;
@@ -85,18 +87,23 @@ sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs 
     sqe_bound bound;
     for (size_t column = 0; column < count; column++)
         for (size_t i = 0; i < terms->count; i++)
-            if (sqe_term_bounds(relation,
-                                table->grid ? column : sqe_position_of_key_field(relation, 0),
+            if (sqe_term_bounds(relation, table->grid ? column : sqe_key_field_number(table, 0),
                                 terms->items[i], pending, &bound))
                 uses |= terms->items[i]->uses;
     return uses & ~(pending | sqe_relation_bit(relation));
+}
+
+bool sqe_bounds_vary(sqe_planner *planner, const sqe_relation *relation, const sqe_exprs *terms,
+                     sqe_sources pending)
+{
+    return sqe_loop_of_sources(planner, sources_of_bounds(relation, terms, pending));
 }
 
 bool sqe_is_found_from(const sqe_relation *relation, const sqe_exprs *terms, sqe_sources others)
 {
     sqe_sources own = sqe_relation_bit(relation);
     if (relation->kind == SQE_RELATION_GRID)
-        return sqe_sources_of_bounds(relation, terms, own) & others;
+        return sources_of_bounds(relation, terms, own) & others;
     return relation->kind == SQE_RELATION_TUPLES && sqe_is_single_match(relation, terms, own) &&
            !sqe_is_single_match(relation, terms, own | others);
 }

@@ -222,7 +222,7 @@ bool sqe_grid_is_looked_up(sqe_planner *planner, const sqe_relation *grid, const
                            sqe_sources pending, sqe_estimate outer)
 {
     const sqe_grid *shape = grid->component->grid;
-    if (!sqe_loop_of_sources(planner, sqe_sources_of_bounds(grid, terms, pending)))
+    if (!sqe_bounds_vary(planner, grid, terms, pending))
         return false;
     double bounded = 1;
     sqe_bound bound;

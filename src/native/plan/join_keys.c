@@ -33,12 +33,6 @@ static bool is_table_of_entities(const sqe_relation *relation)
     return relation->kind == SQE_RELATION_KEYED || relation->kind == SQE_RELATION_ENTITIES;
 }
 
-size_t sqe_position_of_key_field(const sqe_relation *relation, uint32_t field)
-{
-    const sqe_component *table = relation->component;
-    return (size_t)(table->key->fields[field] - table->layout.fields);
-}
-
 /* A grid's index lacks the cells that were never written. That does no harm if their value is NULL,
  * which equals nothing. */
 static bool can_search_column(const sqe_relation *relation, const sqe_attribute *column)
@@ -140,8 +134,8 @@ static bool is_addressed(const sqe_relation *relation, const sqe_exprs *terms, s
     const sqe_component *table = relation->component;
     uint32_t count = table->grid ? table->grid->dimensions : table->key ? table->key->count : 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!sqe_term_for_column(relation, table->grid ? i : sqe_position_of_key_field(relation, i),
-                                 terms, pending))
+        if (!sqe_term_for_column(relation, table->grid ? i : sqe_key_field_number(table, i), terms,
+                                 pending))
             return false;
     return count > 0;
 }

@@ -18,8 +18,8 @@ sqe_typed sqe_plan_search_value(const sqe_join_state *state, const sqe_expr *com
     return value;
 }
 
-static sqe_typed outer_value_of(const sqe_join_state *state, const sqe_relation *relation,
-                                const sqe_expr *term)
+sqe_typed sqe_plan_outer_value(const sqe_join_state *state, const sqe_relation *relation,
+                               const sqe_expr *term)
 {
     int side = sqe_inner_side(term, sqe_relation_bit(relation), state->pending);
     return sqe_plan_search_value(state, term, side == 0);
@@ -217,7 +217,7 @@ static sqe_ref join_by_key(sqe_join_state *state, const sqe_relation *relation)
     sqe_typed key = sqe_typed_null();
     if (relation->kind != SQE_RELATION_SINGLETON) {
         const sqe_expr *term = sqe_term_for_column(relation, 0, &state->terms, state->pending);
-        key = outer_value_of(state, relation, term);
+        key = sqe_plan_outer_value(state, relation, term);
         sqe_terms_remove(&state->terms, term);
     }
     state->pending &= ~sqe_relation_bit(relation);
@@ -300,7 +300,7 @@ void sqe_join_through_index(sqe_join_state *state, const sqe_relation *relation,
         sqe_join_in_key_order(state, relation);
         return;
     }
-    sqe_typed probe_key = outer_value_of(state, relation, term);
+    sqe_typed probe_key = sqe_plan_outer_value(state, relation, term);
     sqe_table_function_call function = {.op = SQE_OP_INDEX_JOIN,
                                         .component = column->component,
                                         .index =
@@ -342,13 +342,6 @@ static bool can_stream(const sqe_join_state *state, const sqe_relation *relation
            (relation->kind != SQE_RELATION_COMPOUND || is_alone || is_streamed_compound(relation));
 }
 
-/* Returns whether the bounds on a grid's axes or a relation's key differ between outer rows. */
-static bool bounds_vary(const sqe_join_state *state, const sqe_relation *relation)
-{
-    return sqe_loop_of_sources(state->planner,
-                               sqe_sources_of_bounds(relation, &state->terms, state->pending));
-}
-
 static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *relation)
 {
     sqe_planner *planner = state->planner;
@@ -361,9 +354,11 @@ static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *rela
                                      pipeline->estimate))) {
         sqe_plan_host_table(planner, relation, &state->terms, state->pending,
                             pipeline->loop != NULL, pipeline);
-    } else if (relation->kind == SQE_RELATION_GRID && bounds_vary(state, relation)) {
+    } else if (relation->kind == SQE_RELATION_GRID &&
+               sqe_bounds_vary(state->planner, relation, &state->terms, state->pending)) {
         sqe_join_box(state, relation);
-    } else if (!indexed && bounds_vary(state, relation) &&
+    } else if (!indexed &&
+               sqe_bounds_vary(state->planner, relation, &state->terms, state->pending) &&
                !have_equijoin(state, sqe_relation_bit(relation),
                               ~state->pending & ~uniform_sources(state))) {
         sqe_join_in_key_order(state, relation);

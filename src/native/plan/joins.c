@@ -75,8 +75,7 @@ static bool is_connected(const sqe_join_state *state, const sqe_relation *relati
 {
     return sqe_loop_of_sources(state->planner, relation->reads) ||
            has_equijoin(state, relation, state->pending) ||
-           sqe_loop_of_sources(state->planner,
-                               sqe_sources_of_bounds(relation, &state->terms, state->pending));
+           sqe_bounds_vary(state->planner, relation, &state->terms, state->pending);
 }
 
 static bool is_scanned(const sqe_relation *relation)

@@ -237,9 +237,6 @@ const sqe_expr *sqe_indexed_term(const sqe_relation *relation, const sqe_exprs *
 const sqe_expr *sqe_any_indexed_term(const sqe_relation *relation, const sqe_exprs *terms,
                                      sqe_sources pending);
 
-/* Returns the position among the relation's columns of a field of its primary key. */
-size_t sqe_position_of_key_field(const sqe_relation *relation, uint32_t field);
-
 /* Returns the column that a term from sqe_indexed_term constrains. */
 const sqe_attribute *sqe_column_of_term(const sqe_relation *relation, const sqe_expr *term);
 
@@ -290,6 +287,10 @@ void sqe_join_through_index(sqe_join_state *state, const sqe_relation *relation,
 sqe_typed sqe_plan_search_value(const sqe_join_state *state, const sqe_expr *comparison,
                                 size_t side);
 
+/* Plans the operand that an equality compares the relation's column with, in the same way. */
+sqe_typed sqe_plan_outer_value(const sqe_join_state *state, const sqe_relation *relation,
+                               const sqe_expr *term);
+
 /* Applies the terms whose relations are all joined. */
 void sqe_join_apply_terms(sqe_join_state *state);
 
@@ -329,9 +330,9 @@ typedef void (*sqe_bound_fn)(void *context, sqe_bound bound);
 void sqe_each_alternative_bound(sqe_bounded_column column, const sqe_expr *term, bool is_low,
                                 sqe_bound_fn visit, void *context);
 
-/* Returns the other relations that the bounds on the relation's axes or first key field use. */
-sqe_sources sqe_sources_of_bounds(const sqe_relation *relation, const sqe_exprs *terms,
-                                  sqe_sources pending);
+/* Returns whether the bounds on a grid's axes or a relation's key differ between outer rows. */
+bool sqe_bounds_vary(sqe_planner *planner, const sqe_relation *relation, const sqe_exprs *terms,
+                     sqe_sources pending);
 
 /* Returns whether the relations `others` lead to a few rows of a grid or a keyed relation, which is
  * therefore better joined after them. */

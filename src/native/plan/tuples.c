@@ -22,10 +22,9 @@ sqe_ref sqe_join_by_primary_key(sqe_join_state *state, const sqe_relation *relat
     sqe_graph_node lookup = key_node(compiler, relation, SQE_OP_KEY_LOOKUP);
     lookup.label = sqe_compiler_format(compiler, "looks up %s by its key", relation->name);
     for (uint32_t i = 0; i < relation->component->key->count; i++) {
-        const sqe_expr *term = sqe_term_for_column(relation, sqe_position_of_key_field(relation, i),
-                                                   &state->terms, state->pending);
-        int side = sqe_inner_side(term, sqe_relation_bit(relation), state->pending);
-        sqe_plan_parameter(compiler, &lookup.operands, sqe_plan_search_value(state, term, !side));
+        const sqe_expr *term = sqe_term_for_column(
+            relation, sqe_key_field_number(relation->component, i), &state->terms, state->pending);
+        sqe_plan_parameter(compiler, &lookup.operands, sqe_plan_outer_value(state, relation, term));
     }
     sqe_ref index = sqe_graph_insert(compiler, lookup);
     state->pending &= ~sqe_relation_bit(relation);
@@ -56,7 +55,7 @@ void sqe_join_in_key_order(sqe_join_state *state, const sqe_relation *relation)
     state->planner->pipeline = pipeline;
     for (size_t i = 0; i < state->terms.count; i++) {
         sqe_bound bound;
-        if (!sqe_term_bounds(relation, sqe_position_of_key_field(relation, 0),
+        if (!sqe_term_bounds(relation, sqe_key_field_number(relation->component, 0),
                              state->terms.items[i], state->pending, &bound) ||
             !bound.comparison)
             continue;

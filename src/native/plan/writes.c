@@ -41,10 +41,7 @@ const sqe_attribute *sqe_stored_column(const sqe_statement_plan *planned, const 
 {
     const char *name = names->items[position];
     const sqe_attribute *column = sqe_relation_column(planned->statement->target, name);
-    const sqe_grid *grid = planned->statement->target->kind == SQE_RELATION_GRID
-                               ? planned->statement->target->component->grid
-                               : NULL;
-    if (grid && sqe_grid_axis_named(grid, name) >= 0) {
+    if (column && column->kind == SQE_ATTRIBUTE_AXIS) {
         SQE_DECLINE(planned->planner->compiler, "it sets %s, but a grid's axes can't change", name);
         return NULL;
     }
