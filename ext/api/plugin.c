@@ -132,7 +132,8 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_touching,
                                      sqecs_in_box,
                                      sqecs_raycast,
-                                     sqecs_spatial_define_wrapped};
+                                     sqecs_spatial_define_wrapped,
+                                     sqecs_spawn_with};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

@@ -186,6 +186,8 @@ typedef struct sqecs_api {
                             void *context);
     sqecs_status (*spatial_define_wrapped)(sqecs_world *world, const sqecs_spatial_desc *desc,
                                            const double *wrap, sqecs_component *index);
+    sqecs_status (*spawn_with)(sqecs_world *world, const sqecs_spawn_part *parts, size_t part_count,
+                               size_t count, sqecs_entity *entities);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

@@ -5,6 +5,7 @@
 #include "world/catalog.h"
 #include "world/changes.h"
 #include "world/check.h"
+#include "world/component_sets.h"
 #include "world/counters.h"
 #include "world/derived.h"
 #include "world/entity.h"
@@ -20,6 +21,14 @@ static sqecs_status take_page_owner(void *context, sqlite3_value **leading, void
     sqe_component *owner = NULL;
     SQE_TRY(sqe_loading_page(loading, leading, &number, &owner));
     return sqe_spawner_claim(loading->world, owner, number);
+}
+
+static sqecs_status take_page_set(void *context, sqlite3_value **leading, void *row)
+{
+    sqe_loading *loading = context;
+    uint32_t number = 0;
+    SQE_TRY(sqe_loading_page_number(loading, leading[0], &number));
+    return sqe_set_claim(loading->world, *(const uint64_t *)row, number);
 }
 
 /* Restores a free slot's generation, unless an entity that was added by hand now occupies the
@@ -147,6 +156,10 @@ static sqecs_status replace_state(sqe_loading *loading)
     const sqe_table_query own_tables[] = {
         {"ecs_saved_world", .layout = world->counters->rows.layout, .take = take_only_row},
         {"ecs_saved_pages", {"page", "template"}, .take = take_page_owner},
+        {"ecs_saved_page_sets",
+         {"page"},
+         .layout = world->sets->keys.layout,
+         .take = take_page_set},
         {"ecs_saved_free_slots", {"slot", "generation"}, .take = take_free_slot},
         {"ecs_saved_events",
          {"event", "number", "position"},

@@ -26,12 +26,18 @@ sqecs_status sqe_loading_read_rows(sqe_loading *loading, sqe_component *table,
     return sqe_loading_read(loading, query);
 }
 
+sqecs_status sqe_loading_page_number(sqe_loading *loading, sqlite3_value *given, uint32_t *number)
+{
+    int64_t page = 0;
+    SQE_TRY(sqe_loading_number(loading, given, "page", SQE_PAGE_LIMIT - 1, &page));
+    *number = (uint32_t)page;
+    return SQECS_OK;
+}
+
 sqecs_status sqe_loading_page(sqe_loading *loading, sqlite3_value **leading, uint32_t *number,
                               sqe_component **owner)
 {
-    int64_t page = 0;
-    SQE_TRY(sqe_loading_number(loading, leading[0], "page", SQE_PAGE_LIMIT - 1, &page));
-    *number = (uint32_t)page;
+    SQE_TRY(sqe_loading_page_number(loading, leading[0], number));
     *owner = NULL;
     if (sqlite3_value_type(leading[1]) == SQLITE_NULL)
         return SQECS_OK;
@@ -197,6 +203,7 @@ sqecs_status sqe_loading_run(sqe_loading *loading)
     sqe_free(&world->memory, loading->saved_grids.items);
     sqe_keymap_free(&loading->new_ids, &world->memory);
     sqe_keymap_free(&loading->page_owners, &world->memory);
+    sqe_keymap_free(&loading->page_sets, &world->memory);
     sqe_keymap_free(&loading->event_positions, &world->memory);
     if (status == SQECS_OK)
         return status;

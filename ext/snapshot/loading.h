@@ -33,6 +33,7 @@ struct sqe_loading {
     sqe_component *table;       /* the table whose rows are being read */
     sqe_keymap new_ids;         /* import: maps an id in the file to its new id */
     sqe_keymap page_owners;     /* import: maps a page in the file to its template's handle */
+    sqe_keymap page_sets;       /* import: maps a page in the file to its set's key */
     sqe_keymap event_positions; /* load: maps an event's queue and number to its position + 1 */
 };
 
@@ -64,6 +65,8 @@ SQE_INLINE sqecs_status sqe_loading_number(sqe_loading *loading, sqlite3_value *
     return SQE_REFUSE(loading->world, SQECS_CONSTRAINT, "%s %" PRId64 " is out of range", what,
                       *number);
 }
+
+sqecs_status sqe_loading_page_number(sqe_loading *loading, sqlite3_value *given, uint32_t *number);
 
 /* Decodes a row of ecs_saved_pages into a page number and the template that owns the page. `*owner`
  * is NULL if the page belongs to no template, or if the world has no template of that name. */

@@ -15,7 +15,7 @@
 enum {
     SMALLEST_SNAPSHOT_PAGE = 4096,
     LARGEST_SNAPSHOT_PAGE = 65536,
-    SNAPSHOT_OWN_TABLES = 11
+    SNAPSHOT_OWN_TABLES = 12
 };
 
 /* A table that is filled from a struct must list its columns in the order of the struct's
@@ -30,6 +30,7 @@ static const char snapshot_schema[] =
     "  entity INTEGER PRIMARY KEY, name TEXT, parent INTEGER, enabled INTEGER DEFAULT 1);"
     "CREATE TABLE ecs_saved_free_slots(slot INTEGER PRIMARY KEY, generation INTEGER);"
     "CREATE TABLE ecs_saved_pages(page INTEGER PRIMARY KEY, template TEXT);"
+    "CREATE TABLE ecs_saved_page_sets(page INTEGER PRIMARY KEY, components INTEGER);"
     "CREATE TABLE ecs_saved_events(\n"
     "  event TEXT, number INTEGER, position INTEGER, tick INTEGER, run INTEGER);"
     "CREATE TABLE ecs_saved_changes(\n"
@@ -265,6 +266,8 @@ static sqecs_status write_own_tables(snapshot_writer *writer)
         {"ecs_saved_world", .version = &view->sections[SQE_SECTION_COUNTERS].tables[SQE_ROLE_ROWS]},
         {"ecs_saved_free_slots", sqe_view_generations(view), .columns = "key",
          .filter = "WHERE NOT alive"},
+        {"ecs_saved_page_sets", &view->sections[SQE_SECTION_SETS].tables[SQE_ROLE_ROWS],
+         .columns = "key"},
         {"ecs_saved_phases", .version = &view->phases},
         {"ecs_saved_systems", .version = &view->systems},
         {"ecs_saved_views", .version = &view->sql_views}};

@@ -7,6 +7,7 @@
 #include "world/hierarchy.h"
 #include "world/host.h"
 #include "world/spawn.h"
+#include "world/spawn_with.h"
 #include "world/template.h"
 
 static sqecs_status require_result(sqecs_world *world, const sqecs_entity *entity)
@@ -73,6 +74,16 @@ sqecs_status sqecs_spawn_many(sqecs_world *world, sqecs_component kind, size_t c
                                                  : sqe_spawn_many(world, template, count, entities);
 }
 
+sqecs_status sqecs_spawn_with(sqecs_world *world, const sqecs_spawn_part *parts, size_t part_count,
+                              size_t count, sqecs_entity *entities)
+{
+    SQE_TRY(sqe_world_join(world));
+    if (part_count && !parts)
+        return SQE_REFUSE(world, SQECS_INVALID, "part_count is set, but parts is NULL");
+    return part_count ? sqe_spawn_with(world, parts, part_count, count, entities)
+                      : sqe_spawn_many(world, NULL, count, entities);
+}
+
 sqecs_status sqecs_clone(sqecs_world *world, sqecs_entity entity, sqecs_entity *copy)
 {
     SQE_TRY(require_result(world, copy));
@@ -81,7 +92,7 @@ sqecs_status sqecs_clone(sqecs_world *world, sqecs_entity entity, sqecs_entity *
         return sqe_clone(world, entity, copy);
     SQE_TRY(sqe_entity_require(world, entity));
     SQE_TRY(sqe_defer_reserve(world, 1, 0));
-    SQE_TRY(sqe_spawn_bare(world, sqe_page_owner(world, sqe_page_of(sqe_index_of(entity))), copy));
+    SQE_TRY(sqe_spawn_for_copy(world, world, entity, copy));
     return sqe_defer(
         world, (sqe_command){.kind = SQE_COMMAND_CLONE, .entity = *copy, .argument = entity}, NULL);
 }

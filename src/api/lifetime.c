@@ -7,6 +7,7 @@
 #include "schedule/schedule.h"
 #include "world/catalog.h"
 #include "world/component_filter.h"
+#include "world/component_sets.h"
 #include "world/counters.h"
 #include "world/defer.h"
 #include "world/entity.h"
@@ -24,6 +25,7 @@ typedef struct whole_world {
     sqe_entities entities;
     sqe_catalog catalog;
     sqe_spawners spawners;
+    sqe_component_sets sets;
     sqe_spawn_order spawn_order;
     sqe_component_filters filters;
     sqe_references references;
@@ -44,6 +46,7 @@ static sqecs_world *connect_parts(whole_world *whole)
     world->entities = &whole->entities;
     world->catalog = &whole->catalog;
     world->spawners = &whole->spawners;
+    world->sets = &whole->sets;
     world->spawn_order = &whole->spawn_order;
     world->filters = &whole->filters;
     world->references = &whole->references;
@@ -66,6 +69,7 @@ static sqecs_status init_parts(sqecs_world *world)
     *world->settings = SQE_DEFAULT_SETTINGS;
     sqe_catalog_init(world);
     sqe_spawners_init(world);
+    sqe_component_sets_init(world);
     sqe_spawn_order_init(world);
     sqe_component_filters_init(world);
     SQE_TRY(sqe_counters_init(world));
@@ -89,6 +93,7 @@ static void free_world(sqecs_world *world)
     sqe_counters_free(world);
     sqe_component_filters_free(world);
     sqe_spawn_order_free(world);
+    sqe_component_sets_free(world);
     sqe_spawners_free(world);
     sqe_store_free(store);
     sqe_memory memory = world->memory;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "world/catalog.h"
+#include "world/component_sets.h"
 #include "world/counters.h"
 #include "world/entity.h"
 #include "world/spawn.h"
@@ -31,6 +32,8 @@ sqe_section sqe_section_at(sqecs_world *world, size_t place)
         return (sqe_section){place, "ecs_generations", NULL, {&world->entities->generations}};
     case SQE_SECTION_COUNTERS:
         return (sqe_section){place, "ecs_counters", NULL, {&world->counters->rows}};
+    case SQE_SECTION_SETS:
+        return (sqe_section){place, "ecs_page_sets", NULL, {&world->sets->keys}};
     default:
         return sqe_section_of(world->catalog->components[place - SQE_SECTION_COMPONENTS]);
     }

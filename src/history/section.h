@@ -20,13 +20,14 @@ enum {
     SQE_SECTION_ENTITIES, /* a tag for each live entity, and the pages of plain spawns */
     SQE_SECTION_GENERATIONS,
     SQE_SECTION_COUNTERS,
+    SQE_SECTION_SETS, /* the pages of ids that sets of components own */
     SQE_SECTION_COMPONENTS
 };
 
 typedef struct sqe_section {
     size_t place;
     const char *name;             /* NULL where a component id is free */
-    sqe_component *component;     /* NULL for the entities, generations and counters */
+    sqe_component *component;     /* NULL for the sections before the components */
     sqe_table *tables[SQE_ROLES]; /* NULL for a role that the section lacks */
 } sqe_section;
 

@@ -273,6 +273,19 @@ SQECS_API sqecs_status sqecs_spawn_at(sqecs_world *world, sqecs_entity entity);
 SQECS_API sqecs_status sqecs_spawn_many(sqecs_world *world, sqecs_component kind, size_t count,
                                         sqecs_entity *entities);
 
+/* A component to spawn with. Set `value` or `values`, or neither for the component's defaults. */
+typedef struct sqecs_spawn_part {
+    sqecs_component component;
+    const void *value;  /* one struct, which every entity gets */
+    const void *values; /* an array with a struct for each entity */
+} sqecs_spawn_part;
+
+/* Spawns `count` entities that have the components in `parts`. Entities that are spawned with the
+ * same components, in any order, are stored side by side, as those of a template are. The ids are
+ * stored in `entities`, which may be NULL. */
+SQECS_API sqecs_status sqecs_spawn_with(sqecs_world *world, const sqecs_spawn_part *parts,
+                                        size_t part_count, size_t count, sqecs_entity *entities);
+
 /* Copies `entity` and its descendants without their names. References within the tree point to the
  * copies. */
 SQECS_API sqecs_status sqecs_clone(sqecs_world *world, sqecs_entity entity, sqecs_entity *copy);

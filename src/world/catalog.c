@@ -88,7 +88,8 @@ static void enter_catalog(void *world_pointer, void *component_pointer)
     sqe_component *component = component_pointer;
     component->dropped = false;
     set_component(world, component->id, component);
-    sqe_keymap_set(&world->catalog->ids, name_key(component->name), component->id + 1);
+    component->name_hash = name_key(component->name);
+    sqe_keymap_set(&world->catalog->ids, component->name_hash, component->id + 1);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents++;
     relink(world);
@@ -98,7 +99,7 @@ static void leave_catalog(sqecs_world *world, sqe_component *component)
 {
     component->dropped = true;
     set_component(world, component->id, NULL);
-    sqe_keymap_set(&world->catalog->ids, name_key(component->name), 0);
+    sqe_keymap_set(&world->catalog->ids, component->name_hash, 0);
     for (size_t i = 0; i < component->parts.count; i++)
         component->parts.items[i].component->dependents--;
     relink(world);

@@ -48,6 +48,7 @@ struct sqe_component {
 
     sqe_layout layout;
     char *name;
+    uint64_t name_hash; /* set by the catalog */
     uint32_t id;
     /* A unique number, which unlike the handle always changes when the table is altered. */
     uint64_t serial;

@@ -3,11 +3,13 @@
 #include "base/keymap.h"
 #include "world/catalog.h"
 #include "world/component_filter.h"
+#include "world/component_sets.h"
 #include "world/convert.h"
 #include "world/defer.h"
 #include "world/hierarchy.h"
 #include "world/observers.h"
 #include "world/spawn.h"
+#include "world/spawn_with.h"
 
 typedef struct tree_copy {
     sqecs_world *source;
@@ -34,12 +36,14 @@ static void redirect_references(const sqe_layout *layout, void *row, const sqe_k
     }
 }
 
-/* Spawns the copy in the pages of the template that owns the original's page, if `world` has that
- * template. */
-static sqecs_status spawn_copy(sqecs_world *world, const sqecs_world *source, sqecs_entity original,
-                               sqecs_entity *copy)
+sqecs_status sqe_spawn_for_copy(sqecs_world *world, const sqecs_world *source,
+                                sqecs_entity original, sqecs_entity *copy)
 {
-    sqe_component *kind = sqe_page_owner(source, sqe_page_of(sqe_index_of(original)));
+    uint32_t page_number = sqe_page_of(sqe_index_of(original));
+    uint64_t set = sqe_set_of_page(source, page_number);
+    if (set)
+        return sqe_spawn_bare_in_set(world, set, copy);
+    sqe_component *kind = sqe_page_owner(source, page_number);
     if (kind && source != world)
         kind = sqe_catalog_find(world, kind->name);
     return sqe_spawn_bare(world, kind && kind->spawner ? kind : NULL, copy);
@@ -51,7 +55,7 @@ static sqecs_status spawn_copies(sqecs_world *world, tree_copy *work)
         sqecs_entity original = work->originals.items[i].entity;
         sqecs_entity copy = i == 0 ? work->root_copy : 0;
         if (!copy)
-            SQE_TRY(spawn_copy(world, work->source, original, &copy));
+            SQE_TRY(sqe_spawn_for_copy(world, work->source, original, &copy));
         SQE_TRY(sqe_keymap_reserve(&work->copies, &world->memory));
         sqe_keymap_set(&work->copies, original, copy);
     }
@@ -182,7 +186,7 @@ static sqecs_status spawn_and_clone(sqecs_world *world, void *argument)
 {
     sqecs_entity *entity = argument;
     sqecs_entity source = *entity;
-    SQE_TRY(spawn_copy(world, world, source, entity));
+    SQE_TRY(sqe_spawn_for_copy(world, world, source, entity));
     return sqe_clone_into(world, source, *entity);
 }
 

@@ -18,4 +18,9 @@ sqecs_status sqe_clone_into(sqecs_world *world, sqecs_entity source, sqecs_entit
 sqecs_status sqe_copy(sqecs_world *world, sqecs_world *source, sqecs_entity entity,
                       sqecs_entity *copy);
 
+/* Spawns an entity without components, in the pages of the set or template that owns the page of
+ * `original`. It is a plain entity if `world` lacks that template. */
+sqecs_status sqe_spawn_for_copy(sqecs_world *world, const sqecs_world *source,
+                                sqecs_entity original, sqecs_entity *copy);
+
 #endif

@@ -4,6 +4,7 @@
 #include "world/events.h"
 #include "world/grid.h"
 #include "world/hierarchy.h"
+#include "world/observers.h"
 #include "world/relation.h"
 #include "world/template.h"
 
@@ -54,6 +55,15 @@ static sqecs_status instantiate_and_notify(sqecs_world *world, sqe_component *ki
     return sqe_template_notify_observers(world, kind, &entity, 1);
 }
 
+static sqecs_status add_quietly(sqecs_world *world, sqe_component *component, sqecs_entity entity,
+                                const void *row)
+{
+    if (sqe_row_get(world, component, entity))
+        return SQECS_OK;
+    SQE_TRY(sqe_row_check(world, component, entity, row));
+    return sqe_row_store(world, component, sqe_index_of(entity), row);
+}
+
 static sqecs_status clone_command(sqecs_world *world, void *argument)
 {
     const sqe_command *command = argument;
@@ -80,6 +90,11 @@ static sqecs_status apply_command(sqecs_world *world, sqe_command command, const
     case SQE_COMMAND_ADD:
         return sqe_row_get(world, component, entity) ? SQECS_OK
                                                      : sqe_row_set(world, component, entity, row);
+    case SQE_COMMAND_ADD_QUIETLY:
+        return add_quietly(world, component, entity, row);
+    case SQE_COMMAND_NOTIFY_ADDED:
+        sqe_observers_notify(world, component, SQECS_ADDED, entity);
+        return SQECS_OK;
     case SQE_COMMAND_SET_FIELD: {
         const sqecs_field *field = &component->layout.fields[command.argument];
         return sqe_row_set_field(world, component, entity, field, sqe_field_read(field, row));

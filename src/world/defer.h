@@ -7,6 +7,8 @@
 
 typedef enum sqe_command_kind {
     SQE_COMMAND_ADD,
+    SQE_COMMAND_ADD_QUIETLY, /* leaves the observers to a later SQE_COMMAND_NOTIFY_ADDED */
+    SQE_COMMAND_NOTIFY_ADDED,
     SQE_COMMAND_SET,
     SQE_COMMAND_SET_FIELD, /* copies the field numbered `argument` from the row */
     SQE_COMMAND_REMOVE,

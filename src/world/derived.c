@@ -2,6 +2,7 @@
 
 #include "world/catalog.h"
 #include "world/component_filter.h"
+#include "world/component_sets.h"
 #include "world/counters.h"
 #include "world/entity.h"
 #include "world/spawn.h"
@@ -52,6 +53,7 @@ static sqecs_status rebuild_all_derived(sqecs_world *world)
     SQE_EACH_COMPONENT (component, world)
         if (component->spawner)
             SQE_TRY(rebuild_spawner(world, component));
+    SQE_TRY(sqe_component_sets_rebuild(world));
     return rebuild_filters(world, SQE_FIRST_STAMP);
 }
 
@@ -60,7 +62,7 @@ static bool owners_changed(sqecs_world *world, uint64_t since)
     SQE_EACH_COMPONENT (component, world)
         if (component->spawner && component->spawner->pages.stamp >= since)
             return true;
-    return world->spawners->plain.pages.stamp >= since;
+    return world->spawners->plain.pages.stamp >= since || world->sets->keys.stamp >= since;
 }
 
 sqecs_status sqe_rebuild_derived_since(sqecs_world *world, uint64_t since)
@@ -81,6 +83,7 @@ sqecs_status sqe_world_clear(sqecs_world *world)
     SQE_TRY(sqe_table_clear(&world->entities->alive));
     SQE_TRY(sqe_table_clear(&world->entities->generations));
     SQE_TRY(sqe_table_clear(&world->spawners->plain.pages));
+    SQE_TRY(sqe_table_clear(&world->sets->keys));
     SQE_TRY(sqe_counters_reset(world));
     return rebuild_all_derived(world);
 }

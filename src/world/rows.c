@@ -57,6 +57,24 @@ sqecs_status sqe_row_store(sqecs_world *world, sqe_component *component, uint32_
     return SQECS_OK;
 }
 
+void sqe_row_place_reserved(sqecs_world *world, sqe_component *component, uint32_t index,
+                            const void *row)
+{
+    sqe_table_insert_reserved(&component->rows,
+                              sqe_table_page(&component->rows, sqe_page_of(index)), index, row);
+    sqe_component_filter_add(world, component, index);
+    if (component->index_count)
+        sqe_indexes_update(world, component, index);
+}
+
+sqecs_status sqe_rows_fill(sqecs_world *world, sqe_component *component, uint32_t page_number,
+                           const sqe_mask *slots, const void *row)
+{
+    SQE_EACH_USED_GROUP (slot, slots)
+        sqe_component_filter_add(world, component, sqe_index_at(page_number, slot));
+    return sqe_table_fill(&component->rows, page_number, slots, row);
+}
+
 typedef struct row_change {
     sqe_component *component;
     sqecs_entity entity;

@@ -60,6 +60,14 @@ sqecs_status sqe_row_set(sqecs_world *world, sqe_component *component, sqecs_ent
 sqecs_status sqe_row_store(sqecs_world *world, sqe_component *component, uint32_t index,
                            const void *row);
 
+/* Like sqe_row_store, but for a live entity that has no row, after sqe_table_reserve. */
+void sqe_row_place_reserved(sqecs_world *world, sqe_component *component, uint32_t index,
+                            const void *row);
+
+/* Gives a copy of `row` to the live entities in `slots`, which have none, as a bulk change. */
+sqecs_status sqe_rows_fill(sqecs_world *world, sqe_component *component, uint32_t page_number,
+                           const sqe_mask *slots, const void *row);
+
 /* Sets one field of a row that exists. */
 sqecs_status sqe_row_set_field(sqecs_world *world, sqe_component *component, sqecs_entity entity,
                                const sqecs_field *field, sqe_value value);

@@ -2,8 +2,10 @@
 
 #include "world/catalog.h"
 #include "world/component_filter.h"
+#include "world/component_sets.h"
 #include "world/entity.h"
 #include "world/observers.h"
+#include "world/rows.h"
 #include "world/spawn_order.h"
 #include "world/template.h"
 
@@ -37,20 +39,25 @@ void sqe_spawner_free(sqe_spawner *spawner)
 sqe_component *sqe_page_owner(const sqecs_world *world, uint32_t page_number)
 {
     const uint16_t *owner = sqe_table_row(&world->spawners->owners, page_number);
-    return owner && *owner ? world->catalog->components[*owner] : NULL;
+    return owner && *owner && *owner != SQE_OWNED_BY_SET ? world->catalog->components[*owner]
+                                                         : NULL;
 }
 
-sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number)
+sqecs_status sqe_page_claim(sqecs_world *world, uint16_t owner, uint32_t page_number)
 {
     if (page_number >= SQE_PAGE_LIMIT)
         return SQE_REFUSE(world, SQECS_LIMIT, "the world has no more entity ids");
     if (sqe_table_has(&world->spawners->owners, page_number))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "page %u of the ids has two owners",
                           page_number);
+    return sqe_table_put(&world->spawners->owners, page_number, &owner);
+}
+
+sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number)
+{
+    SQE_TRY(sqe_page_claim(world, (uint16_t)(kind ? kind->id : 0), page_number));
     sqe_spawner *spawner = sqe_spawner_of(world, kind);
-    uint16_t owner = (uint16_t)(kind ? kind->id : 0);
     spawner->hint = 0;
-    SQE_TRY(sqe_table_put(&world->spawners->owners, page_number, &owner));
     SQE_TRY(sqe_table_put(&spawner->pages, page_number, NULL));
     return sqe_table_put(&spawner->open, page_number, NULL);
 }
@@ -64,8 +71,7 @@ sqecs_status sqe_spawner_disown(sqecs_world *world, const sqe_spawner *spawner)
 
 static sqecs_status claim_lowest_page(sqecs_world *world, sqe_component *kind)
 {
-    return sqe_spawner_claim(world, kind,
-                             (uint32_t)sqe_table_next_gap(&world->spawners->owners, kind != NULL));
+    return sqe_spawner_claim(world, kind, sqe_lowest_unowned_page(world, kind != NULL));
 }
 
 sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
@@ -73,6 +79,8 @@ sqecs_status sqe_spawner_reopen(sqecs_world *world, uint32_t index)
     const uint16_t *owner = sqe_table_row(&world->spawners->owners, sqe_page_of(index));
     if (!owner)
         return SQECS_OK;
+    if (*owner == SQE_OWNED_BY_SET)
+        return sqe_set_reopen(world, sqe_page_of(index));
     sqe_spawner *spawner =
         *owner ? world->catalog->components[*owner]->spawner : &world->spawners->plain;
     spawner->hint = SQE_MIN(spawner->hint, index);
@@ -94,13 +102,18 @@ SQE_INLINE sqecs_entity free_id_in_page(const sqecs_world *world, uint32_t page_
     return 0;
 }
 
+sqecs_entity sqe_lowest_free_id(const sqecs_world *world, uint32_t page_number)
+{
+    return free_id_in_page(world, page_number, 0);
+}
+
 /* Sets `*entity` to the lowest free id in the spawner's pages, or to 0 if all are full. */
 static SQE_NOINLINE sqecs_status search_free_id(sqecs_world *world, sqe_spawner *spawner,
                                                 sqecs_entity *entity)
 {
     *entity = 0;
     SQE_EACH_ROW (number, &spawner->open) {
-        if ((*entity = free_id_in_page(world, (uint32_t)number, 0)))
+        if ((*entity = sqe_lowest_free_id(world, (uint32_t)number)))
             break;
         SQE_TRY(sqe_table_erase(&spawner->open, (uint32_t)number));
     }
@@ -133,6 +146,11 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
     SQE_TRY(sqe_spawn_order_record(world, index));
     sqe_table_insert_tag(&world->entities->alive, page, sqe_group_of(index), index);
     return SQECS_OK;
+}
+
+sqecs_status sqe_slot_occupy(sqecs_world *world, uint32_t index)
+{
+    return occupy(world, index);
 }
 
 static void undo_occupy(sqecs_world *world, uint32_t index)
@@ -254,8 +272,7 @@ sqecs_status sqe_spawn(sqecs_world *world, sqe_component *kind, const void *cons
     return spawn_one(world, (spawn_request){kind, rows, false, 1, entity});
 }
 
-/* The lowest `wanted` free slots of a page, or all that it has. */
-static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_t wanted)
+sqe_mask sqe_free_slots(const sqecs_world *world, uint32_t page_number, size_t wanted)
 {
     sqe_mask taken = *sqe_table_mask(&world->entities->alive, page_number);
     if (page_number == 0)
@@ -266,29 +283,26 @@ static sqe_mask free_slots(const sqecs_world *world, uint32_t page_number, size_
     return sqe_mask_lowest_gaps(&taken, wanted);
 }
 
-static sqecs_status fill_component(sqecs_world *world, sqe_component *component,
-                                   uint32_t page_number, const sqe_mask *slots, const void *row)
-{
-    SQE_EACH_USED_GROUP (slot, slots)
-        sqe_component_filter_add(world, component, sqe_index_at(page_number, slot));
-    return sqe_table_fill(&component->rows, page_number, slots, row);
-}
-
-static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
-                                const sqe_mask *slots)
+sqecs_status sqe_slots_occupy(sqecs_world *world, uint32_t page_number, const sqe_mask *slots)
 {
     SQE_EACH_USED_GROUP (slot, slots)
         SQE_TRY(sqe_component_filter_reserve(world, sqe_index_at(page_number, slot)));
     if (world->spawn_order->open_scans)
         SQE_EACH_SLOT (slot, slots)
             SQE_TRY(sqe_spawn_order_record(world, sqe_index_at(page_number, slot)));
-    SQE_TRY(sqe_table_fill(&world->entities->alive, page_number, slots, NULL));
+    return sqe_table_fill(&world->entities->alive, page_number, slots, NULL);
+}
+
+static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
+                                const sqe_mask *slots)
+{
+    SQE_TRY(sqe_slots_occupy(world, page_number, slots));
     if (!kind)
         return SQECS_OK;
-    SQE_TRY(fill_component(world, kind, page_number, slots, NULL));
+    SQE_TRY(sqe_rows_fill(world, kind, page_number, slots, NULL));
     for (size_t i = 0; i < kind->parts.count; i++) {
         const sqe_part *part = &kind->parts.items[i];
-        SQE_TRY(fill_component(world, part->component, page_number, slots, part->values));
+        SQE_TRY(sqe_rows_fill(world, part->component, page_number, slots, part->values));
     }
     return SQECS_OK;
 }
@@ -301,7 +315,7 @@ static sqecs_status spawn_by_pages(sqecs_world *world, void *argument)
         if (spawner->open.count == 0)
             SQE_TRY(claim_lowest_page(world, request->kind));
         uint32_t number = (uint32_t)sqe_table_next(&spawner->open, 0);
-        sqe_mask slots = free_slots(world, number, request->count - done);
+        sqe_mask slots = sqe_free_slots(world, number, request->count - done);
         uint32_t count = sqe_mask_count(&slots);
         if (count)
             SQE_TRY(spawn_slots(world, request->kind, number, &slots));
@@ -316,14 +330,20 @@ static sqecs_status spawn_by_pages(sqecs_world *world, void *argument)
     return sqe_template_notify_observers(world, request->kind, request->entities, request->count);
 }
 
+sqecs_status sqe_require_room_for_entities(sqecs_world *world, size_t count)
+{
+    if (count <= UINT32_MAX - world->entities->alive.count)
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_LIMIT, "a world has at most %u entities", UINT32_MAX);
+}
+
 sqecs_status sqe_spawn_many(sqecs_world *world, sqe_component *kind, size_t count,
                             sqecs_entity *entities)
 {
     sqecs_entity only = 0;
     if (count <= 1)
         return count ? sqe_spawn(world, kind, NULL, entities ? entities : &only) : SQECS_OK;
-    if (count > UINT32_MAX - world->entities->alive.count)
-        return SQE_REFUSE(world, SQECS_LIMIT, "a world has at most %u entities", UINT32_MAX);
+    SQE_TRY(sqe_require_room_for_entities(world, count));
     if (kind)
         SQE_TRY(sqe_template_check(world, kind, NULL));
     sqecs_entity *for_observers = NULL;

@@ -18,8 +18,14 @@ struct sqe_spawner {
 
 typedef struct sqe_spawners {
     sqe_spawner plain;
-    sqe_table owners; /* not state: by page number, a uint16_t template id, or 0 for plain */
+    /* Not state: by page number, a uint16_t template id, 0 for plain, or SQE_OWNED_BY_SET. */
+    sqe_table owners;
 } sqe_spawners;
+
+/* The owner of a page that belongs to a set of components: see component_sets.h. */
+enum {
+    SQE_OWNED_BY_SET = UINT16_MAX
+};
 
 void sqe_spawners_init(sqecs_world *world);
 void sqe_spawners_free(sqecs_world *world);
@@ -33,11 +39,32 @@ static inline sqe_spawner *sqe_spawner_of(sqecs_world *world, const sqe_componen
     return kind ? kind->spawner : &world->spawners->plain;
 }
 
-/* The template that owns the page; NULL for a plain page, and for one without an owner. */
+/* The template that owns the page; NULL if no template does. */
 sqe_component *sqe_page_owner(const sqecs_world *world, uint32_t page_number);
 
 /* Leaves a template's pages without an owner, as when it is dropped. Call it under a mark. */
 sqecs_status sqe_spawner_disown(sqecs_world *world, const sqe_spawner *spawner);
+
+/* Enters an unowned page in `owners`. Call it under a mark. */
+sqecs_status sqe_page_claim(sqecs_world *world, uint16_t owner, uint32_t page_number);
+
+static inline uint32_t sqe_lowest_unowned_page(const sqecs_world *world, uint32_t first)
+{
+    return (uint32_t)sqe_table_next_gap(&world->spawners->owners, first);
+}
+
+/* Returns the id for the page's lowest free slot, or 0 if there is none. */
+sqecs_entity sqe_lowest_free_id(const sqecs_world *world, uint32_t page_number);
+
+/* The lowest `wanted` free slots of a page, or all that it has. */
+sqe_mask sqe_free_slots(const sqecs_world *world, uint32_t page_number, size_t wanted);
+
+/* These make free slots live. Call the second under a mark. */
+sqecs_status sqe_slot_occupy(sqecs_world *world, uint32_t index);
+sqecs_status sqe_slots_occupy(sqecs_world *world, uint32_t page_number, const sqe_mask *slots);
+
+/* Fails with SQECS_LIMIT unless the world can have `count` more entities. */
+sqecs_status sqe_require_room_for_entities(sqecs_world *world, size_t count);
 
 /* Gives an unowned page to a template, or to plain spawns for NULL. Call it under a mark. */
 sqecs_status sqe_spawner_claim(sqecs_world *world, sqe_component *kind, uint32_t page_number);

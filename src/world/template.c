@@ -1,8 +1,6 @@
 #include "world/template.h"
 
-#include "world/component_filter.h"
 #include "world/defer.h"
-#include "world/index.h"
 #include "world/observers.h"
 #include "world/rows.h"
 
@@ -124,16 +122,6 @@ sqecs_status sqe_template_check(sqecs_world *world, const sqe_component *kind,
     return SQECS_OK;
 }
 
-static void place_reserved(sqecs_world *world, sqe_component *component, uint32_t index,
-                           const void *row)
-{
-    sqe_table_insert_reserved(&component->rows,
-                              sqe_table_page(&component->rows, sqe_page_of(index)), index, row);
-    sqe_component_filter_add(world, component, index);
-    if (component->index_count)
-        sqe_indexes_update(world, component, index);
-}
-
 sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, sqecs_entity entity,
                                       const void *const *rows)
 {
@@ -147,7 +135,8 @@ sqecs_status sqe_template_instantiate(sqecs_world *world, sqe_component *kind, s
     SQE_TRY(sqe_row_store(world, kind, index, NULL));
     for (size_t i = 0; i < kind->parts.count; i++)
         if (!sqe_table_has(&parts[i].component->rows, index))
-            place_reserved(world, parts[i].component, index, sqe_template_row(kind, rows, i));
+            sqe_row_place_reserved(world, parts[i].component, index,
+                                   sqe_template_row(kind, rows, i));
     return SQECS_OK;
 }
 

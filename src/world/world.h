@@ -33,6 +33,7 @@ struct sqecs_world {
     struct sqe_entities *entities;         /* world/entity.h */
     struct sqe_catalog *catalog;           /* world/catalog.h */
     struct sqe_spawners *spawners;         /* world/spawn.h */
+    struct sqe_component_sets *sets;       /* world/component_sets.h */
     struct sqe_spawn_order *spawn_order;   /* world/spawn_order.h */
     struct sqe_component_filters *filters; /* world/component_filter.h */
     struct sqe_references *references;     /* world/references.h */

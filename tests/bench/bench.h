@@ -26,6 +26,7 @@ typedef struct bench_context {
     uint64_t output;           /* a digest of what the steps have read */
 
     sqecs_world *world;
+    void (*destroy_world)(sqecs_world *world); /* from the library that made it */
     sqecs_component components[PART_COUNT];
     sqecs_component kinds[MAX_KINDS];
     sqecs_component index;  /* a spatial index */
@@ -84,7 +85,7 @@ typedef struct bench_workload {
 } bench_workload;
 
 /* Each list ends with a workload that has no name. */
-extern const bench_workload bench_move_workloads[], bench_game_workloads[],
+extern const bench_workload bench_move_workloads[], bench_game_workloads[], bench_mixed_workloads[],
     bench_entity_workloads[], bench_query_workloads[], bench_neighbour_workloads[],
     bench_ray_workloads[], bench_thread_workloads[], bench_saving_workloads[],
     bench_memory_workloads[], bench_played_workloads[];

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const bench_scene bench_dense_scene = {.kinds = {PART(POSITION) | PART(VELOCITY)}};
+const bench_scene bench_dense_scene = {.kinds = {MOVER}};
 
 void bench_fail(const char *format, ...)
 {
@@ -28,8 +28,8 @@ void bench_context_clear(bench_context *bench)
 {
     while (bench->statement_count > 0)
         sqlite3_finalize(bench->statements[--bench->statement_count]);
-    if (!bench->db)
-        sqecs_world_destroy(bench->world);
+    if (bench->world && !bench->db)
+        bench->destroy_world(bench->world);
     if (sqlite3_close(bench->db) != SQLITE_OK || sqlite3_close(bench->copy) != SQLITE_OK)
         bench_fail("a connection would not close");
     if (bench->private_data)
@@ -43,7 +43,7 @@ void bench_context_clear(bench_context *bench)
 
 size_t bench_random_below(bench_context *bench, size_t limit)
 {
-    return bench_mix(bench->random_counter++) % limit;
+    return (bench_mix(bench->random_counter++) >> 32) * limit >> 32;
 }
 
 uint64_t bench_output(bench_context *bench)

@@ -171,7 +171,7 @@ static void fill_table(bench_context *bench, bench_part part)
     sqlite3_stmt *insert = create_table(bench->db, &bench_parts[part]);
     for (size_t i = 0; i < bench->count; i++) {
         bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
-        if (!actor.destroyed && bench->scene->kinds[actor.kind] & PART(part))
+        if (!actor.destroyed && actor.parts & PART(part))
             insert_row(insert, i + 1, &bench_parts[part], bench_actor_part(&actor, part));
     }
     sqlite3_finalize(insert);

@@ -12,6 +12,7 @@
 extern "C" {
 #include "entt.h"
 #include "game_rules.h"
+#include "releases.h"
 }
 
 namespace
@@ -20,6 +21,7 @@ namespace
 struct entt_world {
     entt::registry registry;
     std::vector<entt::entity> entities; /* in the scene's order, until they are shuffled */
+    std::vector<unsigned char> has_tag;
 };
 
 entt_world &entt_world_of(bench_context *bench)
@@ -30,7 +32,7 @@ entt_world &entt_world_of(bench_context *bench)
 void open_empty(bench_context *bench)
 {
     bench_context_clear(bench);
-    bench->private_data = new entt_world{{}, std::vector<entt::entity>(bench->count)};
+    bench->private_data = new entt_world{{}, std::vector<entt::entity>(bench->count), {}};
     bench->free_private_data = [](void *private_data) {
         delete static_cast<entt_world *>(private_data);
     };
@@ -45,6 +47,8 @@ template <typename Visit> void each_part(Visit visit)
     visit(POISON, poison{});
     visit(TIMER, timer{});
     visit(SPRITE, sprite{});
+    visit(BODY, body{});
+    visit(MASS, mass{});
 }
 
 void open_scene(bench_context *bench)
@@ -56,7 +60,7 @@ void open_scene(bench_context *bench)
         private_data.entities[i] = private_data.registry.create();
         each_part([&](bench_part part, auto sample) {
             using type = decltype(sample);
-            if (bench->scene->kinds[actor.kind] & PART(part))
+            if (actor.parts & PART(part))
                 private_data.registry.emplace<type>(
                     private_data.entities[i],
                     *static_cast<const type *>(bench_actor_part(&actor, part)));
@@ -102,6 +106,38 @@ void move_group(bench_context *bench)
         [dt = bench_dt](position &p, const velocity &v) { rule_move(&p, &v, dt); });
 }
 
+struct burning {
+};
+
+void tagging(bench_context *bench)
+{
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    has_tag.resize(bench->count);
+    for (size_t done = 0; done < bench->count / TAGGED_ONE_IN; done++) {
+        const size_t i = bench_random_below(bench, bench->count);
+        has_tag[i] = !has_tag[i];
+        if (has_tag[i])
+            registry.emplace<burning>(entities[i]);
+        else
+            registry.remove<burning>(entities[i]);
+    }
+    move(bench);
+    bench->output += registry.storage<burning>().size();
+}
+
+void open_few(bench_context *bench)
+{
+    open_scene(bench);
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    for (size_t i = 0; i < FEW_ENTITIES; i++)
+        registry.emplace<velocity>(entities[i * bench->count / FEW_ENTITIES], 1.0F, 2.0F, 3.0F);
+}
+
+void few(bench_context *bench)
+{
+    move(bench);
+}
+
 void game(bench_context *bench)
 {
     entt::registry &registry = entt_world_of(bench).registry;
@@ -131,7 +167,7 @@ void create(bench_context *bench)
 
 void spawn(bench_context *bench)
 {
-    auto &[registry, entities] = entt_world_of(bench);
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
     for (entt::entity &entity : entities) {
         entity = registry.create();
         registry.emplace<position>(entity, 1.0F, 2.0F, 3.0F);
@@ -141,7 +177,7 @@ void spawn(bench_context *bench)
 
 void spawn_range(bench_context *bench)
 {
-    auto &[registry, entities] = entt_world_of(bench);
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
     registry.create(entities.begin(), entities.end());
     registry.insert(entities.begin(), entities.end(), position{1, 2, 3});
     registry.insert(entities.begin(), entities.end(), velocity{4, 5, 6});
@@ -168,7 +204,7 @@ void get_view(bench_context *bench)
 
 void remove_add(bench_context *bench)
 {
-    auto &[registry, entities] = entt_world_of(bench);
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
     for (size_t i = 0; i < bench->count; i++)
         registry.remove<velocity>(entities[i]);
     for (size_t i = 0; i < bench->count; i++)
@@ -177,7 +213,7 @@ void remove_add(bench_context *bench)
 
 void destroy(bench_context *bench)
 {
-    auto &[registry, entities] = entt_world_of(bench);
+    auto &[registry, entities, has_tag] = entt_world_of(bench);
     for (size_t i = SURVIVORS; i < bench->count; i++)
         registry.destroy(entities[i]);
 }
@@ -199,6 +235,8 @@ constexpr bench_contestant contestant(const char *name, action open, action prep
 
 CONTESTANT(move, open_scene, nullptr);
 CONTESTANT(move_group, open_scene, nullptr);
+CONTESTANT(tagging, open_scene, nullptr);
+CONTESTANT(few, open_few, nullptr);
 CONTESTANT(game, open_scene, nullptr);
 CONTESTANT(create, nullptr, open_empty);
 CONTESTANT(spawn, nullptr, open_empty);

@@ -8,6 +8,8 @@
 #define BENCH_ENTT_CONTESTANTS(X)      \
     X(move, "EnTT view")               \
     X(move_group, "EnTT owning group") \
+    X(tagging, "EnTT")                 \
+    X(few, "EnTT view")                \
     X(game, "EnTT views")              \
     X(create, "EnTT")                  \
     X(spawn, "EnTT, one at a time")    \

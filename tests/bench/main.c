@@ -7,16 +7,16 @@
 #include <string.h>
 
 enum {
-    MAX_WORKLOADS = 48,
+    MAX_WORKLOADS = 64,
     SMALLEST_SIZE = 100,
     LARGEST_SIZE = 1000000 /* EnTT's ids have 20 bits */
 };
 
-static const bench_workload *const lists[] = {bench_move_workloads,   bench_game_workloads,
-                                              bench_played_workloads, bench_entity_workloads,
-                                              bench_query_workloads,  bench_neighbour_workloads,
-                                              bench_ray_workloads,    bench_thread_workloads,
-                                              bench_saving_workloads, bench_memory_workloads};
+static const bench_workload *const lists[] = {
+    bench_move_workloads,      bench_mixed_workloads,  bench_game_workloads,
+    bench_played_workloads,    bench_entity_workloads, bench_query_workloads,
+    bench_neighbour_workloads, bench_ray_workloads,    bench_thread_workloads,
+    bench_saving_workloads,    bench_memory_workloads};
 
 typedef struct command {
     bench_options options;
@@ -122,8 +122,10 @@ static void parse_command(command *parsed, int argc, char **argv)
 
 static bool has_comparison(const bench_workload *workload)
 {
-    const bench_contestant *theirs = workload->rows[0].theirs;
-    return workload->quick_baseline || (theirs && !theirs->unavailable);
+    for (const bench_row *row = workload->rows; row->work; row++)
+        if (row->theirs && !row->theirs->unavailable)
+            return true;
+    return workload->quick_baseline;
 }
 
 static void check_all(const command *given)

@@ -1,11 +1,10 @@
 /* position += velocity * dt, in SQL and in C, over worlds of several shapes. */
 #include "databases.h"
 #include "entt.h"
+#include "game_rules.h"
 #include "worlds.h"
 
 #include <stdlib.h>
-
-#define MOVER (PART(POSITION) | PART(VELOCITY))
 
 static size_t each_in_turn(size_t index)
 {
@@ -22,6 +21,25 @@ static size_t one_in_fifty(size_t index)
     return bench_mix(index) % 50 == 0;
 }
 
+static size_t all_but_one_in_twenty(size_t index)
+{
+    return bench_mix(index) % 20 != 0;
+}
+
+static size_t one_in_ten(size_t index)
+{
+    return bench_mix(index) % 10 == 0;
+}
+
+#define GIVEN_VELOCITY_LATER(share)                                                   \
+    {                                                                                 \
+        .kinds = {PART(POSITION), MOVER}, .kind_of = (share), .later = PART(VELOCITY) \
+    }
+
+static const bench_scene mixed_scene = {.kinds = {PART(PART_COUNT) - 1}, .mixed = true};
+static const bench_scene most_later_scene = GIVEN_VELOCITY_LATER(all_but_one_in_twenty);
+static const bench_scene half_later_scene = GIVEN_VELOCITY_LATER(one_in_two);
+static const bench_scene few_later_scene = GIVEN_VELOCITY_LATER(one_in_ten);
 static const bench_scene holes_scene = {.kinds = {MOVER}, .destroyed_percent = 10};
 static const bench_scene templates_scene = {
     .kinds = {MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER, MOVER},
@@ -31,55 +49,86 @@ static const bench_scene half_scene = {.kinds = {PART(POSITION), MOVER}, .kind_o
 static const bench_scene sparse_scene = {.kinds = {PART(POSITION), MOVER}, .kind_of = one_in_fifty};
 
 typedef struct arrays {
-    size_t count;
+    size_t position_count, mover_count;
     position *positions;
-    velocity *velocities;
+    velocity *velocities; /* one for each mover */
+    uint32_t *indexes;    /* of each mover's position */
+    uint64_t rest;        /* the digest of the rows that are in neither array */
 } arrays;
 
 static void free_arrays(void *private_data)
 {
-    arrays *both = private_data;
-    free(both->positions);
-    free(both->velocities);
-    free(both);
+    arrays *all = private_data;
+    free(all->positions);
+    free(all->velocities);
+    free(all->indexes);
+    free(all);
 }
 
-/* For scenes in which everything moves. The arrays hold the survivors, with no gaps. */
-static void open_arrays(bench_context *bench)
+/* The arrays hold the survivors that have all the components `needed`, with no gaps. */
+static void fill_arrays(bench_context *bench, unsigned needed)
 {
-    arrays *both = bench->private_data = bench_allocate(1, sizeof *both);
+    arrays *all = bench->private_data = bench_allocate(1, sizeof *all);
     bench->free_private_data = free_arrays;
-    both->positions = bench_allocate(bench->count, sizeof(position));
-    both->velocities = bench_allocate(bench->count, sizeof(velocity));
+    all->positions = bench_allocate(bench->count, sizeof(position));
+    all->velocities = bench_allocate(bench->count, sizeof(velocity));
+    all->indexes = bench_allocate(bench->count, sizeof(uint32_t));
     for (size_t i = 0; i < bench->count; i++) {
         bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
-        both->positions[both->count] = actor.place;
-        both->velocities[both->count] = actor.speed;
-        both->count += !actor.destroyed;
+        unsigned left = actor.destroyed ? 0 : actor.parts;
+        if ((left & MOVER) == MOVER) {
+            all->indexes[all->mover_count] = (uint32_t)all->position_count;
+            all->velocities[all->mover_count++] = actor.speed;
+        }
+        if ((left & needed) == needed) {
+            all->positions[all->position_count++] = actor.place;
+            left &= ~MOVER;
+        }
+        for (bench_part part = 0; part < PART_COUNT; part++)
+            if (left & PART(part))
+                all->rest += bench_row_digest(part, bench_actor_part(&actor, part));
     }
+}
+
+static void open_arrays(bench_context *bench)
+{
+    fill_arrays(bench, MOVER);
+}
+
+static void open_indexes(bench_context *bench)
+{
+    fill_arrays(bench, PART(POSITION));
 }
 
 static void step_arrays(bench_context *bench)
 {
-    arrays *both = bench->private_data;
-    bench_move_arrays(both->count, both->positions, both->velocities, bench_dt);
+    arrays *all = bench->private_data;
+    bench_move_arrays(all->mover_count, all->positions, all->velocities, bench_dt);
+}
+
+static void move_indexed(size_t count, const uint32_t *restrict indexes,
+                         position *restrict positions, const velocity *restrict velocities,
+                         float dt)
+{
+    for (size_t i = 0; i < count; i++)
+        rule_move(&positions[indexes[i]], &velocities[i], dt);
+}
+
+static void step_indexes(bench_context *bench)
+{
+    arrays *all = bench->private_data;
+    move_indexed(all->mover_count, all->indexes, all->positions, all->velocities, bench_dt);
 }
 
 static uint64_t digest_arrays(bench_context *bench)
 {
-    const arrays *both = bench->private_data;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < both->count; i++)
-        sum += bench_row_digest(POSITION, &both->positions[i]) +
-               bench_row_digest(VELOCITY, &both->velocities[i]);
+    const arrays *all = bench->private_data;
+    uint64_t sum = all->rest;
+    for (size_t i = 0; i < all->position_count; i++)
+        sum += bench_row_digest(POSITION, &all->positions[i]);
+    for (size_t i = 0; i < all->mover_count; i++)
+        sum += bench_row_digest(VELOCITY, &all->velocities[i]);
     return sum;
-}
-
-static void open_c(bench_context *bench)
-{
-    bench_world_open(bench);
-    bench_world_add_system(bench, "move", bench_move_batch, POSITION,
-                           (sqecs_term){bench->components[VELOCITY], SQECS_READ});
 }
 
 static void open_synced(bench_context *bench)
@@ -96,8 +145,12 @@ static void open_statement(bench_context *bench)
 
 static const bench_contestant array_loop = {
     .name = "array loop", .open = open_arrays, .step = step_arrays, .digest = digest_arrays};
-static const bench_contestant in_c = {
-    .name = "c", .open = open_c, .step = bench_world_tick, .digest = bench_world_digest};
+static const bench_contestant index_loop = {
+    .name = "index loop", .open = open_indexes, .step = step_indexes, .digest = digest_arrays};
+static const bench_contestant in_c = {.name = "c",
+                                      .open = bench_world_open_moving,
+                                      .step = bench_world_tick,
+                                      .digest = bench_world_digest};
 static const bench_contestant synced = {.name = "synced",
                                         .open = open_synced,
                                         .step = bench_run_statements,
@@ -127,5 +180,17 @@ const bench_workload bench_move_workloads[] = {
               {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
     {"move-sparse", &sparse_scene, .quick_baseline = &bench_plain,
      .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
+    {"move-mixed", &mixed_scene,
+     .rows = {{"C move, 8 components at random", &in_c, &array_loop, WITHIN, 1.3},
+              {"C move, 8 components at random", &in_c, &bench_entt_move, FASTER, 0}}},
+    {"move-later-95", &most_later_scene,
+     .rows = {{"C move, 95% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
+              {"C move, 95% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
+    {"move-later-50", &half_later_scene,
+     .rows = {{"C move, 50% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
+              {"C move, 50% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
+    {"move-later-10", &few_later_scene,
+     .rows = {{"C move, 10% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
+              {"C move, 10% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
     {0},
 };

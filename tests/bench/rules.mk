@@ -7,26 +7,49 @@ ENTT_FLAGS = -std=c++17 $(addprefix -isystem ,$(ENTT_INCLUDE))
 HAS_ENTT := $(shell $(CXX) $(ENTT_FLAGS) -E -include entt/config/version.h -x c++ /dev/null \
 	>/dev/null 2>&1 && echo yes)
 
-BENCH_OBJECTS := $(call objects,static,$(filter-out %/no_entt.c,$(wildcard tests/bench/*.c)))
-BENCH := $(BUILD)/tests/$(if $(HAS_ENTT),bench-entt,bench)
+# Release 0.1, a baseline of some rows. A shallow clone lacks it.
+RELEASED_COMMIT := f7938d3
+HAS_RELEASE := $(shell git cat-file -e $(RELEASED_COMMIT) 2>/dev/null && echo yes)
+RELEASED := $(BUILD)/released
+
+bench_object = $(BUILD)/obj/static/tests/bench/$(1).o
+BENCH_OBJECTS := $(call objects,static,$(filter-out tests/bench/no_%,$(wildcard tests/bench/*.c))) \
+	$(call bench_object,$(if $(HAS_ENTT),entt,no_entt))
+# The checks do without the release, which takes long to build.
+QUICK_BENCH := $(BUILD)/tests/bench$(if $(HAS_ENTT),-entt)
+BENCH := $(QUICK_BENCH)$(if $(HAS_RELEASE),-released)
 
 $(BUILD)/obj/static/tests/bench/entt.o: tests/bench/entt.cpp
 	@mkdir -p $(@D)
 	$(QUIET)$(CXX) $(ENTT_FLAGS) -O3 -g -DNDEBUG -ffp-contract=off -fno-math-errno \
 		$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) -Isrc/include -MMD -MP -c $< -o $@
 
-$(BUILD)/tests/bench-entt: $(BENCH_OBJECTS) $(BUILD)/obj/static/tests/bench/entt.o $(BUILD)/libsqecs.a
-	$(QUIET)$(CXX) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+$(RELEASED)/build/libsqecs.a:
+	@mkdir -p $(RELEASED)
+	git archive $(RELEASED_COMMIT) | tar -x -C $(RELEASED)
+	$(QUIET)$(MAKE) -s -C $(RELEASED) BUILD=build WERROR= EXT_SOURCES= build/libsqecs.a
 
-$(BUILD)/tests/bench: $(BENCH_OBJECTS) $(call objects,static,tests/bench/no_entt.c) $(BUILD)/libsqecs.a
-	$(QUIET)$(CC) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+$(eval $(call build_rule,released,$$(CFLAGS) -DBENCH_RELEASED))
 
-$(BUILD)/tests/bench $(BUILD)/tests/bench-entt: | $(BUILD)/bench
+# Both libraries have the same names, so all but the release's contestants are made local.
+$(RELEASED)/contestants.o: $(call objects,released,tests/bench/releases.c tests/bench/worlds.c) \
+		$(RELEASED)/build/libsqecs.a
+	$(QUIET)$(LD) -r $^ -o $@
+	@objcopy --wildcard --keep-global-symbol='bench_released_*' $@
+
+LINK_BENCH = $(if $(HAS_ENTT),$(CXX),$(CC)) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+$(QUICK_BENCH): $(BENCH_OBJECTS) $(call bench_object,no_release) $(BUILD)/libsqecs.a | $(BUILD)/bench
+	$(QUIET)$(LINK_BENCH)
+
+$(QUICK_BENCH)-released: $(BENCH_OBJECTS) $(RELEASED)/contestants.o $(BUILD)/libsqecs.a | $(BUILD)/bench
+	$(QUIET)$(LINK_BENCH)
+
 $(BUILD)/bench:
 	@mkdir -p $@ $(BUILD)/tests
 
 .PHONY: bench bench-docs test-bench
-bench: $(BENCH) ## measure against plain SQLite, an array loop and EnTT
+bench: $(BENCH) ## measure against plain SQLite, an array loop, EnTT and release 0.1
 	$< --scratch $(BUILD)/bench $(BENCH_ARGS)
 
 bench-docs: $(BENCH) ## measure, and put the table and the chart into docs/
@@ -37,7 +60,7 @@ bench-docs: $(BENCH) ## measure, and put the table and the chart into docs/
 	cp $(BUILD)/bench/performance.md docs/performance.md
 	cp $(BUILD)/bench/chart.svg docs/images/performance.svg
 
-test-bench: $(BENCH) ## the benchmark's contestants give equal results
+test-bench: $(QUICK_BENCH) ## the benchmark's contestants give equal results
 	$< --scratch $(BUILD)/bench --quick
 test: test-bench
 

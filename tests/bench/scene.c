@@ -19,6 +19,7 @@ const sqecs_component_desc bench_parts[PART_COUNT] = {
     [TIMER] = DESCRIBE(timer, REAL(timer, remaining), REAL(timer, period)),
     [SPRITE] = DESCRIBE(sprite, INTEGER(sprite, sheet), INTEGER(sprite, frame)),
     [BODY] = DESCRIBE(body, REAL(body, radius)),
+    [MASS] = DESCRIBE(mass, REAL(mass, kilograms)),
 };
 
 const float bench_dt = 1.0F / 64;
@@ -69,13 +70,17 @@ bench_actor bench_actor_at(const bench_scene *scene, size_t index, size_t count)
     actor.fuse.period = random_between(&state, 1, 3);
     actor.look.sheet = random_below(&state, 64);
     actor.shape.radius = random_between(&state, 1, 3);
+    actor.weight.kilograms = random_between(&state, 1, 100);
+    actor.parts = scene->kinds[actor.kind];
+    if (scene->mixed)
+        actor.parts &= (unsigned)random_below(&state, PART(PART_COUNT));
     return actor;
 }
 
 const void *bench_actor_part(const bench_actor *actor, bench_part part)
 {
-    const void *rows[PART_COUNT] = {&actor->place, &actor->speed, &actor->life, &actor->venom,
-                                    &actor->fuse,  &actor->look,  &actor->shape};
+    const void *rows[PART_COUNT] = {&actor->place, &actor->speed, &actor->life,  &actor->venom,
+                                    &actor->fuse,  &actor->look,  &actor->shape, &actor->weight};
     return rows[part];
 }
 

@@ -36,6 +36,10 @@ typedef struct body {
     float radius;
 } body;
 
+typedef struct mass {
+    float kilograms;
+} mass;
+
 /* The components that a scene's entities can have. */
 typedef enum bench_part {
     POSITION,
@@ -45,10 +49,12 @@ typedef enum bench_part {
     TIMER,
     SPRITE,
     BODY,
+    MASS,
     PART_COUNT
 } bench_part;
 
 #define PART(part) (1U << (part))
+#define MOVER (PART(POSITION) | PART(VELOCITY))
 
 /* Every field is a FLOAT32 or an INT32. */
 extern const sqecs_component_desc bench_parts[PART_COUNT];
@@ -60,9 +66,10 @@ enum {
     MAX_KINDS = 8
 };
 
-/* One entity's starting values for every component. It gets only the components of its kind. */
+/* One entity's starting values for every component. It gets only those in `parts`. */
 typedef struct bench_actor {
     size_t kind;
+    unsigned parts; /* as PART bits */
     bool destroyed; /* the entity is destroyed after all have been spawned, to leave a gap */
     position place;
     velocity speed;
@@ -71,12 +78,16 @@ typedef struct bench_actor {
     timer fuse;
     sprite look;
     body shape;
+    mass weight;
 } bench_actor;
 
 typedef struct bench_scene {
     unsigned kinds[MAX_KINDS];       /* each kind's components, as PART bits */
     size_t (*kind_of)(size_t index); /* the kind of each entity; if NULL, all have kind 0 */
     bool templates;                  /* sqlite-ecs spawns each kind from a template */
+    /* Each entity gets each of its kind's components or not, at random, from sqecs_spawn_with. */
+    bool mixed;
+    unsigned later; /* the components that are added only after all have been spawned */
     unsigned destroyed_percent;
     /* The name of the SQL script: the systems in sql/bench ("move" if NULL), or a whole game in
      * sql/workloads. */

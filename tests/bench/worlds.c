@@ -29,13 +29,34 @@ void bench_world_define(bench_context *bench)
             define_kind(bench, kind);
 }
 
-static void spawn_actor(bench_context *bench, const bench_actor *actor, sqecs_entity *entity)
+static void set_parts(bench_context *bench, const bench_actor *actor, unsigned parts,
+                      sqecs_entity entity)
 {
-    bench_check(bench, sqecs_spawn_many(bench->world, bench->kinds[actor->kind], 1, entity));
     for (bench_part part = 0; part < PART_COUNT; part++)
-        if (bench->scene->kinds[actor->kind] & PART(part))
-            bench_check(bench, sqecs_set(bench->world, *entity, bench->components[part],
+        if (actor->parts & parts & PART(part))
+            bench_check(bench, sqecs_set(bench->world, entity, bench->components[part],
                                          bench_actor_part(actor, part)));
+}
+
+static void spawn_with_parts(bench_context *bench, const bench_actor *actor, sqecs_entity *entity)
+{
+    sqecs_spawn_part parts[PART_COUNT];
+    size_t count = 0;
+    for (bench_part part = 0; part < PART_COUNT; part++)
+        if (actor->parts & PART(part))
+            parts[count++] = (sqecs_spawn_part){.component = bench->components[part],
+                                                .value = bench_actor_part(actor, part)};
+    bench_check(bench, sqecs_spawn_with(bench->world, parts, count, 1, entity));
+}
+
+void bench_world_spawn(bench_context *bench, const bench_actor *actor, sqecs_entity *entity)
+{
+    if (bench->scene->mixed) {
+        spawn_with_parts(bench, actor, entity);
+        return;
+    }
+    bench_check(bench, sqecs_spawn_many(bench->world, bench->kinds[actor->kind], 1, entity));
+    set_parts(bench, actor, ~bench->scene->later, *entity);
 }
 
 static void spawn_scene(bench_context *bench)
@@ -43,7 +64,11 @@ static void spawn_scene(bench_context *bench)
     bench->entities = bench_allocate(bench->count, sizeof *bench->entities);
     for (size_t i = 0; i < bench->count; i++) {
         bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
-        spawn_actor(bench, &actor, &bench->entities[i]);
+        bench_world_spawn(bench, &actor, &bench->entities[i]);
+    }
+    for (size_t i = 0; bench->scene->later && i < bench->count; i++) {
+        bench_actor actor = bench_actor_at(bench->scene, i, bench->count);
+        set_parts(bench, &actor, bench->scene->later, bench->entities[i]);
     }
     for (size_t i = 0; bench->scene->destroyed_percent && i < bench->count; i++)
         if (bench_actor_at(bench->scene, i, bench->count).destroyed)
@@ -54,6 +79,7 @@ void bench_world_open_empty(bench_context *bench)
 {
     bench_context_clear(bench);
     bench_check(bench, sqecs_world_create(NULL, &bench->world));
+    bench->destroy_world = sqecs_world_destroy;
     bench_world_define(bench);
 }
 
@@ -107,6 +133,13 @@ sqecs_status bench_move_batch(sqecs_batch *batch, size_t count, void *const *col
     (void)context;
     bench_move_arrays(count, columns[0], columns[1], (float)sqecs_batch_dt(batch));
     return SQECS_OK;
+}
+
+void bench_world_open_moving(bench_context *bench)
+{
+    bench_world_open(bench);
+    bench_world_add_system(bench, "move", bench_move_batch, POSITION,
+                           (sqecs_term){bench->components[VELOCITY], SQECS_READ});
 }
 
 void bench_world_tick(bench_context *bench)

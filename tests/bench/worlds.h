@@ -20,6 +20,11 @@ void bench_world_open(bench_context *bench);        /* without SQLite */
 void bench_world_open_synced(bench_context *bench); /* in-memory host, default settings */
 void bench_world_open_manual(bench_context *bench); /* in-memory host, `sync` manual */
 
+/* Like bench_world_open, and adds a system that runs bench_move_batch. */
+void bench_world_open_moving(bench_context *bench);
+
+void bench_world_spawn(bench_context *bench, const bench_actor *actor, sqecs_entity *entity);
+
 /* Adds a C system that writes the component `written`. `second` is another term, or all zeros. */
 void bench_world_add_system(bench_context *bench, const char *name, sqecs_batch_fn callback,
                             bench_part written, sqecs_term second);
