@@ -2,6 +2,7 @@
 
 #include "connection/statements.h"
 #include "connection/transaction.h"
+#include "native/native.h"
 #include "schema/schema.h"
 #include "systems/program.h"
 #include "views/views.h"
@@ -55,6 +56,12 @@ static sqecs_status poll_connection(sqecs_world *world)
     return sqe_connection_poll(world->host_context);
 }
 
+static void tidy_connection(sqecs_world *world)
+{
+    sqe_connection *connection = world->host_context;
+    sqe_workspaces_tidy(&world->memory, &connection->spare_workspaces);
+}
+
 const sqe_host sqe_connection_hooks = {.join = join_if_begun,
                                        .atomically = run_as_statement,
                                        .transaction = step_transaction,
@@ -63,4 +70,5 @@ const sqe_host sqe_connection_hooks = {.join = join_if_begun,
                                        .rename = rename_table,
                                        .declare_views = sqe_views_declare_pending,
                                        .compile = compile_program,
-                                       .poll = poll_connection};
+                                       .poll = poll_connection,
+                                       .tidy = tidy_connection};

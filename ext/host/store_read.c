@@ -5,6 +5,7 @@
 #include "history/schedule_codec.h"
 #include "host/host_store.h"
 #include "world/counters.h"
+#include "world/references.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -161,18 +162,21 @@ sqecs_status sqe_store_read(sqe_connection *connection, const sqe_store_header *
                             sqe_store_directory *directory)
 {
     sqecs_world *world = connection->world;
-    sqecs_view *before = NULL;
-    SQE_TRY(sqe_view_capture(world, &before));
+    SQE_TRY(sqe_world_require_unborrowed(world));
+    SQE_TRY(sqe_references_repair(world));
+    sqe_baseline before;
     store_reading work = {.connection = connection, .directory = directory};
-    sqecs_status status = reset_stored_tables(world);
+    sqecs_status status = sqe_baseline_capture(world, &before);
+    if (status == SQECS_OK)
+        status = reset_stored_tables(world);
     if (status == SQECS_OK)
         status = header->token ? read_stored_rows(&work, header) : read_new_world(connection);
     if (status == SQECS_OK)
-        status = sqe_state_reconcile(world, before);
+        status = sqe_state_reconcile(world, &before);
     sqe_statement_return(connection, work.rows);
     for (size_t i = 0; i < work.tables.count; i++)
         sqe_free(&world->memory, work.tables.items[i].fields.items);
     sqe_free(&world->memory, work.tables.items);
-    sqe_view_release(before);
+    sqe_baseline_release(&before);
     return status;
 }

@@ -55,7 +55,7 @@ static sqecs_status spawn_imported(void *context, sqlite3_value **leading, void 
 static sqecs_status add_entities(sqe_loading *loading)
 {
     sqecs_world *world = loading->world;
-    size_t children = world->entities->parents->rows.count;
+    uint64_t since = sqe_store_now(&world->store);
     SQE_TRY(sqe_loading_read(
         loading,
         (sqe_table_query){"ecs_saved_pages", {"page", "template"}, .take = note_page_owner}));
@@ -67,7 +67,7 @@ static sqecs_status add_entities(sqe_loading *loading)
         loading, (sqe_table_query){"ecs_saved_entities", {"entity"}, .take = spawn_imported}));
     SQE_TRY(sqe_loading_entities(loading));
     SQE_TRY(sqe_loading_components(loading));
-    return world->entities->parents->rows.count > children ? sqe_hierarchy_check(world) : SQECS_OK;
+    return sqe_hierarchy_check(world, since);
 }
 
 sqecs_status sqe_snapshot_import(sqecs_world *world, void *load_request)

@@ -45,8 +45,7 @@ static sqecs_status take_free_slot(void *context, sqlite3_value **leading, void 
         sqe_loading_number(loading, leading[1], "generation", SQE_RETIRED_GENERATION, &generation));
     if (generation == 0 || sqe_table_has(&world->entities->alive, (uint32_t)slot))
         return SQECS_OK;
-    return sqe_table_put(&world->entities->generations, (uint32_t)slot,
-                         &(uint32_t){(uint32_t)generation});
+    return sqe_generation_set(world, (uint32_t)slot, (uint32_t)generation);
 }
 
 /* Stores the only row of a singleton or, if `loading->table` is NULL, of the world's counters. */

@@ -62,11 +62,8 @@ sqecs_status sqecs_view_open(sqecs_world *world, const char *checkpoint, sqecs_v
     SQE_TRY(sqe_world_require_not_guest(world));
     SQE_TRY(require_pointer(world, (const void *)view, "view"));
     *view = NULL;
-    if (!checkpoint)
-        return sqe_view_capture(world, view);
-    SQE_TRY(sqe_checkpoint_require(world, checkpoint, view));
-    sqe_view_hold(*view);
-    return SQECS_OK;
+    return checkpoint ? sqe_checkpoint_open(world, checkpoint, view)
+                      : sqe_view_capture(world, view);
 }
 
 void sqecs_view_close(sqecs_view *view)

@@ -37,6 +37,7 @@ typedef struct whole_world {
     sqe_jobs jobs;
     sqe_queries queries;
     sqe_schedule schedule;
+    sqe_history history;
     sqe_transactions transactions;
 } whole_world;
 
@@ -58,6 +59,7 @@ static sqecs_world *connect_parts(whole_world *whole)
     world->jobs = &whole->jobs;
     world->queries = &whole->queries;
     world->schedule = &whole->schedule;
+    world->history = &whole->history;
     world->transactions = &whole->transactions;
     return world;
 }

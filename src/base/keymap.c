@@ -2,6 +2,10 @@
 
 #include "base/hash.h"
 
+enum {
+    MIN_KEYMAP_CAPACITY = 8
+};
+
 static size_t first_probe_of(const sqe_keymap *map, uint64_t key)
 {
     return (size_t)sqe_hash_word(0, key) & (map->capacity - 1);
@@ -21,20 +25,34 @@ uint64_t sqe_keymap_get(const sqe_keymap *map, uint64_t key)
     return map->count ? map->entries[place_of(map, key)].value : 0;
 }
 
+static sqecs_status resize_keymap(sqe_keymap *map, sqe_memory *memory, size_t capacity)
+{
+    sqe_keymap resized = {.count = map->count, .capacity = capacity};
+    resized.entries = sqe_alloc_zeroed(memory, capacity, sizeof *resized.entries);
+    if (!resized.entries)
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].value)
+            resized.entries[place_of(&resized, map->entries[i].key)] = map->entries[i];
+    sqe_free(memory, map->entries);
+    *map = resized;
+    return SQECS_OK;
+}
+
 sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory)
 {
     if ((map->count + 1) * 3 <= map->capacity * 2)
         return SQECS_OK;
-    sqe_keymap grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
-    grown.entries = sqe_alloc_zeroed(memory, grown.capacity, sizeof *grown.entries);
-    if (!grown.entries)
-        return SQECS_NOMEM;
-    for (size_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].value)
-            grown.entries[place_of(&grown, map->entries[i].key)] = map->entries[i];
-    sqe_free(memory, map->entries);
-    *map = grown;
-    return SQECS_OK;
+    return resize_keymap(map, memory, map->capacity ? map->capacity * 2 : MIN_KEYMAP_CAPACITY);
+}
+
+void sqe_keymap_shrink(sqe_keymap *map, sqe_memory *memory)
+{
+    size_t capacity = MIN_KEYMAP_CAPACITY;
+    while (capacity < 3 * map->count)
+        capacity *= 2;
+    if (map->capacity >= 4 * capacity)
+        (void)resize_keymap(map, memory, capacity);
 }
 
 /* Backward-shift deletion: moves later entries into the hole, so that no linear probe stops before

@@ -21,6 +21,9 @@ uint64_t sqe_keymap_get(const sqe_keymap *map, uint64_t key);
 /* Makes room for one more key. */
 sqecs_status sqe_keymap_reserve(sqe_keymap *map, sqe_memory *memory);
 
+/* Gives back most of the room if few keys are left. On failure the map stays as it is. */
+void sqe_keymap_shrink(sqe_keymap *map, sqe_memory *memory);
+
 /* A value of 0 removes the key. Call sqe_keymap_reserve before adding a new key. */
 void sqe_keymap_set(sqe_keymap *map, uint64_t key, uint64_t value);
 

@@ -11,7 +11,7 @@
 typedef struct diff_reader {
     sqe_reader reader;
     uint64_t base_hash, result_hash;
-    sqecs_view *before;
+    sqe_baseline before;
     sqe_field_array fields; /* the fields of the table being read */
     sqe_field_array chosen; /* the fields that the diff has for the page being read */
 } diff_reader;
@@ -111,7 +111,7 @@ static sqecs_status apply_records(sqecs_world *world, void *argument)
 
     SQE_TRY(sqe_schedule_read_changes(reader, world));
     SQE_TRY(sqe_reader_finish(reader, &world->error));
-    SQE_TRY(sqe_state_reconcile(world, work->before));
+    SQE_TRY(sqe_state_reconcile(world, &work->before));
 
     uint64_t hash = 0;
     SQE_TRY(sqe_hash(world, &hash));
@@ -130,12 +130,14 @@ static sqecs_status apply_and_declare_views(sqecs_world *world, void *work)
 
 static sqecs_status apply_to_base(sqecs_world *world, diff_reader *work)
 {
-    uint64_t hash = sqe_view_hash(work->before);
+    uint64_t hash = 0;
+    SQE_TRY(sqe_hash(world, &hash));
     if (hash != work->base_hash)
         return SQE_REFUSE(world, SQECS_CONSTRAINT,
                           "the diff starts from the state %016" PRIx64
                           ", but the world's hash is %016" PRIx64,
                           work->base_hash, hash);
+    SQE_TRY(sqe_baseline_capture(world, &work->before));
     sqecs_status status = sqe_world_attempt(world, apply_and_declare_views, work);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "%s", "the diff doesn't fit");
 }
@@ -145,9 +147,8 @@ sqecs_status sqe_apply(sqecs_world *world, const void *diff, size_t size)
     diff_reader work = {0};
     SQE_TRY(sqe_world_require_idle(world, "applying a diff"));
     SQE_TRY(read_diff_frame(world, &work, diff, size));
-    SQE_TRY(sqe_view_capture(world, &work.before));
     sqecs_status status = apply_to_base(world, &work);
-    sqe_view_release(work.before);
+    sqe_baseline_release(&work.before);
     sqe_free(&world->memory, work.fields.items);
     sqe_free(&world->memory, work.chosen.items);
     return status;

@@ -1,24 +1,97 @@
-/* Checkpoints: views that are kept under names. */
+/* Checkpoints: views that are kept under names.
+ *
+ * A view keeps a whole copy of each page that is written after it. So in a world with many
+ * checkpoints, all but the last few that were made or used are archived. */
 #include "base/hash.h"
-#include "base/keymap.h"
 #include "base/text.h"
+#include "history/archived_view.h"
 #include "history/history.h"
 
-typedef struct named_view {
-    char *name;
-    sqecs_view *view;
-} named_view;
-
-struct sqe_history {
-    SQE_ARRAY(named_view) checkpoints;
-    sqe_keymap places; /* maps a name's hash to its index in `checkpoints` + 1 */
+enum {
+    /* Nothing is archived while there are at most this many checkpoints. */
+    FEW_CHECKPOINTS = 16,
+    KEPT_VIEWS = 3,
+    /* More than 1, so that a backlog is worked off, but without a long pause. */
+    ARCHIVED_PER_CALL = 2
 };
 
-static named_view *find_checkpoint(const sqecs_world *world, const char *name)
+/* It has a view, an archived view, or both. */
+struct sqe_named_view {
+    sqecs_view *view;
+    sqe_archived_view *archived;
+    /* Its neighbours in the queue of views, if it has one and is not the history's `base`. */
+    sqe_named_view *older, *newer;
+    size_t place; /* in the history's `checkpoints` */
+    char name[];
+};
+
+static sqe_named_view *find_checkpoint(const sqecs_world *world, const char *name)
 {
     const sqe_history *history = world->history;
-    uint64_t found = history ? sqe_keymap_get(&history->places, sqe_hash_name(0, name)) : 0;
-    return found ? &history->checkpoints.items[found - 1] : NULL;
+    uint64_t found = sqe_keymap_get(&history->places, sqe_hash_name(0, name));
+    return found ? history->checkpoints.items[found - 1] : NULL;
+}
+
+static void enqueue_view(sqe_history *history, sqe_named_view *checkpoint)
+{
+    checkpoint->older = history->newest;
+    checkpoint->newer = NULL;
+    *(history->newest ? &history->newest->newer : &history->oldest) = checkpoint;
+    history->newest = checkpoint;
+    history->queued++;
+}
+
+static void dequeue_view(sqe_history *history, const sqe_named_view *checkpoint)
+{
+    *(checkpoint->older ? &checkpoint->older->newer : &history->oldest) = checkpoint->newer;
+    *(checkpoint->newer ? &checkpoint->newer->older : &history->newest) = checkpoint->older;
+    history->queued--;
+}
+
+static void drop_checkpoint_view(sqe_history *history, sqe_named_view *checkpoint)
+{
+    if (checkpoint == history->base)
+        history->base = NULL;
+    else if (checkpoint->view)
+        dequeue_view(history, checkpoint);
+    sqe_view_release(checkpoint->view);
+    checkpoint->view = NULL;
+}
+
+static void empty_checkpoint(sqe_history *history, sqe_named_view *checkpoint)
+{
+    drop_checkpoint_view(history, checkpoint);
+    sqe_archived_view_free(checkpoint->archived);
+    checkpoint->archived = NULL;
+}
+
+/* Returns false if memory is short. The checkpoint then simply stays as it is. */
+static bool archive_oldest_view(sqe_history *history)
+{
+    sqe_named_view *oldest = history->oldest;
+    sqe_named_view *base = history->base;
+    if (oldest->archived) {
+        drop_checkpoint_view(history, oldest);
+        return true;
+    }
+    oldest->archived =
+        sqe_view_archive(oldest->view, base ? base->archived : NULL, base ? base->view : NULL);
+    if (!oldest->archived)
+        return false;
+    if (base)
+        drop_checkpoint_view(history, base);
+    dequeue_view(history, oldest);
+    history->base = oldest;
+    return true;
+}
+
+static void archive_old_views(sqe_history *history)
+{
+    for (int done = 0; done < ARCHIVED_PER_CALL && history->queued > KEPT_VIEWS &&
+                       history->checkpoints.count > FEW_CHECKPOINTS;
+         done++)
+        if (!archive_oldest_view(history))
+            return;
 }
 
 static sqecs_status require_checkpoint_name(sqecs_world *world, const char *name)
@@ -26,42 +99,63 @@ static sqecs_status require_checkpoint_name(sqecs_world *world, const char *name
     return name && *name ? SQECS_OK : SQE_REFUSE(world, SQECS_INVALID, "a checkpoint needs a name");
 }
 
-sqecs_status sqe_checkpoint_require(sqecs_world *world, const char *name, sqecs_view **view)
+static sqecs_status require_checkpoint(sqecs_world *world, const char *name,
+                                       sqe_named_view **checkpoint)
 {
     SQE_TRY(require_checkpoint_name(world, name));
-    const named_view *found = find_checkpoint(world, name);
-    if (!found || !sqe_name_equals(found->name, name))
-        return SQE_REFUSE(
-            world, SQECS_NOT_FOUND,
-            "no such checkpoint: %s; a name lasts from ecs_checkpoint until ecs_forget, "
-            "and is not saved",
-            name);
-    *view = found->view;
+    *checkpoint = find_checkpoint(world, name);
+    if (*checkpoint && sqe_name_equals((*checkpoint)->name, name))
+        return SQECS_OK;
+    return SQE_REFUSE(world, SQECS_NOT_FOUND,
+                      "no such checkpoint: %s; a name lasts from ecs_checkpoint until ecs_forget, "
+                      "and is not saved",
+                      name);
+}
+
+sqecs_status sqe_checkpoint_open(sqecs_world *world, const char *name, sqecs_view **view)
+{
+    sqe_named_view *checkpoint = NULL;
+    SQE_TRY(require_checkpoint(world, name, &checkpoint));
+    if (!checkpoint->view) {
+        archive_old_views(world->history);
+        SQE_TRY(sqe_archived_view_restore(checkpoint->archived, &checkpoint->view));
+        enqueue_view(world->history, checkpoint);
+    }
+    *view = sqe_view_hold(checkpoint->view);
     return SQECS_OK;
+}
+
+/* Returns a new checkpoint that holds nothing, or NULL on failure. */
+static sqe_named_view *add_checkpoint(sqecs_world *world, const char *name)
+{
+    sqe_history *history = world->history;
+    size_t size = strlen(name) + 1;
+    if (sqe_keymap_reserve(&history->places, &world->memory) != SQECS_OK ||
+        !SQE_RESERVE(&world->memory, &history->checkpoints, 1))
+        return NULL;
+    sqe_named_view *checkpoint = sqe_alloc_zeroed(&world->memory, 1, sizeof *checkpoint + size);
+    if (!checkpoint)
+        return NULL;
+    memcpy(checkpoint->name, name, size);
+    checkpoint->place = history->checkpoints.count++;
+    history->checkpoints.items[checkpoint->place] = checkpoint;
+    sqe_keymap_set(&history->places, sqe_hash_name(0, name), checkpoint->place + 1);
+    return checkpoint;
 }
 
 /* Stores the view under the name. On success it takes over the caller's reference. */
 static sqecs_status keep_view(sqecs_world *world, const char *name, sqecs_view *view)
 {
-    sqe_memory *memory = &world->memory;
-    named_view *old = find_checkpoint(world, name);
-    if (old && !sqe_name_equals(old->name, name))
+    sqe_named_view *checkpoint = find_checkpoint(world, name);
+    if (checkpoint && !sqe_name_equals(checkpoint->name, name))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "the names %s and %s hash alike: choose another",
-                          name, old->name);
-    if (old) {
-        sqe_view_release(old->view);
-        old->view = view;
-        return SQECS_OK;
-    }
-    if (!world->history && !(world->history = sqe_alloc_zeroed(memory, 1, sizeof(sqe_history))))
+                          name, checkpoint->name);
+    if (!checkpoint && !(checkpoint = add_checkpoint(world, name)))
         return SQECS_NOMEM;
-    sqe_history *history = world->history;
-    SQE_TRY(sqe_keymap_reserve(&history->places, memory));
-    char *copy = SQE_RESERVE(memory, &history->checkpoints, 1) ? sqe_strdup(memory, name) : NULL;
-    if (!copy)
-        return SQECS_NOMEM;
-    history->checkpoints.items[history->checkpoints.count++] = (named_view){copy, view};
-    sqe_keymap_set(&history->places, sqe_hash_name(0, name), history->checkpoints.count);
+    empty_checkpoint(world->history, checkpoint);
+    checkpoint->view = view;
+    enqueue_view(world->history, checkpoint);
+    archive_old_views(world->history);
     return SQECS_OK;
 }
 
@@ -79,32 +173,28 @@ sqecs_status sqe_checkpoint(sqecs_world *world, const char *name)
 
 sqecs_status sqe_forget(sqecs_world *world, const char *name)
 {
-    sqecs_view *view = NULL;
-    SQE_TRY(sqe_checkpoint_require(world, name, &view));
+    sqe_named_view *gone = NULL;
+    SQE_TRY(require_checkpoint(world, name, &gone));
     SQE_TRY(sqe_world_require_idle(world, "forgetting a checkpoint"));
     sqe_history *history = world->history;
-    named_view *place = find_checkpoint(world, name);
-    named_view gone = *place;
-    *place = history->checkpoints.items[--history->checkpoints.count];
-    sqe_keymap_set(&history->places, sqe_hash_name(0, place->name),
-                   (uint64_t)(place - history->checkpoints.items) + 1);
-    sqe_keymap_set(&history->places, sqe_hash_name(0, gone.name), 0);
-    sqe_free(&world->memory, gone.name);
-    sqe_view_release(view);
+    sqe_named_view *last = history->checkpoints.items[--history->checkpoints.count];
+    last->place = gone->place;
+    history->checkpoints.items[last->place] = last;
+    sqe_keymap_set(&history->places, sqe_hash_name(0, last->name), last->place + 1);
+    sqe_keymap_set(&history->places, sqe_hash_name(0, gone->name), 0);
+    empty_checkpoint(history, gone);
+    sqe_free(&world->memory, gone);
     return SQECS_OK;
 }
 
 void sqe_history_free(sqecs_world *world)
 {
     sqe_history *history = world->history;
-    if (!history)
-        return;
     for (size_t i = 0; i < history->checkpoints.count; i++) {
-        sqe_view_release(history->checkpoints.items[i].view);
-        sqe_free(&world->memory, history->checkpoints.items[i].name);
+        empty_checkpoint(history, history->checkpoints.items[i]);
+        sqe_free(&world->memory, history->checkpoints.items[i]);
     }
     sqe_free(&world->memory, history->checkpoints.items);
     sqe_keymap_free(&history->places, &world->memory);
-    sqe_free(&world->memory, history);
-    world->history = NULL;
+    sqe_free(&world->memory, history->section_hashes.items);
 }

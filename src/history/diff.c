@@ -163,12 +163,14 @@ sqecs_status sqe_diff(sqecs_world *world, const char *checkpoint, const sqecs_bl
     sqecs_view *base = NULL;
     sqecs_view *now = NULL;
     SQE_TRY(sqe_world_require_idle(world, "a diff"));
-    SQE_TRY(sqe_checkpoint_require(world, checkpoint, &base));
-    SQE_TRY(sqe_view_capture(world, &now));
+    SQE_TRY(sqe_checkpoint_open(world, checkpoint, &base));
     diff_writer work = {.writer = {.memory = &world->memory, .compact = true}};
-    sqecs_status status = write_diff(&work, base, now, diff);
+    sqecs_status status = sqe_view_capture(world, &now);
+    if (status == SQECS_OK)
+        status = write_diff(&work, base, now, diff);
     sqe_free(&world->memory, work.writer.bytes.items);
     sqe_free(&world->memory, work.chosen.items);
     sqe_view_release(now);
+    sqe_view_release(base);
     return status;
 }

@@ -2,7 +2,29 @@
 #ifndef SQE_HISTORY_H
 #define SQE_HISTORY_H
 
+#include "base/keymap.h"
 #include "history/view.h"
+
+typedef struct sqe_named_view sqe_named_view;
+
+/* A section's share of the state's hash. It holds until a table of the section changes. */
+typedef struct sqe_section_hash {
+    uint64_t hash;
+    uint64_t stamp; /* the store's clock when it was made, or 0 */
+} sqe_section_hash;
+
+typedef struct sqe_history {
+    SQE_ARRAY(sqe_named_view *) checkpoints;
+    sqe_keymap places; /* maps a name's hash to its index in `checkpoints` + 1 */
+    /* A queue of the checkpoints that have a view, in the order in which they got it. */
+    sqe_named_view *oldest, *newest;
+    size_t queued;
+    /* The checkpoint that was archived last. It keeps its view, to archive the next against. */
+    sqe_named_view *base;
+
+    SQE_ARRAY(sqe_section_hash) section_hashes; /* by place */
+    uint64_t hashed_catalog_version;
+} sqe_history;
 
 /* ---- state_hash.c ---- */
 
@@ -12,18 +34,16 @@
  * caches hashes in the pages. */
 uint64_t sqe_view_hash(const sqecs_view *view);
 
+/* Like sqe_view_hash of a new view, but reads only the tables that changed since the last call. */
 sqecs_status sqe_hash(sqecs_world *world, uint64_t *hash);
 
 /* ---- checkpoints.c: names match in any letter case, and nothing here is rolled back ---- */
 
-/* The checkpoints. `world->history` is NULL until there is one. */
-typedef struct sqe_history sqe_history;
-
 sqecs_status sqe_checkpoint(sqecs_world *world, const char *name);
 sqecs_status sqe_forget(sqecs_world *world, const char *name);
 
-/* Finds a checkpoint's view. Use sqe_view_hold to keep it while a callback may run. */
-sqecs_status sqe_checkpoint_require(sqecs_world *world, const char *name, sqecs_view **view);
+/* Finds a checkpoint's view, and takes a reference to it for the caller. */
+sqecs_status sqe_checkpoint_open(sqecs_world *world, const char *name, sqecs_view **view);
 
 /* Frees the checkpoints. Call it before the schedule and the world are freed. */
 void sqe_history_free(sqecs_world *world);

@@ -10,15 +10,13 @@
 #include "world/rows.h"
 
 static sqecs_status prune_orphans(sqecs_world *world, sqe_component *component,
-                                  const sqecs_view *before)
+                                  const sqe_baseline *before)
 {
-    for (uint32_t number = sqe_next_page_of_changed_ids(world, 0, before->stamp);
-         number < SQE_PAGE_LIMIT;
-         number = sqe_next_page_of_changed_ids(world, number + 1, before->stamp)) {
+    SQE_EACH_PAGE_OF_CHANGED_IDS (number, world, before->stamp) {
         sqe_mask slots = *sqe_table_mask(&component->rows, number);
         SQE_EACH_SLOT (slot, &slots) {
             uint32_t index = sqe_index_at(number, slot);
-            if (!sqe_entity_is_alive(world, sqe_view_entity_at(before, index)))
+            if (!sqe_entity_is_alive(world, sqe_former_entity_at(&before->generations, index)))
                 SQE_TRY(sqe_row_erase(world, component, index));
         }
     }
@@ -47,11 +45,14 @@ static sqecs_status prune_references(sqecs_world *world, sqe_component *componen
 }
 
 static sqecs_status prune_transient(sqecs_world *world, sqe_component *component,
-                                    const sqecs_view *before)
+                                    const sqe_baseline *before)
 {
-    bool went_back = sqe_counters_of(world)->run < sqe_view_counters(before)->run;
+    bool went_back = sqe_counters_of(world)->run < before->run;
     if (component->kind == SQECS_KIND_EVENT)
         return went_back ? sqe_events_drop_before(world, component, INT64_MAX) : SQECS_OK;
+    /* Removals must stay in the order of their runs. */
+    if (went_back)
+        SQE_TRY(sqe_table_clear(&component->removals));
     if (sqe_next_page_of_changed_ids(world, 0, before->stamp) == SQE_PAGE_LIMIT)
         return SQECS_OK;
     if (sqe_component_is_keyed(component))
@@ -62,7 +63,7 @@ static sqecs_status prune_transient(sqecs_world *world, sqe_component *component
     return SQECS_OK;
 }
 
-sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before)
+sqecs_status sqe_state_reconcile(sqecs_world *world, const sqe_baseline *before)
 {
     if (!sqe_counters_of(world))
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "the tick and the time are missing");
@@ -74,6 +75,6 @@ sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before)
     SQE_EACH_COMPONENT (component, world)
         if (component->transient)
             SQE_TRY(prune_transient(world, component, before));
-    SQE_TRY(sqe_world_check(world));
+    SQE_TRY(sqe_world_check_changes(world, before));
     return sqe_schedule_check(world);
 }

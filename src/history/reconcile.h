@@ -2,11 +2,11 @@
 #ifndef SQE_RECONCILE_H
 #define SQE_RECONCILE_H
 
-#include "history/view.h"
+#include "world/baseline.h"
 
 /* Rebuilds the derived data, removes from transient tables what belonged to entities that are gone,
- * and refuses a world that is still inconsistent. `before` is a view from before the saved tables
+ * and refuses a world that is still inconsistent. `before` is from before the saved tables
  * were written. Call it under a mark. */
-sqecs_status sqe_state_reconcile(sqecs_world *world, const sqecs_view *before);
+sqecs_status sqe_state_reconcile(sqecs_world *world, const sqe_baseline *before);
 
 #endif

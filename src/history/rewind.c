@@ -9,10 +9,13 @@
 #include "world/entity.h"
 #include "world/observers.h"
 
-/* Only a page written since the view was captured can differ from it. */
+/* Only a page written since the view was captured can differ from it, unless pruning has dropped
+ * the stamps of some. */
 static sqecs_status restore_pages(const sqe_version *version, uint64_t since)
 {
     sqe_table *table = version->table;
+    if (table->pruned_stamp >= since)
+        return sqe_version_restore(version);
     SQE_EACH_CHANGED_PAGE (number, table, since)
         SQE_TRY(sqe_table_install(table, number, (sqe_page *)sqe_version_page_at(version, number)));
     return SQECS_OK;
@@ -113,7 +116,8 @@ sqecs_status sqe_rewind(sqecs_world *world, const char *name)
 {
     sqecs_view *view = NULL;
     SQE_TRY(sqe_world_require_idle(world, "a rewind"));
-    SQE_TRY(sqe_checkpoint_require(world, name, &view));
+    SQE_TRY(sqe_checkpoint_open(world, name, &view));
     sqecs_status status = sqe_run_then_notify(world, restore_view, view);
+    sqe_view_release(view);
     return status == SQECS_OK ? status : SQE_EXPLAIN(world, status, "cannot rewind to %s", name);
 }

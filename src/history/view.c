@@ -6,15 +6,9 @@
 #include "world/index.h"
 #include "world/references.h"
 
-/* One allocation holds the view, its sections and their names. */
-static sqecs_view *allocate_view(sqecs_world *world)
+/* One allocation of `bytes` holds the view, its sections and their names. */
+static sqecs_view *allocate_sections(sqecs_world *world, size_t count, size_t bytes)
 {
-    size_t count = sqe_section_count(world);
-    size_t bytes = sizeof(sqecs_view) + count * sizeof(sqe_view_section);
-    for (size_t place = 0; place < count; place++) {
-        const char *name = sqe_section_at(world, place).name;
-        bytes += name ? strlen(name) + 1 : 0;
-    }
     sqecs_view *view = sqe_alloc_zeroed(&world->memory, 1, bytes);
     if (!view)
         return NULL;
@@ -27,6 +21,27 @@ static sqecs_view *allocate_view(sqecs_world *world)
     return view;
 }
 
+/* Gives a section its component, and a copy of its name at `*names`, which then moves past it. */
+static void label_section(sqe_view_section *section, const char *name, sqe_component *component,
+                          char **names)
+{
+    size_t length = strlen(name) + 1;
+    section->name = memcpy(*names, name, length);
+    *names += length;
+    section->component = component ? sqe_component_hold(component) : NULL;
+}
+
+static sqecs_view *allocate_view(sqecs_world *world)
+{
+    size_t count = sqe_section_count(world);
+    size_t bytes = sizeof(sqecs_view) + count * sizeof(sqe_view_section);
+    for (size_t place = 0; place < count; place++) {
+        const char *name = sqe_section_at(world, place).name;
+        bytes += name ? strlen(name) + 1 : 0;
+    }
+    return allocate_sections(world, count, bytes);
+}
+
 static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
 {
     char *names = (char *)&view->sections[view->section_count];
@@ -35,10 +50,7 @@ static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
         sqe_view_section *section = &view->sections[place];
         if (!live.name)
             continue;
-        size_t length = strlen(live.name) + 1;
-        section->name = memcpy(names, live.name, length);
-        names += length;
-        section->component = live.component ? sqe_component_hold(live.component) : NULL;
+        label_section(section, live.name, live.component, &names);
         for (sqe_role role = 0; role < SQE_ROLES; role++)
             if (live.tables[role])
                 SQE_TRY(sqe_version_capture(&section->tables[role], live.tables[role]));
@@ -46,6 +58,7 @@ static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
     SQE_TRY(sqe_version_capture(&view->systems, &world->schedule->systems));
     SQE_TRY(sqe_version_capture(&view->phases, &world->schedule->phases));
     SQE_TRY(sqe_version_capture(&view->sql_views, &world->schedule->sql_views));
+    view->catalog_version = world->catalog->version;
     view->stamp = sqe_store_now(&world->store);
     return SQECS_OK;
 }
@@ -63,25 +76,39 @@ sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view)
     return status;
 }
 
+sqecs_view *sqe_view_outline(const sqecs_view *view)
+{
+    size_t bytes = sizeof *view + view->section_count * sizeof(sqe_view_section);
+    for (size_t place = 0; place < view->section_count; place++)
+        bytes += view->sections[place].name ? strlen(view->sections[place].name) + 1 : 0;
+    sqecs_view *outline = allocate_sections(view->world, view->section_count, bytes);
+    if (!outline)
+        return NULL;
+    outline->catalog_version = view->catalog_version;
+    char *names = (char *)&outline->sections[view->section_count];
+    for (size_t place = 0; place < view->section_count; place++)
+        if (view->sections[place].name)
+            label_section(&outline->sections[place], view->sections[place].name,
+                          view->sections[place].component, &names);
+    for (size_t i = 0; i < sqe_view_version_count(view); i++)
+        sqe_view_version_at(outline, i)->table = sqe_view_version_at(view, i)->table;
+    return outline;
+}
+
 void sqe_view_release(sqecs_view *view)
 {
     if (!view || --view->holders > 0)
         return;
-    for (size_t place = 0; place < view->section_count; place++) {
-        for (sqe_role role = 0; role < SQE_ROLES; role++)
-            sqe_version_release(&view->sections[place].tables[role]);
+    for (size_t i = 0; i < sqe_view_version_count(view); i++)
+        sqe_version_release(sqe_view_version_at(view, i));
+    for (size_t place = 0; place < view->section_count; place++)
         sqe_component_release(view->world, view->sections[place].component);
-    }
-    sqe_version_release(&view->systems);
-    sqe_version_release(&view->phases);
-    sqe_version_release(&view->sql_views);
     sqe_free(&view->world->memory, view);
 }
 
 sqecs_entity sqe_view_entity_at(const sqecs_view *view, uint32_t index)
 {
-    const uint32_t *generation = sqe_version_row(sqe_view_generations(view), index);
-    return (uint64_t)(generation ? *generation : 0) << 32 | index;
+    return sqe_former_entity_at(sqe_view_generations(view), index);
 }
 
 const sqe_view_section *sqe_view_section_of(const sqecs_view *view, const sqe_component *component)

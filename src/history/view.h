@@ -20,7 +20,8 @@ typedef struct sqe_view_section {
 struct sqecs_view {
     sqecs_world *world;
     size_t holders;
-    uint64_t stamp;      /* every later change has this stamp or a later one */
+    uint64_t stamp; /* every later change has this stamp or a later one */
+    uint64_t catalog_version;
     sqe_version systems; /* sqe_system rows, whose `runner` may have been freed */
     sqe_version phases;
     sqe_version sql_views;
@@ -41,6 +42,29 @@ static inline sqecs_view *sqe_view_hold(sqecs_view *view)
 
 /* Drops a reference to the view, which may be NULL. */
 void sqe_view_release(sqecs_view *view);
+
+/* Returns a view with the same sections and tables, but no pages, or NULL on failure. */
+sqecs_view *sqe_view_outline(const sqecs_view *view);
+
+/* A view's versions as one list: those of the schedule, and then each role of each section. */
+enum {
+    SQE_SCHEDULE_VERSIONS = 3
+};
+
+static inline size_t sqe_view_version_count(const sqecs_view *view)
+{
+    return SQE_SCHEDULE_VERSIONS + view->section_count * SQE_ROLES;
+}
+
+static inline sqe_version *sqe_view_version_at(const sqecs_view *view, size_t position)
+{
+    if (position < SQE_SCHEDULE_VERSIONS)
+        return (sqe_version *)(position == 0   ? &view->systems
+                               : position == 1 ? &view->phases
+                                               : &view->sql_views);
+    position -= SQE_SCHEDULE_VERSIONS;
+    return (sqe_version *)&view->sections[position / SQE_ROLES].tables[position % SQE_ROLES];
+}
 
 /* ---- Reading ---- */
 

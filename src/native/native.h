@@ -57,4 +57,7 @@ bool sqe_native_reads_builtin_table(const char *name);
 /* Frees a list of the workspaces that finished runs have left for reuse. */
 void sqe_workspaces_free(sqe_memory *memory, sqe_workspace **spare);
 
+/* Frees those of the list that hold far more than the runs since the last call needed. */
+void sqe_workspaces_tidy(sqe_memory *memory, sqe_workspace **spare);
+
 #endif

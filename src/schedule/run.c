@@ -28,7 +28,7 @@ bool sqe_program_reads_event(const sqe_program *program, const sqe_component *ev
 sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
 {
     *status = world->references->unchecked ? sqe_references_repair(world) : SQECS_OK;
-    if (*status == SQECS_OK && world->catalog->first_tracked)
+    if (*status == SQECS_OK && world->store.alerted)
         *status = sqe_changes_detect(world);
     if (*status != SQECS_OK)
         return NULL;

@@ -11,6 +11,7 @@
 #include "world/events.h"
 #include "world/host.h"
 #include "world/settings.h"
+#include "world/tidy.h"
 
 #include <inttypes.h>
 
@@ -30,37 +31,67 @@ static sqecs_status prepare_readers(sqecs_world *world)
     return SQECS_OK;
 }
 
-/* Returns the earliest run that a reader of `event`, or any system if it is NULL, has yet to
- * see. */
-static int64_t first_unseen_run(const sqecs_world *world, const sqe_component *event)
+/* Returns the earliest run whose changes some system has yet to see. */
+static int64_t first_run_of_unseen_changes(const sqecs_world *world)
 {
     const sqe_schedule *schedule = world->schedule;
     int64_t run = sqe_counters_of(world)->run;
     for (size_t i = 0; i < schedule->order.count; i++) {
         const sqe_system *system = sqe_system_of_turn(world, &schedule->order.items[i]);
-        const sqe_program *program = system ? system->runner->program : NULL;
-        if (system && (!event || !program || sqe_program_reads_event(program, event)))
-            run = SQE_MIN(run, event ? sqe_system_event_cursor(system) : system->seen);
+        if (system)
+            run = SQE_MIN(run, system->seen);
     }
     return run;
 }
 
-static sqecs_status drop_what_was_seen(sqecs_world *world)
+/* Lowers the `first_unseen_run` of each queue to the cursors of the systems that list it. Returns
+ * the earliest cursor of the systems that may read any queue. */
+static int64_t collect_event_cursors(const sqecs_world *world)
+{
+    const sqe_schedule *schedule = world->schedule;
+    int64_t for_any = sqe_counters_of(world)->run;
+    for (size_t i = 0; i < schedule->order.count; i++) {
+        const sqe_system *system = sqe_system_of_turn(world, &schedule->order.items[i]);
+        if (!system)
+            continue;
+        const sqe_program *program = system->runner->program;
+        int64_t cursor = sqe_system_event_cursor(system);
+        if (!program || program->reads_any_event)
+            for_any = SQE_MIN(for_any, cursor);
+        for (size_t e = 0; program && e < program->events.count; e++) {
+            sqe_component *event = sqe_catalog_resolve(world, program->events.items[e]);
+            if (event)
+                event->first_unseen_run = SQE_MIN(event->first_unseen_run, cursor);
+        }
+    }
+    return for_any;
+}
+
+static sqecs_status drop_seen_events(sqecs_world *world)
 {
     bool any_events = false;
     for (sqe_component *event = world->catalog->first_event; event; event = event->next_event) {
         any_events |= event->rows.count > 0;
+        event->first_unseen_run = INT64_MAX;
         if (event->rows.has_empty_leaf)
             SQE_TRY(sqe_events_prune(world, event));
     }
-    if (any_events)
-        SQE_TRY(prepare_readers(world));
-    for (sqe_component *event = world->catalog->first_event; any_events && event;
-         event = event->next_event)
+    if (!any_events)
+        return SQECS_OK;
+    SQE_TRY(prepare_readers(world));
+    int64_t for_any = collect_event_cursors(world);
+    for (sqe_component *event = world->catalog->first_event; event; event = event->next_event)
         if (event->rows.count)
-            SQE_TRY(sqe_events_drop_before(world, event, first_unseen_run(world, event)));
+            SQE_TRY(
+                sqe_events_drop_before(world, event, SQE_MIN(event->first_unseen_run, for_any)));
+    return SQECS_OK;
+}
+
+static sqecs_status drop_what_was_seen(sqecs_world *world)
+{
+    SQE_TRY(drop_seen_events(world));
     return world->catalog->first_tracked
-               ? sqe_changes_drop_before(world, first_unseen_run(world, NULL))
+               ? sqe_changes_drop_before(world, first_run_of_unseen_changes(world))
                : SQECS_OK;
 }
 
@@ -165,6 +196,7 @@ static sqecs_status tick_once(sqecs_world *world, sqe_step step)
 {
     SQE_TRY(sqe_world_poll(world));
     SQE_TRY(sqe_schedule_sort(world));
+    sqe_world_tidy(world);
     sqecs_status status = SQECS_OK;
     sqe_counters *counters = sqe_run_advance(world, &status);
     if (!counters)

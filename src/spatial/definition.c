@@ -17,6 +17,24 @@ static void free_spatial(sqecs_world *world, void *attachment)
     sqe_free(&world->memory, spatial);
 }
 
+/* Empties each partition that has room for far more bodies than there can be. The next search
+ * builds it again. */
+static void tidy_spatial(sqecs_world *world, sqe_component *index)
+{
+    sqe_spatial *spatial = index->attachment;
+    size_t most_kept = 4 * spatial->definition.position->rows.count + SQE_PAGE_SLOTS;
+    for (size_t i = 0; i < SQE_COUNT_OF(spatial->partitions); i++) {
+        sqe_spatial_partition *partition = &spatial->partitions[i];
+        bool disabled = partition->disabled;
+        if (partition->forest.bodies.capacity <= most_kept)
+            continue;
+        sqe_spatial_partition_free(partition, &world->memory);
+        sqe_spatial_partition_init(partition, &world->store, disabled);
+        sqe_free(&world->memory, spatial->unsorted.items);
+        spatial->unsorted = (sqe_overlaps){0};
+    }
+}
+
 static sqecs_status add_spatial_part(sqecs_world *world, sqe_component *index,
                                      sqecs_component handle, sqe_component **used)
 {
@@ -90,6 +108,7 @@ static sqecs_status define_spatial(sqecs_world *world, const sqecs_spatial_desc 
     sqe_spatial_partition_init(&spatial->partitions[1], &world->store, true);
     index->attachment = spatial;
     index->free_attachment = free_spatial;
+    index->tidy_attachment = tidy_spatial;
 
     sqe_spatial_definition *definition = &spatial->definition;
     SQE_TRY(add_spatial_part(world, index, desc->position, &definition->position));

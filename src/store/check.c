@@ -21,7 +21,7 @@ sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error
         const sqe_page *page = sqe_table_page(table, number);
         const unsigned char *full = sqe_leaf_full_rows(sqe_table_leaf(table, number), number);
         if (!page_is_valid(page, table->layout) ||
-            (full && (full != page->rows || page->count != SQE_PAGE_SLOTS)))
+            (full && (full != page->rows || (page->count != SQE_PAGE_SLOTS && !page->direct))))
             return SQE_FAIL(error, SQECS_CONSTRAINT, "%s: page %u is malformed", name, number);
         rows += page->count;
     }

@@ -1,6 +1,7 @@
 /* A grid stores only the cells that differ from its defaults. To write many at once, a page is
  * padded with the defaults, written as a plain array, and thinned out again. */
 #include "store/page.h"
+#include "store/row_size.h"
 #include "store/value.h"
 
 #include <string.h>
@@ -9,26 +10,6 @@ enum {
     /* A page that keeps at most this many rows is copied to a smaller one. */
     MAX_ROWS_TO_SHRINK = SQE_PAGE_SLOTS / 4
 };
-
-/* Runs `call` with `size` as a constant for the common sizes of rows. */
-#define WITH_ROW_SIZE(size, row_size, call) \
-    switch (row_size) {                     \
-        ROW_SIZE_CASE(size, 1, call)        \
-        ROW_SIZE_CASE(size, 2, call)        \
-        ROW_SIZE_CASE(size, 4, call)        \
-        ROW_SIZE_CASE(size, 8, call)        \
-        ROW_SIZE_CASE(size, 16, call)       \
-    default: {                              \
-        size_t size = row_size;             \
-        call;                               \
-    }                                       \
-    }
-#define ROW_SIZE_CASE(size, bytes, call) \
-    case bytes: {                        \
-        size_t size = bytes;             \
-        call;                            \
-        break;                           \
-    }
 
 SQE_INLINE void spread_to_slots(unsigned char *rows, const sqe_page *source, size_t size)
 {
@@ -48,7 +29,7 @@ void sqe_rows_spread(unsigned char *rows, const sqe_page *source, size_t row_siz
     if (!source || source->count < SQE_PAGE_SLOTS)
         sqe_rows_repeat(rows, row, row_size, SQE_PAGE_SLOTS);
     if (source)
-        WITH_ROW_SIZE(size, row_size, spread_to_slots(rows, source, size))
+        SQE_WITH_ROW_SIZE(size, row_size, spread_to_slots(rows, source, size))
 }
 
 void sqe_page_copy_padded(sqe_page *page, const sqe_page *source, size_t row_size, const void *row)
@@ -60,6 +41,18 @@ void sqe_page_copy_padded(sqe_page *page, const sqe_page *source, size_t row_siz
         page->start[g] = (uint16_t)(g * SQE_GROUP_SLOTS);
     if (row)
         sqe_rows_spread(page->rows, source, row_size, row);
+}
+
+void sqe_page_copy_direct(sqe_page *page, const sqe_page *source, size_t row_size)
+{
+    page->mask = source->mask;
+    page->count = source->count;
+    page->loose = UINT64_MAX;
+    page->direct = true;
+    for (uint32_t g = 0; g <= SQE_PAGE_GROUPS; g++)
+        page->start[g] = (uint16_t)(g * SQE_GROUP_SLOTS);
+    memset(page->rows, 0, SQE_PAGE_SLOTS * row_size);
+    spread_to_slots(page->rows, source, row_size);
 }
 
 #define MARK_DIFFERING(type, differs)                            \
@@ -134,7 +127,7 @@ SQE_INLINE void keep_differing_rows(sqe_page *page, const sqe_layout *layout, si
 sqecs_status sqe_page_drop_defaults(sqe_page_pool *pool, sqe_page **page)
 {
     sqe_page *thinned = *page;
-    WITH_ROW_SIZE(size, pool->layout->size, keep_differing_rows(thinned, pool->layout, size))
+    SQE_WITH_ROW_SIZE(size, pool->layout->size, keep_differing_rows(thinned, pool->layout, size))
     if (thinned->count > MAX_ROWS_TO_SHRINK)
         return SQECS_OK;
     sqe_page *smaller = thinned->count ? sqe_page_create(pool, thinned->count) : NULL;

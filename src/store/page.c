@@ -29,6 +29,7 @@ static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
     unsigned char *end = (unsigned char *)(page + 1);
     page->rows = end + (sqe_align_up((uintptr_t)end, alignment) - (uintptr_t)end);
     page->capacity = (uint16_t)capacity;
+    page->direct = page->remembered = page->idle = false;
     return page;
 }
 
@@ -47,8 +48,7 @@ static void allocate_pages_ahead(sqe_page_pool *pool)
     *end = NULL;
 }
 
-/* Returns a spare page or a new one, with only `rows`, `capacity`, `references`, `hash` and `shape`
- * set. */
+/* Returns a spare page or a new one, with nothing set yet that describes its rows. */
 static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
 {
     sqe_page **spare = &pool->spare[sqe_lowest_bit(capacity)];
@@ -56,7 +56,7 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
     if (page) {
         *spare = page->next_spare;
         pool->spare_count--;
-        pool->reused = true;
+        page->direct = page->idle = false;
     } else {
         page = allocate_page(pool, capacity);
         if (!page)
@@ -65,7 +65,8 @@ static sqe_page *take_page(sqe_page_pool *pool, uint32_t capacity)
             allocate_pages_ahead(pool);
     }
     page->references = 1;
-    page->hash = page->shape = 0;
+    page->shape = page->hashes.steady = page->hashes.updated = 0;
+    sqe_page_drop_hashes(page);
     return page;
 }
 
@@ -90,6 +91,22 @@ void sqe_page_pool_drain(sqe_page_pool *pool)
             pool->spare[i] = page->next_spare;
             pool->spare_count--;
             sqe_free(pool->memory, page);
+        }
+    }
+}
+
+void sqe_page_pool_trim(sqe_page_pool *pool)
+{
+    for (size_t i = 0; pool->spare_count && i < SQE_CAPACITY_CLASSES; i++) {
+        for (sqe_page **link = &pool->spare[i], *page; (page = *link);) {
+            if (page->idle) {
+                *link = page->next_spare;
+                pool->spare_count--;
+                sqe_free(pool->memory, page);
+            } else {
+                page->idle = true;
+                link = &page->next_spare;
+            }
         }
     }
 }
@@ -161,6 +178,7 @@ static void copy_contents(sqe_page *copy, const sqe_page *page, size_t row_size)
     copy->shifts = page->shifts;
     copy->packed = page->packed;
     copy->settled = page->settled;
+    copy->direct = page->direct;
     copy->mask = page->mask;
     copy->shape = page->shape;
     memcpy(copy->start, page->start, sizeof copy->start);
@@ -248,7 +266,7 @@ static void pack(sqe_page *page, size_t row_size)
 
 void sqe_page_compact_slow(sqe_page *page, size_t row_size)
 {
-    if (page->references > 1 || row_size == 0)
+    if (page->references > 1U + page->remembered || row_size == 0)
         return;
     if (page->loose)
         close_groups(page, row_size);
@@ -363,26 +381,30 @@ static void copy_rows_among(sqe_page *filled, const sqe_page *page, const sqe_ma
     }
 }
 
+sqe_page *sqe_page_create_packed(sqe_page_pool *pool, const sqe_mask *slots)
+{
+    uint32_t count = sqe_mask_count(slots);
+    sqe_page *page = sqe_page_create(pool, count);
+    if (!page)
+        return NULL;
+    page->mask = *slots;
+    page->count = (uint16_t)count;
+    page->packed = pool->layout->size && count;
+    for (uint32_t g = 0; page->packed && g < SQE_PAGE_GROUPS; g++)
+        page->start[g + 1] = (uint16_t)(page->start[g] + group_count(page, g));
+    return page;
+}
+
 sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
                           const void *row)
 {
     size_t row_size = pool->layout->size;
     sqe_mask mask = *added;
-    if (page)
-        sqe_mask_unite(&mask, &page->mask);
-    uint32_t count = sqe_mask_count(&mask);
-    sqe_page *filled = sqe_page_create(pool, count);
-    if (!filled)
-        return NULL;
-    filled->mask = mask;
-    filled->count = (uint16_t)count;
-    if (row_size == 0 || count == 0)
+    sqe_mask_unite(&mask, sqe_page_slots(page));
+    sqe_page *filled = sqe_page_create_packed(pool, &mask);
+    if (!filled || !filled->packed)
         return filled;
-
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        filled->start[g + 1] = (uint16_t)(filled->start[g] + group_count(filled, g));
-    filled->packed = true;
-    sqe_rows_repeat(filled->rows, row, row_size, count);
+    sqe_rows_repeat(filled->rows, row, row_size, filled->count);
     if (page)
         copy_rows_among(filled, page, added, row_size);
     visit_rows(pool->layout, filled, sqe_rows_retain);

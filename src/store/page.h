@@ -24,7 +24,6 @@ typedef struct sqe_page_pool {
     sqe_page *spare[SQE_CAPACITY_CLASSES]; /* free lists, by log2 of the capacity */
     size_t spare_count;
     size_t spare_limit;
-    bool reused; /* a spare was used since the store last trimmed unused spares */
 } sqe_page_pool;
 
 /* ---- Reading ---- */
@@ -144,12 +143,44 @@ SQE_INLINE uint64_t sqe_page_shape(const sqe_page *page)
 /* The hash that sqe_page_cache_hash stored, or 0 if the rows may have changed since. */
 SQE_INLINE uint64_t sqe_page_cached_hash(const sqe_page *page)
 {
-    return page->hash;
+    return page->has_hash ? page->hashes.whole : 0;
 }
 
 SQE_INLINE void sqe_page_cache_hash(sqe_page *page, uint64_t hash)
 {
-    page->hash = hash;
+    page->hashes.whole = hash;
+    page->has_hash = true;
+}
+
+SQE_INLINE sqe_field_bits sqe_field_bit(size_t field_number)
+{
+    return (sqe_field_bits)1 << SQE_MIN(field_number, (size_t)31);
+}
+
+/* The fields that the page's steady hash leaves out. */
+SQE_INLINE sqe_field_bits sqe_page_updated_fields(const sqe_page *page)
+{
+    return page->hashes.updated;
+}
+
+/* The hash that sqe_page_cache_steady_hash stored, or 0 if those fields may have changed since. */
+SQE_INLINE uint64_t sqe_page_steady_hash(const sqe_page *page)
+{
+    return page->has_steady_hash ? page->hashes.steady : 0;
+}
+
+SQE_INLINE void sqe_page_cache_steady_hash(sqe_page *page, uint64_t hash)
+{
+    page->hashes.steady = hash;
+    page->has_steady_hash = true;
+}
+
+/* For a new page that differs from `old` only in `fields`. Advance the clock once it is in place,
+ * so that the next write drops the hash. */
+SQE_INLINE void sqe_page_inherit_hash(sqe_page *page, const sqe_page *old, sqe_field_bits fields)
+{
+    page->hashes = (sqe_page_hashes){0, old->hashes.steady, old->hashes.updated | fields};
+    page->has_steady_hash = old->has_steady_hash && page->hashes.updated == old->hashes.updated;
 }
 
 /* Prefetches the first `lines` cache lines of a page, which may be NULL. */
@@ -211,6 +242,9 @@ void sqe_page_restore_rows(sqe_page *page, const sqe_page *backup, size_t bytes)
 /* Returns a copy that has one reference and each row at the same position, or NULL on failure. */
 sqe_page *sqe_page_copy(sqe_page_pool *pool, const sqe_page *page);
 
+/* Returns a packed page for exactly `slots`, with its rows uninitialised, or NULL on failure. */
+sqe_page *sqe_page_create_packed(sqe_page_pool *pool, const sqe_mask *slots);
+
 /* Returns a new packed page with the rows of `page`, which may be NULL, and a copy of `row` in each
  * of the slots `added`. Returns NULL on failure. */
 sqe_page *sqe_page_filled(sqe_page_pool *pool, const sqe_page *page, const sqe_mask *added,
@@ -251,11 +285,34 @@ SQE_INLINE void sqe_page_release(sqe_page_pool *pool, sqe_page *page)
         sqe_page_free(pool, page);
 }
 
+/* Like sqe_page_hold and sqe_page_release, for the one holder that only wants to know what the rows
+ * were, and so lets sqe_page_compact move them. */
+SQE_INLINE void sqe_page_remember(sqe_page *page)
+{
+    page->references++;
+    page->remembered = true;
+}
+
+SQE_INLINE void sqe_page_forget(sqe_page_pool *pool, sqe_page *page)
+{
+    page->remembered = false;
+    sqe_page_release(pool, page);
+}
+
 /* Frees the spare pages. */
 void sqe_page_pool_drain(sqe_page_pool *pool);
 
+/* Frees the spare pages that were not used since the last call. */
+void sqe_page_pool_trim(sqe_page_pool *pool);
+
 /* Fills `rows` with `count` copies of `row`. */
 void sqe_rows_repeat(unsigned char *rows, const void *row, size_t row_size, size_t count);
+
+/* ---- compare.c ---- */
+
+/* Returns the slots that have a row in only one of two pages, or rows whose bytes differ. Either
+ * page may be NULL. */
+sqe_mask sqe_page_differences(const sqe_page *a, const sqe_page *b, size_t row_size);
 
 /* ---- padding.c ---- */
 
@@ -266,6 +323,9 @@ void sqe_rows_spread(unsigned char *rows, const sqe_page *source, size_t row_siz
  * the rows are left uninitialised. Their text and blobs are not retained. Any thread may call this.
  */
 void sqe_page_copy_padded(sqe_page *page, const sqe_page *source, size_t row_size, const void *row);
+
+/* Makes a new page of full capacity a direct copy of `source`: see sqe_table_make_direct. */
+void sqe_page_copy_direct(sqe_page *page, const sqe_page *source, size_t row_size);
 
 /* Removes from a page that sqe_page_copy_padded filled the rows that equal the layout's defaults.
  * `*page` becomes a smaller page if few remain, and NULL if none does. */

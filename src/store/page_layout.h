@@ -19,21 +19,39 @@
 
 #include <stddef.h>
 
+/* Fields of a layout by number, a bit for each. The last bit stands for all further fields. */
+typedef uint32_t sqe_field_bits;
+
+/* What src/history caches in a page. An UPDATE mostly writes the same few fields again and again,
+ * so the share of the others is kept apart. */
+typedef struct sqe_page_hashes {
+    uint64_t whole;
+    uint64_t steady; /* without the fields that are in `updated` */
+    sqe_field_bits updated;
+} sqe_page_hashes;
+
+/* The members that every visit of a query needs come first. */
 typedef struct sqe_page {
-    unsigned char *rows;
-    uint64_t loose; /* all ones if the page is loose, else 0, for use as a bit mask */
+    union {
+        uint64_t shape; /* see sqe_page_shape */
+        struct sqe_page *next_spare;
+    };
     uint32_t references;
     uint16_t count;
     uint16_t capacity; /* in rows; a power of two */
-    bool packed;       /* no room is left between groups, so the rows are one array */
-    bool settled;      /* no row was added or removed since the page was last iterated */
-    uint8_t shifts;    /* how often rows were shifted since the page was last iterated */
+    unsigned char *rows;
+    uint64_t loose;  /* all ones if the page is loose, else 0, for use as a bit mask */
+    bool packed;     /* no room is left between groups, so the rows are one array */
+    bool settled;    /* no row was added or removed since the page was last iterated */
+    uint8_t shifts;  /* how often rows were shifted since the page was last iterated */
+    bool direct;     /* see sqe_table_make_direct */
+    bool remembered; /* one of the references is that of sqe_page_remember */
+    bool idle;       /* a spare that was one at the last trim too */
+    bool has_hash, has_steady_hash; /* which members of `hashes` are up to date */
     /* The position of each group's first row. A group has room up to the next one's start. */
     uint16_t start[SQE_PAGE_GROUPS + 1];
-    uint64_t shape; /* see sqe_page_shape */
-    struct sqe_page *next_spare;
-    uint64_t hash; /* the rows' hash, cached by src/history; 0 once they may have changed */
     sqe_mask mask;
+    sqe_page_hashes hashes;
 } sqe_page;
 
 /* Returns the group's slots that take up room: those with a row, or all of them in a loose page. */
@@ -53,6 +71,11 @@ SQE_INLINE uint32_t sqe_page_position(const sqe_page *page, uint32_t slot)
 SQE_INLINE size_t sqe_page_bytes_in_use(const sqe_page *page, size_t row_size)
 {
     return page->start[SQE_PAGE_GROUPS] * row_size;
+}
+
+SQE_INLINE void sqe_page_drop_hashes(sqe_page *page)
+{
+    page->has_hash = page->has_steady_hash = false;
 }
 
 SQE_INLINE bool sqe_page_has_room(const sqe_page *page, uint32_t slot)

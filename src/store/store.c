@@ -2,15 +2,15 @@
 
 #include "store/table.h"
 
-/* Spare pages are freed if their table has used none for this many commits. */
+/* In a world that sqe_store_tidy doesn't visit, spare pages are freed once they were not used for
+ * this many commits. */
 enum {
     SPARE_TRIM_INTERVAL = 256
 };
 
 void sqe_store_init(sqe_store *store, sqe_memory *memory)
 {
-    *store = (sqe_store){
-        .clock = SQE_FIRST_STAMP, .memory = memory, .commits_until_trim = SPARE_TRIM_INTERVAL};
+    *store = (sqe_store){.clock = SQE_FIRST_STAMP, .memory = memory};
 }
 
 void sqe_store_free(sqe_store *store)
@@ -27,12 +27,20 @@ void sqe_store_trim(sqe_store *store)
 
 static void trim_unused_spares(sqe_store *store)
 {
-    store->commits_until_trim = SPARE_TRIM_INTERVAL;
-    for (sqe_table *table = store->tables; table; table = table->next) {
-        if (!table->pool.reused)
-            sqe_page_pool_drain(&table->pool);
-        table->pool.reused = false;
-    }
+    store->commits_since_trim = 0;
+    for (sqe_table *table = store->tables; table; table = table->next)
+        sqe_page_pool_trim(&table->pool);
+}
+
+void sqe_watch_dismiss(sqe_store *store, sqe_watch *watch)
+{
+    if (!watch->is_listed)
+        return;
+    sqe_watch **link = &store->alerted;
+    while (*link != watch)
+        link = &(*link)->next;
+    *link = watch->next;
+    watch->is_listed = false;
 }
 
 sqecs_status sqe_journal_mark(sqe_store *store, sqe_mark *mark)
@@ -103,7 +111,7 @@ void sqe_journal_release(sqe_store *store, sqe_mark mark)
             commit_record(record);
     }
     store->records.count = remaining;
-    if (mark.depth == 0 && --store->commits_until_trim == 0)
+    if (mark.depth == 0 && ++store->commits_since_trim == SPARE_TRIM_INTERVAL)
         trim_unused_spares(store);
     if (mark.depth == 0)
         trim_if_low_on_memory(store);

@@ -44,6 +44,13 @@ typedef struct sqe_level {
     size_t first_record;
 } sqe_level;
 
+/* Whoever catches up with some tables can give them a watch, which their first change puts in the
+ * store's list. That saves asking every table whether it has changed. */
+typedef struct sqe_watch {
+    struct sqe_watch *next;
+    bool is_listed;
+} sqe_watch;
+
 typedef struct sqe_store {
     /* Advances whenever pages become shared, or a reader notes how far it has caught up. So a page
      * stamped with the current value is unshared and already journalled. */
@@ -57,7 +64,11 @@ typedef struct sqe_store {
     SQE_ARRAY(sqe_level) levels;
     SQE_ARRAY(sqe_record) records;
     sqe_table *tables; /* the head of a linked list of all tables */
-    uint32_t commits_until_trim;
+    size_t table_count;
+    sqe_watch *alerted; /* the head of the list of watches whose tables have changed */
+    uint32_t commits_since_trim;
+    sqe_table *next_to_tidy; /* NULL for the first of `tables` */
+    size_t tidy_credit;
 } sqe_store;
 
 void sqe_store_init(sqe_store *store, sqe_memory *memory);
@@ -79,6 +90,17 @@ static inline uint64_t sqe_store_assign_shape(sqe_store *store, sqe_page *page)
         page->shape = ++store->last_shape;
     return page->shape;
 }
+
+static inline void sqe_watch_alert(sqe_store *store, sqe_watch *watch)
+{
+    if (watch->is_listed)
+        return;
+    *watch = (sqe_watch){store->alerted, true};
+    store->alerted = watch;
+}
+
+/* Takes the watch out of the list. Advance the clock too, or writes to open pages go unnoticed. */
+void sqe_watch_dismiss(sqe_store *store, sqe_watch *watch);
 
 static inline bool sqe_journal_is_open(const sqe_store *store)
 {
@@ -110,5 +132,13 @@ void sqe_journal_record(sqe_store *store, const sqe_undo_action *action, void *s
 
 /* Frees the pages that tables keep for reuse. */
 void sqe_store_trim(sqe_store *store);
+
+enum {
+    SQE_TIDY_PERIOD = 128
+};
+
+/* Gives the next few tables smaller pages where most rows are gone, and frees their unused spares.
+ * Each table has its turn once in SQE_TIDY_PERIOD calls. Nobody may hold a pointer to a row. */
+void sqe_store_tidy(sqe_store *store);
 
 #endif

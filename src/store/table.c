@@ -2,7 +2,8 @@
 #include "store/table.h"
 
 enum {
-    MIN_SPARE_LIMIT = 4
+    MIN_SPARE_LIMIT = 4,
+    MIN_DIRECT_ROWS = 32
 };
 
 void sqe_table_init(sqe_table *table, sqe_store *store, const sqe_layout *layout,
@@ -18,6 +19,7 @@ void sqe_table_init(sqe_table *table, sqe_store *store, const sqe_layout *layout
     if (store->tables)
         store->tables->previous = table;
     store->tables = table;
+    store->table_count++;
 }
 
 void sqe_table_free(sqe_table *table)
@@ -39,6 +41,9 @@ void sqe_table_free(sqe_table *table)
     *(table->previous ? &table->previous->next : &table->store->tables) = table->next;
     if (table->next)
         table->next->previous = table->previous;
+    if (table->store->next_to_tidy == table)
+        table->store->next_to_tidy = table->next;
+    table->store->table_count--;
     *table = (sqe_table){0};
 }
 
@@ -93,6 +98,17 @@ sqecs_status sqe_table_reserve_entry(sqe_table *table, uint32_t page_number)
                                                                                : SQECS_NOMEM;
 }
 
+SQE_INLINE void stamp_page(sqe_table *table, sqe_leaf *leaf, uint32_t page_number)
+{
+    sqe_entry *entry = &leaf->entries[page_number % SQE_LEAF_PAGES];
+    table->latest_page = entry->page;
+    table->latest_number = page_number;
+    entry->stamp = leaf->stamp = table->stamp = table->store->clock;
+    leaf->stamped |= sqe_bit(page_number);
+    if (table->watch)
+        sqe_watch_alert(table->store, table->watch);
+}
+
 /* Puts `page`, which may be NULL, in the directory and stamps its entry. It changes no reference
  * count, of either the old page or the new. */
 static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
@@ -115,10 +131,9 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
         table->has_empty_leaf |= page_number >= SQE_LEAF_PAGES;
         table->page_end = table->page_count ? table->page_end : 0;
     }
-    entry->page = table->latest_page = page;
-    table->latest_number = page_number;
+    entry->page = page;
     sqe_table_note_fullness(table, page_number, page);
-    entry->stamp = leaf->stamp = table->stamp = table->store->clock;
+    stamp_page(table, leaf, page_number);
 }
 
 /* Records the page in the journal, unless that was done already under the innermost mark. Returns
@@ -145,8 +160,15 @@ static sqe_entry *journal_page(sqe_table *table, uint32_t page_number)
 
 sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
 {
-    sqe_entry *entry = journal_page(table, page_number);
-    if (!entry)
+    sqe_leaf *leaf = sqe_table_leaf(table, page_number);
+    sqe_entry *entry = leaf ? &leaf->entries[page_number % SQE_LEAF_PAGES] : NULL;
+    if (entry && entry->page && entry->page->references == 1 &&
+        !sqe_journal_is_open(table->store)) {
+        sqe_page_drop_hashes(entry->page);
+        stamp_page(table, leaf, page_number);
+        return entry;
+    }
+    if (!(entry = journal_page(table, page_number)))
         return NULL;
     sqe_page *page = entry->page;
     if (page && page->references > 1 && page != table->pinned) {
@@ -156,7 +178,7 @@ sqe_entry *sqe_table_open_slow(sqe_table *table, uint32_t page_number)
         entry->page->references--;
     }
     if (page)
-        page->hash = 0;
+        sqe_page_drop_hashes(page);
     set_page(table, page_number, page);
     return entry;
 }
@@ -296,6 +318,10 @@ void sqe_table_erase_open(sqe_table *table, sqe_entry *entry, uint32_t index)
     if (SQE_UNLIKELY(table->layout->blob_count))
         sqe_rows_release(table->layout, sqe_page_row(page, slot, table->row_size), 1);
     sqe_table_erase_plain(table, page, index);
+    if (SQE_UNLIKELY(page->direct)) {
+        page->direct = false;
+        sqe_table_note_fullness(table, sqe_page_of(index), NULL);
+    }
     if (page->count > 0)
         return;
     uint32_t number = sqe_page_of(index);
@@ -315,6 +341,20 @@ sqecs_status sqe_table_erase(sqe_table *table, uint32_t index)
         return SQECS_NOMEM;
     sqe_table_erase_open(table, entry, index);
     return SQECS_OK;
+}
+
+void sqe_table_make_direct(sqe_table *table, uint32_t page_number)
+{
+    sqe_page *page = sqe_table_page(table, page_number);
+    if (page->direct || page->count < MIN_DIRECT_ROWS || page->count == SQE_PAGE_SLOTS ||
+        table->store->memory->max_bytes)
+        return;
+    sqe_page *direct = sqe_page_create(&table->pool, SQE_PAGE_SLOTS);
+    if (!direct)
+        return;
+    sqe_page_copy_direct(direct, page, table->row_size);
+    set_page(table, page_number, direct);
+    sqe_page_release(&table->pool, page);
 }
 
 sqecs_status sqe_table_clear(sqe_table *table)

@@ -31,10 +31,11 @@ typedef struct sqe_entry {
 } sqe_entry;
 
 typedef struct sqe_leaf {
-    uint64_t stamp; /* the latest stamp of its entries */
-    uint64_t used;  /* a bit for each entry that has a page */
+    uint64_t stamp;   /* the latest stamp of its entries */
+    uint64_t used;    /* a bit for each entry that has a page */
+    uint64_t stamped; /* a bit for each entry that was ever stamped */
     sqe_entry entries[SQE_LEAF_PAGES];
-    /* For each full page its rows, so that a lookup needs no mask. NULL for other pages. */
+    /* For each full or direct page its rows, so that a lookup needs no mask. Otherwise NULL. */
     unsigned char *full[SQE_LEAF_PAGES];
     /* A hint: a bit for each page that was loose when it lost its last row. */
     uint64_t emptied_loose;
@@ -64,6 +65,8 @@ struct sqe_table {
     const sqe_layout *layout;
     uint64_t stamp;      /* the latest `stamp` of any entry */
     uint64_t bulk_stamp; /* the latest `bulk_stamp` of any entry */
+    uint64_t tidied;     /* the clock when sqe_store_tidy last saw the pages, or 0 */
+    sqe_watch *watch;    /* may be NULL */
     bool journalled;
     const sqe_page *pinned; /* the page that a callback is writing in place: never copy it */
     void *staging;          /* holds a row to insert while the rows of its page move */
@@ -133,16 +136,22 @@ SQE_INLINE const sqe_page *sqe_leaf_page(const sqe_leaf *leaf, uint32_t page_num
     return leaf->entries[page_number % SQE_LEAF_PAGES].page;
 }
 
-/* Returns NULL if there is no row at `index`. */
-SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
+/* Like sqe_table_row, for a caller that knows the size of a row. */
+SQE_INLINE const void *sqe_table_row_sized(const sqe_table *table, uint32_t index, size_t row_size)
 {
     const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(index));
     if (!leaf)
         return NULL;
     uint32_t place = sqe_page_of(index) % SQE_LEAF_PAGES;
     if (leaf->full[place])
-        return leaf->full[place] + (size_t)sqe_slot_of(index) * table->row_size;
-    return sqe_page_find(leaf->entries[place].page, sqe_slot_of(index), table->row_size);
+        return leaf->full[place] + (size_t)sqe_slot_of(index) * row_size;
+    return sqe_page_find(leaf->entries[place].page, sqe_slot_of(index), row_size);
+}
+
+/* Returns NULL if there is no row at `index`. */
+SQE_INLINE const void *sqe_table_row(const sqe_table *table, uint32_t index)
+{
+    return sqe_table_row_sized(table, index, table->row_size);
 }
 
 uint32_t sqe_table_seek_page(const sqe_table *table, uint32_t page_number);
@@ -161,6 +170,9 @@ uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, ui
 /* Returns the index of the first row at or after `index`, or SQE_NO_INDEX. */
 uint64_t sqe_table_next(const sqe_table *table, uint64_t index);
 
+/* Like sqe_table_next, but finds only the rows of the pages that sqe_table_next_changed finds. */
+uint64_t sqe_table_next_of_changed(const sqe_table *table, uint64_t index, uint64_t since);
+
 /* Like sqe_table_next, but passes over `count` rows first. */
 uint64_t sqe_table_skip(const sqe_table *table, uint64_t index, uint64_t count);
 
@@ -177,13 +189,16 @@ size_t sqe_table_bytes(const sqe_table *table);
 /* Verifies the pages and the count of rows. A failure's message starts with `name`. */
 sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error *error);
 
-/* The table may change under these loops. SQE_EACH_ROW's `index` is a uint64_t. */
+/* The table may change under these loops. Their `index` is a uint64_t. */
 #define SQE_EACH_PAGE(number, table)                                                 \
     for (uint32_t number = sqe_table_next_page(table, 0); (number) < SQE_PAGE_LIMIT; \
          (number) = sqe_table_next_page(table, (number) + 1))
 #define SQE_EACH_CHANGED_PAGE(number, table, since)                                            \
     for (uint32_t number = sqe_table_next_changed(table, 0, since); (number) < SQE_PAGE_LIMIT; \
          (number) = sqe_table_next_changed(table, (number) + 1, since))
+#define SQE_EACH_CHANGED_ROW(index, table, since)                                             \
+    for (uint64_t index = sqe_table_next_of_changed(table, 0, since); (index) < SQE_NO_INDEX; \
+         (index) = sqe_table_next_of_changed(table, (index) + 1, since))
 #define SQE_EACH_ROW(index, table)                                          \
     for (uint64_t index = sqe_table_next(table, 0); (index) < SQE_NO_INDEX; \
          (index) = sqe_table_next(table, (index) + 1))
@@ -239,7 +254,7 @@ SQE_INLINE void sqe_table_note_fullness(sqe_table *table, uint32_t page_number,
                                         const sqe_page *page)
 {
     sqe_table_leaf(table, page_number)->full[page_number % SQE_LEAF_PAGES] =
-        page && page->count == SQE_PAGE_SLOTS ? page->rows : NULL;
+        page && (page->count == SQE_PAGE_SLOTS || page->direct) ? page->rows : NULL;
 }
 
 sqe_page *sqe_table_reserve_slow(sqe_table *table, uint32_t index);
@@ -359,6 +374,12 @@ sqecs_status sqe_table_replace(sqe_table *table, uint32_t page_number, sqe_page 
 /* Makes the directory's entry for a page, so that sqe_table_replace needs only room in the
  * journal. */
 sqecs_status sqe_table_reserve_entry(sqe_table *table, uint32_t page_number);
+
+/* For a table in which a missing row means the same as one of zeros. Makes an open page direct if
+ * it has enough rows, and memory allows: it is then loose, with zeros in its gaps, and is read like
+ * a full one. So sqe_table_row returns a row for each of its slots. The table must never be
+ * compacted, and hold no text or blob. */
+void sqe_table_make_direct(sqe_table *table, uint32_t page_number);
 
 /* Removes every row. A failure may leave some, so call it under a mark. It cannot fail for a table
  * that is SQE_DERIVED. */

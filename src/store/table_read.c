@@ -40,11 +40,12 @@ uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, ui
     if (table->stamp < since)
         return SQE_PAGE_LIMIT;
     for (const sqe_leaf *leaf; (leaf = next_leaf(table, &page_number));) {
-        uint32_t end = (page_number / SQE_LEAF_PAGES + 1) * SQE_LEAF_PAGES;
-        for (; leaf->stamp >= since && page_number < end; page_number++)
-            if (leaf->entries[page_number % SQE_LEAF_PAGES].stamp >= since)
-                return page_number;
-        page_number = end;
+        uint32_t first = page_number / SQE_LEAF_PAGES * SQE_LEAF_PAGES;
+        uint64_t later = leaf->stamp >= since ? leaf->stamped & ~sqe_bits_below(page_number) : 0;
+        for (; later; later &= later - 1)
+            if (leaf->entries[sqe_lowest_bit(later)].stamp >= since)
+                return first + sqe_lowest_bit(later);
+        page_number = first + SQE_LEAF_PAGES;
     }
     return SQE_PAGE_LIMIT;
 }
@@ -62,6 +63,20 @@ uint64_t sqe_table_next(const sqe_table *table, uint64_t index)
         slot = sqe_mask_next(sqe_table_mask(table, number), 0);
     }
     return sqe_index_at(number, slot);
+}
+
+uint64_t sqe_table_next_of_changed(const sqe_table *table, uint64_t index, uint64_t since)
+{
+    for (; index < SQE_NO_INDEX; index = (index / SQE_PAGE_SLOTS + 1) * SQE_PAGE_SLOTS) {
+        uint32_t number = sqe_table_next_changed(table, sqe_page_of((uint32_t)index), since);
+        if (number == SQE_PAGE_LIMIT)
+            break;
+        index = SQE_MAX(index, sqe_index_at(number, 0));
+        uint32_t slot = sqe_mask_next(sqe_table_mask(table, number), sqe_slot_of((uint32_t)index));
+        if (slot < SQE_PAGE_SLOTS)
+            return sqe_index_at(number, slot);
+    }
+    return SQE_NO_INDEX;
 }
 
 uint64_t sqe_table_skip(const sqe_table *table, uint64_t index, uint64_t count)

@@ -210,18 +210,73 @@ void sqe_field_copy(const sqecs_field *field, void *row, const void *source)
     memmove((char *)row + field->offset, (const char *)source + field->offset, field->size);
 }
 
+/* What a hash mixes in for a value that is not a whole number, before its contents. */
+#define TYPE_WORD(type) (0x5bd1e995U + (uint64_t)(type))
+
 uint64_t sqe_value_hash(uint64_t hash, sqe_value value)
 {
     int64_t integer = 0;
     if (sqe_value_as_integer(value, &integer))
         return sqe_hash_word(hash, (uint64_t)integer);
-    hash = sqe_hash_word(hash, 0x5bd1e995U + (uint64_t)value.type);
+    hash = sqe_hash_word(hash, TYPE_WORD(value.type));
     if (value.type == SQE_VALUE_REAL) {
         uint64_t bits = 0;
         memcpy(&bits, &value.real, sizeof bits);
         return sqe_hash_word(hash, bits);
     }
     return value.type == SQE_VALUE_NULL ? hash : sqe_hash_bytes(hash, value.bytes, value.size);
+}
+
+/* Writes two words, and returns how many of them count. Whether a real is whole cannot be
+ * predicted, so that takes no branch. */
+SQE_INLINE size_t real_as_words(double real, uint64_t *words)
+{
+    memcpy(&words[1], &real, sizeof real);
+    if (SQE_UNLIKELY(!(fabs(real) < 0x1p63))) {
+        words[0] = TYPE_WORD(real == real ? SQE_VALUE_REAL : SQE_VALUE_NULL);
+        return 1U + (real == real);
+    }
+    int64_t whole = (int64_t)real;
+    uint64_t has_fraction = fabs((double)whole) < fabs(real);
+    words[0] = (uint64_t)whole ^ (((uint64_t)whole ^ TYPE_WORD(SQE_VALUE_REAL)) & -has_fraction);
+    return 1 + (size_t)has_fraction;
+}
+
+#define LIST_INTEGERS(type)                                                      \
+    for (size_t i = 0; i < count; i++)                                           \
+        words[i] = (uint64_t)LOAD(type, (const void *)(members + i * row_size)); \
+    return count
+
+size_t sqe_numbers_as_words(const sqecs_field *field, const unsigned char *rows, size_t count,
+                            size_t row_size, uint64_t *words)
+{
+    const unsigned char *members = rows + field->offset;
+    size_t listed = 0;
+    switch (field->type) {
+    case SQECS_INT64:
+        LIST_INTEGERS(int64_t);
+    case SQECS_INT32:
+        LIST_INTEGERS(int32_t);
+    case SQECS_UINT32:
+        LIST_INTEGERS(uint32_t);
+    case SQECS_FLOAT64:
+        for (size_t i = 0; i < count; i++)
+            listed +=
+                real_as_words(LOAD(double, (const void *)(members + i * row_size)), words + listed);
+        return listed;
+    case SQECS_FLOAT32:
+        for (size_t i = 0; i < count; i++)
+            listed +=
+                real_as_words(LOAD(float, (const void *)(members + i * row_size)), words + listed);
+        return listed;
+    default:
+        for (size_t i = 0; i < count; i++) {
+            sqe_value value = sqe_field_read(field, rows + i * row_size);
+            words[i] =
+                value.type == SQE_VALUE_NULL ? TYPE_WORD(SQE_VALUE_NULL) : (uint64_t)value.integer;
+        }
+        return count;
+    }
 }
 
 bool sqe_value_equals(sqe_value a, sqe_value b)

@@ -88,6 +88,16 @@ void sqe_field_copy(const sqecs_field *field, void *row, const void *source);
 uint64_t sqe_value_hash(uint64_t hash, sqe_value value);
 bool sqe_value_equals(sqe_value a, sqe_value b);
 
+enum {
+    SQE_WORDS_PER_NUMBER = 2
+};
+
+/* Lists the words that sqe_value_hash would mix in for one field of `count` adjacent rows, and
+ * returns how many there are. The field must hold a number or an id. `words` needs room for
+ * SQE_WORDS_PER_NUMBER for each row. */
+size_t sqe_numbers_as_words(const sqecs_field *field, const unsigned char *rows, size_t count,
+                            size_t row_size, uint64_t *words);
+
 /* Orders two values as SQLite does: NULL, then numbers, then text and blobs by their bytes. Returns
  * a negative number if `a` comes first, 0 if they are equal, and otherwise a positive one. */
 int sqe_value_compare(sqe_value a, sqe_value b);

@@ -63,7 +63,9 @@ const void *sqe_version_row(const sqe_version *version, uint32_t index)
                          version->table->row_size);
 }
 
-uint32_t sqe_version_next_difference(const sqe_version *version, uint32_t page_number)
+/* Returns the number of the first page at or after `page_number` that the table and the version
+ * don't share, or SQE_PAGE_LIMIT. One of them may lack that page. */
+static uint32_t next_different_page(const sqe_version *version, uint32_t page_number)
 {
     for (size_t place = lower_bound(version, page_number);; place++) {
         uint32_t live = sqe_table_next_page(version->table, page_number);
@@ -100,8 +102,8 @@ bool sqe_page_pair_next(sqe_page_pair *pair)
 
 sqecs_status sqe_version_restore(const sqe_version *version)
 {
-    for (uint32_t number = sqe_version_next_difference(version, 0); number < SQE_PAGE_LIMIT;
-         number = sqe_version_next_difference(version, number + 1))
+    for (uint32_t number = next_different_page(version, 0); number < SQE_PAGE_LIMIT;
+         number = next_different_page(version, number + 1))
         SQE_TRY(sqe_table_install(version->table, number,
                                   (sqe_page *)sqe_version_page_at(version, number)));
     return SQECS_OK;

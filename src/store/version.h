@@ -27,10 +27,6 @@ void sqe_version_release(sqe_version *version);
 const sqe_page *sqe_version_page_at(const sqe_version *version, uint32_t page_number);
 const void *sqe_version_row(const sqe_version *version, uint32_t index);
 
-/* Returns the number of the first page at or after `page_number` that the table and the version
- * don't share, or SQE_PAGE_LIMIT. One of them may lack that page. */
-uint32_t sqe_version_next_difference(const sqe_version *version, uint32_t page_number);
-
 /* Walks the pages that either of two versions has, in order:
  *     for (sqe_page_pair pair = sqe_page_pairs(base, now); sqe_page_pair_next(&pair);) */
 typedef struct sqe_page_pair {

@@ -6,6 +6,7 @@
 #include "world/observers.h"
 #include "world/references.h"
 #include "world/spawn.h"
+#include "world/tracker.h"
 
 #include <time.h>
 
@@ -87,6 +88,8 @@ static void enter_catalog(void *world_pointer, void *component_pointer)
     sqecs_world *world = world_pointer;
     sqe_component *component = component_pointer;
     component->dropped = false;
+    if (component->tracker)
+        sqe_watch_alert(&world->store, &component->tracker->watch);
     set_component(world, component->id, component);
     component->name_hash = name_key(component->name);
     sqe_keymap_set(&world->catalog->ids, component->name_hash, component->id + 1);

@@ -4,6 +4,7 @@
 #include "world/counters.h"
 #include "world/entity.h"
 #include "world/running.h"
+#include "world/tracker.h"
 
 #include <stdlib.h>
 
@@ -63,13 +64,6 @@ static uint32_t next_written_page(const sqe_component *component, uint32_t numbe
     return SQE_MIN(in_rows, in_stamps);
 }
 
-static sqe_mask slots_with_history(const sqe_component *component, uint32_t number)
-{
-    sqe_mask slots = *sqe_table_mask(&component->rows, number);
-    sqe_mask_unite(&slots, sqe_table_mask(&component->stamps, number));
-    return slots;
-}
-
 static sqecs_status detect_slot_change(sqecs_world *world, sqe_component *component, uint32_t index,
                                        int64_t run)
 {
@@ -94,7 +88,8 @@ static sqecs_status detect_updated_rows(const sqecs_world *world, sqe_component 
     sqe_page *stamps = sqe_table_page(&component->stamps, number);
     if (!rows || !stamps)
         return SQECS_OK;
-    sqe_mask both = *sqe_page_slots(rows);
+    sqe_mask both = *slots;
+    sqe_mask_intersect(&both, sqe_page_slots(rows));
     sqe_mask_intersect(&both, sqe_page_slots(stamps));
     sqe_mask_subtract(slots, &both);
     sqecs_entity entities[SQE_PAGE_SLOTS];
@@ -123,24 +118,51 @@ static sqecs_status detect_updated_rows(const sqecs_world *world, sqe_component 
     return SQECS_OK;
 }
 
-sqecs_status sqe_changes_detect(sqecs_world *world)
+static sqecs_status detect_component_changes(sqecs_world *world, sqe_tracker *tracker)
 {
-    for (sqe_component *tracked = world->catalog->first_tracked; tracked;
-         tracked = tracked->next_tracked) {
-        int64_t run = sqe_counters_of(world)->run;
-        uint64_t since = tracked->changes_detected;
-        uint32_t number = next_written_page(tracked, 0, since);
-        if (number == SQE_PAGE_LIMIT)
-            continue;
-        for (; number < SQE_PAGE_LIMIT; number = next_written_page(tracked, number + 1, since)) {
-            sqe_mask slots = slots_with_history(tracked, number);
-            SQE_TRY(detect_updated_rows(world, tracked, number, run, &slots));
-            SQE_EACH_SLOT (slot, &slots)
-                SQE_TRY(detect_slot_change(world, tracked, sqe_index_at(number, slot), run));
-        }
-        tracked->changes_detected = sqe_store_now(&world->store);
+    sqe_component *tracked = tracker->component;
+    int64_t run = sqe_counters_of(world)->run;
+    for (uint32_t number = next_written_page(tracked, 0, tracker->caught_up);
+         number < SQE_PAGE_LIMIT;
+         number = next_written_page(tracked, number + 1, tracker->caught_up)) {
+        sqe_mask slots = sqe_tracker_suspects(world, tracker, number);
+        SQE_TRY(detect_updated_rows(world, tracked, number, run, &slots));
+        SQE_EACH_SLOT (slot, &slots)
+            SQE_TRY(detect_slot_change(world, tracked, sqe_index_at(number, slot), run));
+        SQE_TRY(sqe_tracker_remember(world, tracker, number));
     }
     return SQECS_OK;
+}
+
+sqecs_status sqe_changes_detect(sqecs_world *world)
+{
+    sqe_store *store = &world->store;
+    while (store->alerted) {
+        sqe_tracker *tracker = (sqe_tracker *)store->alerted;
+        if (!tracker->component->dropped) {
+            sqecs_status status = detect_component_changes(world, tracker);
+            /* The pages that are remembered now are shared, and so must not count as open. */
+            uint64_t now = sqe_store_now(store);
+            SQE_TRY(status);
+            tracker->caught_up = now;
+        }
+        sqe_watch_dismiss(store, &tracker->watch);
+    }
+    return SQECS_OK;
+}
+
+/* Returns the index of the first removal that was made in `run` or later, by binary search. */
+static uint32_t first_removal_since(const sqe_table *removals, int64_t run)
+{
+    uint32_t low = 0;
+    for (uint32_t high = (uint32_t)removals->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (((const sqe_removal *)sqe_table_row(removals, middle))->removed < run)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* Drops the removals made before `run`. The others move to the front, so that indices stay
@@ -151,13 +173,16 @@ static sqecs_status drop_removals(sqe_table *removals, int64_t run)
     if (!oldest || oldest->removed >= run)
         return SQECS_OK;
     uint32_t kept = 0;
-    SQE_EACH_ROW (index, removals) {
-        sqe_removal removal = *(const sqe_removal *)sqe_table_row(removals, (uint32_t)index);
-        if (removal.removed >= run)
-            SQE_TRY(sqe_table_put(removals, kept++, &removal));
+    for (uint32_t index = first_removal_since(removals, run); index < removals->count; index++) {
+        sqe_removal removal = *(const sqe_removal *)sqe_table_row(removals, index);
+        SQE_TRY(sqe_table_put(removals, kept++, &removal));
     }
-    for (uint64_t end; (end = sqe_table_end(removals)) > kept;)
-        SQE_TRY(sqe_table_erase(removals, (uint32_t)(end - 1)));
+    while (removals->count > kept) {
+        uint32_t last = (uint32_t)removals->count - 1;
+        SQE_TRY(last - sqe_slot_of(last) >= kept
+                    ? sqe_table_install(removals, sqe_page_of(last), NULL)
+                    : sqe_table_erase(removals, last));
+    }
     return SQECS_OK;
 }
 
@@ -234,12 +259,17 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
     change_search search = {change, in_system ? world->running->since : counters->tick_run,
                             entities};
     uint64_t since = in_system ? world->running->since_stamp : counters->tick_stamp;
-    since = SQE_MAX(SQE_MIN(since, component->changes_detected), (uint64_t)1);
+    since = SQE_MAX(SQE_MIN(since, component->tracker->caught_up), (uint64_t)1);
 
+    bool reads_stamps = change != SQECS_REMOVED;
     for (uint32_t number = next_written_page(component, 0, since); number < SQE_PAGE_LIMIT;
          number = next_written_page(component, number + 1, since)) {
-        sqe_mask slots = in_system ? slots_stamped_since(component, number, search.since)
-                                   : slots_with_history(component, number);
+        sqe_mask slots =
+            reads_stamps ? slots_stamped_since(component, number, search.since) : sqe_no_slots;
+        if (!in_system) {
+            sqe_mask suspects = sqe_tracker_suspects(world, component->tracker, number);
+            sqe_mask_unite(&slots, &suspects);
+        }
         SQE_EACH_SLOT (slot, &slots) {
             uint32_t index = sqe_index_at(number, slot);
             slot_history history = in_system
@@ -250,8 +280,9 @@ sqecs_status sqe_changes_collect(sqecs_world *world, sqe_component *component, s
     }
     if (change != SQECS_REMOVED)
         return SQECS_OK;
-    SQE_EACH_ROW (index, &component->removals) {
-        const sqe_removal *removal = sqe_table_row(&component->removals, (uint32_t)index);
+    for (uint32_t index = first_removal_since(&component->removals, search.since);
+         index < component->removals.count; index++) {
+        const sqe_removal *removal = sqe_table_row(&component->removals, index);
         SQE_TRY(collect_if_matching(world, &search, &(slot_history){.removal = *removal}));
     }
     if (entities->count)

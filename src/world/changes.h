@@ -1,7 +1,7 @@
-/* Change tracking, at no cost to writers. A tracked component keeps a hash of each row. When a tick
- * or a system starts, sqe_changes_detect hashes the pages written since its last call, and stamps
- * each row that differs with the run that changed it. A read outside a system also compares the
- * pages written since then, but stores nothing. */
+/* Change tracking, with no help from writers. A tracked component keeps a hash of each row. When a
+ * tick or a system starts, sqe_changes_detect hashes the rows that its tracker suspects, and stamps
+ * each that differs with the run that changed it. A read outside a system also compares the rows
+ * written since then, but stores nothing. */
 #ifndef SQE_CHANGES_H
 #define SQE_CHANGES_H
 

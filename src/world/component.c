@@ -9,6 +9,7 @@
 #include "world/index.h"
 #include "world/primary_key.h"
 #include "world/spawn.h"
+#include "world/tracker.h"
 
 const char *sqe_kind_name(sqecs_kind kind)
 {
@@ -105,6 +106,8 @@ static sqecs_status set_up(sqecs_world *world, sqe_component *component,
     sqe_table_init(&component->stamps, store,
                    event ? &sqe_event_stamp_layout : &sqe_change_stamp_layout, SQE_JOURNALLED);
     sqe_table_init(&component->removals, store, &sqe_removal_layout, SQE_JOURNALLED);
+    if (component->tracked)
+        SQE_TRY(sqe_tracker_create(world, component));
     if (desc->kind == SQECS_KIND_TEMPLATE) {
         component->spawner = sqe_alloc(&world->memory, sizeof *component->spawner);
         if (!component->spawner)
@@ -128,8 +131,7 @@ sqecs_status sqe_component_create_builtin(sqecs_world *world, const sqecs_compon
                             .tracked = desc->tracked,
                             .transient = desc->transient,
                             .builtin = true,
-                            .holders = 1,
-                            .changes_detected = SQE_FIRST_STAMP};
+                            .holders = 1};
     sqecs_status status = set_up(world, made, desc);
     if (status != SQECS_OK) {
         sqe_component_release(world, made);
@@ -190,6 +192,7 @@ void sqe_component_release(sqecs_world *world, sqe_component *component)
         free_part(world, &component->parts.items[i]);
     if (component->spawner)
         sqe_spawner_free(component->spawner);
+    sqe_tracker_free(world, component->tracker);
     sqe_indexes_free(world, component);
     sqe_primary_key_free(memory, component->key);
     sqe_grid_free(memory, component->grid);

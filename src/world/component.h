@@ -10,6 +10,7 @@ typedef struct sqe_index sqe_index;
 typedef struct sqe_spawner sqe_spawner;
 typedef struct sqe_primary_key sqe_primary_key;
 typedef struct sqe_grid sqe_grid;
+typedef struct sqe_tracker sqe_tracker;
 
 /* A part: a component that a template gives to its entities, or that a spatial index reads. */
 typedef struct sqe_part {
@@ -67,9 +68,10 @@ struct sqe_component {
     uint32_t index_count;
     SQE_ARRAY(sqecs_observer_desc) observers;
 
-    sqe_table stamps;   /* for each row, a sqe_event_stamp, or a sqe_change_stamp if tracked */
-    sqe_table removals; /* if tracked: sqe_removal, oldest first */
-    uint64_t changes_detected; /* the store's clock when sqe_changes_detect last caught up */
+    sqe_table stamps;     /* for each row, a sqe_event_stamp, or a sqe_change_stamp if tracked */
+    sqe_table removals;   /* if tracked: sqe_removal, oldest first */
+    sqe_tracker *tracker; /* NULL unless tracked */
+    int64_t first_unseen_run; /* of an event: scratch for the start of a tick */
 
     /* A template's parts are flattened: each component or template that it lists, directly or not,
      * appears once. */
@@ -77,6 +79,7 @@ struct sqe_component {
     sqe_spawner *spawner; /* allocates a template's entity ids; NULL for other kinds */
     void *attachment;     /* data that a higher layer keeps here, such as a spatial index */
     void (*free_attachment)(sqecs_world *world, void *attachment);
+    void (*tidy_attachment)(sqecs_world *world, sqe_component *component); /* may be NULL */
 
     sqe_primary_key *key; /* NULL unless it is a relation that has a key */
     sqe_grid *grid;       /* NULL for other kinds */

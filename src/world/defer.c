@@ -24,6 +24,15 @@ void sqe_defer_free(sqecs_world *world)
     sqe_free(&world->memory, world->deferred->rows.items);
 }
 
+void sqe_defer_tidy(sqecs_world *world)
+{
+    if (world->deferred->commands.capacity > 4 * world->deferred->peak + SQE_PAGE_SLOTS) {
+        sqe_defer_free(world);
+        *world->deferred = (sqe_command_queue){0};
+    }
+    world->deferred->peak = 0;
+}
+
 sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size)
 {
     bool reserved =
@@ -150,6 +159,7 @@ static void apply_command_round(sqecs_world *world, first_failure *first, bool d
     uint64_t *rows = world->deferred->rows.items;
     size_t count = world->deferred->commands.count;
     size_t capacities[] = {world->deferred->commands.capacity, world->deferred->rows.capacity};
+    world->deferred->peak = SQE_MAX(world->deferred->peak, count);
     memset(&world->deferred->commands, 0, sizeof world->deferred->commands);
     memset(&world->deferred->rows, 0, sizeof world->deferred->rows);
 

@@ -36,10 +36,14 @@ typedef struct sqe_command {
 typedef struct sqe_command_queue {
     SQE_ARRAY(sqe_command) commands;
     SQE_ARRAY(uint64_t) rows;
+    size_t peak; /* the most commands that were queued since sqe_defer_tidy */
 } sqe_command_queue;
 
 /* Frees the queue, which must be empty. */
 void sqe_defer_free(sqecs_world *world);
+
+/* Frees the empty queue's room if that is far more than was needed since the last call. */
+void sqe_defer_tidy(sqecs_world *world);
 
 /* Makes room for `count` commands with a row each, so that queuing them cannot fail. */
 sqecs_status sqe_defer_reserve(sqecs_world *world, size_t count, size_t row_size);

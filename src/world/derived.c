@@ -69,8 +69,7 @@ sqecs_status sqe_rebuild_derived_since(sqecs_world *world, uint64_t since)
 {
     if (owners_changed(world, since))
         return rebuild_all_derived(world);
-    for (uint32_t number = sqe_next_page_of_changed_ids(world, 0, since); number < SQE_PAGE_LIMIT;
-         number = sqe_next_page_of_changed_ids(world, number + 1, since))
+    SQE_EACH_PAGE_OF_CHANGED_IDS (number, world, since)
         SQE_TRY(sqe_spawner_reopen(world, sqe_index_at(number, 0)));
     return rebuild_filters(world, since);
 }

@@ -46,8 +46,7 @@ static sqecs_status erase_entity(sqecs_world *world, sqecs_entity entity)
     if (!alive)
         return SQECS_NOMEM;
     SQE_TRY(sqe_spawner_reopen(world, index));
-    uint32_t next_generation = (uint32_t)(entity >> 32) + 1;
-    SQE_TRY(sqe_table_put(&world->entities->generations, index, &next_generation));
+    SQE_TRY(sqe_generation_set(world, index, (uint32_t)(entity >> 32) + 1));
 
     world->newest_stamp = 0;
     sqe_table_erase_open(&world->entities->alive, alive, index);

@@ -36,6 +36,13 @@ void sqe_entities_free(sqecs_world *world)
     sqe_table_free(&world->entities->generations);
 }
 
+sqecs_status sqe_generation_set(sqecs_world *world, uint32_t index, uint32_t generation)
+{
+    SQE_TRY(sqe_table_put(&world->entities->generations, index, &generation));
+    sqe_table_make_direct(&world->entities->generations, sqe_page_of(index));
+    return SQECS_OK;
+}
+
 sqecs_status sqe_entity_require(sqecs_world *world, sqecs_entity entity)
 {
     if (sqe_entity_is_alive(world, entity))

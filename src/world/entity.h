@@ -3,6 +3,7 @@
 #ifndef SQE_ENTITY_H
 #define SQE_ENTITY_H
 
+#include "store/version.h"
 #include "world/component.h"
 #include "world/running.h"
 
@@ -39,15 +40,24 @@ SQE_INLINE uint32_t sqe_generation_at(const sqecs_world *world, uint32_t index)
     if (!world->entities->generations.count)
         return 0;
     const uint32_t *generation =
-        sqe_page_find(sqe_table_page(&world->entities->generations, sqe_page_of(index)),
-                      sqe_slot_of(index), sizeof *generation);
+        sqe_table_row_sized(&world->entities->generations, index, sizeof *generation);
     return generation ? *generation : 0;
 }
+
+/* `generation` must be above 0. */
+sqecs_status sqe_generation_set(sqecs_world *world, uint32_t index, uint32_t generation);
 
 /* The id of the entity that is alive at `index`. */
 SQE_INLINE sqecs_entity sqe_entity_at(const sqecs_world *world, uint32_t index)
 {
     return (uint64_t)sqe_generation_at(world, index) << 32 | index;
+}
+
+/* Like sqe_entity_at, but for a version of the generations. */
+static inline sqecs_entity sqe_former_entity_at(const sqe_version *generations, uint32_t index)
+{
+    const uint32_t *generation = sqe_version_row(generations, index);
+    return (uint64_t)(generation ? *generation : 0) << 32 | index;
 }
 
 /* Whether the id has its slot's current generation. If the slot is known to have a row, that means
@@ -76,6 +86,11 @@ sqecs_status sqe_entity_require(sqecs_world *world, sqecs_entity entity);
  * after the stamp `since`, or SQE_PAGE_LIMIT. */
 uint32_t sqe_next_page_of_changed_ids(const sqecs_world *world, uint32_t page_number,
                                       uint64_t since);
+
+#define SQE_EACH_PAGE_OF_CHANGED_IDS(number, world, since)                \
+    for (uint32_t number = sqe_next_page_of_changed_ids(world, 0, since); \
+         (number) < SQE_PAGE_LIMIT;                                       \
+         (number) = sqe_next_page_of_changed_ids(world, (number) + 1, since))
 
 /* Writes to `entities` the id in each of a page's `slots`, which must all be alive. */
 void sqe_entities_of(const sqecs_world *world, uint32_t page_number, const sqe_mask *slots,

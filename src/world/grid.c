@@ -153,12 +153,12 @@ sqecs_status sqe_cell_set(sqecs_world *world, sqe_component *grid, uint32_t inde
     return sqe_cell_store(world, grid, index, row);
 }
 
-sqecs_status sqe_grid_check(sqecs_world *world, const sqe_component *grid)
+sqecs_status sqe_grid_check(sqecs_world *world, const sqe_component *grid, uint64_t since)
 {
     const sqe_layout *layout = &grid->layout;
     if (sqe_table_end(&grid->rows) > grid->grid->cells)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "%s: a cell lies outside the grid", grid->name);
-    SQE_EACH_ROW (index, &grid->rows)
+    SQE_EACH_CHANGED_ROW (index, &grid->rows, since)
         if (sqe_row_equals(layout, sqe_table_row(&grid->rows, (uint32_t)index), layout->defaults))
             return SQE_REFUSE(world, SQECS_CONSTRAINT,
                               "%s: a cell that holds the defaults is stored", grid->name);

@@ -94,8 +94,9 @@ sqecs_status sqe_cell_store(sqecs_world *world, sqe_component *grid, uint32_t in
 /* Like sqe_cell_store, but checks the row first. */
 sqecs_status sqe_cell_set(sqecs_world *world, sqe_component *grid, uint32_t index, const void *row);
 
-/* Verifies that each stored cell lies inside the grid, and differs from the defaults. */
-sqecs_status sqe_grid_check(sqecs_world *world, const sqe_component *grid);
+/* Verifies that each stored cell lies inside the grid, and that those in the pages written at or
+ * after `since` differ from the defaults. */
+sqecs_status sqe_grid_check(sqecs_world *world, const sqe_component *grid, uint64_t since);
 
 /* ---- cell_range.c ---- */
 

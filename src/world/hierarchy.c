@@ -13,17 +13,20 @@ sqecs_status sqe_entity_named(sqecs_world *world, sqe_value name, sqecs_entity *
     return SQECS_OK;
 }
 
+static sqecs_status refuse_taken_name(sqecs_world *world, sqecs_entity owner, sqe_value name)
+{
+    return SQE_REFUSE(world, SQECS_CONSTRAINT,
+                      "UNIQUE constraint failed: ecs_entities.name: entity %" PRIu64
+                      " is named '%s' already",
+                      owner, (const char *)name.bytes);
+}
+
 static sqecs_status require_unique_name(sqecs_world *world, sqecs_entity entity, const void *row)
 {
     sqe_value name = sqe_field_read(world->entities->names->layout.fields, row);
     sqecs_entity owner = 0;
     SQE_TRY(sqe_entity_named(world, name, &owner));
-    if (!owner || owner == entity)
-        return SQECS_OK;
-    return SQE_REFUSE(world, SQECS_CONSTRAINT,
-                      "UNIQUE constraint failed: ecs_entities.name: entity %" PRIu64
-                      " is named '%s' already",
-                      owner, (const char *)name.bytes);
+    return !owner || owner == entity ? SQECS_OK : refuse_taken_name(world, owner, name);
 }
 
 /* An entity without children cannot be its new parent's ancestor. Skipping the walk for it lets a
@@ -137,10 +140,39 @@ sqecs_status sqe_tree_set_enabled(sqecs_world *world, sqecs_entity root, bool en
     return status;
 }
 
-/* An entity in a cycle, or below one, is not reachable from any root, so the tree would lack it. */
-sqecs_status sqe_hierarchy_check(sqecs_world *world)
+static sqecs_status check_names_are_unique(sqecs_world *world, uint64_t since)
 {
-    if (world->entities->parents->rows.count == 0)
+    sqe_component *names = world->entities->names;
+    SQE_TRY(sqe_index_catch_up(world, names, names->indexes));
+    SQE_EACH_CHANGED_ROW (index, &names->rows, since) {
+        uint64_t twin = sqe_index_find_twin(names, names->indexes, (uint32_t)index);
+        if (twin != SQE_NO_INDEX)
+            return refuse_taken_name(
+                world, sqe_entity_at(world, (uint32_t)twin),
+                sqe_field_read(names->layout.fields, sqe_table_row(&names->rows, (uint32_t)twin)));
+    }
+    return SQECS_OK;
+}
+
+/* A new cycle includes a row that was written. This walks up from each of those, and gives up once
+ * it has taken about as long as walking down the whole tree would. */
+static bool written_children_reach_roots(const sqecs_world *world, uint64_t since)
+{
+    const sqe_table *parents = &world->entities->parents->rows;
+    size_t steps_left = 8 * parents->count;
+    SQE_EACH_CHANGED_ROW (index, parents, since)
+        for (sqecs_entity above = sqe_parent_at(world, (uint32_t)index); above;
+             above = sqe_parent_at(world, sqe_index_of(above)))
+            if (steps_left-- == 0)
+                return false;
+    return true;
+}
+
+/* An entity in a cycle, or below one, is not reachable from any root, so the tree would lack it. */
+sqecs_status sqe_hierarchy_check(sqecs_world *world, uint64_t since)
+{
+    SQE_TRY(check_names_are_unique(world, since));
+    if (written_children_reach_roots(world, since))
         return SQECS_OK;
     sqe_tree tree = {0};
     sqecs_status status = sqe_tree_collect(world, 0, &tree);

@@ -40,7 +40,8 @@ sqecs_status sqe_tree_count(sqecs_world *world, sqecs_entity root, size_t *count
 sqecs_status sqe_tree_set_enabled(sqecs_world *world, sqecs_entity root, bool enabled,
                                   size_t *count);
 
-/* Fails if the parents form a cycle. Takes time linear in the number of entities. */
-sqecs_status sqe_hierarchy_check(sqecs_world *world);
+/* Fails if a name or a parent in a page written at or after `since` is a duplicate, or makes a
+ * cycle. No name may be NULL. Takes at most time linear in the number of entities. */
+sqecs_status sqe_hierarchy_check(sqecs_world *world, uint64_t since);
 
 #endif

@@ -32,6 +32,8 @@ typedef struct sqe_host {
                             sqe_program **program);
     /* Fails with SQECS_INTERRUPTED once the connection was interrupted. May be NULL. */
     sqecs_status (*poll)(sqecs_world *world);
+    /* Frees memory that was kept for reuse, and that was not needed since the last call. */
+    void (*tidy)(sqecs_world *world);
 } sqe_host;
 
 /* Joins the host's transaction if necessary. Each public call that changes the world starts with

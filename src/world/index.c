@@ -328,6 +328,18 @@ uint64_t sqe_index_find_key(const sqe_component *relation, const sqe_value *valu
     return SQE_NO_INDEX;
 }
 
+uint64_t sqe_index_find_twin(const sqe_component *component, const sqe_index *index, uint32_t row)
+{
+    const void *own = sqe_table_row(&component->rows, row);
+    for (uint32_t other = link_at(index, row)->next; other != row;
+         other = link_at(index, other)->next)
+        if (index->key ? sqe_primary_key_compare(index->key, own,
+                                                 sqe_table_row(&component->rows, other)) == 0
+                       : holds_value(component, index, other, sqe_field_read(index->field, own)))
+            return other;
+    return SQE_NO_INDEX;
+}
+
 size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,
                       uint32_t *rows, size_t room)
 {

@@ -67,6 +67,10 @@ bool sqe_index_find_any(const sqe_component *component, const sqe_index *index, 
  * caught up. */
 uint64_t sqe_index_find_key(const sqe_component *relation, const sqe_value *values);
 
+/* Returns another row that has the same value as `row`, or in the index of a primary key the same
+ * key, or else SQE_NO_INDEX. The value must not be NULL, and the index must have caught up. */
+uint64_t sqe_index_find_twin(const sqe_component *component, const sqe_index *index, uint32_t row);
+
 /* Writes up to `room` of the rows that have the value, in any order. Returns how many have it, but
  * stops counting at `room` + 1. The index must have caught up. */
 size_t sqe_index_list(const sqe_component *component, const sqe_index *index, sqe_value value,

@@ -58,10 +58,14 @@ void sqe_observers_notify_all(sqecs_world *world, sqecs_change change, sqecs_ent
             sqe_observers_notify(world, component, change, entity);
 }
 
-static sqecs_entity former_entity(const sqe_version *generations, uint32_t index)
+/* Whether a page has the same rows as in `before`, and unless `generations` is NULL the same ids
+ * too. */
+static bool page_is_as_before(const sqecs_world *world, const sqe_version *before,
+                              const sqe_version *generations, uint32_t number)
 {
-    const uint32_t *generation = sqe_version_row(generations, index);
-    return (uint64_t)(generation ? *generation : 0) << 32 | index;
+    return sqe_table_page(before->table, number) == sqe_version_page_at(before, number) &&
+           (!generations || sqe_table_page(&world->entities->generations, number) ==
+                                sqe_version_page_at(generations, number));
 }
 
 /* Reports the rows that were added or changed since `before`. `generations` is the version of the
@@ -69,21 +73,19 @@ static sqecs_entity former_entity(const sqe_version *generations, uint32_t index
 static void notify_added_and_changed(sqecs_world *world, sqe_component *component,
                                      const sqe_version *before, const sqe_version *generations)
 {
-    uint32_t number = generations ? sqe_table_next_page(&component->rows, 0)
-                                  : sqe_version_next_difference(before, 0);
-    while (number < SQE_PAGE_LIMIT) {
+    SQE_EACH_PAGE (number, &component->rows) {
+        if (page_is_as_before(world, before, generations, number))
+            continue;
         SQE_EACH_SLOT (slot, sqe_table_mask(&component->rows, number)) {
             uint32_t index = sqe_index_at(number, slot);
             sqecs_entity entity = sqe_entity_at(world, index);
             const void *old = sqe_version_row(before, index);
-            if (!old || (generations && former_entity(generations, index) != entity))
+            if (!old || (generations && sqe_former_entity_at(generations, index) != entity))
                 sqe_observers_notify(world, component, SQECS_ADDED, entity);
             else if (!sqe_row_equals(&component->layout, old,
                                      sqe_table_row(&component->rows, index)))
                 sqe_observers_notify(world, component, SQECS_CHANGED, entity);
         }
-        number = generations ? sqe_table_next_page(&component->rows, number + 1)
-                             : sqe_version_next_difference(before, number + 1);
     }
 }
 
@@ -159,9 +161,11 @@ static sqecs_status list_removed_rows(sqecs_world *world, former_world *former, 
     const observed_table *observed = &former->tables.items[table];
     for (size_t p = 0; p < observed->rows.page_count; p++) {
         const sqe_version_page *old = &observed->rows.pages[p];
+        if (page_is_as_before(world, &observed->rows, &former->generations, old->number))
+            continue;
         SQE_EACH_SLOT (slot, sqe_page_slots(old->page)) {
             uint32_t index = sqe_index_at(old->number, slot);
-            removed_row gone = {0, former_entity(&former->generations, index), table};
+            removed_row gone = {0, sqe_former_entity_at(&former->generations, index), table};
             if (sqe_row_get(world, observed->component, gone.entity))
                 continue;
             SQE_TRY(former_depth(world, former, index, &gone.depth));

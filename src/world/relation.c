@@ -279,13 +279,19 @@ sqecs_status sqe_relation_update(sqecs_world *world, sqe_component *relation, ui
 
 /* ---- Checking ---- */
 
-sqecs_status sqe_relation_check(sqecs_world *world, sqe_component *relation)
+sqecs_status sqe_relation_check_keys(sqecs_world *world, sqe_component *relation, uint64_t since)
+{
+    SQE_TRY(sqe_index_catch_up(world, relation, relation->key->index));
+    SQE_EACH_CHANGED_ROW (index, &relation->rows, since)
+        if (sqe_index_find_twin(relation, relation->key->index, (uint32_t)index) != SQE_NO_INDEX)
+            return refuse_duplicate_key(world, relation,
+                                        sqe_table_row(&relation->rows, (uint32_t)index));
+    return SQECS_OK;
+}
+
+sqecs_status sqe_relation_check_order(sqecs_world *world, sqe_component *relation)
 {
     const sqe_table *rows = &relation->rows;
-    if (!relation->key)
-        return SQECS_OK;
-    SQE_EACH_ROW (index, rows)
-        SQE_TRY(sqe_relation_check_row(world, relation, sqe_table_row(rows, (uint32_t)index)));
     SQE_TRY(sqe_key_order_catch_up(world, relation));
     const sqe_key_order *order = relation->key->order;
     const void *previous = NULL;
@@ -294,9 +300,7 @@ sqecs_status sqe_relation_check(sqecs_world *world, sqe_component *relation)
         int direction = !row       ? 1
                         : previous ? sqe_primary_key_compare(relation->key, previous, row)
                                    : -1;
-        if (direction == 0)
-            return refuse_duplicate_key(world, relation, row);
-        if (direction > 0)
+        if (direction >= 0)
             return SQE_REFUSE(world, SQECS_CONSTRAINT, "the order of %s disagrees with the rows",
                               relation->name);
         previous = row;

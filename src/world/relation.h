@@ -62,7 +62,9 @@ sqecs_status sqe_relation_update(sqecs_world *world, sqe_component *relation, ui
 /* Removes the row that sqe_relation_find finds, if any. */
 sqecs_status sqe_relation_remove(sqecs_world *world, sqe_component *relation, const void *row);
 
-/* Verifies that no key is NULL or occurs twice, and that the order agrees with the rows. */
-sqecs_status sqe_relation_check(sqecs_world *world, sqe_component *relation);
+/* For a relation whose key is nowhere NULL. The first verifies that no key in a page written at or
+ * after `since` occurs twice, and the second that the order agrees with the rows. */
+sqecs_status sqe_relation_check_keys(sqecs_world *world, sqe_component *relation, uint64_t since);
+sqecs_status sqe_relation_check_order(sqecs_world *world, sqe_component *relation);
 
 #endif

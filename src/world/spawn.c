@@ -373,8 +373,7 @@ sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " %s", (int64_t)entity, fault);
 
     SQE_TRY(occupy(world, index));
-    sqecs_status status =
-        generation ? sqe_table_put(&world->entities->generations, index, &generation) : SQECS_OK;
+    sqecs_status status = generation ? sqe_generation_set(world, index, generation) : SQECS_OK;
     if (status != SQECS_OK)
         undo_occupy(world, index);
     return status;

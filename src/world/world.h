@@ -27,8 +27,9 @@ struct sqecs_world {
 
     uint32_t deferring; /* how many callbacks are running: public changes wait until they end */
     uint32_t borrowed; /* how many callbacks hold row pointers, so no row may be added or removed */
-    bool must_join;    /* there is a host, and the world has yet to join its transaction */
-    bool is_guest;     /* the restricted world of a parallel callback: see query/guest.h */
+    uint32_t ticks_since_tidy;
+    bool must_join; /* there is a host, and the world has yet to join its transaction */
+    bool is_guest;  /* the restricted world of a parallel callback: see query/guest.h */
 
     struct sqe_entities *entities;         /* world/entity.h */
     struct sqe_catalog *catalog;           /* world/catalog.h */

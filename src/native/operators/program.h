@@ -255,7 +255,8 @@ typedef enum sqe_conflict {
 typedef struct sqe_write_target {
     sqe_component *component;
     size_t assigned_bytes; /* how many bytes of each row the statement assigns */
-    bool indexed;          /* an assigned field has an index */
+    sqe_field_bits assigned_fields;
+    bool indexed; /* an assigned field has an index */
 } sqe_write_target;
 
 /* A lane of the plan's result. */

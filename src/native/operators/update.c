@@ -3,6 +3,7 @@
 #include "native/operators/execution.h"
 
 #include "world/index.h"
+#include "world/tracker.h"
 
 /* A grid's new page has a row for every cell until it is committed. Any other has the rows of the
  * old page, which can be missing, because a template's entities may have lost a component. */
@@ -183,6 +184,19 @@ static sqecs_status thin_out_new_pages(const sqe_execution *execution, sqe_table
     return SQECS_OK;
 }
 
+/* Tells those who would otherwise have to read the whole new page what has changed in it. */
+static void describe_new_page(const sqe_write_target *write, const sqe_morsel *morsel,
+                              sqe_page *page)
+{
+    const sqe_component *component = write->component;
+    if (!page || component->grid)
+        return;
+    sqe_page_inherit_hash(page, sqe_table_page(&component->rows, morsel->page_number),
+                          write->assigned_fields);
+    if (component->tracker && morsel->count <= sqe_page_count(page) / 4)
+        sqe_tracker_note_update(component->tracker, morsel->page_number, page, &morsel->slots);
+}
+
 /* Reserves room in the journal for every page first, so that nothing can fail midway. */
 bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
 {
@@ -200,6 +214,7 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
         const sqe_morsel *morsel = &execution->workspace->morsels.items[i];
         for (size_t w = 0; morsel->count && w < plan->writes.count; w++) {
             sqe_component *component = plan->writes.items[w].component;
+            describe_new_page(&plan->writes.items[w], morsel, morsel->new_pages[w]);
             if (!sqe_execution_check(
                     execution,
                     sqe_table_replace(&component->rows, morsel->page_number, morsel->new_pages[w])))
@@ -210,6 +225,7 @@ bool sqe_update_commit(sqe_execution *execution, int64_t *rows)
         }
         *rows += (int64_t)morsel->matches;
     }
+    sqe_store_now(store);
     return true;
 }
 

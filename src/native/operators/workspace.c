@@ -206,17 +206,43 @@ sqecs_status sqe_workspace_take(sqe_execution *execution)
     return SQECS_OK;
 }
 
-/* Whether the workspace holds far more than recent runs needed, or too much of max_bytes. */
-static bool is_oversized(const sqe_memory *memory, sqe_workspace *workspace, size_t held)
+static size_t bytes_held_by(const sqe_workspace *workspace)
 {
-    if (memory->max_bytes &&
-        held + workspace->frames.capacity > memory->max_bytes / KEPT_MEMORY_DIVISOR)
-        return true;
-    if (++workspace->runs % RUNS_BETWEEN_TRIMS)
-        return false;
+    size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) +
+                  workspace->local_buffers.capacity +
+                  workspace->texts.capacity * sizeof(sqecs_blob *);
+    for (size_t i = 0; i < workspace->worker_count; i++)
+        held += workspace->workers[i].region.size;
+    return held;
+}
+
+/* Whether the workspace holds far more than the runs since the last call needed. */
+static bool has_outlived_its_peak(sqe_workspace *workspace)
+{
     size_t peak = workspace->peak;
-    workspace->peak = 0;
-    return held > 4 * peak + 2 * workspace->worker_count * workspace->bytes_per_worker;
+    workspace->peak = workspace->runs = 0;
+    return bytes_held_by(workspace) >
+           4 * peak + 2 * workspace->worker_count * workspace->bytes_per_worker;
+}
+
+static bool is_oversized(const sqe_memory *memory, sqe_workspace *workspace)
+{
+    if (memory->max_bytes && bytes_held_by(workspace) + workspace->frames.capacity >
+                                 memory->max_bytes / KEPT_MEMORY_DIVISOR)
+        return true;
+    return ++workspace->runs == RUNS_BETWEEN_TRIMS && has_outlived_its_peak(workspace);
+}
+
+void sqe_workspaces_tidy(sqe_memory *memory, sqe_workspace **spare)
+{
+    for (sqe_workspace *workspace; (workspace = *spare);) {
+        if (has_outlived_its_peak(workspace)) {
+            *spare = workspace->next;
+            free_workspace(memory, workspace);
+        } else {
+            spare = &workspace->next;
+        }
+    }
 }
 
 void sqe_workspace_return(sqe_execution *execution)
@@ -225,20 +251,16 @@ void sqe_workspace_return(sqe_execution *execution)
     sqe_workspace *workspace = execution->workspace;
     size_t taken = workspace->morsels.count * sizeof(sqe_morsel) +
                    workspace->texts.count * sizeof(sqecs_blob *);
-    size_t held = workspace->morsels.capacity * sizeof(sqe_morsel) +
-                  workspace->local_buffers.capacity +
-                  workspace->texts.capacity * sizeof(sqecs_blob *);
     while (workspace->texts.count)
         sqe_blob_release(workspace->texts.items[--workspace->texts.count]);
     for (size_t i = 0; i < workspace->worker_count; i++) {
         sqe_region *region = &workspace->workers[i].region;
         taken += region->taken;
-        held += region->size;
         reset_region(memory, region);
     }
     workspace->peak = SQE_MAX(workspace->peak, taken);
     execution->workspace = NULL;
-    if (execution->status != SQECS_OK || is_oversized(memory, workspace, held)) {
+    if (execution->status != SQECS_OK || is_oversized(memory, workspace)) {
         free_workspace(memory, workspace);
         return;
     }

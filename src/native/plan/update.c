@@ -11,6 +11,8 @@ static void add_store(sqe_statement_plan *planned, const sqe_attribute *column, 
     size_t number = sqe_write_target_of(compiler->plan, column->component);
     sqe_write_target *write = &compiler->plan->writes.items[number];
     write->assigned_bytes += column->field->size;
+    write->assigned_fields |=
+        sqe_field_bit((size_t)(column->field - column->component->layout.fields));
     /* Any field of a cell decides whether the cell is stored, and so whether it is indexed. */
     write->indexed |= column->component->grid
                           ? column->component->index_count > 0
