@@ -236,10 +236,13 @@ static sqecs_status open_for_pointer(sqecs_world *world, sqe_component *componen
         return SQECS_NOMEM;
     sqe_table_note_bulk(&component->rows, entry);
     world->references->unchecked |= component->has_references;
+    /* A query learns from the clock that its page may be written other than through its arrays. */
+    if (component->has_references && entry->page == component->rows.pinned)
+        sqe_store_now(&world->store);
     return SQECS_OK;
 }
 
-void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component component)
+void *sqe_get_mut_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     sqe_component *table = NULL;
     if (require_settable(world, component, entity, &table) != SQECS_OK ||

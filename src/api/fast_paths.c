@@ -93,13 +93,48 @@ static SQE_NOINLINE const void *get_of_any_generation(const sqecs_world *world, 
     return sqe_row_get(world, table, entity);
 }
 
-/* With random access every instruction here counts, since it delays the next cache miss. */
+/* With random access every instruction here counts, since it delays the next cache miss. So this
+ * covers only the first leaves, and the pages of generations that are read without a mask. */
+SQE_INLINE const void *get_near_row(const sqecs_world *world, sqecs_entity entity,
+                                    const sqe_component *table, const sqe_leaf *leaf)
+{
+    uint32_t index = sqe_index_of(entity);
+    uint32_t number = sqe_page_of(index);
+    const sqe_leaf *generations = sqe_table_near_leaf(&world->entities->generations, number);
+    uint32_t generation = 0;
+    if (generations) {
+        const uint32_t *direct = (void *)sqe_leaf_full_rows(generations, number);
+        if (direct)
+            generation = direct[sqe_slot_of(index)];
+        else if (sqe_leaf_page(generations, number))
+            return get_of_any_generation(world, entity, table);
+    }
+    if (SQE_UNLIKELY(entity >> 32 != generation))
+        return NULL;
+    return sqe_leaf_row(leaf, index, table->rows.row_size);
+}
+
 const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
     if (SQE_UNLIKELY(!table || table->gathered || !sqe_component_is_read_by_entity(table)))
         return sqe_get_with_checks(world, entity, component);
-    if (entity >> 32 | world->entities->generations.count)
-        return get_of_any_generation(world, entity, table);
-    return sqe_table_row(&table->rows, sqe_index_of(entity));
+    const sqe_leaf *leaf = sqe_table_near_leaf(&table->rows, sqe_page_of(sqe_index_of(entity)));
+    return SQE_LIKELY(leaf) ? get_near_row(world, entity, table, leaf)
+                            : get_of_any_generation(world, entity, table);
+}
+
+/* A plain component has no index to tell, so a row of an open page can simply be handed out. */
+void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component component)
+{
+    const sqe_component *table = sqe_catalog_resolve(world, component);
+    if (SQE_UNLIKELY(!table || !table->plain || table->gathered || table->readers ||
+                     world->must_join))
+        return sqe_get_mut_with_checks(world, entity, component);
+    uint32_t number = sqe_page_of(sqe_index_of(entity));
+    const sqe_leaf *leaf = sqe_table_near_leaf(&table->rows, number);
+    const void *row = leaf && sqe_leaf_stamp(leaf, number) == world->store.clock
+                          ? get_near_row(world, entity, table, leaf)
+                          : NULL;
+    return SQE_LIKELY(row) ? (void *)row : sqe_get_mut_with_checks(world, entity, component);
 }

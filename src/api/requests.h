@@ -11,7 +11,8 @@ sqecs_status sqe_request_set(sqecs_world *world, sqe_component *component, sqecs
 /* Like sqe_row_remove, but deferred while a callback runs. */
 sqecs_status sqe_request_remove(sqecs_world *world, sqe_component *component, sqecs_entity entity);
 
-/* The slow paths of sqecs_add, sqecs_set, sqecs_remove and sqecs_get, which handle every case. */
+/* The slow paths of sqecs_add, sqecs_set, sqecs_remove, sqecs_get and sqecs_get_mut, which handle
+ * every case. */
 sqecs_status sqe_add_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
                                  const void *value);
 sqecs_status sqe_set_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component,
@@ -20,5 +21,6 @@ sqecs_status sqe_remove_with_checks(sqecs_world *world, sqecs_entity entity,
                                     sqecs_component component);
 const void *sqe_get_with_checks(const sqecs_world *world, sqecs_entity entity,
                                 sqecs_component component);
+void *sqe_get_mut_with_checks(sqecs_world *world, sqecs_entity entity, sqecs_component component);
 
 #endif

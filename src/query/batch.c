@@ -3,8 +3,6 @@
 #include "query/batch.h"
 
 #include "store/runs.h"
-#include "world/entity.h"
-#include "world/hierarchy.h"
 
 enum {
     /* One more call of the callback takes about as long as gathering this many bytes. */
@@ -21,25 +19,13 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
            !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
-SQE_INLINE sqecs_status invoke_batch_callback(sqecs_batch *batch, uint32_t count)
+sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial)
 {
-    sqecs_world *world = batch->world;
-    const sqe_query *query = batch->query;
-    uint32_t serial = batch->error->serial;
-    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
-    batch->rows += count;
-    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get))
-        return query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
-                               : sqe_error_of_callback(batch->error, status, serial);
-    if (SQE_UNLIKELY(world->store.rollbacks_under_query != batch->rollbacks_under_query))
-        return SQE_REFUSE(world, SQECS_FAILED, "the world was rolled back under a running query");
-    return SQECS_OK;
-}
-
-static const void *parent_row(const sqecs_batch *batch, const sqe_column *column, uint32_t slot)
-{
-    sqecs_entity parent = sqe_parent_at(batch->world, sqe_index_at(batch->page_number, slot));
-    return parent ? sqe_table_row(&column->component->rows, sqe_index_of(parent)) : NULL;
+    if (status == SQECS_OK && !batch->guest.had_forbidden_get)
+        return SQE_REFUSE(batch->world, SQECS_FAILED,
+                          "the world was rolled back under a running query");
+    return batch->query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
+                                  : sqe_error_of_callback(batch->error, status, serial);
 }
 
 /* Points the arrays of the `columns` at the rows of `slot`. */
@@ -63,28 +49,32 @@ static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selec
     sqe_run_starts(&breaks, selected->slots, starts);
 }
 
+SQE_INLINE sqecs_status deliver_run(sqecs_batch *batch, sqe_column_set columns, uint32_t slot,
+                                    uint32_t end)
+{
+    point_arrays_at(batch, columns, slot);
+    sqecs_status status = sqe_batch_call(batch, end - batch->first);
+    batch->first = end;
+    return status;
+}
+
+/* Each run is delivered once the start of the next has been found. */
 static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_selection *selected)
 {
     sqe_mask starts;
     find_run_starts(batch, selected, &starts);
-    for (uint32_t slot = selected->first, next; slot < SQE_PAGE_SLOTS; slot = next) {
-        next = sqe_mask_next(&starts, slot + 1);
-        uint32_t end =
-            next < SQE_PAGE_SLOTS ? sqe_mask_rank(selected->slots, next) : selected->count;
-        point_arrays_at(batch, selected->present, slot);
-        SQE_TRY(invoke_batch_callback(batch, end - batch->first));
-        batch->first = end;
+    sqe_mask_remove(&starts, selected->first);
+    uint32_t slot = selected->first;
+    for (uint32_t g = 0, before = 0; g < SQE_PAGE_GROUPS; g++) {
+        uint64_t slots = sqe_mask_group(selected->slots, g);
+        for (uint64_t bits = sqe_mask_group(&starts, g); bits; bits &= bits - 1) {
+            uint32_t end = before + sqe_popcount(slots & ~bits & (bits - 1));
+            SQE_TRY(deliver_run(batch, selected->present, slot, end));
+            slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
+        }
+        before += sqe_popcount(slots);
     }
-    return SQECS_OK;
-}
-
-static void gather_parents(const sqecs_batch *batch, const sqe_column *column,
-                           const sqe_mask *slots, unsigned char *rows)
-{
-    SQE_EACH_SLOT (slot, slots) {
-        sqe_copy_small(rows, parent_row(batch, column, slot), column->row_size);
-        rows += column->row_size;
-    }
+    return deliver_run(batch, selected->present, slot, selected->count);
 }
 
 static size_t scratch_for(const sqe_column *column, size_t count)
@@ -95,7 +85,7 @@ static size_t scratch_for(const sqe_column *column, size_t count)
 
 size_t sqe_query_max_scratch(const sqe_query *query)
 {
-    size_t bytes = 0;
+    size_t bytes = query->fixed_scratch;
     for (uint32_t c = 0; c < query->column_count; c++) {
         /* Wide rows are never gathered a whole page at a time: they are delivered run by run. */
         uint32_t row_size = SQE_MAX(query->columns[c].row_size, 1U);
@@ -126,7 +116,7 @@ SQE_INLINE sqe_gathered_rows gather_column(sqecs_batch *batch, uint32_t c,
     *space = rows + (size_t)column->row_size * selected->count;
     batch->arrays[column->term] = rows;
     if (column->of_parent)
-        gather_parents(batch, column, selected->slots, rows);
+        sqe_batch_gather_parents(batch, c, selected->slots, rows);
     else
         sqe_page_gather_at(batch->pages[c], positions, selected->count, column->row_size, rows);
     return (sqe_gathered_rows){batch->page_number, selected->count, batch->pages[c],
@@ -144,7 +134,7 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *se
 
     sqe_gathered_rows gathered[SQECS_MAX_TERMS];
     sqe_column_set to_write_back = 0;
-    unsigned char *space = batch->scratch.items;
+    unsigned char *space = batch->scratch.items + batch->scratch.count;
     const uint16_t *positions = selected->positions;
     for (sqe_column_set set = selected->fragmented; set; set &= set - 1) {
         uint32_t c = sqe_lowest_bit(set);
@@ -155,7 +145,7 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *se
             query->columns[c].component->gathered = &gathered[c];
     }
     point_arrays_at(batch, selected->present & ~selected->fragmented, selected->first);
-    sqecs_status status = invoke_batch_callback(batch, selected->count);
+    sqecs_status status = sqe_batch_call(batch, selected->count);
     for (; to_write_back; to_write_back &= to_write_back - 1) {
         sqe_component *component = query->columns[sqe_lowest_bit(to_write_back)].component;
         sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(to_write_back)],
@@ -177,7 +167,7 @@ sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection 
     if (selected->route == SQE_IN_RUNS)
         return deliver_runs(batch, selected);
     point_arrays_at(batch, selected->present, selected->first);
-    return invoke_batch_callback(batch, selected->count);
+    return sqe_batch_call(batch, selected->count);
 }
 
 static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *selected)
@@ -224,47 +214,41 @@ static sqecs_status deliver_uniform_slots(sqecs_batch *batch, const sqe_mask *sl
     return sqe_batch_deliver_selected(batch, selected);
 }
 
-/* Finds the slots that have optional column `c`. The result is exact only within `slots`. */
-static void find_slots_with_column(const sqecs_batch *batch, uint32_t c, const sqe_mask *slots,
-                                   sqe_mask *having)
+/* Returns those of `slots` that have the same optional columns as the first, and sets `*absent` to
+ * the columns that they lack. */
+static sqe_mask slots_like_the_first(const sqecs_batch *batch, const sqe_mask *slots,
+                                     sqe_column_set *absent)
 {
-    const sqe_column *column = &batch->query->columns[c];
-    *having = *sqe_page_slots(batch->pages[c]);
-    if (!column->of_parent)
-        return;
-    sqe_mask children = *sqe_table_mask(&batch->world->entities->parents->rows, batch->page_number);
-    sqe_mask_intersect(&children, slots);
-    SQE_EACH_SLOT (slot, &children)
-        if (parent_row(batch, column, slot))
-            sqe_mask_add(having, slot);
+    const sqe_query *query = batch->query;
+    uint32_t first = sqe_mask_next(slots, 0);
+    sqe_mask uniform = *slots;
+    *absent = 0;
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        if (!query->columns[c].optional)
+            continue;
+        sqe_mask of_parents;
+        const sqe_mask *having = sqe_page_slots(batch->pages[c]);
+        if (query->columns[c].of_parent) {
+            sqe_batch_find_parents(batch, c, &uniform, &of_parents);
+            having = &of_parents;
+        }
+        if (sqe_mask_has(having, first)) {
+            sqe_mask_intersect(&uniform, having);
+        } else {
+            sqe_mask_subtract(&uniform, having);
+            *absent |= 1U << c;
+        }
+    }
+    return uniform;
 }
 
 /* Divides the slots by which optional columns they have, and delivers each set separately. */
 static SQE_NOINLINE sqecs_status deliver_by_optional_columns(sqecs_batch *batch,
                                                              const sqe_mask *slots)
 {
-    const sqe_query *query = batch->query;
-    sqe_mask having[SQECS_MAX_TERMS];
-    sqe_column_set optional = 0;
-    for (uint32_t c = 0; c < query->column_count; c++) {
-        if (query->columns[c].optional) {
-            find_slots_with_column(batch, c, slots, &having[c]);
-            optional |= 1U << c;
-        }
-    }
-    sqe_mask remaining = *slots;
-    SQE_EACH_SLOT (slot, &remaining) {
-        sqe_mask uniform = remaining;
+    for (sqe_mask remaining = *slots; !sqe_mask_equals(&remaining, &sqe_no_slots);) {
         sqe_column_set absent = 0;
-        for (sqe_column_set set = optional; set; set &= set - 1) {
-            uint32_t c = sqe_lowest_bit(set);
-            if (sqe_mask_has(&having[c], slot)) {
-                sqe_mask_intersect(&uniform, &having[c]);
-            } else {
-                sqe_mask_subtract(&uniform, &having[c]);
-                absent |= 1U << c;
-            }
-        }
+        sqe_mask uniform = slots_like_the_first(batch, &remaining, &absent);
         sqe_mask_subtract(&remaining, &uniform);
         SQE_TRY(deliver_uniform_slots(batch, &uniform, absent));
     }

@@ -3,6 +3,7 @@
 #define SQE_BATCH_H
 
 #include "query/guest.h"
+#include "query/written_ids.h"
 #include "world/running.h"
 
 /* How rows reach the callback: in place in one call, in place with a call for each run of
@@ -31,11 +32,19 @@ struct sqecs_batch {
     sqe_error *error;
     uint64_t rollbacks_under_query; /* the store's count when the query began */
     int64_t rows;                   /* rows passed to the callback so far */
-    sqe_scratch scratch;
+    sqe_scratch scratch;            /* its `count` is the query's `fixed_scratch` */
+    bool wrote_dead_id;
 
     uint32_t page_number;
     sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent column or a missing page */
     void *arrays[SQECS_MAX_TERMS];    /* the callback's arrays, by term */
+
+    /* By column, if it is indexed: the `bulk_stamp` of its page before the visit. */
+    uint64_t bulk_stamps[SQECS_MAX_TERMS];
+    sqe_column_set changed_ids; /* the columns in which the visit has changed an ENTITY field */
+    /* While children are visited: those of the page at this depth, and their parents' indices. */
+    const sqe_mask *children;
+    const uint32_t *parents;
 
     sqe_selection selected; /* the selection that was computed last */
     const sqe_mask *slots;  /* the slots being delivered */
@@ -55,6 +64,10 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->rollbacks_under_query = world->store.rollbacks_under_query;
     batch->rows = 0;
     batch->scratch = (sqe_scratch){0};
+    batch->wrote_dead_id = false;
+    batch->changed_ids = 0;
+    batch->children = NULL;
+    batch->parents = NULL;
     batch->guest.world_bytes = &world->memory.bytes;
     batch->guest.initialised = batch->guest.had_forbidden_get = false;
     memset(batch->arrays, 0, sizeof batch->arrays);
@@ -66,25 +79,23 @@ SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_numb
     return column->singleton ? 0 : page_number;
 }
 
-/* Sets `*page` to the column's page for `page_number`, opened for writing if the column is written,
- * or to NULL. Compacting moves rows, so pass `may_compact` only if no row pointer is held. */
-SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_number,
-                                        bool may_compact, sqe_page **page)
+/* Says why a callback ends the query. `serial` is that of the batch's error before the call. */
+sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial);
+
+/* Calls the callback with `count` rows of the batch's arrays. */
+SQE_INLINE sqecs_status sqe_batch_call(sqecs_batch *batch, uint32_t count)
 {
-    sqe_table *table = &column->component->rows;
-    uint32_t number = sqe_column_page(column, page_number);
-    sqe_entry *entry = sqe_table_entry(table, number);
-    *page = NULL;
-    if (column->of_parent || !entry || !entry->page)
-        return SQECS_OK;
-    if (column->written) {
-        if (entry->stamp != table->store->clock && !sqe_table_open_slow(table, number))
-            return SQECS_NOMEM;
-        sqe_table_note_bulk(table, entry);
-    }
-    if (may_compact)
-        sqe_page_compact(entry->page, column->row_size);
-    *page = entry->page;
+    const sqe_query *query = batch->query;
+    uint32_t serial = batch->error->serial;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_save_ids(batch, count);
+    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
+    batch->rows += count;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_compare_ids(batch, count);
+    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get ||
+                     batch->world->store.rollbacks_under_query != batch->rollbacks_under_query))
+        return sqe_batch_failure(batch, status, serial);
     return SQECS_OK;
 }
 
@@ -102,10 +113,26 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots);
 /* Like sqe_batch_deliver, but for a selection that was computed earlier. */
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected);
 
+/* ---- walk.c ---- */
+
 /* Opens and holds the columns' pages, delivers `slots`, and releases the pages. */
 sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots);
 
+/* Visits all that the query matches. The batch must have its scratch. */
+sqecs_status sqe_batch_visit_matches(sqecs_batch *batch);
+
+/* ---- parents.c ---- */
+
 /* Visits the matching entities that have a parent, each after its parent. */
 sqecs_status sqe_batch_visit_children(sqecs_batch *batch);
+
+/* Finds the slots whose parent has a row for the parent column `c`. The result is exact only within
+ * `slots`. */
+void sqe_batch_find_parents(const sqecs_batch *batch, uint32_t c, const sqe_mask *slots,
+                            sqe_mask *having);
+
+/* Copies rows that sqe_batch_find_parents found. No callback may have run since. */
+void sqe_batch_gather_parents(const sqecs_batch *batch, uint32_t c, const sqe_mask *slots,
+                              unsigned char *array);
 
 #endif

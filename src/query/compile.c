@@ -1,5 +1,6 @@
 /* Compiling a query: checking its terms, and listing its columns and the tables that it joins. */
 #include "query/query.h"
+#include "query/written_ids.h"
 #include "world/catalog.h"
 #include "world/entity.h"
 
@@ -38,10 +39,12 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
     sqe_column column = {.component = component,
                          .term = query->term_count,
                          .row_size = component->layout.size,
+                         .source = (uint8_t)(query->required_count - 1),
                          .written = access_writes(access) && component->layout.size > 0,
                          .optional = access != SQECS_READ && access != SQECS_WRITE,
                          .of_parent = access == SQECS_PARENT,
                          .singleton = component->kind == SQECS_KIND_SINGLETON};
+    column.indexed = column.written && component->index_count;
     for (uint32_t i = 0; i < query->column_count; i++) {
         const sqe_column *other = &query->columns[i];
         if (other->component == component && (other->written || column.written) &&
@@ -50,12 +53,16 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
                               component->name);
     }
     query->singletons |= (sqe_column_set)column.singleton << query->column_count;
+    if (column.written && component->has_references) {
+        query->referring |= (sqe_column_set)1 << query->column_count;
+        query->id_scratch += sqe_id_scratch_for(component);
+    }
+    query->fixed_scratch += column.of_parent ? SQE_PAGE_SLOTS * sizeof(void *) : 0;
     query->columns[query->column_count++] = column;
     query->writes |= column.written;
     query->has_optional |= column.optional;
     query->parents_first |= column.of_parent;
     query->observed |= column.written && component->observers.count > 0;
-    query->writes_references |= column.written && component->has_references;
     return SQECS_OK;
 }
 
@@ -83,8 +90,11 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
 {
     if (!desc->callback)
         return SQE_REFUSE(world, SQECS_INVALID, "the callback is NULL");
-    *query = (sqe_query){
-        .callback = desc->callback, .context = desc->context, .parallel = desc->parallel};
+    /* Clearing the arrays too would take a large share of a short query's time. */
+    memset(query, 0, offsetof(sqe_query, components));
+    query->callback = desc->callback;
+    query->context = desc->context;
+    query->parallel = desc->parallel;
     for (; query->term_count < SQECS_MAX_TERMS && desc->terms[query->term_count].component;
          query->term_count++) {
         sqecs_status status = add_query_term(world, query, desc->terms[query->term_count]);
@@ -102,6 +112,7 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
                 world, SQECS_INVALID,
                 "a parallel callback cannot write %s, whose one row every thread would share",
                 query->columns[c].component->name);
+    query->fixed_scratch += query->id_scratch;
     if (!desc->include_disabled)
         query->excluded[query->excluded_count++] = &world->entities->disabled->rows;
     return SQECS_OK;

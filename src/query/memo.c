@@ -11,13 +11,16 @@ static bool column_pages_are_packed(const sqecs_batch *batch)
     return true;
 }
 
-static sqe_memo *find_or_create_memo(sqe_memory *memory, sqe_memos *memos, size_t nth)
+static sqe_memo *find_or_create_memo(sqe_memory *memory, const sqe_query *query, size_t nth)
 {
+    sqe_memos *memos = query->memos;
+    size_t tables = (size_t)query->required_count + query->excluded_count;
     while (memos->count <= nth)
         if (!SQE_PUSH(memory, memos, NULL))
             return NULL;
     if (!memos->items[nth])
-        memos->items[nth] = sqe_alloc_zeroed(memory, 1, sizeof(sqe_memo));
+        memos->items[nth] =
+            sqe_alloc_zeroed(memory, 1, sizeof(sqe_memo) + tables * sizeof(sqe_memo_source));
     return memos->items[nth];
 }
 
@@ -39,10 +42,10 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     const sqe_query *query = batch->query;
     if (!query->memos || query->has_optional || !column_pages_are_packed(batch))
         return SQECS_OK;
-    sqe_memo *memo = find_or_create_memo(&batch->world->memory, query->memos, nth);
+    sqe_memo *memo = find_or_create_memo(&batch->world->memory, query, nth);
     if (!memo)
         return SQECS_NOMEM;
-    memo->selected.count = 0;
+    memo->page_number = SQE_PAGE_LIMIT;
     if (batch->selected.route == SQE_GATHERED)
         SQE_TRY(record_positions(batch, memo));
     memo->page_number = batch->page_number;
@@ -50,20 +53,37 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     memo->selected = batch->selected;
     memo->selected.slots = &memo->slots;
     memo->selected.positions = memo->positions.items;
+    memo->has_excluded_page = false;
     for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
-        sqe_page *page = sqe_table_page(sqe_query_table_at(query, i), batch->page_number);
-        memo->shapes[i] = page ? sqe_store_assign_shape(&batch->world->store, page) : 0;
+        const sqe_table *table = sqe_query_table_at(query, i);
+        sqe_page *page = sqe_table_page(table, batch->page_number);
+        memo->sources[i] = (sqe_memo_source){0};
+        if (!page)
+            continue;
+        memo->sources[i].shape = sqe_store_assign_shape(&batch->world->store, page);
+        if (i < query->required_count)
+            memo->sources[i].offset =
+                (size_t)(sqe_page_row(page, memo->selected.first, table->row_size) -
+                         sqe_page_rows(page));
+        else
+            memo->has_excluded_page = true;
     }
     return SQECS_OK;
 }
 
+void sqe_memos_truncate(sqe_memory *memory, sqe_memos *memos, size_t first)
+{
+    while (memos->count > first) {
+        sqe_memo *memo = memos->items[--memos->count];
+        if (memo)
+            sqe_free(memory, memo->positions.items);
+        sqe_free(memory, memo);
+    }
+}
+
 void sqe_memos_free(sqe_memory *memory, sqe_memos *memos)
 {
-    for (size_t i = 0; i < memos->count; i++) {
-        if (memos->items[i])
-            sqe_free(memory, memos->items[i]->positions.items);
-        sqe_free(memory, memos->items[i]);
-    }
+    sqe_memos_truncate(memory, memos, 0);
     sqe_free(memory, memos->items);
     *memos = (sqe_memos){0};
 }

@@ -5,35 +5,28 @@
 
 #include "query/batch.h"
 
+/* What a memo knows of the page of one table. */
+typedef struct sqe_memo_source {
+    uint64_t shape; /* its sqe_page_shape; 0 for no page */
+    size_t offset;  /* of the first selected row in sqe_page_rows, in bytes */
+} sqe_memo_source;
+
+/* The members that every visit needs come last, next to the sources. */
 struct sqe_memo {
-    uint32_t page_number;
-    sqe_selection selected; /* a count of 0 stands for no memo */
-    /* The sqe_page_shape of each table's page, in sqe_query_table_at's order; 0 for no page. */
-    uint64_t shapes[SQECS_MAX_TERMS + 1];
     sqe_mask slots;
     SQE_ARRAY(uint16_t) positions;
+    sqe_selection selected;
+    uint32_t page_number; /* SQE_PAGE_LIMIT stands for no memo */
+    bool has_excluded_page;
+    sqe_memo_source sources[]; /* in sqe_query_table_at's order */
 };
-
-/* Returns the memo for the query's `nth` page, or NULL if it has no valid one. */
-SQE_INLINE const sqe_memo *sqe_memo_find(const sqe_query *query, size_t nth, uint32_t page_number)
-{
-    if (!query->memos || nth >= query->memos->count)
-        return NULL;
-    const sqe_memo *memo = query->memos->items[nth];
-    if (!memo || memo->page_number != page_number || !memo->selected.count)
-        return NULL;
-    for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
-        const sqe_page *page = sqe_table_page(sqe_query_table_at(query, i), page_number);
-        if (page ? !sqe_page_shape(page) || sqe_page_shape(page) != memo->shapes[i]
-                 : memo->shapes[i] != 0)
-            return NULL;
-    }
-    return memo;
-}
 
 /* Records a memo for the page that the batch has just delivered. Does nothing if the query keeps no
  * memos or has optional columns, or if compacting may yet move the rows. */
 sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth);
+
+/* Frees the memos from the `first` on. */
+void sqe_memos_truncate(sqe_memory *memory, sqe_memos *memos, size_t first);
 
 void sqe_memos_free(sqe_memory *memory, sqe_memos *memos);
 

@@ -2,6 +2,7 @@
 #ifndef SQE_QUERY_H
 #define SQE_QUERY_H
 
+#include "query/child_order.h"
 #include "spatial/shared.h"
 #include "store/join.h"
 #include "world/component.h"
@@ -12,6 +13,7 @@ typedef SQE_ARRAY(unsigned char) sqe_scratch;
 /* What a world keeps from one query to the next. */
 typedef struct sqe_queries {
     sqe_scratch scratch;
+    sqe_child_order children;
     sqe_shared_indexes shared_indexes;
 } sqe_queries;
 
@@ -22,7 +24,9 @@ typedef struct sqe_column {
     sqe_component *component;
     uint32_t term;
     uint32_t row_size;
+    uint8_t source; /* its place among the required tables, unless it is optional or a singleton */
     bool written;
+    bool indexed; /* it is written, and the component has an index */
     bool optional;
     bool of_parent;
     bool singleton; /* the component is a singleton */
@@ -42,14 +46,16 @@ typedef struct sqe_query {
     sqe_memos *memos; /* NULL unless the query belongs to a system */
     uint32_t term_count, column_count, required_count, excluded_count;
     sqe_column_set singletons;
-    sqe_term_set indexes; /* the terms that are spatial indexes */
+    sqe_column_set referring; /* the written columns that have ENTITY fields */
+    sqe_term_set indexes;     /* the terms that are spatial indexes */
     bool parallel;
     bool writes;
     bool has_optional; /* a parent column counts as optional */
     bool parents_first;
     bool observed; /* a written component has observers */
-    /* A written component has ENTITY fields, so may get dead ids. */
-    bool writes_references;
+    /* The bytes at the start of the scratch for the ids of `referring`, and for all but gathering.
+     */
+    size_t id_scratch, fixed_scratch;
     sqe_component *components[SQECS_MAX_TERMS]; /* by term */
     sqe_column columns[SQECS_MAX_TERMS];
     const sqe_table *required[SQECS_MAX_TERMS];

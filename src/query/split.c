@@ -2,11 +2,13 @@
 
 #include "jobs/jobs.h"
 #include "query/batch.h"
+#include "world/references.h"
 #include "world/running.h"
 
 struct sqe_split_worker {
     sqe_scratch scratch; /* as large as any page needs, since a worker cannot allocate */
     int64_t rows;
+    bool wrote_dead_id;
     sqecs_status status;
     size_t failed_item;
     sqe_error error;
@@ -57,12 +59,33 @@ static void end_backups(sqe_split *split, size_t first_item)
     sqe_free(&split->world->memory, split->backups.items);
 }
 
+/* Sets `*page` to the column's page for `page_number`, or to NULL. It is opened if the column is
+ * written, and compacted unless an outer callback may hold a pointer to its rows. */
+static sqecs_status open_column_page(const sqecs_world *world, const sqe_column *column,
+                                     uint32_t page_number, sqe_page **page)
+{
+    sqe_table *table = &column->component->rows;
+    uint32_t number = sqe_column_page(column, page_number);
+    sqe_entry *entry = sqe_table_entry(table, number);
+    *page = NULL;
+    if (!entry || !entry->page)
+        return SQECS_OK;
+    if (column->written && !sqe_table_open(table, number))
+        return SQECS_NOMEM;
+    if (column->indexed)
+        sqe_table_note_bulk(table, entry);
+    if (world->borrowed <= 1)
+        sqe_page_compact(entry->page, column->row_size);
+    *page = entry->page;
+    return SQECS_OK;
+}
+
 static sqecs_status add_split_page(sqe_split *split, uint32_t page_number)
 {
     for (uint32_t c = 0; c < split->query->column_count; c++) {
         const sqe_column *column = &split->query->columns[c];
         sqe_page *page = NULL;
-        SQE_TRY(sqe_column_open(column, page_number, split->world->borrowed <= 1, &page));
+        SQE_TRY(open_column_page(split->world, column, page_number, &page));
         if (column->written && split->backups_per_item)
             SQE_TRY(add_backup(split, &column->component->rows, page));
     }
@@ -125,6 +148,7 @@ void sqe_split_work(void *split_pointer, size_t item, uint32_t worker_number)
     batch.guest.world_bytes = &split->world_bytes;
     batch.error = &worker->error;
     batch.scratch = worker->scratch;
+    batch.scratch.count = query->fixed_scratch;
     batch.page_number = split->pages.items[item];
     for (uint32_t c = 0; c < query->column_count; c++)
         batch.pages[c] = sqe_table_page(&query->columns[c].component->rows,
@@ -134,6 +158,7 @@ void sqe_split_work(void *split_pointer, size_t item, uint32_t worker_number)
     worker->status = sqe_batch_deliver(&batch, any ? &slots : NULL);
     worker->failed_item = item;
     worker->rows += batch.rows;
+    worker->wrote_dead_id |= batch.wrote_dead_id;
 }
 
 sqecs_status sqe_split_end(sqe_split *split, int64_t *rows)
@@ -143,6 +168,7 @@ sqecs_status sqe_split_end(sqe_split *split, int64_t *rows)
     for (uint32_t i = 0; i < split->worker_count; i++) {
         const sqe_split_worker *worker = &split->workers[i];
         sqe_free(&world->memory, worker->scratch.items);
+        world->references->unchecked |= worker->wrote_dead_id;
         if (!rows)
             continue;
         *rows += worker->rows;

@@ -1,5 +1,6 @@
 /* Copying some of a page's rows to a plain array, and back. */
 #include "store/page.h"
+#include "store/row_size.h"
 
 /* Returns the position, within its group, of the row for the lowest set bit of `bits`. */
 SQE_INLINE uint32_t rank_of_lowest(uint64_t present, uint64_t bits)
@@ -34,26 +35,10 @@ SQE_INLINE void transfer_rows(unsigned char *rows, const uint16_t *positions, ui
     }
 }
 
-/* Each common row size gets its own loop, in which copying a row is one or two moves. */
 SQE_INLINE void transfer_sized(unsigned char *rows, const uint16_t *positions, uint32_t count,
                                size_t row_size, unsigned char *array, bool to_page)
 {
-    switch (row_size) {
-    case 4:
-        transfer_rows(rows, positions, count, 4, array, to_page);
-        break;
-    case 8:
-        transfer_rows(rows, positions, count, 8, array, to_page);
-        break;
-    case 12:
-        transfer_rows(rows, positions, count, 12, array, to_page);
-        break;
-    case 16:
-        transfer_rows(rows, positions, count, 16, array, to_page);
-        break;
-    default:
-        transfer_rows(rows, positions, count, row_size, array, to_page);
-    }
+    SQE_WITH_ROW_SIZE(size, row_size, transfer_rows(rows, positions, count, size, array, to_page))
 }
 
 void sqe_page_gather_at(const sqe_page *page, const uint16_t *positions, uint32_t count,

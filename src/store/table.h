@@ -99,6 +99,14 @@ SQE_INLINE sqe_leaf *sqe_table_leaf(const sqe_table *table, uint32_t page_number
     return branch && leaf < branch->leaf_count ? branch->leaves[leaf] : NULL;
 }
 
+/* Like sqe_table_leaf, but NULL for all but the first leaves. */
+SQE_INLINE const sqe_leaf *sqe_table_near_leaf(const sqe_table *table, uint32_t page_number)
+{
+    return page_number / SQE_LEAF_PAGES < SQE_NEAR_LEAVES
+               ? table->near_leaves[page_number / SQE_LEAF_PAGES]
+               : NULL;
+}
+
 SQE_INLINE sqe_entry *sqe_table_entry(const sqe_table *table, uint32_t page_number)
 {
     sqe_leaf *leaf = sqe_table_leaf(table, page_number);
@@ -136,16 +144,25 @@ SQE_INLINE const sqe_page *sqe_leaf_page(const sqe_leaf *leaf, uint32_t page_num
     return leaf->entries[page_number % SQE_LEAF_PAGES].page;
 }
 
+SQE_INLINE uint64_t sqe_leaf_stamp(const sqe_leaf *leaf, uint32_t page_number)
+{
+    return leaf->entries[page_number % SQE_LEAF_PAGES].stamp;
+}
+
+/* Like sqe_table_row, for the leaf that covers `index`. */
+SQE_INLINE const void *sqe_leaf_row(const sqe_leaf *leaf, uint32_t index, size_t row_size)
+{
+    const unsigned char *full = sqe_leaf_full_rows(leaf, sqe_page_of(index));
+    return full ? full + sqe_slot_of(index) * row_size
+                : sqe_page_find(sqe_leaf_page(leaf, sqe_page_of(index)), sqe_slot_of(index),
+                                row_size);
+}
+
 /* Like sqe_table_row, for a caller that knows the size of a row. */
 SQE_INLINE const void *sqe_table_row_sized(const sqe_table *table, uint32_t index, size_t row_size)
 {
     const sqe_leaf *leaf = sqe_table_leaf(table, sqe_page_of(index));
-    if (!leaf)
-        return NULL;
-    uint32_t place = sqe_page_of(index) % SQE_LEAF_PAGES;
-    if (leaf->full[place])
-        return leaf->full[place] + (size_t)sqe_slot_of(index) * row_size;
-    return sqe_page_find(leaf->entries[place].page, sqe_slot_of(index), row_size);
+    return leaf ? sqe_leaf_row(leaf, index, row_size) : NULL;
 }
 
 /* Returns NULL if there is no row at `index`. */
@@ -188,6 +205,44 @@ size_t sqe_table_bytes(const sqe_table *table);
 
 /* Verifies the pages and the count of rows. A failure's message starts with `name`. */
 sqecs_status sqe_table_check(const sqe_table *table, const char *name, sqe_error *error);
+
+/* A faster way than SQE_EACH_PAGE, for a table that neither gains nor loses a page meanwhile:
+ *     for (sqe_page_walk walk = sqe_page_walk_of(table); sqe_page_walk_next(&walk);) */
+typedef struct sqe_page_walk {
+    const sqe_table *table;
+    const sqe_leaf *leaf;
+    uint64_t unvisited; /* of the leaf's pages */
+    size_t pages_left;
+    uint32_t next_leaf_start;
+    uint32_t number;
+    const sqe_page *page;
+} sqe_page_walk;
+
+SQE_INLINE sqe_page_walk sqe_page_walk_of(const sqe_table *table)
+{
+    return (sqe_page_walk){.table = table, .pages_left = table->page_count};
+}
+
+SQE_INLINE bool sqe_page_walk_next(sqe_page_walk *walk)
+{
+    if (walk->pages_left-- == 0)
+        return false;
+    if (!walk->unvisited) {
+        walk->leaf = sqe_table_leaf(walk->table, walk->next_leaf_start);
+        if (!walk->leaf || !walk->leaf->used) {
+            walk->next_leaf_start = sqe_table_seek_page(walk->table, walk->next_leaf_start) /
+                                    SQE_LEAF_PAGES * SQE_LEAF_PAGES;
+            walk->leaf = sqe_table_leaf(walk->table, walk->next_leaf_start);
+        }
+        walk->unvisited = walk->leaf->used;
+        walk->next_leaf_start += SQE_LEAF_PAGES;
+    }
+    uint32_t place = sqe_lowest_bit(walk->unvisited);
+    walk->unvisited &= walk->unvisited - 1;
+    walk->number = walk->next_leaf_start - SQE_LEAF_PAGES + place;
+    walk->page = walk->leaf->entries[place].page;
+    return true;
+}
 
 /* The table may change under these loops. Their `index` is a uint64_t. */
 #define SQE_EACH_PAGE(number, table)                                                 \

@@ -269,9 +269,11 @@ sqecs_status sqe_index_catch_up(sqecs_world *world, sqe_component *component, sq
     SQE_EACH_CHANGED_PAGE (number, rows, since)
         if (sqe_table_entry(rows, number)->bulk_stamp >= since)
             SQE_TRY(relink_page(world, component, index, number));
-    /* A callback may write its pinned page again at any moment, so the index still lags. */
+    /* A callback may write its pinned page again at any moment, so the index still lags. The
+     * query learns from the clock that the page was read. */
+    uint64_t now = sqe_store_now(&world->store);
     if (!rows->pinned)
-        index->caught_up = sqe_store_now(&world->store);
+        index->caught_up = now;
     return SQECS_OK;
 }
 
