@@ -133,7 +133,7 @@ void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component com
         return sqe_get_mut_with_checks(world, entity, component);
     uint32_t number = sqe_page_of(sqe_index_of(entity));
     const sqe_leaf *leaf = sqe_table_near_leaf(&table->rows, number);
-    const void *row = leaf && sqe_leaf_stamp(leaf, number) == world->store.clock
+    const void *row = leaf && sqe_leaf_entry(leaf, number)->stamp == world->store.clock
                           ? get_near_row(world, entity, table, leaf)
                           : NULL;
     return SQE_LIKELY(row) ? (void *)row : sqe_get_mut_with_checks(world, entity, component);

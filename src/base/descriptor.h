@@ -27,9 +27,13 @@ static inline size_t sqe_descriptor_size(const void *given, size_t first_size, s
 static inline void sqe_descriptor_read(void *copy, size_t our_size, const void *given,
                                        size_t first_size)
 {
-    memset(copy, 0, our_size);
-    if (given)
-        memcpy(copy, given, sqe_descriptor_size(given, first_size, our_size));
+    size_t size = given ? sqe_descriptor_size(given, first_size, our_size) : 0;
+    /* The usual size is a constant, and so is copied without a call. */
+    if (size == first_size)
+        memcpy(copy, given, first_size);
+    else if (size)
+        memcpy(copy, given, size);
+    memset((char *)copy + size, 0, our_size - size);
 }
 
 /* Copies as much of `*filled` as `*given` has room for, and leaves its struct_size alone. */

@@ -19,13 +19,28 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
            !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
-sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial)
+sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status status, uint32_t serial)
 {
-    if (status == SQECS_OK && !batch->guest.had_forbidden_get)
+    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get))
+        return batch->query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
+                                      : sqe_error_of_callback(batch->error, status, serial);
+    if (SQE_UNLIKELY(batch->world->store.rollbacks_under_query != batch->rollbacks_under_query))
         return SQE_REFUSE(batch->world, SQECS_FAILED,
                           "the world was rolled back under a running query");
-    return batch->query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
-                                  : sqe_error_of_callback(batch->error, status, serial);
+    return SQECS_OK;
+}
+
+SQE_INLINE sqecs_status invoke_batch_callback(sqecs_batch *batch, uint32_t count)
+{
+    const sqe_query *query = batch->query;
+    uint32_t serial = batch->error->serial;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_save_ids(batch, count);
+    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
+    batch->rows += count;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_compare_ids(batch, count);
+    return sqe_batch_outcome(batch, status, serial);
 }
 
 /* Points the arrays of the `columns` at the rows of `slot`. */
@@ -53,7 +68,7 @@ SQE_INLINE sqecs_status deliver_run(sqecs_batch *batch, sqe_column_set columns, 
                                     uint32_t end)
 {
     point_arrays_at(batch, columns, slot);
-    sqecs_status status = sqe_batch_call(batch, end - batch->first);
+    sqecs_status status = invoke_batch_callback(batch, end - batch->first);
     batch->first = end;
     return status;
 }
@@ -145,7 +160,7 @@ static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *se
             query->columns[c].component->gathered = &gathered[c];
     }
     point_arrays_at(batch, selected->present & ~selected->fragmented, selected->first);
-    sqecs_status status = sqe_batch_call(batch, selected->count);
+    sqecs_status status = invoke_batch_callback(batch, selected->count);
     for (; to_write_back; to_write_back &= to_write_back - 1) {
         sqe_component *component = query->columns[sqe_lowest_bit(to_write_back)].component;
         sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(to_write_back)],
@@ -167,7 +182,7 @@ sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection 
     if (selected->route == SQE_IN_RUNS)
         return deliver_runs(batch, selected);
     point_arrays_at(batch, selected->present, selected->first);
-    return sqe_batch_call(batch, selected->count);
+    return invoke_batch_callback(batch, selected->count);
 }
 
 static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *selected)

@@ -37,7 +37,8 @@ struct sqecs_batch {
 
     uint32_t page_number;
     sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent column or a missing page */
-    void *arrays[SQECS_MAX_TERMS];    /* the callback's arrays, by term */
+    /* The callback's arrays, by term, and a place to put that of a term which has none. */
+    void *arrays[SQECS_MAX_TERMS + 1];
 
     /* By column, if it is indexed: the `bulk_stamp` of its page before the visit. */
     uint64_t bulk_stamps[SQECS_MAX_TERMS];
@@ -79,25 +80,9 @@ SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_numb
     return column->singleton ? 0 : page_number;
 }
 
-/* Says why a callback ends the query. `serial` is that of the batch's error before the call. */
-sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial);
-
-/* Calls the callback with `count` rows of the batch's arrays. */
-SQE_INLINE sqecs_status sqe_batch_call(sqecs_batch *batch, uint32_t count)
-{
-    const sqe_query *query = batch->query;
-    uint32_t serial = batch->error->serial;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_save_ids(batch, count);
-    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
-    batch->rows += count;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_compare_ids(batch, count);
-    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get ||
-                     batch->world->store.rollbacks_under_query != batch->rollbacks_under_query))
-        return sqe_batch_failure(batch, status, serial);
-    return SQECS_OK;
-}
+/* Turns what the callback returned into the query's status. `serial` is that of the batch's error
+ * before the call. */
+sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status status, uint32_t serial);
 
 /* Returns the most scratch bytes that delivering a page needs, unless the query goes parents
  * first. */
@@ -113,10 +98,18 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots);
 /* Like sqe_batch_deliver, but for a selection that was computed earlier. */
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected);
 
-/* ---- walk.c ---- */
+/* ---- visit.c ---- */
 
-/* Opens and holds the columns' pages, delivers `slots`, and releases the pages. */
-sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots);
+/* Opens and holds the columns' pages, delivers `selected` or, if that is NULL, `slots`, and
+ * releases the pages. */
+sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots,
+                             const sqe_selection *selected);
+
+/* Stamps a page again if the clock moved while a callback wrote it. An index may have caught up
+ * meanwhile, and would otherwise miss the writes that the callback made after that. */
+void sqe_stamp_pinned_page(sqe_table *table, uint32_t page_number);
+
+/* ---- walk.c ---- */
 
 /* Visits all that the query matches. The batch must have its scratch. */
 sqecs_status sqe_batch_visit_matches(sqecs_batch *batch);

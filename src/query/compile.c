@@ -39,7 +39,6 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
     sqe_column column = {.component = component,
                          .term = query->term_count,
                          .row_size = component->layout.size,
-                         .source = (uint8_t)(query->required_count - 1),
                          .written = access_writes(access) && component->layout.size > 0,
                          .optional = access != SQECS_READ && access != SQECS_WRITE,
                          .of_parent = access == SQECS_PARENT,
@@ -60,10 +59,21 @@ static sqecs_status add_query_column(sqecs_world *world, sqe_query *query, sqe_c
     query->fixed_scratch += column.of_parent ? SQE_PAGE_SLOTS * sizeof(void *) : 0;
     query->columns[query->column_count++] = column;
     query->writes |= column.written;
+    query->is_plain &= !column.optional && !column.indexed && !(column.singleton && column.written);
     query->has_optional |= column.optional;
     query->parents_first |= column.of_parent;
     query->observed |= column.written && component->observers.count > 0;
     return SQECS_OK;
+}
+
+static void add_required_table(sqe_query *query, const sqe_component *component,
+                               sqecs_access access)
+{
+    uint32_t i = query->required_count++;
+    query->required[i] = &component->rows;
+    query->required_terms[i] =
+        (uint8_t)(access == SQECS_REQUIRE ? SQECS_MAX_TERMS : query->term_count);
+    query->written_required |= (uint32_t)(access == SQECS_WRITE && component->layout.size) << i;
 }
 
 static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_term term)
@@ -79,7 +89,7 @@ static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_t
     if (term.access == SQECS_EXCLUDE)
         query->excluded[query->excluded_count++] = &component->rows;
     else if (term.access <= SQECS_REQUIRE && sqe_component_is_keyed(component))
-        query->required[query->required_count++] = &component->rows;
+        add_required_table(query, component, term.access);
     if (term.access == SQECS_EXCLUDE || term.access == SQECS_REQUIRE ||
         component->kind == SQECS_KIND_EVENT || sqe_component_is_freestanding(component))
         return SQECS_OK;
@@ -95,6 +105,7 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
     query->callback = desc->callback;
     query->context = desc->context;
     query->parallel = desc->parallel;
+    query->is_plain = true;
     for (; query->term_count < SQECS_MAX_TERMS && desc->terms[query->term_count].component;
          query->term_count++) {
         sqecs_status status = add_query_term(world, query, desc->terms[query->term_count]);
@@ -102,10 +113,12 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
             return SQE_EXPLAIN(world, status, "term %u", query->term_count);
     }
     /* A handle of 0 from a failed lookup would otherwise silently drop the remaining terms. */
+    uint64_t stray = 0;
     for (uint32_t i = query->term_count; i < SQECS_MAX_TERMS; i++)
-        if (desc->terms[i].component || desc->terms[i].access != SQECS_READ)
-            return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
-                              query->term_count);
+        stray |= desc->terms[i].component | (desc->terms[i].access != SQECS_READ);
+    if (stray)
+        return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
+                          query->term_count);
     for (uint32_t c = 0; query->parallel && query->required_count && c < query->column_count; c++)
         if (query->columns[c].singleton && query->columns[c].written)
             return SQE_REFUSE(

@@ -1,5 +1,16 @@
 #include "query/memo.h"
 
+bool sqe_memo_excludes_the_same(const sqe_memo *memo, const sqe_query *query)
+{
+    for (uint32_t i = 0; i < query->excluded_count; i++) {
+        const sqe_page *page = sqe_table_page(query->excluded[i], memo->page_number);
+        uint64_t shape = memo->sources[query->required_count + i].shape;
+        if (page ? !shape || sqe_page_shape(page) != shape : shape != 0)
+            return false;
+    }
+    return true;
+}
+
 /* Compacting would move the rows of a page that is not packed, and so invalidate its memo. */
 static bool column_pages_are_packed(const sqecs_batch *batch)
 {
@@ -60,6 +71,7 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
         memo->sources[i] = (sqe_memo_source){0};
         if (!page)
             continue;
+        memo->sources[i].entry = sqe_table_entry(table, batch->page_number);
         memo->sources[i].shape = sqe_store_assign_shape(&batch->world->store, page);
         if (i < query->required_count)
             memo->sources[i].offset =

@@ -7,8 +7,9 @@
 
 /* What a memo knows of the page of one table. */
 typedef struct sqe_memo_source {
-    uint64_t shape; /* its sqe_page_shape; 0 for no page */
-    size_t offset;  /* of the first selected row in sqe_page_rows, in bytes */
+    uint64_t shape;   /* its sqe_page_shape; 0 for no page */
+    sqe_entry *entry; /* only the entries of event queues are ever freed */
+    size_t offset;    /* of the first selected row in sqe_page_rows, in bytes */
 } sqe_memo_source;
 
 /* The members that every visit needs come last, next to the sources. */
@@ -20,6 +21,23 @@ struct sqe_memo {
     bool has_excluded_page;
     sqe_memo_source sources[]; /* in sqe_query_table_at's order */
 };
+
+/* Whether the excluded tables' pages are those that the memo was made from. */
+bool sqe_memo_excludes_the_same(const sqe_memo *memo, const sqe_query *query);
+
+/* Whether the memo, which may be NULL, holds for the page. `may_exclude` is false if no excluded
+ * table has a page. */
+SQE_INLINE bool sqe_memo_holds(const sqe_memo *memo, const sqe_query *query,
+                               uint32_t required_count, uint32_t page_number, bool may_exclude)
+{
+    if (!memo || memo->page_number != page_number)
+        return false;
+    for (const sqe_memo_source *source = memo->sources; source < memo->sources + required_count;
+         source++)
+        if (!source->entry->page || sqe_page_shape(source->entry->page) != source->shape)
+            return false;
+    return !(may_exclude | memo->has_excluded_page) || sqe_memo_excludes_the_same(memo, query);
+}
 
 /* Records a memo for the page that the batch has just delivered. Does nothing if the query keeps no
  * memos or has optional columns, or if compacting may yet move the rows. */

@@ -24,7 +24,7 @@ sqecs_status sqe_batch_visit_children(sqecs_batch *batch)
         batch->children = &children;
         bool matches =
             sqe_join_filter(&join, number, NULL, &slots) && !sqe_mask_equals(&slots, &sqe_no_slots);
-        sqecs_status status = matches ? sqe_batch_visit(batch, number, &slots) : SQECS_OK;
+        sqecs_status status = matches ? sqe_batch_visit(batch, number, &slots, NULL) : SQECS_OK;
         batch->children = NULL;
         SQE_TRY(status);
     }

@@ -24,7 +24,6 @@ typedef struct sqe_column {
     sqe_component *component;
     uint32_t term;
     uint32_t row_size;
-    uint8_t source; /* its place among the required tables, unless it is optional or a singleton */
     bool written;
     bool indexed; /* it is written, and the component has an index */
     bool optional;
@@ -46,11 +45,14 @@ typedef struct sqe_query {
     sqe_memos *memos; /* NULL unless the query belongs to a system */
     uint32_t term_count, column_count, required_count, excluded_count;
     sqe_column_set singletons;
-    sqe_column_set referring; /* the written columns that have ENTITY fields */
-    sqe_term_set indexes;     /* the terms that are spatial indexes */
+    sqe_column_set referring;  /* the written columns that have ENTITY fields */
+    uint32_t written_required; /* a bit for each required table that is written */
+    sqe_term_set indexes;      /* the terms that are spatial indexes */
     bool parallel;
     bool writes;
     bool has_optional; /* a parent column counts as optional */
+    /* No column is optional or `indexed`, and no singleton is written. */
+    bool is_plain;
     bool parents_first;
     bool observed; /* a written component has observers */
     /* The bytes at the start of the scratch for the ids of `referring`, and for all but gathering.
@@ -59,6 +61,8 @@ typedef struct sqe_query {
     sqe_component *components[SQECS_MAX_TERMS]; /* by term */
     sqe_column columns[SQECS_MAX_TERMS];
     const sqe_table *required[SQECS_MAX_TERMS];
+    /* By required table: its term, or SQECS_MAX_TERMS if that has no array. */
+    uint8_t required_terms[SQECS_MAX_TERMS];
     const sqe_table *excluded[SQECS_MAX_TERMS + 1]; /* may end with the disabled entities */
 } sqe_query;
 

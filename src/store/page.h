@@ -126,6 +126,22 @@ SQE_INLINE uint32_t sqe_span_end(sqe_span span)
     for (sqe_span span = sqe_page_span(page, slot, row_size); (span).count; \
          (span) = sqe_page_span(page, sqe_span_end(span), row_size))
 
+void sqe_page_find_used_groups(sqe_page *page);
+
+/* Writes the slots that have a row, for a page that has few. Only the world's thread may call this,
+ * since it keeps a hint in the page. */
+SQE_INLINE void sqe_page_list_few(sqe_page *page, uint32_t *slots)
+{
+    for (;; sqe_page_find_used_groups(page)) {
+        uint32_t count = 0;
+        for (uint32_t groups = page->used_groups; groups; groups &= groups - 1)
+            for (uint64_t bits = page->mask.group[sqe_lowest_bit(groups)]; bits; bits &= bits - 1)
+                slots[count++] = sqe_lowest_bit(groups) * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
+        if (SQE_LIKELY(count == page->count))
+            return;
+    }
+}
+
 /* Whether `row` points into the page's storage for rows. */
 SQE_INLINE bool sqe_page_contains(const sqe_page *page, const void *row, size_t row_size)
 {

@@ -117,11 +117,28 @@ void sqe_journal_release(sqe_store *store, sqe_mark mark)
         trim_if_low_on_memory(store);
 }
 
+static void secure_loan(sqe_loan *loan)
+{
+    for (; loan->page_number < SQE_PAGE_LIMIT && loan->held_count < loan->table_count;
+         loan->held_count++)
+        sqe_page_hold(loan->held[loan->held_count] =
+                          sqe_table_page(loan->tables[loan->held_count], loan->page_number));
+}
+
+void sqe_loan_settle(sqe_loan *loan)
+{
+    for (uint32_t i = 0; i < loan->held_count; i++)
+        sqe_page_release(&((sqe_table *)loan->tables[i])->pool, loan->held[i]);
+    loan->held_count = 0;
+}
+
 void sqe_journal_rollback(sqe_store *store, sqe_mark mark)
 {
     if (!sqe_mark_is_open(store, mark))
         return;
     size_t first = store->levels.items[mark.depth].first_record;
+    for (sqe_loan *loan = store->loans; loan; loan = loan->outer)
+        secure_loan(loan);
     store->levels.count = mark.depth + 1;
     store->rollbacks += store->records.count > first;
     store->rollbacks_under_query +=

@@ -51,6 +51,17 @@ typedef struct sqe_watch {
     bool is_listed;
 } sqe_watch;
 
+/* Says that a callback has pointers into the pages of one number in some tables. Only a rollback
+ * can free those pages meanwhile, so it takes the references that the borrower has saved itself. */
+typedef struct sqe_loan {
+    const sqe_table *const *tables;
+    uint32_t table_count;
+    uint32_t page_number;            /* SQE_PAGE_LIMIT for none */
+    uint32_t held_count;             /* 0 until a rollback, which also advances the clock */
+    sqe_page *held[SQECS_MAX_TERMS]; /* by table */
+    struct sqe_loan *outer;
+} sqe_loan;
+
 typedef struct sqe_store {
     /* Advances whenever pages become shared, or a reader notes how far it has caught up. So a page
      * stamped with the current value is unshared and already journalled. */
@@ -65,6 +76,7 @@ typedef struct sqe_store {
     SQE_ARRAY(sqe_record) records;
     sqe_table *tables; /* the head of a linked list of all tables */
     size_t table_count;
+    sqe_loan *loans;    /* the innermost, or NULL */
     sqe_watch *alerted; /* the head of the list of watches whose tables have changed */
     uint32_t commits_since_trim;
     sqe_table *next_to_tidy; /* NULL for the first of `tables` */
@@ -101,6 +113,27 @@ static inline void sqe_watch_alert(sqe_store *store, sqe_watch *watch)
 
 /* Takes the watch out of the list. Advance the clock too, or writes to open pages go unnoticed. */
 void sqe_watch_dismiss(sqe_store *store, sqe_watch *watch);
+
+/* Begins a loan of no page yet. */
+static inline void sqe_loan_begin(sqe_store *store, sqe_loan *loan, const sqe_table *const *tables,
+                                  uint32_t table_count)
+{
+    loan->tables = tables;
+    loan->table_count = table_count;
+    loan->page_number = SQE_PAGE_LIMIT;
+    loan->held_count = 0;
+    loan->outer = store->loans;
+    store->loans = loan;
+}
+
+/* The loan must be the innermost, and settled. */
+static inline void sqe_loan_end(sqe_store *store, const sqe_loan *loan)
+{
+    store->loans = loan->outer;
+}
+
+/* Releases the references that a rollback took for the loan. */
+void sqe_loan_settle(sqe_loan *loan);
 
 static inline bool sqe_journal_is_open(const sqe_store *store)
 {

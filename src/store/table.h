@@ -144,9 +144,9 @@ SQE_INLINE const sqe_page *sqe_leaf_page(const sqe_leaf *leaf, uint32_t page_num
     return leaf->entries[page_number % SQE_LEAF_PAGES].page;
 }
 
-SQE_INLINE uint64_t sqe_leaf_stamp(const sqe_leaf *leaf, uint32_t page_number)
+SQE_INLINE const sqe_entry *sqe_leaf_entry(const sqe_leaf *leaf, uint32_t page_number)
 {
-    return leaf->entries[page_number % SQE_LEAF_PAGES].stamp;
+    return &leaf->entries[page_number % SQE_LEAF_PAGES];
 }
 
 /* Like sqe_table_row, for the leaf that covers `index`. */
@@ -215,7 +215,7 @@ typedef struct sqe_page_walk {
     size_t pages_left;
     uint32_t next_leaf_start;
     uint32_t number;
-    const sqe_page *page;
+    sqe_page *page;
 } sqe_page_walk;
 
 SQE_INLINE sqe_page_walk sqe_page_walk_of(const sqe_table *table)
