@@ -12,6 +12,10 @@ sqecs_world *sqecs_batch_world(const sqecs_batch *batch)
 
 const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch)
 {
+    if (!batch->slots) {
+        batch->ids[0] = sqe_entity_at(batch->world, batch->only_index);
+        return batch->ids;
+    }
     if (!batch->ids_known)
         sqe_entities_of(batch->world, batch->page_number, batch->slots, batch->ids);
     batch->ids_known = true;

@@ -19,8 +19,8 @@ SQE_INLINE sqe_page *page_for_fast_path(const sqecs_world *world, const sqe_comp
     return sqe_table_page_if_open(&table->rows, sqe_page_of(sqe_index_of(entity)));
 }
 
-/* sqe_table_try_insert succeeds only in a group that already has a row, so the group's component
- * filter needs no update. */
+/* sqe_table_try_insert and its like succeed only in a group that already has a row, so the group's
+ * component filter needs no update. */
 static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_entity entity,
                                                    sqecs_component component, const void *value)
 {
@@ -29,7 +29,8 @@ static SQE_NOINLINE sqecs_status add_to_any_entity(sqecs_world *world, sqecs_ent
     uint32_t index = sqe_index_of(entity);
     if (SQE_UNLIKELY(!page || !sqe_entity_is_alive(world, entity)))
         return sqe_add_with_checks(world, entity, component, value);
-    if (sqe_table_try_insert(&table->rows, page, index, value))
+    if (table->rows.row_size ? sqe_table_try_insert(&table->rows, page, index, value)
+                             : sqe_table_try_insert_tag(&table->rows, page, index))
         return SQECS_OK;
     if (sqe_page_has(page, sqe_slot_of(index)) ||
         sqe_page_contains(page, value, table->layout.size))
@@ -100,14 +101,14 @@ SQE_INLINE const void *get_near_row(const sqecs_world *world, sqecs_entity entit
 {
     uint32_t index = sqe_index_of(entity);
     uint32_t number = sqe_page_of(index);
-    const sqe_leaf *generations = sqe_table_near_leaf(&world->entities->generations, number);
     uint32_t generation = 0;
-    if (generations) {
-        const uint32_t *direct = (void *)sqe_leaf_full_rows(generations, number);
-        if (direct)
-            generation = direct[sqe_slot_of(index)];
-        else if (sqe_leaf_page(generations, number))
+    if (sqe_page_may_reuse_slots(world, number)) {
+        const sqe_leaf *generations = sqe_table_near_leaf(&world->entities->generations, number);
+        const uint32_t *direct =
+            generations ? (void *)sqe_leaf_full_rows(generations, number) : NULL;
+        if (SQE_UNLIKELY(!direct))
             return get_of_any_generation(world, entity, table);
+        generation = direct[sqe_slot_of(index)];
     }
     if (SQE_UNLIKELY(entity >> 32 != generation))
         return NULL;
@@ -117,7 +118,7 @@ SQE_INLINE const void *get_near_row(const sqecs_world *world, sqecs_entity entit
 const void *sqecs_get(const sqecs_world *world, sqecs_entity entity, sqecs_component component)
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
-    if (SQE_UNLIKELY(!table || table->gathered || !sqe_component_is_read_by_entity(table)))
+    if (SQE_UNLIKELY(!table || !table->is_read_directly))
         return sqe_get_with_checks(world, entity, component);
     const sqe_leaf *leaf = sqe_table_near_leaf(&table->rows, sqe_page_of(sqe_index_of(entity)));
     return SQE_LIKELY(leaf) ? get_near_row(world, entity, table, leaf)

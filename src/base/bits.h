@@ -67,6 +67,11 @@ SQE_INLINE size_t sqe_align_up(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+SQE_INLINE unsigned char *sqe_align_pointer(unsigned char *pointer, size_t alignment)
+{
+    return pointer + (sqe_align_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
+}
+
 SQE_INLINE bool sqe_is_small(size_t size)
 {
     return size >= 4 && size <= 16;

@@ -5,8 +5,6 @@
 #include "store/runs.h"
 
 enum {
-    /* One more call of the callback takes about as long as gathering this many bytes. */
-    BYTES_PER_CALL = 256,
     /* Gathering up to this many bytes is faster than counting the runs. */
     ALWAYS_GATHERED_BYTES = 1024
 };
@@ -19,38 +17,13 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
            !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
-sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status status, uint32_t serial)
+sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial)
 {
-    if (SQE_UNLIKELY(status != SQECS_OK || batch->guest.had_forbidden_get))
-        return batch->query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
-                                      : sqe_error_of_callback(batch->error, status, serial);
-    if (SQE_UNLIKELY(batch->world->store.rollbacks_under_query != batch->rollbacks_under_query))
+    if (status == SQECS_OK && !batch->guest.had_forbidden_get)
         return SQE_REFUSE(batch->world, SQECS_FAILED,
                           "the world was rolled back under a running query");
-    return SQECS_OK;
-}
-
-SQE_INLINE sqecs_status invoke_batch_callback(sqecs_batch *batch, uint32_t count)
-{
-    const sqe_query *query = batch->query;
-    uint32_t serial = batch->error->serial;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_save_ids(batch, count);
-    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
-    batch->rows += count;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_compare_ids(batch, count);
-    return sqe_batch_outcome(batch, status, serial);
-}
-
-/* Points the arrays of the `columns` at the rows of `slot`. */
-SQE_INLINE void point_arrays_at(sqecs_batch *batch, sqe_column_set columns, uint32_t slot)
-{
-    for (; columns; columns &= columns - 1) {
-        uint32_t c = sqe_lowest_bit(columns);
-        const sqe_column *column = &batch->query->columns[c];
-        batch->arrays[column->term] = sqe_page_row(batch->pages[c], slot, column->row_size);
-    }
+    return batch->query->parallel ? sqe_guest_status(&batch->guest, status, batch->error)
+                                  : sqe_error_of_callback(batch->error, status, serial);
 }
 
 /* Finds the selected slots that start a run: in some fragmented column, they follow a gap or a row
@@ -64,11 +37,27 @@ static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selec
     sqe_run_starts(&breaks, selected->slots, starts);
 }
 
-SQE_INLINE sqecs_status deliver_run(sqecs_batch *batch, sqe_column_set columns, uint32_t slot,
-                                    uint32_t end)
+/* The columns that are delivered run by run. */
+typedef struct run_columns {
+    uint32_t count;
+    struct {
+        void **array;
+        const sqe_page *page;
+        size_t row_size;
+    } items[SQECS_MAX_TERMS];
+} run_columns;
+
+/* `are_full` says that each page has a row in every slot, so that a slot is a position. */
+SQE_INLINE sqecs_status deliver_run(sqecs_batch *batch, const run_columns *columns, bool are_full,
+                                    uint32_t slot, uint32_t end)
 {
-    point_arrays_at(batch, columns, slot);
-    sqecs_status status = invoke_batch_callback(batch, end - batch->first);
+    for (uint32_t i = 0; i < columns->count; i++) {
+        const sqe_page *page = columns->items[i].page;
+        size_t row_size = columns->items[i].row_size;
+        *columns->items[i].array =
+            are_full ? sqe_page_rows(page) + slot * row_size : sqe_page_row(page, slot, row_size);
+    }
+    sqecs_status status = sqe_batch_call(batch, end - batch->first);
     batch->first = end;
     return status;
 }
@@ -76,6 +65,17 @@ SQE_INLINE sqecs_status deliver_run(sqecs_batch *batch, sqe_column_set columns, 
 /* Each run is delivered once the start of the next has been found. */
 static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_selection *selected)
 {
+    run_columns columns;
+    columns.count = 0;
+    bool are_full = true;
+    for (sqe_column_set set = selected->present; set; set &= set - 1, columns.count++) {
+        const sqe_column *column = &batch->query->columns[sqe_lowest_bit(set)];
+        const sqe_page *page = columns.items[columns.count].page =
+            batch->pages[sqe_lowest_bit(set)];
+        columns.items[columns.count].array = &batch->arrays[column->term];
+        columns.items[columns.count].row_size = column->row_size;
+        are_full &= sqe_page_count(page) == SQE_PAGE_SLOTS;
+    }
     sqe_mask starts;
     find_run_starts(batch, selected, &starts);
     sqe_mask_remove(&starts, selected->first);
@@ -84,91 +84,12 @@ static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_sele
         uint64_t slots = sqe_mask_group(selected->slots, g);
         for (uint64_t bits = sqe_mask_group(&starts, g); bits; bits &= bits - 1) {
             uint32_t end = before + sqe_popcount(slots & ~bits & (bits - 1));
-            SQE_TRY(deliver_run(batch, selected->present, slot, end));
+            SQE_TRY(deliver_run(batch, &columns, are_full, slot, end));
             slot = g * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
         }
         before += sqe_popcount(slots);
     }
-    return deliver_run(batch, selected->present, slot, selected->count);
-}
-
-static size_t scratch_for(const sqe_column *column, size_t count)
-{
-    return (column->row_size + sizeof(uint16_t)) * (count + SQE_POSITIONS_SLACK) +
-           SQECS_MAX_ALIGNMENT + 1;
-}
-
-size_t sqe_query_max_scratch(const sqe_query *query)
-{
-    size_t bytes = query->fixed_scratch;
-    for (uint32_t c = 0; c < query->column_count; c++) {
-        /* Wide rows are never gathered a whole page at a time: they are delivered run by run. */
-        uint32_t row_size = SQE_MAX(query->columns[c].row_size, 1U);
-        bytes += scratch_for(&query->columns[c],
-                             SQE_MIN(SQE_PAGE_SLOTS, SQE_PAGE_SLOTS * BYTES_PER_CALL / row_size));
-    }
-    return bytes;
-}
-
-SQE_INLINE unsigned char *align_pointer(unsigned char *pointer, size_t alignment)
-{
-    return pointer + (sqe_align_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
-}
-
-/* Gathers a column into the scratch at `*space`, and advances `*space`. `positions` may be NULL. */
-SQE_INLINE sqe_gathered_rows gather_column(sqecs_batch *batch, uint32_t c,
-                                           const sqe_selection *selected, const uint16_t *positions,
-                                           unsigned char **space)
-{
-    const sqe_column *column = &batch->query->columns[c];
-    if (!positions && !column->of_parent) {
-        uint16_t *found = (void *)align_pointer(*space, sizeof *found);
-        *space = (void *)(found + sqe_page_positions(batch->pages[c], selected->slots, found));
-        positions = found;
-    }
-    unsigned char *rows = align_pointer(
-        *space, SQE_MAX(column->component->layout.alignment, (uint32_t)SQE_CACHE_LINE));
-    *space = rows + (size_t)column->row_size * selected->count;
-    batch->arrays[column->term] = rows;
-    if (column->of_parent)
-        sqe_batch_gather_parents(batch, c, selected->slots, rows);
-    else
-        sqe_page_gather_at(batch->pages[c], positions, selected->count, column->row_size, rows);
-    return (sqe_gathered_rows){batch->page_number, selected->count, batch->pages[c],
-                               selected->slots,    positions,       rows};
-}
-
-static sqecs_status deliver_gathered(sqecs_batch *batch, const sqe_selection *selected)
-{
-    const sqe_query *query = batch->query;
-    size_t bytes = 0;
-    for (sqe_column_set set = selected->fragmented; set; set &= set - 1)
-        bytes += scratch_for(&query->columns[sqe_lowest_bit(set)], selected->count);
-    if (!SQE_RESERVE(&batch->world->memory, &batch->scratch, bytes))
-        return SQECS_NOMEM;
-
-    sqe_gathered_rows gathered[SQECS_MAX_TERMS];
-    sqe_column_set to_write_back = 0;
-    unsigned char *space = batch->scratch.items + batch->scratch.count;
-    const uint16_t *positions = selected->positions;
-    for (sqe_column_set set = selected->fragmented; set; set &= set - 1) {
-        uint32_t c = sqe_lowest_bit(set);
-        gathered[c] = gather_column(batch, c, selected, positions, &space);
-        positions = positions ? positions + selected->count : NULL;
-        to_write_back |= (sqe_column_set)query->columns[c].written << c;
-        if (query->columns[c].written && !query->parallel)
-            query->columns[c].component->gathered = &gathered[c];
-    }
-    point_arrays_at(batch, selected->present & ~selected->fragmented, selected->first);
-    sqecs_status status = invoke_batch_callback(batch, selected->count);
-    for (; to_write_back; to_write_back &= to_write_back - 1) {
-        sqe_component *component = query->columns[sqe_lowest_bit(to_write_back)].component;
-        sqe_gathered_rows_write_back(&gathered[sqe_lowest_bit(to_write_back)],
-                                     component->layout.size);
-        if (!query->parallel)
-            component->gathered = NULL;
-    }
-    return status;
+    return deliver_run(batch, &columns, are_full, slot, selected->count);
 }
 
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected)
@@ -176,13 +97,13 @@ sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection 
     batch->slots = selected->slots;
     batch->first = 0;
     batch->ids_known = false;
-    point_arrays_at(batch, batch->query->singletons, 0);
+    sqe_batch_point_arrays(batch, batch->query->singletons, 0);
     if (selected->route == SQE_GATHERED)
-        return deliver_gathered(batch, selected);
+        return sqe_batch_deliver_gathered(batch, selected);
     if (selected->route == SQE_IN_RUNS)
         return deliver_runs(batch, selected);
-    point_arrays_at(batch, selected->present, selected->first);
-    return invoke_batch_callback(batch, selected->count);
+    sqe_batch_point_arrays(batch, selected->present, selected->first);
+    return sqe_batch_call(batch, selected->count);
 }
 
 static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *selected)
@@ -200,8 +121,8 @@ static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *sel
         return SQE_GATHERED;
     sqe_mask starts;
     find_run_starts(batch, selected, &starts);
-    return (size_t)sqe_mask_count(&starts) * BYTES_PER_CALL <= moved_bytes ? SQE_IN_RUNS
-                                                                           : SQE_GATHERED;
+    return (size_t)sqe_mask_count(&starts) * SQE_BYTES_PER_CALL <= moved_bytes ? SQE_IN_RUNS
+                                                                               : SQE_GATHERED;
 }
 
 /* Delivers slots that all lack the optional columns in `absent`, and have all the others. */

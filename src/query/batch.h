@@ -48,9 +48,12 @@ struct sqecs_batch {
     const uint32_t *parents;
 
     sqe_selection selected; /* the selection that was computed last */
-    const sqe_mask *slots;  /* the slots being delivered */
-    uint32_t first;         /* how many of `slots` precede the callback's first row */
-    bool ids_known;         /* whether `ids` holds the entities of `slots` */
+    /* A hint for prefetching: the selection that the next page had last time, or NULL. */
+    const sqe_selection *next_selected;
+    const sqe_mask *slots; /* the slots being delivered, or NULL for `only_index` alone */
+    uint32_t only_index;
+    uint32_t first; /* how many of `slots` precede the callback's first row */
+    bool ids_known; /* whether `ids` holds the entities of `slots` */
     sqe_guest guest;
     sqecs_entity ids[SQE_PAGE_SLOTS];
 };
@@ -69,6 +72,7 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->changed_ids = 0;
     batch->children = NULL;
     batch->parents = NULL;
+    batch->next_selected = NULL;
     batch->guest.world_bytes = &world->memory.bytes;
     batch->guest.initialised = batch->guest.had_forbidden_get = false;
     memset(batch->arrays, 0, sizeof batch->arrays);
@@ -80,13 +84,54 @@ SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_numb
     return column->singleton ? 0 : page_number;
 }
 
+sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial);
+
 /* Turns what the callback returned into the query's status. `serial` is that of the batch's error
  * before the call. */
-sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status status, uint32_t serial);
+SQE_INLINE sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status status, uint32_t serial)
+{
+    bool failed = status != SQECS_OK || batch->guest.had_forbidden_get ||
+                  batch->world->store.rollbacks_under_query != batch->rollbacks_under_query;
+    return SQE_UNLIKELY(failed) ? sqe_batch_failure(batch, status, serial) : SQECS_OK;
+}
 
-/* Returns the most scratch bytes that delivering a page needs, unless the query goes parents
- * first. */
-size_t sqe_query_max_scratch(const sqe_query *query);
+/* Calls the callback with `count` rows of the batch's arrays. */
+SQE_INLINE sqecs_status sqe_batch_call(sqecs_batch *batch, uint32_t count)
+{
+    const sqe_query *query = batch->query;
+    uint32_t serial = batch->error->serial;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_save_ids(batch, count);
+    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
+    batch->rows += count;
+    if (SQE_UNLIKELY(query->referring))
+        sqe_batch_compare_ids(batch, count);
+    return sqe_batch_outcome(batch, status, serial);
+}
+
+/* Points the arrays of the `columns` at the rows of `slot`. */
+SQE_INLINE void sqe_batch_point_arrays(sqecs_batch *batch, sqe_column_set columns, uint32_t slot)
+{
+    for (; columns; columns &= columns - 1) {
+        uint32_t c = sqe_lowest_bit(columns);
+        const sqe_column *column = &batch->query->columns[c];
+        batch->arrays[column->term] = sqe_page_row(batch->pages[c], slot, column->row_size);
+    }
+}
+
+/* Returns the rows of the first column that the callback gets in place, for prefetching, or NULL.
+ */
+SQE_INLINE const sqe_rows_ahead *sqe_batch_rows_in_place(const sqecs_batch *batch,
+                                                         const sqe_selection *selected,
+                                                         sqe_rows_ahead *ahead)
+{
+    sqe_column_set in_place = selected->present & ~selected->fragmented;
+    if (!in_place)
+        return NULL;
+    const sqe_column *column = &batch->query->columns[sqe_lowest_bit(in_place)];
+    *ahead = (sqe_rows_ahead){.rows = batch->arrays[column->term], .stride = column->row_size};
+    return ahead;
+}
 
 /* Finds the slots of a page that match the query. Returns false if there are none. */
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots);
@@ -97,6 +142,20 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots);
 
 /* Like sqe_batch_deliver, but for a selection that was computed earlier. */
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected);
+
+/* ---- gathering.c ---- */
+
+enum {
+    /* One more call of the callback takes about as long as gathering this many bytes. */
+    SQE_BYTES_PER_CALL = 256
+};
+
+/* Returns the most scratch bytes that delivering a page needs, unless the query goes parents
+ * first. */
+size_t sqe_query_max_scratch(const sqe_query *query);
+
+/* The part of sqe_batch_deliver_selected for the route SQE_GATHERED. */
+sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection *selected);
 
 /* ---- visit.c ---- */
 

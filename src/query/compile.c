@@ -115,7 +115,7 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
     /* A handle of 0 from a failed lookup would otherwise silently drop the remaining terms. */
     uint64_t stray = 0;
     for (uint32_t i = query->term_count; i < SQECS_MAX_TERMS; i++)
-        stray |= desc->terms[i].component | (desc->terms[i].access != SQECS_READ);
+        stray |= desc->terms[i].component | ((uint32_t)desc->terms[i].access ^ SQECS_READ);
     if (stray)
         return SQE_REFUSE(world, SQECS_INVALID, "term %u: the component handle is 0",
                           query->term_count);

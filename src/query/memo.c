@@ -1,5 +1,10 @@
 #include "query/memo.h"
 
+enum {
+    /* Where rows come and go in every tick, recording a memo each time would only cost. */
+    RUNS_AFTER_A_WASTED_MEMO = 15
+};
+
 bool sqe_memo_excludes_the_same(const sqe_memo *memo, const sqe_query *query)
 {
     for (uint32_t i = 0; i < query->excluded_count; i++) {
@@ -48,6 +53,17 @@ static sqecs_status record_positions(const sqecs_batch *batch, sqe_memo *memo)
     return SQECS_OK;
 }
 
+static uint8_t find_lone_source(const sqe_query *query, const sqe_selection *selected)
+{
+    if (selected->route != SQE_GATHERED || sqe_popcount(selected->fragmented) != 1)
+        return SQECS_MAX_TERMS;
+    uint8_t source = 0;
+    while (query->required_terms[source] !=
+           query->columns[sqe_lowest_bit(selected->fragmented)].term)
+        source++;
+    return source;
+}
+
 sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
 {
     const sqe_query *query = batch->query;
@@ -57,6 +73,11 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     if (!memo)
         return SQECS_NOMEM;
     memo->page_number = SQE_PAGE_LIMIT;
+    if (memo->wait > 0) {
+        memo->wait--;
+        return SQECS_OK;
+    }
+    memo->wait = RUNS_AFTER_A_WASTED_MEMO;
     if (batch->selected.route == SQE_GATHERED)
         SQE_TRY(record_positions(batch, memo));
     memo->page_number = batch->page_number;
@@ -64,6 +85,10 @@ sqecs_status sqe_memo_record(const sqecs_batch *batch, size_t nth)
     memo->selected = batch->selected;
     memo->selected.slots = &memo->slots;
     memo->selected.positions = memo->positions.items;
+    memo->lone_source = find_lone_source(query, &memo->selected);
+    memo->takes_short_way =
+        query->is_plain && (memo->selected.route == SQE_IN_ONE_ARRAY ||
+                            (memo->lone_source < SQECS_MAX_TERMS && !query->parallel));
     memo->has_excluded_page = false;
     for (uint32_t i = 0; i < query->required_count + query->excluded_count; i++) {
         const sqe_table *table = sqe_query_table_at(query, i);

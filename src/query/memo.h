@@ -18,25 +18,31 @@ struct sqe_memo {
     SQE_ARRAY(uint16_t) positions;
     sqe_selection selected;
     uint32_t page_number; /* SQE_PAGE_LIMIT stands for no memo */
+    uint8_t wait; /* how many more runs must pass before it is recorded anew; 0 once it has held */
     bool has_excluded_page;
+    bool takes_short_way;      /* see walk.c */
+    uint8_t lone_source;       /* the only table whose rows are gathered, or else SQECS_MAX_TERMS */
     sqe_memo_source sources[]; /* in sqe_query_table_at's order */
 };
 
 /* Whether the excluded tables' pages are those that the memo was made from. */
 bool sqe_memo_excludes_the_same(const sqe_memo *memo, const sqe_query *query);
 
-/* Whether the memo, which may be NULL, holds for the page. `may_exclude` is false if no excluded
+/* Whether the memo, which may be NULL, still holds. `may_exclude` is false if no excluded
  * table has a page. */
-SQE_INLINE bool sqe_memo_holds(const sqe_memo *memo, const sqe_query *query,
-                               uint32_t required_count, uint32_t page_number, bool may_exclude)
+SQE_INLINE bool sqe_memo_holds(sqe_memo *memo, const sqe_query *query, uint32_t required_count,
+                               bool may_exclude)
 {
-    if (!memo || memo->page_number != page_number)
+    if (!memo)
         return false;
     for (const sqe_memo_source *source = memo->sources; source < memo->sources + required_count;
          source++)
         if (!source->entry->page || sqe_page_shape(source->entry->page) != source->shape)
             return false;
-    return !(may_exclude | memo->has_excluded_page) || sqe_memo_excludes_the_same(memo, query);
+    if ((may_exclude | memo->has_excluded_page) && !sqe_memo_excludes_the_same(memo, query))
+        return false;
+    memo->wait = 0;
+    return true;
 }
 
 /* Records a memo for the page that the batch has just delivered. Does nothing if the query keeps no

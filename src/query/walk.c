@@ -1,8 +1,8 @@
 /* The walk of a query over its pages, on the world's thread.
  *
  * sqe_batch_visit can visit any page, but takes as long as a simple callback does for a hundred
- * rows. So a plain query has two short ways: for a page whose memo says that the rows are one
- * array, and row by row for a page that has next to none. */
+ * rows. So a plain query has two short ways: by a memo that has at most one column to gather, and
+ * row by row for a page that has next to none. */
 #include "query/memo.h"
 #include "world/entity.h"
 
@@ -16,11 +16,20 @@ enum {
 
 typedef struct query_walk {
     sqecs_batch *batch;
-    sqe_loan loan; /* of the required tables, for the short ways */
+    sqe_loan loan;  /* of the required tables, for the short ways */
+    uint64_t clock; /* the store's, and the serial of the world's error, before the last call */
+    uint32_t serial;
     bool may_exclude;
     bool is_large;
     bool is_streaming; /* the last page had many matching rows */
 } query_walk;
+
+/* Returns the memo that the query's `nth` page had, if that was the page with this number. */
+SQE_INLINE sqe_memo *memo_at(const sqe_query *query, size_t nth, uint32_t page_number)
+{
+    sqe_memo *memo = nth < query->memos->count ? query->memos->items[nth] : NULL;
+    return memo && memo->page_number == page_number ? memo : NULL;
+}
 
 /* ---- The short ways. `required_count` is the query's, as a constant where it is small. ---- */
 
@@ -43,53 +52,95 @@ static void unpin_pages(const sqe_query *query)
         ((sqe_table *)query->required[sqe_lowest_bit(written)])->pinned = NULL;
 }
 
-static SQE_NOINLINE sqecs_status end_eventful_call(query_walk *walk, sqecs_status status,
-                                                   uint32_t serial, uint64_t clock)
+static SQE_NOINLINE sqecs_status end_eventful_call(query_walk *walk, sqecs_status status)
 {
     sqecs_batch *batch = walk->batch;
     const sqe_query *query = batch->query;
-    uint32_t written = batch->world->store.clock != clock ? query->written_required : 0;
+    uint32_t written = batch->world->store.clock != walk->clock ? query->written_required : 0;
     for (; written; written &= written - 1)
         sqe_stamp_pinned_page((sqe_table *)query->required[sqe_lowest_bit(written)],
                               batch->page_number);
     unpin_pages(query);
     sqe_loan_settle(&walk->loan);
-    return sqe_batch_outcome(batch, status, serial);
+    return sqe_batch_outcome(batch, status, walk->serial);
 }
 
-/* Calls the callback with the arrays that the caller has set. `clock` is the store's. */
-SQE_INLINE sqecs_status call_in_place(query_walk *walk, uint32_t page_number, uint32_t count,
-                                      uint64_t clock)
+/* Calls the callback with the arrays that the caller has set. Pass the result to end_call. */
+SQE_INLINE sqecs_status begin_call(query_walk *walk, uint32_t page_number, uint32_t count)
 {
     sqecs_batch *batch = walk->batch;
-    uint32_t serial = batch->world->error.serial;
+    walk->serial = batch->world->error.serial;
     batch->page_number = walk->loan.page_number = page_number;
-    batch->first = 0;
     batch->rows += count;
-    sqecs_status status =
-        batch->query->callback(batch, count, batch->arrays, batch->query->context);
-    if (SQE_LIKELY(status == SQECS_OK && batch->world->store.clock == clock &&
-                   !batch->guest.had_forbidden_get))
-        return SQECS_OK;
-    return end_eventful_call(walk, status, serial, clock);
+    return batch->query->callback(batch, count, batch->arrays, batch->query->context);
 }
 
-SQE_INLINE sqecs_status visit_one_array(query_walk *walk, uint32_t required_count,
-                                        const sqe_memo *memo)
+SQE_INLINE sqecs_status end_call(query_walk *walk, sqecs_status status)
+{
+    const sqecs_batch *batch = walk->batch;
+    if (SQE_LIKELY(status == SQECS_OK && batch->world->store.clock == walk->clock &&
+                   !batch->guest.had_forbidden_get))
+        return SQECS_OK;
+    return end_eventful_call(walk, status);
+}
+
+/* Opens the memo's pages, and points each array at the first row that it selects. */
+SQE_INLINE bool open_as_in_memo(query_walk *walk, uint32_t required_count, const sqe_memo *memo)
 {
     sqecs_batch *batch = walk->batch;
     const sqe_query *query = batch->query;
-    uint64_t clock = batch->world->store.clock;
+    uint64_t clock = walk->clock = batch->world->store.clock;
     for (uint32_t i = 0; i < required_count; i++) {
         const sqe_memo_source *source = &memo->sources[i];
         if (!open_if_written(query, i, source->entry, memo->page_number, clock))
-            return SQECS_NOMEM;
+            return false;
         batch->arrays[query->required_terms[i]] =
             sqe_page_rows(source->entry->page) + source->offset;
     }
     batch->slots = &memo->slots;
+    batch->first = 0;
     batch->ids_known = false;
-    return call_in_place(walk, memo->page_number, memo->selected.count, clock);
+    return true;
+}
+
+/* Calls the callback after open_as_in_memo, with the memo's `lone_source` gathered. `next` is the
+ * memo of the next page, or NULL. */
+SQE_INLINE sqecs_status call_with_one_gathered(query_walk *walk, const sqe_memo *memo,
+                                               const sqe_memo *next)
+{
+    sqecs_batch *batch = walk->batch;
+    const sqe_query *query = batch->query;
+    const sqe_selection *selected = &memo->selected;
+    const sqe_column *column = &query->columns[sqe_lowest_bit(selected->fragmented)];
+    if (!SQE_RESERVE(&batch->world->memory, &batch->scratch,
+                     (size_t)selected->count * column->row_size + SQECS_MAX_ALIGNMENT))
+        return SQECS_NOMEM;
+    sqe_gathered_rows gathered = {memo->page_number,
+                                  selected->count,
+                                  memo->sources[memo->lone_source].entry->page,
+                                  &memo->slots,
+                                  selected->positions,
+                                  sqe_align_pointer(batch->scratch.items, SQECS_MAX_ALIGNMENT)};
+    batch->arrays[column->term] = gathered.rows;
+    sqe_rows_ahead ahead = {.rows = gathered.rows};
+    const sqe_page *next_page = next && next->lone_source == memo->lone_source
+                                    ? next->sources[memo->lone_source].entry->page
+                                    : NULL;
+    if (next_page)
+        ahead = (sqe_rows_ahead){sqe_page_rows(next_page), next->selected.positions,
+                                 next->selected.count, 0};
+    sqe_rows_ahead in_place;
+    sqe_page_gather_at(
+        gathered.page, gathered.positions, gathered.count, column->row_size, gathered.rows,
+        column->written ? sqe_batch_rows_in_place(batch, selected, &in_place) : &ahead);
+    if (!column->written)
+        return end_call(walk, begin_call(walk, memo->page_number, gathered.count));
+    sqe_component_set_gathered(column->component, &gathered);
+    sqecs_status status = begin_call(walk, memo->page_number, gathered.count);
+    sqe_page_scatter_at(gathered.page, gathered.positions, gathered.count, column->row_size,
+                        gathered.rows, &ahead);
+    sqe_component_set_gathered(column->component, NULL);
+    return end_call(walk, status);
 }
 
 /* Visits the entity at `index`, if it matches. */
@@ -98,7 +149,7 @@ SQE_INLINE sqecs_status visit_one_row(query_walk *walk, uint32_t required_count,
     sqecs_batch *batch = walk->batch;
     const sqe_query *query = batch->query;
     uint32_t number = sqe_page_of(index);
-    uint64_t clock = batch->world->store.clock;
+    uint64_t clock = walk->clock = batch->world->store.clock;
     const sqe_leaf *leaves[SQECS_MAX_TERMS];
     const void *rows[SQECS_MAX_TERMS];
     for (uint32_t i = 0; i < required_count; i++)
@@ -117,18 +168,17 @@ SQE_INLINE sqecs_status visit_one_row(query_walk *walk, uint32_t required_count,
             (void *)(SQE_LIKELY(entry->page == before) ? rows[i]
                                                        : sqe_table_row(query->required[i], index));
     }
-    batch->ids[0] = sqe_entity_at(batch->world, index);
-    batch->ids_known = true;
-    return call_in_place(walk, number, 1, clock);
+    batch->slots = NULL;
+    batch->only_index = index;
+    return end_call(walk, begin_call(walk, number, 1));
 }
 
 /* `page` is the driver's, and has at most FEW_ROWS rows. A callback may have it replaced. */
 SQE_INLINE sqecs_status visit_few_rows(query_walk *walk, uint32_t required_count,
                                        uint32_t page_number, sqe_page *page)
 {
-    uint32_t slots[FEW_ROWS] = {0};
-    uint32_t count = sqe_page_count(page);
-    sqe_page_list_few(page, slots);
+    uint32_t slots[FEW_ROWS];
+    uint32_t count = sqe_page_list_few(page, slots);
     for (uint32_t i = 0; i < count; i++)
         SQE_TRY(visit_one_row(walk, required_count, sqe_index_at(page_number, slots[i])));
     return SQECS_OK;
@@ -177,7 +227,10 @@ static SQE_NOINLINE sqecs_status visit_any_page(query_walk *walk, size_t nth, ui
     sqecs_batch *batch = walk->batch;
     int64_t rows_before = batch->rows;
     walk->loan.page_number = SQE_PAGE_LIMIT;
-    if (!walk->is_streaming)
+    const sqe_memo *next =
+        batch->query->memos ? memo_at(batch->query, nth + 1, page_number + 1) : NULL;
+    batch->next_selected = next ? &next->selected : NULL;
+    if (!walk->is_streaming && !batch->next_selected)
         prefetch_pages(batch->query, page_number + 1);
     SQE_TRY(memo ? sqe_batch_visit(batch, page_number, NULL, &memo->selected)
                  : select_and_visit_page(batch, nth, page_number));
@@ -203,14 +256,18 @@ SQE_INLINE sqecs_status walk_with_memos(query_walk *walk, const sqe_table *drive
     const sqe_query *query = walk->batch->query;
     size_t nth = 0;
     for (sqe_page_walk pages = sqe_page_walk_of(driver); sqe_page_walk_next(&pages); nth++) {
-        const sqe_memo *memo = nth < query->memos->count ? query->memos->items[nth] : NULL;
-        if (!sqe_memo_holds(memo, query, required_count, pages.number, walk->may_exclude)) {
+        sqe_memo *memo = memo_at(query, nth, pages.number);
+        if (!sqe_memo_holds(memo, query, required_count, walk->may_exclude)) {
             if (all_have_page(query, required_count, pages.number))
                 SQE_TRY(visit_any_page(walk, nth, pages.number, NULL));
-        } else if (memo->selected.route != SQE_IN_ONE_ARRAY || !query->is_plain) {
+        } else if (!memo->takes_short_way) {
             SQE_TRY(visit_any_page(walk, nth, pages.number, memo));
+        } else if (!open_as_in_memo(walk, required_count, memo)) {
+            return SQECS_NOMEM;
+        } else if (memo->selected.fragmented) {
+            SQE_TRY(call_with_one_gathered(walk, memo, memo_at(query, nth + 1, pages.number + 1)));
         } else {
-            SQE_TRY(visit_one_array(walk, required_count, memo));
+            SQE_TRY(end_call(walk, begin_call(walk, pages.number, memo->selected.count)));
             if (memo->selected.count > SQE_PAGE_SLOTS / 2 && walk->is_large)
                 touch_spare_room_of_pages(query, pages.number);
         }
@@ -223,8 +280,9 @@ SQE_INLINE sqecs_status walk_without_memos(query_walk *walk, const sqe_table *dr
                                            uint32_t required_count)
 {
     const sqe_query *query = walk->batch->query;
+    uint32_t least_to_join = query->is_plain ? FEW_ROWS + 1 : 0;
     for (sqe_page_walk pages = sqe_page_walk_of(driver); sqe_page_walk_next(&pages);) {
-        if (query->is_plain && sqe_page_count(pages.page) <= FEW_ROWS)
+        if (sqe_page_count(pages.page) < least_to_join)
             SQE_TRY(visit_few_rows(walk, required_count, pages.number, pages.page));
         else if (all_have_page(query, required_count, pages.number))
             SQE_TRY(visit_any_page(walk, 0, pages.number, NULL));
@@ -297,5 +355,6 @@ sqecs_status sqe_batch_visit_matches(sqecs_batch *batch)
     sqecs_status status = walk_holding_singletons(&walk, driver);
     sqe_loan_end(store, &walk.loan);
     unpin_pages(query);
+    batch->next_selected = NULL;
     return status == SQECS_OK && query->parents_first ? sqe_batch_visit_children(batch) : status;
 }

@@ -26,31 +26,69 @@ uint32_t sqe_page_positions(const sqe_page *page, const sqe_mask *slots, uint16_
     return (uint32_t)(next - positions);
 }
 
-SQE_INLINE void transfer_rows(unsigned char *rows, const uint16_t *positions, uint32_t count,
-                              size_t row_size, unsigned char *array, bool to_page)
+enum {
+    /* The rows that one round of a loop copies. */
+    ROWS_PER_ROUND = 4
+};
+
+/* Copies a round of rows, which must not include the last. So a gather may copy 12 bytes as 16, in
+ * one move: the rest is read from before a later row, and overwritten by the next. */
+SQE_INLINE void transfer_round(unsigned char *restrict rows, const uint16_t *restrict positions,
+                               size_t row_size, unsigned char *restrict array, bool to_page)
 {
-    for (uint32_t i = 0; i < count; i++, array += row_size) {
-        unsigned char *row = rows + positions[i] * row_size;
-        memcpy(to_page ? row : array, to_page ? array : row, row_size);
+    for (size_t i = 0; i < ROWS_PER_ROUND; i++) {
+        if (to_page)
+            memcpy(rows + positions[i] * row_size, array + i * row_size, row_size);
+        else
+            memcpy(array + i * row_size, rows + positions[i] * row_size,
+                   row_size == 12 ? 16 : row_size);
     }
 }
 
-SQE_INLINE void transfer_sized(unsigned char *rows, const uint16_t *positions, uint32_t count,
-                               size_t row_size, unsigned char *array, bool to_page)
+SQE_INLINE void transfer_rows(unsigned char *rows, const uint16_t *positions, size_t count,
+                              size_t row_size, unsigned char *array, bool to_page,
+                              sqe_rows_ahead ahead)
 {
-    SQE_WITH_ROW_SIZE(size, row_size, transfer_rows(rows, positions, count, size, array, to_page))
+    size_t i = 0;
+    size_t prefetched = SQE_MIN(count, ahead.count);
+    /* In a dense selection, neighbours mostly share a cache line. */
+    bool is_dense = SQE_PAGE_SLOTS * row_size <= ahead.count * SQE_CACHE_LINE / 2;
+    for (; ahead.positions && !is_dense && i + ROWS_PER_ROUND < prefetched; i += ROWS_PER_ROUND) {
+        for (size_t k = 0; k < ROWS_PER_ROUND; k++)
+            SQE_PREFETCH(ahead.rows + ahead.positions[i + k] * row_size);
+        transfer_round(rows, positions + i, row_size, array + i * row_size, to_page);
+    }
+    for (; ahead.positions && i + ROWS_PER_ROUND < prefetched; i += ROWS_PER_ROUND) {
+        SQE_PREFETCH(ahead.rows + ahead.positions[i] * row_size);
+        SQE_PREFETCH(ahead.rows + ahead.positions[i + ROWS_PER_ROUND / 2] * row_size);
+        transfer_round(rows, positions + i, row_size, array + i * row_size, to_page);
+    }
+    for (; i + ROWS_PER_ROUND < count; i += ROWS_PER_ROUND) {
+        SQE_PREFETCH(ahead.rows + i * ahead.stride);
+        transfer_round(rows, positions + i, row_size, array + i * row_size, to_page);
+    }
+    for (; i < count; i++) {
+        unsigned char *row = rows + positions[i] * row_size;
+        memcpy(to_page ? row : array + i * row_size, to_page ? array + i * row_size : row,
+               row_size);
+    }
 }
 
 void sqe_page_gather_at(const sqe_page *page, const uint16_t *positions, uint32_t count,
-                        size_t row_size, void *array)
+                        size_t row_size, void *array, const sqe_rows_ahead *ahead)
 {
-    transfer_sized(page->rows, positions, count, row_size, array, false);
+    sqe_rows_ahead wanted = ahead ? *ahead : (sqe_rows_ahead){.rows = array};
+    SQE_WITH_ROW_SIZE(size, row_size,
+                      transfer_rows(page->rows, positions, count, size, array, false, wanted))
 }
 
 void sqe_page_scatter_at(sqe_page *page, const uint16_t *positions, uint32_t count, size_t row_size,
-                         const void *array)
+                         const void *array, const sqe_rows_ahead *ahead)
 {
-    transfer_sized(page->rows, positions, count, row_size, (unsigned char *)array, true);
+    sqe_rows_ahead wanted = ahead ? *ahead : (sqe_rows_ahead){.rows = array};
+    SQE_WITH_ROW_SIZE(
+        size, row_size,
+        transfer_rows(page->rows, positions, count, size, (unsigned char *)array, true, wanted))
 }
 
 SQE_INLINE void transfer_slots(const sqe_page *page, const sqe_mask *slots, size_t row_size,
@@ -59,7 +97,10 @@ SQE_INLINE void transfer_slots(const sqe_page *page, const sqe_mask *slots, size
     if (page->loose || !sqe_mask_equals(slots, &page->mask)) {
         uint16_t positions[SQE_PAGE_SLOTS + SQE_POSITIONS_SLACK];
         uint32_t count = sqe_page_positions(page, slots, positions);
-        transfer_sized(page->rows, positions, count, row_size, array, to_page);
+        if (to_page)
+            sqe_page_scatter_at((sqe_page *)page, positions, count, row_size, array, NULL);
+        else
+            sqe_page_gather_at(page, positions, count, row_size, array, NULL);
         return;
     }
     for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++) {

@@ -26,8 +26,7 @@ static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
     sqe_page *page = sqe_alloc(pool->memory, sizeof *page + alignment - 1 + bytes);
     if (!page)
         return NULL;
-    unsigned char *end = (unsigned char *)(page + 1);
-    page->rows = end + (sqe_align_up((uintptr_t)end, alignment) - (uintptr_t)end);
+    page->rows = sqe_align_pointer((unsigned char *)(page + 1), alignment);
     page->capacity = (uint16_t)capacity;
     page->used_groups = 0;
     page->direct = page->remembered = page->idle = false;

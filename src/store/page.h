@@ -77,6 +77,12 @@ SQE_INLINE bool sqe_page_is_one_array(const sqe_page *page, uint32_t first, uint
     return sqe_page_position(page, last) - sqe_page_position(page, first) < count;
 }
 
+/* Whether the pages have the same slots, with the rows at the same positions. */
+SQE_INLINE bool sqe_pages_are_alike(const sqe_page *a, const sqe_page *b)
+{
+    return a->count == b->count && a->packed && b->packed && sqe_mask_equals(&a->mask, &b->mask);
+}
+
 /* One group of 64 slots, for code that finds many rows at once. A slot's row is number n of `rows`,
  * where n counts the bits of `places` below the slot's bit. */
 typedef struct sqe_page_group {
@@ -94,7 +100,13 @@ SQE_INLINE sqe_page_group sqe_page_group_at(const sqe_page *page, uint32_t group
 /* Returns the slot's row, or NULL if it has none or `page` is NULL. */
 SQE_INLINE void *sqe_page_find(const sqe_page *page, uint32_t slot, size_t row_size)
 {
-    return page && sqe_mask_has(&page->mask, slot) ? sqe_page_row(page, slot, row_size) : NULL;
+    if (!page || !sqe_mask_has(&page->mask, slot))
+        return NULL;
+    /* The slot's own bit is set, so it can be counted too, which takes fewer instructions. */
+    size_t group = slot / SQE_GROUP_SLOTS;
+    size_t up_to_slot =
+        sqe_popcount(sqe_page_places(page, (uint32_t)group) << (~slot % SQE_GROUP_SLOTS));
+    return page->rows + (page->start[group] + up_to_slot - 1) * row_size;
 }
 
 /* A span: rows of one group that are contiguous in memory. */
@@ -128,9 +140,9 @@ SQE_INLINE uint32_t sqe_span_end(sqe_span span)
 
 void sqe_page_find_used_groups(sqe_page *page);
 
-/* Writes the slots that have a row, for a page that has few. Only the world's thread may call this,
- * since it keeps a hint in the page. */
-SQE_INLINE void sqe_page_list_few(sqe_page *page, uint32_t *slots)
+/* Writes the slots that have a row, for a page that has few, and returns their number. Only the
+ * world's thread may call this, since it keeps a hint in the page. */
+SQE_INLINE uint32_t sqe_page_list_few(sqe_page *page, uint32_t *slots)
 {
     for (;; sqe_page_find_used_groups(page)) {
         uint32_t count = 0;
@@ -138,7 +150,7 @@ SQE_INLINE void sqe_page_list_few(sqe_page *page, uint32_t *slots)
             for (uint64_t bits = page->mask.group[sqe_lowest_bit(groups)]; bits; bits &= bits - 1)
                 slots[count++] = sqe_lowest_bit(groups) * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
         if (SQE_LIKELY(count == page->count))
-            return;
+            return count;
     }
 }
 
@@ -213,7 +225,7 @@ SQE_INLINE unsigned char *sqe_page_insert(sqe_page *page, uint32_t slot, size_t 
 {
     sqe_mask_add(&page->mask, slot);
     sqe_page_adjust_count(page, 1);
-    if (sqe_page_tail(page, slot) && row_size)
+    if (row_size && sqe_page_tail(page, slot))
         sqe_page_shift(page, slot, row_size);
     return sqe_page_row(page, slot, row_size);
 }
@@ -232,7 +244,7 @@ SQE_INLINE void sqe_page_erase(sqe_page *page, uint32_t slot, size_t row_size)
 {
     sqe_mask_remove(&page->mask, slot);
     sqe_page_adjust_count(page, -1);
-    if (sqe_page_tail(page, slot) && row_size)
+    if (row_size && sqe_page_tail(page, slot))
         sqe_page_shift(page, slot, row_size);
 }
 
@@ -362,11 +374,20 @@ enum {
  * slot must have a row. */
 uint32_t sqe_page_positions(const sqe_page *page, const sqe_mask *slots, uint16_t *positions);
 
+/* Rows to prefetch during a copy, which would otherwise leave the memory bus idle: `count` rows of
+ * the same size at `positions`, or else an array with `stride` bytes for each row that is copied.
+ */
+typedef struct sqe_rows_ahead {
+    const unsigned char *rows;
+    const uint16_t *positions;
+    size_t count, stride;
+} sqe_rows_ahead;
+
 /* Like sqe_page_gather and sqe_page_scatter, but with the result of sqe_page_positions, so that a
- * caller who copies both ways computes it once. */
+ * caller who copies both ways computes it once. `ahead` may be NULL. */
 void sqe_page_gather_at(const sqe_page *page, const uint16_t *positions, uint32_t count,
-                        size_t row_size, void *array);
+                        size_t row_size, void *array, const sqe_rows_ahead *ahead);
 void sqe_page_scatter_at(sqe_page *page, const uint16_t *positions, uint32_t count, size_t row_size,
-                         const void *array);
+                         const void *array, const sqe_rows_ahead *ahead);
 
 #endif

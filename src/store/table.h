@@ -228,12 +228,12 @@ SQE_INLINE bool sqe_page_walk_next(sqe_page_walk *walk)
     if (walk->pages_left-- == 0)
         return false;
     if (!walk->unvisited) {
-        walk->leaf = sqe_table_leaf(walk->table, walk->next_leaf_start);
-        if (!walk->leaf || !walk->leaf->used) {
-            walk->next_leaf_start = sqe_table_seek_page(walk->table, walk->next_leaf_start) /
-                                    SQE_LEAF_PAGES * SQE_LEAF_PAGES;
-            walk->leaf = sqe_table_leaf(walk->table, walk->next_leaf_start);
-        }
+        while (!(walk->leaf = sqe_table_leaf(walk->table, walk->next_leaf_start)) ||
+               !walk->leaf->used)
+            walk->next_leaf_start = walk->next_leaf_start < SQE_NEAR_LEAVES * SQE_LEAF_PAGES
+                                        ? walk->next_leaf_start + SQE_LEAF_PAGES
+                                        : sqe_table_seek_page(walk->table, walk->next_leaf_start) /
+                                              SQE_LEAF_PAGES * SQE_LEAF_PAGES;
         walk->unvisited = walk->leaf->used;
         walk->next_leaf_start += SQE_LEAF_PAGES;
     }
@@ -369,6 +369,18 @@ SQE_INLINE bool sqe_table_try_insert(sqe_table *table, sqe_page *page, uint32_t 
     return true;
 }
 
+/* Like sqe_table_try_insert, for a tag. */
+SQE_INLINE bool sqe_table_try_insert_tag(sqe_table *table, sqe_page *page, uint32_t index)
+{
+    uint64_t *bits = &page->mask.group[sqe_group_of(index)];
+    if (SQE_UNLIKELY(!*bits || (*bits & sqe_bit(index)) || page->count == SQE_PAGE_SLOTS - 1))
+        return false;
+    *bits |= sqe_bit(index);
+    sqe_page_adjust_count(page, 1);
+    table->count++;
+    return true;
+}
+
 /* The fast path for inserting into a tag table, in the page from sqe_table_reserve. It doesn't
  * reset the page's shape, so use it only for a table that no query names. `group` is the group of
  * `index`: a caller often knows it sooner than the index, which saves the processor a stall. */
@@ -400,11 +412,11 @@ SQE_INLINE void sqe_table_erase_plain(sqe_table *table, sqe_page *page, uint32_t
     sqe_page_erase(page, sqe_slot_of(index), table->row_size);
 }
 
-/* Like sqe_table_erase_plain, but only if the page is loose, so that no row shifts, and not full.
- * Returns whether it removed the row. */
+/* Like sqe_table_erase_plain, but only if no row shifts, as in a loose page or a tag's, and
+ * the page is not full. Returns whether it removed the row. */
 SQE_INLINE bool sqe_table_try_erase_plain(sqe_table *table, sqe_page *page, uint32_t index)
 {
-    if (!page->loose || page->count == SQE_PAGE_SLOTS)
+    if ((!page->loose && table->row_size) || page->count == SQE_PAGE_SLOTS)
         return false;
     sqe_mask_remove(&page->mask, sqe_slot_of(index));
     sqe_page_adjust_count(page, -1);

@@ -26,6 +26,8 @@ static sqecs_status check_generations(sqecs_world *world, uint32_t page_number)
         if (generation == 0 || generation > (uint32_t)(SQE_RETIRED_GENERATION - alive))
             return INCONSISTENT(world, "slot %u has the impossible generation %u", index,
                                 generation);
+        if (alive && !sqe_page_may_reuse_slots(world, page_number))
+            return INCONSISTENT(world, "a lookup would miss the generation of slot %u", index);
     }
     return SQECS_OK;
 }

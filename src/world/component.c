@@ -118,6 +118,7 @@ static sqecs_status set_up(sqecs_world *world, sqe_component *component,
         component->has_references |= component->layout.fields[i].type == SQECS_ENTITY;
     SQE_TRY(sqe_indexes_create(world, component));
     sqe_component_update_plain(component);
+    component->is_read_directly = sqe_component_is_read_by_entity(component);
     return SQECS_OK;
 }
 
@@ -181,10 +182,8 @@ sqe_part *sqe_component_add_part(sqecs_world *world, sqe_component *owner, sqe_c
     return &owner->parts.items[owner->parts.count - 1];
 }
 
-void sqe_component_release(sqecs_world *world, sqe_component *component)
+void sqe_component_free(sqecs_world *world, sqe_component *component)
 {
-    if (!component || --component->holders > 0)
-        return;
     sqe_memory *memory = &world->memory;
     if (component->attachment)
         component->free_attachment(world, component->attachment);

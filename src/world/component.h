@@ -30,12 +30,6 @@ typedef struct sqe_gathered_rows {
     unsigned char *rows;
 } sqe_gathered_rows;
 
-static inline void sqe_gathered_rows_write_back(const sqe_gathered_rows *gathered, size_t row_size)
-{
-    sqe_page_scatter_at(gathered->page, gathered->positions, gathered->count, row_size,
-                        gathered->rows);
-}
-
 struct sqe_component {
     sqecs_component handle;
     const sqe_gathered_rows *gathered; /* the rows that a callback is writing in a copy, or NULL */
@@ -43,6 +37,9 @@ struct sqe_component {
     /* Whether the fast paths apply: the kind is SQECS_KIND_COMPONENT, with no index, text, blob or
      * observer. A row then needs no check, and storing it has no side effects. */
     bool plain;
+    /* Whether sqecs_get can go straight to `rows`: it finds them by entity, and none is gathered.
+     */
+    bool is_read_directly;
     /* By entity index. A singleton's row is at 0, and events are numbered as they come. For the
      * other kinds, see relation.h and grid.h. */
     sqe_table rows;
@@ -109,8 +106,14 @@ static inline sqe_component *sqe_component_hold(sqe_component *component)
     return component;
 }
 
+void sqe_component_free(sqecs_world *world, sqe_component *component);
+
 /* Drops a reference, and frees the component with the last one. Ignores NULL. */
-void sqe_component_release(sqecs_world *world, sqe_component *component);
+static inline void sqe_component_release(sqecs_world *world, sqe_component *component)
+{
+    if (component && --component->holders == 0)
+        sqe_component_free(world, component);
+}
 
 sqecs_status sqe_component_check_name(sqecs_world *world, const char *name);
 
@@ -166,12 +169,23 @@ static inline sqecs_status sqe_singleton_fill(sqe_component *singleton)
     return sqe_table_fill(&singleton->rows, 0, &first_slot, singleton->layout.defaults);
 }
 
+/* Says which rows of a component or a template a callback is writing in a copy, or NULL for none.
+ */
+static inline void sqe_component_set_gathered(sqe_component *component,
+                                              const sqe_gathered_rows *gathered)
+{
+    component->gathered = gathered;
+    component->is_read_directly = !gathered;
+}
+
 /* If a running callback is writing gathered rows, copies what it has written so far to the
  * table. */
 static inline void sqe_component_write_back(const sqe_component *component)
 {
-    if (SQE_UNLIKELY(component->gathered))
-        sqe_gathered_rows_write_back(component->gathered, component->layout.size);
+    const sqe_gathered_rows *gathered = component->gathered;
+    if (SQE_UNLIKELY(gathered))
+        sqe_page_scatter_at(gathered->page, gathered->positions, gathered->count,
+                            component->layout.size, gathered->rows, NULL);
 }
 
 /* Fails with SQECS_INVALID if the component is of another kind. */

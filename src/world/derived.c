@@ -67,6 +67,8 @@ static bool owners_changed(sqecs_world *world, uint64_t since)
 
 sqecs_status sqe_rebuild_derived_since(sqecs_world *world, uint64_t since)
 {
+    SQE_EACH_PAGE_OF_CHANGED_IDS (number, world, since)
+        sqe_note_reused_slots(world, number);
     if (owners_changed(world, since))
         return rebuild_all_derived(world);
     SQE_EACH_PAGE_OF_CHANGED_IDS (number, world, since)

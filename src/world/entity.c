@@ -36,6 +36,14 @@ void sqe_entities_free(sqecs_world *world)
     sqe_table_free(&world->entities->generations);
 }
 
+void sqe_note_reused_slots(sqecs_world *world, uint32_t page_number)
+{
+    sqe_mask reused = *sqe_table_mask(&world->entities->generations, page_number);
+    sqe_mask_intersect(&reused, sqe_table_mask(&world->entities->alive, page_number));
+    if (!sqe_mask_equals(&reused, &sqe_no_slots))
+        sqe_note_reused_slot(world, page_number);
+}
+
 sqecs_status sqe_generation_set(sqecs_world *world, uint32_t index, uint32_t generation)
 {
     SQE_TRY(sqe_table_put(&world->entities->generations, index, &generation));

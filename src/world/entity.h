@@ -44,6 +44,23 @@ SQE_INLINE uint32_t sqe_generation_at(const sqecs_world *world, uint32_t index)
     return generation ? *generation : 0;
 }
 
+/* Call when an entity whose generation is above 0 comes to life in the page. */
+SQE_INLINE void sqe_note_reused_slot(sqecs_world *world, uint32_t page_number)
+{
+    if (page_number / SQE_LEAF_PAGES < SQE_NEAR_LEAVES)
+        world->reused_pages[page_number / SQE_LEAF_PAGES] |= sqe_bit(page_number);
+}
+
+/* Calls sqe_note_reused_slot if any of the page's live entities needs it. */
+void sqe_note_reused_slots(sqecs_world *world, uint32_t page_number);
+
+/* If this is false, each live entity of the page has the generation 0. */
+SQE_INLINE bool sqe_page_may_reuse_slots(const sqecs_world *world, uint32_t page_number)
+{
+    return page_number / SQE_LEAF_PAGES >= SQE_NEAR_LEAVES ||
+           (world->reused_pages[page_number / SQE_LEAF_PAGES] >> page_number % SQE_LEAF_PAGES & 1);
+}
+
 /* `generation` must be above 0. */
 sqecs_status sqe_generation_set(sqecs_world *world, uint32_t index, uint32_t generation);
 

@@ -145,6 +145,8 @@ SQE_INLINE sqecs_status occupy(sqecs_world *world, uint32_t index)
         SQE_TRY(sqe_component_filter_reserve(world, index));
     SQE_TRY(sqe_spawn_order_record(world, index));
     sqe_table_insert_tag(&world->entities->alive, page, sqe_group_of(index), index);
+    if (sqe_generation_at(world, index))
+        sqe_note_reused_slot(world, sqe_page_of(index));
     return SQECS_OK;
 }
 
@@ -238,6 +240,8 @@ SQE_INLINE sqecs_status spawn_in_hinted_group(sqecs_world *world, sqe_component 
     if (SQE_UNLIKELY(id >> 32 >= SQE_RETIRED_GENERATION))
         return spawn_bare_anywhere(world, kind, entity);
     sqe_table_insert_tag(alive, page, sqe_group_of(hint), index);
+    if (id >> 32)
+        sqe_note_reused_slot(world, sqe_page_of(index));
     spawner->hint = index;
     *entity = world->newest = id;
     world->newest_stamp = world->store.clock;
@@ -290,7 +294,9 @@ sqecs_status sqe_slots_occupy(sqecs_world *world, uint32_t page_number, const sq
     if (world->spawn_order->open_scans)
         SQE_EACH_SLOT (slot, slots)
             SQE_TRY(sqe_spawn_order_record(world, sqe_index_at(page_number, slot)));
-    return sqe_table_fill(&world->entities->alive, page_number, slots, NULL);
+    SQE_TRY(sqe_table_fill(&world->entities->alive, page_number, slots, NULL));
+    sqe_note_reused_slots(world, page_number);
+    return SQECS_OK;
 }
 
 static sqecs_status spawn_slots(sqecs_world *world, sqe_component *kind, uint32_t page_number,
@@ -373,7 +379,10 @@ sqecs_status sqe_spawn_at(sqecs_world *world, sqecs_entity entity)
         return SQE_REFUSE(world, SQECS_CONSTRAINT, "entity %" PRId64 " %s", (int64_t)entity, fault);
 
     SQE_TRY(occupy(world, index));
-    sqecs_status status = generation ? sqe_generation_set(world, index, generation) : SQECS_OK;
+    if (!generation)
+        return SQECS_OK;
+    sqe_note_reused_slot(world, sqe_page_of(index));
+    sqecs_status status = sqe_generation_set(world, index, generation);
     if (status != SQECS_OK)
         undo_occupy(world, index);
     return status;

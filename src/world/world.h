@@ -25,6 +25,10 @@ struct sqecs_world {
     sqecs_entity newest;
     uint64_t newest_stamp;
 
+    /* A bit for each of the first pages in which an entity has had a generation above 0. No bit is
+     * ever cleared, so a rollback need not touch them. */
+    uint64_t reused_pages[SQE_NEAR_LEAVES]; /* world/entity.h */
+
     uint32_t deferring; /* how many callbacks are running: public changes wait until they end */
     uint32_t borrowed; /* how many callbacks hold row pointers, so no row may be added or removed */
     uint32_t ticks_since_tidy;

@@ -29,7 +29,9 @@ typedef struct bench_context {
     void (*destroy_world)(sqecs_world *world); /* from the library that made it */
     sqecs_component components[PART_COUNT];
     sqecs_component kinds[MAX_KINDS];
-    sqecs_component index;  /* a spatial index */
+    sqecs_component index; /* a spatial index */
+    sqecs_component tag;
+    size_t first_tagged;    /* a place in `entities` */
     sqecs_entity *entities; /* in the scene's order, until they are shuffled */
 
     struct sqlite3 *db, *copy;
@@ -104,6 +106,9 @@ void bench_context_clear(bench_context *bench);
 
 /* Returns the next random number below `limit`. Every contestant gets the same sequence. */
 size_t bench_random_below(bench_context *bench, size_t limit);
+
+/* Shuffles the first `count` of the context's entities. */
+void bench_shuffle_entities(bench_context *bench, size_t count);
 
 uint64_t bench_output(bench_context *bench);
 

@@ -43,7 +43,17 @@ void bench_context_clear(bench_context *bench)
 
 size_t bench_random_below(bench_context *bench, size_t limit)
 {
-    return (bench_mix(bench->random_counter++) >> 32) * limit >> 32;
+    return bench_mix(bench->random_counter++) % limit;
+}
+
+void bench_shuffle_entities(bench_context *bench, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t other = bench_random_below(bench, i + 1);
+        sqecs_entity moved = bench->entities[i];
+        bench->entities[i] = bench->entities[other];
+        bench->entities[other] = moved;
+    }
 }
 
 uint64_t bench_output(bench_context *bench)

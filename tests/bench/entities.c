@@ -36,12 +36,7 @@ static void spawn(bench_context *bench)
 
 static void shuffle(bench_context *bench)
 {
-    for (size_t i = 0; i < bench->count; i++) {
-        size_t other = bench_random_below(bench, i + 1);
-        sqecs_entity moved = bench->entities[i];
-        bench->entities[i] = bench->entities[other];
-        bench->entities[other] = moved;
-    }
+    bench_shuffle_entities(bench, bench->count);
 }
 
 static void open_shuffled(bench_context *bench)

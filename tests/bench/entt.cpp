@@ -21,7 +21,6 @@ namespace
 struct entt_world {
     entt::registry registry;
     std::vector<entt::entity> entities; /* in the scene's order, until they are shuffled */
-    std::vector<unsigned char> has_tag;
 };
 
 entt_world &entt_world_of(bench_context *bench)
@@ -32,7 +31,7 @@ entt_world &entt_world_of(bench_context *bench)
 void open_empty(bench_context *bench)
 {
     bench_context_clear(bench);
-    bench->private_data = new entt_world{{}, std::vector<entt::entity>(bench->count), {}};
+    bench->private_data = new entt_world{{}, std::vector<entt::entity>(bench->count)};
     bench->free_private_data = [](void *private_data) {
         delete static_cast<entt_world *>(private_data);
     };
@@ -109,17 +108,21 @@ void move_group(bench_context *bench)
 struct burning {
 };
 
+void open_tags(bench_context *bench)
+{
+    open_shuffled(bench);
+    auto &[registry, entities] = entt_world_of(bench);
+    for (size_t i = 0; i < bench->count / TAGGED_ONE_IN; i++)
+        registry.emplace<burning>(entities[i]);
+}
+
 void tagging(bench_context *bench)
 {
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
-    has_tag.resize(bench->count);
-    for (size_t done = 0; done < bench->count / TAGGED_ONE_IN; done++) {
-        const size_t i = bench_random_below(bench, bench->count);
-        has_tag[i] = !has_tag[i];
-        if (has_tag[i])
-            registry.emplace<burning>(entities[i]);
-        else
-            registry.remove<burning>(entities[i]);
+    auto &[registry, entities] = entt_world_of(bench);
+    for (size_t done = 0; done < bench->count / RETAGGED_ONE_IN; done += 2) {
+        const tag_change change = next_tag_change(bench);
+        registry.remove<burning>(entities[change.loser]);
+        registry.emplace<burning>(entities[change.gainer]);
     }
     move(bench);
     bench->output += registry.storage<burning>().size();
@@ -128,7 +131,7 @@ void tagging(bench_context *bench)
 void open_few(bench_context *bench)
 {
     open_scene(bench);
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    auto &[registry, entities] = entt_world_of(bench);
     for (size_t i = 0; i < FEW_ENTITIES; i++)
         registry.emplace<velocity>(entities[i * bench->count / FEW_ENTITIES], 1.0F, 2.0F, 3.0F);
 }
@@ -167,7 +170,7 @@ void create(bench_context *bench)
 
 void spawn(bench_context *bench)
 {
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    auto &[registry, entities] = entt_world_of(bench);
     for (entt::entity &entity : entities) {
         entity = registry.create();
         registry.emplace<position>(entity, 1.0F, 2.0F, 3.0F);
@@ -177,7 +180,7 @@ void spawn(bench_context *bench)
 
 void spawn_range(bench_context *bench)
 {
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    auto &[registry, entities] = entt_world_of(bench);
     registry.create(entities.begin(), entities.end());
     registry.insert(entities.begin(), entities.end(), position{1, 2, 3});
     registry.insert(entities.begin(), entities.end(), velocity{4, 5, 6});
@@ -204,7 +207,7 @@ void get_view(bench_context *bench)
 
 void remove_add(bench_context *bench)
 {
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    auto &[registry, entities] = entt_world_of(bench);
     for (size_t i = 0; i < bench->count; i++)
         registry.remove<velocity>(entities[i]);
     for (size_t i = 0; i < bench->count; i++)
@@ -213,7 +216,7 @@ void remove_add(bench_context *bench)
 
 void destroy(bench_context *bench)
 {
-    auto &[registry, entities, has_tag] = entt_world_of(bench);
+    auto &[registry, entities] = entt_world_of(bench);
     for (size_t i = SURVIVORS; i < bench->count; i++)
         registry.destroy(entities[i]);
 }
@@ -235,7 +238,7 @@ constexpr bench_contestant contestant(const char *name, action open, action prep
 
 CONTESTANT(move, open_scene, nullptr);
 CONTESTANT(move_group, open_scene, nullptr);
-CONTESTANT(tagging, open_scene, nullptr);
+CONTESTANT(tagging, open_tags, nullptr);
 CONTESTANT(few, open_few, nullptr);
 CONTESTANT(game, open_scene, nullptr);
 CONTESTANT(create, nullptr, open_empty);

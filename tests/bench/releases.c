@@ -3,38 +3,53 @@
 
 #include "worlds.h"
 
-#include <stdlib.h>
-
 enum {
     TREE_SIZE = 8
 };
 
-typedef struct tagging {
-    sqecs_component tag;
-    bool has_tag[];
-} tagging;
+static void open_tags(bench_context *bench)
+{
+    bench_world_open(bench);
+    bench_shuffle_entities(bench, bench->count);
+    sqecs_component_desc desc = {.name = "burning"};
+    bench_check(bench, sqecs_component_define(bench->world, &desc, &bench->tag));
+    for (size_t i = 0; i < bench->count / TAGGED_ONE_IN; i++)
+        bench_check(bench, sqecs_add(bench->world, bench->entities[i], bench->tag, NULL));
+}
+
+static void add_move_system(bench_context *bench, const char *name, sqecs_term tag)
+{
+    sqecs_system_desc desc = {.name = name,
+                              .terms = {{bench->components[POSITION], SQECS_WRITE},
+                                        {bench->components[VELOCITY], SQECS_READ},
+                                        tag},
+                              .callback = bench_move_batch};
+    bench_check(bench, sqecs_system_define(bench->world, &desc));
+}
 
 static void open_tagging(bench_context *bench)
 {
-    bench_world_open_moving(bench);
-    tagging *tags = bench->private_data = bench_allocate(1, sizeof *tags + bench->count);
-    bench->free_private_data = free;
-    sqecs_component_desc desc = {.name = "burning"};
-    bench_check(bench, sqecs_component_define(bench->world, &desc, &tags->tag));
+    open_tags(bench);
+    add_move_system(bench, "move", (sqecs_term){0});
+}
+
+static void open_sorting(bench_context *bench)
+{
+    open_tags(bench);
+    add_move_system(bench, "tagged", (sqecs_term){bench->tag, SQECS_REQUIRE});
+    add_move_system(bench, "untagged", (sqecs_term){bench->tag, SQECS_EXCLUDE});
 }
 
 static void tag_and_move(bench_context *bench)
 {
-    tagging *tags = bench->private_data;
-    for (size_t done = 0; done < bench->count / TAGGED_ONE_IN; done++) {
-        size_t i = bench_random_below(bench, bench->count);
-        tags->has_tag[i] = !tags->has_tag[i];
-        bench_check(bench, tags->has_tag[i]
-                               ? sqecs_add(bench->world, bench->entities[i], tags->tag, NULL)
-                               : sqecs_remove(bench->world, bench->entities[i], tags->tag));
+    for (size_t done = 0; done < bench->count / RETAGGED_ONE_IN; done += 2) {
+        tag_change change = next_tag_change(bench);
+        bench_check(bench, sqecs_remove(bench->world, bench->entities[change.loser], bench->tag));
+        bench_check(bench,
+                    sqecs_add(bench->world, bench->entities[change.gainer], bench->tag, NULL));
     }
     bench_world_tick(bench);
-    bench->output += sqecs_component_rows(bench->world, tags->tag);
+    bench->output += sqecs_component_rows(bench->world, bench->tag);
 }
 
 /* A child's velocity serves as its offset from its parent. */
