@@ -21,9 +21,9 @@ enum {
 typedef struct sqe_page_pool {
     sqe_memory *memory;
     const sqe_layout *layout;
-    sqe_page *spare[SQE_CAPACITY_CLASSES]; /* free lists, by log2 of the capacity */
     size_t spare_count;
     size_t spare_limit;
+    sqe_page *spare[SQE_CAPACITY_CLASSES]; /* free lists, by log2 of the capacity */
 } sqe_page_pool;
 
 /* ---- Reading ---- */

@@ -104,7 +104,6 @@ SQE_INLINE void stamp_page(sqe_table *table, sqe_leaf *leaf, uint32_t page_numbe
     table->latest_page = entry->page;
     table->latest_number = page_number;
     entry->stamp = leaf->stamp = table->stamp = table->store->clock;
-    leaf->stamped |= sqe_bit(page_number);
     if (table->watch)
         sqe_watch_alert(table->store, table->watch);
 }
@@ -132,6 +131,8 @@ static void set_page(sqe_table *table, uint32_t page_number, sqe_page *page)
         table->page_end = table->page_count ? table->page_end : 0;
     }
     entry->page = page;
+    leaf->stamped |= sqe_bit(page_number);
+    table->stamped_end = SQE_MAX(table->stamped_end, page_number + 1);
     sqe_table_note_fullness(table, page_number, page);
     stamp_page(table, leaf, page_number);
 }

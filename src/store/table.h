@@ -46,30 +46,32 @@ typedef struct sqe_branch {
     sqe_leaf *leaves[];
 } sqe_branch;
 
+/* The members that reading and opening a page need come first, to share cache lines. */
 struct sqe_table {
     uint32_t row_size;
     uint32_t branch_count;
     size_t count; /* the number of rows */
+    size_t page_count;
+    uint64_t stamp; /* the latest `stamp` of any entry */
+    sqe_store *store;
+    const sqe_layout *layout;
+    sqe_watch *watch;       /* may be NULL */
+    const sqe_page *pinned; /* the page that a callback is writing in place: never copy it */
     /* A cache of the page that was stamped last, where the rows of new entities mostly go. */
-    uint32_t latest_number;
     sqe_page *latest_page;
+    uint32_t latest_number;
+    uint32_t page_end;    /* no page has this number, or a higher one */
+    uint32_t stamped_end; /* nor has any entry that was ever stamped */
+    bool journalled;
+    bool has_empty_leaf; /* a leaf other than the first lost its last page since the last prune */
+    uint64_t bulk_stamp; /* the latest `bulk_stamp` of any entry */
     /* A cache of the first leaves, which are all that most worlds use: a lookup is a single
      * load. */
     sqe_leaf *near_leaves[SQE_NEAR_LEAVES];
     sqe_branch **branches;
-    size_t page_count;
-    uint32_t page_end;     /* no page has this number, or a higher one */
-    bool has_empty_leaf;   /* a leaf other than the first lost its last page since the last prune */
     uint64_t pruned_stamp; /* the latest stamp of any entry that sqe_table_prune freed */
-    sqe_store *store;
-    const sqe_layout *layout;
-    uint64_t stamp;      /* the latest `stamp` of any entry */
-    uint64_t bulk_stamp; /* the latest `bulk_stamp` of any entry */
-    uint64_t tidied;     /* the clock when sqe_store_tidy last saw the pages, or 0 */
-    sqe_watch *watch;    /* may be NULL */
-    bool journalled;
-    const sqe_page *pinned; /* the page that a callback is writing in place: never copy it */
-    void *staging;          /* holds a row to insert while the rows of its page move */
+    uint64_t tidied;       /* the clock when sqe_store_tidy last saw the pages, or 0 */
+    void *staging;         /* holds a row to insert while the rows of its page move */
     sqe_page_pool pool;
     sqe_table *next, *previous;
 };

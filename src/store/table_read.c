@@ -8,6 +8,9 @@ const sqe_mask sqe_no_slots = {{0}};
 static const sqe_leaf *next_leaf(const sqe_table *table, uint32_t *page_number)
 {
     uint32_t number = *page_number;
+    const sqe_leaf *cached = sqe_table_near_leaf(table, number);
+    if (cached)
+        return cached;
     while (number / SQE_BRANCH_PAGES < table->branch_count) {
         const sqe_branch *branch = table->branches[number / SQE_BRANCH_PAGES];
         uint32_t leaf = number / SQE_LEAF_PAGES % SQE_BRANCH_LEAVES;
@@ -39,7 +42,8 @@ uint32_t sqe_table_next_changed(const sqe_table *table, uint32_t page_number, ui
 {
     if (table->stamp < since)
         return SQE_PAGE_LIMIT;
-    for (const sqe_leaf *leaf; (leaf = next_leaf(table, &page_number));) {
+    for (const sqe_leaf *leaf;
+         page_number < table->stamped_end && (leaf = next_leaf(table, &page_number));) {
         uint32_t first = page_number / SQE_LEAF_PAGES * SQE_LEAF_PAGES;
         uint64_t later = leaf->stamp >= since ? leaf->stamped & ~sqe_bits_below(page_number) : 0;
         for (; later; later &= later - 1)
