@@ -2,16 +2,14 @@
  *
  * sqe_batch_visit can visit any page, but takes as long as a simple callback does for a hundred
  * rows. So a plain query has two short ways: by a memo that has at most one column to gather, and
- * row by row for a page that has next to none. */
+ * by looking up the rows of an entity that is alone in its page. */
 #include "query/memo.h"
 #include "world/entity.h"
 
 enum {
     PREFETCHED_LINES = 8,
     /* A table with fewer pages fits the cache, so sqe_page_touch_spare_room gains nothing. */
-    MIN_PAGES_TO_TOUCH = 256,
-    /* Looking up this many rows one by one is faster than joining masks. */
-    FEW_ROWS = 3
+    MIN_PAGES_TO_TOUCH = 256
 };
 
 typedef struct query_walk {
@@ -173,17 +171,6 @@ SQE_INLINE sqecs_status visit_one_row(query_walk *walk, uint32_t required_count,
     return end_call(walk, begin_call(walk, number, 1));
 }
 
-/* `page` is the driver's, and has at most FEW_ROWS rows. A callback may have it replaced. */
-SQE_INLINE sqecs_status visit_few_rows(query_walk *walk, uint32_t required_count,
-                                       uint32_t page_number, sqe_page *page)
-{
-    uint32_t slots[FEW_ROWS];
-    uint32_t count = sqe_page_list_few(page, slots);
-    for (uint32_t i = 0; i < count; i++)
-        SQE_TRY(visit_one_row(walk, required_count, sqe_index_at(page_number, slots[i])));
-    return SQECS_OK;
-}
-
 /* ---- The long way ---- */
 
 /* The hardware prefetcher finds the next page only while it streams through well-filled pages. So
@@ -280,10 +267,10 @@ SQE_INLINE sqecs_status walk_without_memos(query_walk *walk, const sqe_table *dr
                                            uint32_t required_count)
 {
     const sqe_query *query = walk->batch->query;
-    uint32_t least_to_join = query->is_plain ? FEW_ROWS + 1 : 0;
     for (sqe_page_walk pages = sqe_page_walk_of(driver); sqe_page_walk_next(&pages);) {
-        if (sqe_page_count(pages.page) < least_to_join)
-            SQE_TRY(visit_few_rows(walk, required_count, pages.number, pages.page));
+        if (sqe_page_count(pages.page) == 1 && query->is_plain)
+            SQE_TRY(visit_one_row(walk, required_count,
+                                  sqe_index_at(pages.number, sqe_page_only_slot(pages.page))));
         else if (all_have_page(query, required_count, pages.number))
             SQE_TRY(visit_any_page(walk, 0, pages.number, NULL));
     }

@@ -28,7 +28,7 @@ static sqe_page *allocate_page(sqe_page_pool *pool, uint32_t capacity)
         return NULL;
     page->rows = sqe_align_pointer((unsigned char *)(page + 1), alignment);
     page->capacity = (uint16_t)capacity;
-    page->used_groups = 0;
+    page->only_slot = 0;
     page->direct = page->remembered = page->idle = false;
     return page;
 }
@@ -199,14 +199,6 @@ void sqe_page_free(sqe_page_pool *pool, sqe_page *page)
 {
     visit_rows(pool->layout, page, sqe_rows_release);
     return_page(pool, page);
-}
-
-void sqe_page_find_used_groups(sqe_page *page)
-{
-    uint32_t groups = 0;
-    for (uint32_t g = 0; g < SQE_PAGE_GROUPS; g++)
-        groups |= (uint32_t)(page->mask.group[g] != 0) << g;
-    page->used_groups = (uint16_t)groups;
 }
 
 static void move_group(sqe_page *page, uint32_t group, uint32_t start, size_t row_size)

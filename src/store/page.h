@@ -138,20 +138,13 @@ SQE_INLINE uint32_t sqe_span_end(sqe_span span)
     for (sqe_span span = sqe_page_span(page, slot, row_size); (span).count; \
          (span) = sqe_page_span(page, sqe_span_end(span), row_size))
 
-void sqe_page_find_used_groups(sqe_page *page);
-
-/* Writes the slots that have a row, for a page that has few, and returns their number. Only the
- * world's thread may call this, since it keeps a hint in the page. */
-SQE_INLINE uint32_t sqe_page_list_few(sqe_page *page, uint32_t *slots)
+/* Returns the slot of a page that has one row. Only the world's thread may call this, since it
+ * keeps a hint in the page. */
+SQE_INLINE uint32_t sqe_page_only_slot(sqe_page *page)
 {
-    for (;; sqe_page_find_used_groups(page)) {
-        uint32_t count = 0;
-        for (uint32_t groups = page->used_groups; groups; groups &= groups - 1)
-            for (uint64_t bits = page->mask.group[sqe_lowest_bit(groups)]; bits; bits &= bits - 1)
-                slots[count++] = sqe_lowest_bit(groups) * SQE_GROUP_SLOTS + sqe_lowest_bit(bits);
-        if (SQE_LIKELY(count == page->count))
-            return count;
-    }
+    if (SQE_UNLIKELY(!sqe_mask_has(&page->mask, page->only_slot)))
+        page->only_slot = (uint16_t)sqe_mask_next(&page->mask, 0);
+    return page->only_slot;
 }
 
 /* Whether `row` points into the page's storage for rows. */

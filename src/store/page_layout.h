@@ -50,8 +50,7 @@ typedef struct sqe_page {
     bool has_hash, has_steady_hash; /* which members of `hashes` are up to date */
     /* The position of each group's first row. A group has room up to the next one's start. */
     uint16_t start[SQE_PAGE_GROUPS + 1];
-    uint16_t
-        used_groups; /* a hint for sqe_page_list_few: the groups that had rows when it looked */
+    uint16_t only_slot; /* what sqe_page_only_slot found last */
     sqe_mask mask;
     sqe_page_hashes hashes;
 } sqe_page;

@@ -33,6 +33,13 @@ static sqecs_status spawn_many(fixture *s)
     return sqecs_spawn_many(s->world, table(s, "boss"), 1100, NULL);
 }
 
+static sqecs_status spawn_with(fixture *s)
+{
+    sqecs_spawn_part parts[] = {{.component = table(s, "health")},
+                                {table(s, "link"), .value = &(link_row){2, 0}}};
+    return sqecs_spawn_with(s->world, parts, 2, 1100, NULL);
+}
+
 static sqecs_status add_many(fixture *s)
 {
     return sqecs_add_many(s->world, 3, (sqecs_entity[]){1, 4, 70000}, table(s, "link"),
@@ -229,6 +236,7 @@ const scenario scenarios[] = {
     {"savepoint", "SAVEPOINT work;" CHANGED, .sql = "SAVEPOINT more"},
     {"roll-back", "SAVEPOINT work; DROP TABLE spare;" CHANGED, .sql = "ROLLBACK TO work"},
     {"c-spawn-many", .call = spawn_many},
+    {"c-spawn-with", .call = spawn_with},
     {"c-add-many", .call = add_many},
     {"c-destroy-many", .call = destroy_many},
     {"c-set", .call = set_velocity},

@@ -50,6 +50,14 @@ SELECT ecs_tick(1, 30);
 SELECT ecs_rewind('far'), ecs_tick(1, 30), ecs_hash() = :middle, ecs_forget('far');
 --> 2320|2350|1|2350
 
+-- So does a checkpoint whose part of the queue's directory has been freed since.
+SELECT ecs_checkpoint('freed');
+SELECT ecs_tick(1, 10);
+SELECT ecs_tick(1, 10);
+SELECT ecs_tick(1, 10);
+SELECT ecs_rewind('freed'), ecs_hash() = :middle, ecs_forget('freed');
+--> 2350|1|2350
+
 -- After a lull it starts again from the first number, with little more than it needs.
 UPDATE gun SET power = 0;
 SELECT ecs_tick(1) FROM generate_series(1, 3);

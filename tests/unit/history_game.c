@@ -203,7 +203,9 @@ static sqecs_status make_move(game *g, sqecs_entity entity)
     case 0:
         return sqecs_spawn_many(world, g->rock, roll(g, 8) ? 3 : 700, NULL);
     case 1:
-        return sqecs_spawn_many(world, 0, 2, NULL);
+        return sqecs_spawn_with(
+            world, (sqecs_spawn_part[]){{.component = g->spot}, {.component = g->unit}}, roll(g, 3),
+            1 + roll(g, 2), NULL);
     case 2:
     case 3:
         return sqecs_destroy(world, entity);

@@ -125,6 +125,7 @@ static sqecs_status scripted_call(int step)
     sqecs_world *world = fx.world;
     sqecs_entity entity = 0;
     sqecs_template_part parts[] = {{fx.mover, NULL}, {fx.health, NULL}, {fx.label, NULL}};
+    sqecs_spawn_part set[] = {{.component = fx.label}, {.component = fx.health}};
     sqecs_observer_desc observer = {.component = fx.health,
                                     .on_add = count_in_score,
                                     .on_set = count_in_score,
@@ -159,6 +160,10 @@ static sqecs_status scripted_call(int step)
     case 21: return sqecs_component_rename(world, fx.target, "aim");
     case 22: return sqecs_component_drop(world, sqecs_component_find(world, "ship"));
     case 23: return sqecs_system_remove(world, "breed");
+    case 24: return sqecs_spawn_with(world, set, 1, 1, &entity);
+    case 25: return sqecs_spawn_with(world, set, 1, 2, NULL);
+    case 26: return sqecs_spawn_with(world, set, 1, 1, NULL);
+    case 27: return sqecs_spawn_with(world, set, 2, 3, NULL);
     default: return SQECS_NOT_FOUND;
     }
     /* clang-format on */
