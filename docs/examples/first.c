@@ -60,10 +60,10 @@ int main(void)
 
     sqecs_component position = define_vector(world, "position");
     sqecs_component velocity = define_vector(world, "velocity");
+    sqecs_spawn_part parts[] = {{position, .value = &(vector){0, 0}},
+                                {velocity, .value = &(vector){3, 10}}};
     sqecs_entity ball = 0;
-    check(world, sqecs_spawn(world, &ball));
-    check(world, sqecs_add(world, ball, position, NULL));
-    check(world, sqecs_add(world, ball, velocity, &(vector){3, 10}));
+    check(world, sqecs_spawn_with(world, parts, 2, 1, &ball));
 
     sqecs_system_desc gravity = {.name = "gravity", .sql = "UPDATE velocity SET y = y - 8 * :dt"};
     sqecs_system_desc motion = {.name = "move",

@@ -11,7 +11,8 @@
  * is iterated twice with no row added or removed in between.
  *
  * A loose page has each row at the position of its own slot, so no row ever shifts. A page of full
- * capacity becomes loose after many shifts, and stays so until it is next iterated. */
+ * capacity becomes loose after many shifts, and stays so until it is next iterated. A direct page
+ * is a loose one that is never iterated, and has zeros in its gaps. */
 #ifndef SQE_PAGE_LAYOUT_H
 #define SQE_PAGE_LAYOUT_H
 

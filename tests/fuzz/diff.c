@@ -12,7 +12,9 @@ enum {
 static sqlite3 *db;
 static uint64_t initial_fingerprint;
 static size_t observed;
-static uint64_t last_hash; /* the last result of sqe_hash, or 0 if there is none */
+static size_t
+    hashes_taken; /* by the last sqecs_apply: first that of the base, then of the result */
+static uint64_t last_hash;
 
 /* The linker redirects the library's calls of sqe_hash here. A diff carries the hash of its result,
  * which the fuzzer cannot guess. So each input is first applied with a wrong hash, and this records
@@ -22,6 +24,7 @@ sqecs_status __wrap_sqe_hash(sqecs_world *world, uint64_t *hash)
 {
     sqecs_status status = __real_sqe_hash(world, hash);
     last_hash = status == SQECS_OK ? *hash : 0;
+    hashes_taken++;
     return status;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -51,7 +54,7 @@ static sqecs_status apply_framed(const uint8_t *records, size_t size, uint64_t r
     put_hash(diff + RESULT_AT, result);
     memcpy(diff + RECORDS_AT, records, size);
     put_hash(diff + checksum_at, sqe_diff_checksum(diff, checksum_at));
-    last_hash = 0;
+    hashes_taken = 0;
     sqecs_status status = sqecs_apply(world_in(db), diff, checksum_at + SQE_DIFF_HASH_SIZE);
     free(diff);
     return status;
@@ -85,7 +88,7 @@ static bool try_records(const uint8_t *data, size_t size)
     must(db, "BEGIN");
     observed = 0;
     REQUIRE(apply_framed(data, size, 0) != SQECS_OK, "a diff with a wrong hash is accepted");
-    uint64_t result = last_hash;
+    uint64_t result = hashes_taken > 1 ? last_hash : 0;
     REQUIRE(observed == 0, "observers heard of a diff that was refused");
     REQUIRE(hash_of(db) == before, "a diff that was refused changed the state");
     if (result) {

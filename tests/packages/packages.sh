@@ -6,7 +6,7 @@ dist=$1
 
 version=$(sed -n 's/^#define SQECS_VERSION "\(.*\)"/\1/p' "$root/src/include/sqecs.h")
 birds='1000 birds, the farthest at x = 1998'
-ball='entity = 1, x = 3.0, y = 5.0'
+ball='entity = 1024, x = 3.0, y = 5.0'
 round_trip='ticked: 4 at 14
 saved: 4 at 14
 reopened: 4 at 18
