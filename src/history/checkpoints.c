@@ -50,9 +50,11 @@ static void dequeue_view(sqe_history *history, const sqe_named_view *checkpoint)
 
 static void drop_checkpoint_view(sqe_history *history, sqe_named_view *checkpoint)
 {
+    if (!checkpoint->view)
+        return;
     if (checkpoint == history->base)
         history->base = NULL;
-    else if (checkpoint->view)
+    else
         dequeue_view(history, checkpoint);
     sqe_view_release(checkpoint->view);
     checkpoint->view = NULL;
@@ -90,7 +92,7 @@ static void archive_old_views(sqe_history *history)
     for (int done = 0; done < ARCHIVED_PER_CALL && history->queued > KEPT_VIEWS &&
                        history->checkpoints.count > FEW_CHECKPOINTS;
          done++)
-        if (!archive_oldest_view(history))
+        if (!history->oldest || !archive_oldest_view(history))
             return;
 }
 

@@ -6,6 +6,7 @@
 #include "history/relation_hash.h"
 #include "history/schedule_codec.h"
 #include "schedule/schedule.h"
+#include "world/catalog.h"
 #include "world/grid.h"
 #include "world/references.h"
 

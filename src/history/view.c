@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "schedule/schedule.h"
+#include "world/catalog.h"
 #include "world/entity.h"
 #include "world/index.h"
 #include "world/references.h"

@@ -1,5 +1,6 @@
 /* Visiting children after their parents: level by level, and within a level page by page. */
 #include "query/batch.h"
+#include "query/query.h"
 #include "store/row_size.h"
 
 sqecs_status sqe_batch_visit_children(sqecs_batch *batch)

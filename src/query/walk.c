@@ -315,7 +315,8 @@ static sqecs_status walk_holding_singletons(query_walk *walk, const sqe_table *d
     sqe_page *held[SQECS_MAX_TERMS];
     for (sqe_column_set set = singletons; set; set &= set - 1) {
         const sqe_column *column = &query->columns[sqe_lowest_bit(set)];
-        sqe_page *page = held[sqe_lowest_bit(set)] = sqe_table_page(&column->component->rows, 0);
+        sqe_page *page = sqe_table_entry(&column->component->rows, 0)->page;
+        held[sqe_lowest_bit(set)] = page;
         sqe_page_hold(page);
         walk->batch->arrays[column->term] = sqe_page_row(page, 0, column->row_size);
     }

@@ -187,6 +187,8 @@ static sqecs_status fill_place(rearrangement *work, uint32_t index)
 
 static sqecs_status rearrange(rearrangement *work)
 {
+    if (work->table->count == 0)
+        return SQECS_OK;
     SQE_TRY(list_wanted(work));
     SQE_EACH_ROW (index, work->table)
         SQE_TRY(fill_place(work, (uint32_t)index));

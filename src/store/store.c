@@ -119,10 +119,12 @@ void sqe_journal_release(sqe_store *store, sqe_mark mark)
 
 static void secure_loan(sqe_loan *loan)
 {
-    for (; loan->page_number < SQE_PAGE_LIMIT && loan->held_count < loan->table_count;
-         loan->held_count++)
-        sqe_page_hold(loan->held[loan->held_count] =
-                          sqe_table_page(loan->tables[loan->held_count], loan->page_number));
+    while (loan->page_number < SQE_PAGE_LIMIT && loan->held_count < loan->table_count) {
+        sqe_page *page = sqe_table_page(loan->tables[loan->held_count], loan->page_number);
+        loan->held[loan->held_count++] = page;
+        if (page)
+            sqe_page_hold(page);
+    }
 }
 
 void sqe_loan_settle(sqe_loan *loan)

@@ -1,5 +1,6 @@
 #include "world/component_sets.h"
 
+#include "world/entity.h"
 #include "world/spawn.h"
 
 static const sqecs_field set_key_fields[] = {{"components", SQECS_INT64, 0, sizeof(uint64_t), 0}};

@@ -94,7 +94,7 @@ void sqe_tracker_note_update(sqe_tracker *tracker, uint32_t page_number, sqe_pag
 {
     sqe_table *rows = &tracker->component->rows;
     remembered_pages *pages = remembered_at(tracker, page_number);
-    if (!pages || pages->rows != sqe_table_page(rows, page_number))
+    if (!pages || !pages->rows || pages->rows != sqe_table_page(rows, page_number))
         return;
     sqe_page_forget(&rows->pool, pages->rows);
     sqe_page_remember(pages->rows = page);
