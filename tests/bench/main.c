@@ -120,10 +120,11 @@ static void parse_command(command *parsed, int argc, char **argv)
         choose_workloads(parsed, "");
 }
 
-static bool has_comparison(const bench_workload *workload)
+/* Whether a quick run has results to compare, or bytes to count. */
+static bool is_worth_checking(const bench_workload *workload)
 {
     for (const bench_row *row = workload->rows; row->work; row++)
-        if (row->theirs && !row->theirs->unavailable)
+        if (row->ours->bytes || (row->theirs && !row->theirs->unavailable))
             return true;
     return workload->quick_baseline;
 }
@@ -133,7 +134,7 @@ static void check_all(const command *given)
     bench_result unused[MAX_RESULTS];
     size_t passed = 0;
     for (size_t i = 0; i < given->workload_count; i++) {
-        if (!has_comparison(given->workloads[i]))
+        if (!is_worth_checking(given->workloads[i]))
             continue;
         bench_measure(given->workloads[i], &given->options, unused);
         passed++;

@@ -21,6 +21,7 @@ static size_t world_bytes(bench_context *bench, bool with_positions)
     size_t held = 0;
     sqecs_world_desc desc = {.allocator = {allocate_counted, release_counted, &held}};
     bench_check(bench, sqecs_world_create(&desc, &bench->world));
+    bench->destroy_world = sqecs_world_destroy;
     bench_world_define(bench);
     for (size_t i = 0; i < bench->count; i++) {
         sqecs_entity entity;
