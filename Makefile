@@ -17,7 +17,10 @@ INCLUDES = -Isrc -Isrc/include -Iext -Iext/include $(SQLITE_CFLAGS)
 # Fused multiply-adds would make results differ between machines.
 BASE_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(PLATFORM_CFLAGS) \
 	$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) $(INCLUDES) $(CPPFLAGS) -MMD -MP
-SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# Line numbers are enough for a sanitizer's report, and compile a third faster than all of -g.
+TEST_CFLAGS ?= -O1 -g1
+SANITIZE := $(TEST_CFLAGS) -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
 
 TARGET := $(shell $(CC) -dumpmachine 2>/dev/null)
 # Every row lookup counts bits. x86-64 processors have had the instruction since 2008.

@@ -10,18 +10,23 @@ LINTED := $(call find_files,-name '*.c' -o -name '*.cpp')
 # A folder whose files need more flags sets LINT_FLAGS for $(BUILD)/lint/FOLDER/%.
 LINT_COMMON = $(WARNINGS) -Werror $(INCLUDES) -Itests $(LINT_FLAGS)
 
+# How far the analyser follows the paths of one function. Clang's default, 225000, takes 2.4 times
+# as long.
+ANALYSER_NODES ?= 75000
+TIDY_FLAGS = $(LINT_COMMON) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_NODES)
+
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	$(QUIET)gcc -std=c11 -O2 $(LINT_COMMON) -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
 	@clang -std=c11 $(LINT_COMMON) -fsyntax-only $<
-	@clang-tidy --quiet $< -- -std=c11 $(LINT_COMMON) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- -std=c11 $(TIDY_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 $(BUILD)/lint/%.cpp.ok: %.cpp .clang-tidy
 	@mkdir -p $(@D)
 	$(QUIET)g++ -std=c++17 $(LINT_COMMON) -MMD -MP -MT $@ -MF $@.d -fsyntax-only $<
 	@clang++ -std=c++17 $(LINT_COMMON) -fsyntax-only $<
-	@clang-tidy --quiet $< -- -std=c++17 $(LINT_COMMON) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- -std=c++17 $(TIDY_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: lint lint-layout lint-format lint-python lint-amalgamation format

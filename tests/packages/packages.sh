@@ -36,6 +36,11 @@ play_in_python() {
         "$1/bin/python" "$root/docs/examples/world.py" 2>&1
 }
 
+# This compiles SQLite, so it runs beside the other builds.
+mkdir node && cp "$root/docs/examples/world.mjs" "$root/tests/packages/round_trip.mjs" node
+(cd node && echo '{}' > package.json &&
+    JOBS=max quietly npm install "$dist/sqlite-ecs-$version.tgz" better-sqlite3@12 typescript@5) &
+
 mkdir single && cp "$dist"/sqlite-ecs.[ch] single
 sed 's/<sqecs_sqlite.h>/"sqlite-ecs.h"/' "$root/docs/examples/first.c" > single/first.c
 quietly cc -O1 -shared -fPIC -fvisibility=hidden single/sqlite-ecs.c -lm -pthread -o single/ecs.so
@@ -50,7 +55,6 @@ expect 'loadable_path' \
 expect 'files from Python' "$(wheel/bin/python "$root/tests/packages/round_trip.py" 2>&1)" "$round_trip"
 expect 'the source distribution' "$(play_in_python sdist "$dist/sqlite_ecs-$version.tar.gz")" "$birds"
 
-mkdir node && cp "$root/docs/examples/world.mjs" "$root/tests/packages/round_trip.mjs" node
 cat > node/typed.mts <<'TYPED'
 import { getLoadablePath, load } from "sqlite-ecs";
 export const path: string = getLoadablePath();
@@ -58,8 +62,7 @@ load({ loadExtension(file: string) { return file; } });
 // @ts-expect-error: that is no database
 load(path);
 TYPED
-(cd node && echo '{}' > package.json &&
-    JOBS=max quietly npm install "$dist/sqlite-ecs-$version.tgz" better-sqlite3@12 typescript@5)
+wait
 expect 'the npm package' "$(cd node && node world.mjs 2>&1)" "$birds"
 expect 'files from Node' "$(cd node && node round_trip.mjs 2>&1)" "$round_trip
 untrusted: *push*trust*

@@ -1,6 +1,6 @@
 # Real threads under ThreadSanitizer, in which Criterion does not start.
 
-THREAD_SANITIZE := -O1 -g -fsanitize=thread
+THREAD_SANITIZE := $(TEST_CFLAGS) -fsanitize=thread
 $(eval $(call build_rule,threaded,$$(THREAD_SANITIZE) -DSQLITE_CORE -Itests))
 
 $(BUILD)/test-threads: $(call objects,threaded,$(wildcard tests/threads/*.c) $(CORE_SOURCES) \
