@@ -162,8 +162,7 @@ sqecs_status sqe_store_read(sqe_connection *connection, const sqe_store_header *
                             sqe_store_directory *directory)
 {
     sqecs_world *world = connection->world;
-    SQE_TRY(sqe_world_require_unborrowed(world));
-    SQE_TRY(sqe_references_repair(world));
+    SQE_TRY(sqe_references_settle(world));
     sqe_baseline before;
     store_reading work = {.connection = connection, .directory = directory};
     sqecs_status status = sqe_baseline_capture(world, &before);

@@ -84,10 +84,7 @@ static sqecs_status update_section_hash(sqecs_world *world, size_t place, sqe_se
     if (is_current)
         return SQECS_OK;
     sqe_view_section section = {.name = live.name, .component = live.component};
-    sqecs_status status = SQECS_OK;
-    for (sqe_role role = 0; status == SQECS_OK && role < SQE_ROLES; role++)
-        if (live.tables[role])
-            status = sqe_version_capture(&section.tables[role], live.tables[role]);
+    sqecs_status status = sqe_view_section_capture(&section, &live);
     if (status == SQECS_OK)
         *cached = (sqe_section_hash){hash_section(&section), sqe_store_now(&world->store)};
     for (sqe_role role = 0; role < SQE_ROLES; role++)
@@ -97,8 +94,7 @@ static sqecs_status update_section_hash(sqecs_world *world, size_t place, sqe_se
 
 sqecs_status sqe_hash(sqecs_world *world, uint64_t *hash)
 {
-    SQE_TRY(sqe_world_require_unborrowed(world));
-    SQE_TRY(sqe_references_repair(world));
+    SQE_TRY(sqe_references_settle(world));
     sqe_history *history = world->history;
     if (history->hashed_catalog_version != world->catalog->version)
         history->section_hashes.count = 0;

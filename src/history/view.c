@@ -43,6 +43,14 @@ static sqecs_view *allocate_view(sqecs_world *world)
     return allocate_sections(world, count, bytes);
 }
 
+sqecs_status sqe_view_section_capture(sqe_view_section *section, const sqe_section *live)
+{
+    for (sqe_role role = 0; role < SQE_ROLES; role++)
+        if (live->tables[role])
+            SQE_TRY(sqe_version_capture(&section->tables[role], live->tables[role]));
+    return SQECS_OK;
+}
+
 static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
 {
     char *names = (char *)&view->sections[view->section_count];
@@ -52,9 +60,7 @@ static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
         if (!live.name)
             continue;
         label_section(section, live.name, live.component, &names);
-        for (sqe_role role = 0; role < SQE_ROLES; role++)
-            if (live.tables[role])
-                SQE_TRY(sqe_version_capture(&section->tables[role], live.tables[role]));
+        SQE_TRY(sqe_view_section_capture(section, &live));
     }
     SQE_TRY(sqe_version_capture(&view->systems, &world->schedule->systems));
     SQE_TRY(sqe_version_capture(&view->phases, &world->schedule->phases));
@@ -66,8 +72,7 @@ static sqecs_status fill_view(sqecs_world *world, sqecs_view *view)
 
 sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view)
 {
-    SQE_TRY(sqe_world_require_unborrowed(world));
-    SQE_TRY(sqe_references_repair(world));
+    SQE_TRY(sqe_references_settle(world));
     sqecs_view *made = allocate_view(world);
     sqecs_status status = made ? fill_view(world, made) : SQECS_NOMEM;
     if (status == SQECS_OK)

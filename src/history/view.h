@@ -34,6 +34,9 @@ struct sqecs_view {
  * pointers. */
 sqecs_status sqe_view_capture(sqecs_world *world, sqecs_view **view);
 
+/* Captures the versions of one section, which must be zeroed. Release them even after a failure. */
+sqecs_status sqe_view_section_capture(sqe_view_section *section, const sqe_section *live);
+
 static inline sqecs_view *sqe_view_hold(sqecs_view *view)
 {
     view->holders++;

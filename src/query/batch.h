@@ -84,6 +84,28 @@ SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_numb
     return column->singleton ? 0 : page_number;
 }
 
+/* Sets `*page` to the column's page for `page_number`, opened for writing if the column is written,
+ * or to NULL. Compacting moves rows, so pass `may_compact` only if no row pointer is held. */
+SQE_INLINE sqecs_status sqe_column_open(const sqe_column *column, uint32_t page_number,
+                                        bool may_compact, sqe_page **page)
+{
+    sqe_table *table = &column->component->rows;
+    uint32_t number = sqe_column_page(column, page_number);
+    sqe_entry *entry = sqe_table_entry(table, number);
+    *page = NULL;
+    if (column->of_parent || !entry || !entry->page)
+        return SQECS_OK;
+    if (column->written && entry->stamp != table->store->clock &&
+        !sqe_table_open_slow(table, number))
+        return SQECS_NOMEM;
+    if (column->indexed)
+        sqe_table_note_bulk(table, entry);
+    if (may_compact)
+        sqe_page_compact(entry->page, column->row_size);
+    *page = entry->page;
+    return SQECS_OK;
+}
+
 sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial);
 
 /* Turns what the callback returned into the query's status. `serial` is that of the batch's error

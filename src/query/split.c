@@ -59,33 +59,12 @@ static void end_backups(sqe_split *split, size_t first_item)
     sqe_free(&split->world->memory, split->backups.items);
 }
 
-/* Sets `*page` to the column's page for `page_number`, or to NULL. It is opened if the column is
- * written, and compacted unless an outer callback may hold a pointer to its rows. */
-static sqecs_status open_column_page(const sqecs_world *world, const sqe_column *column,
-                                     uint32_t page_number, sqe_page **page)
-{
-    sqe_table *table = &column->component->rows;
-    uint32_t number = sqe_column_page(column, page_number);
-    sqe_entry *entry = sqe_table_entry(table, number);
-    *page = NULL;
-    if (!entry || !entry->page)
-        return SQECS_OK;
-    if (column->written && !sqe_table_open(table, number))
-        return SQECS_NOMEM;
-    if (column->indexed)
-        sqe_table_note_bulk(table, entry);
-    if (world->borrowed <= 1)
-        sqe_page_compact(entry->page, column->row_size);
-    *page = entry->page;
-    return SQECS_OK;
-}
-
 static sqecs_status add_split_page(sqe_split *split, uint32_t page_number)
 {
     for (uint32_t c = 0; c < split->query->column_count; c++) {
         const sqe_column *column = &split->query->columns[c];
         sqe_page *page = NULL;
-        SQE_TRY(open_column_page(split->world, column, page_number, &page));
+        SQE_TRY(sqe_column_open(column, page_number, split->world->borrowed <= 1, &page));
         if (column->written && split->backups_per_item)
             SQE_TRY(add_backup(split, &column->component->rows, page));
     }

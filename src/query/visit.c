@@ -1,29 +1,23 @@
 /* Visiting a page of any query: holding the columns' pages while the callback runs. */
 #include "query/batch.h"
 
-/* Opens a column's page if it is written, compacts it if no outer callback may be using it, and
- * takes a reference, since the callback may roll the table back. */
+/* Opens a column's page and takes a reference, since the callback may roll the table back. */
 SQE_INLINE sqecs_status hold_column(sqecs_batch *batch, uint32_t c)
 {
     const sqe_column *column = &batch->query->columns[c];
     sqe_table *table = &column->component->rows;
-    uint32_t number = sqe_column_page(column, batch->page_number);
-    sqe_entry *entry = sqe_table_entry(table, number);
-    batch->pages[c] = NULL;
-    if (column->of_parent || !entry || !entry->page)
-        return SQECS_OK;
-    if (column->written) {
-        if (entry->stamp != table->store->clock && !sqe_table_open_slow(table, number))
-            return SQECS_NOMEM;
-        table->pinned = entry->page;
-    }
     if (column->indexed) {
-        batch->bulk_stamps[c] = entry->bulk_stamp;
-        sqe_table_note_bulk(table, entry);
+        const sqe_entry *entry =
+            sqe_table_entry(table, sqe_column_page(column, batch->page_number));
+        batch->bulk_stamps[c] = entry ? entry->bulk_stamp : 0;
     }
-    if (batch->world->borrowed == 1)
-        sqe_page_compact(entry->page, column->row_size);
-    sqe_page_hold(batch->pages[c] = entry->page);
+    SQE_TRY(
+        sqe_column_open(column, batch->page_number, batch->world->borrowed == 1, &batch->pages[c]));
+    if (!batch->pages[c])
+        return SQECS_OK;
+    sqe_page_hold(batch->pages[c]);
+    if (column->written)
+        table->pinned = batch->pages[c];
     return SQECS_OK;
 }
 

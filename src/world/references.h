@@ -41,4 +41,12 @@ SQE_INLINE sqecs_status sqe_references_catch_up(sqecs_world *world)
 /* Clears the dead ids that writes through pointers may have stored. */
 sqecs_status sqe_references_repair(sqecs_world *world);
 
+/* Like sqe_references_repair, but fails while a callback holds row pointers, and so could still
+ * write a dead id. Call it before reading the whole state. */
+static inline sqecs_status sqe_references_settle(sqecs_world *world)
+{
+    SQE_TRY(sqe_world_require_unborrowed(world));
+    return sqe_references_repair(world);
+}
+
 #endif
