@@ -2,6 +2,7 @@
 #include "databases.h"
 #include "entt.h"
 #include "game_rules.h"
+#include "releases.h"
 #include "worlds.h"
 
 #include <stdlib.h>
@@ -147,10 +148,6 @@ static const bench_contestant array_loop = {
     .name = "array loop", .open = open_arrays, .step = step_arrays, .digest = digest_arrays};
 static const bench_contestant index_loop = {
     .name = "index loop", .open = open_indexes, .step = step_indexes, .digest = digest_arrays};
-static const bench_contestant in_c = {.name = "c",
-                                      .open = bench_world_open_moving,
-                                      .step = bench_world_tick,
-                                      .digest = bench_world_digest};
 static const bench_contestant synced = {.name = "synced",
                                         .open = open_synced,
                                         .step = bench_run_statements,
@@ -168,29 +165,30 @@ const bench_workload bench_move_workloads[] = {
               {"SQL move, synced", &synced, &bench_plain, FASTER, 40},
               {"SQL move, outside a system", &as_statement, &bench_plain, FASTER, 0}}},
     {"move-c", &bench_dense_scene,
-     .rows = {{"C move", &in_c, &array_loop, WITHIN, 1.3},
-              {"C move", &in_c, &bench_entt_move, FASTER, 0},
-              {"C move", &in_c, &bench_entt_move_group, FASTER, 0}}},
+     .rows = {{"C move", &bench_today_move, &array_loop, WITHIN, 1.3},
+              {"C move", &bench_today_move, &bench_entt_move, FASTER, 0},
+              {"C move", &bench_today_move, &bench_entt_move_group, FASTER, 0}}},
     {"move-holes", &holes_scene,
-     .rows = {{"C move, 10% destroyed", &in_c, &array_loop, WITHIN, 1.3}}},
+     .rows = {{"C move, 10% destroyed", &bench_today_move, &array_loop, WITHIN, 1.3}}},
     {"move-templates", &templates_scene,
-     .rows = {{"C move, 8 templates in turn", &in_c, &array_loop, WITHIN, 1.3}}},
+     .rows = {{"C move, 8 templates in turn", &bench_today_move, &array_loop, WITHIN, 1.3}}},
     {"move-half", &half_scene, .quick_baseline = &bench_plain,
-     .rows = {{"C move, a random half moves", &in_c, &bench_entt_move, FASTER, 1},
-              {"C move, a random half moves", &in_c, &bench_entt_move_group, FASTER, 0}}},
+     .rows = {{"C move, a random half moves", &bench_today_move, &bench_entt_move, FASTER, 1},
+              {"C move, a random half moves", &bench_today_move, &bench_entt_move_group, FASTER,
+               0}}},
     {"move-sparse", &sparse_scene, .quick_baseline = &bench_plain,
-     .rows = {{"C move, 1 in 50 moves", &in_c, &bench_entt_move, FASTER, 1}}},
+     .rows = {{"C move, 1 in 50 moves", &bench_today_move, &bench_entt_move, FASTER, 1}}},
     {"move-mixed", &mixed_scene,
-     .rows = {{"C move, 8 components at random", &in_c, &array_loop, WITHIN, 1.3},
-              {"C move, 8 components at random", &in_c, &bench_entt_move, FASTER, 0}}},
+     .rows = {{"C move, 8 components at random", &bench_today_move, &array_loop, WITHIN, 1.3},
+              {"C move, 8 components at random", &bench_today_move, &bench_entt_move, FASTER, 0}}},
     {"move-later-95", &most_later_scene,
-     .rows = {{"C move, 95% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
-              {"C move, 95% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
+     .rows = {{"C move, 95% given a velocity", &bench_today_move, &index_loop, WITHIN, 1.5},
+              {"C move, 95% given a velocity", &bench_today_move, &bench_entt_move, FASTER, 0}}},
     {"move-later-50", &half_later_scene,
-     .rows = {{"C move, 50% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
-              {"C move, 50% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
+     .rows = {{"C move, 50% given a velocity", &bench_today_move, &index_loop, WITHIN, 1.5},
+              {"C move, 50% given a velocity", &bench_today_move, &bench_entt_move, FASTER, 0}}},
     {"move-later-10", &few_later_scene,
-     .rows = {{"C move, 10% given a velocity", &in_c, &index_loop, WITHIN, 1.5},
-              {"C move, 10% given a velocity", &in_c, &bench_entt_move, FASTER, 0}}},
+     .rows = {{"C move, 10% given a velocity", &bench_today_move, &index_loop, WITHIN, 1.5},
+              {"C move, 10% given a velocity", &bench_today_move, &bench_entt_move, FASTER, 0}}},
     {0},
 };

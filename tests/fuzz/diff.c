@@ -12,8 +12,8 @@ enum {
 static sqlite3 *db;
 static uint64_t initial_fingerprint;
 static size_t observed;
-static size_t
-    hashes_taken; /* by the last sqecs_apply: first that of the base, then of the result */
+/* By the last sqecs_apply, which takes that of the base first, and then that of the result. */
+static size_t hashes_taken;
 static uint64_t last_hash;
 
 /* The linker redirects the library's calls of sqe_hash here. A diff carries the hash of its result,
