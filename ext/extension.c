@@ -12,6 +12,7 @@
 #include "systems/program.h"
 #include "table_functions/series.h"
 #include "table_functions/table_functions.h"
+#include "table_functions/unpack.h"
 #include "tables/query.h"
 #include "tables/table.h"
 #include "world/catalog.h"
@@ -48,9 +49,9 @@ static int register_each(sqe_connection *connection, const registration *steps, 
 
 static int register_eponymous(sqe_connection *connection)
 {
-    static const registration steps[] = {sqe_coordinator_register, sqe_entities_register,
+    static const registration steps[] = {sqe_coordinator_register,     sqe_entities_register,
                                          sqe_table_functions_register, sqe_delivered_register,
-                                         sqe_view_gate_register};
+                                         sqe_view_gate_register,       sqe_unpack_register};
     return register_each(connection, steps, SQE_COUNT_OF(steps));
 }
 

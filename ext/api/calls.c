@@ -5,32 +5,9 @@
 #include "schema/alter.h"
 #include "snapshot/snapshot.h"
 #include "sqecs_sqlite.h"
-#include "systems/program.h"
 #include "world/host.h"
 
 #include <stdio.h>
-
-typedef struct exec_request {
-    const char *sql;
-    int64_t rows;
-} exec_request;
-
-static sqecs_status execute_request(sqecs_world *world, void *argument)
-{
-    exec_request *request = argument;
-    return sqe_program_execute(world->host_context, request->sql, &request->rows);
-}
-
-sqecs_status sqecs_exec(sqecs_world *world, const char *sql, int64_t *rows)
-{
-    sqe_connection *connection = NULL;
-    exec_request request = {sql ? sql : "", 0};
-    SQE_TRY(sqe_connection_of(world, "sqecs_exec", &connection));
-    SQE_TRY(sqe_transaction_atomically(connection, execute_request, &request));
-    if (rows)
-        *rows = request.rows;
-    return SQECS_OK;
-}
 
 sqecs_status sqecs_save(sqecs_world *world, const char *path, size_t *entities)
 {

@@ -133,7 +133,14 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_in_box,
                                      sqecs_raycast,
                                      sqecs_spatial_define_wrapped,
-                                     sqecs_spawn_with};
+                                     sqecs_spawn_with,
+                                     sqecs_exec_with,
+                                     sqecs_select,
+                                     sqecs_iterator_open,
+                                     sqecs_iterator_next,
+                                     sqecs_iterator_column,
+                                     sqecs_iterator_entities,
+                                     sqecs_iterator_close};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

@@ -106,6 +106,7 @@ struct sqe_connection {
     SQE_ARRAY(sqe_mark) savepoints;
     sqe_request *request; /* the request that the coordinator's xUpdate is about to run */
     size_t requests_running;
+    size_t packs_running;
     uint64_t requests_made; /* how many outermost requests there have been */
     sqe_spawning spawning;
 

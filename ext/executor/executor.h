@@ -11,7 +11,9 @@
 typedef struct sqe_executor {
     sqe_connection *connection; /* the connection on which the statements run */
     sqe_value_list *delivered;  /* receives the result rows of the current run */
-    uint64_t operations;        /* the work that the current run has charged so far */
+    sqe_packing *packing;       /* if set, receives them instead */
+    sqe_bound_values values;
+    uint64_t operations; /* the work that the current run has charged so far */
 } sqe_executor;
 
 sqe_native_host sqe_executor_hooks(sqe_executor *executor);
@@ -43,15 +45,21 @@ sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_
 
 /* Runs a statement from sqe_host_insert_prepare on the `delivered` rows. Adds the number of rows
  * inserted to `*rows`. */
-sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *statement,
+sqecs_status sqe_host_insert_run(const sqe_executor *executor, sqlite3_stmt *statement,
                                  const sqe_value_list *delivered, size_t column_count,
                                  int64_t *rows);
 
-/* ---- hooks.c ---- */
+/* ---- parameters.c ---- */
 
-/* Binds whichever of :dt, :tick and :time the statement uses. */
-void sqe_parameters_bind(const sqecs_world *world, sqlite3_stmt *statement);
+/* Binds whichever of :dt, :tick, :time and the executor's values the statement uses. */
+sqecs_status sqe_parameters_bind(const sqe_executor *executor, sqlite3_stmt *statement);
 
-sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number);
+/* Fails if the statement has any other parameter. */
+sqecs_status sqe_parameters_check(const sqe_executor *executor, sqlite3_stmt *statement);
+
+/* Returns the SQL with each ?N and ? renamed for sqe_bound_value_named. Fails if one is beyond the
+ * `count` values. Free `*renamed` with sqlite3_free. */
+sqecs_status sqe_parameters_rename(sqe_connection *connection, const char *sql, size_t count,
+                                   char **renamed);
 
 #endif

@@ -5,32 +5,11 @@
 #include "connection/statements.h"
 #include "sandbox/sandbox.h"
 #include "schema/parser.h"
-#include "world/counters.h"
 #include "world/host.h"
-#include "world/running.h"
 
 enum {
     OPERATIONS_PER_POLL = 1 << 19
 };
-
-sqe_parameter sqe_parameter_of(sqlite3_stmt *statement, int number)
-{
-    const char *name = sqlite3_bind_parameter_name(statement, number);
-    return name ? sqe_parameter_named(name + 1) : SQE_PARAMETER_UNKNOWN;
-}
-
-void sqe_parameters_bind(const sqecs_world *world, sqlite3_stmt *statement)
-{
-    for (int number = sqlite3_bind_parameter_count(statement); number > 0; number--) {
-        sqe_parameter parameter = sqe_parameter_of(statement, number);
-        if (parameter == SQE_PARAMETER_TICK)
-            sqlite3_bind_int64(statement, number, sqe_counters_of(world)->tick);
-        else
-            sqlite3_bind_double(statement, number,
-                                parameter == SQE_PARAMETER_DT ? world->running->dt
-                                                              : world->running->time);
-    }
-}
 
 static sqe_connection *connection_of_executor(void *executor)
 {
@@ -76,7 +55,7 @@ static sqecs_status bind_host_cursor(void *executor, sqe_host_cursor *cursor,
     sqe_connection *connection = connection_of_executor(executor);
     int code = SQLITE_OK;
     if ((size_t)sqlite3_bind_parameter_count((sqlite3_stmt *)cursor) > count)
-        sqe_parameters_bind(connection->world, (sqlite3_stmt *)cursor);
+        SQE_TRY(sqe_parameters_bind(executor, (sqlite3_stmt *)cursor));
     for (size_t i = 0; code == SQLITE_OK && i < count; i++)
         code = sqe_value_bind((sqlite3_stmt *)cursor, (int)i + 1, values[i]);
     return sqe_sql_status(connection, code);
@@ -141,5 +120,7 @@ sqe_native_host sqe_executor_hooks(sqe_executor *executor)
                              .step = step_host_cursor,
                              .reset = reset_host_cursor,
                              .deliver = deliver_row,
-                             .charge = charge_operations};
+                             .charge = charge_operations,
+                             .packing = executor->packing,
+                             .values = executor->values};
 }

@@ -118,12 +118,13 @@ sqecs_status sqe_host_insert_prepare(sqe_connection *connection, const sqe_host_
                                 columns, insert->tail);
 }
 
-sqecs_status sqe_host_insert_run(sqe_connection *connection, sqlite3_stmt *statement,
+sqecs_status sqe_host_insert_run(const sqe_executor *executor, sqlite3_stmt *statement,
                                  const sqe_value_list *delivered, size_t column_count,
                                  int64_t *rows)
 {
+    sqe_connection *connection = executor->connection;
     delivered_rows given = {delivered, column_count};
-    sqe_parameters_bind(connection->world, statement);
+    SQE_TRY(sqe_parameters_bind(executor, statement));
     sqlite3_bind_pointer(statement, 1, &given, DELIVERED_POINTER, NULL);
     sqecs_status status = sqe_sql_status(connection, sqe_statement_finish(statement));
     sqlite3_reset(statement);

@@ -183,6 +183,7 @@ sqecs_status sqe_executor_find_table(void *executor, const char *schema, const c
         return resolve_as_view(connection, name, is_query, arena, resolved);
     if (!resolved->schema &&
         (sqe_table_function_find(connection, name) || sqe_name_equals(name, "ecs_entities") ||
+         sqe_name_equals(name, "ecs_unpack") ||
          (connection->has_own_series && sqe_name_equals(name, "generate_series"))))
         resolved->owner = SQE_OWNER_WORLD;
     const sqe_component *component = sqe_catalog_find(connection->world, name);

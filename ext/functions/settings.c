@@ -16,6 +16,7 @@ static const setting_key setting_keys[] = {
     {"seed", SQECS_SEED, {NULL}},
     {"trust", SQECS_TRUST, {NULL}},
     {"max_bytes", SQECS_MAX_BYTES, {NULL}},
+    {"checking", SQECS_CHECKING, {NULL}},
 };
 
 static sqecs_status find_setting(const sqe_call *call, const setting_key **key)
@@ -26,8 +27,8 @@ static sqecs_status find_setting(const sqe_call *call, const setting_key **key)
         if (sqe_name_equals(name, (*key)->name))
             return SQECS_OK;
     return SQE_REFUSE(call->world, SQECS_NOT_FOUND,
-                      "no such setting: %s; there are sync, native, threads, seed, trust and "
-                      "max_bytes",
+                      "no such setting: %s; there are sync, native, threads, seed, trust, "
+                      "max_bytes and checking",
                       name);
 }
 
@@ -95,7 +96,7 @@ const sqe_function sqe_setting_functions[] = {
      .run = config_function,
      .help = {"ecs_config(key [, value])",
               "Returns or changes a setting: sync ('commit' or 'manual'), native, threads, seed, "
-              "trust or max_bytes.",
+              "trust, max_bytes or checking.",
               "SELECT ecs_config('threads', 2)"}},
     {.name = "ecs_check",
      .min_arguments = 0,

@@ -28,14 +28,54 @@ static sqecs_status run_system_function(sqe_call *call)
     return SQECS_OK;
 }
 
+/* Lists the arguments from `first` on. Free `values->items` with sqe_free, even after a failure. */
+static sqecs_status read_bound_values(const sqe_call *call, int first, sqe_bound_values *values)
+{
+    size_t count = (size_t)(call->count - first);
+    sqe_value *items = count ? sqe_alloc(&call->world->memory, count * sizeof *items) : NULL;
+    *values = (sqe_bound_values){items, count};
+    if (count && !items)
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        items[i] = sqe_value_from(call->arguments[(size_t)first + i]);
+        if (items[i].type >= SQE_VALUE_TEXT && !items[i].bytes)
+            return sqe_out_of_memory(&call->world->error);
+    }
+    return SQECS_OK;
+}
+
 static sqecs_status exec_function(sqe_call *call)
 {
     const char *sql = NULL;
+    sqe_bound_values values;
     int64_t rows = 0;
     SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the SQL", &sql));
-    SQE_TRY(sqe_program_execute(call->connection, sql, &rows));
-    sqlite3_result_int64(call->context, rows);
-    return SQECS_OK;
+    sqecs_status status = read_bound_values(call, 1, &values);
+    if (status == SQECS_OK)
+        status = sqe_program_execute(call->connection, sql, values, &rows);
+    sqe_free(&call->world->memory, values.items);
+    if (status == SQECS_OK)
+        sqlite3_result_int64(call->context, rows);
+    return status;
+}
+
+static sqecs_status pack_function(sqe_call *call)
+{
+    sqe_pack_request request = {0};
+    void *rows = NULL;
+    size_t count = 0;
+    size_t row_size = 0;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the SELECT", &request.select));
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[1], "the types", &request.types));
+    sqecs_status status = read_bound_values(call, 2, &request.values);
+    if (status == SQECS_OK)
+        status = sqe_pack(call->connection, &request, &rows, &count, &row_size);
+    sqe_free(&call->world->memory, request.values.items);
+    if (rows)
+        sqlite3_result_blob64(call->context, rows, count * row_size, sqlite3_free);
+    else if (status == SQECS_OK)
+        sqlite3_result_blob(call->context, "", 0, SQLITE_STATIC);
+    return status;
 }
 
 static sqecs_status fail_function(sqe_call *call)
@@ -68,12 +108,26 @@ const sqe_function sqe_system_functions[] = {
     {.name = "ecs_exec",
      .min_arguments = 1,
      .max_arguments = 1,
+     .takes_values = true,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_GUARDED,
      .run = exec_function,
-     .help = {"ecs_exec(sql)",
-              "Runs statements once, natively if possible. Returns the number of rows changed.",
-              "SELECT ecs_exec('UPDATE position SET y = y + 1')"}},
+     .help = {"ecs_exec(sql [, value, ...])",
+              "Runs statements once, natively if possible, with the values as ?1, ?2 and so on. "
+              "Returns the number of rows changed.",
+              "SELECT ecs_exec('UPDATE position SET y = y + ?1', 0.5)"}},
+    {.name = "ecs_pack",
+     .min_arguments = 2,
+     .max_arguments = 2,
+     .takes_values = true,
+     .effect = SQE_SELF_MANAGED,
+     .scope = SQE_GUARDED,
+     .run = pack_function,
+     .help = {"ecs_pack(select, types [, value, ...])",
+              "Runs a SELECT, natively if possible, and returns its rows as one BLOB: an array of "
+              "C structs with those types. A single type stands for all columns.",
+              "SELECT length(ecs_pack('SELECT entity, x, y FROM position', "
+              "'ENTITY, FLOAT32, FLOAT32'))"}},
     {.name = "ecs_fail",
      .min_arguments = 1,
      .max_arguments = 1,

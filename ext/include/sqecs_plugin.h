@@ -188,6 +188,15 @@ typedef struct sqecs_api {
                                            const double *wrap, sqecs_component *index);
     sqecs_status (*spawn_with)(sqecs_world *world, const sqecs_spawn_part *parts, size_t part_count,
                                size_t count, sqecs_entity *entities);
+    sqecs_status (*exec_with)(sqecs_world *world, const char *sql, const sqecs_value *values,
+                              size_t value_count, int64_t *rows);
+    sqecs_status (*select)(sqecs_world *world, const sqecs_select_desc *desc, size_t *count);
+    sqecs_status (*iterator_open)(sqecs_world *world, const sqecs_query_desc *desc,
+                                  sqecs_iterator **iterator);
+    bool (*iterator_next)(sqecs_iterator *iterator, size_t *count);
+    void *(*iterator_column)(const sqecs_iterator *iterator, size_t term);
+    const sqecs_entity *(*iterator_entities)(sqecs_iterator *iterator);
+    sqecs_status (*iterator_close)(sqecs_iterator *iterator);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

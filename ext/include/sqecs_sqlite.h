@@ -43,6 +43,17 @@ SQECS_API sqecs_status sqecs_define(sqecs_world *world, const char *sql, unsigne
 SQECS_API sqecs_status sqecs_sync(sqecs_world *world);
 SQECS_API sqecs_status sqecs_reload(sqecs_world *world);
 
+/* Like sqecs_exec, with the values as ?1, ?2 and so on. */
+SQECS_API sqecs_status sqecs_exec_with(sqecs_world *world, const char *sql,
+                                       const sqecs_value *values, size_t value_count,
+                                       int64_t *rows);
+
+/* Runs a SELECT, natively if possible, and stores its rows in an array of structs. Values convert
+ * as in ecs_pack. `count`, which may be NULL, receives the number of rows. If that is more than the
+ * capacity, the call stores none of them, and fails with SQECS_LIMIT. */
+SQECS_API sqecs_status sqecs_select(sqecs_world *world, const sqecs_select_desc *desc,
+                                    size_t *count);
+
 /* Saves a view as a snapshot. Any thread may call this. On failure, the reason is written to
  * `message`, which may be NULL. */
 SQECS_API sqecs_status sqecs_view_save(const sqecs_view *view, const char *path, char *message,

@@ -50,7 +50,10 @@ static void call_function(sqlite3_context *context, int count, sqlite3_value **a
     const sqe_binding *binding = sqlite3_user_data(context);
     sqecs_world *world = binding->connection->world;
     sqe_call call = {binding->connection, world, context, count, arguments};
-    sqecs_status status = run_with_effect(binding->function, &call);
+    sqecs_status status = count < binding->function->min_arguments
+                              ? SQE_REFUSE(world, SQECS_INVALID, "an argument is missing: write %s",
+                                           binding->function->help.usage)
+                              : run_with_effect(binding->function, &call);
     if (status == SQECS_OK)
         return;
     sqe_report_to_caller(context, world, SQE_EXPLAIN(world, status, "%s", binding->function->name));
@@ -82,7 +85,8 @@ static int bind_function(sqe_connection *connection, const sqe_function *functio
     int code = SQLITE_OK;
     for (int n = function->min_arguments; code == SQLITE_OK && n <= function->max_arguments; n++) {
         binding->holders++;
-        code = sqlite3_create_function_v2(connection->db, function->name, n, flags, binding,
+        code = sqlite3_create_function_v2(connection->db, function->name,
+                                          function->takes_values ? -1 : n, flags, binding,
                                           call_function, NULL, NULL, release_binding);
     }
     release_binding(binding);

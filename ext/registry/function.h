@@ -45,6 +45,7 @@ typedef enum sqe_function_scope {
 typedef struct sqe_function {
     const char *name;
     int min_arguments, max_arguments;
+    bool takes_values; /* any number of arguments may follow those */
     sqe_effect effect;
     sqe_function_scope scope;
     /* Sets the SQL result, or fails. The caller prefixes the error with the function's name. */

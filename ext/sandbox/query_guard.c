@@ -54,9 +54,9 @@ static bool is_mentioned(const char *sql, const char *name, bool as_function)
  * tables themselves, but the modules of tables that the user declares. */
 static bool is_harmless_module(const sqe_connection *connection, const char *name)
 {
-    static const char *const harmless[] = {"ecs_entities",  "generate_series", "json_each",
-                                           "json_tree",     "jsonb_each",      "jsonb_tree",
-                                           SQE_QUERY_MODULE};
+    static const char *const harmless[] = {"ecs_entities", "generate_series", "json_each",
+                                           "json_tree",    "jsonb_each",      "jsonb_tree",
+                                           "ecs_unpack",   SQE_QUERY_MODULE};
     sqecs_kind kind;
     if (sqe_name_is_among(name, harmless, SQE_COUNT_OF(harmless)) || sqe_schema_kind(name, &kind))
         return true;

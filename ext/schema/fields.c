@@ -6,6 +6,7 @@
 #include "schema/keys.h"
 #include "schema/schema.h"
 #include "sqlite/values.h"
+#include "store/array_layout.h"
 
 #include <math.h>
 
@@ -23,26 +24,6 @@ typedef struct field_list {
     sqecs_axis axes[SQE_GRID_AXES];
 } field_list;
 
-static const struct {
-    const char *name;
-    sqecs_type type;
-} type_aliases[] = {
-    {"INT", SQECS_INT64},     {"INTEGER", SQECS_INT64}, {"BIGINT", SQECS_INT64},
-    {"BOOLEAN", SQECS_BOOL},  {"REAL", SQECS_FLOAT64},  {"DOUBLE", SQECS_FLOAT64},
-    {"FLOAT", SQECS_FLOAT64}, {"VARCHAR", SQECS_TEXT},
-};
-
-static sqecs_type type_named(sqe_token token)
-{
-    for (size_t i = 0; i < SQE_COUNT_OF(type_aliases); i++)
-        if (sqe_token_is(token, type_aliases[i].name))
-            return type_aliases[i].type;
-    for (sqecs_type type = SQECS_INT64; type <= SQECS_ENTITY; type++)
-        if (sqe_token_is(token, sqe_type_describe(type)->name))
-            return type;
-    return 0;
-}
-
 static sqecs_status take_count(sqe_arguments *arguments, size_t *count)
 {
     uint64_t bytes = 0;
@@ -54,7 +35,7 @@ static sqecs_status take_count(sqe_arguments *arguments, size_t *count)
 static sqecs_status take_type(sqe_arguments *arguments, sqecs_field *field)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    field->type = type_named(lexer->token);
+    field->type = sqe_type_named(lexer->token);
     if (!field->type)
         return sqe_arguments_unexpected(arguments,
                                         "a type (INT, INT32, INT16, INT8, UINT32, UINT16, UINT8, "
@@ -146,7 +127,7 @@ static sqecs_status take_field(sqe_arguments *arguments, field_list *list, const
 static sqecs_status take_key(sqe_arguments *arguments, field_list *list)
 {
     sqe_lexer *lexer = &arguments->lexer;
-    sqecs_type type = type_named(lexer->token);
+    sqecs_type type = sqe_type_named(lexer->token);
     list->has_entity = true;
     if (type == SQECS_INT64 || type == SQECS_ENTITY)
         sqe_lexer_take(lexer);
@@ -198,7 +179,7 @@ static bool starts_table_constraint(sqe_lexer lexer)
     static const char *const keywords[] = {"CHECK", "UNIQUE", "CONSTRAINT", "PRIMARY", "FOREIGN"};
     for (size_t i = 0; i < SQE_COUNT_OF(keywords); i++)
         if (sqe_lexer_accept(&lexer, keywords[i]))
-            return !type_named(lexer.token);
+            return !sqe_type_named(lexer.token);
     return false;
 }
 

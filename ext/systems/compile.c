@@ -4,18 +4,6 @@
 #include "sql/token.h"
 #include "systems/program.h"
 
-static sqecs_status check_parameters(sqecs_world *world, sqlite3_stmt *statement)
-{
-    for (int number = 1; number <= sqlite3_bind_parameter_count(statement); number++) {
-        const char *name = sqlite3_bind_parameter_name(statement, number);
-        if (sqe_parameter_of(statement, number) == SQE_PARAMETER_UNKNOWN)
-            return SQE_REFUSE(world, SQECS_INVALID,
-                              "no such parameter: %s; there are :dt, :tick and :time",
-                              name ? name : "?");
-    }
-    return SQECS_OK;
-}
-
 /* Call this before SQLite sees the text, because merely preparing a PRAGMA can run it. */
 static sqecs_status check_first_word(sqecs_world *world, sqe_token word)
 {
@@ -95,7 +83,9 @@ static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statemen
         return SQE_REFUSE(runs_on->world, status, "%s; write :dt, :tick or :time, with the colon",
                           runs_on->world->error.message);
     SQE_TRY(status);
-    SQE_TRY(check_parameters(runs_on->world, statement->prepared));
+    SQE_TRY(sqe_parameters_check(&program->executor, statement->prepared));
+    if (program->executor.packing)
+        SQE_TRY(sqe_packing_lay_out(program, statement->prepared));
     return plan_statement(program, statement);
 }
 
@@ -134,7 +124,8 @@ static void note_calls(sqe_sql_program *program, sqe_lexer lexer)
         program->counts_changes |= sqe_lexer_is_at_call(lexer, "last_insert_rowid") ||
                                    sqe_lexer_is_at_call(lexer, "changes") ||
                                    sqe_lexer_is_at_call(lexer, "total_changes");
-        program->base.reads_any_event |= sqe_lexer_is_at_call(lexer, "ecs_exec");
+        program->base.reads_any_event |=
+            sqe_lexer_is_at_call(lexer, "ecs_exec") || sqe_lexer_is_at_call(lexer, "ecs_pack");
     }
 }
 

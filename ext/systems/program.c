@@ -5,6 +5,7 @@
 #include "sandbox/sandbox.h"
 #include "sandbox/view_gate.h"
 #include "world/catalog.h"
+#include "world/references.h"
 #include "world/settings.h"
 
 static void unprepare_program(sqe_sql_program *program)
@@ -167,10 +168,24 @@ sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_valu
     return status;
 }
 
-sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql, int64_t *rows)
+sqecs_status sqe_program_create_for_call(sqe_connection *connection, const char *sql,
+                                         sqe_bound_values values, sqe_program **program)
+{
+    char *renamed = NULL;
+    SQE_TRY(sqe_parameters_rename(connection, sql, values.count, &renamed));
+    sqecs_status status = sqe_program_create(connection, renamed, true, program);
+    sqlite3_free(renamed);
+    if (status == SQECS_OK)
+        ((sqe_sql_program *)*program)->executor.values = values;
+    return status;
+}
+
+sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql,
+                                 sqe_bound_values values, int64_t *rows)
 {
     sqe_program *program = NULL;
-    SQE_TRY(sqe_program_create(connection, sql, true, &program));
+    SQE_TRY(sqe_references_settle(connection->world));
+    SQE_TRY(sqe_program_create_for_call(connection, sql, values, &program));
     sqecs_status status = sqe_program_run_once(connection->world, program, rows);
     destroy_sql_program(connection->world, program);
     return status;

@@ -39,7 +39,7 @@ struct sqe_sql_program {
     bool trusted;
     bool running;
     bool counts_changes; /* it calls changes(), total_changes() or last_insert_rowid() */
-    bool is_query;       /* it is the SELECT of a query table (USING query) */
+    bool is_query;       /* it is the SELECT of a query table (USING query) or an ecs_pack */
     bool is_guarded;     /* it is a query outside temp, so sqe_query_guard must check it */
     char *gated_as;      /* for a query with a gate: its name, for sqe_view_admit; otherwise NULL */
     sqe_executor executor;
@@ -71,8 +71,13 @@ sqecs_status sqe_program_guard(const sqe_program *query);
  * columns. */
 sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_value_list *rows);
 
+/* Makes the program of one call, whose SQL may use the values. They must outlive it. */
+sqecs_status sqe_program_create_for_call(sqe_connection *connection, const char *sql,
+                                         sqe_bound_values values, sqe_program **program);
+
 /* Runs statements once, as ecs_exec does. Call it inside sqe_transaction_atomically. */
-sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql, int64_t *rows);
+sqecs_status sqe_program_execute(sqe_connection *connection, const char *sql,
+                                 sqe_bound_values values, int64_t *rows);
 
 /* Finalizes the statements that run on this connection, except those of a running program. */
 void sqe_programs_discard(sqe_connection *connection);
@@ -81,6 +86,26 @@ void sqe_programs_discard(sqe_connection *connection);
 
 /* Prepares and compiles the statements of a program that has none yet. `runs_on` must be set. */
 sqecs_status sqe_program_compile(sqe_sql_program *program);
+
+/* ---- pack.c ---- */
+
+/* What ecs_pack and sqecs_select run. */
+typedef struct sqe_pack_request {
+    const char *select;
+    sqe_bound_values values;
+    const char *types;                /* as for ecs_pack; NULL if `rows` gives the layout */
+    const sqecs_component_desc *rows; /* a struct's size and fields */
+} sqe_pack_request;
+
+/* Runs a SELECT, and sets `*rows` to its `*count` rows, of `*row_size` bytes each. `*rows` is NULL
+ * if there are none. Free it with sqlite3_free. */
+sqecs_status sqe_pack(sqe_connection *connection, const sqe_pack_request *request, void **rows,
+                      size_t *count, size_t *row_size);
+
+/* For a program that has a `packing`: these check its statement and make the layout, and have
+ * SQLite run the statement. */
+sqecs_status sqe_packing_lay_out(sqe_sql_program *program, sqlite3_stmt *select);
+sqecs_status sqe_packing_collect(sqe_sql_program *program, sqlite3_stmt *select);
 
 /* ---- run.c: the `run` and the `stages` of a prepared program ---- */
 

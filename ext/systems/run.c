@@ -19,7 +19,9 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
                                         const sqe_sql_statement *statement, int64_t *rows)
 {
     sqe_connection *runs_on = program->runs_on;
-    sqe_parameters_bind(runs_on->world, statement->prepared);
+    SQE_TRY(sqe_parameters_bind(&program->executor, statement->prepared));
+    if (program->executor.packing)
+        return sqe_packing_collect(program, statement->prepared);
     if (runs_on->sandbox_of)
         SQE_TRY(sqe_sandbox_enter(runs_on, true));
     int code = SQLITE_OK;
@@ -44,7 +46,7 @@ static sqecs_status run_host_insert(sqe_sql_program *program, const sqe_sql_stat
     program->executor.delivered = NULL;
     if (status == SQECS_OK && *done)
         status =
-            sqe_host_insert_run(program->runs_on, statement->host_insert, &delivered,
+            sqe_host_insert_run(&program->executor, statement->host_insert, &delivered,
                                 sqe_native_host_insert(statement->compiled)->column_count, rows);
     sqe_value_list_free(&program->runs_on->world->memory, &delivered);
     return status;

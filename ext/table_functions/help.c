@@ -1,6 +1,7 @@
 /* ecs_help. Most of its rows come from the `help` of each sqe_function and sqe_table_function. */
 #include "table_functions/series.h"
 #include "table_functions/table_functions.h"
+#include "table_functions/unpack.h"
 
 static const struct {
     const char *name;
@@ -70,6 +71,12 @@ static const struct {
       "The check in a saved view that keeps it within the sandbox until it is trusted. ecs_define "
       "and ecs_load add it.",
       "SELECT name FROM sqlite_schema WHERE instr(sql, 'ecs_view_gate(')"}},
+    {"ecs_unpack",
+     "table",
+     {SQE_UNPACK_USAGE,
+      "The rows of an array such as ecs_pack gives, as the columns ordinal (from 0) and column1 to "
+      "column16.",
+      "SELECT ordinal, column1, column2 FROM ecs_unpack(x'01020304', 'UINT8, UINT8')"}},
     {"generate_series",
      "table",
      {SQE_SERIES_USAGE,

@@ -3,6 +3,7 @@
 #include "base/descriptor.h"
 #include "history/history.h"
 #include "jobs/jobs.h"
+#include "query/iterator.h"
 #include "query/query.h"
 #include "schedule/schedule.h"
 #include "world/catalog.h"
@@ -131,6 +132,9 @@ sqecs_status sqecs_world_create(const sqecs_world_desc *desc, sqecs_world **worl
 
 void sqecs_world_destroy(sqecs_world *world)
 {
-    if (world && !world->host && !world->deferring && !world->running->name)
-        free_world(world);
+    if (!world || world->host || world->running->name ||
+        world->deferring > world->queries->open_iterators)
+        return;
+    sqe_iterators_free(world);
+    free_world(world);
 }

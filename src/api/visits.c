@@ -17,6 +17,8 @@ sqecs_status sqecs_query(sqecs_world *world, const sqecs_query_desc *desc)
     SQE_TRY(sqe_world_join(world));
     sqe_query query;
     int64_t rows = 0;
+    if (!given.callback)
+        return SQE_REFUSE(world, SQECS_INVALID, "the callback is NULL");
     SQE_TRY(sqe_query_compile(world, &given, &query));
     return sqe_query_run(world, &query, &rows);
 }

@@ -82,6 +82,8 @@ sqecs_status sqecs_config_set(sqecs_world *world, sqecs_setting setting, int64_t
         return set_boolean_setting(world, "sync", value, &world->settings->sync);
     case SQECS_TRUST:
         return set_boolean_setting(world, "trust", value, &world->settings->trust);
+    case SQECS_CHECKING:
+        return set_boolean_setting(world, "checking", value, &world->settings->checking);
     }
     return SQE_REFUSE(world, SQECS_INVALID, "setting %d is unknown", (int)setting);
 }
@@ -101,6 +103,8 @@ int64_t sqecs_config_get(const sqecs_world *world, sqecs_setting setting)
         return world->settings->sync;
     case SQECS_TRUST:
         return world->settings->trust;
+    case SQECS_CHECKING:
+        return world->settings->checking;
     }
     return 0;
 }

@@ -7,11 +7,14 @@
 #define SQE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SQE_NOINLINE __attribute__((noinline))
 #define SQE_PREFETCH(address) __builtin_prefetch(address)
+#define SQE_PRAGMA(text) _Pragma(#text)
+#define SQE_UNROLL(times) SQE_PRAGMA(GCC unroll times)
 #else
 #define SQE_LIKELY(condition) (condition)
 #define SQE_UNLIKELY(condition) (condition)
 #define SQE_NOINLINE
 #define SQE_PREFETCH(address) ((void)(address))
+#define SQE_UNROLL(times)
 #endif
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__)

@@ -81,7 +81,8 @@ typedef enum sqecs_setting {
     SQECS_MAX_BYTES = 2, /* the most memory that the world may use; default: 0, no limit */
     SQECS_NATIVE = 3,    /* 1 (default): compile SQL systems; 0: SQLite runs them all */
     SQECS_SYNC = 4,      /* write the host database at each commit (1, default) or manually (0) */
-    SQECS_TRUST = 5      /* 0 (default): run SQL from files in a sandbox; 1: trust it */
+    SQECS_TRUST = 5,     /* 0 (default): run SQL from files in a sandbox; 1: trust it */
+    SQECS_CHECKING = 6   /* 1: a query fails if it writes an array that it only reads; default: 0 */
 } sqecs_setting;
 
 SQECS_API const char *sqecs_version(void);
@@ -89,8 +90,8 @@ SQECS_API const char *sqecs_version(void);
 /* Creates an empty world. `desc` may be NULL. */
 SQECS_API sqecs_status sqecs_world_create(const sqecs_world_desc *desc, sqecs_world **world);
 
-/* Frees a world. Does nothing if `world` is NULL, if a SQLite connection owns it, or if called from
- * one of the world's own callbacks. */
+/* Frees a world, with any iterators that are open. Does nothing if `world` is NULL, if a SQLite
+ * connection owns it, or if called from one of the world's own callbacks. */
 SQECS_API void sqecs_world_destroy(sqecs_world *world);
 
 /* Returns the error message of the most recent call that failed. */
@@ -180,6 +181,37 @@ typedef struct sqecs_field {
     {                                                                               \
 #member, type, offsetof(owner, member), sizeof(((owner *)0)->member), flags \
     }
+
+/* Like SQECS_FIELD, but takes the type of a number from the struct: SQECS_MEMBER(struct position,
+ * x). It needs C11 or C++11. Any other member doesn't compile. That includes a sqecs_entity, which
+ * the compiler can't tell from a uint64_t that is no id. */
+#define SQECS_MEMBER(owner, member) SQECS_MEMBER_WITH(owner, member, 0)
+#define SQECS_MEMBER_WITH(owner, member, flags) \
+    SQECS_FIELD_WITH(owner, member, SQECS_TYPE_OF(((owner *)0)->member), flags)
+
+#define SQECS_NUMBER_TYPES(X)                                                            \
+    X(bool, SQECS_BOOL)                                                                  \
+    X(signed char, SQECS_INT8)                                                           \
+    X(unsigned char, SQECS_UINT8)                                                        \
+    X(short, SQECS_INT16) X(unsigned short, SQECS_UINT16) X(int, SQECS_INT32)            \
+        X(unsigned, SQECS_UINT32) X(long, sizeof(long) == 8 ? SQECS_INT64 : SQECS_INT32) \
+            X(long long, SQECS_INT64) X(float, SQECS_FLOAT32) X(double, SQECS_FLOAT64)
+
+#ifdef __cplusplus
+extern "C++" {
+template <typename T> struct sqecs_number_type;
+#define SQECS_NUMBER_TYPE(number, code)             \
+    template <> struct sqecs_number_type<number> {  \
+        static constexpr sqecs_type value = (code); \
+    };
+SQECS_NUMBER_TYPES(SQECS_NUMBER_TYPE)
+}
+#define SQECS_TYPE_OF(member) sqecs_number_type<decltype(member)>::value
+#else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `number` is a type */
+#define SQECS_NUMBER_TYPE(number, code) , number : (code)
+#define SQECS_TYPE_OF(member) _Generic((member)SQECS_NUMBER_TYPES(SQECS_NUMBER_TYPE))
+#endif
 
 typedef enum sqecs_kind {
     SQECS_KIND_COMPONENT = 0,
@@ -542,6 +574,37 @@ SQECS_API const sqecs_entity *sqecs_batch_entities(sqecs_batch *batch);
 SQECS_API double sqecs_batch_dt(const sqecs_batch *batch);
 SQECS_API double sqecs_batch_time(const sqecs_batch *batch);
 
+/* A query as a loop, with no callback. Until it ends, the same rules hold as in a callback.
+ *
+ *     sqecs_iterator *each = NULL;
+ *     sqecs_iterator_open(world, &desc, &each);
+ *     for (size_t count; sqecs_iterator_next(each, &count);) {
+ *         vector *position = sqecs_iterator_column(each, 0);
+ *         ...
+ *     }
+ *     status = sqecs_iterator_close(each);
+ *
+ * Iterators nest as loops do: while one is open, those that were opened before it can't advance.
+ * A callback must close those that it opens. */
+typedef struct sqecs_iterator sqecs_iterator;
+
+/* `desc` has neither a callback nor `parallel`. On failure, `*iterator` is NULL. */
+SQECS_API sqecs_status sqecs_iterator_open(sqecs_world *world, const sqecs_query_desc *desc,
+                                           sqecs_iterator **iterator);
+
+/* Moves to the next batch, and sets `*count` to its number of entities. Returns false after the
+ * last batch, on failure, and if `iterator` is NULL. */
+SQECS_API bool sqecs_iterator_next(sqecs_iterator *iterator, size_t *count);
+
+/* These return the batch's array for a term, and its ids. Both are valid until the next call of
+ * sqecs_iterator_next or sqecs_iterator_close, and are NULL if there is no batch. */
+SQECS_API void *sqecs_iterator_column(const sqecs_iterator *iterator, size_t term);
+SQECS_API const sqecs_entity *sqecs_iterator_entities(sqecs_iterator *iterator);
+
+/* Ends the query, unless the last sqecs_iterator_next did, and frees the iterator. Returns the
+ * query's first failure, or SQECS_INVALID if `iterator` is NULL. */
+SQECS_API sqecs_status sqecs_iterator_close(sqecs_iterator *iterator);
+
 /* ---- Events, changes and observers ---- */
 
 /* Adds an event to the queue `event`. */
@@ -833,6 +896,35 @@ typedef sqecs_status (*sqecs_rows_fn)(size_t count, const sqecs_entity *entities
  * a key come in any order, and a grid is refused. A failure does not set the world's message. */
 SQECS_API sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component,
                                        sqecs_rows_fn visit, void *context);
+
+/* ---- For the calls that run SQL, in sqecs_sqlite.h and sqecs_plugin.h ---- */
+
+/* The value of a parameter: {SQECS_FLOAT64, .real = 0.5}. */
+typedef struct sqecs_value {
+    sqecs_type type; /* SQECS_INT64, SQECS_FLOAT64, SQECS_TEXT, SQECS_BLOB, or 0 for NULL */
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t size; /* for text, 0 means up to the NUL */
+} sqecs_value;
+
+typedef struct sqecs_select_desc {
+    size_t struct_size;
+    const char *sql;
+    const sqecs_value *values; /* for ?1, ?2 and so on */
+    size_t value_count;
+    /* The struct, with a field of fixed size for each column, in the order of the columns. Bytes
+     * that no field covers become 0. */
+    size_t size;
+    const sqecs_field *fields;
+    size_t field_count;
+    void *rows;
+    size_t capacity; /* how many structs `rows` has room for */
+    /* If set, it replaces `rows`: it is called once if there are any rows, and returns room for
+     * `count` structs, or NULL on failure. */
+    void *(*allocate)(void *context, size_t count);
+    void *context;
+} sqecs_select_desc;
 
 #ifdef __cplusplus
 }

@@ -20,7 +20,8 @@ static void note_read_write_set(sqe_compiler *compiler, const sqe_components *re
 {
     sqe_plan *plan = compiler->plan;
     if (compiler->stopped || plan->kind != SQE_UPDATE || plan->result || plan->reads_derived ||
-        plan->host_queries || plan->assumptions || plan->pass.needs_memory || plan->warning)
+        plan->host_queries || plan->keyed_arrays || plan->assumptions || plan->pass.needs_memory ||
+        plan->warning)
         return;
     size_t write_count = plan->writes.count;
     sqe_component **tables =

@@ -3,6 +3,7 @@
 #include "query/batch.h"
 
 #include "store/runs.h"
+#include "world/entity.h"
 
 enum {
     /* Gathering up to this many bytes is faster than counting the runs. */
@@ -17,6 +18,16 @@ bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *sl
            !sqe_mask_equals(slots, &sqe_no_slots);
 }
 
+bool sqe_batch_select_roots(const sqecs_batch *batch, uint32_t page_number, sqe_mask *slots)
+{
+    if (!sqe_query_select(batch->query, page_number, slots))
+        return false;
+    if (!batch->query->parents_first)
+        return true;
+    sqe_mask_subtract(slots, sqe_table_mask(&batch->world->entities->parents->rows, page_number));
+    return !sqe_mask_equals(slots, &sqe_no_slots);
+}
+
 sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t serial)
 {
     if (status == SQECS_OK && !batch->guest.had_forbidden_get)
@@ -26,10 +37,7 @@ sqecs_status sqe_batch_failure(sqecs_batch *batch, sqecs_status status, uint32_t
                                   : sqe_error_of_callback(batch->error, status, serial);
 }
 
-/* Finds the selected slots that start a run: in some fragmented column, they follow a gap or a row
- * that is not selected. */
-static void find_run_starts(const sqecs_batch *batch, const sqe_selection *selected,
-                            sqe_mask *starts)
+void sqe_batch_find_runs(const sqecs_batch *batch, const sqe_selection *selected, sqe_mask *starts)
 {
     sqe_run_breaks breaks = {0};
     for (sqe_column_set set = selected->fragmented; set; set &= set - 1)
@@ -77,7 +85,7 @@ static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_sele
         are_full &= sqe_page_count(page) == SQE_PAGE_SLOTS;
     }
     sqe_mask starts;
-    find_run_starts(batch, selected, &starts);
+    sqe_batch_find_runs(batch, selected, &starts);
     sqe_mask_remove(&starts, selected->first);
     uint32_t slot = selected->first;
     for (uint32_t g = 0, before = 0; g < SQE_PAGE_GROUPS; g++) {
@@ -94,10 +102,7 @@ static SQE_NOINLINE sqecs_status deliver_runs(sqecs_batch *batch, const sqe_sele
 
 sqecs_status sqe_batch_deliver_selected(sqecs_batch *batch, const sqe_selection *selected)
 {
-    batch->slots = selected->slots;
-    batch->first = 0;
-    batch->ids_known = false;
-    sqe_batch_point_arrays(batch, batch->query->singletons, 0);
+    sqe_batch_start_selection(batch, selected);
     if (selected->route == SQE_GATHERED)
         return sqe_batch_deliver_gathered(batch, selected);
     if (selected->route == SQE_IN_RUNS)
@@ -120,14 +125,13 @@ static sqe_route choose_route(const sqecs_batch *batch, const sqe_selection *sel
     if (moved_bytes <= ALWAYS_GATHERED_BYTES)
         return SQE_GATHERED;
     sqe_mask starts;
-    find_run_starts(batch, selected, &starts);
+    sqe_batch_find_runs(batch, selected, &starts);
     return (size_t)sqe_mask_count(&starts) * SQE_BYTES_PER_CALL <= moved_bytes ? SQE_IN_RUNS
                                                                                : SQE_GATHERED;
 }
 
-/* Delivers slots that all lack the optional columns in `absent`, and have all the others. */
-static sqecs_status deliver_uniform_slots(sqecs_batch *batch, const sqe_mask *slots,
-                                          sqe_column_set absent)
+/* Selects slots that all lack the optional columns in `absent`, and have all the others. */
+static void select_uniform_slots(sqecs_batch *batch, const sqe_mask *slots, sqe_column_set absent)
 {
     const sqe_query *query = batch->query;
     sqe_selection *selected = &batch->selected;
@@ -147,7 +151,6 @@ static sqecs_status deliver_uniform_slots(sqecs_batch *batch, const sqe_mask *sl
             selected->fragmented |= 1U << c;
     }
     selected->route = choose_route(batch, selected);
-    return sqe_batch_deliver_selected(batch, selected);
 }
 
 /* Returns those of `slots` that have the same optional columns as the first, and sets `*absent` to
@@ -178,15 +181,22 @@ static sqe_mask slots_like_the_first(const sqecs_batch *batch, const sqe_mask *s
     return uniform;
 }
 
+void sqe_batch_select_next(sqecs_batch *batch, sqe_mask *remaining, sqe_mask *uniform)
+{
+    sqe_column_set absent = 0;
+    *uniform = slots_like_the_first(batch, remaining, &absent);
+    sqe_mask_subtract(remaining, uniform);
+    select_uniform_slots(batch, uniform, absent);
+}
+
 /* Divides the slots by which optional columns they have, and delivers each set separately. */
 static SQE_NOINLINE sqecs_status deliver_by_optional_columns(sqecs_batch *batch,
                                                              const sqe_mask *slots)
 {
     for (sqe_mask remaining = *slots; !sqe_mask_equals(&remaining, &sqe_no_slots);) {
-        sqe_column_set absent = 0;
-        sqe_mask uniform = slots_like_the_first(batch, &remaining, &absent);
-        sqe_mask_subtract(&remaining, &uniform);
-        SQE_TRY(deliver_uniform_slots(batch, &uniform, absent));
+        sqe_mask uniform;
+        sqe_batch_select_next(batch, &remaining, &uniform);
+        SQE_TRY(sqe_batch_deliver_selected(batch, &batch->selected));
     }
     return SQECS_OK;
 }
@@ -196,6 +206,8 @@ sqecs_status sqe_batch_deliver(sqecs_batch *batch, const sqe_mask *slots)
     static const sqe_selection nothing = {.slots = &sqe_no_slots};
     if (!slots)
         return sqe_batch_deliver_selected(batch, &nothing);
-    return batch->query->has_optional ? deliver_by_optional_columns(batch, slots)
-                                      : deliver_uniform_slots(batch, slots, 0);
+    if (batch->query->has_optional)
+        return deliver_by_optional_columns(batch, slots);
+    select_uniform_slots(batch, slots, 0);
+    return sqe_batch_deliver_selected(batch, &batch->selected);
 }

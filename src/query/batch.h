@@ -2,6 +2,7 @@
 #ifndef SQE_BATCH_H
 #define SQE_BATCH_H
 
+#include "query/checking.h"
 #include "query/guest.h"
 #include "query/written_ids.h"
 #include "world/running.h"
@@ -39,6 +40,7 @@ struct sqecs_batch {
     sqe_page *pages[SQECS_MAX_TERMS]; /* by column; NULL for a parent column or a missing page */
     /* The callback's arrays, by term, and a place to put that of a term which has none. */
     void *arrays[SQECS_MAX_TERMS + 1];
+    void *originals[SQECS_MAX_TERMS]; /* by term: the rows of which a checked array is a copy */
 
     /* By column, if it is indexed: the `bulk_stamp` of its page before the visit. */
     uint64_t bulk_stamps[SQECS_MAX_TERMS];
@@ -77,6 +79,10 @@ SQE_INLINE void sqe_batch_init(sqecs_batch *batch, sqecs_world *world, const sqe
     batch->guest.initialised = batch->guest.had_forbidden_get = false;
     memset(batch->arrays, 0, sizeof batch->arrays);
 }
+
+/* Like sqe_batch_init, but borrows the world's scratch. Close the batch even after a failure. */
+sqecs_status sqe_batch_open(sqecs_batch *batch, sqecs_world *world, const sqe_query *query);
+void sqe_batch_close(const sqecs_batch *batch);
 
 /* Returns the number of the page that has the column's rows for the entities of `page_number`. */
 SQE_INLINE uint32_t sqe_column_page(const sqe_column *column, uint32_t page_number)
@@ -117,18 +123,35 @@ SQE_INLINE sqecs_status sqe_batch_outcome(sqecs_batch *batch, sqecs_status statu
     return SQE_UNLIKELY(failed) ? sqe_batch_failure(batch, status, serial) : SQECS_OK;
 }
 
+/* Call these before and after the program uses `count` rows of the batch's arrays. `status` and
+ * `serial` are as for sqe_batch_outcome. */
+SQE_INLINE void sqe_batch_lend(sqecs_batch *batch, uint32_t count)
+{
+    if (SQE_UNLIKELY(batch->query->referring))
+        sqe_batch_save_ids(batch, count);
+    if (SQE_UNLIKELY(batch->query->checked))
+        sqe_batch_copy_checked(batch, count);
+}
+
+SQE_INLINE sqecs_status sqe_batch_take_back(sqecs_batch *batch, uint32_t count, sqecs_status status,
+                                            uint32_t serial)
+{
+    batch->rows += count;
+    if (SQE_UNLIKELY(batch->query->referring))
+        sqe_batch_compare_ids(batch, count);
+    status = sqe_batch_outcome(batch, status, serial);
+    return SQE_UNLIKELY(batch->query->checked) ? sqe_batch_compare_checked(batch, count, status)
+                                               : status;
+}
+
 /* Calls the callback with `count` rows of the batch's arrays. */
 SQE_INLINE sqecs_status sqe_batch_call(sqecs_batch *batch, uint32_t count)
 {
     const sqe_query *query = batch->query;
     uint32_t serial = batch->error->serial;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_save_ids(batch, count);
-    sqecs_status status = query->callback(batch, count, batch->arrays, query->context);
-    batch->rows += count;
-    if (SQE_UNLIKELY(query->referring))
-        sqe_batch_compare_ids(batch, count);
-    return sqe_batch_outcome(batch, status, serial);
+    sqe_batch_lend(batch, count);
+    return sqe_batch_take_back(
+        batch, count, query->callback(batch, count, batch->arrays, query->context), serial);
 }
 
 /* Points the arrays of the `columns` at the rows of `slot`. */
@@ -139,6 +162,15 @@ SQE_INLINE void sqe_batch_point_arrays(sqecs_batch *batch, sqe_column_set column
         const sqe_column *column = &batch->query->columns[c];
         batch->arrays[column->term] = sqe_page_row(batch->pages[c], slot, column->row_size);
     }
+}
+
+/* Makes `selected` the rows that are being delivered, before any array points at them. */
+SQE_INLINE void sqe_batch_start_selection(sqecs_batch *batch, const sqe_selection *selected)
+{
+    batch->slots = selected->slots;
+    batch->first = 0;
+    batch->ids_known = false;
+    sqe_batch_point_arrays(batch, batch->query->singletons, 0);
 }
 
 /* Returns the rows of the first column that the callback gets in place, for prefetching, or NULL.
@@ -157,6 +189,17 @@ SQE_INLINE const sqe_rows_ahead *sqe_batch_rows_in_place(const sqecs_batch *batc
 
 /* Finds the slots of a page that match the query. Returns false if there are none. */
 bool sqe_query_select(const sqe_query *query, uint32_t page_number, sqe_mask *slots);
+
+/* Like sqe_query_select, but a parents-first query matches only the entities without a parent. */
+bool sqe_batch_select_roots(const sqecs_batch *batch, uint32_t page_number, sqe_mask *slots);
+
+/* Moves from `remaining` to `uniform` the slots that have the same optional columns as the first,
+ * and makes them the batch's `selected`. */
+void sqe_batch_select_next(sqecs_batch *batch, sqe_mask *remaining, sqe_mask *uniform);
+
+/* Finds the selected slots that start a run: in some fragmented column, they follow a gap or a row
+ * that is not selected. */
+void sqe_batch_find_runs(const sqecs_batch *batch, const sqe_selection *selected, sqe_mask *starts);
 
 /* Calls the callback for `slots` of `batch->pages`, of which the written ones must be open. If
  * `slots` is NULL, calls it once with a count of 0 and only the singletons. */
@@ -179,7 +222,22 @@ size_t sqe_query_max_scratch(const sqe_query *query);
 /* The part of sqe_batch_deliver_selected for the route SQE_GATHERED. */
 sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection *selected);
 
+/* Its steps before and after the callback. `gathered` has room for an item for each column. */
+sqecs_status sqe_batch_gather(sqecs_batch *batch, const sqe_selection *selected,
+                              sqe_gathered_rows *gathered);
+void sqe_batch_scatter(sqecs_batch *batch, const sqe_selection *selected,
+                       const sqe_gathered_rows *gathered);
+
 /* ---- visit.c ---- */
+
+typedef struct sqe_held_pages {
+    uint32_t count; /* the first so many of the batch's `pages` */
+    uint64_t clock; /* the store's, before they were opened */
+} sqe_held_pages;
+
+/* Opens and holds the columns' pages. Release them even after a failure. */
+sqecs_status sqe_batch_hold_pages(sqecs_batch *batch, uint32_t page_number, sqe_held_pages *held);
+void sqe_batch_release_pages(sqecs_batch *batch, sqe_held_pages held);
 
 /* Opens and holds the columns' pages, delivers `selected` or, if that is NULL, `slots`, and
  * releases the pages. */
@@ -196,6 +254,17 @@ void sqe_stamp_pinned_page(sqe_table *table, uint32_t page_number);
 sqecs_status sqe_batch_visit_matches(sqecs_batch *batch);
 
 /* ---- parents.c ---- */
+
+/* A place in the order of children, which must be up to date. Start with zeros. */
+typedef struct sqe_child_walk {
+    size_t next_group, next_child;
+    uint32_t page_number;
+    sqe_mask children, slots; /* those of the page at one depth, and those of them that match */
+} sqe_child_walk;
+
+/* Moves to the next children that match, and sets the batch's `children` and `parents`. Returns
+ * false after the last. */
+bool sqe_batch_next_children(sqecs_batch *batch, sqe_child_walk *walk);
 
 /* Visits the matching entities that have a parent, each after its parent. */
 sqecs_status sqe_batch_visit_children(sqecs_batch *batch);

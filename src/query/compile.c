@@ -1,8 +1,10 @@
 /* Compiling a query: checking its terms, and listing its columns and the tables that it joins. */
+#include "query/checking.h"
 #include "query/query.h"
 #include "query/written_ids.h"
 #include "world/catalog.h"
 #include "world/entity.h"
+#include "world/settings.h"
 
 static bool access_writes(sqecs_access access)
 {
@@ -98,8 +100,6 @@ static sqecs_status add_query_term(sqecs_world *world, sqe_query *query, sqecs_t
 
 sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc, sqe_query *query)
 {
-    if (!desc->callback)
-        return SQE_REFUSE(world, SQECS_INVALID, "the callback is NULL");
     /* Clearing the arrays too would take a large share of a short query's time. */
     memset(query, 0, offsetof(sqe_query, components));
     query->callback = desc->callback;
@@ -126,6 +126,8 @@ sqecs_status sqe_query_compile(sqecs_world *world, const sqecs_query_desc *desc,
                 "a parallel callback cannot write %s, whose one row every thread would share",
                 query->columns[c].component->name);
     query->fixed_scratch += query->id_scratch;
+    if (world->settings->checking)
+        sqe_query_check_reads(query);
     if (!desc->include_disabled)
         query->excluded[query->excluded_count++] = &world->entities->disabled->rows;
     return SQECS_OK;

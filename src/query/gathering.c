@@ -80,7 +80,8 @@ SQE_INLINE sqe_gathered_rows gather_column(sqecs_batch *batch, uint32_t c, size_
                                selected->slots,    positions,       rows};
 }
 
-sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection *selected)
+sqecs_status sqe_batch_gather(sqecs_batch *batch, const sqe_selection *selected,
+                              sqe_gathered_rows *gathered)
 {
     const sqe_query *query = batch->query;
     size_t bytes = 0;
@@ -90,7 +91,6 @@ sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection 
         return SQECS_NOMEM;
 
     sqe_batch_point_arrays(batch, selected->present & ~selected->fragmented, selected->first);
-    sqe_gathered_rows gathered[SQECS_MAX_TERMS];
     unsigned char *space = batch->scratch.items + batch->scratch.count;
     size_t nth = 0;
     for (sqe_column_set set = selected->fragmented; set; set &= set - 1, nth++) {
@@ -100,8 +100,14 @@ sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection 
         if (query->columns[c].written && !query->parallel)
             sqe_component_set_gathered(query->columns[c].component, &gathered[nth]);
     }
-    sqecs_status status = sqe_batch_call(batch, selected->count);
-    nth = 0;
+    return SQECS_OK;
+}
+
+void sqe_batch_scatter(sqecs_batch *batch, const sqe_selection *selected,
+                       const sqe_gathered_rows *gathered)
+{
+    const sqe_query *query = batch->query;
+    size_t nth = 0;
     for (sqe_column_set set = selected->fragmented; set; set &= set - 1, nth++) {
         uint32_t c = sqe_lowest_bit(set);
         const sqe_gathered_rows *rows = &gathered[nth];
@@ -114,5 +120,13 @@ sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection 
         if (!query->parallel)
             sqe_component_set_gathered(query->columns[c].component, NULL);
     }
+}
+
+sqecs_status sqe_batch_deliver_gathered(sqecs_batch *batch, const sqe_selection *selected)
+{
+    sqe_gathered_rows gathered[SQECS_MAX_TERMS];
+    SQE_TRY(sqe_batch_gather(batch, selected, gathered));
+    sqecs_status status = sqe_batch_call(batch, selected->count);
+    sqe_batch_scatter(batch, selected, gathered);
     return status;
 }

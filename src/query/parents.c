@@ -3,33 +3,39 @@
 #include "query/query.h"
 #include "store/row_size.h"
 
+bool sqe_batch_next_children(sqecs_batch *batch, sqe_child_walk *walk)
+{
+    const sqe_child_order *order = &batch->world->queries->children;
+    sqe_join join = sqe_query_join(batch->query);
+    batch->children = &walk->children;
+    while (walk->next_group < order->groups.count) {
+        const sqe_child_group *first = &order->groups.items[walk->next_group];
+        walk->page_number = sqe_page_of(first->first_index);
+        walk->children = sqe_no_slots;
+        batch->parents = order->parents + walk->next_child;
+        for (const sqe_child_group *group = first;
+             walk->next_group < order->groups.count && group->depth == first->depth &&
+             sqe_page_of(group->first_index) == walk->page_number;
+             group++, walk->next_group++) {
+            sqe_mask_set_group(&walk->children, sqe_group_of(group->first_index), group->slots);
+            walk->next_child += sqe_popcount(group->slots);
+        }
+        walk->slots = walk->children;
+        if (sqe_join_filter(&join, walk->page_number, NULL, &walk->slots) &&
+            !sqe_mask_equals(&walk->slots, &sqe_no_slots))
+            return true;
+    }
+    return false;
+}
+
 sqecs_status sqe_batch_visit_children(sqecs_batch *batch)
 {
-    sqe_child_order *order = &batch->world->queries->children;
-    SQE_TRY(sqe_child_order_catch_up(batch->world, order));
-    const uint32_t *parents = order->parents;
-    for (size_t next = 0; next < order->groups.count;) {
-        const sqe_child_group *first = &order->groups.items[next];
-        uint32_t number = sqe_page_of(first->first_index);
-        sqe_mask slots = sqe_no_slots;
-        batch->parents = parents;
-        for (const sqe_child_group *group = first;
-             next < order->groups.count && group->depth == first->depth &&
-             sqe_page_of(group->first_index) == number;
-             group++, next++) {
-            sqe_mask_set_group(&slots, sqe_group_of(group->first_index), group->slots);
-            parents += sqe_popcount(group->slots);
-        }
-        sqe_mask children = slots;
-        sqe_join join = sqe_query_join(batch->query);
-        batch->children = &children;
-        bool matches =
-            sqe_join_filter(&join, number, NULL, &slots) && !sqe_mask_equals(&slots, &sqe_no_slots);
-        sqecs_status status = matches ? sqe_batch_visit(batch, number, &slots, NULL) : SQECS_OK;
-        batch->children = NULL;
-        SQE_TRY(status);
-    }
-    return SQECS_OK;
+    sqecs_status status = sqe_child_order_catch_up(batch->world, &batch->world->queries->children);
+    sqe_child_walk walk = {0};
+    while (status == SQECS_OK && sqe_batch_next_children(batch, &walk))
+        status = sqe_batch_visit(batch, walk.page_number, &walk.slots, NULL);
+    batch->children = NULL;
+    return status;
 }
 
 /* Returns the scratch for the addresses of a parent column's rows, by slot. */

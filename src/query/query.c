@@ -2,6 +2,7 @@
 #include "query/query.h"
 #include "jobs/jobs.h"
 #include "query/batch.h"
+#include "query/iterator.h"
 #include "query/searches.h"
 #include "query/split.h"
 #include "world/defer.h"
@@ -48,23 +49,35 @@ static void count_users(sqecs_world *world, const sqe_query *query, uint32_t cha
         world->borrowed += change;
 }
 
+sqecs_status sqe_batch_open(sqecs_batch *batch, sqecs_world *world, const sqe_query *query)
+{
+    sqe_batch_init(batch, world, query);
+    batch->scratch = world->queries->scratch;
+    world->queries->scratch = (sqe_scratch){0};
+    batch->scratch.count = 0;
+    if (!SQE_RESERVE(&world->memory, &batch->scratch, query->fixed_scratch))
+        return SQECS_NOMEM;
+    batch->scratch.count = query->fixed_scratch;
+    return SQECS_OK;
+}
+
+void sqe_batch_close(const sqecs_batch *batch)
+{
+    sqecs_world *world = batch->world;
+    world->references->unchecked |= batch->wrote_dead_id;
+    if (world->queries->scratch.items)
+        sqe_free(&world->memory, world->queries->scratch.items);
+    world->queries->scratch = batch->scratch;
+}
+
 static sqecs_status visit_on_this_thread(sqecs_world *world, const sqe_query *query,
                                          int64_t *visited)
 {
     sqecs_batch batch;
-    sqe_batch_init(&batch, world, query);
-    batch.scratch = world->queries->scratch;
-    world->queries->scratch = (sqe_scratch){0};
-    batch.scratch.count = 0;
-    sqecs_status status = SQECS_NOMEM;
-    if (SQE_RESERVE(&world->memory, &batch.scratch, query->fixed_scratch)) {
-        batch.scratch.count = query->fixed_scratch;
+    sqecs_status status = sqe_batch_open(&batch, world, query);
+    if (status == SQECS_OK)
         status = sqe_batch_visit_matches(&batch);
-    }
-    world->references->unchecked |= batch.wrote_dead_id;
-    if (world->queries->scratch.items)
-        sqe_free(&world->memory, world->queries->scratch.items);
-    world->queries->scratch = batch.scratch;
+    sqe_batch_close(&batch);
     *visited = batch.rows;
     return status;
 }
@@ -98,56 +111,95 @@ static sqecs_status visit_on_all_threads(sqecs_world *world, const sqe_query *qu
     return sqe_split_end(&split, visited);
 }
 
-static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
-{
-    bool may_freeze = query->indexes || query->parallel;
-    if (may_freeze)
-        SQE_TRY(sqe_query_begin_searches(world, query));
-    int64_t visited = 0;
-    uint64_t outer_start = world->store.query_start;
-    world->store.query_start = world->store.clock;
-    count_users(world, query, 1);
-    sqecs_status status = is_worth_splitting(world, query)
-                              ? visit_on_all_threads(world, query, &visited)
-                              : visit_on_this_thread(world, query, &visited);
-    count_users(world, query, (uint32_t)-1);
-    world->store.query_start = outer_start;
-    if (may_freeze)
-        sqe_query_end_searches(world, query);
-    *rows += sqe_query_rows_changed(query, visited);
-    return status == SQECS_OK && query->referring ? sqe_references_repair(world) : status;
-}
-
-/* Runs the query, and notifies observers of the rows that differ from a version captured before. */
-static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_query *query,
-                                              int64_t *rows)
-{
-    sqe_version before[SQECS_MAX_TERMS] = {0};
-    sqecs_status status = SQECS_OK;
-    for (uint32_t c = 0; status == SQECS_OK && c < query->column_count; c++)
-        if (query->columns[c].written && sqe_is_observed(world, query->columns[c].component))
-            status = sqe_version_capture(&before[c], &query->columns[c].component->rows);
-    uint64_t rollbacks_under_query = world->store.rollbacks_under_query;
-    if (status == SQECS_OK)
-        status = run_callbacks(world, query, rows);
-    for (uint32_t c = 0; c < query->column_count; c++) {
-        if (before[c].pages && world->store.rollbacks_under_query == rollbacks_under_query)
-            sqe_observers_notify_writes(world, query->columns[c].component, &before[c]);
-        sqe_version_release(&before[c]);
-    }
-    return status;
-}
-
-sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows)
+sqecs_status sqe_query_enter(sqecs_world *world, const sqe_query *query)
 {
     if (world->deferring)
         SQE_TRY(require_columns_free(world, query));
     for (uint32_t i = 0; i < query->term_count; i++)
         sqe_component_hold(query->components[i]);
     sqe_defer_begin(world);
-    sqecs_status status =
-        query->observed ? run_observed(world, query, rows) : run_callbacks(world, query, rows);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_query_leave(sqecs_world *world, const sqe_query *query, sqecs_status status)
+{
     for (uint32_t i = 0; i < query->term_count; i++)
         sqe_component_release(world, query->components[i]);
     return sqe_defer_end(world, status);
+}
+
+sqecs_status sqe_query_capture_observed(sqecs_world *world, const sqe_query *query,
+                                        sqe_observed_rows *before)
+{
+    *before = (sqe_observed_rows){.rollbacks_under_query = world->store.rollbacks_under_query};
+    for (uint32_t c = 0; c < query->column_count; c++)
+        if (query->columns[c].written && sqe_is_observed(world, query->columns[c].component))
+            SQE_TRY(sqe_version_capture(&before->columns[c], &query->columns[c].component->rows));
+    return SQECS_OK;
+}
+
+void sqe_query_notify_observers(sqecs_world *world, const sqe_query *query,
+                                sqe_observed_rows *before)
+{
+    for (uint32_t c = 0; c < query->column_count; c++) {
+        if (before->columns[c].pages &&
+            world->store.rollbacks_under_query == before->rollbacks_under_query)
+            sqe_observers_notify_writes(world, query->columns[c].component, &before->columns[c]);
+        sqe_version_release(&before->columns[c]);
+    }
+}
+
+sqecs_status sqe_query_borrow_rows(sqecs_world *world, const sqe_query *query,
+                                   uint64_t *outer_start)
+{
+    if (query->indexes || query->parallel)
+        SQE_TRY(sqe_query_begin_searches(world, query));
+    *outer_start = world->store.query_start;
+    world->store.query_start = world->store.clock;
+    count_users(world, query, 1);
+    return SQECS_OK;
+}
+
+sqecs_status sqe_query_return_rows(sqecs_world *world, const sqe_query *query, uint64_t outer_start,
+                                   sqecs_status status)
+{
+    count_users(world, query, (uint32_t)-1);
+    world->store.query_start = outer_start;
+    if (query->indexes || query->parallel)
+        sqe_query_end_searches(world, query);
+    return status == SQECS_OK && query->referring ? sqe_references_repair(world) : status;
+}
+
+static sqecs_status run_callbacks(sqecs_world *world, const sqe_query *query, int64_t *rows)
+{
+    uint64_t outer_start = 0;
+    int64_t visited = 0;
+    uint32_t open_iterators = world->queries->open_iterators;
+    SQE_TRY(sqe_query_borrow_rows(world, query, &outer_start));
+    sqecs_status status = is_worth_splitting(world, query)
+                              ? visit_on_all_threads(world, query, &visited)
+                              : visit_on_this_thread(world, query, &visited);
+    if (SQE_UNLIKELY(world->queries->open_iterators > open_iterators))
+        status = sqe_iterators_abandon(world, open_iterators, status);
+    *rows += sqe_query_rows_changed(query, visited);
+    return sqe_query_return_rows(world, query, outer_start, status);
+}
+
+static SQE_NOINLINE sqecs_status run_observed(sqecs_world *world, const sqe_query *query,
+                                              int64_t *rows)
+{
+    sqe_observed_rows before;
+    sqecs_status status = sqe_query_capture_observed(world, query, &before);
+    if (status == SQECS_OK)
+        status = run_callbacks(world, query, rows);
+    sqe_query_notify_observers(world, query, &before);
+    return status;
+}
+
+sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows)
+{
+    SQE_TRY(sqe_query_enter(world, query));
+    return sqe_query_leave(world, query,
+                           query->observed ? run_observed(world, query, rows)
+                                           : run_callbacks(world, query, rows));
 }

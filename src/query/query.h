@@ -5,6 +5,7 @@
 #include "query/child_order.h"
 #include "spatial/shared.h"
 #include "store/join.h"
+#include "store/version.h"
 #include "world/component.h"
 
 /* Scratch space for the rows that a query gathers. */
@@ -15,6 +16,8 @@ typedef struct sqe_queries {
     sqe_scratch scratch;
     sqe_child_order children;
     sqe_shared_indexes shared_indexes;
+    sqecs_iterator *iterators; /* those that are not yet freed, the newest first */
+    uint32_t open_iterators;   /* how many of them have yet to end their query */
 } sqe_queries;
 
 void sqe_queries_free(sqecs_world *world);
@@ -46,18 +49,20 @@ typedef struct sqe_query {
     uint32_t term_count, column_count, required_count, excluded_count;
     sqe_column_set singletons;
     sqe_column_set referring;  /* the written columns that have ENTITY fields */
+    sqe_column_set checked;    /* with SQECS_CHECKING: the columns that are only read */
     uint32_t written_required; /* a bit for each required table that is written */
     sqe_term_set indexes;      /* the terms that are spatial indexes */
     bool parallel;
     bool writes;
     bool has_optional; /* a parent column counts as optional */
-    /* No column is optional or `indexed`, and no singleton is written. */
+    /* No column is optional, `indexed` or `checked`, and no singleton is written. */
     bool is_plain;
     bool parents_first;
     bool observed; /* a written component has observers */
     /* The bytes at the start of the scratch for the ids of `referring`, and for all but gathering.
      */
     size_t id_scratch, fixed_scratch;
+    size_t checked_scratch; /* where the copies of the `checked` columns start */
     sqe_component *components[SQECS_MAX_TERMS]; /* by term */
     sqe_column columns[SQECS_MAX_TERMS];
     const sqe_table *required[SQECS_MAX_TERMS];
@@ -104,5 +109,31 @@ static inline int64_t sqe_query_rows_changed(const sqe_query *query, int64_t vis
 
 /* Runs the query, and then the changes that it deferred. Adds the changed rows to `*rows`. */
 sqecs_status sqe_query_run(sqecs_world *world, const sqe_query *query, int64_t *rows);
+
+/* ---- The steps of sqe_query_run, which an iterator takes too. Each pair encloses the next. ----
+ */
+
+/* Holds the query's tables and defers changes, and undoes that. Leaving returns the first failure,
+ * of `status` and the deferred changes. */
+sqecs_status sqe_query_enter(sqecs_world *world, const sqe_query *query);
+sqecs_status sqe_query_leave(sqecs_world *world, const sqe_query *query, sqecs_status status);
+
+/* The rows of a query's observed columns, as they were before it wrote them. */
+typedef struct sqe_observed_rows {
+    sqe_version columns[SQECS_MAX_TERMS];
+    uint64_t rollbacks_under_query;
+} sqe_observed_rows;
+
+/* Notifying reports the rows that differ, and releases `before`. Call it even after a failure. */
+sqecs_status sqe_query_capture_observed(sqecs_world *world, const sqe_query *query,
+                                        sqe_observed_rows *before);
+void sqe_query_notify_observers(sqecs_world *world, const sqe_query *query,
+                                sqe_observed_rows *before);
+
+/* In between, no row may be added or removed, and the listed indexes are frozen. */
+sqecs_status sqe_query_borrow_rows(sqecs_world *world, const sqe_query *query,
+                                   uint64_t *outer_start);
+sqecs_status sqe_query_return_rows(sqecs_world *world, const sqe_query *query, uint64_t outer_start,
+                                   sqecs_status status);
 
 #endif

@@ -49,22 +49,31 @@ SQE_INLINE void release_column(sqecs_batch *batch, uint32_t c, bool clock_moved)
     sqe_page_release(&table->pool, batch->pages[c]);
 }
 
+sqecs_status sqe_batch_hold_pages(sqecs_batch *batch, uint32_t page_number, sqe_held_pages *held)
+{
+    *held = (sqe_held_pages){0, batch->world->store.clock};
+    batch->page_number = page_number;
+    batch->changed_ids = 0;
+    while (held->count < batch->query->column_count)
+        SQE_TRY(hold_column(batch, held->count++));
+    return SQECS_OK;
+}
+
+void sqe_batch_release_pages(sqecs_batch *batch, sqe_held_pages held)
+{
+    bool clock_moved = batch->world->store.clock != held.clock;
+    for (uint32_t c = 0; c < held.count; c++)
+        release_column(batch, c, clock_moved);
+}
+
 sqecs_status sqe_batch_visit(sqecs_batch *batch, uint32_t page_number, const sqe_mask *slots,
                              const sqe_selection *selected)
 {
-    const sqe_store *store = &batch->world->store;
-    uint64_t clock = store->clock;
-    sqecs_status status = SQECS_OK;
-    uint32_t held = 0;
-    batch->page_number = page_number;
-    batch->changed_ids = 0;
-    while (status == SQECS_OK && held < batch->query->column_count)
-        status = hold_column(batch, held++);
+    sqe_held_pages held;
+    sqecs_status status = sqe_batch_hold_pages(batch, page_number, &held);
     if (status == SQECS_OK)
         status = selected ? sqe_batch_deliver_selected(batch, selected)
                           : sqe_batch_deliver(batch, slots);
-    bool clock_moved = store->clock != clock;
-    for (uint32_t c = 0; c < held; c++)
-        release_column(batch, c, clock_moved);
+    sqe_batch_release_pages(batch, held);
     return status;
 }

@@ -4,7 +4,6 @@
  * rows. So a plain query has two short ways: by a memo that has at most one column to gather, and
  * by looking up the rows of an entity that is alone in its page. */
 #include "query/memo.h"
-#include "world/entity.h"
 
 enum {
     PREFETCHED_LINES = 8,
@@ -195,14 +194,8 @@ static void touch_spare_room_of_pages(const sqe_query *query, uint32_t page_numb
 static sqecs_status select_and_visit_page(sqecs_batch *batch, size_t nth, uint32_t page_number)
 {
     sqe_mask slots;
-    if (!sqe_query_select(batch->query, page_number, &slots))
+    if (!sqe_batch_select_roots(batch, page_number, &slots))
         return SQECS_OK;
-    if (batch->query->parents_first) {
-        sqe_mask_subtract(&slots,
-                          sqe_table_mask(&batch->world->entities->parents->rows, page_number));
-        if (sqe_mask_equals(&slots, &sqe_no_slots))
-            return SQECS_OK;
-    }
     SQE_TRY(sqe_batch_visit(batch, page_number, &slots, NULL));
     return sqe_memo_record(batch, nth);
 }

@@ -5,12 +5,14 @@
 #include "schedule/schedule.h"
 #include "world/catalog.h"
 #include "world/running.h"
+#include "world/settings.h"
 
 typedef struct c_program {
     sqe_program base;
     sqecs_query_desc desc;
     sqe_query query;
     uint64_t catalog_version; /* the version for which `query` was compiled */
+    bool checking;            /* the setting with which it was */
     SQE_ARRAY(sqe_component *) read;
     sqe_component *written[SQECS_MAX_TERMS];
     sqe_memos memos;
@@ -42,7 +44,8 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
 {
     c_program *program = (c_program *)base;
     sqe_query *query = &program->query;
-    if (program->catalog_version == world->catalog->version)
+    if (program->catalog_version == world->catalog->version &&
+        program->checking == world->settings->checking)
         return SQECS_OK;
     sqe_memos_free(&world->memory, &program->memos);
     SQE_TRY(sqe_query_compile(world, &program->desc, query));
@@ -50,6 +53,7 @@ static sqecs_status compile_c_program(sqecs_world *world, sqe_program *base)
     if (query->parallel)
         SQE_TRY(list_tables_read(world, program));
     program->catalog_version = world->catalog->version;
+    program->checking = world->settings->checking;
     base->read_write_set =
         (sqe_read_write_set){program->read.items, program->written, program->read.count, 0};
     for (uint32_t c = 0; c < query->column_count; c++)

@@ -138,7 +138,6 @@ sqecs_status sqe_run(sqecs_world *world, const char *name, double dt, int64_t *r
 
 sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows)
 {
-    SQE_TRY(sqe_references_settle(world));
     if (program->prepare)
         SQE_TRY(program->prepare(world, program));
     if (!world->running->name)

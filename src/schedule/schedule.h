@@ -272,7 +272,7 @@ sqecs_status sqe_c_program_create(sqecs_world *world, const sqecs_query_desc *de
 
 /* Prepares a program and runs it once. Inside a system, it runs as part of that system. Outside
  * one, :dt is 0 and tables behave as they do outside systems. A failure may leave partial
- * changes. */
+ * changes. Before a program that writes, call sqe_references_settle. */
 sqecs_status sqe_program_run_once(sqecs_world *world, sqe_program *program, int64_t *rows);
 
 /* Whether the program lists the event among those that it reads. */

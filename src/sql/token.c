@@ -58,6 +58,13 @@ static const char *skip_word(const char *at, const char *end)
 
 /* Letters after the digits belong to the token, so that 0x1f, 1e5 and the invalid 12ab each stay
  * one token. */
+static const char *skip_parameter_number(const char *at, const char *end)
+{
+    while (at < end && is_digit(*at))
+        at++;
+    return at;
+}
+
 static const char *skip_number(const char *start, const char *end)
 {
     bool hex = end - start > 1 && sqe_lower(start[1]) == 'x';
@@ -116,7 +123,9 @@ static sqe_token read_token(const char *at, const char *end)
         return token_between(SQE_TOKEN_STRING, at, skip_quoted(at, end), end);
     if (*at == '"' || *at == '[' || *at == '`')
         return token_between(SQE_TOKEN_QUOTED, at, skip_quoted(at, end), end);
-    if (*at == ':' || *at == '@' || *at == '$' || *at == '?')
+    if (*at == '?')
+        return token_between(SQE_TOKEN_PARAMETER, at, skip_parameter_number(at + 1, end), end);
+    if (*at == ':' || *at == '@' || *at == '$')
         return token_between(SQE_TOKEN_PARAMETER, at, skip_word(at + 1, end), end);
     return token_between(SQE_TOKEN_SYMBOL, at, skip_symbol(at, end), end);
 }

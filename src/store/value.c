@@ -104,7 +104,7 @@ static sqecs_status refuse_value(sqe_error *error, const sqecs_field *field, sqe
     if (value.type == SQE_VALUE_REAL && type->max && value.real != trunc(value.real))
         return SQE_FAIL(error, SQECS_CONSTRAINT, "cannot store %s in %s: use round() or CAST",
                         shown, type->name);
-    if (value.type == SQE_VALUE_INTEGER && type->max)
+    if ((value.type == SQE_VALUE_INTEGER || value.type == SQE_VALUE_REAL) && type->max)
         return SQE_FAIL(error, SQECS_CONSTRAINT,
                         "cannot store %s in %s, which holds %" PRId64 " to %" PRId64, shown,
                         type->name, type->min, type->max);

@@ -9,6 +9,7 @@ typedef struct sqe_settings {
     bool native;
     bool sync;
     bool trust;
+    bool checking;
 } sqe_settings;
 
 #define SQE_DEFAULT_SETTINGS ((sqe_settings){.threads = 1, .native = true, .sync = true})

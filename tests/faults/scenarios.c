@@ -176,6 +176,12 @@ const scenario scenarios[] = {
                           "numbers WHERE n = entity;"
                           "INSERT INTO ledger SELECT max(words) FROM label JOIN numbers ON n % 7 = "
                           "entity GROUP BY entity')"},
+    {"exec-arrays",
+     .sql = "SELECT ecs_exec('UPDATE velocity SET dx = column2 + ?2 FROM ecs_unpack(?1, ''ENTITY, "
+            "REAL'') WHERE column1 = entity', ecs_pack('SELECT entity, hp FROM health ORDER BY "
+            "entity % 3', 'ENTITY, REAL'), 1)"},
+    {"read-arrays", .sql = "SELECT * FROM ecs_unpack(ecs_pack('SELECT n, length(?1) FROM numbers "
+                           "LIMIT 70', 'INT16', 'text'), 'INT16, INT16')"},
     {"read-query",
      "CREATE VIRTUAL TABLE temp.teams USING query(SELECT team, avg(hp), max(words) FROM health "
      "LEFT JOIN label USING (entity) GROUP BY team)",

@@ -21,7 +21,11 @@ static sqecs_status count_up(sqecs_batch *batch, size_t count, void *const *colu
 
 static bool counts_three_ticks(sqecs_world *world)
 {
+#ifdef __cplusplus
+    static const sqecs_field fields[] = {SQECS_MEMBER(counter, value)};
+#else
     static const sqecs_field fields[] = {SQECS_FIELD(counter, value, SQECS_INT32)};
+#endif
     static sqecs_component_desc table;
     static sqecs_system_desc system;
     table.name = "counter";

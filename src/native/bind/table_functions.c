@@ -26,6 +26,7 @@ static const compiled_function compiled_functions[] = {
     {"ecs_ancestors", {.op = SQE_OP_ANCESTORS}, 1, 1, {"entity", "parent", "depth"}},
     {"ecs_tree", {.op = SQE_OP_TREE}, 0, 1, {"entity", "parent", "depth"}},
     {"generate_series", {.op = SQE_OP_RANGES}, 2, 3, {"value"}},
+    {"ecs_unpack", {.op = SQE_OP_ARRAY_ROWS}, 2, 2, {"ordinal"}},
 };
 
 static const compiled_function *compiled_function_named(const char *name)
@@ -41,18 +42,27 @@ bool sqe_native_reads_builtin_table(const char *name)
     return compiled_function_named(name) || sqe_name_equals(name, "ecs_entities");
 }
 
+/* Returns the value of a literal or of a bound value, and NULL for any other expression. */
+static const sqe_value *constant_argument(const sqe_compiler *compiler, const sqe_expr *argument)
+{
+    if (argument->kind == SQE_EXPR_PARAMETER)
+        return sqe_bound_value_named(compiler->host->values, argument->name);
+    return argument->kind == SQE_EXPR_LITERAL ? &argument->value : NULL;
+}
+
 /* Returns the component that an argument names. Declines and returns NULL if the function would
  * reject it. */
 static sqe_component *named_argument(sqe_compiler *compiler, const sqe_relation *relation,
                                      size_t position)
 {
-    const sqe_expr *argument = relation->args.items[position];
-    if (argument->kind != SQE_EXPR_LITERAL || argument->value.type != SQE_VALUE_TEXT) {
+    const sqe_value *argument = constant_argument(compiler, relation->args.items[position]);
+    if (!argument || argument->type != SQE_VALUE_TEXT) {
         SQE_DECLINE(compiler, "%s is compiled only with a table's name in single quotes",
                     relation->name);
         return NULL;
     }
-    const char *name = argument->value.bytes;
+    const char *name =
+        sqe_compiler_format(compiler, "%.*s", (int)argument->size, (const char *)argument->bytes);
     sqe_component *component = sqe_catalog_find(compiler->world, name);
     if (!component)
         SQE_DECLINE(compiler, "%s will fail: there is no table %s; ecs_components lists them",
@@ -92,6 +102,40 @@ static void read_names(sqe_compiler *compiler, sqe_relation *relation)
         SQE_DECLINE(compiler, "%s will fail: %s", relation->name, error.message);
 }
 
+static void keep_array(sqe_compiler *compiler, sqe_relation *relation, sqe_value blob,
+                       const sqe_array_layout *layout)
+{
+    bool is_aligned = (uintptr_t)blob.bytes % sizeof(uint64_t) == 0;
+    sqe_unpacked_array array = {
+        .rows = is_aligned ? blob.bytes : sqe_compiler_keep_copy(compiler, blob.bytes, blob.size),
+        .count = blob.size / layout->size,
+        .row_size = layout->size,
+        .fields = {SQE_KEEP_ITEMS(compiler, &layout->fields), layout->fields.count}};
+    relation->function.array = sqe_compiler_keep_copy(compiler, &array, sizeof array);
+    relation->function.arguments = 0;
+}
+
+static void read_array(sqe_compiler *compiler, sqe_relation *relation)
+{
+    const sqe_value *blob = constant_argument(compiler, relation->args.items[0]);
+    const sqe_value *types = constant_argument(compiler, relation->args.items[1]);
+    if (!blob || !types) {
+        SQE_DECLINE(compiler, "ecs_unpack is compiled only for a value that ecs_exec or ecs_pack "
+                              "binds, as in ecs_unpack(?1, 'ENTITY, FLOAT32')");
+        return;
+    }
+    sqe_memory *memory = &compiler->world->memory;
+    sqe_array_layout layout = {0};
+    sqecs_status status = sqe_array_layout_for_unpacking(memory, *blob, *types, &layout);
+    if (status == SQECS_OK)
+        keep_array(compiler, relation, *blob, &layout);
+    else if (status == SQECS_NOMEM)
+        sqe_compiler_check(compiler, status);
+    else
+        SQE_DECLINE(compiler, "ecs_unpack will fail: %s", memory->error->message);
+    sqe_free(memory, layout.fields.items);
+}
+
 static void add_function_columns(sqe_compiler *compiler, sqe_relation *relation,
                                  const compiled_function *compiled)
 {
@@ -103,6 +147,10 @@ static void add_function_columns(sqe_compiler *compiler, sqe_relation *relation,
                                 : strcmp(compiled->columns[i], "distance") == 0
                                     ? SQE_AFFINITY_REAL
                                     : SQE_AFFINITY_INTEGER);
+    for (int i = 1; compiled->function.op == SQE_OP_ARRAY_ROWS && i <= SQE_MAX_UNPACKED_COLUMNS;
+         i++)
+        sqe_relation_add_column(compiler, relation, sqe_compiler_format(compiler, "column%d", i),
+                                SQE_AFFINITY_BLOB);
     for (size_t i = 0; is_series && i < SQE_COUNT_OF(series_arguments); i++) {
         sqe_attribute hidden = {SQE_ATTRIBUTE_UNCOMPILED, series_arguments[i], .hidden = true};
         SQE_APPEND(compiler, &relation->columns, hidden);
@@ -134,6 +182,8 @@ bool sqe_relation_open_function(sqe_binder *binder, sqe_relation *relation, bool
                     relation->name, compiled->min_args);
     else if (op == SQE_OP_SEARCH || op == SQE_OP_OVERLAPS || op == SQE_OP_CHANGES)
         read_names(compiler, relation);
+    else if (op == SQE_OP_ARRAY_ROWS)
+        read_array(compiler, relation);
     if (op == SQE_OP_TREE) {
         relation->function.component = compiler->world->entities->parents;
         relation->function.index = compiler->world->entities->parents->indexes;

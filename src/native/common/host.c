@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
+
 sqe_affinity sqe_affinity_of_type(const char *type)
 {
     static const struct {
@@ -25,4 +27,13 @@ sqe_parameter sqe_parameter_named(const char *name)
     while (parameter < SQE_PARAMETER_UNKNOWN && !sqe_name_equals(name, names[parameter]))
         parameter++;
     return parameter;
+}
+
+const sqe_value *sqe_bound_value_named(sqe_bound_values values, const char *name)
+{
+    if (!values.count || !sqe_name_starts_with(name, SQE_BOUND_PREFIX))
+        return NULL;
+    char *end = NULL;
+    unsigned long number = strtoul(name + strlen(SQE_BOUND_PREFIX), &end, 10);
+    return !*end && number >= 1 && number <= values.count ? &values.items[number - 1] : NULL;
 }

@@ -4,7 +4,7 @@
 #define SQE_NATIVE_HOST_H
 
 #include "base/arena.h"
-#include "store/value.h"
+#include "store/array_layout.h"
 
 /* The type that SQLite prefers for a column or a CAST, and converts to before it compares. */
 typedef enum sqe_affinity {
@@ -28,6 +28,27 @@ typedef enum sqe_parameter {
 
 /* Looks up a parameter by its name without the prefix: "dt" for :dt. */
 sqe_parameter sqe_parameter_named(const char *name);
+
+/* The values of ?1, ?2 and so on. In a statement's text, those parameters are renamed to
+ * SQE_BOUND_PREFIX and their number, so that they keep clear of other numbered parameters. */
+typedef struct sqe_bound_values {
+    const sqe_value *items;
+    size_t count;
+} sqe_bound_values;
+
+#define SQE_BOUND_PREFIX ":ecs_value"
+
+/* Looks up a parameter by its name with the prefix. Returns NULL unless it is one of the values. */
+const sqe_value *sqe_bound_value_named(sqe_bound_values values, const char *name);
+
+/* An array that receives the rows of a SELECT. */
+typedef struct sqe_packing {
+    sqe_array_layout layout;
+    unsigned char *rows;
+    size_t count, capacity;
+    /* Raises the capacity to at least `needed` rows. `expected` is a guess at the final count. */
+    sqecs_status (*grow)(struct sqe_packing *packing, size_t needed, size_t expected);
+} sqe_packing;
 
 typedef struct sqe_host_column {
     const char *name;
@@ -127,6 +148,9 @@ typedef struct sqe_native_host {
 
     /* The host wants the rows of a SELECT. Otherwise only SELECT ecs_destroy() is compiled. */
     bool wants_select_rows;
+    sqe_packing *packing; /* if set, the rows go here instead of to `deliver` */
+    /* These are compiled as constants, and must outlive the compiled statement. */
+    sqe_bound_values values;
 } sqe_native_host;
 
 #endif

@@ -118,29 +118,30 @@ enum {
     X(GATHER_ROWS, gather_rows, 2, SQE_GIVES_ROWS)
 
 /* The kernels in operators/, where each file describes their inputs and outputs. */
-#define SQE_OPERATOR_OPERATIONS(X)                                 \
-    X(FILTER, filter, 1, 0)                                        \
-    X(RANGES, ranges, 2, 0)                                        \
-    X(QUEUE, queue, 2, 0)                                          \
-    X(SEARCH, search, 4, SQE_HAS_STATE)                            \
-    X(INDEX_JOIN, index_join, 0, SQE_HAS_STATE)                    \
-    X(CELL_FIELD, cell_field, 1, SQE_BROADCAST_INPUT | SQE_COSTLY) \
-    X(KEY_LOOKUP, key_lookup, 0, SQE_COSTLY)                       \
-    X(KEY_POSITION, key_position, 0, SQE_COSTLY)                   \
-    X(ORDERED_ROW, ordered_row, 1, SQE_BROADCAST_INPUT)            \
-    X(ANCESTORS, ancestors, 1, 0)                                  \
-    X(TREE, tree, 1, SQE_HAS_STATE)                                \
-    X(CHANGES, changes, 0, SQE_SERIAL)                             \
-    X(OVERLAPS, overlaps, 0, SQE_SERIAL)                           \
-    X(HOST_ROWS, host_rows, 0, SQE_SERIAL)                         \
-    X(HOST_CALL, host_call, 1, SQE_SERIAL | SQE_HEAVY)             \
-    X(COLLECTED, collected, 0, SQE_HEAVY)                          \
-    X(BEGIN_COLLECTING, begin_collecting, 0, SQE_NO_RESULT)        \
-    X(COLLECT, collect, 0, SQE_NO_RESULT)                          \
-    X(END_COLLECTING, end_collecting, 0, 0)                        \
-    X(COLUMN, column, 2, 0)                                        \
-    X(PROBE, probe, 1, SQE_COSTLY)                                 \
-    X(NEW_ROWS, new_rows, 1, SQE_GIVES_ROWS)                       \
+#define SQE_OPERATOR_OPERATIONS(X)                                     \
+    X(FILTER, filter, 1, 0)                                            \
+    X(RANGES, ranges, 2, 0)                                            \
+    X(ARRAY_ROWS, array_rows, 1, SQE_BROADCAST_INPUT | SQE_GIVES_ROWS) \
+    X(QUEUE, queue, 2, 0)                                              \
+    X(SEARCH, search, 4, SQE_HAS_STATE)                                \
+    X(INDEX_JOIN, index_join, 0, SQE_HAS_STATE)                        \
+    X(CELL_FIELD, cell_field, 1, SQE_BROADCAST_INPUT | SQE_COSTLY)     \
+    X(KEY_LOOKUP, key_lookup, 0, SQE_COSTLY)                           \
+    X(KEY_POSITION, key_position, 0, SQE_COSTLY)                       \
+    X(ORDERED_ROW, ordered_row, 1, SQE_BROADCAST_INPUT)                \
+    X(ANCESTORS, ancestors, 1, 0)                                      \
+    X(TREE, tree, 1, SQE_HAS_STATE)                                    \
+    X(CHANGES, changes, 0, SQE_SERIAL)                                 \
+    X(OVERLAPS, overlaps, 0, SQE_SERIAL)                               \
+    X(HOST_ROWS, host_rows, 0, SQE_SERIAL)                             \
+    X(HOST_CALL, host_call, 1, SQE_SERIAL | SQE_HEAVY)                 \
+    X(COLLECTED, collected, 0, SQE_HEAVY)                              \
+    X(BEGIN_COLLECTING, begin_collecting, 0, SQE_NO_RESULT)            \
+    X(COLLECT, collect, 0, SQE_NO_RESULT)                              \
+    X(END_COLLECTING, end_collecting, 0, 0)                            \
+    X(COLUMN, column, 2, 0)                                            \
+    X(PROBE, probe, 1, SQE_COSTLY)                                     \
+    X(NEW_ROWS, new_rows, 1, SQE_GIVES_ROWS)                           \
     X(CHOOSE, choose, 1, SQE_NO_RESULT)
 
 #define SQE_OPERATION_NAME(name, kernel, inputs, traits) SQE_OP_##name,

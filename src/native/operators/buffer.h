@@ -79,6 +79,18 @@ bool sqe_collector_fill(sqe_execution *execution, const sqe_collector *collector
 bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_buffer *buffer,
                        sqe_lanes lanes, size_t count);
 
+/* ---- pack.c ---- */
+
+/* Appends rows of the plan's result to the host's `packing`. */
+bool sqe_pack_rows(sqe_execution *execution, sqe_lanes lanes, size_t count);
+
+/* ---- unpack.c ---- */
+
+/* Fills the tables of the plan's keyed arrays, and frees them again. An id that occurs twice hands
+ * the statement back to SQLite. */
+bool sqe_keyed_arrays_fill(sqe_execution *execution);
+void sqe_keyed_arrays_free(const sqe_plan *plan);
+
 /* ---- hash.c: the buffer's first columns are the keys, and `keys` gives their types ---- */
 
 /* Makes room for `count` more keys. */

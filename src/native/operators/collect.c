@@ -64,6 +64,8 @@ bool sqe_collector_add(sqe_worker *worker, const sqe_collector *collector, sqe_b
 {
     if (!sqe_worker_count_work(worker, count * collector->column_count))
         return false;
+    if (collector->packs)
+        return sqe_pack_rows(worker->execution, lanes, count);
     if (collector->aggregates) {
         if (!sqe_aggregate_add(worker, collector, buffer, lanes, count))
             return false;

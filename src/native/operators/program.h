@@ -183,6 +183,7 @@ typedef struct sqe_window_column {
 struct sqe_collector {
     const char *label;
     bool is_nested;
+    bool packs;      /* the rows go straight to the host's `packing` */
     uint32_t number; /* its index among the root collectors */
     SQE_LIST(const sqe_pass) passes;
     uint32_t column_count;
@@ -205,6 +206,24 @@ struct sqe_collector {
 
 /* ---- What the `subject` of other operators points to ---- */
 
+/* The array of an ecs_unpack. Its rows are aligned. */
+typedef struct sqe_unpacked_array {
+    const unsigned char *rows;
+    size_t count, row_size;
+    SQE_LIST(const sqecs_field) fields;
+} sqe_unpacked_array;
+
+/* An array that is joined on the scanned entity. Each run sorts its rows into `table` by their ids,
+ * so that it joins by masks, as a component does. */
+typedef struct sqe_keyed_array {
+    const sqe_unpacked_array *array;
+    const sqecs_field *id;
+    size_t first_byte; /* the table has `layout.size` bytes of each row, from this one on */
+    sqe_layout layout;
+    sqe_table table; /* all zeros between runs */
+    struct sqe_keyed_array *next;
+} sqe_keyed_array;
+
 /* A call of ecs_within, ecs_changed, generate_series or the like, or a use of an index or a key. */
 typedef struct sqe_table_function_call {
     sqe_op op;
@@ -213,6 +232,7 @@ typedef struct sqe_table_function_call {
     uint32_t number; /* unique within the plan, and below 64 */
     sqecs_change change;
     sqe_search_kind search;
+    const sqe_unpacked_array *array;
     bool is_host_defined; /* the call is to the host's own generate_series */
     size_t arguments;     /* the number of arguments that are values rather than names */
 } sqe_table_function_call;
@@ -314,6 +334,7 @@ struct sqe_plan {
     size_t frame_size;        /* the largest frame of any pass */
     sqe_host_query *host_queries;
     sqe_literal *literals;
+    sqe_keyed_array *keyed_arrays;
     sqe_assumption *assumptions;
     /* The statement is SELECT ecs_destroy(...), which counts no rows as changed. */
     bool calls_destroy;

@@ -122,13 +122,18 @@ static bool has_chosen_rows(const sqe_execution *execution)
 bool sqe_execution_run(sqe_execution *execution, int64_t *rows)
 {
     const sqe_plan *plan = execution->plan;
+    if (execution->host->packing)
+        execution->host->packing->count = 0;
     bool computed =
-        plan->host_queries ? compute_rows_with_host(execution) : compute_rows(execution);
+        (!plan->keyed_arrays || sqe_keyed_arrays_fill(execution)) &&
+        (plan->host_queries ? compute_rows_with_host(execution) : compute_rows(execution));
+    if (plan->keyed_arrays)
+        sqe_keyed_arrays_free(plan);
     if (execution->status != SQECS_OK || !sqe_worker_charge(execution->worker) || !computed)
         return false;
     const sqe_buffer *result = plan->result ? &execution->buffers[plan->result->number] : NULL;
     if (result && plan->kind == SQE_SELECT)
-        return deliver_rows(execution, result);
+        return plan->result->packs || deliver_rows(execution, result);
     if (!result && plan->kind == SQE_UPDATE)
         return sqe_update_commit(execution, rows);
     bool has_rows = result ? result->count > 0 : plan->clears_box || has_chosen_rows(execution);

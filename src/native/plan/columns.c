@@ -153,9 +153,8 @@ static void check_abs_overflow(sqe_planner *planner, const sqe_attribute *column
     planner->checks = sqe_graph_require(compiler, planner->checks, has_none);
 }
 
-/* `loaded` is the field as a real, which will do unless it needs all 64 bits. */
-static sqe_typed integer_field(sqe_compiler *compiler, sqe_ref rows, sqe_ref loaded,
-                               const sqecs_field *field, sqe_ref present)
+sqe_typed sqe_plan_integer_field(sqe_compiler *compiler, sqe_ref rows, sqe_ref loaded,
+                                 const sqecs_field *field, sqe_ref present)
 {
     double bound = field->type == SQECS_ENTITY ? SQE_MAX_EXACT
                                                : (double)sqe_type_describe(field->type)->max + 1;
@@ -183,7 +182,7 @@ static sqe_typed field_value(sqe_planner *planner, const sqe_relation *relation,
     if (column->affinity != SQE_AFFINITY_INTEGER)
         return field->type == SQECS_TEXT ? sqe_typed_text(loaded) : sqe_typed_real(loaded);
     bool is_part = column->component && column->component != relation->component;
-    sqe_typed value = integer_field(
+    sqe_typed value = sqe_plan_integer_field(
         compiler, rows, loaded, field,
         is_part && compiler->wide ? SQE_NODE(compiler, SQE_OP_FOUND, rows) : SQE_REF_TRUE);
     value.never_null = !is_part && field->type != SQECS_ENTITY;

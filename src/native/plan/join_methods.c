@@ -336,7 +336,8 @@ static bool can_stream(const sqe_join_state *state, const sqe_relation *relation
     const sqe_pipeline *pipeline = state->pipeline;
     const sqe_loop *context = sqe_loop_of_sources(state->planner, relation->reads);
     if (relation->kind == SQE_RELATION_FUNCTION)
-        return context || (relation->function.op == SQE_OP_RANGES && !pipeline->loop);
+        return context || ((relation->function.op == SQE_OP_RANGES || relation->function.array) &&
+                           !pipeline->loop);
     bool is_alone = state->pending == sqe_relation_bit(relation) && state->terms.count == 0;
     return pipeline->loop == pipeline->context && pipeline->context == context &&
            (relation->kind != SQE_RELATION_COMPOUND || is_alone || is_streamed_compound(relation));
@@ -367,7 +368,7 @@ static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *rela
         sqe_join_through_index(state, relation, indexed);
     } else if (relation->kind != SQE_RELATION_HOST && can_stream(state, relation)) {
         sqe_join_source(state, relation);
-    } else {
+    } else if (!sqe_join_array_by_entity(state, relation)) {
         join_collected(state, relation);
     }
     state->pending &= ~sqe_relation_bit(relation);

@@ -201,6 +201,11 @@ const sqe_loop *sqe_loop_of_sources(const sqe_planner *planner, sqe_sources sour
 
 sqe_typed sqe_plan_column(sqe_planner *planner, const sqe_relation *relation, size_t position);
 
+/* Returns the value of an integer field. `loaded` is the field as a real, which will do unless it
+ * needs all 64 bits. */
+sqe_typed sqe_plan_integer_field(sqe_compiler *compiler, sqe_ref rows, sqe_ref loaded,
+                                 const sqecs_field *field, sqe_ref present);
+
 /* Returns the node that addresses the relation's rows in `table`, which is the relation's own table
  * or that of a part. */
 sqe_ref sqe_plan_rows(sqe_planner *planner, const sqe_relation *relation, const sqe_table *table);
@@ -378,6 +383,16 @@ sqe_ref sqe_join_by_primary_key(sqe_join_state *state, const sqe_relation *relat
 
 /* Joins rows in key order: those within the terms' bounds on the key's first field. */
 void sqe_join_in_key_order(sqe_join_state *state, const sqe_relation *relation);
+
+/* ---- arrays.c: ecs_unpack ---- */
+
+/* Appends the operator that produces the array's rows. Returns its values, or NULL on failure. */
+sqe_typed *sqe_plan_unpacked(sqe_compiler *compiler, const sqe_relation *relation,
+                             sqe_pipeline *pipeline);
+
+/* Joins an array if a term equates one of its columns to the scanned entity. Returns false, with
+ * nothing joined, for any other relation. */
+bool sqe_join_array_by_entity(sqe_join_state *state, const sqe_relation *relation);
 
 /* ---- sources.c ---- */
 

@@ -101,6 +101,8 @@ static sqe_typed *plan_function(sqe_planner *planner, const sqe_relation *relati
                                 sqe_pipeline *pipeline)
 {
     sqe_compiler *compiler = planner->compiler;
+    if (relation->function.array)
+        return sqe_plan_unpacked(compiler, relation, pipeline);
     size_t count = relation->function.arguments;
     sqe_exprs given = {count ? relation->args.items + relation->args.count - count : NULL, count,
                        0};

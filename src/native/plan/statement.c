@@ -65,6 +65,27 @@ static void plan_delivery(sqe_statement_plan *planned, const sqe_typed *values)
                           sqe_compiler_keep_text(compiler, statement->insert.tail), count};
 }
 
+/* The operator that packs a real checks it, because a real may be NULL. */
+static void plan_packing(sqe_statement_plan *planned, const sqe_typed *values)
+{
+    sqe_compiler *compiler = planned->planner->compiler;
+    const sqe_array_layout *layout = &compiler->host->packing->layout;
+    if (layout->fields.count != planned->statement->select->results.count)
+        SQE_DECLINE(compiler, "it has more or fewer columns than types");
+    for (size_t i = 0; !compiler->stopped && i < layout->fields.count; i++) {
+        const sqecs_field *field = &layout->fields.items[i];
+        if (field->type == SQECS_BYTES)
+            SQE_DECLINE(compiler, "it packs BYTES; numbers and ids are compiled");
+        sqe_result_lane lane = {.offset = field->offset};
+        sqe_ref ref = sqe_plan_stored_lane(planned->planner, &(sqe_attribute){.field = field},
+                                           values[i], &lane.type);
+        if (!sqe_type_is_real(lane.type) && !(lane.type == SQECS_ENTITY && values[i].live))
+            ref = sqe_graph_add(compiler, (sqe_operation){.op = SQE_OP_FIT, .type = lane.type},
+                                (sqe_ref[SQE_MAX_INPUTS]){ref});
+        sqe_add_result_lane(planned, ref, lane);
+    }
+}
+
 /* ---- Any statement ---- */
 
 /* Returns NULL on failure. */
@@ -82,6 +103,7 @@ static sqe_collection *collect_result(sqe_statement_plan *planned)
         if (!lane->is_constant)
             lane->column = sqe_collection_lane(compiler, result, planned->refs.items[i]);
     }
+    result->collector->packs = compiler->host->packing != NULL;
     compiler->plan->result = result->collector;
     compiler->plan->lanes.items = SQE_KEEP_ITEMS(compiler, &planned->lanes);
     compiler->plan->lanes.count = planned->lanes.count;
@@ -94,9 +116,10 @@ static void plan_rows_of_select(sqe_statement_plan *planned)
     const sqe_typed *values = sqe_plan_select(planned->planner, statement->select,
                                               &planned->pipeline, statement->calls_destroy);
     if (values)
-        (statement->kind == SQE_INSERT ? sqe_plan_insert
-         : statement->calls_destroy    ? plan_destruction
-                                       : plan_delivery)(planned, values);
+        (statement->kind == SQE_INSERT               ? sqe_plan_insert
+         : statement->calls_destroy                  ? plan_destruction
+         : planned->planner->compiler->host->packing ? plan_packing
+                                                     : plan_delivery)(planned, values);
 }
 
 void sqe_plan_statement(sqe_compiler *compiler, const sqe_statement *statement)

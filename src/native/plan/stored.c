@@ -28,7 +28,8 @@ sqe_ref sqe_plan_stored_lane(sqe_planner *planner, const sqe_attribute *column, 
     sqe_ref not_null = sqe_typed_is_not_null(compiler, value);
     sqe_ref valid =
         (field->flags & SQECS_NOT_NULL) && !column->component->builtin ? not_null : SQE_REF_TRUE;
-    if (*type == SQECS_ENTITY && column->component->has_references && !value.live) {
+    if (*type == SQECS_ENTITY && column->component && column->component->has_references &&
+        !value.live) {
         sqe_ref is_alive = sqe_typed_is_alive(compiler, value);
         valid = sqe_graph_and(compiler, valid,
                               sqe_graph_or(compiler, sqe_graph_not(compiler, not_null), is_alive));

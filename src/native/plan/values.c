@@ -154,6 +154,11 @@ sqe_ref sqe_plan_truth(sqe_planner *planner, const sqe_expr *expr, bool wanted)
 
 static sqe_typed plan_named_parameter(sqe_compiler *compiler, const char *name)
 {
+    const sqe_value *bound = sqe_bound_value_named(compiler->host->values, name);
+    if (bound && bound->type == SQE_VALUE_BLOB)
+        SQE_DECLINE(compiler, "a BLOB is compiled only as the array of ecs_unpack");
+    if (bound)
+        return compiler->stopped ? sqe_typed_null() : sqe_typed_literal(compiler, *bound);
     sqe_parameter parameter =
         name[0] == '?' ? SQE_PARAMETER_UNKNOWN : sqe_parameter_named(name + 1);
     if (parameter == SQE_PARAMETER_UNKNOWN) {

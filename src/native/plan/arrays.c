@@ -1,0 +1,122 @@
+/* Planning ecs_unpack. Its columns are `ordinal`, and then one for each field of the array. */
+#include "native/plan/planner.h"
+
+/* Returns the field behind a column, or NULL if the column is not read or is not in the array. */
+static const sqecs_field *unpacked_field(const sqe_relation *relation, size_t position)
+{
+    const sqe_unpacked_array *array = relation->function.array;
+    bool is_there = position > 0 && position <= array->fields.count;
+    return is_there && relation->columns.items[position].is_read
+               ? &array->fields.items[position - 1]
+               : NULL;
+}
+
+/* Returns the relation's values, with NULL for `ordinal` and for the field `skipped`. The `rows`
+ * hold the array's bytes from `first_byte` on. Returns NULL on failure. */
+static sqe_typed *unpacked_values(sqe_compiler *compiler, const sqe_relation *relation,
+                                  sqe_ref rows, size_t first_byte, const sqecs_field *skipped)
+{
+    sqe_typed *values = sqe_compiler_scratch(compiler, relation->columns.count * sizeof *values);
+    for (size_t i = 0; values && i < relation->columns.count; i++) {
+        const sqecs_field *field = unpacked_field(relation, i);
+        values[i] = sqe_typed_null();
+        if (!field || field == skipped)
+            continue;
+        if (field->type == SQECS_BYTES)
+            SQE_DECLINE(compiler, "it unpacks BYTES; numbers and ids are compiled");
+        sqecs_field moved = {.type = field->type, .offset = field->offset - first_byte};
+        sqe_ref loaded = sqe_graph_load(compiler, rows, moved.type, moved.offset);
+        values[i] = sqe_type_is_real(field->type)
+                        ? sqe_typed_real(loaded)
+                        : sqe_plan_integer_field(compiler, rows, loaded, &moved, SQE_REF_TRUE);
+        values[i].never_null = !sqe_type_is_real(field->type) && field->type != SQECS_ENTITY;
+    }
+    return values;
+}
+
+sqe_typed *sqe_plan_unpacked(sqe_compiler *compiler, const sqe_relation *relation,
+                             sqe_pipeline *pipeline)
+{
+    const sqe_unpacked_array *array = relation->function.array;
+    sqe_ref count = sqe_graph_number(compiler, (double)array->count);
+    sqe_ref position =
+        sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "unpacks an array")
+            .position;
+    sqe_ref rows = sqe_graph_add_with(compiler, SQE_OP_ARRAY_ROWS, array, 0, position);
+    sqe_typed *values = unpacked_values(compiler, relation, rows, 0, NULL);
+    if (values) {
+        values[0] = sqe_typed_integer(position, (double)array->count);
+        values[0].never_null = true;
+    }
+    return values;
+}
+
+/* Sets which bytes of a row are kept: from the first field that is read to the last, without the
+ * id unless it lies between them. */
+static void choose_kept_bytes(const sqe_relation *relation, sqe_keyed_array *keyed)
+{
+    size_t first = SIZE_MAX;
+    size_t end = 0;
+    size_t alignment = 1;
+    for (size_t i = 0; i < relation->columns.count; i++) {
+        const sqecs_field *field = unpacked_field(relation, i);
+        if (!field || field == keyed->id || field->type == SQECS_BYTES)
+            continue;
+        first = SQE_MIN(first, field->offset);
+        end = field->offset + field->size;
+        alignment = SQE_MAX(alignment, field->size);
+    }
+    keyed->first_byte = end ? first / alignment * alignment : 0;
+    keyed->layout =
+        (sqe_layout){.size = (uint32_t)(sqe_align_up(end, alignment) - keyed->first_byte),
+                     .alignment = (uint32_t)alignment};
+}
+
+static void join_keyed_array(sqe_join_state *state, const sqe_relation *relation, size_t position,
+                             sqe_ref entity)
+{
+    sqe_compiler *compiler = state->planner->compiler;
+    const sqe_loop *scan = sqe_loop_of(compiler, entity);
+    sqe_keyed_array *keyed = sqe_compiler_keep(compiler, sizeof *keyed);
+    if (!keyed)
+        return;
+    keyed->array = relation->function.array;
+    keyed->id = unpacked_field(relation, position);
+    choose_kept_bytes(relation, keyed);
+    keyed->next = compiler->plan->keyed_arrays;
+    compiler->plan->keyed_arrays = keyed;
+    sqe_pipeline_filter(compiler, state->pipeline,
+                        sqe_graph_paged(compiler, SQE_OP_HAS, &keyed->table, scan));
+    sqe_ref rows = sqe_graph_paged(compiler, SQE_OP_ROWS, &keyed->table, scan);
+    sqe_typed *values = unpacked_values(compiler, relation, rows, keyed->first_byte, keyed->id);
+    if (!values)
+        return;
+    values[position] =
+        sqe_type_is_real(keyed->id->type) ? sqe_typed_real(entity) : sqe_typed_entity(entity, true);
+    values[position].never_null = true;
+    sqe_place_values(state->planner, relation, values, state->pipeline);
+}
+
+bool sqe_join_array_by_entity(sqe_join_state *state, const sqe_relation *relation)
+{
+    const sqe_unpacked_array *array = relation->function.array;
+    if (!array || array->row_size > SQECS_MAX_ROW_SIZE || relation->join == SQE_JOIN_LEFT ||
+        state->pipeline->context || relation->columns.items[0].is_read)
+        return false;
+    for (size_t position = 1; position <= array->fields.count; position++) {
+        const sqecs_field *field = unpacked_field(relation, position);
+        const sqe_expr *term =
+            sqe_term_for_column(relation, position, &state->terms, state->pending);
+        if (!field || field->type == SQECS_BYTES || !term ||
+            term->args.items[0]->kind != SQE_EXPR_COLUMN ||
+            term->args.items[1]->kind != SQE_EXPR_COLUMN)
+            continue;
+        sqe_ref entity = sqe_plan_outer_value(state, relation, term).number;
+        if (!sqe_node_is(state->planner->compiler, entity, SQE_OP_ENTITY))
+            continue;
+        sqe_terms_remove(&state->terms, term);
+        join_keyed_array(state, relation, position, entity);
+        return true;
+    }
+    return false;
+}
