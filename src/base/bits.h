@@ -9,7 +9,7 @@
 
 SQE_INLINE uint32_t sqe_popcount(uint64_t word)
 {
-#if defined(__POPCNT__) || defined(__aarch64__)
+#if defined(__GNUC__) && (defined(__POPCNT__) || defined(__aarch64__))
     return (uint32_t)__builtin_popcountll(word);
 #else
     word -= (word >> 1) & 0x5555555555555555U;

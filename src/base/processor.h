@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#if defined(__x86_64__) && !defined(_WIN32) && !defined(SQE_PORTABLE_KERNELS)
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(SQE_PORTABLE_KERNELS)
 
 #define SQE_HAS_AVX2_BUILD 1
 #define SQE_AVX2_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))

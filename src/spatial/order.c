@@ -62,9 +62,9 @@ SQE_INLINE size_t rank_portably(const double *squares, size_t padded, int32_t *r
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
             keys[i] = (float)squares[first + i];
         for (size_t other = 0; other < padded; other++)
-#pragma GCC unroll 1
-            for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
-                block[i] += (float)squares[other] < keys[i];
+            SQE_UNROLL(1)
+        for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
+            block[i] += (float)squares[other] < keys[i];
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
             sum += (size_t)(ranks[first + i] = block[i]);
     }
@@ -136,7 +136,7 @@ SQE_INLINE void sort_by_rank(sqe_grid_matches *matches, sqecs_neighbour *restric
     }
     for (size_t first = 0; first < padded; first += SQE_MATCH_BLOCK) {
         double distances[SQE_MATCH_BLOCK];
-#pragma GCC unroll 1
+        SQE_UNROLL(1)
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
             distances[i] = sqrt(matches->squares[first + i]);
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)

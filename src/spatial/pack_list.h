@@ -36,7 +36,7 @@ SQE_INLINE size_t sqe_list_run(sqe_pack_list *list, size_t count, uint32_t first
         return SQE_MAX_LISTED_PACKS;
     for (size_t next = count; next <= last;
          next += SQE_PACKS_LISTED_AT_ONCE, number += SQE_PACKS_LISTED_AT_ONCE) {
-#pragma GCC unroll 1
+        SQE_UNROLL(1)
         for (uint32_t i = 0; i < SQE_PACKS_LISTED_AT_ONCE; i++)
             list->numbers[next + i] = number + i;
         memset(list->members + next, SQE_WHOLE_PACK, SQE_PACKS_LISTED_AT_ONCE);

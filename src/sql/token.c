@@ -56,8 +56,6 @@ static const char *skip_word(const char *at, const char *end)
     return at;
 }
 
-/* Letters after the digits belong to the token, so that 0x1f, 1e5 and the invalid 12ab each stay
- * one token. */
 static const char *skip_parameter_number(const char *at, const char *end)
 {
     while (at < end && is_digit(*at))
@@ -65,6 +63,8 @@ static const char *skip_parameter_number(const char *at, const char *end)
     return at;
 }
 
+/* Letters after the digits belong to the token, so that 0x1f, 1e5 and the invalid 12ab each stay
+ * one token. */
 static const char *skip_number(const char *start, const char *end)
 {
     bool hex = end - start > 1 && sqe_lower(start[1]) == 'x';

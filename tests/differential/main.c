@@ -298,7 +298,7 @@ int main(int argc, char **argv)
         try_world(&t, seed++);
 
     printf("%ld statements on SQLite %s, with the %s kernels:\n", t.total, sqlite3_libversion(),
-           sqe_avx2_kernels() ? "AVX2" : "portable");
+           sqe_kernels_name());
     long failures = t.differences;
     failures += !is_enough("succeeded", t.succeeded, t.total, LEAST_PERCENT_SUCCEEDING);
     failures += !is_enough("of those ran natively", t.native, t.succeeded, LEAST_PERCENT_NATIVE);

@@ -153,7 +153,7 @@ static void move_some(scene *s)
 Test(spatial_rays, they_agree_with_brute_force_while_bodies_move)
 {
     static const scene_shape shapes[] = {SCENE_UNIFORM, SCENE_LATTICE};
-    for (uint64_t round = 0; round < 24; round++) {
+    for (uint64_t round = 0; round < 24; round += ROUND_STEP) {
         scene *s = (round < 4 ? scene_create : scene_create_wrapped)(shapes[round / 2 % 2],
                                                                      2 + (int)(round % 2), round);
         scene_spawn(s, round < 4 ? 1500 : 400);
@@ -170,7 +170,7 @@ Test(spatial_rays, they_agree_with_brute_force_while_bodies_move)
 Test(spatial_rays, one_that_goes_round_many_times_finds_each_first_touch)
 {
     size_t late = 0;
-    for (uint64_t round = 0; round < 20; round++) {
+    for (uint64_t round = 0; round < 20; round += ROUND_STEP) {
         scene *s = scene_create_wrapped(round % 4 < 3 ? SCENE_UNIFORM : SCENE_LATTICE,
                                         2 + (int)(round % 2), round);
         scene_spawn(s, 30);
@@ -183,7 +183,7 @@ Test(spatial_rays, one_that_goes_round_many_times_finds_each_first_touch)
         }
         scene_destroy(s);
     }
-    cr_assert(late > 100);
+    cr_assert(late > 100 / ROUND_STEP);
 }
 
 /* Searches once the index has caught up but has no trees, so that every body is tested. */

@@ -6,6 +6,11 @@
 
 #include <criterion/criterion.h>
 
+/* Brute force is slow in an emulator, so there the longest tests run only every so many rounds. */
+#ifndef ROUND_STEP
+#define ROUND_STEP 1
+#endif
+
 #define SUCCEEDS(world, call) cr_assert((call) == SQECS_OK, "%s", sqecs_message(world))
 
 enum {

@@ -37,7 +37,7 @@ Test(spatial_search, every_shape_and_size_agrees_with_brute_force)
 
 Test(spatial_search, every_shape_agrees_with_brute_force_on_a_torus)
 {
-    for (int round = 0; round < SCENE_SHAPES * 4; round++)
+    for (int round = 0; round < SCENE_SHAPES * 4; round += ROUND_STEP)
         grow_and_compare(
             scene_create_wrapped((scene_shape)(round / 4), 2 + round % 2, (uint64_t)round), 500);
 }
@@ -126,7 +126,7 @@ static void change_and_compare(scene *s, int steps)
 
 Test(spatial_search, follows_writes_rollbacks_and_rewinds)
 {
-    for (int shape = 0; shape < SCENE_SHAPES + 3; shape++) {
+    for (int shape = 0; shape < SCENE_SHAPES + 3; shape += ROUND_STEP) {
         scene *s = (shape < SCENE_SHAPES ? scene_create : scene_create_wrapped)(
             (scene_shape)(shape % SCENE_SHAPES), 2 + shape % 2, 100 + (uint64_t)shape);
         sqecs_system_desc compare = {

@@ -11,7 +11,7 @@ static double *list_indices(uint64_t slots, double first, double *lanes)
 {
     for (; slots; slots >>= 4, first += 4) {
         const uint32_t *positions = sqe_nibble_positions(slots & 15);
-#pragma GCC unroll 1
+        SQE_UNROLL(1)
         for (size_t i = 0; i < 4; i++)
             lanes[i] = first + (int32_t)positions[i];
         lanes += sqe_popcount(slots & 15);

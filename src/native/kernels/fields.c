@@ -11,11 +11,11 @@ SQE_INLINE void move_sized_slice(sqe_slice slice, unsigned char *array, size_t s
     unsigned char *const *list = slice.rows->list;
     size_t stride = slice.rows->stride;
     if (first) {
-#pragma GCC unroll 8
+        SQE_UNROLL(8)
         for (size_t i = 0; i < slice.count; i++)
             move_field(first + slice.offset + i * stride, array + i * size, size, to_rows);
     } else {
-#pragma GCC unroll 8
+        SQE_UNROLL(8)
         for (size_t i = 0; i < slice.count; i++)
             move_field(list[i] + slice.offset, array + i * size, size, to_rows);
     }

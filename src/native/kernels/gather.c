@@ -21,7 +21,7 @@ bool sqe_kernel_gather(const sqe_instruction *step, const sqe_batch *batch)
     if (numbers[SQE_IDENTITY_LANE]) {
         memcpy(out, lanes, count * sizeof *out);
     } else {
-#pragma GCC unroll 8
+        SQE_UNROLL(8)
         for (size_t i = 0; i < count; i++)
             out[i] = lanes[numbers[i]];
     }

@@ -1,4 +1,5 @@
 /* The kernels for 64-bit integers. */
+#include "base/overflow.h"
 #include "native/kernels/fields.h"
 
 /* A negative count shifts the other way. */
@@ -17,18 +18,18 @@ SQE_INLINE int64_t integer_result(sqe_integer_operator which, int64_t a, int64_t
     int64_t result = 0;
     switch (which) {
     case SQE_INTEGER_ADD:
-        *overflows |= __builtin_add_overflow(a, b, &result);
+        *overflows |= sqe_add_overflows(a, b, &result);
         return result;
     case SQE_INTEGER_SUBTRACT:
-        *overflows |= __builtin_sub_overflow(a, b, &result);
+        *overflows |= sqe_subtract_overflows(a, b, &result);
         return result;
     case SQE_INTEGER_MULTIPLY:
-        *overflows |= __builtin_mul_overflow(a, b, &result);
+        *overflows |= sqe_multiply_overflows(a, b, &result);
         return result;
     case SQE_INTEGER_DIVIDE:
         if (b != -1)
             return b ? a / b : 0;
-        *overflows |= __builtin_sub_overflow(0, a, &result);
+        *overflows |= sqe_subtract_overflows(0, a, &result);
         return result;
     case SQE_INTEGER_REMAINDER:
         return b == 0 || b == -1 ? 0 : a % b;

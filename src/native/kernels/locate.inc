@@ -3,9 +3,6 @@
 
 /* ---- By slot. These kernels write four lanes at a time, and registers have room for it. ---- */
 
-typedef uintptr_t PACKED(addresses)
-    __attribute__((vector_size(4 * sizeof(uintptr_t)), aligned(sizeof(uintptr_t)), may_alias));
-
 static inline PACKED_TARGET bool
 PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step, const sqe_batch *batch)
 {
@@ -13,12 +10,12 @@ PACKED(mask_of_table)(const sqe_table *table, const sqe_instruction *step, const
     double *out = sqe_output_of(step, batch);
     PACK_WORDS lane_bits;
     for (int i = 0; i < PACK_LANES; i++)
-        lane_bits[i] = 1U << i;
+        LANE(lane_bits, i) = 1U << i;
     for (uint32_t g = batch->first_group; g <= batch->last_group; g++) {
         uint64_t has = PACK_EXTRACT(sqe_mask_group(present, g), sqe_mask_group(batch->slots, g));
         uint32_t count = sqe_popcount(sqe_mask_group(batch->slots, g));
         for (uint32_t i = 0; i < count; i += PACK_LANES, has >>= PACK_LANES)
-            *(PACK *)(out + i) = (PACK)((lane_bits & has) == lane_bits);
+            *(PACK *)(out + i) = REALS(MASK((lane_bits & has) == lane_bits));
         out += count;
     }
     return sqe_pad_lanes(sqe_output_of(step, batch), batch->count);
@@ -34,13 +31,17 @@ static PACKED_TARGET bool PACKED(hidden)(const sqe_instruction *step, const sqe_
     return PACKED(mask_of_table)(batch->hidden, step, batch);
 }
 
+#if PACK_LANES > 1
+typedef uintptr_t PACKED(addresses)
+    __attribute__((vector_size(4 * sizeof(uintptr_t)), aligned(sizeof(uintptr_t)), may_alias));
+
 static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *page,
                                                              const sqe_batch *batch, sqe_rows *rows)
 {
     unsigned char **list = rows->list;
     size_t stride = rows->stride;
     PACKED(addresses) offsets[16];
-#pragma GCC unroll 16
+    SQE_UNROLL(16)
     for (size_t nibble = 0; nibble < 16; nibble++) {
         const uint32_t *at = sqe_nibble_positions(nibble);
         offsets[nibble] = (PACKED(addresses)){at[0], at[1], at[2], at[3]} * (uint32_t)stride;
@@ -49,13 +50,14 @@ static SQE_NOINLINE PACKED_TARGET void PACKED(list_all_rows)(const sqe_page *pag
         sqe_page_group group = sqe_page_group_at(page, g, stride);
         uint64_t chosen = PACK_EXTRACT(sqe_mask_group(batch->slots, g), group.places);
         PACKED(addresses) first = (PACKED(addresses)){0} + (uintptr_t)group.rows;
-#pragma GCC unroll 4
+        SQE_UNROLL(4)
         for (uint32_t i = 0; i < SQE_GROUP_SLOTS; i += 4, chosen >>= 4, first += 4 * stride) {
             *(PACKED(addresses) *)list = first + offsets[chosen & 15];
             list += sqe_popcount(chosen & 15);
         }
     }
 }
+#endif
 
 /* Lists the rows one by one, for a sparse batch or one in which some rows are missing. Unless
  * `stand_in` is NULL, it is listed for those. */
@@ -94,10 +96,12 @@ static PACKED_TARGET bool PACKED(rows)(const sqe_instruction *step, const sqe_ba
     *rows = (sqe_rows){.stride = table->row_size, .has_missing = missing && !has_defaults};
     if (!missing && sqe_batch_is_one_array(batch, page))
         rows->first = sqe_page_row(page, sqe_batch_first_slot(batch), rows->stride);
-    else if (missing || batch->count < 12 * (batch->last_group - batch->first_group + 2))
-        PACKED(list_some_rows)(page, batch, rows, missing ? stand_in : NULL);
-    else
+#if PACK_LANES > 1
+    else if (!missing && batch->count >= 12 * (batch->last_group - batch->first_group + 2))
         PACKED(list_all_rows)(page, batch, rows);
+#endif
+    else
+        PACKED(list_some_rows)(page, batch, rows, missing ? stand_in : NULL);
     return true;
 }
 
@@ -142,7 +146,7 @@ static inline PACKED_TARGET bool PACKED(find_in_map)(const sqe_row_map *map, siz
 {
     const sqe_row_map_entry *entries = map->entries;
     uintptr_t missing = (uintptr_t)SQE_MISSING_ROW;
-#pragma GCC unroll 4
+    SQE_UNROLL(4)
     for (size_t i = 0; i < count; i++) {
         const sqe_row_map_entry *entry = &entries[indices[i] / SQE_GROUP_SLOTS];
         uint32_t shift = ~indices[i] % SQE_GROUP_SLOTS;
@@ -182,15 +186,16 @@ static bool PACKED(check_found)(const sqe_instruction *step, const sqe_batch *ba
 static inline PACKED_TARGET void PACKED(indices_of_keys)(const double *keys, size_t count,
                                                          bool are_live, uint32_t *indices)
 {
-#pragma GCC unroll 2
+    SQE_UNROLL(2)
     for (size_t i = 0; i < count; i += PACK_LANES) {
         PACK key = *(const PACK *)(keys + i);
-        PACK_BITS is_id = key > 0;
+        PACK_BITS is_id = MASK(key > 0);
         if (!are_live)
-            is_id &= (key < SQE_EXACT_LIMIT) & (PACK_TRUNC(key) == key);
-        PACK_BITS low_bits = BITS(key + (PACK)((key < 0x1p52) & BITS(BROADCAST(0x1p52)))) & is_id;
+            is_id &= MASK(key < SQE_EXACT_LIMIT) & MASK(PACK_TRUNC(key) == key);
+        PACK_BITS low_bits =
+            BITS(key + REALS(MASK(key < 0x1p52) & BITS(BROADCAST(0x1p52)))) & is_id;
         for (size_t lane = 0; lane < PACK_LANES; lane++)
-            indices[i + lane] = (uint32_t)low_bits[lane];
+            indices[i + lane] = (uint32_t)LANE(low_bits, lane);
     }
 }
 

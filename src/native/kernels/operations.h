@@ -366,4 +366,7 @@ SQE_SCALAR_OPERATIONS(SQE_DECLARE_KERNEL)
 const sqe_kernel *sqe_portable_kernels(void);
 const sqe_kernel *sqe_avx2_kernels(void);
 
+/* Names the kernels in use: "AVX2", "NEON", "portable" or "plain". */
+const char *sqe_kernels_name(void);
+
 #endif

@@ -1,4 +1,5 @@
-/* The portable kernels, with SIMD vectors of two doubles, which every 64-bit processor supports. */
+/* The kernels that every processor of the target can run: with NEON on 64-bit ARM, else with the
+ * vectors of two doubles that GCC and Clang have everywhere, else in plain C. */
 #include "native/kernels/fields.h"
 #include "native/kernels/row_map.h"
 #include "world/entity.h"
@@ -27,19 +28,46 @@ static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
     return result;
 }
 
-#define PORTABLE_EACH(function, pack) ((PACK){function((pack)[0]), function((pack)[1])})
+#if defined(__GNUC__) && defined(__aarch64__) && defined(__ARM_NEON)
+#include <arm_neon.h>
 
-#define PACKED(name) portable_##name
-#define PACKED_TARGET
+#define PORTABLE_KERNELS_NAME "NEON"
 #define PACK_LANES 2
-#define PACK_PICK(mask, then, otherwise) \
-    ((PACK)((BITS(mask) & BITS(then)) | (~BITS(mask) & BITS(otherwise))))
+#define PACK_PICK(mask, then, otherwise) vbslq_f64(vreinterpretq_u64_f64(mask), then, otherwise)
+#define PACK_SIGN_BITS(pack) \
+    ((unsigned)vaddvq_u64(   \
+        vshlq_u64(vshrq_n_u64(vreinterpretq_u64_f64(pack), 63), (int64x2_t){0, 1})))
+#define PACK_SQRT(pack) vsqrtq_f64(pack)
+#define PACK_FLOOR(pack) vrndmq_f64(pack)
+#define PACK_CEIL(pack) vrndpq_f64(pack)
+#define PACK_TRUNC(pack) vrndq_f64(pack)
+#define PACK_WIDEN(floats) vcvt_f64_f32(vld1_f32(floats))
+#else
+
+#if defined(__GNUC__)
+#define PORTABLE_KERNELS_NAME "portable"
+#define PACK_LANES 2
+#define PORTABLE_EACH(function, pack) ((PACK){function((pack)[0]), function((pack)[1])})
 #define PACK_SIGN_BITS(pack) ((unsigned)((BITS(pack)[0] < 0) | (BITS(pack)[1] < 0) << 1))
+#define PACK_WIDEN(floats) PORTABLE_EACH((double), floats)
+#else
+#define PORTABLE_KERNELS_NAME "plain"
+#define PACK_LANES 1
+#define PORTABLE_EACH(function, pack) function(pack)
+#define PACK_SIGN_BITS(pack) ((unsigned)(BITS(pack) < 0))
+#define PACK_WIDEN(floats) ((double)*(floats))
+#endif
+
+#define PACK_PICK(mask, then, otherwise) \
+    REALS((BITS(mask) & BITS(then)) | (~BITS(mask) & BITS(otherwise)))
 #define PACK_SQRT(pack) PORTABLE_EACH(sqrt, pack)
 #define PACK_FLOOR(pack) PORTABLE_EACH(floor, pack)
 #define PACK_CEIL(pack) PORTABLE_EACH(ceil, pack)
 #define PACK_TRUNC(pack) PORTABLE_EACH(trunc, pack)
-#define PACK_WIDEN(floats) PORTABLE_EACH((double), floats)
+#endif
+
+#define PACKED(name) portable_##name
+#define PACKED_TARGET
 #define PACK_DEPOSIT deposit_bits
 #define PACK_EXTRACT extract_bits
 
@@ -48,4 +76,9 @@ static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
 const sqe_kernel *sqe_portable_kernels(void)
 {
     return portable_table;
+}
+
+const char *sqe_kernels_name(void)
+{
+    return sqe_avx2_kernels() ? "AVX2" : PORTABLE_KERNELS_NAME;
 }

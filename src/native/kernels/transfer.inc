@@ -6,10 +6,11 @@ static inline PACKED_TARGET bool PACKED(all_below)(const PACK *values, size_t la
                                                    bool nullable)
 {
     PACK_BITS large = {0};
-#pragma GCC unroll 4
+    SQE_UNROLL(4)
     for (size_t i = 0; i < (lanes + PACK_LANES - 1) / PACK_LANES; i++)
-        large |= nullable ? MAGNITUDE(values[i]) >= limit : ~(MAGNITUDE(values[i]) < limit);
-    return !PACK_SIGN_BITS((PACK)large);
+        large |=
+            nullable ? MASK(MAGNITUDE(values[i]) >= limit) : ~MASK(MAGNITUDE(values[i]) < limit);
+    return !ANY(large);
 }
 
 static PACKED_TARGET void PACKED(read_lanes)(sqecs_type type, const unsigned char *fields,
@@ -46,12 +47,12 @@ static inline PACKED_TARGET bool PACKED(read_small_integers)(const unsigned char
     PACK_WORDS large = {0};
     size_t i = 0;
     for (; i + PACK_LANES <= count; i += PACK_LANES) {
-        PACK_WORDS integers = (PACK_WORDS) * (const PACK *)(fields + i * sizeof(int64_t));
+        PACK_WORDS integers = WORDS_AT(fields + i * sizeof(int64_t));
         large |= (integers + (1ULL << 51)) >> 52;
-        PACK value = (PACK)(integers + (PACK_WORDS)BROADCAST(SQE_INTEGER_BIAS)) - SQE_INTEGER_BIAS;
-        *(PACK *)(lanes + i) = zero_is_null ? NULL_WHERE(value == 0, value) : value;
+        PACK value = REALS(integers + sqe_lane_bits(SQE_INTEGER_BIAS)) - SQE_INTEGER_BIAS;
+        *(PACK *)(lanes + i) = zero_is_null ? NULL_WHERE(MASK(value == 0), value) : value;
     }
-    bool small = !PACK_SIGN_BITS((PACK)(large != 0));
+    bool small = !ANY(MASK(large != 0));
     for (; i < count; i++) {
         lanes[i] =
             sqe_lane_read(zero_is_null ? SQECS_ENTITY : SQECS_INT64, fields + i * sizeof(int64_t));
@@ -91,9 +92,10 @@ static PACKED_TARGET bool PACKED(fit_integers)(const PACK *values, size_t lanes,
     PACK_BITS fit = ~(PACK_BITS){0};
     for (size_t i = 0; i * PACK_LANES < lanes; i++) {
         PACK a = values[i];
-        fit &= ((a >= least) & (a <= most) & (PACK_TRUNC(a) == a)) | (NULLS(a) & nullable);
+        fit &=
+            (MASK(a >= least) & MASK(a <= most) & MASK(PACK_TRUNC(a) == a)) | (NULLS(a) & nullable);
     }
-    return !PACK_SIGN_BITS((PACK)~fit);
+    return !ANY(~fit);
 }
 
 /* Infinities fit, but finite numbers that would round to one do not. */
@@ -103,8 +105,8 @@ static PACKED_TARGET bool PACKED(fit_reals)(const PACK *values, size_t lanes, do
         return true;
     PACK_BITS fit = ~(PACK_BITS){0};
     for (size_t i = 0; i * PACK_LANES < lanes; i++)
-        fit &= (MAGNITUDE(values[i]) < limit) | (MAGNITUDE(values[i]) == INFINITY);
-    return !PACK_SIGN_BITS((PACK)~fit);
+        fit &= MASK(MAGNITUDE(values[i]) < limit) | MASK(MAGNITUDE(values[i]) == INFINITY);
+    return !ANY(~fit);
 }
 
 static inline PACKED_TARGET bool PACKED(all_fit)(const PACK *values, size_t lanes, sqecs_type type)
@@ -174,13 +176,13 @@ PACKED(advance_floats)(float *to, const float *from, const float *rate, double f
 {
     PACK_BITS fit = ~(PACK_BITS){0};
     size_t packed = count - count % PACK_LANES;
-#pragma GCC unroll 4
+    SQE_UNROLL(4)
     for (size_t i = 0; i < packed; i += PACK_LANES) {
         PACK sum = PACK_WIDEN(from + i) + PACK_WIDEN(rate + i) * factor;
-        fit &= MAGNITUDE(sum) < SQE_FLOAT_OVERFLOW;
-        *(PACK_FLOATS *)(to + i) = __builtin_convertvector(sum, PACK_FLOATS) + 0.0F;
+        fit &= MASK(MAGNITUDE(sum) < SQE_FLOAT_OVERFLOW);
+        STORE_FLOATS(to + i, sum);
     }
-    for (size_t i = PACK_SIGN_BITS((PACK)~fit) ? 0 : packed; i < count; i++) {
+    for (size_t i = ANY(~fit) ? 0 : packed; i < count; i++) {
         double sum = from[i] + rate[i] * factor;
         if (!(fabs(sum) < SQE_FLOAT_OVERFLOW) && !isinf(sum))
             return false;
@@ -218,8 +220,9 @@ static PACKED_TARGET bool PACKED(keep)(const sqe_instruction *step, const sqe_ba
         uint64_t slots = sqe_mask_group(batch->slots, g);
         uint32_t count = sqe_popcount(slots);
         uint64_t kept = 0;
-        _Pragma("GCC unroll 4") for (uint32_t i = 0; i < count; i += PACK_LANES) kept |=
-            (uint64_t)PACK_SIGN_BITS(*(const PACK *)(mask + i)) << i;
+        SQE_UNROLL(4)
+        for (uint32_t i = 0; i < count; i += PACK_LANES)
+            kept |= (uint64_t)PACK_SIGN_BITS(*(const PACK *)(mask + i)) << i;
         sqe_mask_set_group(batch->slots, g, PACK_DEPOSIT(kept, slots));
         mask += count;
     }

@@ -86,7 +86,7 @@ bool sqe_kernel_column(const sqe_instruction *step, const sqe_batch *batch)
     const double *restrict positions = sqe_input_of(step, batch, 1);
     uint64_t *restrict out = sqe_output_of(step, batch);
     size_t stride = step->varies[1];
-#pragma GCC unroll 8
+    SQE_UNROLL(8)
     for (size_t i = 0, end = sqe_blocks_of(step, batch) * SQE_BLOCK_LANES; i < end; i++)
         out[i] = column[(int64_t)positions[i * stride]];
     return true;

@@ -2,6 +2,7 @@
 #ifndef SQE_BUFFER_H
 #define SQE_BUFFER_H
 
+#include "base/overflow.h"
 #include "native/operators/execution.h"
 
 /* The struct fits in a register and in an instruction's state. It is all zeros until it is
@@ -134,7 +135,7 @@ SQE_INLINE uint64_t sqe_sum_add(sqe_accumulation kind, uint64_t a, uint64_t b, b
 {
     if (kind == SQE_SUM_INTEGERS) {
         int64_t sum = 0;
-        *fails |= __builtin_add_overflow((int64_t)a, (int64_t)b, &sum);
+        *fails |= sqe_add_overflows((int64_t)a, (int64_t)b, &sum);
         return (uint64_t)sum;
     }
     double sum = sqe_lane_of_bits(a) + sqe_lane_of_bits(b);

@@ -131,7 +131,7 @@ static void look_up_in_array(const sqe_dense_field *array, const double *restric
     int32_t places[SQE_MAX_BATCH_ROWS];
     for (size_t i = 0; i < count; i++)
         places[i] = (int32_t)(indices[i] < end ? indices[i] : end);
-#pragma GCC unroll 8
+    SQE_UNROLL(8)
     for (size_t i = 0; i < count; i++)
         out[i] = array->values[places[i]];
 }

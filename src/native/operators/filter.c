@@ -28,7 +28,7 @@ bool sqe_kernel_filter(const sqe_instruction *step, const sqe_batch *batch)
         step->varies[0] ? count_leading_true_lanes(mask, batch->count) : *mask & batch->count;
     for (size_t i = 0; i < count; i++)
         numbers[i] = i;
-#pragma GCC unroll 8
+    SQE_UNROLL(8)
     for (size_t i = count, end = step->varies[0] ? batch->count : 0; i < end; i++) {
         numbers[count] = i;
         count -= (size_t)mask[i];
