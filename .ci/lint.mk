@@ -3,7 +3,7 @@
 find_files = $(sort $(shell find src ext tests docs -type f \( $(1) \) -not -path '*/node_modules/*'))
 # A release's frozen headers are never touched again.
 FORMATTED = $(filter-out tests/compat/release-%, \
-	$(call find_files,-name '*.[ch]' -o -name '*.inc' -o -name '*.cpp'))
+	$(call find_files,-name '*.[ch]' -o -name '*.inc' -o -name '*.[ch]pp'))
 PYTHON_SOURCES := $(call find_files,-name '*.py')
 LINTED := $(call find_files,-name '*.c' -o -name '*.cpp')
 

@@ -189,13 +189,16 @@ typedef struct sqecs_field {
 #define SQECS_MEMBER_WITH(owner, member, flags) \
     SQECS_FIELD_WITH(owner, member, SQECS_TYPE_OF(((owner *)0)->member), flags)
 
-#define SQECS_NUMBER_TYPES(X)                                                            \
-    X(bool, SQECS_BOOL)                                                                  \
-    X(signed char, SQECS_INT8)                                                           \
-    X(unsigned char, SQECS_UINT8)                                                        \
-    X(short, SQECS_INT16) X(unsigned short, SQECS_UINT16) X(int, SQECS_INT32)            \
-        X(unsigned, SQECS_UINT32) X(long, sizeof(long) == 8 ? SQECS_INT64 : SQECS_INT32) \
-            X(long long, SQECS_INT64) X(float, SQECS_FLOAT32) X(double, SQECS_FLOAT64)
+#define SQECS_NUMBER_TYPES(X)                              \
+    X(bool, SQECS_BOOL)                                    \
+    X(signed char, SQECS_INT8)                             \
+    X(unsigned char, SQECS_UINT8)                          \
+    X(short, SQECS_INT16)                                  \
+    X(unsigned short, SQECS_UINT16)                        \
+    X(int, SQECS_INT32)                                    \
+    X(unsigned, SQECS_UINT32)                              \
+    X(long, sizeof(long) == 8 ? SQECS_INT64 : SQECS_INT32) \
+    X(long long, SQECS_INT64) X(float, SQECS_FLOAT32) X(double, SQECS_FLOAT64)
 
 #ifdef __cplusplus
 extern "C++" {

@@ -1,8 +1,9 @@
 /* The walk of a query over its pages, on the world's thread.
  *
  * sqe_batch_visit can visit any page, but takes as long as a simple callback does for a hundred
- * rows. So a plain query has two short ways: by a memo that has at most one column to gather, and
- * by looking up the rows of an entity that is alone in its page. */
+ * rows. So a plain query has three short ways: by a memo that has at most one column to gather, by
+ * looking up the rows of an entity that is alone in its page, and by taking whole pages that have
+ * the same slots. */
 #include "query/memo.h"
 
 enum {
@@ -16,6 +17,7 @@ typedef struct query_walk {
     sqe_loan loan;  /* of the required tables, for the short ways */
     uint64_t clock; /* the store's, and the serial of the world's error, before the last call */
     uint32_t serial;
+    sqe_mask slots; /* of the whole pages that are being visited */
     bool may_exclude;
     bool is_large;
     bool is_streaming; /* the last page had many matching rows */
@@ -170,6 +172,45 @@ SQE_INLINE sqecs_status visit_one_row(query_walk *walk, uint32_t required_count,
     return end_call(walk, begin_call(walk, number, 1));
 }
 
+/* Whether every row of the required tables' pages matches, and each page's rows are one array. */
+SQE_INLINE bool whole_pages_match(const query_walk *walk, uint32_t required_count,
+                                  uint32_t page_number, const sqe_page *driving)
+{
+    const sqe_query *query = walk->batch->query;
+    for (uint32_t i = 0; i < required_count; i++) {
+        const sqe_page *page = sqe_table_page(query->required[i], page_number);
+        if (!page || sqe_page_count(page) != sqe_page_count(driving) ||
+            (query->required[i]->row_size && !sqe_page_is_packed(page)) ||
+            (sqe_page_count(page) < SQE_PAGE_SLOTS &&
+             !sqe_mask_equals(sqe_page_slots(page), sqe_page_slots(driving))))
+            return false;
+    }
+    for (uint32_t i = 0; walk->may_exclude && i < query->excluded_count; i++)
+        if (sqe_table_page(query->excluded[i], page_number))
+            return false;
+    return true;
+}
+
+SQE_INLINE sqecs_status visit_whole_pages(query_walk *walk, uint32_t required_count,
+                                          uint32_t page_number)
+{
+    sqecs_batch *batch = walk->batch;
+    const sqe_query *query = batch->query;
+    uint64_t clock = walk->clock = batch->world->store.clock;
+    for (uint32_t i = 0; i < required_count; i++) {
+        const sqe_entry *entry = sqe_table_entry(query->required[i], page_number);
+        if (!open_if_written(query, i, entry, page_number, clock))
+            return SQECS_NOMEM;
+        batch->arrays[query->required_terms[i]] = sqe_page_rows(entry->page);
+    }
+    const sqe_page *first = sqe_table_page(query->required[0], page_number);
+    walk->slots = *sqe_page_slots(first);
+    batch->slots = &walk->slots;
+    batch->first = 0;
+    batch->ids_known = false;
+    return end_call(walk, begin_call(walk, page_number, sqe_page_count(first)));
+}
+
 /* ---- The long way ---- */
 
 /* The hardware prefetcher finds the next page only while it streams through well-filled pages. So
@@ -261,11 +302,18 @@ SQE_INLINE sqecs_status walk_without_memos(query_walk *walk, const sqe_table *dr
 {
     const sqe_query *query = walk->batch->query;
     for (sqe_page_walk pages = sqe_page_walk_of(driver); sqe_page_walk_next(&pages);) {
-        if (sqe_page_count(pages.page) == 1 && query->is_plain)
+        uint32_t count = sqe_page_count(pages.page);
+        if (count == 1 && query->is_plain) {
             SQE_TRY(visit_one_row(walk, required_count,
                                   sqe_index_at(pages.number, sqe_page_only_slot(pages.page))));
-        else if (all_have_page(query, required_count, pages.number))
+        } else if (query->is_plain &&
+                   whole_pages_match(walk, required_count, pages.number, pages.page)) {
+            SQE_TRY(visit_whole_pages(walk, required_count, pages.number));
+            if (count > SQE_PAGE_SLOTS / 2 && walk->is_large)
+                touch_spare_room_of_pages(query, pages.number);
+        } else if (all_have_page(query, required_count, pages.number)) {
             SQE_TRY(visit_any_page(walk, 0, pages.number, NULL));
+        }
     }
     return SQECS_OK;
 }

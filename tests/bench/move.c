@@ -1,4 +1,5 @@
 /* position += velocity * dt, in SQL and in C, over worlds of several shapes. */
+#include "cpp.h"
 #include "databases.h"
 #include "entt.h"
 #include "game_rules.h"
@@ -168,6 +169,11 @@ const bench_workload bench_move_workloads[] = {
      .rows = {{"C move", &bench_today_move, &array_loop, WITHIN, 1.3},
               {"C move", &bench_today_move, &bench_entt_move, FASTER, 0},
               {"C move", &bench_today_move, &bench_entt_move_group, FASTER, 0}}},
+    {"move-cpp", &bench_dense_scene,
+     .rows = {{"C++ each", &bench_cpp_each, &bench_today_move, WITHIN, 1.1},
+              {"C++ each", &bench_cpp_each, &bench_entt_move, FASTER, 1},
+              {"C++ system, noexcept", &bench_cpp_noexcept_system, &bench_today_move, WITHIN, 0},
+              {"C++ system, undo included", &bench_cpp_system, &bench_today_move, WITHIN, 0}}},
     {"move-holes", &holes_scene,
      .rows = {{"C move, 10% destroyed", &bench_today_move, &array_loop, WITHIN, 1.3}}},
     {"move-templates", &templates_scene,

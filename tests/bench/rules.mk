@@ -14,15 +14,16 @@ RELEASED := $(BUILD)/released
 
 bench_object = $(BUILD)/obj/static/tests/bench/$(1).o
 BENCH_OBJECTS := $(call objects,static,$(filter-out tests/bench/no_%,$(wildcard tests/bench/*.c))) \
-	$(call bench_object,$(if $(HAS_ENTT),entt,no_entt))
+	$(call bench_object,cpp) $(call bench_object,$(if $(HAS_ENTT),entt,no_entt))
 # The checks do without the release, which takes long to build.
 QUICK_BENCH := $(BUILD)/tests/bench$(if $(HAS_ENTT),-entt)
 BENCH := $(QUICK_BENCH)$(if $(HAS_RELEASE),-released)
 
-$(BUILD)/obj/static/tests/bench/entt.o: tests/bench/entt.cpp
+$(BUILD)/obj/static/tests/bench/%.o: tests/bench/%.cpp
 	@mkdir -p $(@D)
 	$(QUIET)$(CXX) $(ENTT_FLAGS) -O3 -g -DNDEBUG -ffp-contract=off -fno-math-errno \
-		$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) -Isrc/include -MMD -MP -c $< -o $@
+		$(MACHINE_CFLAGS) $(WARNINGS) $(WERROR) -Isrc/include -Iext/include -DSQECS_CORE_ONLY \
+		-MMD -MP -c $< -o $@
 
 $(RELEASED)/build/libsqecs.a:
 	@mkdir -p $(RELEASED)
@@ -37,7 +38,7 @@ $(RELEASED)/contestants.o: $(call objects,released,tests/bench/releases.c tests/
 	$(QUIET)$(LD) -r $^ -o $@
 	@objcopy --wildcard --keep-global-symbol='bench_released_*' $@
 
-LINK_BENCH = $(if $(HAS_ENTT),$(CXX),$(CC)) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+LINK_BENCH = $(CXX) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
 $(QUICK_BENCH): $(BENCH_OBJECTS) $(call bench_object,no_release) $(BUILD)/libsqecs.a | $(BUILD)/bench
 	$(QUIET)$(LINK_BENCH)
