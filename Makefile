@@ -62,13 +62,15 @@ endef
 # `make V=1` shows each command.
 QUIET = $(if $(V),,@echo "  $@";)
 
-.PHONY: all loadable help shell demo deps clean test soak
+.PHONY: all loadable core help shell demo deps clean test soak
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(EXTENSION) $(BUILD)/libsqecs.a ## build/ecs.so and build/libsqecs.a
 
 loadable: $(EXTENSION) ## only the loadable extension
+
+core: $(BUILD)/libsqecs-core.a ## only the core, which needs no SQLite: build/libsqecs-core.a
 
 $(eval $(call build_rule,loadable,$$(CFLAGS)))
 $(eval $(call build_rule,static,$$(CFLAGS) -DSQLITE_CORE))
@@ -82,7 +84,8 @@ CHECKED_LIBRARY := $(CHECKED_CORE) $(call objects,checked,$(EXT_SOURCES))
 $(EXTENSION): $(CORE_OBJECTS) $(call objects,loadable,$(EXT_SOURCES))
 	$(QUIET)$(CC) -shared $(LDFLAGS) $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/libsqecs.a: $(CORE_OBJECTS) $(call objects,static,$(EXT_SOURCES))
+$(BUILD)/libsqecs.a: $(call objects,static,$(EXT_SOURCES))
+$(BUILD)/libsqecs.a $(BUILD)/libsqecs-core.a: $(CORE_OBJECTS)
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $^
 

@@ -1,4 +1,4 @@
-"""Joins the sources into sqlite-ecs.c and sqlite-ecs.h: amalgamate.py FOLDER SOURCE..."""
+"""Joins the sources into sqlite-ecs.c, .h and .hpp: amalgamate.py FOLDER SOURCE..."""
 import re
 import sys
 from collections.abc import Iterator
@@ -53,6 +53,9 @@ def main() -> None:
     for source in sorted(sys.argv[2:], key=lambda name: name.endswith("/avx2.c")):
         parts += expand(ROOT / source, seen)
     (folder / "sqlite-ecs.h").write_text(header, encoding="utf-8")
+    for_cpp = find_header("sqecs.hpp").read_text(encoding="utf-8")
+    (folder / "sqlite-ecs.hpp").write_text(
+        PROJECT_INCLUDE.sub('#include "sqlite-ecs.h"', for_cpp), encoding="utf-8")
     (folder / "sqlite-ecs.c").write_text("".join(parts), encoding="utf-8")
 
 

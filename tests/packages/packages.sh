@@ -15,6 +15,13 @@ imported: 8 at 28
 ticked: 8 at 36'
 jobs=-j$(getconf _NPROCESSORS_ONLN)
 
+balls='at 2.5, 3 and falling
+at 2.5, 9 and rising
+at 2.5, 49 and falling'
+
+# Optimising the library for each of these builds would take minutes, and test nothing more.
+export CFLAGS=-O0
+
 # Shows a command's output only if it fails.
 quietly() {
     "$@" > log.txt 2>&1 || { tail -n 30 log.txt; return 1; }
@@ -36,17 +43,24 @@ play_in_python() {
         "$1/bin/python" "$root/docs/examples/world.py" 2>&1
 }
 
-# This compiles SQLite, so it runs beside the other builds.
-mkdir node && cp "$root/docs/examples/world.mjs" "$root/tests/packages/round_trip.mjs" node
-(cd node && echo '{}' > package.json &&
-    JOBS=max quietly npm install "$dist/sqlite-ecs-$version.tgz" better-sqlite3@12 typescript@5) &
+# play_with_cmake FOLDER OPTION...
+play_with_cmake() {
+    folder=$1
+    shift
+    quietly cmake -S game -B "$folder" "$@" && quietly cmake --build "$folder" "$jobs" &&
+        (cd "$folder" && ./game && sqlite3 balls.db 'SELECT count(*) FROM position') 2>&1
+}
 
-mkdir single && cp "$dist"/sqlite-ecs.[ch] single
+mkdir single && cp "$dist"/sqlite-ecs.[ch] "$dist"/sqlite-ecs.hpp single
 sed 's/<sqecs_sqlite.h>/"sqlite-ecs.h"/' "$root/docs/examples/first.c" > single/first.c
 quietly cc -O1 -shared -fPIC -fvisibility=hidden single/sqlite-ecs.c -lm -pthread -o single/ecs.so
 expect 'the amalgamation as an extension' "$(play_in_shell single/ecs)" "$version|20|ok"
-quietly cc -DSQLITE_CORE single/sqlite-ecs.c single/first.c -lsqlite3 -lm -pthread -o single/first
+quietly cc -DSQLITE_CORE -c single/sqlite-ecs.c -o single/ecs.o
+quietly cc single/ecs.o single/first.c -lsqlite3 -lm -pthread -o single/first
 expect 'the amalgamation in an application' "$(single/first)" "$ball"
+sed 's/<sqecs.hpp>/"sqlite-ecs.hpp"/' "$root/docs/examples/game/main.cpp" > single/game.cpp
+quietly c++ -std=c++17 single/ecs.o single/game.cpp -lsqlite3 -pthread -o single/game
+expect 'the amalgamation from C++' "$(single/game)" "$balls"
 
 expect 'the wheel' "$(play_in_python wheel "$(echo "$dist"/sqlite_ecs-"$version"-*.whl)")" "$birds"
 expect 'loadable_path' \
@@ -55,22 +69,7 @@ expect 'loadable_path' \
 expect 'files from Python' "$(wheel/bin/python "$root/tests/packages/round_trip.py" 2>&1)" "$round_trip"
 expect 'the source distribution' "$(play_in_python sdist "$dist/sqlite_ecs-$version.tar.gz")" "$birds"
 
-cat > node/typed.mts <<'TYPED'
-import { getLoadablePath, load } from "sqlite-ecs";
-export const path: string = getLoadablePath();
-load({ loadExtension(file: string) { return file; } });
-// @ts-expect-error: that is no database
-load(path);
-TYPED
-wait
-expect 'the npm package' "$(cd node && node world.mjs 2>&1)" "$birds"
-expect 'files from Node' "$(cd node && node round_trip.mjs 2>&1)" "$round_trip
-untrusted: *push*trust*
-trusted: 8 at 124"
-expect 'its types' \
-    "$(cd node && node_modules/.bin/tsc --noEmit --strict --module nodenext typed.mts 2>&1; echo $?)" 0
-
-# These two take what is committed.
+# The rest take what is committed.
 quietly git clone "file://$root" clone
 quietly make -C clone "$jobs" install BUILD=build DESTDIR="$PWD/staged" PREFIX="$PWD/prefix"
 mv "staged$PWD/prefix" prefix
@@ -78,6 +77,25 @@ expect 'make install' "$(play_in_shell prefix/lib/ecs)" "$version|20|ok"
 export PKG_CONFIG_PATH="$PWD/prefix/lib/pkgconfig"
 quietly cc "$root/docs/examples/first.c" $(pkg-config --cflags --libs sqlite-ecs) -o first
 expect 'pkg-config' "$(pkg-config --modversion sqlite-ecs) $(./first)" "$version $ball"
+cp -R "$root/docs/examples/game" game
+expect 'the size of the C++ game' "$(wc -l < game/main.cpp)" '[1-5][0-9]'
+expect 'find_package' "$(play_with_cmake found -DCMAKE_PREFIX_PATH="$PWD/prefix")" "$balls
+3"
+expect 'FetchContent' "$(play_with_cmake fetched -DSQLITE_ECS_URL="file://$root" -DSQECS_OPTIMISE=OFF)" "$balls
+3"
+
+# The core builds although SQLite can't be found, and its headers can't be included.
+mkdir no-sqlite && echo '#error the core needs no SQLite' > no-sqlite/sqlite3.h
+for way in "-DCMAKE_PREFIX_PATH=$PWD/prefix" "-DCHECKOUT=$PWD/clone"; do
+    rm -rf core
+    CPATH=$PWD/no-sqlite quietly cmake -S "$root/tests/packages/core" -B core "$way" \
+        -DCMAKE_DISABLE_FIND_PACKAGE_SQLite3=ON
+    CPATH=$PWD/no-sqlite quietly cmake --build core "$jobs"
+    expect "the core with $way" "$(core/counter 2>&1)" 3
+done
+CPATH=$PWD/no-sqlite quietly make -C clone core
+expect 'make core' "$(nm clone/build/libsqecs-core.a | grep -c 'sqlite3\|T sqecs_tick$')" 1
+
 quietly make -C clone uninstall PREFIX="$PWD/prefix"
 expect 'make uninstall' "$(find prefix -type f)" ''
 

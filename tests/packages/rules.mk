@@ -1,4 +1,4 @@
-# Not part of `make test`: these download packages, or need Wine.
+# Not part of `make test`: these build the library several times, or need Wine.
 
 .PHONY: test-packages test-windows
 
