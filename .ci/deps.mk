@@ -1,19 +1,22 @@
 # `make deps GOAL...` installs the Debian packages that the goals need, and then makes them afresh.
 
 GOALS := $(filter-out deps,$(MAKECMDGOALS))
-wanted = $(filter $(1),$(or $(GOALS),test))
+wanted = $(filter $(1),$(or $(subst test-builds,test-packages test-aarch64 test-lean test-windows,$(GOALS)),test))
 
 PACKAGES := gcc libc6-dev libsqlite3-dev sqlite3
 PACKAGES += $(if $(call wanted,test test-% soak coverage lint),libcriterion-dev locales)
-PACKAGES += $(if $(call wanted,test test-% soak coverage lint bench),g++)
+PACKAGES += $(if $(call wanted,test test-% soak coverage lint bench bench-docs examples),g++)
 PACKAGES += $(if $(call wanted,test test-% soak fuzz lint),clang libclang-rt-dev)
 PACKAGES += $(if $(call wanted,test test-play play lint),libsdl2-dev pkg-config)
 PACKAGES += $(if $(call wanted,lint format),clang-format clang-tidy mypy flake8)
 PACKAGES += $(if $(call wanted,coverage),gcovr)
 PACKAGES += $(if $(call wanted,test test-% dist lint),python3)
 PACKAGES += $(if $(call wanted,test-lean),tcl xz-utils)
-PACKAGES += $(if $(call wanted,test-packages),git pkg-config python3-venv)
-PACKAGES += $(if $(call wanted,test-packages),$(if $(shell command -v npm),,npm))
+PACKAGES += $(if $(call wanted,test test-python bench-python lint),python3-numpy)
+PACKAGES += $(if $(call wanted,test test-python lint),python3-matplotlib python3-tqdm)
+PACKAGES += $(if $(call wanted,test-packages),cmake git pkg-config python3-venv)
+PACKAGES += $(if $(call wanted,bench-node),g++ python3)
+PACKAGES += $(if $(call wanted,test-aarch64),gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 PACKAGES += $(if $(call wanted,windows test-windows),gcc-mingw-w64-x86-64)
 PACKAGES += $(if $(call wanted,test-windows),wine wine64)
 

@@ -5,6 +5,16 @@
 
 #ifndef SQLITE_CORE
 const sqlite3_api_routines *sqlite3_api;
+
+/* A loaded file has one table of routines. If a second SQLite replaced it, the connections of the
+ * first would be handed to the second's code. */
+static bool is_first_sqlite(const sqlite3_api_routines *routines)
+{
+    static const char *(*version_of_first)(void);
+    if (!version_of_first)
+        version_of_first = routines->libversion;
+    return version_of_first == routines->libversion;
+}
 #endif
 
 #if defined(SQLITE_CORE)
@@ -53,6 +63,14 @@ static int add_extension(sqlite3 *db, const sqecs_world_desc *desc, sqecs_world 
 SQE_ENTRY_POINT int sqlite3_ecs_init(sqlite3 *db, char **message,
                                      const sqlite3_api_routines *routines)
 {
+#ifndef SQLITE_CORE
+    if (!is_first_sqlite(routines)) {
+        if (message)
+            *message = routines->mprintf("this file is in use by another copy of SQLite in the "
+                                         "process: load a copy of the file");
+        return SQLITE_ERROR;
+    }
+#endif
     SQLITE_EXTENSION_INIT2(routines)
     if (sqlite3_libversion_number() < SQE_OLDEST_SQLITE) {
         if (message)
@@ -68,7 +86,10 @@ SQE_ENTRY_POINT int sqlite3_ecs_init(sqlite3 *db, char **message,
     }
 #endif
     sqecs_world *world = NULL;
-    return add_extension(db, NULL, &world);
+    int code = add_extension(db, NULL, &world);
+    if (code != SQLITE_OK && message)
+        *message = sqlite3_mprintf("%s", sqlite3_errstr(code));
+    return code;
 }
 
 sqecs_status sqecs_sqlite_world(sqlite3 *db, const sqecs_world_desc *desc, sqecs_world **world)

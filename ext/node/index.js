@@ -1,15 +1,7 @@
 "use strict";
 
-const { join } = require("node:path");
+const { packed } = require("./arrays.js");
+const { getLoadablePath, load } = require("./extension.js");
+const { World } = require("./world.js");
 
-const suffix = { win32: "dll", darwin: "dylib" }[process.platform] ?? "so";
-
-function getLoadablePath() {
-  return join(__dirname, `ecs.${suffix}`);
-}
-
-function load(db) {
-  db.loadExtension(getLoadablePath());
-}
-
-module.exports = { getLoadablePath, load };
+module.exports = { World, getLoadablePath, load, packed };

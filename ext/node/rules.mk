@@ -5,8 +5,9 @@ NODE_CPU := $(patsubst x86_64,x64,$(patsubst aarch64,arm64,$(firstword $(subst -
 
 .PHONY: npm-package
 npm-package: $(EXTENSION)
-	@rm -rf $(BUILD)/npm && mkdir -p $(BUILD)/npm/package $(DIST)
-	cp ext/node/index.js ext/node/index.d.ts $(EXTENSION) $(BUILD)/npm/package
+	@rm -rf $(BUILD)/npm && mkdir -p $(BUILD)/npm/package/second $(DIST)
+	cp ext/node/*.js ext/node/index.d.ts $(EXTENSION) $(BUILD)/npm/package
+	cp $(EXTENSION) $(BUILD)/npm/package/second
 	sed 's/@VERSION@/$(VERSION)/; s/@OS@/$(NODE_OS)/; s/@CPU@/$(NODE_CPU)/' \
 		ext/node/package.json.in > $(BUILD)/npm/package/package.json
 	tar -czf $(DIST)/sqlite-ecs-$(VERSION).tgz -C $(BUILD)/npm package

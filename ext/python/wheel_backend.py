@@ -23,7 +23,8 @@ VERSION = re.findall(r'#define SQECS_VERSION "(.+)"',
                      (ROOT / "src/include/sqecs.h").read_text(encoding="utf-8"))[0]
 RELEASE = f"sqlite_ecs-{VERSION}"
 METADATA = (f"Metadata-Version: 2.2\nName: sqlite-ecs\nVersion: {VERSION}\nRequires-Python: >=3.9\n"
-            "Summary: An entity-component system that is also a SQLite extension\n").encode()
+            "Summary: An entity-component system that is also a SQLite extension\n"
+            'Provides-Extra: numpy\nRequires-Dist: numpy>=1.21; extra == "numpy"\n').encode()
 SOURCES = ["Makefile", "README.md", "src/**/*.[ch]", "src/**/*.inc", "ext/**/*.[ch]",
            "ext/python/**/*.py"]
 
@@ -37,7 +38,8 @@ def write_wheel(folder: Path, extension: Path) -> str:
     tag = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
     info = f"{RELEASE}.dist-info"
     files = {
-        "sqlite_ecs/__init__.py": (HERE / "sqlite_ecs/__init__.py").read_bytes(),
+        **{f"sqlite_ecs/{module.name}": module.read_bytes()
+           for module in sorted(HERE.glob("sqlite_ecs/*.py"))},
         "sqlite_ecs/py.typed": b"",
         f"sqlite_ecs/{extension.name}": extension.read_bytes(),
         f"{info}/METADATA": METADATA,

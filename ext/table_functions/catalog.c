@@ -1,7 +1,9 @@
 /* The read-only tables that describe the world. */
 #include "world/catalog.h"
+#include "base/text.h"
 #include "schema/schema.h"
 #include "table_functions/table_functions.h"
+#include "world/columns.h"
 #include "world/grid.h"
 #include "world/primary_key.h"
 
@@ -46,6 +48,46 @@ static sqecs_status list_fields(sqe_table_call *call)
         for (uint32_t i = 0; i < component->layout.field_count; i++)
             SQE_TRY(list_field(call, component, &component->layout.fields[i]));
     return SQECS_OK;
+}
+
+static sqecs_status list_column(sqe_table_call *call, const sqe_component *table,
+                                const sqe_sql_column *column)
+{
+    sqecs_field field = {.type = column->role == SQE_COLUMN_KEY       ? SQECS_ENTITY
+                                 : column->role == SQE_COLUMN_ENABLED ? SQECS_BOOL
+                                 : column->role == SQE_COLUMN_AXIS    ? SQECS_UINT32
+                                                                      : SQECS_INT64};
+    bool is_key = column->role == SQE_COLUMN_KEY || column->role == SQE_COLUMN_AXIS ||
+                  (table && sqe_primary_key_position(table->key, column->field) >= 0);
+    sqlite3_str *builder = sqlite3_str_new(call->connection->db);
+    char *type = NULL;
+    sqe_field_type_render(builder, column->field ? column->field : &field);
+    SQE_TRY(sqe_text_finish(&call->world->error, builder, &type));
+    char *name = column->prefix ? sqlite3_mprintf("%s_%s", column->prefix, column->name)
+                                : sqlite3_mprintf("%s", column->name);
+    sqecs_status status = name ? SQE_RESULT_ROW(call, sqe_text(name), sqe_text(type),
+                                                sqe_integer(is_key), sqe_integer(column->hidden))
+                               : sqe_out_of_memory(&call->world->error);
+    sqlite3_free(name);
+    sqlite3_free(type);
+    return status;
+}
+
+static sqecs_status list_columns_of_table(sqe_table_call *call)
+{
+    const char *name = NULL;
+    sqe_component *table = NULL;
+    SQE_TRY(sqe_text_argument(call->world, call->arguments[0], "the table", &name));
+    if (!sqe_name_equals(name, "ecs_entities"))
+        SQE_TRY(sqe_component_argument(call->world, call->arguments[0], "the table", &table));
+    if (table && table->kind == SQECS_KIND_SPATIAL)
+        return SQE_REFUSE(call->world, SQECS_INVALID, "%s is an index, which has no rows", name);
+    sqe_sql_columns columns = {0};
+    sqecs_status status = sqe_columns_list(call->world, table, &columns);
+    for (size_t i = 0; status == SQECS_OK && i < columns.count; i++)
+        status = list_column(call, table, &columns.items[i]);
+    sqe_free(&call->world->memory, columns.items);
+    return status;
 }
 
 static sqecs_status list_keys(sqe_table_call *call)
@@ -95,6 +137,16 @@ const sqe_table_function sqe_catalog_table_functions[] = {
      .help = {"ecs_fields(component, name, type, offset, default_value)",
               "Every field, with its offset in the C struct.",
               "SELECT * FROM ecs_fields WHERE component = 'position'"}},
+    {.name = "ecs_columns",
+     .columns = "name TEXT COLLATE NOCASE, type TEXT, is_key INTEGER, hidden INTEGER",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .expected_rows = 10,
+     .fill = list_columns_of_table,
+     .help = {"ecs_columns(table)",
+              "The columns of one table of the world, each with its type as ecs_pack takes it, and "
+              "whether it is part of the key.",
+              "SELECT name, type FROM ecs_columns('rock') WHERE NOT hidden"}},
     {.name = "ecs_keys",
      .columns =
          "component TEXT COLLATE NOCASE, position INTEGER, name TEXT COLLATE NOCASE, size INTEGER",

@@ -68,6 +68,7 @@ sqecs_status sqe_array_layout_parse(sqe_memory *memory, sqe_excerpt types, size_
 {
     sqe_lexer lexer = sqe_lexer_over(types.text, types.length);
     sqecs_field field;
+    bool has_comma = false;
     layout->fields.count = 0;
     do {
         if (layout->fields.count == SQECS_MAX_FIELDS)
@@ -76,10 +77,12 @@ sqecs_status sqe_array_layout_parse(sqe_memory *memory, sqe_excerpt types, size_
         SQE_TRY(take_fixed_type(memory->error, &lexer, &field));
         if (!SQE_PUSH(memory, &layout->fields, field))
             return SQECS_NOMEM;
-    } while (sqe_lexer_accept(&lexer, ","));
-    if (lexer.token.kind != SQE_TOKEN_END)
-        return refuse_among_types(memory->error, lexer.token, "a comma");
-    for (bool repeats = layout->fields.count == 1; repeats && layout->fields.count < columns;)
+        if (sqe_lexer_accept(&lexer, ","))
+            has_comma = true;
+        else if (lexer.token.kind != SQE_TOKEN_END)
+            return refuse_among_types(memory->error, lexer.token, "a comma");
+    } while (lexer.token.kind != SQE_TOKEN_END);
+    while (!has_comma && layout->fields.count < columns)
         if (!SQE_PUSH(memory, &layout->fields, field))
             return SQECS_NOMEM;
     size_t alignment = 0;

@@ -19,7 +19,7 @@ typedef struct sqe_array_layout {
 sqecs_type sqe_type_named(sqe_token word);
 
 /* Reads a list of types, such as "ENTITY, FLOAT32", and lays them out as a C struct. A single type
- * is repeated for `columns` columns. */
+ * is repeated for `columns` columns, unless a comma follows it. */
 sqecs_status sqe_array_layout_parse(sqe_memory *memory, sqe_excerpt types, size_t columns,
                                     sqe_array_layout *layout);
 

@@ -2,7 +2,8 @@
 
 A page's `sql` blocks run in order in one sqlite3 shell, in an empty folder that has `build` and
 `sql`. After a statement, `--> row` lines give its output and `--! words` its error. A `c` block is
-a whole program, which must succeed, or an excerpt of a file in docs/examples.
+a whole program, which must succeed, or an excerpt of a file in docs/examples. A `cpp` or `cmake`
+block is always an excerpt.
 """
 import re
 import shlex
@@ -75,12 +76,16 @@ def unindented(code: str) -> str:
     return "\n".join(line.strip() for line in code.strip().splitlines())
 
 
+def excerpt_faults(code: str, pattern: str) -> list[str]:
+    sources = (ROOT / "docs" / "examples").rglob(pattern)
+    if any(unindented(code) in unindented(source.read_text()) for source in sources):
+        return []
+    return [f"not an excerpt of an example:\n{code}"]
+
+
 def c_faults(code: str, compiler: str, folder: Path) -> list[str]:
     if "int main(" not in code:
-        sources = (ROOT / "docs" / "examples").rglob("*.[ch]")
-        if any(unindented(code) in unindented(source.read_text()) for source in sources):
-            return []
-        return [f"neither a program nor an excerpt of one:\n{code}"]
+        return excerpt_faults(code, "*.[ch]")
     (folder / "example.c").write_text(code)
     result = run([*shlex.split(compiler), "-std=c11", "-Wall", "-Wextra", "-Wconversion", "-Werror",
                   f"-I{ROOT}/src/include", f"-I{ROOT}/ext/include", "example.c", "build/libsqecs.a",
@@ -91,13 +96,15 @@ def c_faults(code: str, compiler: str, folder: Path) -> list[str]:
 
 
 def page_results(page: Path, shell: str, build: Path, compiler: str) -> list[list[str]]:
-    """The faults of each example: the SQL as a whole, and each block of C."""
+    """The faults of each example: the SQL as a whole, and each other block."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "build").symlink_to(build)
         (folder / "sql").symlink_to(ROOT / "sql")
         sql = "".join(blocks(page, "sql")) if page.suffix == ".md" else page.read_text()
         results = [sql_faults(sql, shell, folder)] if sql else []
+        results += [excerpt_faults(code, "*.cpp") for code in blocks(page, "cpp")]
+        results += [excerpt_faults(code, "CMakeLists.txt") for code in blocks(page, "cmake")]
         return results + [c_faults(code, compiler, folder) for code in blocks(page, "c")]
 
 

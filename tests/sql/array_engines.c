@@ -129,6 +129,14 @@ Test(array_engines, ids_that_are_dead_stale_or_none_match_nothing)
                             true);
 }
 
+Test(array_engines, ids_without_gaps)
+{
+    run_sql(db, "INSERT INTO star(body_x) SELECT value FROM generate_series(1, 9000)");
+    const char *selected = "entity, mass + 1, 2 FROM body WHERE entity NOT IN (8191, 9000)";
+    expect_unpacking_agrees(by_id, selected, "ENTITY, REAL, INT8", true);
+    expect_unpacking_agrees(by_id, selected, "REAL, REAL, INT8", true);
+}
+
 Test(array_engines, of_two_rows_with_one_id_the_last_wins)
 {
     expect_unpacking_agrees(by_id, "value / 2, value, 1 FROM generate_series(1, 4000)",
@@ -149,6 +157,12 @@ Test(array_engines, statements_of_every_kind)
         "column2 = h.entity",
         "UPDATE body SET x = (SELECT column1 FROM a WHERE column2 = entity) WHERE small < -48",
         "UPDATE ecs_entities SET enabled = column3 > 0 FROM a WHERE column2 = entity",
+        "UPDATE body SET x = a.column1 - b.column3 FROM a , ecs_unpack(?1, ?2) b WHERE a.column2 = "
+        "entity AND b.ordinal = a.ordinal",
+        "UPDATE body SET x = column1 FROM a WHERE ordinal = friend / 2.0 - 600",
+        "UPDATE body SET x = coalesce((SELECT column3 FROM a WHERE ordinal = small), 0.5)",
+        "INSERT INTO star(body_x) SELECT a.column1 + b.column3 FROM a JOIN ecs_unpack(?1, ?2) b ON "
+        "b.ordinal = a.ordinal + 1",
         "UPDATE tile SET level = column3 FROM a WHERE ordinal = x + 60 * y",
         "INSERT INTO star(body_x, body_big) SELECT column1, column4 FROM a WHERE true",
         "INSERT OR IGNORE INTO heat SELECT column2, ordinal FROM a WHERE true",

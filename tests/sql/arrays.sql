@@ -36,6 +36,8 @@ SELECT ecs_pack('SELECT x FROM place', 'ENTITY');
 --! row 2, -2
 SELECT ecs_pack('SELECT x, y FROM place', 'REAL, REAL, REAL');
 --! types is 3, columns is 2
+SELECT ecs_pack('SELECT x, y FROM place', 'REAL,');
+--! types is 1, columns is 2
 SELECT ecs_pack('SELECT x FROM place', 'TEXT');
 --! fixed size, found TEXT
 SELECT ecs_pack('SELECT x, y FROM place', 'REAL REAL');
@@ -123,3 +125,22 @@ INSERT INTO ecs_systems(name, sql) VALUES ('weigh',
 SELECT ecs_tick(1);
 SELECT DISTINCT y FROM place;
 --> 6.0
+
+-- ecs_columns gives the types to pack a table with, and the columns that identify a row.
+CREATE VIRTUAL TABLE tile USING grid(x(4), level INT8);
+CREATE VIRTUAL TABLE stock USING relation(amount INT, shop TEXT, PRIMARY KEY (shop));
+CREATE VIRTUAL TABLE ping USING event(at REAL);
+CREATE VIRTUAL TABLE near USING spatial(place(x, y));
+SELECT t.column1, group_concat(name || ' ' || type || iif(is_key, ' key', '') || iif(hidden, ' hidden', ''), ', ')
+FROM (VALUES ('AIM'), ('ecs_entities'), ('ping'), ('spot'), ('stock'), ('tile')) t, ecs_columns(t.column1)
+GROUP BY 1;
+--> AIM|entity ENTITY key, target ENTITY, mark BYTES(3)
+--> ecs_entities|entity ENTITY key, name TEXT, parent ENTITY, enabled BOOL
+--> ping|at FLOAT64, tick INT64 hidden
+--> spot|entity ENTITY key, place_x FLOAT32, place_y FLOAT32, ecs_name TEXT hidden, ecs_parent ENTITY hidden, ecs_enabled BOOL hidden
+--> stock|amount INT64, shop TEXT key
+--> tile|x UINT32 key, level INT8
+SELECT * FROM ecs_columns('near');
+--! near is an index
+SELECT * FROM ecs_columns('again');
+--! again

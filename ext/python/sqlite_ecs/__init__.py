@@ -1,25 +1,12 @@
-"""sqlite-ecs: an entity-component system that is also a SQLite extension."""
-import sqlite3
+"""sqlite-ecs: an entity-component system that is also a SQLite extension.
+
+`World` is a world with methods for the common calls, and numpy arrays in and out. `load` adds the
+extension to a connection of your own.
+"""
 from importlib.metadata import version
-from pathlib import Path
 
-__all__ = ["load", "loadable_path"]
+from .extension import load, loadable_path
+from .world import World, packed
+
+__all__ = ["World", "load", "loadable_path", "packed"]
 __version__ = version("sqlite_ecs")
-
-
-def loadable_path() -> str:
-    """The path of the extension, for any SQLite binding or the shell's `.load`."""
-    return str(next(Path(__file__).parent.glob("ecs.*")))
-
-
-def load(db: sqlite3.Connection) -> None:
-    """Gives the connection a world. Loading of further extensions is left turned off."""
-    if not hasattr(db, "enable_load_extension"):
-        raise sqlite3.NotSupportedError(
-            "this Python was built without SQLite extensions: use one that has them, such as "
-            "Debian's or Homebrew's, or build it with --enable-loadable-sqlite-extensions")
-    db.enable_load_extension(True)
-    try:
-        db.load_extension(loadable_path())
-    finally:
-        db.enable_load_extension(False)

@@ -10,8 +10,15 @@ typedef struct packed_column {
     size_t count;
 } packed_column;
 
+/* The rows of a single column are a plain array, for which the loop vectorises. */
 SQE_INLINE void pack_lanes(sqecs_type type, packed_column column)
 {
+    if (column.row_size == sqe_lane_field_size(type)) {
+        for (size_t i = 0; i < column.count; i++)
+            sqe_lane_write(type, column.members + i * sqe_lane_field_size(type),
+                           sqe_lane_of_bits(column.lanes[i]));
+        return;
+    }
     SQE_UNROLL(4)
     for (size_t i = 0; i < column.count; i++)
         sqe_lane_write(type, column.members + i * column.row_size,

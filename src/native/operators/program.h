@@ -218,7 +218,10 @@ typedef struct sqe_unpacked_array {
 typedef struct sqe_keyed_array {
     const sqe_unpacked_array *array;
     const sqecs_field *id;
-    size_t first_byte; /* the table has `layout.size` bytes of each row, from this one on */
+    /* The table has each row's position, as a uint32_t, or else `layout.size` of its bytes, from
+     * `first_byte` on. */
+    bool has_positions;
+    size_t first_byte;
     sqe_layout layout;
     sqe_table table; /* all zeros between runs */
     struct sqe_keyed_array *next;

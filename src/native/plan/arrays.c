@@ -34,22 +34,63 @@ static sqe_typed *unpacked_values(sqe_compiler *compiler, const sqe_relation *re
     return values;
 }
 
-sqe_typed *sqe_plan_unpacked(sqe_compiler *compiler, const sqe_relation *relation,
-                             sqe_pipeline *pipeline)
+/* Like unpacked_values, for the rows at these positions, all of which must exist. */
+static sqe_typed *values_at_position(sqe_compiler *compiler, const sqe_relation *relation,
+                                     sqe_ref position, const sqecs_field *skipped)
 {
     const sqe_unpacked_array *array = relation->function.array;
-    sqe_ref count = sqe_graph_number(compiler, (double)array->count);
-    sqe_ref position =
-        sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "unpacks an array")
-            .position;
     sqe_ref rows = sqe_graph_add_with(compiler, SQE_OP_ARRAY_ROWS, array, 0, position);
-    sqe_typed *values = unpacked_values(compiler, relation, rows, 0, NULL);
+    sqe_typed *values = unpacked_values(compiler, relation, rows, 0, skipped);
     if (values) {
         values[0] = sqe_typed_integer(position, (double)array->count);
         values[0].never_null = true;
     }
     return values;
 }
+
+sqe_typed *sqe_plan_unpacked(sqe_compiler *compiler, const sqe_relation *relation,
+                             sqe_pipeline *pipeline)
+{
+    sqe_ref count = sqe_graph_number(compiler, (double)relation->function.array->count);
+    sqe_row_locator taken =
+        sqe_pipeline_ranges(compiler, pipeline, SQE_REF_FALSE, count, false, "unpacks an array");
+    return values_at_position(compiler, relation, taken.position, NULL);
+}
+
+/* ---- Joining by position ---- */
+
+/* Whether the operand is the ordinal of an array that has at most `count` rows. */
+static bool is_ordinal_within(const sqe_expr *operand, size_t count)
+{
+    const sqe_relation *source = operand->kind == SQE_EXPR_COLUMN ? operand->source : NULL;
+    return source && source->function.array && operand->position == 0 &&
+           source->function.array->count <= count;
+}
+
+static bool join_array_by_ordinal(sqe_join_state *state, const sqe_relation *relation)
+{
+    sqe_compiler *compiler = state->planner->compiler;
+    size_t count = relation->function.array->count;
+    const sqe_expr *term = sqe_term_for_column(relation, 0, &state->terms, state->pending);
+    const sqe_expr *outer = term ? term->args.items[term->args.items[0]->source == relation] : NULL;
+    if (!outer || !count || !sqe_loop_of_sources(state->planner, outer->uses))
+        return false;
+    sqe_typed wanted = sqe_plan_outer_value(state, relation, term);
+    sqe_ref position = wanted.number;
+    sqe_terms_remove(&state->terms, term);
+    if (!is_ordinal_within(outer, count) || !wanted.never_null) {
+        position = SQE_NODE(compiler, SQE_OP_COORDINATE, position,
+                            sqe_graph_number(compiler, (double)count));
+        sqe_ref exists = sqe_graph_not(compiler, sqe_graph_is_null(compiler, position));
+        sqe_pipeline_filter(compiler, state->pipeline, exists);
+        position = sqe_graph_pick(compiler, exists, position, SQE_REF_FALSE);
+    }
+    sqe_place_values(state->planner, relation,
+                     values_at_position(compiler, relation, position, NULL), state->pipeline);
+    return true;
+}
+
+/* ---- Joining by entity ---- */
 
 /* Sets which bytes of a row are kept: from the first field that is read to the last, without the
  * id unless it lies between them. */
@@ -82,13 +123,21 @@ static void join_keyed_array(sqe_join_state *state, const sqe_relation *relation
         return;
     keyed->array = relation->function.array;
     keyed->id = unpacked_field(relation, position);
-    choose_kept_bytes(relation, keyed);
+    keyed->has_positions = relation->columns.items[0].is_read;
+    if (keyed->has_positions)
+        keyed->layout = (sqe_layout)SQE_OPAQUE_LAYOUT(uint32_t);
+    else
+        choose_kept_bytes(relation, keyed);
     keyed->next = compiler->plan->keyed_arrays;
     compiler->plan->keyed_arrays = keyed;
     sqe_pipeline_filter(compiler, state->pipeline,
                         sqe_graph_paged(compiler, SQE_OP_HAS, &keyed->table, scan));
     sqe_ref rows = sqe_graph_paged(compiler, SQE_OP_ROWS, &keyed->table, scan);
-    sqe_typed *values = unpacked_values(compiler, relation, rows, keyed->first_byte, keyed->id);
+    sqe_typed *values =
+        keyed->has_positions
+            ? values_at_position(compiler, relation,
+                                 sqe_graph_load(compiler, rows, SQECS_UINT32, 0), keyed->id)
+            : unpacked_values(compiler, relation, rows, keyed->first_byte, keyed->id);
     if (!values)
         return;
     values[position] =
@@ -97,11 +146,10 @@ static void join_keyed_array(sqe_join_state *state, const sqe_relation *relation
     sqe_place_values(state->planner, relation, values, state->pipeline);
 }
 
-bool sqe_join_array_by_entity(sqe_join_state *state, const sqe_relation *relation)
+static bool join_array_by_entity(sqe_join_state *state, const sqe_relation *relation)
 {
     const sqe_unpacked_array *array = relation->function.array;
-    if (!array || array->row_size > SQECS_MAX_ROW_SIZE || relation->join == SQE_JOIN_LEFT ||
-        state->pipeline->context || relation->columns.items[0].is_read)
+    if (array->row_size > SQECS_MAX_ROW_SIZE || state->pipeline->context)
         return false;
     for (size_t position = 1; position <= array->fields.count; position++) {
         const sqecs_field *field = unpacked_field(relation, position);
@@ -119,4 +167,10 @@ bool sqe_join_array_by_entity(sqe_join_state *state, const sqe_relation *relatio
         return true;
     }
     return false;
+}
+
+bool sqe_join_array(sqe_join_state *state, const sqe_relation *relation)
+{
+    return relation->function.array && relation->join != SQE_JOIN_LEFT &&
+           (join_array_by_ordinal(state, relation) || join_array_by_entity(state, relation));
 }

@@ -368,7 +368,7 @@ static void join_inner_in_a_loop(sqe_join_state *state, const sqe_relation *rela
         sqe_join_through_index(state, relation, indexed);
     } else if (relation->kind != SQE_RELATION_HOST && can_stream(state, relation)) {
         sqe_join_source(state, relation);
-    } else if (!sqe_join_array_by_entity(state, relation)) {
+    } else if (!sqe_join_array(state, relation)) {
         join_collected(state, relation);
     }
     state->pending &= ~sqe_relation_bit(relation);

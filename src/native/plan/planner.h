@@ -390,9 +390,9 @@ void sqe_join_in_key_order(sqe_join_state *state, const sqe_relation *relation);
 sqe_typed *sqe_plan_unpacked(sqe_compiler *compiler, const sqe_relation *relation,
                              sqe_pipeline *pipeline);
 
-/* Joins an array if a term equates one of its columns to the scanned entity. Returns false, with
- * nothing joined, for any other relation. */
-bool sqe_join_array_by_entity(sqe_join_state *state, const sqe_relation *relation);
+/* Joins an array if a term equates its ordinal to a value of the outer rows, or one of its columns
+ * to the scanned entity. Returns false, with nothing joined, for any other relation. */
+bool sqe_join_array(sqe_join_state *state, const sqe_relation *relation);
 
 /* ---- sources.c ---- */
 
