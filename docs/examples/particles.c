@@ -15,9 +15,8 @@ typedef struct particle {
 } particle;
 
 static const sqecs_field particle_fields[] = {
-    SQECS_FIELD(particle, x, SQECS_FLOAT32), SQECS_FIELD(particle, y, SQECS_FLOAT32),
-    SQECS_FIELD(particle, dx, SQECS_FLOAT32), SQECS_FIELD(particle, dy, SQECS_FLOAT32),
-    SQECS_FIELD(particle, life, SQECS_FLOAT32)};
+    SQECS_MEMBER(particle, x), SQECS_MEMBER(particle, y), SQECS_MEMBER(particle, dx),
+    SQECS_MEMBER(particle, dy), SQECS_MEMBER(particle, life)};
 
 /* A particle that has burnt out starts again at the fountain. */
 static sqecs_status launch(sqecs_batch *batch, size_t count, void *const *columns, void *context)
@@ -50,13 +49,17 @@ static sqecs_status fly(sqecs_batch *batch, size_t count, void *const *columns, 
     return SQECS_OK;
 }
 
-static sqecs_status sum_heights(sqecs_batch *batch, size_t count, void *const *columns, void *sum)
+static sqecs_status sum_heights(sqecs_world *world, sqecs_component particles, double *sum)
 {
-    (void)batch;
-    const particle *particles = columns[0];
-    for (size_t i = 0; i < count; i++)
-        *(double *)sum += particles[i].y;
-    return SQECS_OK;
+    sqecs_iterator *each = NULL;
+    sqecs_status opened =
+        sqecs_iterator_open(world, &(sqecs_query_desc){.terms = {{particles, SQECS_READ}}}, &each);
+    for (size_t count; sqecs_iterator_next(each, &count);) {
+        const particle *batch = sqecs_iterator_column(each, 0);
+        for (size_t i = 0; i < count; i++)
+            *sum += batch[i].y;
+    }
+    return each ? sqecs_iterator_close(each) : opened;
 }
 
 static bool build_fountain(sqecs_world *world, sqecs_component *particles)
@@ -91,9 +94,7 @@ int main(void)
     clock_t start = clock();
     bool ran = build_fountain(world, &particles) &&
                sqecs_tick(world, 1.0 / 60, TICKS) == SQECS_OK &&
-               sqecs_query(world, &(sqecs_query_desc){.terms = {{particles, SQECS_READ}},
-                                                      .callback = sum_heights,
-                                                      .context = &heights}) == SQECS_OK;
+               sum_heights(world, particles, &heights) == SQECS_OK;
     if (ran)
         printf("%d particles at a mean height of %.1f m: %.2f ms of processor time a tick\n",
                PARTICLES, heights / PARTICLES,
