@@ -1165,8 +1165,7 @@ template <> struct std::hash<sqecs::entity> {
     }
 };
 
-/* ---- The workings of SQECS_COMPONENT. SQECS_ID makes MSVC split __VA_ARGS__ at its commas. ----
- */
+/* ---- The workings of SQECS_COMPONENT ---- */
 
 #define SQECS_DESCRIBE(kind, ...)                                                          \
     [[maybe_unused]] inline ::sqecs::detail::description<kind> sqecs_describe(             \
@@ -1177,11 +1176,11 @@ template <> struct std::hash<sqecs::entity> {
     static_assert(std::is_trivially_copyable_v<SQECS_ID(SQECS_FIRST(__VA_ARGS__, ~))>,     \
                   "a component is copied as bytes: for a std::string, use sqecs::text")
 
-#define SQECS_ID(x) x
+#define SQECS_ID(x) x /* makes MSVC split __VA_ARGS__ at its commas */
 #define SQECS_FIRST(T, ...) T
 #define SQECS_FIRST_AS_TEXT(T, ...) #T
 #define SQECS_ITEM(T, m) \
-    ::sqecs::detail::field_of<decltype(std::declval<T &>().m)>(#m, offsetof(T, m)),
+    ::sqecs::detail::field_of<decltype(std::declval<T>().m)>(#m, offsetof(T, m)),
 #define SQECS_LIST_OF(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, _16, _17, \
                       _18, _19, _20, _21, _22, _23, _24, _25, _26, _27, _28, _29, _30, _31, _32,  \
                       _33, n, ...)                                                                \

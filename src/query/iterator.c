@@ -3,6 +3,7 @@
 #include "query/iterator.h"
 
 #include "query/batch.h"
+#include "query/query.h"
 
 struct sqecs_iterator {
     sqecs_iterator *older;

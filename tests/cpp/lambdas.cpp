@@ -82,11 +82,11 @@ Test(lambdas, systems_keep_their_state_and_their_schedule_and_see_each_event_onc
             total.points++;
         },
         sqecs::schedule().priority(1));
-    world.system("strike", [force = std::make_unique<int>(0)](sqecs::entity e, const health &,
-                                                              sqecs::world_ref w) mutable {
-        w.emit(hit{e, ++*force});
-        w.emit(hit{e, 10});
-    });
+    world.system("strike",
+                 [force = 0](sqecs::entity e, const health &, sqecs::world_ref w) mutable {
+                     w.emit(hit{e, ++force});
+                     w.emit(hit{e, 10});
+                 });
     world.system(
         "clock", [&](sqecs::step now) { seconds += now.dt + now.time; },
         sqecs::schedule().phase("render").every(2));
@@ -157,7 +157,7 @@ Test(lambdas, an_exception_leaves_nested_queries_and_their_transaction)
 
 Test(lambdas, noexcept_systems_need_no_undo_data)
 {
-    std::size_t growth[2];
+    std::size_t growth[2] = {};
     for (bool may_throw : {false, true}) {
         sqecs::world world;
         world.spawn_many(50000, position{});
