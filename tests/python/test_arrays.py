@@ -101,6 +101,10 @@ class ArraysTest(unittest.TestCase):
         for kind, words, rows in mistakes:
             with self.subTest(words), self.assertRaisesRegex(kind, words):
                 world.write("unit", rows)
+        with self.assertRaisesRegex(TypeError, "need names"):
+            world.insert("soldier", np.zeros((2, 2)))
+        with self.assertRaisesRegex(TypeError, "not a list"):
+            packed([1, 2])  # type: ignore[arg-type]
         with self.assertRaisesRegex(ValueError, "log has no key"):
             world.write("log", {"line": [1]})
         with self.assertRaisesRegex(TypeError, "unit.label is TEXT"):

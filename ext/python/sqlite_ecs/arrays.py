@@ -57,9 +57,16 @@ def from_blob(blob: bytes, columns: tuple[tuple[str, str], ...]) -> NDArray[Any]
     return np.frombuffer(bytearray(blob), dtype)
 
 
+def is_plain(rows: Rows) -> bool:
+    return isinstance(rows, np.ndarray) and not rows.dtype.names
+
+
 def split(rows: Rows) -> dict[str, NDArray[Any]]:
     """The columns by name. Those of a plain array are its own, and are named by number."""
     if not isinstance(rows, np.ndarray):
+        if not hasattr(rows, "keys"):
+            raise TypeError("the rows must be a numpy array or a dict of columns, "
+                            f"not a {type(rows).__name__}")
         return {name: np.asarray(rows[name]) for name in rows}
     if rows.dtype.names:
         return {name: rows[name] for name in rows.dtype.names}

@@ -306,6 +306,8 @@ class World:
     def _pack(self, table: str, known: list[Column],
               rows: Rows) -> tuple[memoryview, str, list[Column]]:
         from . import arrays
+        if arrays.is_plain(rows):
+            raise TypeError("the columns need names: pass a structured array or a dict of columns")
         blob, columns = arrays.to_blob(rows)
         given = self._find(table, known, [name for name, _ in columns])
         arrays.require_signed_range(rows, [
