@@ -15,7 +15,7 @@ imported: 8 at 28
 ticked: 8 at 36'
 jobs=-j$(getconf _NPROCESSORS_ONLN)
 
-balls='at 2.5, 3 and falling
+balls='at 2.5, 4 and falling
 at 2.5, 9 and rising
 at 2.5, 49 and falling'
 

@@ -137,6 +137,13 @@ Test(array_engines, ids_without_gaps)
     expect_unpacking_agrees(by_id, selected, "REAL, REAL, INT8", true);
 }
 
+Test(array_engines, scattered_numbers_that_are_no_ids_take_no_memory)
+{
+    run_sql(db, "SELECT ecs_config('max_bytes', bytes + 2000000) FROM ecs_world");
+    expect_unpacking_agrees(by_id, "1024 + value * 100000, 1, 2 FROM generate_series(0, 40000)",
+                            "INT, INT, INT", true);
+}
+
 Test(array_engines, of_two_rows_with_one_id_the_last_wins)
 {
     expect_unpacking_agrees(by_id, "value / 2, value, 1 FROM generate_series(1, 4000)",

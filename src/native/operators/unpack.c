@@ -121,7 +121,8 @@ static sqecs_status fill_keyed_page(sqe_keyed_array *keyed, uint32_t page_number
     return SQECS_OK;
 }
 
-/* Rows in the order of their ids, as ecs_pack gives them, go in a page at a time. */
+/* Rows in the order of their ids, as ecs_pack gives them, go in a page at a time. Ids far from any
+ * entity are skipped, as each would cost a page. */
 SQE_INLINE bool fill_keyed_array(sqe_execution *execution, sqe_keyed_array *keyed, sqecs_type type)
 {
     const sqe_unpacked_array *array = keyed->array;
@@ -131,6 +132,8 @@ SQE_INLINE bool fill_keyed_array(sqe_execution *execution, sqe_keyed_array *keye
             sqe_index_of(current_id_in(execution->world, type, first + keyed->id->offset));
         sqecs_status status = SQECS_OK;
         count = 1;
+        if (!sqe_table_page(&execution->world->entities->alive, sqe_page_of(index)))
+            index = 0;
         if (index && !sqe_table_page(&keyed->table, sqe_page_of(index))) {
             sqe_mask slots = sqe_no_slots;
             count = find_rising_ids(execution->world, keyed, type, row, &slots);
