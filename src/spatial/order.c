@@ -61,10 +61,11 @@ SQE_INLINE size_t rank_portably(const double *squares, size_t padded, int32_t *r
         int32_t block[SQE_MATCH_BLOCK] = {0};
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
             keys[i] = (float)squares[first + i];
-        for (size_t other = 0; other < padded; other++)
+        for (size_t other = 0; other < padded; other++) {
             SQE_UNROLL(1)
-        for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
-            block[i] += (float)squares[other] < keys[i];
+            for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
+                block[i] += (float)squares[other] < keys[i];
+        }
         for (size_t i = 0; i < SQE_MATCH_BLOCK; i++)
             sum += (size_t)(ranks[first + i] = block[i]);
     }
