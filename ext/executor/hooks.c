@@ -67,11 +67,9 @@ static sqecs_status step_host_cursor(void *executor, sqe_host_cursor *cursor, sq
     sqe_connection *connection = connection_of_executor(executor);
     int code = sqlite3_step((sqlite3_stmt *)cursor);
     *found = code == SQLITE_ROW;
-    for (size_t i = 0; *found && i < count; i++) {
-        row[i] = sqe_value_from(sqlite3_column_value((sqlite3_stmt *)cursor, (int)i));
-        if (row[i].type >= SQE_VALUE_TEXT && !row[i].bytes)
-            return sqe_out_of_memory(&connection->world->error);
-    }
+    for (size_t i = 0; *found && i < count; i++)
+        SQE_TRY(sqe_value_read(&connection->world->error,
+                               sqlite3_column_value((sqlite3_stmt *)cursor, (int)i), &row[i]));
     return sqe_sql_status(connection, code);
 }
 

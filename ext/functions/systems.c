@@ -36,11 +36,8 @@ static sqecs_status read_bound_values(const sqe_call *call, int first, sqe_bound
     *values = (sqe_bound_values){items, count};
     if (count && !items)
         return SQECS_NOMEM;
-    for (size_t i = 0; i < count; i++) {
-        items[i] = sqe_value_from(call->arguments[(size_t)first + i]);
-        if (items[i].type >= SQE_VALUE_TEXT && !items[i].bytes)
-            return sqe_out_of_memory(&call->world->error);
-    }
+    for (size_t i = 0; i < count; i++)
+        SQE_TRY(sqe_value_read(&call->world->error, call->arguments[(size_t)first + i], &items[i]));
     return SQECS_OK;
 }
 

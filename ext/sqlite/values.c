@@ -43,6 +43,12 @@ static sqecs_status require_bytes(sqe_error *error, sqe_value value)
     return value.type >= SQE_VALUE_TEXT && !value.bytes ? sqe_out_of_memory(error) : SQECS_OK;
 }
 
+sqecs_status sqe_value_read(sqe_error *error, sqlite3_value *given, sqe_value *value)
+{
+    *value = sqe_value_from(given);
+    return require_bytes(error, *value);
+}
+
 sqecs_status sqe_value_for(sqe_error *error, sqecs_type type, sqlite3_value *given,
                            sqe_value *value)
 {

@@ -10,6 +10,9 @@
  * and their `bytes` is NULL only if SQLite ran out of memory. */
 sqe_value sqe_value_from(sqlite3_value *given);
 
+/* Like sqe_value_from, but fails if SQLite ran out of memory. */
+sqecs_status sqe_value_read(sqe_error *error, sqlite3_value *given, sqe_value *value);
+
 /* Like sqe_value_from, but converts numeric text to a number, in place. `given` must belong to a
  * statement: on SQLite 3.53, converting a copy from sqlite3_value_dup crashes. */
 sqe_value sqe_number_from(sqlite3_value *given);

@@ -86,11 +86,10 @@ static sqecs_status start_unpacked_rows(sqecs_world *world, unpack_cursor *curso
     cursor->first = cursor->ordinal = cursor->end = 0;
     if ((given & BOTH_UNPACK_ARGUMENTS) != BOTH_UNPACK_ARGUMENTS)
         return SQE_REFUSE(world, SQECS_INVALID, "an argument is missing: write " SQE_UNPACK_USAGE);
-    sqe_value blob = sqe_value_from(values[0]);
-    sqe_value types = sqe_value_from(values[1]);
-    if ((blob.type >= SQE_VALUE_TEXT && !blob.bytes) ||
-        (types.type >= SQE_VALUE_TEXT && !types.bytes))
-        return sqe_out_of_memory(&world->error);
+    sqe_value blob;
+    sqe_value types;
+    SQE_TRY(sqe_value_read(&world->error, values[0], &blob));
+    SQE_TRY(sqe_value_read(&world->error, values[1], &types));
     SQE_TRY(sqe_array_layout_for_unpacking(&world->memory, blob, types, &cursor->layout));
     size_t row_size = cursor->layout.size;
     cursor->end = blob.size / row_size;
