@@ -29,13 +29,11 @@ static const sqe_function *const function_groups[] = {sqe_entity_functions,
                                                       sqe_define_functions,
                                                       NULL};
 
-static const sqe_table_function *const table_function_groups[] = {sqe_entity_table_functions,
-                                                                  sqe_schedule_table_functions,
-                                                                  sqe_profile_table_functions,
-                                                                  sqe_spatial_table_functions,
-                                                                  sqe_catalog_table_functions,
-                                                                  sqe_help_table_functions,
-                                                                  NULL};
+static const sqe_table_function *const table_function_groups[] = {
+    sqe_entity_table_functions,  sqe_schedule_table_functions,
+    sqe_profile_table_functions, sqe_spatial_table_functions,
+    sqe_catalog_table_functions, sqe_history_table_functions,
+    sqe_help_table_functions,    NULL};
 
 typedef int (*registration)(sqe_connection *);
 

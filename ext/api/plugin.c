@@ -140,7 +140,12 @@ static const sqecs_api plugin_api = {SQECS_API_VERSION,
                                      sqecs_iterator_next,
                                      sqecs_iterator_column,
                                      sqecs_iterator_entities,
-                                     sqecs_iterator_close};
+                                     sqecs_iterator_close,
+                                     sqecs_each_checkpoint,
+                                     sqecs_each_difference,
+                                     sqecs_watch,
+                                     sqecs_each_trace,
+                                     sqecs_clear_trace};
 
 /* ecs_plugin(pointer) fills in a sqecs_plugin, and refreshes the world from the host database.
  * Passing any second argument skips the refresh. */

@@ -19,7 +19,7 @@ int sqe_connection_create(const sqe_extension *extension, sqlite3 *db, sqecs_wor
     if (!sandbox_of) {
         world->host = extension->world_hooks;
         world->host_context = *connection;
-        world->must_join = true;
+        sqe_world_set_must_join(world, true);
     }
     int code = extension->register_all(*connection);
     if (code != SQLITE_OK) {
@@ -40,7 +40,7 @@ void sqe_connection_release(void *connection_pointer)
     sqe_free(&world->memory, connection->savepoints.items);
     if (!connection->sandbox_of) {
         world->host = NULL;
-        world->must_join = false;
+        sqe_world_set_must_join(world, false);
         sqecs_world_destroy(world);
     }
     sqlite3_free(connection);

@@ -27,6 +27,14 @@ typedef struct sqe_spawning {
     sqlite3_int64 total_changes; /* the connection's count, which changes when the INSERT ends */
 } sqe_spawning;
 
+/* Tells the statement that last wrote a row of a traced world from the next one, which sees another
+ * count of changes if that one succeeded, and another count of rollbacks if it failed. */
+typedef struct sqe_traced_statement {
+    bool has_written;
+    sqlite3_int64 total_changes;
+    uint64_t rollbacks;
+} sqe_traced_statement;
+
 /* The time and memory that untrusted SQL may still use. It is renewed for each tick and for each
  * outermost request to the coordinator. */
 typedef struct sqe_budget {
@@ -109,6 +117,7 @@ struct sqe_connection {
     size_t packs_running;
     uint64_t requests_made; /* how many outermost requests there have been */
     sqe_spawning spawning;
+    sqe_traced_statement traced;
 
     /* The extension is running DDL to match a change that the catalog already has, so xCreate and
      * xDestroy must leave the catalog alone. */

@@ -14,7 +14,7 @@ static sqecs_status join_sql_transaction(sqe_connection *connection)
     SQE_TRY(connection->extension->transaction_begins(connection));
     SQE_TRY(sqe_journal_mark(&connection->world->store, &connection->transaction));
     connection->joined = true;
-    connection->world->must_join = false;
+    sqe_world_set_must_join(connection->world, false);
     return SQECS_OK;
 }
 
@@ -40,8 +40,8 @@ static int leave_sql_transaction(sqe_connection *connection, bool committed)
     sqe_journal_finish(&connection->world->store, connection->transaction,
                        committed ? SQECS_OK : SQECS_FAILED);
     connection->savepoints.count = 0;
-    connection->joined = false;
-    connection->world->must_join = true;
+    connection->joined = connection->traced.has_written = false;
+    sqe_world_set_must_join(connection->world, true);
     connection->extension->transaction_ended(connection, committed);
     return SQLITE_OK;
 }

@@ -3,6 +3,7 @@
 #include "connection/statements.h"
 #include "world/host.h"
 #include "world/spawn_order.h"
+#include "world/trace.h"
 
 enum {
     MAX_NESTED_REQUESTS = 16
@@ -28,6 +29,18 @@ sqecs_status sqe_transaction_join(sqe_connection *connection)
     SQE_TRY(sqe_connection_detect_reopen(connection));
     SQE_TRY(sqe_statement_run(connection, "INSERT INTO main.ecs_transaction SELECT 0 WHERE 0"));
     return connection->joined ? SQECS_OK : refuse_reserved_table_name(connection);
+}
+
+sqecs_status sqe_transaction_trace_statement(sqe_connection *connection)
+{
+    sqe_traced_statement now = {true, sqlite3_total_changes64(connection->db),
+                                connection->world->store.rollbacks};
+    sqe_traced_statement *last = &connection->traced;
+    if (last->has_written && last->total_changes == now.total_changes &&
+        last->rollbacks == now.rollbacks)
+        return SQECS_OK;
+    *last = now;
+    return sqe_trace_catch_up(connection->world);
 }
 
 /* Runs `task` inside the coordinator's xUpdate. The INSERT uses SELECT because SQLite opens a

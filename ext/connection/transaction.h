@@ -31,6 +31,10 @@ int sqe_coordinator_register(sqe_connection *connection);
  * a writing statement or inside BEGIN, but never from xBegin. */
 sqecs_status sqe_transaction_join(sqe_connection *connection);
 
+/* In a traced world, call this before each row that SQLite writes. The trace then catches up before
+ * the first row of each statement. */
+sqecs_status sqe_transaction_trace_statement(sqe_connection *connection);
+
 /* Runs a task that undoes its own changes on failure and writes no ordinary table. Outside a
  * transaction, the change is committed before this returns. */
 sqecs_status sqe_transaction_change(sqe_connection *connection, sqe_task task, void *argument);

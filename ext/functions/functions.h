@@ -25,6 +25,9 @@ sqecs_status sqe_drop_unknown_argument(sqe_call *call, int position, bool *drop_
 const sqe_component *sqe_component_after(const sqecs_world *world, uint32_t index,
                                          const sqe_component *previous);
 
+/* json.c: appends a value as JSON. A BLOB becomes hexadecimal text. */
+sqecs_status sqe_json_append(sqe_connection *connection, sqlite3_str *json, sqe_value value);
+
 /* json_spawn.c: spawns an entity with the values of a JSON object. `kind` is a template or NULL. */
 sqecs_status sqe_json_spawn(sqe_connection *connection, sqe_component *kind, sqlite3_value *json,
                             sqecs_entity *entity);

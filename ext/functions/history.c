@@ -1,7 +1,9 @@
-/* Hashes, checkpoints and diffs. */
+/* Hashes, checkpoints, diffs and watching. */
 #include "history/history.h"
 #include "functions/functions.h"
 #include "world/counters.h"
+#include "world/host.h"
+#include "world/trace.h"
 
 static sqecs_status call_hash(sqe_call *call)
 {
@@ -60,6 +62,22 @@ static sqecs_status call_apply(sqe_call *call)
     return SQECS_OK;
 }
 
+static sqecs_status call_watch(sqe_call *call)
+{
+    sqecs_world *world = call->world;
+    int64_t entity = 0;
+    int64_t flag = 1;
+    SQE_TRY(sqe_integer_argument(world, call->arguments[0], "the entity", &entity));
+    if (call->count > 1)
+        SQE_TRY(sqe_integer_argument(world, call->arguments[1], "the flag", &flag));
+    if (flag != 0 && flag != 1)
+        return SQE_REFUSE(world, SQECS_INVALID, "the flag must be 1 or 0");
+    SQE_TRY(sqe_world_join(world));
+    SQE_TRY(sqe_watch_entity(world, (sqecs_entity)entity, flag));
+    sqlite3_result_int64(call->context, (sqlite3_int64)world->trace->watched.count);
+    return SQECS_OK;
+}
+
 const sqe_function sqe_history_functions[] = {
     {.name = "ecs_hash",
      .min_arguments = 0,
@@ -113,4 +131,14 @@ const sqe_function sqe_history_functions[] = {
      .run = call_forget,
      .help = {"ecs_forget(name)", "Frees a checkpoint. Returns the tick.",
               "SELECT ecs_forget('before')"}},
+    {.name = "ecs_watch",
+     .min_arguments = 1,
+     .max_arguments = 2,
+     .effect = SQE_READS,
+     .scope = SQE_HOST_ONLY,
+     .run = call_watch,
+     .help = {"ecs_watch(e [, flag])",
+              "Starts recording the entity's changes in ecs_trace, or with 0 stops. Returns the "
+              "number of entities that are watched.",
+              "SELECT ecs_watch(min(entity)) FROM ecs_entities"}},
     {0}};

@@ -20,8 +20,7 @@ static sqecs_status append_json_text(sqe_connection *connection, sqlite3_str *js
     return status;
 }
 
-static sqecs_status append_json_value(sqe_connection *connection, sqlite3_str *json,
-                                      sqe_value value)
+sqecs_status sqe_json_append(sqe_connection *connection, sqlite3_str *json, sqe_value value)
 {
     if (value.type == SQE_VALUE_TEXT)
         return append_json_text(connection, json, value);
@@ -54,9 +53,9 @@ static sqecs_status append_json_row(sqe_connection *connection, sqlite3_str *jso
     for (uint32_t i = 0; i < component->layout.field_count; i++) {
         const sqecs_field *field = &component->layout.fields[i];
         SQE_TRY(append_json_key(connection, json, field->name, i == 0));
-        SQE_TRY(append_json_value(connection, json,
-                                  sqe_row_read(connection->world, component, field,
-                                               sqe_table_row(&component->rows, index))));
+        SQE_TRY(sqe_json_append(connection, json,
+                                sqe_row_read(connection->world, component, field,
+                                             sqe_table_row(&component->rows, index))));
     }
     sqlite3_str_appendall(json, "}");
     return SQECS_OK;

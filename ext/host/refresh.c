@@ -9,6 +9,7 @@
 #include "host/host_store.h"
 #include "snapshot/format.h"
 #include "world/catalog.h"
+#include "world/host.h"
 #include "world/observers.h"
 #include "world/running.h"
 
@@ -149,9 +150,9 @@ static sqecs_status apply_refresh(refresh_work *work, bool was_behind)
 {
     sqecs_world *world = work->connection->world;
     sqe_store_state *committed = &work->connection->store->committed;
-    world->must_join = false;
+    sqe_world_set_must_join(world, false);
     sqecs_status status = sqe_run_then_notify(world, read_with_memory_limit, work);
-    world->must_join = true;
+    sqe_world_set_must_join(world, true);
     if (status == SQECS_OK && work->state) {
         sqe_store_directory old = committed->directory;
         committed->directory = work->directory;

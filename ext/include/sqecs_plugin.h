@@ -197,6 +197,12 @@ typedef struct sqecs_api {
     void *(*iterator_column)(const sqecs_iterator *iterator, size_t term);
     const sqecs_entity *(*iterator_entities)(sqecs_iterator *iterator);
     sqecs_status (*iterator_close)(sqecs_iterator *iterator);
+    sqecs_status (*each_checkpoint)(sqecs_world *world, sqecs_checkpoint_fn visit, void *context);
+    sqecs_status (*each_difference)(sqecs_world *world, const char *from, const char *to,
+                                    sqecs_difference_fn visit, void *context);
+    sqecs_status (*watch)(sqecs_world *world, sqecs_entity entity, bool watches, size_t *count);
+    sqecs_status (*each_trace)(sqecs_world *world, sqecs_difference_fn visit, void *context);
+    sqecs_status (*clear_trace)(sqecs_world *world);
 } sqecs_api;
 
 typedef struct sqecs_plugin {

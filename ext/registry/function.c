@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "connection/transaction.h"
 #include "host/host.h"
+#include "world/trace.h"
 
 /* Since SQLite 3.45, this flag declares that a function may set a subtype. Older versions ignore
  * it. */
@@ -21,11 +22,12 @@ struct sqe_binding {
 
 static sqecs_status run_function(sqecs_world *world, void *call_pointer)
 {
-    (void)world;
     sqe_call *call = call_pointer;
     const sqe_binding *binding = sqlite3_user_data(call->context);
     if (binding->function->scope == SQE_GUARDED)
         SQE_TRY(sqe_require_no_constraint_calls(call->connection, binding->function->name));
+    if (binding->function->effect == SQE_CHANGES || binding->function->effect == SQE_RUNS_SQL)
+        SQE_TRY(sqe_trace_catch_up(world));
     return binding->function->run(call);
 }
 

@@ -21,6 +21,8 @@ static int declare_table_function(sqlite3 *db, const sqe_table_function *functio
     char *sql = sqlite3_mprintf("CREATE TABLE x(%s", function->columns);
     for (int i = 1; sql && i <= function->max_arguments; i++)
         sql = sqlite3_mprintf("%z, ecs_arg%d HIDDEN", sql, i);
+    if (sql && function->hidden_column)
+        sql = sqlite3_mprintf("%z, %s HIDDEN", sql, function->hidden_column);
     sql = sql ? sqlite3_mprintf("%z)", sql) : NULL;
     int code = sql ? sqlite3_declare_vtab(db, sql) : SQLITE_NOMEM;
     sqlite3_free(sql);
@@ -41,7 +43,8 @@ static int connect_table_function(sqlite3 *db, void *connection, int count,
         .connection = sqe_connection_hold(connection), .function = function, .column_count = 1};
     for (const char *at = function->columns; *at; at++)
         table->column_count += *at == ',';
-    table->row_width = table->column_count + (function->edit || function->keyed);
+    table->row_width = table->column_count + (function->hidden_column != NULL) +
+                       (function->edit || function->keyed);
     sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
     sqlite3_vtab_config(db, function->edit ? SQLITE_VTAB_DIRECTONLY : SQLITE_VTAB_INNOCUOUS);
     *made = &table->base;

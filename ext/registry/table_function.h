@@ -24,6 +24,7 @@ typedef struct sqe_table_call {
     sqlite3_value *key;
     /* If `fill` leaves this above 0, it is called again for more rows once these are read. */
     uint64_t resume;
+    void *state;      /* what `fill` keeps between those calls, for `finish` to free; or NULL */
     uint64_t horizon; /* the calling statement's horizon, for sqe_spawned_after */
 
     /* The arguments, followed by the values of each row. */
@@ -58,6 +59,8 @@ typedef struct sqe_edit {
 typedef struct sqe_table_function {
     const char *name;
     const char *columns; /* as in CREATE TABLE; commas may only separate columns */
+    /* A hidden column, or NULL. `fill` gives its value after those of the others. */
+    const char *hidden_column;
     int min_arguments, max_arguments;
     int expected_rows; /* the estimate for SQLite's planner */
     bool keyed;        /* `fill` uses the call's key, and ends each row with its rowid */
@@ -65,6 +68,7 @@ typedef struct sqe_table_function {
      * of a join, the function then computes its rows once, and looks each id up in them. */
     bool by_entity;
     sqecs_status (*fill)(sqe_table_call *call);
+    void (*finish)(void *state);
     /* If set, the table is writable, though not from the sandbox, a view or a trigger. The task
      * gets a sqe_edit, and is undone if it fails. `fill` must then end each row with its rowid. */
     sqe_task edit;

@@ -35,9 +35,17 @@ int sqe_table_function_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened)
     return SQLITE_OK;
 }
 
+static void finish_table_call(table_function_cursor *cursor)
+{
+    if (cursor->call.state)
+        cursor->table->function->finish(cursor->call.state);
+    cursor->call.state = NULL;
+}
+
 int sqe_table_function_close(sqlite3_vtab_cursor *base)
 {
     sqe_table_call *call = &((table_function_cursor *)base)->call;
+    finish_table_call((table_function_cursor *)base);
     sqe_scan_close(call->world);
     sqe_value_list_free(&call->world->memory, &call->result);
     sqe_keymap_free(&((table_function_cursor *)base)->first_rows, &call->world->memory);
@@ -109,6 +117,7 @@ static sqecs_status start_table_call(table_function_cursor *cursor, int given,
                    : SQECS_OK;
     }
     cursor->reusable = false;
+    finish_table_call(cursor);
     sqe_keymap_free(&cursor->first_rows, &call->world->memory);
     call->count = count;
     if (call->count < function->min_arguments ||
@@ -156,11 +165,14 @@ int sqe_table_function_column(sqlite3_vtab_cursor *base, sqlite3_context *contex
     const sqe_table_call *call = &cursor->call;
     size_t column = (size_t)number;
     size_t column_count = cursor->table->column_count;
-    if (sqlite3_vtab_nochange(context) || column >= column_count + (size_t)call->count)
+    if (sqlite3_vtab_nochange(context))
         return SQLITE_OK;
-    sqe_value_result(context, sqe_value_list_at(&call->result, column < column_count
-                                                                   ? cursor->row + column
-                                                                   : column - column_count));
+    if (column < column_count)
+        sqe_value_result(context, sqe_value_list_at(&call->result, cursor->row + column));
+    else if (column < column_count + (size_t)call->count)
+        sqe_value_result(context, sqe_value_list_at(&call->result, column - column_count));
+    else if (column == column_count + (size_t)cursor->table->function->max_arguments)
+        sqe_value_result(context, sqe_value_list_at(&call->result, cursor->row + column_count));
     return SQLITE_OK;
 }
 
@@ -170,8 +182,8 @@ int sqe_table_function_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const table_function_cursor *cursor = (table_function_cursor *)base;
     const sqe_table_function_vtab *table = cursor->table;
-    *rowid = table->row_width > table->column_count
-                 ? cursor->call.result.values.items[cursor->row + table->column_count].integer
+    *rowid = table->function->edit || table->function->keyed
+                 ? cursor->call.result.values.items[cursor->row + table->row_width - 1].integer
                  : (int64_t)((cursor->row - (size_t)cursor->call.count) / table->row_width + 1);
     return SQLITE_OK;
 }

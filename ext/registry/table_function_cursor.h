@@ -17,8 +17,8 @@ typedef struct sqe_table_function_vtab {
     sqlite3_vtab base;
     sqe_connection *connection;
     const sqe_table_function *function;
-    size_t column_count; /* not counting the hidden columns for the arguments */
-    size_t row_width;    /* the values per row: column_count, plus 1 if rows end with a rowid */
+    size_t column_count; /* not counting the hidden columns */
+    size_t row_width;    /* the values per row, with any `hidden_column` and rowid */
 } sqe_table_function_vtab;
 
 static inline int sqe_table_function_report(sqe_table_function_vtab *table, sqecs_status status)

@@ -7,6 +7,7 @@
 #include "sandbox/sandbox.h"
 #include "schedule/schedule.h"
 #include "world/catalog.h"
+#include "world/trace.h"
 
 /* Reading the clock would take a large share of a short run. So until a statement exceeds
  * MAX_UNTIMED_OPERATIONS in one run, only a sample of its runs is timed. */
@@ -102,7 +103,7 @@ static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int
     sqe_profile_count_run(&profile->stats, changed,
                           is_timed ? sqe_stopwatch() - start : profile->stats.last_seconds);
     *rows += changed;
-    return SQECS_OK;
+    return program->is_query ? SQECS_OK : sqe_trace_catch_up(program->connection->world);
 }
 
 sqecs_status sqe_program_run(sqecs_world *world, sqe_program *base, int64_t *rows)

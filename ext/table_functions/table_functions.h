@@ -11,6 +11,7 @@ extern const sqe_table_function sqe_entity_table_functions[];
 extern const sqe_table_function sqe_schedule_table_functions[];
 extern const sqe_table_function sqe_profile_table_functions[];
 extern const sqe_table_function sqe_spatial_table_functions[];
+extern const sqe_table_function sqe_history_table_functions[];
 extern const sqe_table_function sqe_help_table_functions[];
 
 #endif

@@ -3,6 +3,7 @@
 #include "connection/transaction.h"
 #include "world/grid.h"
 #include "world/observers.h"
+#include "world/trace.h"
 
 static sqecs_status draft_field(const sqe_write *write, sqe_draft *draft, uint32_t number)
 {
@@ -131,6 +132,8 @@ static sqecs_status dispatch_table_write(sqe_write *write, bool inserting)
         return sqe_world_require_unborrowed(table->world);
     if (!table->connection->joined)
         SQE_TRY(sqe_transaction_join(table->connection));
+    if (sqe_world_is_traced(table->world))
+        SQE_TRY(sqe_transaction_trace_statement(table->connection));
     SQE_TRY(sqe_sql_table_revalidate(table));
     const sqe_table_writer *writer = writer_of(table);
     if (!writer)

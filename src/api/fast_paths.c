@@ -7,7 +7,7 @@
 
 SQE_INLINE bool allows_fast_path(const sqecs_world *world, const sqe_component *table)
 {
-    return table && table->plain && !(world->deferring | world->must_join);
+    return table && table->plain && !(world->deferring | world->before_change);
 }
 
 /* Returns the entity's page of a plain component if it can be changed directly, or else NULL. */
@@ -130,7 +130,7 @@ void *sqecs_get_mut(sqecs_world *world, sqecs_entity entity, sqecs_component com
 {
     const sqe_component *table = sqe_catalog_resolve(world, component);
     if (SQE_UNLIKELY(!table || !table->plain || table->gathered || table->readers ||
-                     world->must_join))
+                     world->before_change))
         return sqe_get_mut_with_checks(world, entity, component);
     uint32_t number = sqe_page_of(sqe_index_of(entity));
     const sqe_leaf *leaf = sqe_table_near_leaf(&table->rows, number);

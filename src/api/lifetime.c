@@ -19,6 +19,7 @@
 #include "world/settings.h"
 #include "world/spawn.h"
 #include "world/spawn_order.h"
+#include "world/trace.h"
 
 /* A world and its parts in one allocation, so that they are close together in memory. */
 typedef struct whole_world {
@@ -35,6 +36,7 @@ typedef struct whole_world {
     sqe_counter_table counters;
     sqe_running running;
     sqe_settings settings;
+    sqe_trace trace;
     sqe_jobs jobs;
     sqe_queries queries;
     sqe_schedule schedule;
@@ -57,6 +59,7 @@ static sqecs_world *connect_parts(whole_world *whole)
     world->counters = &whole->counters;
     world->running = &whole->running;
     world->settings = &whole->settings;
+    world->trace = &whole->trace;
     world->jobs = &whole->jobs;
     world->queries = &whole->queries;
     world->schedule = &whole->schedule;
@@ -75,6 +78,7 @@ static sqecs_status init_parts(sqecs_world *world)
     sqe_component_sets_init(world);
     sqe_spawn_order_init(world);
     sqe_component_filters_init(world);
+    sqe_trace_init(world);
     SQE_TRY(sqe_counters_init(world));
     SQE_TRY(sqe_entities_init(world));
     return sqe_schedule_init(world);
@@ -88,6 +92,7 @@ static void free_world(sqecs_world *world)
     sqe_transactions_free(world);
     sqe_jobs_stop(world);
     sqe_history_free(world);
+    sqe_trace_free(world);
     sqe_schedule_free(world);
     sqe_queries_free(world);
     sqe_defer_free(world);

@@ -7,6 +7,8 @@
 #include "history/archived_view.h"
 #include "history/history.h"
 
+#include <stdlib.h>
+
 enum {
     /* Nothing is archived while there are at most this many checkpoints. */
     FEW_CHECKPOINTS = 16,
@@ -22,6 +24,8 @@ struct sqe_named_view {
     /* Its neighbours in the queue of views, if it has one and is not the history's `base`. */
     sqe_named_view *older, *newer;
     size_t place; /* in the history's `checkpoints` */
+    int64_t tick;
+    uint64_t stamp; /* of its view */
     char name[];
 };
 
@@ -156,6 +160,8 @@ static sqecs_status keep_view(sqecs_world *world, const char *name, sqecs_view *
         return SQECS_NOMEM;
     empty_checkpoint(world->history, checkpoint);
     checkpoint->view = view;
+    checkpoint->tick = sqe_view_counters(view)->tick;
+    checkpoint->stamp = view->stamp;
     enqueue_view(world->history, checkpoint);
     archive_old_views(world->history);
     return SQECS_OK;
@@ -186,6 +192,26 @@ sqecs_status sqe_forget(sqecs_world *world, const char *name)
     sqe_keymap_set(&history->places, sqe_hash_name(0, gone->name), 0);
     empty_checkpoint(history, gone);
     sqe_free(&world->memory, gone);
+    return SQECS_OK;
+}
+
+static int compare_serials(const void *a, const void *b)
+{
+    uint64_t left = ((const sqe_listed_checkpoint *)a)->serial;
+    uint64_t right = ((const sqe_listed_checkpoint *)b)->serial;
+    return (left > right) - (left < right);
+}
+
+sqecs_status sqe_checkpoints_list(sqecs_world *world, sqe_listed_checkpoint **list)
+{
+    size_t count = world->history->checkpoints.count;
+    if (!(*list = sqe_alloc_zeroed(&world->memory, count + 1, sizeof **list)))
+        return SQECS_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        const sqe_named_view *checkpoint = world->history->checkpoints.items[i];
+        (*list)[i] = (sqe_listed_checkpoint){checkpoint->name, checkpoint->tick, checkpoint->stamp};
+    }
+    qsort(*list, count, sizeof **list, compare_serials);
     return SQECS_OK;
 }
 

@@ -45,6 +45,16 @@ sqecs_status sqe_forget(sqecs_world *world, const char *name);
 /* Finds a checkpoint's view, and takes a reference to it for the caller. */
 sqecs_status sqe_checkpoint_open(sqecs_world *world, const char *name, sqecs_view **view);
 
+typedef struct sqe_listed_checkpoint {
+    const char *name; /* valid until the checkpoint is forgotten */
+    int64_t tick;
+    uint64_t serial; /* higher for one that was made later */
+} sqe_listed_checkpoint;
+
+/* Lists the checkpoints in the order in which they were made, and then one with no name. Free the
+ * list with sqe_free. */
+sqecs_status sqe_checkpoints_list(sqecs_world *world, sqe_listed_checkpoint **list);
+
 /* Frees the checkpoints. Call it before the schedule and the world are freed. */
 void sqe_history_free(sqecs_world *world);
 

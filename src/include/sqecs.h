@@ -33,6 +33,7 @@ enum {
     SQECS_MAX_KEY_FIELDS = 16,
     SQECS_MAX_THREADS = 64,
     SQECS_MAX_SYSTEMS = 4096, /* also the limit on phases */
+    SQECS_MAX_TRACE = 10000,  /* the trace keeps this many changes, and drops older ones */
     /* The most fixed steps that one system or phase runs in a tick. Further steps are dropped. */
     SQECS_MAX_STEPS = 1000
 };
@@ -900,9 +901,9 @@ typedef sqecs_status (*sqecs_rows_fn)(size_t count, const sqecs_entity *entities
 SQECS_API sqecs_status sqecs_view_each(const sqecs_view *view, sqecs_component component,
                                        sqecs_rows_fn visit, void *context);
 
-/* ---- For the calls that run SQL, in sqecs_sqlite.h and sqecs_plugin.h ---- */
+/* ---- Finding out what happened ---- */
 
-/* The value of a parameter: {SQECS_FLOAT64, .real = 0.5}. */
+/* A value as SQL sees it: {SQECS_FLOAT64, .real = 0.5}. */
 typedef struct sqecs_value {
     sqecs_type type; /* SQECS_INT64, SQECS_FLOAT64, SQECS_TEXT, SQECS_BLOB, or 0 for NULL */
     int64_t integer;
@@ -910,6 +911,44 @@ typedef struct sqecs_value {
     const void *bytes;
     size_t size; /* for text, 0 means up to the NUL */
 } sqecs_value;
+
+/* A row of ecs_differences or ecs_trace. It is valid until the callback returns. */
+typedef struct sqecs_difference {
+    int64_t tick;          /* in the trace: when it happened; otherwise the later state's tick */
+    const char *system;    /* in the trace: the system that made the change, or NULL for none */
+    const char *component; /* the name of a table, or "ecs_entities" */
+    sqecs_entity entity;   /* 0 for a row that has none */
+    sqecs_change change;
+    const char *field; /* NULL for a tag */
+    sqecs_value before, after;
+    const sqecs_value *key; /* of a relation or a grid: the key, the axes or the row's position */
+    size_t key_count;
+} sqecs_difference;
+
+typedef sqecs_status (*sqecs_difference_fn)(const sqecs_difference *difference, void *context);
+typedef sqecs_status (*sqecs_checkpoint_fn)(const char *name, int64_t tick, void *context);
+
+/* Visits the checkpoints, in the order in which they were made. As in the next calls that visit,
+ * changes are deferred until the last callback returns. */
+SQECS_API sqecs_status sqecs_each_checkpoint(sqecs_world *world, sqecs_checkpoint_fn visit,
+                                             void *context);
+
+/* Visits each field that differs between the checkpoints `from` and `to`. If `to` is NULL, it
+ * stands for the current state. */
+SQECS_API sqecs_status sqecs_each_difference(sqecs_world *world, const char *from, const char *to,
+                                             sqecs_difference_fn visit, void *context);
+
+/* Starts or ends the tracing of an entity. `count`, which may be NULL, receives the number of
+ * entities that are watched. */
+SQECS_API sqecs_status sqecs_watch(sqecs_world *world, sqecs_entity entity, bool watches,
+                                   size_t *count);
+
+/* These visit the changes of the watched entities, oldest first, and forget them. */
+SQECS_API sqecs_status sqecs_each_trace(sqecs_world *world, sqecs_difference_fn visit,
+                                        void *context);
+SQECS_API sqecs_status sqecs_clear_trace(sqecs_world *world);
+
+/* ---- For the calls that run SQL, in sqecs_sqlite.h and sqecs_plugin.h ---- */
 
 typedef struct sqecs_select_desc {
     size_t struct_size;

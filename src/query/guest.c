@@ -22,7 +22,7 @@ sqecs_world *sqe_guest_world(sqe_guest *guest, sqecs_world *world, const sqe_run
     guest->world = (sqecs_world){.is_guest = true,
                                  /* These four values make the checks at the start of public calls
                                   * refuse a guest. */
-                                 .must_join = true,
+                                 .before_change = SQE_MUST_JOIN,
                                  .host = &refusing_host,
                                  .deferring = 1,
                                  .borrowed = 1,

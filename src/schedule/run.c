@@ -10,6 +10,7 @@
 #include "world/index.h"
 #include "world/references.h"
 #include "world/running.h"
+#include "world/trace.h"
 
 /* Reading the stopwatch would cost much of a short run, so only some short runs are timed. */
 #define SHORT_RUN_SECONDS 5e-6
@@ -30,6 +31,8 @@ sqe_counters *sqe_run_advance(sqecs_world *world, sqecs_status *status)
     *status = world->references->unchecked ? sqe_references_repair(world) : SQECS_OK;
     if (*status == SQECS_OK && world->store.alerted)
         *status = sqe_changes_detect(world);
+    if (*status == SQECS_OK)
+        *status = sqe_trace_catch_up(world);
     if (*status != SQECS_OK)
         return NULL;
     sqe_counters *counters = sqe_counters_edit(world);
@@ -91,6 +94,15 @@ static sqecs_status run_and_count(sqecs_world *world, sqe_runner *runner, int64_
     return SQECS_OK;
 }
 
+/* With no mark open, even a run that failed has left its changes. Returns the first failure. */
+static sqecs_status trace_run(sqecs_world *world, sqecs_status status)
+{
+    if (status != SQECS_OK && sqe_journal_is_open(&world->store))
+        return status;
+    sqecs_status traced = sqe_trace_catch_up(world);
+    return status == SQECS_OK ? traced : status;
+}
+
 sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *step,
                             int64_t step_number, int64_t *rows)
 {
@@ -108,7 +120,7 @@ sqecs_status sqe_system_run(sqecs_world *world, uint32_t index, const sqe_step *
     sqe_running outside = *world->running;
     SQE_TRY(sqe_system_start(world, index, step, step_number));
     runner->holders++;
-    sqecs_status status = run_and_count(world, runner, rows);
+    sqecs_status status = trace_run(world, run_and_count(world, runner, rows));
     world->schedule->active = NULL;
     *world->running = outside;
     if (status == SQECS_OK && marked && !sqe_mark_is_open(store, mark))

@@ -12,6 +12,7 @@
 #include "world/host.h"
 #include "world/settings.h"
 #include "world/tidy.h"
+#include "world/trace.h"
 
 #include <inttypes.h>
 
@@ -160,12 +161,13 @@ static sqecs_status run_turn(sqecs_world *world, sqe_turn *turn, const sqe_step 
                                : run_every_n_ticks(world, turn, timed, step);
 }
 
+/* The trace could not tell the changes of concurrent systems apart. */
 static sqecs_status run_turns(sqecs_world *world, sqe_turn *turns, size_t count,
                               const sqe_step *step)
 {
     for (size_t i = 0; i < count;) {
         size_t taken = 0;
-        if (world->settings->threads > 1)
+        if (world->settings->threads > 1 && !sqe_world_is_traced(world))
             SQE_TRY(sqe_run_concurrently(world, turns + i, count - i, step, &taken));
         if (!taken)
             SQE_TRY(run_turn(world, &turns[i], step));

@@ -36,11 +36,19 @@ typedef struct sqe_host {
     void (*tidy)(sqecs_world *world);
 } sqe_host;
 
-/* Joins the host's transaction if necessary. Each public call that changes the world starts with
- * this. */
+static inline void sqe_world_set_must_join(sqecs_world *world, bool must_join)
+{
+    world->before_change &= SQE_MUST_TRACE;
+    world->before_change |= must_join ? SQE_MUST_JOIN : 0;
+}
+
+sqecs_status sqe_world_prepare_change(sqecs_world *world);
+
+/* Joins the host's transaction if necessary, and lets the trace catch up. Each public call that
+ * changes the world starts with this. */
 SQE_INLINE sqecs_status sqe_world_join(sqecs_world *world)
 {
-    return world->must_join ? world->host->join(world) : SQECS_OK;
+    return world->before_change ? sqe_world_prepare_change(world) : SQECS_OK;
 }
 
 /* Fails if the host wants the work to stop. Call it now and then during long work. */

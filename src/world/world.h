@@ -17,6 +17,12 @@ enum {
     SQE_NEAR_COMPONENTS = 64
 };
 
+/* The bits of a world's `before_change`. */
+enum {
+    SQE_MUST_JOIN = 1, /* there is a host, and the world has yet to join its transaction */
+    SQE_MUST_TRACE = 2 /* an entity is watched: see world/trace.h */
+};
+
 struct sqecs_world {
     /* Two caches, which are here so that the most frequent calls reach them with a single load: the
      * catalog's first components, and the entity that was spawned last. That entity is alive as
@@ -32,8 +38,8 @@ struct sqecs_world {
     uint32_t deferring; /* how many callbacks are running: public changes wait until they end */
     uint32_t borrowed; /* how many callbacks hold row pointers, so no row may be added or removed */
     uint32_t ticks_since_tidy;
-    bool must_join; /* there is a host, and the world has yet to join its transaction */
-    bool is_guest;  /* the restricted world of a parallel callback: see query/guest.h */
+    uint8_t before_change; /* what must precede a public change, which rules out its fast path */
+    bool is_guest;         /* the restricted world of a parallel callback: see query/guest.h */
 
     struct sqe_entities *entities;         /* world/entity.h */
     struct sqe_catalog *catalog;           /* world/catalog.h */
@@ -47,6 +53,7 @@ struct sqecs_world {
     struct sqe_counter_table *counters;    /* world/counters.h */
     struct sqe_running *running;           /* world/running.h */
     struct sqe_settings *settings;         /* world/settings.h */
+    struct sqe_trace *trace;               /* world/trace.h */
     const struct sqe_host *host;           /* world/host.h */
     void *host_context;                    /* world/host.h */
     struct sqe_jobs *jobs;                 /* jobs/jobs.h */

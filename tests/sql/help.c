@@ -10,6 +10,7 @@ static const char help_world[] =
     "CREATE VIRTUAL TABLE bodies USING spatial(position(x, y), body(radius));"
     "INSERT INTO position SELECT ecs_spawn(), value, 0 FROM numbers WHERE value <= 3;"
     "INSERT INTO health SELECT entity, 10 FROM position;"
+    "SELECT ecs_checkpoint('start');"
     "INSERT INTO ecs_systems(name, sql) VALUES ('move', 'UPDATE position SET x = x + :dt')";
 
 Test(help, examples_run_and_use_what_they_describe, .timeout = 120)
