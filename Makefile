@@ -47,7 +47,10 @@ SQLITE3 ?= sqlite3
 SQLITE_LIBS ?= -lsqlite3
 
 CORE_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-EXT_SOURCES := $(sort $(wildcard ext/*.c ext/*/*.c))
+# The inspector and the WebAssembly module add these to the library.
+OPTIONAL_SOURCES := $(wildcard ext/console/*.c ext/inspector/*.c ext/wasm/*.c)
+EXT_SOURCES := $(sort $(filter-out $(OPTIONAL_SOURCES),$(wildcard ext/*.c ext/*/*.c)))
+CONSOLE_SOURCES := $(filter ext/console/%,$(OPTIONAL_SOURCES))
 
 # $(call objects,BUILD_NAME,SOURCES)
 objects = $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(2))

@@ -1,7 +1,7 @@
 # `make deps GOAL...` installs the Debian packages that the goals need, and then makes them afresh.
 
 GOALS := $(filter-out deps,$(MAKECMDGOALS))
-wanted = $(filter $(1),$(or $(subst test-builds,test-packages test-aarch64 test-lean test-windows,$(GOALS)),test))
+wanted = $(filter $(1),$(or $(subst test-builds,test-packages test-aarch64 test-lean test-windows test-web,$(GOALS)),test))
 
 PACKAGES := gcc libc6-dev libsqlite3-dev sqlite3
 PACKAGES += $(if $(call wanted,test test-% soak coverage lint),libcriterion-dev locales)
@@ -11,7 +11,13 @@ PACKAGES += $(if $(call wanted,test test-play play lint),libsdl2-dev pkg-config)
 PACKAGES += $(if $(call wanted,lint format),clang-format clang-tidy mypy flake8)
 PACKAGES += $(if $(call wanted,coverage),gcovr)
 PACKAGES += $(if $(call wanted,test test-% dist lint),python3)
-PACKAGES += $(if $(call wanted,test-lean),tcl xz-utils)
+WITH_WASM := wasm playground playground-files test-web bench-web
+WITH_INSPECTOR := play inspect inspector install-inspector test-web bench-web
+PACKAGES += $(if $(call wanted,test-lean $(WITH_WASM)),tcl xz-utils)
+PACKAGES += $(if $(call wanted,$(WITH_WASM)),emscripten python3)
+PACKAGES += $(if $(call wanted,lint $(WITH_INSPECTOR)),libmicrohttpd-dev)
+PACKAGES += $(if $(call wanted,$(WITH_WASM) $(WITH_INSPECTOR)),$(if $(shell command -v npm),,npm))
+PACKAGES += $(if $(call wanted,test-web bench-web),chromium fonts-dejavu-core libsdl2-dev pkg-config)
 PACKAGES += $(if $(call wanted,test test-python bench-python lint),python3-numpy)
 PACKAGES += $(if $(call wanted,test test-python lint),python3-matplotlib python3-tqdm)
 PACKAGES += $(if $(call wanted,test-packages),cmake git pkg-config python3-venv)

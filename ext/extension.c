@@ -66,7 +66,7 @@ static void close_layers(sqe_connection *connection)
     sqe_json_reader_close(connection);
     if (connection->sandbox_of)
         return;
-    sqe_sandbox_close(connection);
+    sqe_sandbox_close(&connection->sandbox);
     sqe_host_close(connection);
     sqe_workspaces_free(&connection->world->memory, &connection->spare_workspaces);
 }

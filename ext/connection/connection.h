@@ -60,6 +60,9 @@ typedef struct sqe_main_file {
 /* What the lower layers need from the higher ones. ext/extension.c fills it in, so that no folder
  * has to include one above it. */
 typedef struct sqe_extension {
+    /* Its connections are consoles: sandboxes for a page's SQL, which may also edit the systems and
+     * call the functions that have `in_console`. */
+    bool is_console;
     const struct sqe_host *world_hooks;
     /* Every SQL function and table function. Each list of groups ends with NULL. */
     const struct sqe_function *const *function_groups;
@@ -81,6 +84,14 @@ typedef struct sqe_extension {
     void (*transaction_ended)(sqe_connection *connection, bool committed);
 } sqe_extension;
 
+/* A page's request, while it runs. ext/console fills it in. */
+typedef struct sqe_page_request {
+    const sqe_extension *console_extension;
+    /* Fails with SQECS_LIMIT once the request is to stop. It is called very often. */
+    sqecs_status (*check)(void *context);
+    void *context;
+} sqe_page_request;
+
 struct sqe_connection {
     const sqe_extension *extension;
     sqlite3 *db;
@@ -92,9 +103,10 @@ struct sqe_connection {
     /* A sandbox is a private connection that runs untrusted SQL on another connection's world. In a
      * sandbox, this is that other connection; otherwise it is NULL. */
     sqe_connection *sandbox_of;
-    sqe_connection *sandbox;  /* this connection's newest sandbox, or NULL */
-    uint64_t sandbox_catalog; /* in a sandbox: the version of its tables and views */
-    sqe_budget budget;        /* in a sandbox: what its SQL may still use */
+    sqe_connection *sandbox;              /* this connection's newest sandbox, or NULL */
+    uint64_t sandbox_catalog;             /* in a sandbox: the version of its tables and views */
+    sqe_budget budget;                    /* in a sandbox: what its SQL may still use */
+    const sqe_page_request *page_request; /* outside a sandbox: the one that is running, or NULL */
 
     SQE_ARRAY(sqe_cached_statement) statements;
     bool sentinel_connected;
@@ -149,6 +161,12 @@ void sqe_connection_release(void *connection);
 
 /* Returns the connection that owns a world. Fails if there is none, naming the operation `what`. */
 sqecs_status sqe_connection_of(sqecs_world *world, const char *what, sqe_connection **connection);
+
+/* Fails if the connection runs a page's request, and that is to stop. */
+static inline sqecs_status sqe_connection_check_page_request(const sqe_connection *host)
+{
+    return host->page_request ? host->page_request->check(host->page_request->context) : SQECS_OK;
+}
 
 /* Brings the world up to date with the host database, if another writer has changed that. Does
  * nothing on a sandbox. */

@@ -182,5 +182,6 @@ sqecs_status sqe_connection_detect_schema_change(sqe_connection *connection)
 /* Before SQLite 3.41, stepping a statement is the only way to detect an interrupt. */
 sqecs_status sqe_connection_poll(sqe_connection *connection)
 {
+    SQE_TRY(sqe_connection_check_page_request(connection));
     return sqe_statement_run(connection, "SELECT 1 WHERE 0");
 }

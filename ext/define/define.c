@@ -16,7 +16,7 @@ static size_t line_at(const sqe_defining *work, const char *place)
 
 static sqecs_status explain_with_line(const sqe_defining *work, sqecs_status status)
 {
-    if (!work->statement)
+    if (!work->statement || work->request->only_creates)
         return status;
     size_t start = line_at(work, work->statement);
     size_t line = work->fault ? line_at(work, work->fault) : start;
@@ -32,7 +32,8 @@ static sqecs_status apply_definitions(sqe_defining *work)
     SQE_TRY(sqe_defining_empty_relations(work));
     SQE_TRY(sqe_defining_tables(work));
     SQE_TRY(sqe_defining_views(work));
-    SQE_TRY(sqe_defining_inserts(work));
+    if (!work->request->only_creates)
+        SQE_TRY(sqe_defining_inserts(work));
     SQE_EACH_DEFINITION (definition, work)
         work->request->changes += definition->is_counted;
     return SQECS_OK;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "connection/collect.h"
 #include "connection/statements.h"
+#include "sandbox/sandbox.h"
 #include "schedule/redefinition.h"
 #include "views/views.h"
 #include "world/catalog.h"
@@ -116,11 +117,12 @@ static const char *find_failed_row(const char *message, sqe_excerpt insert)
 }
 
 /* The target is named with its schema, so that a TEMP table can't hide it. */
-static sqecs_status run_insert(sqe_defining *work, const sqe_definition *insert)
+static sqecs_status run_insert(sqe_defining *work, sqe_connection *runs_on,
+                               const sqe_definition *insert)
 {
     sqe_defining_enter(work, insert);
     sqecs_status status =
-        sqe_statement_run_joined(work->connection,
+        sqe_statement_run_joined(runs_on,
                                  sqlite3_mprintf("%.*s main.\"%w\" ", (int)insert->head.length,
                                                  insert->head.text, insert->name),
                                  insert->tail, &work->fault);
@@ -129,12 +131,33 @@ static sqecs_status run_insert(sqe_defining *work, const sqe_definition *insert)
     return status;
 }
 
+static sqecs_status run_inserts_on(sqe_defining *work, sqe_connection *runs_on)
+{
+    SQE_EACH_DEFINITION (definition, work)
+        if (definition->kind == SQE_DEFINES_SCHEDULE || definition->kind == SQE_DEFINES_ROWS)
+            SQE_TRY(run_insert(work, runs_on, definition));
+    return SQECS_OK;
+}
+
+/* The console that called ecs_define lacks the new tables, so this opens another. */
+static sqecs_status run_inserts_in_console(sqe_defining *work)
+{
+    sqe_connection *console = NULL;
+    sqecs_status status = sqe_sandbox_enter_console(work->connection, &console);
+    if (status == SQECS_OK) {
+        status = run_inserts_on(work, console);
+        status = sqe_sandbox_leave(
+            console, status == SQECS_INTERRUPTED ? SQLITE_INTERRUPT : SQLITE_OK, status);
+    }
+    sqe_sandbox_close(&console);
+    return status;
+}
+
 static sqecs_status run_inserts(sqe_defining *work)
 {
     SQE_TRY(sqe_connection_detect_schema_change(work->connection));
-    SQE_EACH_DEFINITION (definition, work)
-        if (definition->kind == SQE_DEFINES_SCHEDULE || definition->kind == SQE_DEFINES_ROWS)
-            SQE_TRY(run_insert(work, definition));
+    SQE_TRY(sqe_sql_is_confined(work->world) ? run_inserts_in_console(work)
+                                             : run_inserts_on(work, work->connection));
     for (size_t i = 0; i < work->refills.count; i++)
         SQE_TRY(count_refill(work, &work->refills.items[i]));
     work->statement = NULL;

@@ -4,8 +4,10 @@
 
 #include "base/text.h"
 #include "registry/function.h"
+#include "schedule/sql_views.h"
 #include "schema/schema.h"
 #include "views/text.h"
+#include "world/catalog.h"
 
 enum {
     MAX_QUOTED_BYTES = 60
@@ -104,6 +106,19 @@ static sqecs_status take_module(statement_reader *reader)
     return take_table_arguments(reader);
 }
 
+/* Another extension's table could reach files. A view in temp would have no gate. */
+static sqecs_status confine_definition(statement_reader *reader)
+{
+    sqe_definition *definition = &reader->definition;
+    if (definition->kind == SQE_DEFINES_FOREIGN_TABLE)
+        return SQE_REFUSE(reader->work->world, SQECS_INVALID,
+                          "%s: a page may use only the modules of the world, such as component",
+                          definition->name);
+    if (definition->kind != SQE_DEFINES_TABLE && sqe_name_equals(definition->schema, "temp"))
+        definition->schema = "main";
+    return SQECS_OK;
+}
+
 static sqecs_status read_create(statement_reader *reader)
 {
     sqe_lexer *lexer = &reader->lexer;
@@ -120,7 +135,9 @@ static sqecs_status read_create(statement_reader *reader)
     reader->definition.kind = SQE_DEFINES_VIEW;
     reader->definition.schema = is_temp ? "temp" : "main";
     SQE_TRY(take_defined_name(reader));
-    return is_view ? SQECS_OK : take_module(reader);
+    if (!is_view)
+        SQE_TRY(take_module(reader));
+    return sqe_sql_is_confined(reader->work->world) ? confine_definition(reader) : SQECS_OK;
 }
 
 /* Advances to the word that starts the statement proper. A table may be named "replace". */
@@ -199,13 +216,16 @@ static sqecs_status read_definition_statement(sqe_defining *work, sqe_excerpt te
     const sqe_definition *definition = &reader.definition;
     SQE_TRY(sqe_lexer_accept(&reader.lexer, "CREATE") ? read_create(&reader)
                                                       : read_insert(&reader));
-    if (!is_create(definition) || !sqe_defining_find(work, definition->name))
+    bool is_taken =
+        work->request->only_creates && (sqe_catalog_find(work->world, definition->name) ||
+                                        sqe_sql_view_find(work->world, definition->name));
+    if (!is_taken && (!is_create(definition) || !sqe_defining_find(work, definition->name)))
         return SQE_PUSH(&work->world->memory, &work->definitions, *definition) ? SQECS_OK
                                                                                : SQECS_NOMEM;
     if (reader.if_not_exists)
         return SQECS_OK;
-    return SQE_REFUSE(work->world, SQECS_INVALID, "%s already exists: the text defines it twice",
-                      definition->name);
+    return SQE_REFUSE(work->world, SQECS_INVALID, "%s already exists%s", definition->name,
+                      is_taken ? "" : ": the text defines it twice");
 }
 
 sqecs_status sqe_defining_read(sqe_defining *work)

@@ -106,6 +106,9 @@ static sqecs_status define_view(sqe_defining *work, sqe_definition *definition)
     SQE_TRY(sqe_view_check_name(work->world, definition->name));
     SQE_TRY(compare_view(work, definition, "main", &in_main));
     SQE_TRY(compare_view(work, definition, "temp", &in_temp));
+    if (sqe_sql_is_confined(work->world) && (in_main.is_the_hosts || in_temp.exists))
+        return SQE_REFUSE(work->world, SQECS_CONSTRAINT, "the name %s is the program's own",
+                          definition->name);
     bool leaves_temp = !is_temp && in_temp.exists && !in_temp.is_the_hosts;
     definition->is_counted = !(is_temp && in_temp.exists ? in_temp : in_main).is_equivalent;
     if (!work->has_changed_schema && !leaves_temp && (is_temp ? in_temp : in_main).is_current)
@@ -181,6 +184,23 @@ static sqecs_status secure_created_views(sqe_defining *work)
     return sqe_views_refresh(work->connection);
 }
 
+/* A page's views always get a gate, as those of a file do. */
+static sqecs_status confine_created_views(sqe_defining *work)
+{
+    SQE_EACH_DEFINITION (definition, work) {
+        sqe_defining_enter(work, definition);
+        if (definition->is_created)
+            SQE_TRY(create_with_gate(work, definition));
+    }
+    SQE_TRY(sqe_views_refresh(work->connection));
+    SQE_EACH_DEFINITION (definition, work) {
+        sqe_defining_enter(work, definition);
+        if (definition->is_created)
+            SQE_TRY(sqe_view_require_harmless(work->connection, definition->name));
+    }
+    return SQECS_OK;
+}
+
 sqecs_status sqe_defining_views(sqe_defining *work)
 {
     SQE_EACH_DEFINITION (definition, work) {
@@ -190,5 +210,6 @@ sqecs_status sqe_defining_views(sqe_defining *work)
         else if (definition->kind == SQE_DEFINES_FOREIGN_TABLE)
             SQE_TRY(define_foreign_table(work, definition));
     }
-    return secure_created_views(work);
+    return sqe_sql_is_confined(work->world) ? confine_created_views(work)
+                                            : secure_created_views(work);
 }

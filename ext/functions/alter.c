@@ -36,6 +36,7 @@ const sqe_function sqe_alter_functions[] = {
      .max_arguments = 3,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_HOST_ONLY,
+     .in_console = true,
      .run = call_alter,
      .help = {"ecs_alter(name, fields [, 'drop_unknown'])",
               "Changes a table's fields and keeps its rows, matching fields by name. Returns the "

@@ -65,6 +65,7 @@ const sqe_function sqe_define_functions[] = {
      .max_arguments = 2,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_GUARDED,
+     .in_console = true,
      .run = call_define,
      .help =
          {"ecs_define(sql [, 'drop_unknown'])",

@@ -58,6 +58,10 @@ static sqecs_status config_function(sqe_call *call)
     int64_t value = 0;
     SQE_TRY(find_setting(call, &key));
     if (call->count > 1) {
+        if (call->connection->sandbox_of && key->setting != SQECS_SEED &&
+            key->setting != SQECS_NATIVE)
+            return SQE_REFUSE(call->world, SQECS_INVALID,
+                              "a page may set only seed and native, not %s", key->name);
         SQE_TRY(read_setting_value(call, key, &value));
         SQE_TRY(key->setting == SQECS_SEED
                     ? sqe_transaction_change(call->connection, store_seed_setting, &value)
@@ -93,6 +97,7 @@ const sqe_function sqe_setting_functions[] = {
      .max_arguments = 2,
      .effect = SQE_SELF_MANAGED,
      .scope = SQE_GUARDED,
+     .in_console = true,
      .run = config_function,
      .help = {"ecs_config(key [, value])",
               "Returns or changes a setting: sync ('commit' or 'manual'), native, threads, seed, "
@@ -103,6 +108,7 @@ const sqe_function sqe_setting_functions[] = {
      .max_arguments = 0,
      .effect = SQE_READS,
      .scope = SQE_HOST_ONLY,
+     .in_console = true,
      .run = check_function,
      .help = {"ecs_check()",
               "Checks the world's integrity, and returns 'ok' or a description of the problem.",

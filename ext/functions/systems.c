@@ -88,6 +88,7 @@ const sqe_function sqe_system_functions[] = {
      .max_arguments = 2,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_HOST_ONLY,
+     .in_console = true,
      .run = tick_function,
      .help = {"ecs_tick(dt [, count])",
               "Runs count ticks (default 1) of dt seconds, and returns the number of the last. If "
@@ -98,6 +99,7 @@ const sqe_function sqe_system_functions[] = {
      .max_arguments = 2,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_HOST_ONLY,
+     .in_console = true,
      .run = run_system_function,
      .help = {"ecs_run(name [, dt])",
               "Runs one system now, without advancing time. Returns the number of rows changed.",
@@ -108,6 +110,7 @@ const sqe_function sqe_system_functions[] = {
      .takes_values = true,
      .effect = SQE_RUNS_SQL,
      .scope = SQE_GUARDED,
+     .in_console = true,
      .run = exec_function,
      .help = {"ecs_exec(sql [, value, ...])",
               "Runs statements once, natively if possible, with the values as ?1, ?2 and so on. "
@@ -119,6 +122,7 @@ const sqe_function sqe_system_functions[] = {
      .takes_values = true,
      .effect = SQE_SELF_MANAGED,
      .scope = SQE_GUARDED,
+     .in_console = true,
      .run = pack_function,
      .help = {"ecs_pack(select, types [, value, ...])",
               "Runs a SELECT, natively if possible, and returns its rows as one BLOB: an array of "

@@ -34,6 +34,12 @@ amalgamation:
 	@mkdir -p $(DIST)
 	$(QUIET)$(PYTHON) ext/packages/amalgamate.py $(DIST) $(CORE_SOURCES) $(EXT_SOURCES)
 
+# For the builds that can't use the system's SQLite.
+SQLITE_SOURCE := $(BUILD)/sqlite-source
+$(SQLITE_SOURCE)/sqlite3.c: ext/packages/fetch_sqlite.sh
+	@mkdir -p $(@D)
+	$(QUIET)MAKEFLAGS= sh $< $(@D)
+
 # Only SQLite's own headers are taken from this system.
 MINGW ?= x86_64-w64-mingw32
 SQLITE_HEADER_FOLDER ?= /usr/include

@@ -24,7 +24,7 @@ static sqecs_status run_function(sqecs_world *world, void *call_pointer)
 {
     sqe_call *call = call_pointer;
     const sqe_binding *binding = sqlite3_user_data(call->context);
-    if (binding->function->scope == SQE_GUARDED)
+    if (binding->function->scope == SQE_GUARDED && !call->connection->sandbox_of)
         SQE_TRY(sqe_require_no_constraint_calls(call->connection, binding->function->name));
     if (binding->function->effect == SQE_CHANGES || binding->function->effect == SQE_RUNS_SQL)
         SQE_TRY(sqe_trace_catch_up(world));
@@ -100,7 +100,7 @@ int sqe_functions_register(sqe_connection *connection)
     int code = SQLITE_OK;
     for (const sqe_function *const *group = connection->extension->function_groups; *group; group++)
         for (const sqe_function *function = *group; code == SQLITE_OK && function->name; function++)
-            if (function->scope == SQE_ANYWHERE || !connection->sandbox_of)
+            if (sqe_function_is_offered(connection, function))
                 code = bind_function(connection, function);
     return code;
 }

@@ -48,6 +48,7 @@ typedef struct sqe_function {
     bool takes_values; /* any number of arguments may follow those */
     sqe_effect effect;
     sqe_function_scope scope;
+    bool in_console; /* a page may call it, whatever its scope */
     /* Sets the SQL result, or fails. The caller prefixes the error with the function's name. */
     sqecs_status (*run)(sqe_call *call);
     bool returns_json; /* the result has SQLite's JSON subtype */
@@ -55,6 +56,14 @@ typedef struct sqe_function {
 } sqe_function;
 
 int sqe_functions_register(sqe_connection *connection);
+
+/* Whether SQL on this connection, which may be a sandbox, has the function. */
+static inline bool sqe_function_is_offered(const sqe_connection *connection,
+                                           const sqe_function *function)
+{
+    return function->scope == SQE_ANYWHERE || !connection->sandbox_of ||
+           (function->in_console && connection->extension->is_console);
+}
 
 /* Returns the extension's function of that name, or NULL. */
 const sqe_function *sqe_function_find(const sqe_connection *connection, const char *name);

@@ -134,13 +134,13 @@ int sqe_table_functions_register(sqe_connection *connection)
 {
     static const sqlite3_module read_only = {TABLE_FUNCTION_METHODS};
     static const sqlite3_module editable = {TABLE_FUNCTION_METHODS, .xUpdate = edit_table_function};
+    bool may_edit = !connection->sandbox_of || connection->extension->is_console;
     int code = SQLITE_OK;
     for (const sqe_table_function *const *group = connection->extension->table_function_groups;
          *group; group++)
         for (const sqe_table_function *function = *group; code == SQLITE_OK && function->name;
              function++)
             code = sqe_module_register(connection, function->name,
-                                       function->edit && !connection->sandbox_of ? &editable
-                                                                                 : &read_only);
+                                       function->edit && may_edit ? &editable : &read_only);
     return code;
 }

@@ -13,6 +13,7 @@
 #include "world/catalog.h"
 #include "world/counters.h"
 #include "world/entity.h"
+#include "world/settings.h"
 
 enum {
     BASE_STEPS = 50000000,
@@ -21,12 +22,16 @@ enum {
     STEPS_PER_CHECK = 200,
     CHECKS_PER_POLL = 500,
     MAX_SANDBOX_VALUE_BYTES = 1000000,
+    MAX_CONSOLE_VALUE_BYTES = 64000000,
     BASE_WORKING_BYTES = 256000000
 };
 
 /* Some steps are slow, such as searching a long text. So time counts against the budget too, at
  * this many seconds per step. */
 #define SECONDS_PER_STEP 2e-7
+
+/* A console's statement has no limit on its steps: its request says when it must stop. */
+#define CONSOLE_STEPS ((int64_t)1 << 50)
 
 /* Asking the operating system for the process's memory use takes microseconds, so do it rarely. */
 #define SECONDS_BETWEEN_MEASURES 1e-3
@@ -62,7 +67,7 @@ static bool is_harmless_function(const sqe_connection *sandbox, const char *name
 {
     const sqe_function *ours = sqe_function_find(sandbox, name);
     if (ours)
-        return ours->scope == SQE_ANYWHERE;
+        return sqe_function_is_offered(sandbox, ours);
     if (sqe_name_starts_with(name, "json"))
         return sqe_name_is_among(name + (sqe_name_starts_with(name, "jsonb") ? 5 : 4),
                                  harmless_json_endings, SQE_COUNT_OF(harmless_json_endings));
@@ -124,12 +129,14 @@ static int check_sandbox_progress(void *sandbox_pointer)
     budget->steps -= STEPS_PER_CHECK;
     if (now > budget->deadline || takes_too_much_memory(sandbox, now))
         budget->steps = -1;
-    return budget->steps < 0 || (++budget->checks % CHECKS_PER_POLL == 0 &&
-                                 sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
+    return budget->steps < 0 ||
+           sqe_connection_check_page_request(sandbox->sandbox_of) != SQECS_OK ||
+           (++budget->checks % CHECKS_PER_POLL == 0 &&
+            sqe_connection_poll(sandbox->sandbox_of) != SQECS_OK);
 }
 
 /* Opening a connection runs the process's automatic extensions, so drop the modules they added. */
-static int restrict_connection(sqlite3 *db)
+static int restrict_connection(sqlite3 *db, bool is_console)
 {
     static const char *kept_modules[] = {"json_each", "json_tree", "jsonb_each", "jsonb_tree",
                                          NULL};
@@ -137,7 +144,8 @@ static int restrict_connection(sqlite3 *db)
     sqlite3_drop_modules(db, kept_modules);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, (int *)NULL);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_SANDBOX_VALUE_BYTES);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH,
+                  is_console ? MAX_CONSOLE_VALUE_BYTES : MAX_SANDBOX_VALUE_BYTES);
     sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200);
     sqlite3_limit(db, SQLITE_LIMIT_VDBE_OP, 250000);
     return code;
@@ -172,63 +180,89 @@ static sqecs_status copy_views_to_sandbox(sqe_connection *sandbox)
     return SQECS_OK;
 }
 
-static sqecs_status create_sandbox(sqe_connection *host)
+static sqecs_status create_sandbox(sqe_connection *host, const sqe_extension *extension,
+                                   sqe_connection **sandbox)
 {
     sqlite3 *db = NULL;
     int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (code == SQLITE_OK)
-        code = restrict_connection(db);
+        code = restrict_connection(db, extension->is_console);
     if (code == SQLITE_OK)
-        code = sqe_connection_create(host->extension, db, host->world, host, &host->sandbox);
+        code = sqe_connection_create(extension, db, host->world, host, sandbox);
     if (code != SQLITE_OK) {
         sqecs_status status = sqe_status_of(&host->world->error, db, code);
         sqlite3_close(db);
         return status;
     }
-    sqecs_status status = copy_views_to_sandbox(host->sandbox);
+    sqecs_status status = copy_views_to_sandbox(*sandbox);
     if (status != SQECS_OK) {
-        sqe_sandbox_close(host);
+        sqe_sandbox_close(sandbox);
         return status;
     }
-    host->sandbox->sandbox_catalog = version_of_schema(host->world);
+    (*sandbox)->sandbox_catalog = version_of_schema(host->world);
     sqe_optional_calls sqlite = sqe_sqlite_optional();
     if (sqlite.set_authorizer)
-        sqlite.set_authorizer(db, authorize_in_sandbox, host->sandbox);
+        sqlite.set_authorizer(db, authorize_in_sandbox, *sandbox);
     if (sqlite.progress_handler)
-        sqlite.progress_handler(db, STEPS_PER_CHECK, check_sandbox_progress, host->sandbox);
+        sqlite.progress_handler(db, STEPS_PER_CHECK, check_sandbox_progress, *sandbox);
     return SQECS_OK;
+}
+
+static sqecs_status renew_sandbox(sqe_connection *host, const sqe_extension *extension,
+                                  sqe_connection **sandbox)
+{
+    if (*sandbox && (*sandbox)->sandbox_catalog != version_of_schema(host->world)) {
+        sqe_statements_discard(*sandbox);
+        if ((*sandbox)->programs)
+            return SQE_REFUSE(host->world, SQECS_BUSY, "the tables changed under a running system");
+        sqe_sandbox_close(sandbox);
+    }
+    return *sandbox ? SQECS_OK : create_sandbox(host, extension, sandbox);
 }
 
 sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox)
 {
-    if (host->sandbox && host->sandbox->sandbox_catalog != version_of_schema(host->world)) {
-        sqe_statements_discard(host->sandbox);
-        if (host->sandbox->programs)
-            return SQE_REFUSE(host->world, SQECS_BUSY, "the tables changed under a running system");
-        sqe_sandbox_close(host);
-    }
-    if (!host->sandbox)
-        SQE_TRY(create_sandbox(host));
+    SQE_TRY(renew_sandbox(host, host->extension, &host->sandbox));
     *sandbox = host->sandbox;
     return SQECS_OK;
 }
 
-void sqe_sandbox_close(sqe_connection *host)
+sqecs_status sqe_sandbox_enter_console(sqe_connection *host, sqe_connection **console)
 {
-    if (!host->sandbox)
+    SQE_TRY(renew_sandbox(host, host->page_request->console_extension, console));
+    (*console)->budget = (sqe_budget){.steps = CONSOLE_STEPS};
+    return sqe_sandbox_enter(*console, true);
+}
+
+void sqe_sandbox_close(sqe_connection **sandbox)
+{
+    if (!*sandbox)
         return;
-    sqe_statements_discard(host->sandbox);
-    sqlite3_close(host->sandbox->db);
-    sqe_connection_release(host->sandbox);
-    host->sandbox = NULL;
+    sqe_statements_discard(*sandbox);
+    sqlite3_close((*sandbox)->db);
+    sqe_connection_release(*sandbox);
+    *sandbox = NULL;
+}
+
+bool sqe_trust_would_help(const sqecs_world *world)
+{
+    const sqe_runner *active = world->schedule->active;
+    return !world->settings->serves_page && !(active && active->confined);
 }
 
 sqecs_status sqe_sandbox_explain(sqecs_world *world, sqecs_status status)
 {
+    if (!sqe_trust_would_help(world))
+        return status;
     return SQE_REFUSE(world, status,
                       "%s (SQL from a file runs in a sandbox, with only the world's tables and "
                       "harmless functions; if you trust it, run SELECT ecs_config('trust', 1))",
                       world->error.message);
+}
+
+uint64_t sqe_sandbox_world_bytes(const sqecs_world *world)
+{
+    return BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes;
 }
 
 static sqecs_status fail_over_budget(sqecs_world *world)
@@ -244,11 +278,11 @@ sqecs_status sqe_sandbox_admit(sqe_connection *sandbox)
     sqe_budget *budget = &sandbox->budget;
     int64_t tick = sqe_counters_of(world)->tick;
     if (budget->tick != tick || budget->request != sandbox->sandbox_of->requests_made)
-        *budget = (sqe_budget){
-            .tick = tick,
-            .request = sandbox->sandbox_of->requests_made,
-            .steps = BASE_STEPS + STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
-            .world_bytes = BASE_WORKING_BYTES + 3 * (uint64_t)world->memory.bytes};
+        *budget = (sqe_budget){.tick = tick,
+                               .request = sandbox->sandbox_of->requests_made,
+                               .steps = BASE_STEPS +
+                                        STEPS_PER_ENTITY * (int64_t)world->entities->alive.count,
+                               .world_bytes = sqe_sandbox_world_bytes(world)};
     budget->steps -= STEPS_PER_CHECK;
     return budget->steps < 0 ? fail_over_budget(world) : SQECS_OK;
 }
@@ -286,6 +320,10 @@ sqecs_status sqe_sandbox_leave(sqe_connection *sandbox, int code, sqecs_status s
     sqe_budget *budget = &sandbox->budget;
     int64_t steps_by_time = (int64_t)((budget->deadline - sqe_stopwatch()) / SECONDS_PER_STEP);
     budget->counting = false;
+    if (code == SQLITE_INTERRUPT)
+        SQE_TRY(sqe_connection_check_page_request(sandbox->sandbox_of));
+    if (code == SQLITE_INTERRUPT && budget->steps < 0 && sandbox->extension->is_console)
+        return SQE_REFUSE(sandbox->world, SQECS_LIMIT, "the statement needs too much memory");
     if (code == SQLITE_INTERRUPT && budget->steps < 0)
         return fail_over_budget(sandbox->world);
     budget->steps = SQE_MIN(budget->steps, steps_by_time);

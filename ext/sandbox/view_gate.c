@@ -29,17 +29,25 @@ sqecs_status sqe_view_require_harmless(sqe_connection *host, const char *name)
     return status;
 }
 
+static bool is_confined_view(const sqecs_world *world, const char *name)
+{
+    const sqe_sql_view *view = sqe_sql_view_find(world, name);
+    return view && view->confined;
+}
+
 sqecs_status sqe_view_admit(sqe_connection *host, const char *name)
 {
     sqecs_world *world = host->world;
-    if (world->settings->trust)
+    if (world->settings->trust && !is_confined_view(world, name))
         return SQECS_OK;
     SQE_TRY(sqe_views_refresh(host));
     const sqe_sql_view *view = sqe_sql_view_find(world, name);
     sqecs_status status = view && view->trusted ? SQECS_OK : sqe_view_require_harmless(host, name);
     if (status == SQECS_OK || sqe_status_aborts_transaction(status))
         return status;
-    return SQE_EXPLAIN(world, sqe_sandbox_explain(world, status), "view %s", name);
+    if (!is_confined_view(world, name))
+        status = sqe_sandbox_explain(world, status);
+    return SQE_EXPLAIN(world, status, "view %s", name);
 }
 
 /* ---- The table ecs_view_gate(name), which has one row ---- */

@@ -77,7 +77,7 @@ static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statemen
                                   SQLITE_PREPARE_PERSISTENT, &statement->prepared, NULL);
     runs_on->program_being_prepared = outer;
     sqecs_status status = sqe_sql_status(runs_on, code);
-    if (status == SQECS_FAILED && runs_on->sandbox_of)
+    if (status == SQECS_FAILED && runs_on->sandbox_of && sqe_trust_would_help(runs_on->world))
         return sqe_sandbox_explain(runs_on->world, status);
     if (status == SQECS_FAILED && lacks_a_colon(runs_on->world->error.message))
         return SQE_REFUSE(runs_on->world, status, "%s; write :dt, :tick or :time, with the colon",

@@ -67,18 +67,13 @@ static sqecs_status pack_current_row(sqecs_world *world, sqe_packing *packing, s
     return SQECS_OK;
 }
 
-sqecs_status sqe_packing_collect(sqe_sql_program *program, sqlite3_stmt *select)
+sqecs_status sqe_packing_collect(sqe_sql_program *program, sqlite3_stmt *select, int *code)
 {
-    sqe_connection *connection = program->connection;
-    sqecs_status status = SQECS_OK;
-    int code = SQLITE_ROW;
+    sqe_connection *connection = program->runs_on;
     program->executor.packing->count = 0;
-    while (status == SQECS_OK && (code = sqlite3_step(select)) == SQLITE_ROW)
-        status = pack_current_row(connection->world, program->executor.packing, select);
-    if (status == SQECS_OK)
-        status = sqe_sql_status(connection, code);
-    sqlite3_reset(select);
-    return status;
+    while ((*code = sqlite3_step(select)) == SQLITE_ROW)
+        SQE_TRY(pack_current_row(connection->world, program->executor.packing, select));
+    return sqe_sql_status(connection, *code);
 }
 
 static sqecs_status run_packing(requested_packing *packed)

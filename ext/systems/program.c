@@ -173,7 +173,8 @@ sqecs_status sqe_program_create_for_call(sqe_connection *connection, const char 
 {
     char *renamed = NULL;
     SQE_TRY(sqe_parameters_rename(connection, sql, values.count, &renamed));
-    sqecs_status status = sqe_program_create(connection, renamed, true, program);
+    sqecs_status status = sqe_program_create(connection->world->host_context, renamed,
+                                             !connection->sandbox_of, program);
     sqlite3_free(renamed);
     if (status == SQECS_OK)
         ((sqe_sql_program *)*program)->executor.values = values;

@@ -71,7 +71,8 @@ sqecs_status sqe_program_guard(const sqe_program *query);
  * columns. */
 sqecs_status sqe_program_query(sqe_program *query, size_t column_count, sqe_value_list *rows);
 
-/* Makes the program of one call, whose SQL may use the values. They must outlive it. */
+/* Makes the program of one call, whose SQL may use the values. They must outlive it. If the call
+ * comes from a console, the program is untrusted. */
 sqecs_status sqe_program_create_for_call(sqe_connection *connection, const char *sql,
                                          sqe_bound_values values, sqe_program **program);
 
@@ -103,9 +104,9 @@ sqecs_status sqe_pack(sqe_connection *connection, const sqe_pack_request *reques
                       size_t *count, size_t *row_size);
 
 /* For a program that has a `packing`: these check its statement and make the layout, and have
- * SQLite run the statement. */
+ * SQLite run the statement. `*code` receives SQLite's last result code. */
 sqecs_status sqe_packing_lay_out(sqe_sql_program *program, sqlite3_stmt *select);
-sqecs_status sqe_packing_collect(sqe_sql_program *program, sqlite3_stmt *select);
+sqecs_status sqe_packing_collect(sqe_sql_program *program, sqlite3_stmt *select, int *code);
 
 /* ---- run.c: the `run` and the `stages` of a prepared program ---- */
 

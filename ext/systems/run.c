@@ -7,6 +7,7 @@
 #include "sandbox/sandbox.h"
 #include "schedule/schedule.h"
 #include "world/catalog.h"
+#include "world/settings.h"
 #include "world/trace.h"
 
 /* Reading the clock would take a large share of a short run. So until a statement exceeds
@@ -21,14 +22,14 @@ static sqecs_status interpret_statement(sqe_sql_program *program,
 {
     sqe_connection *runs_on = program->runs_on;
     SQE_TRY(sqe_parameters_bind(&program->executor, statement->prepared));
-    if (program->executor.packing)
-        return sqe_packing_collect(program, statement->prepared);
     if (runs_on->sandbox_of)
         SQE_TRY(sqe_sandbox_enter(runs_on, true));
     int code = SQLITE_OK;
     sqecs_status status =
-        sqe_statement_collect(runs_on, statement->prepared,
-                              program->is_query ? program->executor.delivered : NULL, &code);
+        program->executor.packing
+            ? sqe_packing_collect(program, statement->prepared, &code)
+            : sqe_statement_collect(runs_on, statement->prepared,
+                                    program->is_query ? program->executor.delivered : NULL, &code);
     sqlite3_reset(statement->prepared);
     if (!program->is_query)
         sqe_spawning_finish(runs_on);
@@ -94,7 +95,8 @@ static sqecs_status run_sandboxed(sqe_sql_program *program, size_t number, int64
 static sqecs_status run_and_profile(sqe_sql_program *program, size_t number, int64_t *rows)
 {
     sqe_statement_profile *profile = &program->profiles.items[number];
-    bool is_timed = profile->is_timed || profile->stats.runs % UNTIMED_RUNS_PER_TIMING == 0;
+    bool is_timed = profile->is_timed || profile->stats.runs % UNTIMED_RUNS_PER_TIMING == 0 ||
+                    program->connection->world->settings->times_every_run;
     double start = is_timed ? sqe_stopwatch() : 0;
     int64_t changed = 0;
     program->executor.operations = 0;

@@ -10,6 +10,7 @@
 #include "world/index.h"
 #include "world/references.h"
 #include "world/running.h"
+#include "world/settings.h"
 #include "world/trace.h"
 
 /* Reading the stopwatch would cost much of a short run, so only some short runs are timed. */
@@ -82,8 +83,8 @@ sqecs_status sqe_system_start(sqecs_world *world, uint32_t index, const sqe_step
 
 static sqecs_status run_and_count(sqecs_world *world, sqe_runner *runner, int64_t *rows)
 {
-    bool timed =
-        runner->last_seconds > SHORT_RUN_SECONDS || runner->runs % SHORT_RUNS_PER_TIMING == 0;
+    bool timed = runner->last_seconds > SHORT_RUN_SECONDS ||
+                 runner->runs % SHORT_RUNS_PER_TIMING == 0 || world->settings->times_every_run;
     double start = timed ? sqe_stopwatch() : 0;
     int64_t changed = 0;
     SQE_TRY(runner->program->run(world, runner->program, &changed));

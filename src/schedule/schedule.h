@@ -64,6 +64,7 @@ typedef struct sqe_runner {
     sqe_program *program;   /* NULL until SQL is compiled, and for a C system known only by name */
     const sqecs_blob *sql;  /* what `program` was compiled from */
     bool trusted;           /* whether `program` was compiled as trusted */
+    bool confined;          /* as in the system's row, when it was last prepared */
     uint32_t holders;       /* the reference count */
     uint64_t serial;        /* no other runner of the world has it */
     const sqecs_blob *name; /* the system's name when it last ran */
@@ -94,6 +95,7 @@ typedef struct sqe_system {
     /* The remaining members are not saved or hashed. */
     uint64_t seen_stamp; /* the store's clock at `seen`, or 0 */
     bool trusted;        /* the host wrote `sql` on this connection */
+    bool confined;       /* a page wrote `sql`, which the setting `trust` doesn't cover */
     sqe_runner *runner;
 } sqe_system;
 
@@ -135,6 +137,10 @@ typedef struct sqe_schedule {
 
 sqecs_status sqe_schedule_init(sqecs_world *world);
 void sqe_schedule_free(sqecs_world *world);
+
+/* Whether SQL that is stored now comes from a page, and so stays in the sandbox until the host
+ * itself stores it again. */
+bool sqe_sql_is_confined(const sqecs_world *world);
 
 /* Verifies the systems and phases; the message names the first fault. */
 sqecs_status sqe_schedule_check(sqecs_world *world);

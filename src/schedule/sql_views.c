@@ -22,11 +22,13 @@ sqecs_status sqe_sql_view_put(sqecs_world *world, const sqe_sql_view *view, uint
     sqe_table *views = &world->schedule->sql_views;
     uint64_t index = sqe_schedule_find(views, sqe_blob_data(view->name));
     SQE_TRY(sqe_schedule_check_name(world, views, index, view->name, "view"));
+    sqe_sql_view row = *view;
+    row.confined = sqe_sql_is_confined(world);
     if (index == SQE_NO_INDEX)
-        return sqe_table_append(views, view, stored);
+        return sqe_table_append(views, &row, stored);
     if (stored)
         *stored = (uint32_t)index;
-    return sqe_table_put(views, (uint32_t)index, view);
+    return sqe_table_put(views, (uint32_t)index, &row);
 }
 
 sqecs_status sqe_sql_view_receive(sqecs_world *world, const sqecs_blob *name,

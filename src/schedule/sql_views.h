@@ -12,8 +12,9 @@ typedef struct sqe_sql_view {
     const sqecs_blob *definition;
 
     /* The remaining members are not saved. */
-    bool trusted; /* the host gave this definition on this connection */
-    bool pending; /* it came from a file or a diff, and the host's schema has yet to follow */
+    bool trusted;  /* the host gave this definition on this connection */
+    bool confined; /* a page gave it, and the setting `trust` doesn't cover it */
+    bool pending;  /* it came from a file or a diff, and the host's schema has yet to follow */
 } sqe_sql_view;
 
 extern const sqe_layout sqe_sql_view_layout;

@@ -3,6 +3,7 @@
 #include "world/counters.h"
 #include "world/events.h"
 #include "world/host.h"
+#include "world/running.h"
 #include "world/settings.h"
 
 static const sqecs_field system_fields[] = {
@@ -172,6 +173,22 @@ static sqecs_status check_system(sqecs_world *world, sqe_system *system)
     return SQECS_OK;
 }
 
+/* Only a trusted system can store SQL, even in a tick that a page has asked for. */
+bool sqe_sql_is_confined(const sqecs_world *world)
+{
+    return world->settings->serves_page && !world->running->name;
+}
+
+/* A page can neither grant trust nor take it from SQL that it leaves as it is. */
+static void settle_trust(const sqecs_world *world, sqe_system *system, const sqe_system *old)
+{
+    bool is_unchanged = old && sqe_blob_equals(old->sql, system->sql);
+    if (sqe_sql_is_confined(world))
+        system->trusted = is_unchanged && old->trusted;
+    system->confined =
+        !system->trusted && (is_unchanged ? old->confined : sqe_sql_is_confined(world));
+}
+
 sqecs_status sqe_system_put(sqecs_world *world, uint64_t index, const sqe_system *system,
                             uint32_t *stored)
 {
@@ -189,6 +206,7 @@ sqecs_status sqe_system_put(sqecs_world *world, uint64_t index, const sqe_system
     /* A system that changes between C and SQL gets a new runner, because compiling SQL replaces a
      * runner's program and a rollback doesn't restore it. */
     const sqe_system *old = sqe_system_at(world, (uint32_t)index);
+    settle_trust(world, &row, old);
     if (!old || !old->sql != !row.sql)
         return store_with_program(world, (uint32_t)index, row, NULL);
     row.runner = old->runner;
@@ -238,7 +256,8 @@ sqecs_status sqe_system_prepare(sqecs_world *world, uint32_t index)
     sqe_runner *runner = system->runner;
     const sqecs_blob *name = sqe_blob_retain(system->name);
     const sqecs_blob *sql = sqe_blob_retain(system->sql);
-    bool trusted = system->trusted || world->settings->trust;
+    bool trusted = system->trusted || (world->settings->trust && !system->confined);
+    runner->confined = system->confined;
     sqecs_status status = SQECS_OK;
     runner->holders++;
     if (sql && (runner->trusted != trusted || !sqe_blob_equals(sql, runner->sql)))

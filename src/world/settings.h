@@ -10,6 +10,9 @@ typedef struct sqe_settings {
     bool sync;
     bool trust;
     bool checking;
+    /* These two are no keys of ecs_config. */
+    bool serves_page;     /* a page's request is running: see sqe_sql_is_confined */
+    bool times_every_run; /* a page shows the profile, so short runs are timed too, not sampled */
 } sqe_settings;
 
 #define SQE_DEFAULT_SETTINGS ((sqe_settings){.threads = 1, .native = true, .sync = true})

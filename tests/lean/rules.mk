@@ -6,17 +6,14 @@ LEAN_OPTIONS := $(addprefix -DSQLITE_,OMIT_PROGRESS_CALLBACK OMIT_AUTHORIZATION 
 	OMIT_DEPRECATED OMIT_SHARED_CACHE DEFAULT_MEMSTATUS=0 DQS=0 ENABLE_MATH_FUNCTIONS \
 	ENABLE_DBSTAT_VTAB)
 
-$(LEAN)/sqlite3.c: tests/lean/fetch_sqlite.sh
+$(LEAN)/libsqlite3.so.0: $(SQLITE_SOURCE)/sqlite3.c tests/lean/rules.mk
 	@mkdir -p $(@D)
-	$(QUIET)MAKEFLAGS= sh $< $(@D)
-
-$(LEAN)/libsqlite3.so.0: $(LEAN)/sqlite3.c tests/lean/rules.mk
 	$(QUIET)$(CC) -O1 -w -fPIC -shared -Wl,-soname,$(@F) $(LEAN_OPTIONS) $< $(SYSTEM_LIBS) -ldl -o $@
 
 # The shell doesn't build without an authorizer. As the tests are, it is linked against the system's
 # library, and looks up in the lean one only the calls that it makes.
 $(LEAN)/sqlite3: $(LEAN)/libsqlite3.so.0
-	$(QUIET)$(CC) -w $(LEAN)/shell.c -Wl,-z,lazy,-rpath,$(abspath $(LEAN)) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+	$(QUIET)$(CC) -w $(SQLITE_SOURCE)/shell.c -Wl,-z,lazy,-rpath,$(abspath $(LEAN)) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
 # The tests link the library and call SQLite directly. The shell loads the extension, which finds
 # NULL in its table of functions.

@@ -14,8 +14,8 @@ $(BUILD)/tests/unit: $(call objects,checked,$(wildcard tests/unit/*.c) tests/sup
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/tests/sql: $(call objects,checked,$(wildcard tests/sql/*.c)) $(SUPPORT_OBJECTS) \
-		$(CHECKED_LIBRARY) | $(BUILD)/locales/de_DE
+$(BUILD)/tests/sql: $(call objects,checked,$(wildcard tests/sql/*.c) $(CONSOLE_SOURCES)) \
+		$(SUPPORT_OBJECTS) $(CHECKED_LIBRARY) | $(BUILD)/locales/de_DE
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 

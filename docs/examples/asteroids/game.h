@@ -32,6 +32,7 @@ typedef struct game {
     sqecs_world *world;
     canvas canvas;
     SDL_Renderer *renderer;
+    struct sqecs_inspector *inspector;
 
     const char *rules_path;
     char *last_read_rules; /* the text of the rules file when it was last read */
@@ -73,6 +74,13 @@ void console_prompt(const game *g);
 
 /* Runs the lines that have been typed since the last call. */
 void console_poll(game *g);
+
+/* inspector.c */
+void inspector_open(game *g);
+void inspector_close(game *g);
+
+/* Answers the page. Returns false while that has paused the game. */
+bool inspector_lets_game_run(game *g);
 
 /* rewind.c: call this after each tick. It takes a checkpoint once a second, and keeps those of the
  * last REWIND_SECONDS. */

@@ -56,19 +56,25 @@ static Uint64 ticks_due(void)
 static void play(game *g)
 {
     Uint64 ticks = ticks_due();
+    bool has_run = false;
     for (Uint64 frame = 0; console_poll(g), !g->quitting; frame++) {
         handle_events(g);
         if (frame % FRAMES_PER_RELOAD_CHECK == 0)
             rules_reload_if_changed(g);
+        bool runs = inspector_lets_game_run(g);
         if (g->scripted) {
-            run_tick(g);
+            if (runs)
+                run_tick(g);
             continue;
         }
         while (ticks_due() == ticks)
             SDL_Delay(1);
         Uint64 due = ticks_due();
-        for (Uint64 behind = SDL_min(due - ticks, MAX_TICKS_BEHIND); behind > 0; behind--)
+        /* A step from the inspector is one tick, so a game that was paused doesn't catch up. */
+        Uint64 most = !runs ? 0 : has_run ? MAX_TICKS_BEHIND : 1;
+        for (Uint64 behind = SDL_min(due - ticks, most); behind > 0; behind--)
             run_tick(g);
+        has_run = runs;
         ticks = due;
         canvas_render(&g->canvas, g->renderer);
         SDL_RenderPresent(g->renderer);
@@ -120,8 +126,10 @@ int main(int argc, char **argv)
     SDL_Window *window = NULL;
     bool opened = open_world(&g) && open_window(&g, &window);
     if (opened) {
+        inspector_open(&g);
         console_open(&g);
         play(&g);
+        inspector_close(&g);
     }
     if (g.renderer)
         SDL_DestroyRenderer(g.renderer);

@@ -1,5 +1,6 @@
-/* The kernels that every processor of the target can run: with NEON on 64-bit ARM, else with the
- * vectors of two doubles that GCC and Clang have everywhere, else in plain C. */
+/* The kernels that every processor of the target can run: with NEON on 64-bit ARM, with SIMD in
+ * WebAssembly, else with the vectors of two doubles that GCC and Clang have everywhere, else in
+ * plain C. */
 #include "native/kernels/fields.h"
 #include "native/kernels/row_map.h"
 #include "world/entity.h"
@@ -42,6 +43,19 @@ static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
 #define PACK_CEIL(pack) vrndpq_f64(pack)
 #define PACK_TRUNC(pack) vrndq_f64(pack)
 #define PACK_WIDEN(floats) vcvt_f64_f32(vld1_f32(floats))
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
+
+#define PORTABLE_KERNELS_NAME "WebAssembly SIMD"
+#define PACK_LANES 2
+#define PACK_PICK(mask, then, otherwise) \
+    ((PACK)wasm_v128_bitselect((v128_t)(then), (v128_t)(otherwise), (v128_t)(mask)))
+#define PACK_SIGN_BITS(pack) ((unsigned)wasm_i64x2_bitmask((v128_t)(pack)))
+#define PACK_SQRT(pack) ((PACK)wasm_f64x2_sqrt((v128_t)(pack)))
+#define PACK_FLOOR(pack) ((PACK)wasm_f64x2_floor((v128_t)(pack)))
+#define PACK_CEIL(pack) ((PACK)wasm_f64x2_ceil((v128_t)(pack)))
+#define PACK_TRUNC(pack) ((PACK)wasm_f64x2_trunc((v128_t)(pack)))
+#define PACK_WIDEN(floats) ((PACK)wasm_f64x2_promote_low_f32x4(wasm_v128_load64_zero(floats)))
 #else
 
 #if defined(__GNUC__)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Leaves sqlite3.c, sqlite3.h and shell.c in a folder, from Debian's source package:
+# Leaves sqlite3.c, its headers and shell.c in a folder, from Debian's source package:
 # fetch_sqlite.sh FOLDER
 #
 # It uses a list of sources of its own, and changes nothing of the system's.
@@ -25,4 +25,4 @@ mkdir source
 tar -xf sqlite3_*.orig.tar.* -C source --strip-components 1
 cd source
 { ./configure && make sqlite3.c shell.c; } > log.txt 2>&1 || { tail -n 30 log.txt; exit 1; }
-cp sqlite3.c sqlite3.h shell.c "$folder"
+cp sqlite3.c sqlite3.h sqlite3ext.h shell.c "$folder"
