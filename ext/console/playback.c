@@ -6,10 +6,15 @@
 #include "world/trace.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 /* A browser lets a page that is long hidden ask only once a minute. */
 #define SECONDS_UNTIL_PAGE_IS_GONE 90.0
-#define RECORDING_SHARE 0.03
+/* Recording may take this share of all the time, and this of the time that the game waits. */
+#define RECORDING_SHARE 0.02
+#define RECORDING_SHARE_OF_IDLE 0.25
+/* Frames that come faster than this would notice the bookkeeping. */
+#define SHORT_FRAME_SECONDS 1e-3
 #define MAX_CREDIT_SECONDS 0.005
 /* What it costs a game to write to fresh memory, as it must once a checkpoint keeps the old. */
 #define SECONDS_PER_KEPT_BYTE 4e-10
@@ -139,26 +144,41 @@ sqecs_status sqe_playback_record_present(sqe_playback *playback)
     return is_present_recorded(playback) ? SQECS_OK : record_current_tick(playback);
 }
 
+static void earn_credit(sqe_playback *playback, double now)
+{
+    double work = (double)clock() / CLOCKS_PER_SEC;
+    double passed = now - playback->credited_time;
+    double idle = SQE_MAX(passed - (work - playback->credited_work), 0);
+    playback->credit += passed * RECORDING_SHARE + idle * RECORDING_SHARE_OF_IDLE;
+    playback->credit = SQE_MIN(playback->credit, MAX_CREDIT_SECONDS);
+    playback->credited_time = now;
+    playback->credited_work = work;
+}
+
 static void record_if_affordable(sqe_playback *playback, double now)
 {
-    playback->credit = SQE_MIN(playback->credit + (now - playback->credited_time) * RECORDING_SHARE,
-                               MAX_CREDIT_SECONDS);
-    playback->credited_time = now;
+    bool is_wanted = playback->is_paused || playback->records_all;
+    if (!is_wanted && now < playback->credited_time + SHORT_FRAME_SECONDS)
+        return;
+    earn_credit(playback, now);
     follow_world_tick(playback);
-    if (playback->is_paused || sqe_world_is_traced(playback->world))
+    if (is_wanted)
         playback->credit = MAX_CREDIT_SECONDS;
     if (playback->credit <= 0 || is_present_recorded(playback))
         return;
+    double start = sqe_stopwatch();
     if (record_current_tick(playback) != SQECS_OK)
         sqe_playback_forget(playback);
-    playback->credit -= sqe_stopwatch() - now;
+    playback->credit -= sqe_stopwatch() - start;
 }
 
 void sqe_playback_record(sqe_playback *playback, double now)
 {
     bool has_page =
         playback->last_request > 0 && now < playback->last_request + SECONDS_UNTIL_PAGE_IS_GONE;
-    playback->world->settings->times_every_run = has_page;
+    playback->world->settings->times_every_run =
+        has_page && now > playback->last_frame + SHORT_FRAME_SECONDS;
+    playback->last_frame = now;
     if (has_page || playback->is_paused)
         record_if_affordable(playback, now);
     else if (playback->recent_count)

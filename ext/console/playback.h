@@ -2,8 +2,8 @@
  * the ticking, and asks before each frame whether it may.
  *
  * While a page is open, recent ticks are kept as checkpoints. They cost the game time, so ticks are
- * left out once they take more than their share, unless the game is paused or an entity is
- * watched. */
+ * left out once they take more than their share, unless the game is paused or the page wants all.
+ */
 #ifndef SQE_PLAYBACK_H
 #define SQE_PLAYBACK_H
 
@@ -24,17 +24,20 @@ typedef struct sqe_recent_tick {
 typedef struct sqe_playback {
     sqecs_world *world;
     bool is_paused;
+    bool records_all;
     int64_t steps;       /* the frames that may yet pass while it is paused */
     sqe_error reason;    /* why the game paused itself; otherwise empty */
     double last_request; /* the stopwatch at the page's last request, or 0 */
 
     sqe_recent_tick recent[SQE_MAX_RECENT_TICKS]; /* oldest first */
     size_t recent_count;
-    int64_t tick;         /* the world's tick, when last seen or travelled to */
-    uint64_t stamp;       /* the store's clock when the newest was recorded, or 0 after a journey */
-    uint64_t trace_end;   /* the end of the trace at the last journey */
-    double credit;        /* the seconds that recording may still take */
-    double credited_time; /* the stopwatch when `credit` last grew */
+    int64_t tick;       /* the world's tick, when last seen or travelled to */
+    uint64_t stamp;     /* the store's clock when the newest was recorded, or 0 after a journey */
+    uint64_t trace_end; /* the end of the trace at the last journey */
+    double credit;      /* the seconds that recording may still take */
+    /* The stopwatch, and the processor time of the process, when `credit` last grew. */
+    double credited_time, credited_work;
+    double last_frame; /* the stopwatch */
 } sqe_playback;
 
 /* Call both once a frame, between ticks. `now` is the stopwatch. The second returns whether the

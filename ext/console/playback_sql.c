@@ -36,6 +36,15 @@ static sqecs_status call_step(sqe_call *call)
     return SQECS_OK;
 }
 
+static sqecs_status call_record_all(sqe_call *call)
+{
+    int64_t flag = 0;
+    SQE_TRY(sqe_integer_argument(call->world, call->arguments[0], "the flag", &flag));
+    playback_of(call->world)->records_all = flag;
+    sqlite3_result_int(call->context, flag != 0);
+    return SQECS_OK;
+}
+
 static sqecs_status call_travel(sqe_call *call)
 {
     int64_t tick = 0;
@@ -65,6 +74,16 @@ const sqe_function sqe_playback_functions[] = {
      .help = {"ecs_step([count])",
               "Pauses the game, but lets count more frames pass (default 1). Returns the tick.",
               "SELECT ecs_step(10)"}},
+    {.name = "ecs_record_all",
+     .min_arguments = 1,
+     .max_arguments = 1,
+     .effect = SQE_SELF_MANAGED,
+     .scope = SQE_HOST_ONLY,
+     .in_console = true,
+     .run = call_record_all,
+     .help = {"ecs_record_all(flag)",
+              "With 1, no tick is left out of the recent ones, whatever that costs the game.",
+              "SELECT ecs_record_all(1)"}},
     {.name = "ecs_travel",
      .min_arguments = 1,
      .max_arguments = 1,
@@ -86,16 +105,18 @@ static sqecs_status list_playback(sqe_table_call *call)
     return SQE_RESULT_ROW(call, sqe_integer(playback->is_paused), sqe_integer(playback->steps),
                           sqe_text(*reason ? reason : NULL),
                           count ? sqe_integer(playback->recent[0].tick) : sqe_null(),
-                          count ? sqe_integer(playback->recent[count - 1].tick) : sqe_null());
+                          count ? sqe_integer(playback->recent[count - 1].tick) : sqe_null(),
+                          sqe_integer((int64_t)count), sqe_integer(playback->records_all));
 }
 
 const sqe_table_function sqe_playback_tables[] = {
     {.name = "ecs_playback",
-     .columns = "paused INTEGER, steps INTEGER, reason TEXT, oldest INTEGER, newest INTEGER",
+     .columns = "paused INTEGER, steps INTEGER, reason TEXT, oldest INTEGER, newest INTEGER, kept "
+                "INTEGER, records_all INTEGER",
      .expected_rows = 1,
      .fill = list_playback,
-     .help = {"ecs_playback(paused, steps, reason, oldest, newest)",
+     .help = {"ecs_playback(paused, steps, reason, oldest, newest, kept, records_all)",
               "One row: whether the game is paused, the frames that may yet pass, why it paused "
-              "itself, and the range of the recent ticks.",
+              "itself, and the range and number of the recent ticks.",
               "SELECT * FROM ecs_playback"}},
     {0}};

@@ -151,7 +151,13 @@ export interface Ecs {
   open(): World;
 }
 
+async function fetchBinary(): Promise<ArrayBuffer> {
+  const response = await fetch(new URL("sqlite-ecs.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`sqlite-ecs.wasm cannot be fetched: status ${response.status}`);
+  return response.arrayBuffer();
+}
+
 export async function load({ wasmBinary, isStopped = () => false }: Options = {}): Promise<Ecs> {
-  const exports = await instantiate({ wasmBinary, isStopped });
+  const exports = await instantiate({ wasmBinary: wasmBinary ?? (await fetchBinary()), isStopped });
   return { kernels: exports.UTF8ToString(exports._sqe_wasm_kernels()), open: () => new World(exports) };
 }

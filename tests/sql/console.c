@@ -153,7 +153,7 @@ Test(console, it_defines_the_world_and_lists_all_the_help)
                 "SELECT ecs_tick(1), (SELECT hp FROM health), name, engine FROM ecs_systems");
     char expected[20];
     snprintf(expected, sizeof expected, "[[%d]]",
-             (int)query_integer(page.db, "SELECT count(*) FROM ecs_help") + 4);
+             (int)query_integer(page.db, "SELECT count(*) FROM ecs_help") + 5);
     expect_page_rows(expected, "SELECT count(*) FROM ecs_help");
 }
 

@@ -82,22 +82,26 @@ Test(console_playback, only_the_last_ticks_are_kept)
     expect_rows(page.db, "own", "SELECT name FROM ecs_checkpoints");
 }
 
+/* Plays with frames of a tenth of a millisecond. */
+static void play_busy_frames(int count)
+{
+    for (; count > 0; count--) {
+        seconds_ahead += 1e-4;
+        sqe_playback_record(&page.console.playback,
+                            page.console.playback.last_request + seconds_ahead);
+        assert_ok(page.world, sqecs_tick(page.world, 1, 1));
+    }
+}
+
 Test(console_playback, ticks_are_left_out_when_recording_is_too_costly)
 {
     run_sql(page.db, "SELECT ecs_config('sync', 'manual'), ecs_exec('INSERT INTO health "
                      "SELECT ecs_spawn(), 0 FROM generate_series(1, 50000)')");
     page_rows("SELECT 1");
-    double now = sqe_stopwatch();
-    for (int frame = 0; frame < 100; frame++) {
-        sqe_playback_record(&page.console.playback, now);
-        assert_ok(page.world, sqecs_tick(page.world, 1, 1));
-    }
+    play_busy_frames(100);
     size_t recorded = page.console.playback.recent_count;
     cr_expect(recorded > 0 && recorded < 50, "%zu ticks", recorded);
-    page_rows("SELECT ecs_watch(1)");
-    for (int frame = 0; frame < 100; frame++) {
-        sqe_playback_record(&page.console.playback, now);
-        assert_ok(page.world, sqecs_tick(page.world, 1, 1));
-    }
+    page_rows("SELECT ecs_record_all(1)");
+    play_busy_frames(100);
     cr_expect_eq(page.console.playback.recent_count, recorded + 100);
 }

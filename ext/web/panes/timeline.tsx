@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { currentTick, isInThePast, setPaused, status, step, travelBack, travelForward } from "../world/playback.ts";
+import { currentTick, isInThePast, setPaused, setRecordsAll, status, step, travelBack, travelForward } from "../world/playback.ts";
 import { isPaused } from "../world/polling.ts";
 import { counted, numberOf, withCommas } from "../world/sql.ts";
 
@@ -23,7 +23,7 @@ function useJourney(): [number | undefined, (from: number, to: number) => void] 
     goal,
     (from, to) => {
       setGoal(to);
-      pending.next = () => (to > from ? travelForward(to) : travelBack(to, true));
+      pending.next = () => (to > from ? travelForward(to) : travelBack(to));
       if (!pending.isTravelling) void travel();
     },
   ];
@@ -56,6 +56,9 @@ export function Timeline() {
         onPointerDown={() => !isPaused.value && void setPaused(true)}
         onInput={(event) => travelTo(shown, event.currentTarget.valueAsNumber)}
       />
+      <label title={`${counted(now?.kept ?? 0, "recent tick")} kept. Without this, ticks are left out when recording them would slow the game.`}>
+        <input type="checkbox" checked={Boolean(now?.records_all)} onChange={(event) => void setRecordsAll(event.currentTarget.checked)} /> Every tick
+      </label>
       <span class="clock">
         Tick <b data-testid="tick">{withCommas(tick)}</b>
         <span class="quiet">

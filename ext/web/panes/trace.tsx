@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import type { Cell } from "../../wasm/reply.ts";
 import { Pending } from "../widgets/feedback.tsx";
-import { currentTick, status, travelBack } from "../world/playback.ts";
+import { currentTick, status, travelExactly } from "../world/playback.ts";
 import { useLive } from "../world/polling.ts";
 import { tableNamed, typeOf } from "../world/schema.ts";
 import { watchesSelection } from "../world/selection.ts";
@@ -44,7 +44,7 @@ export function Cause({ change }: { change: Change }) {
       aria-label={`${nameOf(change)} was ${change.change} by ${who} at tick ${change.tick}`}
       title={isKept ? `Go to tick ${before}, just before ${who} ${change.change} it` : `Tick ${before} is not among the recent ticks`}
       aria-disabled={!isKept}
-      onClick={() => void travelBack(before)}
+      onClick={() => void travelExactly(before)}
     >
       <span class="label">{who}</span> <span class="quiet">{change.tick}</span>
     </button>

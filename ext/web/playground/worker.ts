@@ -24,6 +24,8 @@ function isStopped(): boolean {
 }
 
 const loading = load({ isStopped });
+// Each request reports the failure.
+loading.catch(() => undefined);
 let world: World | undefined;
 let ticksPerSecond = DEFAULT_TICKS_PER_SECOND;
 let nextTick = 0;

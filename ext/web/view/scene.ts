@@ -1,5 +1,5 @@
 // What to draw of a world, and the SQL that fetches it as arrays.
-import { hasEntities, isNumeric, schema, type Table, tableNamed, templatesBySpecificity } from "../world/schema.ts";
+import { hasEntities, isNumeric, MANY_ROWS, schema, type Table, tableNamed, templatesBySpecificity } from "../world/schema.ts";
 import { identifier, literal } from "../world/sql.ts";
 
 export type FieldName = readonly [table: string, field: string];
@@ -10,7 +10,6 @@ export type Role = (typeof roles)[number];
 /** The field that plays each role, or null for none. */
 export type Scene = Partial<Record<Role, FieldName | null>>;
 
-export const MAX_POINTS = 1_000_000;
 export const MAX_GRID_SIDE = 1024;
 const MAX_KINDS = 12;
 
@@ -89,7 +88,9 @@ export function queryForPoints({ x, y, radius, angle }: Scene): { sql: string; l
   if (kinds.length)
     layout.kind = add(`CASE ${kinds.map((kind, i) => `WHEN ${alias(kind)}.entity NOT NULL THEN ${i}`).join(" ")} ELSE ${kinds.length} END`);
   const joins = tables.slice(1).map((table) => ` LEFT JOIN ${identifier(table)} ${alias(table)} ON ${alias(table)}.entity = t0.entity`);
-  const select = `SELECT ${columns.join(", ")} FROM ${identifier(base.name)} t0${joins.join("")} LIMIT ${MAX_POINTS}`;
+  // A LIMIT makes packing four times as slow, so only a table that needs one gets it.
+  const limit = base.isVast ? ` LIMIT ${MANY_ROWS}` : "";
+  const select = `SELECT ${columns.join(", ")} FROM ${identifier(base.name)} t0${joins.join("")}${limit}`;
   return {
     sql: pack(select, `ENTITY${", FLOAT32".repeat(columns.length - 1)}`),
     layout: { ...layout, stride: 2 * Math.ceil((columns.length + 1) / 2) },

@@ -4,13 +4,13 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { bytesOf } from "../../wasm/reply.ts";
 import { Failure, Waiting } from "../widgets/feedback.tsx";
 import { poll } from "../world/polling.ts";
-import { schema, tableNamed } from "../world/schema.ts";
+import { MANY_ROWS, schema, tableNamed } from "../world/schema.ts";
 import { selection } from "../world/selection.ts";
 import { withCommas } from "../world/sql.ts";
 import { Cells } from "./cells.ts";
 import { type Hints, Picture } from "./picture.ts";
 import { colourOf, Points } from "./points.ts";
-import { candidates, completeScene, MAX_GRID_SIDE, MAX_POINTS, queryForCells, queryForPoints, type Role, roles, sameField, type Scene } from "./scene.ts";
+import { candidates, completeScene, MAX_GRID_SIDE, queryForCells, queryForPoints, type Role, roles, sameField, type Scene } from "./scene.ts";
 
 /** The keys of a game that is played in the view. */
 export interface Controls {
@@ -87,7 +87,7 @@ export function View({ controls, ...hints }: ViewOptions) {
   const [chosen, setChosen] = useState<Scene>({});
   const [layer, setLayer] = useState(0);
   const [isYUp, setYUp] = useState(false);
-  const [drawn, setDrawn] = useState<string>();
+  const [kindsDrawn, setKindsDrawn] = useState<number>();
   const [cellRange, setCellRange] = useState<string>();
   const keys = useHeldKeys(controls);
   const scene = completeScene(chosen);
@@ -119,7 +119,7 @@ export function View({ controls, ...hints }: ViewOptions) {
     if (picture.current) picture.current.points = points;
     if (!points) picture.current?.camera.fit();
     picture.current?.draw();
-    setDrawn(points && `${points.kindsDrawn} ${Number(points.count === MAX_POINTS)}`);
+    setKindsDrawn(points?.kindsDrawn);
   });
   const cellFailure = useFrames(cellQuery?.sql, part, (bytes) => {
     const shown = picture.current;
@@ -129,9 +129,8 @@ export function View({ controls, ...hints }: ViewOptions) {
     setCellRange(shown.cells && `${Number(shown.cells.least.toPrecision(4))} to ${Number(shown.cells.most.toPrecision(4))}`);
   });
 
-  const [kindsDrawn = 0, isCapped = 0] = drawn?.split(" ").map(Number) ?? [];
   const failure = pointFailure ?? cellFailure;
-  const isWaiting = !schema.value || (pointQuery && !drawn) || (cellQuery && !cellRange);
+  const isWaiting = !schema.value || (pointQuery && kindsDrawn === undefined) || (cellQuery && !cellRange);
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (keys.set(event, true) || picture.current?.pressKey(event.key)) event.preventDefault();
@@ -178,13 +177,13 @@ export function View({ controls, ...hints }: ViewOptions) {
           {isWaiting && !failure && <Waiting label="Drawing" />}
           {schema.value && !pointQuery && !cellQuery && <p class="quiet">There is nothing to draw: that takes two numeric fields, or a grid.</p>}
           <ul class="legend" aria-label="Legend">
-            {pointQuery?.layout.kinds.map((name, kind) => Boolean(kindsDrawn & (1 << kind)) && (
+            {pointQuery?.layout.kinds.map((name, kind) => Boolean((kindsDrawn ?? 0) & (1 << kind)) && (
               <li>
                 <span style={{ color: colourOf(kind) }}>●</span> {name}
               </li>
             ))}
             {cellRange && <li>{scene.grid?.[1]}: {cellRange}</li>}
-            {Boolean(isCapped) && <li>the first {withCommas(MAX_POINTS)} points</li>}
+            {scene.x && tableNamed(scene.x[0])?.isVast && <li>the first {withCommas(MANY_ROWS)} points</li>}
             {axes.slice(0, 2).some((axis) => axis.size > MAX_GRID_SIDE) && <li>the first {withCommas(MAX_GRID_SIDE)} cells along each axis</li>}
           </ul>
         </div>

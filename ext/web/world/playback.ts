@@ -1,9 +1,9 @@
 // Where the world is in time, and moving it there.
 import { batch, computed, signal } from "@preact/signals";
 import { type Cell, resultsOf } from "../../wasm/reply.ts";
-import { attempt, revision } from "./client.ts";
+import { attempt, notice, revision, run } from "./client.ts";
 import { isPaused, poll } from "./polling.ts";
-import { literal, records } from "./sql.ts";
+import { literal, numberOf, records } from "./sql.ts";
 
 export interface Status {
   tick: number;
@@ -12,9 +12,11 @@ export interface Status {
   paused: number;
   /** Why the game has paused itself. */
   reason: string | null;
-  /** The range of the recent ticks. */
+  /** The range and the number of the recent ticks. */
   oldest: number | null;
   newest: number | null;
+  kept: number;
+  records_all: number;
 }
 
 export const status = signal<Status>();
@@ -47,7 +49,7 @@ function takeStatus(now: Status | undefined): void {
 export function followStatus(): void {
   poll(
     "rows",
-    "SELECT tick, time, entities, paused, reason, oldest, newest FROM ecs_world, ecs_playback",
+    "SELECT tick, time, entities, paused, reason, oldest, newest, kept, records_all FROM ecs_world, ecs_playback",
     { seconds: 0.1, part: 0, isConstant: true },
     (reply) => takeStatus(records<Status>(resultsOf(reply)[0])[0]),
     (message) => (outage.value = message),
@@ -57,9 +59,19 @@ export function followStatus(): void {
 export const setPaused = (pauses: boolean) =>
   attempt(pauses ? "Pausing" : "Resuming", `SELECT ecs_pause(${Number(pauses)})`);
 
-/** Goes to the nearest recent tick that is not after `tick`. `orOldest` settles for a later one. */
-export const travelBack = (tick: number, orOldest = false) =>
-  attempt("Going back", `SELECT ecs_travel(max(${tick}, ${orOldest ? "ifnull(oldest, 0)" : 0})) FROM ecs_playback`);
+export const setRecordsAll = (all: boolean) => attempt("Recording", `SELECT ecs_record_all(${Number(all)})`);
+
+/** Goes to the nearest recent tick that is not after `tick`, or else to the oldest. */
+export const travelBack = (tick: number) =>
+  attempt("Going back", `SELECT ecs_travel(max(${tick}, ifnull(oldest, 0))) FROM ecs_playback`);
+
+/** Like travelBack, but says so if it can't reach that very tick. */
+export const travelExactly = (tick: number) =>
+  attempt("Going back", async () => {
+    const reached = numberOf((await run(`SELECT ecs_travel(${tick})`))[0]?.rows[0]?.[0]);
+    if (reached !== tick)
+      notice.value = `This is tick ${reached}, since tick ${tick} was left out to spare the game. “Every tick” records them all.`;
+  });
 
 /** Goes to the nearest recent tick that is not before `tick`. */
 export const travelForward = (tick: number) =>

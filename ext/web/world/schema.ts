@@ -8,9 +8,13 @@ export interface Field {
   type: string;
 }
 
+export const MANY_ROWS = 1_000_000;
+
 export interface Table {
   name: string;
   kind: "component" | "template" | "singleton" | "event" | "relation" | "grid" | "spatial";
+  /** It has more than MANY_ROWS. */
+  isVast?: boolean;
   fields: Field[];
   axes: { name: string; size: number }[];
   /** The components and templates that a template includes. */
@@ -64,20 +68,20 @@ export const templatesBySpecificity = () =>
 
 // Each list is one value, since a reply has only the first rows of a statement.
 const CATALOG = `SELECT
-  (SELECT json_group_array(json_array(name, kind)) FROM ecs_components),
+  (SELECT json_group_array(json_array(name, kind, rows > ${MANY_ROWS})) FROM ecs_components),
   (SELECT json_group_array(json_array(component, name, type)) FROM ecs_fields),
   (SELECT json_group_array(json_array(component, name, size)) FROM ecs_keys WHERE size),
   (SELECT json_group_array(json_array(template, component)) FROM ecs_template_components)`;
 
 function readCatalog(lists: string[]): Table[] {
   const [tables, fields, axes, parts] = lists.map((list) => JSON.parse(list) as unknown) as [
-    [string, Table["kind"]][],
+    [string, Table["kind"], number][],
     [string, string, string][],
     [string, string, number][],
     [string, string][],
   ];
   const byName = new Map<string, Table>(
-    tables.map(([name, kind]) => [name, { name, kind, fields: [], axes: [], parts: [] }]),
+    tables.map(([name, kind, isVast]) => [name, { name, kind, isVast: isVast === 1, fields: [], axes: [], parts: [] }]),
   );
   for (const [table, name, type] of fields) byName.get(table)?.fields.push({ name, type });
   for (const [table, name, size] of axes) byName.get(table)?.axes.push({ name, size });
