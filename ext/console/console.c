@@ -41,7 +41,9 @@ static sqecs_status check_console_request(void *console_pointer)
 sqecs_status sqe_console_open(sqe_console *console, sqecs_world *world)
 {
     *console = (sqe_console){.playback = {.world = world}};
-    SQE_TRY(sqe_connection_of(world, "the inspector", &console->host));
+    sqe_connection *host = NULL;
+    SQE_TRY(sqe_connection_of(world, "the inspector", &host));
+    console->host = sqe_connection_hold(host);
     const sqe_extension *extension = console->host->extension;
     EXTEND_GROUPS(console->function_groups, extension->function_groups, sqe_playback_functions);
     EXTEND_GROUPS(console->table_function_groups, extension->table_function_groups,
@@ -56,10 +58,13 @@ sqecs_status sqe_console_open(sqe_console *console, sqecs_world *world)
 
 void sqe_console_close(sqe_console *console)
 {
+    if (!console->host)
+        return;
     sqe_sandbox_close(&console->connection);
     sqe_playback_forget(&console->playback);
-    if (console->playback.last_request > 0)
-        console->host->world->settings->times_every_run = false;
+    console->host->world->settings->times_every_run = false;
+    sqe_connection_release(console->host);
+    console->host = NULL;
 }
 
 sqecs_status sqe_console_serve(sqe_console *console, sqe_task task, void *argument)

@@ -35,7 +35,7 @@ typedef struct sqe_console {
     bool was_stopped;
 } sqe_console;
 
-/* The console must not move while it is open, and must be closed before the world's connection. */
+/* The console must not move while it is open. Closing one that is zeroed does nothing. */
 sqecs_status sqe_console_open(sqe_console *console, sqecs_world *world);
 void sqe_console_close(sqe_console *console);
 

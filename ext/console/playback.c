@@ -144,9 +144,11 @@ sqecs_status sqe_playback_record_present(sqe_playback *playback)
     return is_present_recorded(playback) ? SQECS_OK : record_current_tick(playback);
 }
 
+/* WebAssembly has no clock of processor time, and then none of the time counts as idle. */
 static void earn_credit(sqe_playback *playback, double now)
 {
-    double work = (double)clock() / CLOCKS_PER_SEC;
+    clock_t used = clock();
+    double work = used == (clock_t)-1 ? now : (double)used / CLOCKS_PER_SEC;
     double passed = now - playback->credited_time;
     double idle = SQE_MAX(passed - (work - playback->credited_work), 0);
     playback->credit += passed * RECORDING_SHARE + idle * RECORDING_SHARE_OF_IDLE;

@@ -52,7 +52,8 @@ SQECS_API bool sqecs_inspector_poll(sqecs_inspector *inspector);
  * fails, or as a breakpoint. Only the page can let the game go on. */
 SQECS_API void sqecs_inspector_pause(sqecs_inspector *inspector, const char *reason);
 
-/* Stops listening, and frees the inspector. Call it before the connection is closed. */
+/* Stops listening, and frees the inspector. Once the connection is closed, make no call but this.
+ */
 SQECS_API void sqecs_inspector_stop(sqecs_inspector *inspector);
 
 #ifdef __cplusplus

@@ -23,9 +23,10 @@ install: all ## the extension, the library, the headers, and files for pkg-confi
 	sed 's/@VERSION@/$(VERSION)/' ext/cmake/sqlite-ecs-config-version.cmake.in \
 		> "$(INSTALLED)/$(CMAKE_PACKAGE)/sqlite-ecs-config-version.cmake"
 
-uninstall: ## remove what install put there
+uninstall: ## remove what install and install-inspector put there
 	rm -f $(foreach file,lib/$(notdir $(EXTENSION)) lib/libsqecs.a lib/pkgconfig/sqlite-ecs.pc \
 		$(addprefix $(CMAKE_PACKAGE)/sqlite-ecs-config,.cmake -version.cmake) \
+		bin/sqecs-inspect lib/libsqecs-inspector.a include/sqecs_inspector.h \
 		$(addprefix include/,$(notdir $(PUBLIC_HEADERS))),"$(INSTALLED)/$(file)")
 
 dist: amalgamation wheel npm-package ## an amalgamation and the Python and npm packages, in build/dist

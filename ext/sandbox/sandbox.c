@@ -192,7 +192,7 @@ static sqecs_status create_sandbox(sqe_connection *host, const sqe_extension *ex
     if (code != SQLITE_OK) {
         sqecs_status status = sqe_status_of(&host->world->error, db, code);
         sqlite3_close(db);
-        return status;
+        return status == SQECS_OK ? SQECS_FAILED : status;
     }
     sqecs_status status = copy_views_to_sandbox(*sandbox);
     if (status != SQECS_OK) {
@@ -230,7 +230,6 @@ sqecs_status sqe_sandbox_open(sqe_connection *host, sqe_connection **sandbox)
 sqecs_status sqe_sandbox_enter_console(sqe_connection *host, sqe_connection **console)
 {
     SQE_TRY(renew_sandbox(host, host->page_request->console_extension, console));
-    (*console)->budget = (sqe_budget){.steps = CONSOLE_STEPS};
     return sqe_sandbox_enter(*console, true);
 }
 
@@ -299,6 +298,8 @@ sqecs_status sqe_sandbox_enter(sqe_connection *sandbox, bool uses_sqlite)
     sqe_budget *budget = &sandbox->budget;
     double now = sqe_stopwatch();
     int64_t bytes = sqlite3_memory_used();
+    if (sandbox->extension->is_console)
+        budget->steps = CONSOLE_STEPS;
     budget->counting = true;
     budget->deadline = now + (double)budget->steps * SECONDS_PER_STEP;
     budget->next_memory_check = now + SECONDS_BETWEEN_MEASURES;

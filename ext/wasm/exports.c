@@ -39,7 +39,6 @@ wasm_world *sqe_wasm_open(void)
         return NULL;
     }
     opened->console.is_stopped = sqe_wasm_is_stopped;
-    opened->console.playback.records_all = true;
     return opened;
 }
 

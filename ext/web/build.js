@@ -1,10 +1,11 @@
-// Bundles one of the three things that a browser gets: build.js inspector|playground|module OUTPUT
+// build.js inspector|playground|module OUTPUT: bundles one of the three things that a browser gets.
+// build.js serve FOLDER [PORT]: serves a folder on loopback.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import process from "node:process";
-import { build } from "esbuild";
+import { build, context } from "esbuild";
 
-const [goal, output] = process.argv.slice(2);
+const [goal, output, port] = process.argv.slice(2);
 
 /** @param {Record<string, string>} entryPoints @param {import("esbuild").BuildOptions} options */
 const bundle = (entryPoints, options = {}) =>
@@ -39,7 +40,18 @@ async function writeInspector() {
   );
 }
 
-if (goal === "inspector") {
+async function serve() {
+  const server = await context({ logLevel: "error" });
+  const served = await server.serve({ servedir: output, host: "127.0.0.1", port: port ? Number(port) : undefined });
+  process.stdout.write(`The playground is at http://127.0.0.1:${served.port}/ (press Ctrl+C to quit)\n`);
+}
+
+if (goal === "serve") {
+  await serve().catch((error) => {
+    process.stderr.write(`The playground cannot be served: ${error.message}\n`);
+    process.exit(1);
+  });
+} else if (goal === "inspector") {
   await writeInspector();
 } else if (goal === "module") {
   await bundle({ "sqlite-ecs": "ext/wasm/world.ts" });

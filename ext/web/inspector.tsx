@@ -13,14 +13,20 @@ const SECONDS_PER_BYTE = 5e-10;
 async function request(action: Action, body: string | ArrayBuffer): Promise<TimedReply> {
   const response = await fetch(action, { method: "POST", body }).catch(() => {
     const size = action === "load" ? "The file may be larger than it accepts, or it" : "It";
-    throw new Error(`The game does not answer. ${size} may have quit. After a restart, open the new address that it prints.`);
+    throw new Error(
+      `The game does not answer. ${size} may have quit. After a restart, open the new address that it prints.`,
+    );
   });
   if (!response.ok && response.status !== SQL_FAILED) throw new Error(await response.text());
   const bytes = await response.arrayBuffer();
   const milliseconds = Number(/dur=([\d.]+)/.exec(response.headers.get("Server-Timing") ?? "")?.[1] ?? 0);
-  return { bytes, failed: !response.ok, seconds: milliseconds / 1000 + SECONDS_PER_REQUEST + bytes.byteLength * SECONDS_PER_BYTE };
+  return {
+    bytes,
+    failed: !response.ok,
+    seconds: milliseconds / 1000 + SECONDS_PER_REQUEST + bytes.byteLength * SECONDS_PER_BYTE,
+  };
 }
 
-follow({ request, share: 0.04 });
+follow({ request, share: 0.03 });
 addEventListener("pagehide", () => navigator.sendBeacon("rows", sqlToStopWatching()));
 render(<Page title="inspector" />, document.body);

@@ -68,7 +68,10 @@ function Alerts() {
 
 function ThemePicker() {
   return (
-    <select aria-label="Theme" onChange={(event) => (document.documentElement.style.colorScheme = event.currentTarget.value)}>
+    <select
+      aria-label="Theme"
+      onChange={(event) => (document.documentElement.style.colorScheme = event.currentTarget.value)}
+    >
       <option value="light dark">Auto</option>
       <option value="light">Light</option>
       <option value="dark">Dark</option>
@@ -83,7 +86,10 @@ function SnapshotButtons({ onLoaded }: Pick<Props, "onLoaded">) {
       <button title="Save the world as a snapshot" onClick={() => void download()}>
         Download
       </button>
-      <button title="Replace the world with a snapshot. You can also drop one on the page." onClick={() => chooser.current?.click()}>
+      <button
+        title="Replace the world with a snapshot. You can also drop one on the page."
+        onClick={() => chooser.current?.click()}
+      >
         Upload
       </button>
       <input
@@ -111,7 +117,11 @@ function useWindowEvents(onLoaded: Props["onLoaded"]): void {
       event.stopPropagation();
       void upload(file, onLoaded);
     };
-    addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(), options);
+    addEventListener(
+      "dragover",
+      (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+      options,
+    );
     addEventListener("drop", drop, options);
     addEventListener("keydown", (event) => event.key === "Escape" && slowRequests.peek() && backend.stop?.(), options);
     return () => listening.abort();
@@ -147,7 +157,10 @@ export function Page({ title, children, firstTab, view, worldKey, onLoaded }: Pr
       <Alerts />
       <div class="panes" key={worldKey}>
         <Entities />
-        <Split upper={<View {...view} />} lower={<Tabs tabs={firstTab ? [firstTab, ...TABS] : TABS} chosen={tab} onChoose={setTab} />} />
+        <Split
+          upper={<View {...view} />}
+          lower={<Tabs tabs={firstTab ? [firstTab, ...TABS] : TABS} chosen={tab} onChoose={setTab} />}
+        />
         <Details />
       </div>
     </>

@@ -6,7 +6,6 @@ WEB_SETTINGS := $(addprefix ext/web/,package.json package-lock.json tsconfig.jso
 WEB_SOURCES := $(filter-out %.mk %.c $(WEB_SETTINGS),$(shell find ext/web ext/wasm tests/web -type f 2>/dev/null)) \
 	sql/asteroids.sql sql/rpg.sql $(wildcard sql/playground/*.sql)
 BUNDLE = cd $(WEB) && node ext/web/build.js
-PORT ?= 8000
 
 $(WEB)/node_modules/.package-lock.json: ext/web/package.json ext/web/package-lock.json
 	@mkdir -p $(WEB)
@@ -33,6 +32,5 @@ wasm: $(WASM)/sqlite-ecs.js ## the WebAssembly module, in build/wasm
 
 playground-files: $(BUILD)/playground/index.html ## the playground as static files, in build/playground
 
-playground: playground-files ## games and a SQL console in the browser, served on PORT
-	@echo "The playground is at http://127.0.0.1:$(PORT)/ (press Ctrl+C to quit)"
-	@$(PYTHON) -m http.server --bind 127.0.0.1 --directory $(BUILD)/playground $(PORT) > /dev/null
+playground: playground-files ## games and a SQL console in the browser, on PORT or the first free one from 8000
+	@$(BUNDLE) serve $(abspath $(BUILD)/playground) $(PORT)

@@ -8,10 +8,11 @@ CREATE VIRTUAL TABLE ball USING template(position(x = 40, y = 560), velocity);
 
 INSERT INTO ecs_systems(name, sql) VALUES
 
--- A fan of twenty streams, thrown in the first tick.
+-- The first tick throws them all. Each goes a little farther than the last, and they rise and
+-- fall in waves.
 ('throw', '
   INSERT INTO ball(velocity_dx, velocity_dy)
-  SELECT 60 + 200 * ecs_random(value, 1), -200 - 18 * (value % 20) - 4 * ecs_random(value, 2)
+  SELECT 20 + value / 700.0, -440 - abs(value % 40000 - 20000) / 180.0 + 6 * ecs_normal(value)
   FROM generate_series(1, iif(:tick = 1, 100000, 0))'),
 
 ('fall', 'UPDATE velocity SET dy = dy + gravity * :dt FROM physics'),

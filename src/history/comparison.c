@@ -18,7 +18,8 @@ struct sqe_comparison {
     /* Counts through the sections of `now`, and then through those of `then`, which adds the tables
      * that were dropped. */
     size_t next_place;
-    int64_t visited; /* in the current table */
+    const char *table_name;
+    int64_t visited; /* in that table */
     sqe_row_stream older, newer;
     sqe_difference_fn visit;
     void *context;
@@ -73,6 +74,7 @@ static sqecs_status open_next_table(sqe_comparison *comparison)
     size_t place = comparison->next_place++ - (is_of_now ? 0 : now->section_count);
     const sqe_view_section *section = &(is_of_now ? now : then)->sections[place];
     close_row_streams(comparison);
+    comparison->table_name = section->name;
     comparison->visited = 0;
     if (!is_compared(comparison, section, place) || (!is_of_now && counterpart(then, section, now)))
         return SQECS_OK;
@@ -122,9 +124,11 @@ static sqecs_status compare_fields(sqe_comparison *comparison, sqe_difference *d
         if (!has_both || !sqe_value_equals(difference->before, difference->after))
             SQE_TRY(visit_difference(comparison, difference));
     }
+    if (!old.values || (has_both && old.layout == row.layout))
+        return SQECS_OK;
     difference->after = sqe_null();
-    for (uint32_t i = 0; old.values && i < old.layout->field_count; i++) {
-        if (same_field_in(row, old.layout, i))
+    for (uint32_t i = 0; i < old.layout->field_count; i++) {
+        if (has_both && sqe_layout_find(row.layout, old.layout->fields[i].name))
             continue;
         difference->field = old.layout->fields[i].name;
         difference->before = sqe_field_read(&old.layout->fields[i], old.values);
@@ -140,11 +144,10 @@ static compared_row row_in_place_of(const sqe_comparison *comparison, const sqe_
                                     const sqe_row_stream *present)
 {
     bool is_dropped = !comparison->newer.section;
-    const sqe_component *table = (stream->section ? stream : present)->section->component;
+    const sqe_component *table = (stream->section ? stream : present)->table;
     bool has_defaults = table && !is_dropped && table->kind == SQECS_KIND_SINGLETON;
     if (table && !is_dropped && table->grid) {
-        sqe_coordinates cell =
-            sqe_cell_coordinates(present->section->component->grid, present->index);
+        sqe_coordinates cell = sqe_cell_coordinates(present->table->grid, present->index);
         has_defaults = sqe_cell_index(table->grid, cell) != SQE_NO_INDEX;
     }
     return has_defaults ? (compared_row){&table->layout, table->layout.defaults}
@@ -153,24 +156,23 @@ static compared_row row_in_place_of(const sqe_comparison *comparison, const sqe_
 
 static compared_row current_row(const sqe_row_stream *stream)
 {
-    return (compared_row){sqe_row_stream_layout(stream), stream->row};
+    return (compared_row){stream->layout, stream->row};
 }
 
 static bool has_entities(const sqe_row_stream *stream)
 {
-    return !stream->section->component || sqe_component_is_keyed(stream->section->component);
+    return !stream->table || sqe_component_is_keyed(stream->table);
 }
 
 /* `stream` says which row it is. */
 static sqecs_status compare_rows(sqe_comparison *comparison, const sqe_row_stream *stream,
                                  compared_row old, compared_row row)
 {
-    const sqe_component *table = stream->section->component;
-    const sqe_view_section *named = comparison->newer.section;
+    const sqe_component *table = stream->table;
     sqe_value axes[SQE_GRID_AXES];
     sqe_difference difference = {
         .tick = sqe_view_counters(comparison->now)->tick,
-        .component = (named ? named : stream->section)->name,
+        .component = comparison->table_name,
         .entity = has_entities(stream) ? sqe_view_entity_at(stream->view, stream->index) : 0};
     if (table && sqe_component_is_freestanding(table)) {
         for (size_t i = 0; table->grid && i < stream->key_count; i++)
@@ -194,7 +196,7 @@ static bool is_index_reused(const sqe_row_stream *older, const sqe_row_stream *n
     if (has_entities(older))
         return sqe_view_entity_at(older->view, older->index) !=
                sqe_view_entity_at(newer->view, newer->index);
-    return older->section->component->kind == SQECS_KIND_EVENT &&
+    return older->table->kind == SQECS_KIND_EVENT &&
            memcmp(event_stamp_of(older), event_stamp_of(newer), sizeof(sqe_event_stamp)) != 0;
 }
 

@@ -7,12 +7,6 @@ static const sqe_version *rows_of_section(const sqe_view_section *section)
     return &section->tables[SQE_ROLE_ROWS];
 }
 
-const sqe_layout *sqe_row_stream_layout(const sqe_row_stream *stream)
-{
-    const sqe_component *table = stream->section->component;
-    return table ? &table->layout : &sqe_entity_row_layout;
-}
-
 static bool versions_share_page(const sqe_version *a, const sqe_version *b, uint32_t number)
 {
     return sqe_version_page_at(a, number) == sqe_version_page_at(b, number);
@@ -37,7 +31,7 @@ static bool views_share_entities(const sqecs_view *a, const sqecs_view *b, uint3
 static bool can_skip_page(const sqe_row_stream *stream, uint32_t number)
 {
     const sqe_row_stream *other = stream->other;
-    const sqe_component *table = stream->section->component;
+    const sqe_component *table = stream->table;
     if (!other->section || (sqe_is_relation(table) && !table->key) ||
         !sections_share_page(stream->section, other->section, number))
         return false;
@@ -85,7 +79,7 @@ static const void *read_entity_row(sqe_row_stream *stream)
 
 void sqe_row_stream_next(sqe_row_stream *stream)
 {
-    const sqe_component *table = stream->section->component;
+    const sqe_component *table = stream->table;
     stream->row = NULL;
     if (stream->position < stream->sorted.count) {
         stream->row = stream->sorted.items[stream->position].row;
@@ -102,7 +96,8 @@ sqecs_status sqe_row_stream_open(sqe_row_stream *stream)
 {
     if (!stream->section)
         return SQECS_OK;
-    const sqe_component *table = stream->section->component;
+    const sqe_component *table = stream->table = stream->section->component;
+    stream->layout = table ? &table->layout : &sqe_entity_row_layout;
     stream->walk.version = rows_of_section(stream->section);
     while (table && table->key && walk_unshared_rows(stream))
         if (!SQE_PUSH(&stream->view->world->memory, &stream->sorted,

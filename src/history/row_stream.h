@@ -12,6 +12,9 @@ typedef struct sqe_row_stream {
     const sqe_view_section *section; /* NULL if the view lacks the table */
     /* The other stream. Pages that both have are skipped, if their rows have the same keys. */
     const struct sqe_row_stream *other;
+    /* Opening sets these from the section. `table` is NULL for ecs_entities. */
+    const sqe_component *table;
+    const sqe_layout *layout;
     sqe_row_walk walk;
     SQE_ARRAY(sqe_sorted_row) sorted; /* the rows of a relation that has a key */
     size_t position;                  /* how many rows have been read */
@@ -31,8 +34,5 @@ typedef struct sqe_row_stream {
 sqecs_status sqe_row_stream_open(sqe_row_stream *stream);
 void sqe_row_stream_next(sqe_row_stream *stream);
 void sqe_row_stream_close(sqe_row_stream *stream);
-
-/* The stream must have a section. */
-const sqe_layout *sqe_row_stream_layout(const sqe_row_stream *stream);
 
 #endif

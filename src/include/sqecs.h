@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define SQECS_VERSION "0.1.0"
+#define SQECS_VERSION "0.2.0"
 
 #ifndef SQECS_API
 #define SQECS_API

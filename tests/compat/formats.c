@@ -6,17 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *fixture_path(int format, const char *name)
+static const char *fixture_path(const char *folder, const char *name)
 {
     char relative[100];
-    snprintf(relative, sizeof relative, "tests/compat/format-%d/%s", format, name);
+    snprintf(relative, sizeof relative, "tests/compat/%s/%s", folder, name);
     return project_path(relative);
 }
 
 /* The tests work on copies, so that none can change a fixture. */
-static void copy_fixture(int format, const char *name)
+static void copy_fixture(const char *folder, const char *name)
 {
-    FILE *from = fopen(fixture_path(format, name), "rb");
+    FILE *from = fopen(fixture_path(folder, name), "rb");
     FILE *to = fopen(name, "wb");
     cr_assert(from && to, "cannot copy %s", name);
     for (int byte; (byte = getc(from)) != EOF;)
@@ -24,59 +24,60 @@ static void copy_fixture(int format, const char *name)
     cr_assert(fclose(from) == 0 && fclose(to) == 0);
 }
 
-static void expect_after(int format, const char *opening, const char *script)
+static void expect_after(const char *folder, const char *opening, const char *script)
 {
-    char *expected = read_whole_file(fixture_path(format, script));
+    char *expected = read_whole_file(fixture_path(folder, script));
     char *whole = sqlite3_mprintf("%s\n%s", opening, expected);
     run_script(script, whole);
     sqlite3_free(whole);
     free(expected);
 }
 
-static void expect_saved_world(int format, const char *file, const char *opening)
+static void expect_saved_world(const char *folder, const char *file, const char *opening)
 {
-    copy_fixture(format, file);
-    expect_after(format, opening, "saved.sql");
+    copy_fixture(folder, file);
+    expect_after(folder, opening, "saved.sql");
 }
 
 /* This release also writes to the old host database, and reads that back. */
-static void expect_changed_world(int format)
+static void expect_changed_world(const char *folder)
 {
-    copy_fixture(format, "host.db");
-    char *hex = read_whole_file(fixture_path(format, "diff.hex"));
+    copy_fixture(folder, "host.db");
+    char *hex = read_whole_file(fixture_path(folder, "diff.hex"));
     sqlite3 *db = open_with_extension("host.db");
     run_sql(db, "SELECT ecs_apply(x'%.*s')", (int)strcspn(hex, "\r\n"), hex);
     close_database(db);
     free(hex);
-    expect_after(format, "--@ open host.db", "changed.sql");
+    expect_after(folder, "--@ open host.db", "changed.sql");
 }
 
-#define TEST_FORMAT(suite, format)                                                    \
+#define TEST_FORMAT(suite, folder)                                                    \
     TestSuite(suite, .init = enter_scratch_folder, .timeout = 120);                   \
     Test(suite, snapshot)                                                             \
     {                                                                                 \
-        expect_saved_world(format, "snapshot.db", "SELECT ecs_load('snapshot.db');"); \
+        expect_saved_world(folder, "snapshot.db", "SELECT ecs_load('snapshot.db');"); \
     }                                                                                 \
     Test(suite, host_database_opened)                                                 \
     {                                                                                 \
-        expect_saved_world(format, "host.db", "--@ open host.db");                    \
+        expect_saved_world(folder, "host.db", "--@ open host.db");                    \
     }                                                                                 \
     Test(suite, host_database_loaded)                                                 \
     {                                                                                 \
-        expect_saved_world(format, "host.db", "SELECT ecs_load('host.db');");         \
+        expect_saved_world(folder, "host.db", "SELECT ecs_load('host.db');");         \
     }                                                                                 \
     Test(suite, diff)                                                                 \
     {                                                                                 \
-        expect_changed_world(format);                                                 \
+        expect_changed_world(folder);                                                 \
     }
 
-TEST_FORMAT(format_1, 1)
-TEST_FORMAT(format_2, 2)
+TEST_FORMAT(format_1, "format-1")
+TEST_FORMAT(format_2, "format-2")
+TEST_FORMAT(release_0_2, "release-0.2/files")
 
 /* The store then mixes rows that release 0.1 wrote with new ones. */
 Test(format_1, host_database_takes_relations_and_grids)
 {
-    expect_saved_world(1, "host.db",
+    expect_saved_world("format-1", "host.db",
                        "--@ open host.db\n"
                        "CREATE VIRTUAL TABLE bag USING relation(owner ENTITY PRIMARY KEY, n INT);\n"
                        "CREATE VIRTUAL TABLE map USING grid(x(50), y(50), n INT);\n"
@@ -93,7 +94,7 @@ Test(format_1, host_database_takes_relations_and_grids)
 
 Test(format_1, snapshot_saved_again)
 {
-    expect_saved_world(1, "snapshot.db",
+    expect_saved_world("format-1", "snapshot.db",
                        "SELECT ecs_load('snapshot.db'), ecs_save('again.db');\n"
                        "--@ open :memory:\n"
                        "SELECT ecs_load('again.db');");

@@ -1,26 +1,36 @@
 # What later releases must keep: stored formats, the binary interface and the exported symbols.
 # The folders here are frozen. A new format or release gets a new one.
 
-OLD_RELEASE := tests/compat/release-0.1
-OLD_PROGRAM := $(wildcard $(OLD_RELEASE)/*.c)
-
 $(BUILD)/tests/formats: $(call objects,checked,tests/compat/formats.c \
 		$(wildcard tests/support/*.c)) $(CHECKED_LIBRARY)
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(SANITIZE) $(LDFLAGS) $^ $(CRITERION_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
-# The program is built with its own headers, as an old binary was, and with today's.
-$(BUILD)/tests/old-binary: OLD_INCLUDES := -I$(OLD_RELEASE)/include
-$(BUILD)/tests/old-source: OLD_INCLUDES := -Isrc/include -Iext/include
-$(BUILD)/tests/old-binary $(BUILD)/tests/old-source: $(OLD_PROGRAM) $(CHECKED_LIBRARY)
+# Each release's program is built with its own headers, as an old binary was, and with today's.
+RELEASES := $(patsubst tests/compat/release-%,%,$(wildcard tests/compat/release-*))
+OLD_PROGRAMS := $(foreach kind,binary source,$(RELEASES:%=$(BUILD)/tests/old-$(kind)-%))
+TODAYS_HEADERS := -Isrc/include -Iext/include
+BUILD_OLD_PROGRAM = $(QUIET)$(CC) -std=c11 $(WARNINGS) -Werror $(SQLITE_CFLAGS) $(SANITIZE) $(LDFLAGS)
+program_of_release = $(filter-out %/inspected.c,$(wildcard tests/compat/release-$(1)/*.c))
+
+$(BUILD)/tests/old-binary-%: $(CHECKED_LIBRARY)
 	@mkdir -p $(@D)
-	$(QUIET)$(CC) -std=c11 $(WARNINGS) -Werror $(OLD_INCLUDES) $(SQLITE_CFLAGS) $(SANITIZE) $(LDFLAGS) \
-		$^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+	$(BUILD_OLD_PROGRAM) -Itests/compat/release-$*/include $(call program_of_release,$*) $^ \
+		$(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/tests/old-source-%: $(CHECKED_LIBRARY)
+	@mkdir -p $(@D)
+	$(BUILD_OLD_PROGRAM) $(TODAYS_HEADERS) $(call program_of_release,$*) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+# test-web runs this one, since it needs the page.
+$(BUILD)/tests/old-inspected: tests/compat/release-0.2/inspected.c $(BUILD)/libsqecs-inspector.a $(BUILD)/libsqecs.a
+	@mkdir -p $(@D)
+	$(BUILD_OLD_PROGRAM) -I$(<D)/include $^ $(MICROHTTPD_LIBS) $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
 
 .PHONY: test-compat
-test-compat: $(addprefix $(BUILD)/tests/,formats old-binary old-source) all ## old files and programs
+test-compat: $(BUILD)/tests/formats $(OLD_PROGRAMS) all ## old files and programs
 	$(BUILD)/tests/formats $(TEST_ARGS)
-	$(BUILD)/tests/old-binary
-	$(BUILD)/tests/old-source
+	$(foreach program,$(OLD_PROGRAMS),$(program) &&) true
+	$(CXX) -std=c++17 -fsyntax-only $(TODAYS_HEADERS) $(SQLITE_CFLAGS) $(wildcard tests/compat/release-*/*.cpp)
 	sh tests/compat/symbols.sh $(BUILD)
 test: test-compat

@@ -1,7 +1,7 @@
 # Other compilers and processors. Not part of `make test`: each builds the library again.
 
 .PHONY: test-builds
-test-builds: test-node test-packages test-aarch64 test-lean test-plain test-windows ## test-node, -packages, -aarch64, -lean, -plain and -windows, side by side
+test-builds: test-node test-packages test-aarch64 test-lean test-plain test-windows test-web ## test-node, -web, -packages, -aarch64, -lean, -plain and -windows, side by side
 
 # ---- Plain C11, as a compiler without GNU extensions sees the core ----
 
@@ -19,7 +19,7 @@ $(PLAIN)/forbidden.h: tests/platforms/rules.mk $(CORE_SOURCES) $(wildcard src/*/
 	@mkdir -p $(@D)
 	@! grep -n '^ *# *pragma\|_Pragma' $(filter-out src/base/compiler.h $<,$^)
 	@{ echo '#define _POSIX_C_SOURCE 200809L'; \
-		grep -h '^#include <' $^ | grep -v 'windows\|immintrin\|arm_neon' | sort -u; \
+		grep -h '^#include <' $^ | grep -v 'windows\|immintrin\|arm_neon\|wasm_simd' | sort -u; \
 		grep -ohE '\b__(attribute|builtin|asm|typeof|extension|int128|restrict|inline|thread)\w*' $^ | \
 		sort -u | sed 's/.*/#pragma GCC poison &/'; } > $@
 

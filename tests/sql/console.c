@@ -171,3 +171,31 @@ Test(console, a_snapshot_goes_out_and_comes_back)
     expect_rows(page.db, "100", "SELECT hp FROM health");
     sqlite3_free(saved.bytes);
 }
+
+Test(console, a_statement_may_change_the_tables_that_it_is_reading)
+{
+    static const char *const changes[] = {
+        "ecs_alter('health', 'hp REAL')", "ecs_rewind('before')", "ecs_travel(0)", "ecs_tick(1)",
+        "ecs_define('CREATE VIRTUAL TABLE health USING component(hp INT32)')"};
+    page_rows("INSERT INTO health SELECT ecs_spawn(), 1 FROM generate_series(1, 3);"
+              "SELECT ecs_checkpoint('before'), ecs_watch(1), ecs_pause()");
+    for (size_t i = 0; i < SQE_COUNT_OF(changes); i++) {
+        char *sql = sqlite3_mprintf("SELECT hp, %s FROM health; UPDATE health SET hp = 5 + 0 * %s",
+                                    changes[i], changes[i]);
+        const char *json = page_json(sql);
+        cr_expect(json[0] == '[' || strstr(json, "health"), "%s: %s", sql, json);
+        sqlite3_free(sql);
+        expect_page_rows("[[4,\"ok\"]]", "SELECT count(*), ecs_check() FROM health");
+    }
+}
+
+Test(console, it_follows_the_games_tables_and_may_outlive_its_connection)
+{
+    page_rows("SELECT * FROM health; SELECT ecs_pause()");
+    run_sql(page.db, "ALTER TABLE health RENAME TO vigour");
+    expect_page_refused("no such table: health", "SELECT * FROM health");
+    expect_page_rows("[[1,100]]", "SELECT * FROM vigour");
+    close_database(page.db);
+    page.db = NULL;
+    sqe_console_close(&page.console);
+}

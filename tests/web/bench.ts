@@ -3,13 +3,15 @@ import type * as Module from "../../ext/wasm/world.ts";
 import { expect, test } from "./fixtures.ts";
 import { build, Program, projectFile, shell } from "./programs.ts";
 
-const ROUNDS = 9;
+const ROUNDS = 21;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
+/** Compares each time with the baseline of its own round. Gives the median, and the quartiles. */
 function percentLonger(times: number[], baseline: number[]): string {
-  const percents = times.map((time, i) => 100 * (time / (baseline[i] ?? NaN) - 1));
-  return `${median(percents).toFixed(1)}% (${Math.min(...percents).toFixed(1)} to ${Math.max(...percents).toFixed(1)})`;
+  const percents = times.map((time, i) => 100 * (time / (baseline[i] ?? NaN) - 1)).toSorted((a, b) => a - b);
+  const quartile = (number: number) => percents[Math.round((number * (percents.length - 1)) / 4)]?.toFixed(1);
+  return `${quartile(2)}% (${quartile(1)} to ${quartile(3)})`;
 }
 
 test("the move system, against native code", async ({ page, module }) => {
@@ -38,7 +40,9 @@ test("the move system, against native code", async ({ page, module }) => {
     browser.push(await world.evaluate((opened, sql) => Number(opened.run(sql).at(-1)?.rows[0]?.[0]), measure));
   }
   const ratio = median(browser.map((time, i) => time / (native[i] ?? NaN)));
-  console.log(`move: ${median(native).toFixed(2)} ns native, ${median(browser).toFixed(2)} ns in Chromium, ${ratio.toFixed(2)} times`);
+  console.log(
+    `move: ${median(native).toFixed(2)} ns native, ${median(browser).toFixed(2)} ns in Chromium, ${ratio.toFixed(2)} times`,
+  );
 });
 
 interface TraceEvent {
@@ -52,7 +56,8 @@ interface TraceEvent {
 function scriptTimes(events: TraceEvent[]): number[] {
   const threads = new Map<number, { end: number; total: number }>();
   for (const { name, tid, ts, dur = 0 } of events.toSorted((a, b) => a.ts - b.ts)) {
-    if (!["FunctionCall", "RunMicrotasks", "TimerFire", "FireAnimationFrame", "HandlePostMessage"].includes(name)) continue;
+    if (!["FunctionCall", "RunMicrotasks", "TimerFire", "FireAnimationFrame", "HandlePostMessage"].includes(name))
+      continue;
     const { end = 0, total = 0 } = threads.get(tid) ?? {};
     threads.set(tid, { end: Math.max(end, ts + dur), total: total + Math.max(ts + dur - Math.max(ts, end), 0) / 1000 });
   }
@@ -79,16 +84,24 @@ test("a frame of 100,000 balls", async ({ app, browser, playground }) => {
   const frames = traceEvents.filter(({ name }) => name === "TimeStamp").length;
   const times = scriptTimes(traceEvents).map((total) => total / Math.min(frames, ticks));
   const sum = times.reduce((total, time) => total + time);
-  console.log(`balls: ${sum.toFixed(2)} ms of script a frame (${times.map((time) => time.toFixed(2)).join(" + ")}); ${ticks} ticks, ${frames} frames`);
+  console.log(
+    `balls: ${sum.toFixed(2)} ms of script a frame (${times.map((time) => time.toFixed(2)).join(" + ")}); ${ticks} ticks, ${frames} frames`,
+  );
 });
 
-const games = { "sql/asteroids.sql": 150_000, "sql/playground/balls.sql": 2000, "sql/workloads/fleet.sql": 120 };
+const games = { "sql/asteroids.sql": 100_000, "sql/playground/balls.sql": 1200, "sql/workloads/fleet.sql": 80 };
 
 for (const [rules, ticks] of Object.entries(games))
   test(`what the inspector costs ${rules}`, async ({ app }) => {
     const game = new Program(`${build}/inspected-game`, [rules, String(ticks)]);
     const measure = async () => (game.type("measure"), Number(await game.read(/^[\d.]+$/)));
-    const times = { alone: [] as number[], noPage: [] as number[], page: [] as number[], watching: [] as number[], everyTick: [] as number[] };
+    const times = {
+      alone: [] as number[],
+      noPage: [] as number[],
+      page: [] as number[],
+      watching: [] as number[],
+      everyTick: [] as number[],
+    };
     await measure();
     for (let round = 0; round < ROUNDS; round++) {
       times.alone.push(await measure());
@@ -104,7 +117,7 @@ for (const [rules, ticks] of Object.entries(games))
       times.watching.push(await measure());
       await app.field("Every tick").click();
       await app.page.waitForTimeout(200);
-      if (round < 3) times.everyTick.push(await measure());
+      if (round < 5) times.everyTick.push(await measure());
       await app.page.goto("about:blank");
       game.type("stop");
       await app.page.waitForTimeout(500);

@@ -75,7 +75,8 @@ export class App {
       const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
       let [x, y, count] = [0, 0, 0];
       for (let i = 0; i < pixels.length / 4; i++)
-        if ((pixels[4 * i + 3] ?? 0) > 200) [x, y, count] = [x + (i % canvas.width), y + Math.floor(i / canvas.width), count + 1];
+        if ((pixels[4 * i + 3] ?? 0) > 200)
+          [x, y, count] = [x + (i % canvas.width), y + Math.floor(i / canvas.width), count + 1];
       return { x: x / count, y: y / count, count };
     });
   }
@@ -104,7 +105,10 @@ export const test = base.extend<Fixtures, { playground: string; module: string }
     page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
     page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
     page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()));
+    page.on(
+      "request",
+      (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()),
+    );
     await use(new App(page));
     expect(faults).toEqual([]);
   },
@@ -135,7 +139,7 @@ export const test = base.extend<Fixtures, { playground: string; module: string }
 });
 
 async function serve(folder: string, use: (address: string) => Promise<void>): Promise<void> {
-  const server = new Program("python3", ["-u", "-m", "http.server", "--bind", "127.0.0.1", "--directory", folder, "0"]);
+  const server = new Program(process.execPath, [`${build}/web/ext/web/build.js`, "serve", folder, "0"]);
   await use(await server.address());
   await server.stop();
 }

@@ -20,7 +20,14 @@ interface Sent {
 /** Sends a request to an inspector that the test has started. */
 async function send(address: URL, { method = "POST", path = `${address.pathname}rows`, headers, body }: Sent) {
   const all = Object.entries({ Origin: address.origin, ...headers }).filter(([, value]) => value !== undefined);
-  const sending = request({ host: address.hostname, port: address.port, method, path, headers: Object.fromEntries(all), agent: false });
+  const sending = request({
+    host: address.hostname,
+    port: address.port,
+    method,
+    path,
+    headers: Object.fromEntries(all),
+    agent: false,
+  });
   sending.end(body);
   const [response] = (await once(sending, "response")) as [IncomingMessage];
   return { status: response.statusCode, headers: response.headers, text: await text(response) };
@@ -82,8 +89,12 @@ test("no path reaches a file, and no other page may frame or read it", async ({ 
 });
 
 test("a request past the stated size is refused before it is read", async ({ address }) => {
-  const stating = (action: string, size: number) => send(address, { path: address.pathname + action, headers: { "Content-Length": String(size) } });
-  expect(await stating("rows", 2_000_001)).toMatchObject({ status: 413, text: expect.stringContaining("at most 2,000,000") });
+  const stating = (action: string, size: number) =>
+    send(address, { path: address.pathname + action, headers: { "Content-Length": String(size) } });
+  expect(await stating("rows", 2_000_001)).toMatchObject({
+    status: 413,
+    text: expect.stringContaining("at most 2,000,000"),
+  });
   expect(await stating("load", 256_000_001)).toMatchObject({ status: 413 });
   expect(await send(address, { headers: { "Transfer-Encoding": "chunked" } })).toMatchObject({ status: 411 });
   await send(address, { body: "UPDATE game SET score = 9".padEnd(2_000_000) });
@@ -95,12 +106,23 @@ test("it never changes the file that it shows, and says why it can't show one", 
   await send(address, { body: "UPDATE game SET score = 1; SELECT ecs_tick(1)" });
   await expectScore(address, 1);
   expect(readFileSync(info.outputPath("host.db"))).toEqual(before);
-  for (const [args, code, words] of [[["missing.db"], 1, "no such file"], [["README.md"], 1, "not a database"], [[""], 2, "DB="], [["a.db", "soon"], 2, "DT="]] as const)
-    expect(await new Program(`${build}/sqecs-inspect-checked`, [...args]).ended()).toEqual({ code, errors: expect.stringContaining(words) });
+  for (const [args, code, words] of [
+    [["missing.db"], 1, "no such file"],
+    [["README.md"], 1, "not a database"],
+    [[""], 2, "DB="],
+    [["a.db", "soon"], 2, "DT="],
+  ] as const)
+    expect(await new Program(`${build}/sqecs-inspect-checked`, [...args]).ended()).toEqual({
+      code,
+      errors: expect.stringContaining(words),
+    });
 });
 
 test("Asteroids prints its address, pauses, steps, and outlasts a runaway", async ({ app, start }) => {
-  const game = start("asteroids-inspected", ["sql/asteroids.sql"], { SDL_VIDEODRIVER: "dummy", SDL_RENDER_DRIVER: "software" });
+  const game = start("asteroids-inspected", ["sql/asteroids.sql"], {
+    SDL_VIDEODRIVER: "dummy",
+    SDL_RENDER_DRIVER: "software",
+  });
   await app.page.goto(await game.address());
   await expect(app.page.getByRole("list", { name: "Legend" })).toContainText("rock");
   await app.showTab("Systems");
@@ -128,8 +150,19 @@ test("Asteroids prints its address, pauses, steps, and outlasts a runaway", asyn
 test("a port that is taken is reported, and the game goes on", async ({ address }) => {
   const game = new Program(`${build}/inspected-game`, ["sql/playground/life.sql", "1", address.port]);
   game.type("start");
-  expect(await game.read(/the inspector .*/)).toBe(`the inspector cannot listen on port ${address.port}: Address already in use`);
+  expect(await game.read(/the inspector .*/)).toBe(
+    `the inspector cannot listen on port ${address.port}: Address already in use`,
+  );
   game.type("measure");
   expect(Number(await game.read(/^[\d.]+$/))).toBeGreaterThan(0);
   await game.stop();
+});
+
+test("the manual's game pauses itself when a tick fails, and ends when its time is up", async ({ app, start }) => {
+  const game = start("inspected-example", []);
+  await app.page.goto(await game.address());
+  await app.submit("INSERT INTO ecs_systems(name, sql) VALUES ('trip', 'SELECT ecs_fail(''tripped'')')");
+  await expect(app.page.getByRole("alert")).toContainText("The world has paused: system trip: ecs_fail: tripped");
+  await app.submit("DELETE FROM ecs_systems WHERE name = 'trip'; SELECT ecs_tick(60)");
+  expect(await game.ended()).toEqual({ code: 0, errors: "" });
 });

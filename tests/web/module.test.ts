@@ -9,7 +9,10 @@ declare global {
 
 test.beforeEach(async ({ page, module }) => {
   await page.goto(module);
-  await page.evaluate(async (url) => (globalThis.ecs = await ((await import(url)) as typeof Module).load()), `${module}sqlite-ecs.js`);
+  await page.evaluate(
+    async (url) => (globalThis.ecs = await ((await import(url)) as typeof Module).load()),
+    `${module}sqlite-ecs.js`,
+  );
 });
 
 /** These call nothing like sin or pow, whose last digits come from the C library. */
@@ -44,14 +47,28 @@ test("values, arrays and snapshots go in and out", async ({ page }) => {
     world.run("INSERT INTO spot SELECT ecs_spawn(), column1 FROM ecs_unpack(?, 'FLOAT32')", Float32Array.of(1.5, 2.5));
     const copy = ecs.open();
     copy.load(world.save());
-    const values = [null, true, 7, 0.1, 2n ** 60n, "it's\0é", new Uint8Array(5000).fill(255), new Uint8Array(), Infinity];
+    const values = [
+      null,
+      true,
+      7,
+      0.1,
+      2n ** 60n,
+      "it's\0é",
+      new Uint8Array(5000).fill(255),
+      new Uint8Array(),
+      Infinity,
+    ];
     const row = world.run(`SELECT ${values.map(() => "?").join()}`, ...values)[0]?.rows[0] ?? [];
     const described = {
       kernels: ecs.kernels,
       row: row.map((value) => (value instanceof Uint8Array ? `${value.length} bytes, ${value.at(-1)}` : value)),
       packed: [...new Float32Array(copy.pack("SELECT x * ?1 FROM spot", "FLOAT32", 2))],
       rows: world.run("SELECT * FROM generate_series(1, 1500)")[0]?.rows.length,
-      failures: [failure(() => world.run("SELECT y FROM spot")), failure(() => world.run("SELECT ?2", 1)), failure(() => world.load(new Uint8Array(9)))],
+      failures: [
+        failure(() => world.run("SELECT y FROM spot")),
+        failure(() => world.run("SELECT ?2", 1)),
+        failure(() => world.load(new Uint8Array(9))),
+      ],
     };
     world.close();
     return { ...described, closed: failure(() => world.run("SELECT 1")) };

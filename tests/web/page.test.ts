@@ -31,7 +31,10 @@ for (const host of ["playground", "inspector"] as const)
         "health.hp 96 → 92poison 6",
         "health.hp 100 → 96poison 3",
       ]);
-      await app.page.getByRole("region", { name: "health" }).getByRole("button", { name: "changed by poison at tick 6" }).click();
+      await app.page
+        .getByRole("region", { name: "health" })
+        .getByRole("button", { name: "changed by poison at tick 6" })
+        .click();
       await expect(app.tick).toHaveText("5");
       await expect(app.field("health.hp")).toHaveValue("96");
       await expect(app.field("game.score")).toHaveValue("5");
@@ -40,7 +43,15 @@ for (const host of ["playground", "inspector"] as const)
       await app.showTab("Differences");
       const differences = app.page.getByRole("table", { name: "Differences" });
       await expect(differences.getByRole("row")).toHaveCount(5);
-      await expect(differences.getByRole("row").nth(1).getByRole("cell")).toHaveText(["health", "1", "", "changed", "hp", "96", "92"]);
+      await expect(differences.getByRole("row").nth(1).getByRole("cell")).toHaveText([
+        "health",
+        "1",
+        "",
+        "changed",
+        "hp",
+        "96",
+        "92",
+      ]);
       await app.field("Tick to compare with").press("Home");
       await app.button("game 1").click();
       await expect(differences.getByRole("cell")).toHaveText(["game", "NULL", "", "changed", "score", "0", "6"]);
@@ -105,9 +116,16 @@ for (const host of ["playground", "inspector"] as const)
       await app.button("Add").press("Enter");
       await app.button("Remove position").press("Enter");
       await expect(app.field("position.x")).toHaveCount(0);
-      expect(await app.query("SELECT ecs_json(1)")).toEqual([`{"burning":{},"health":{"hp":42,"title":"it's'; DELETE FROM health; --"}}`]);
+      expect(await app.query("SELECT ecs_json(1)")).toEqual([
+        `{"burning":{},"health":{"hp":42,"title":"it's'; DELETE FROM health; --"}}`,
+      ]);
 
-      for (const [search, found] of [["SWO", ["Sword 2"]], ["gob", ["goblin 1024", "goblin 1025"]], ["1025", ["goblin 1025"]], ["%", []]] as const) {
+      for (const [search, found] of [
+        ["SWO", ["Sword 2"]],
+        ["gob", ["goblin 1024", "goblin 1025"]],
+        ["1025", ["goblin 1025"]],
+        ["%", []],
+      ] as const) {
         await app.field("Search entities").fill(search);
         await expect(lines).toHaveText([...found]);
       }
@@ -193,7 +211,10 @@ for (const host of ["playground", "inspector"] as const)
       await expect(lastCells).toHaveText(["1001022", "999999"]);
       await lastCells.getByRole("button").click();
       await expect(app.field("tag.n")).toHaveValue("999999");
-      for (const [table, cells] of [["log", ["1000000"]], ["map", ["59999", "59999", "corner"]]] as const) {
+      for (const [table, cells] of [
+        ["log", ["1000000"]],
+        ["map", ["59999", "59999", "corner"]],
+      ] as const) {
         await app.field("Table").selectOption(table);
         await expect(app.page.getByText(/^\s*Rows 1 to/)).toBeVisible();
         await rows.press("End");
@@ -240,7 +261,9 @@ for (const host of ["playground", "inspector"] as const)
       await expect.poll(async () => (await app.ink()).count).toBeGreaterThan(0);
       for (const tab of ["Systems", "Tables", "Differences"]) {
         await app.showTab(tab);
-        await expect(app.page.getByRole("tabpanel").getByRole(tab === "Systems" ? "list" : "table")).toContainText(evil);
+        await expect(app.page.getByRole("tabpanel").getByRole(tab === "Systems" ? "list" : "table")).toContainText(
+          evil,
+        );
       }
       expect(await app.query(`SELECT note AS ${name} FROM ${name}`)).toEqual([evil]);
       await app.submit(`SELECT ecs_fail(${text})`);
@@ -260,12 +283,18 @@ for (const host of ["playground", "inspector"] as const)
       expect(await background()).toBe("rgb(255, 255, 255)");
 
       await app.showTab("Console");
-      for (const [tab, control] of [["Systems", app.button("Run once")], ["Tables", app.field("Table")]] as const) {
+      for (const [tab, control] of [
+        ["Systems", app.button("Run once")],
+        ["Tables", app.field("Table")],
+      ] as const) {
         await app.page.keyboard.press("ArrowRight");
         await expect(app.page.getByRole("tab", { name: tab })).toBeFocused();
         await expect(control).toBeInViewport({ ratio: 1 });
       }
-      for (const name of ["Fit", "Upload", "Step", "Deselect"]) await expect(app.button(name)).toBeInViewport({ ratio: 1 });
-      expect(await app.page.evaluate(() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight])).toEqual([1024, 576]);
+      for (const name of ["Fit", "Upload", "Step", "Deselect"])
+        await expect(app.button(name)).toBeInViewport({ ratio: 1 });
+      expect(
+        await app.page.evaluate(() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight]),
+      ).toEqual([1024, 576]);
     });
   });

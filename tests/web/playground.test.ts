@@ -38,15 +38,24 @@ test("Asteroids is played by its keys, and its rules change as it runs", async (
 
 test("each example runs natively, and is drawn", async ({ app, playground }) => {
   await app.page.goto(playground);
-  for (const [label, table] of [["Flocking", "bird"], ["Life", "cell"], ["RPG", "hero"], ["100,000 balls", "ball"]] as const) {
+  for (const [label, table] of [
+    ["Flocking", "bird"],
+    ["Life", "cell"],
+    ["RPG", "hero"],
+    ["100,000 balls", "ball"],
+  ] as const) {
     await app.field("Example").selectOption({ label });
     await app.showTab("Tables");
     await app.field("Table").selectOption(table);
     await expectTickPast(app, 20);
     await expect.poll(async () => (await app.ink()).count).toBeGreaterThan(300);
-    expect(await app.query("SELECT group_concat(DISTINCT engine), sum(fallbacks), ecs_check() FROM ecs_profile")).toEqual(["native", "0", "ok"]);
+    expect(
+      await app.query("SELECT group_concat(DISTINCT engine), sum(fallbacks), ecs_check() FROM ecs_profile"),
+    ).toEqual(["native", "0", "ok"]);
     await expect(app.page.getByRole("alert")).toHaveCount(0);
   }
+  await app.canvas.press("Enter");
+  await expect(app.page.getByRole("heading", { name: /^Entity \d+ ball$/ })).toBeVisible();
   await app.page.goBack();
   await expect(app.field("Example")).toHaveValue("rpg");
 });
@@ -90,11 +99,14 @@ test("a dropped host database opens, and its SQL stays in the sandbox", async ({
   );
   await app.page.goto(playground);
   await expectTickPast(app, 1);
-  const dataTransfer = await app.page.evaluateHandle((bytes) => {
-    const dropped = new DataTransfer();
-    dropped.items.add(new File([new Uint8Array(bytes)], "host.db"));
-    return dropped;
-  }, [...readFileSync(file)]);
+  const dataTransfer = await app.page.evaluateHandle(
+    (bytes) => {
+      const dropped = new DataTransfer();
+      dropped.items.add(new File([new Uint8Array(bytes)], "host.db"));
+      return dropped;
+    },
+    [...readFileSync(file)],
+  );
   await app.page.getByRole("textbox", { name: "Rules" }).dispatchEvent("drop", { dataTransfer });
   await expect(app.field("game.score")).toHaveValue("41");
   await expect(app.field("Example").locator("option:checked")).toHaveText("host.db");
@@ -106,5 +118,7 @@ test("a dropped host database opens, and its SQL stays in the sandbox", async ({
 test("a module that does not load is reported", async ({ app, playground }) => {
   await app.page.context().route("**/sqlite-ecs.wasm", (route) => route.fulfill({ status: 404 }));
   await app.page.goto(playground);
-  await expect(app.page.getByRole("alert").first()).toContainText("The playground can't run (sqlite-ecs.wasm cannot be fetched");
+  await expect(app.page.getByRole("alert").first()).toContainText(
+    "The playground can't run (sqlite-ecs.wasm cannot be fetched",
+  );
 });

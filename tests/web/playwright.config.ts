@@ -6,8 +6,8 @@ export default defineConfig({
   workers: 1,
   forbidOnly: true,
   // CI compiles other builds at the same time.
-  timeout: Number(process.env.TT ?? 240_000),
-  expect: { timeout: Number(process.env.ET ?? 60_000) },
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
   use: {
     viewport: { width: 1280, height: 720 },
     launchOptions: {

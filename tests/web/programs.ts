@@ -12,7 +12,11 @@ export const projectFile = (path: string) => readFileSync(`${root}/${path}`, "ut
 /** Runs SQL in the native build, and gives the last line that it prints. */
 export function shell(sql: string, database = ":memory:"): string {
   const options = ["-init", "/dev/null", "-bail", "-cmd", `.load ${build}/ecs`, database];
-  const printed = execFileSync(process.env.SQLITE3 ?? "sqlite3", options, { input: sql, encoding: "utf8", stdio: "pipe" });
+  const printed = execFileSync(process.env.SQLITE3 ?? "sqlite3", options, {
+    input: sql,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
   return printed.trimEnd().split("\n").at(-1) ?? "";
 }
 
@@ -31,7 +35,7 @@ export class Program {
 
   /** Reads on to the first line that has a match, and gives that. */
   async read(pattern: RegExp): Promise<string> {
-    for (let line; !(line = await this.#lines.next()).done; ) {
+    for (let line; !(line = await this.#lines.next()).done;) {
       const match = pattern.exec(line.value);
       if (match) return match[0];
     }

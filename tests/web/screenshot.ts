@@ -12,8 +12,11 @@ test("the playground", async ({ app, playground }) => {
   await expect.poll(async () => Number(await app.tick.textContent())).toBeGreaterThan(200);
   await app.button("Pause").click();
   await app.field("Field to trace").selectOption("health.hp");
-  await app.page.getByRole("region", { name: "Trace" }).getByRole("button", { name: "changed by bleed" }).first().click();
-  await app.button("Deselect").scrollIntoViewIfNeeded();
+  await app.page
+    .getByRole("region", { name: "Trace" })
+    .getByRole("button", { name: "changed by bleed" })
+    .first()
+    .click();
   await app.page.waitForTimeout(1000);
   await app.page.screenshot({ path: `${root}/docs/images/playground.png` });
 });

@@ -11,7 +11,7 @@ if(SQLITE_ECS_URL)
     GIT_REPOSITORY ${SQLITE_ECS_URL} GIT_TAG HEAD SOURCE_SUBDIR ext/cmake)
   FetchContent_MakeAvailable(sqlite-ecs)
 else()
-  find_package(sqlite-ecs 0.1 REQUIRED)
+  find_package(sqlite-ecs 0.2 REQUIRED)
 endif()
 
 add_executable(game main.cpp)

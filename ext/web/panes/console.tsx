@@ -73,7 +73,9 @@ async function runText(): Promise<void> {
 
 function summaryOf({ columns, rows, count, changes }: Result): string {
   if (!columns.length) return changes ? `${counted(changes, "row")} changed` : "Done";
-  return counted(count, "row") + (rows.length < count ? `, of which these are the first ${withCommas(rows.length)}` : "");
+  return (
+    counted(count, "row") + (rows.length < count ? `, of which these are the first ${withCommas(rows.length)}` : "")
+  );
 }
 
 function Outcome() {
@@ -117,7 +119,12 @@ export function Console() {
           <button class="primary" title="Ctrl+Enter" onClick={commands["Mod-Enter"]}>
             Run
           </button>
-          <select aria-label="History" title="Alt+Up and Alt+Down" value="" onChange={(event) => recall(Number(event.currentTarget.value))}>
+          <select
+            aria-label="History"
+            title="Alt+Up and Alt+Down"
+            value=""
+            onChange={(event) => recall(Number(event.currentTarget.value))}
+          >
             <option value="" disabled>
               History
             </option>

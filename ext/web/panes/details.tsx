@@ -8,16 +8,21 @@ import { entitiesTable, type Table, tableNamed, tablesOfKind } from "../world/sc
 import { selection } from "../world/selection.ts";
 import { identifier } from "../world/sql.ts";
 import { Fields, type RowOf, sqlForRow } from "./fields.tsx";
-import { Cause, Trace, useLastChanges } from "./trace.tsx";
+import { Cause, type Change, Trace, useLastChanges } from "./trace.tsx";
 
 function LiveRows({ rows, beside }: { rows: RowOf[]; beside?: (table: Table, field?: string) => ComponentChildren }) {
-  const live = useLive(rows.map(sqlForRow).join(";"), (results) => rows.map((row, i) => ({ row, cells: results[i]?.rows[0] })));
+  const live = useLive(rows.map(sqlForRow).join(";"), (results) =>
+    rows.map((row, i) => ({ row, cells: results[i]?.rows[0] })),
+  );
   if (!rows.length) return null;
   return (
     <>
       <Pending live={live} />
       {live.value?.map(
-        ({ row, cells }) => cells && <Fields key={row.table.name} row={row} cells={cells} beside={(field) => beside?.(row.table, field)} />,
+        ({ row, cells }) =>
+          cells && (
+            <Fields key={row.table.name} row={row} cells={cells} beside={(field) => beside?.(row.table, field)} />
+          ),
       )}
     </>
   );
@@ -41,12 +46,23 @@ function Actions({ entity, missing }: { entity: number; missing: Table[] }) {
     <div class="bar">
       {added && (
         <>
-          <select class="grows" aria-label="Component to add" value={added.name} onChange={(event) => setChosen(event.currentTarget.value)}>
+          <select
+            class="grows"
+            aria-label="Component to add"
+            value={added.name}
+            onChange={(event) => setChosen(event.currentTarget.value)}
+          >
             {missing.map(({ name }) => (
               <option value={name}>{name}</option>
             ))}
           </select>
-          <button onClick={() => void attempt(`Adding ${added.name}`, `INSERT INTO ${identifier(added.name)}(entity) VALUES (${entity})`)}>Add</button>
+          <button
+            onClick={() =>
+              void attempt(`Adding ${added.name}`, `INSERT INTO ${identifier(added.name)}(entity) VALUES (${entity})`)
+            }
+          >
+            Add
+          </button>
         </>
       )}
       <button onClick={() => void attempt("Destroying the entity", `SELECT ecs_destroy(${entity})`)}>Destroy</button>
@@ -54,12 +70,14 @@ function Actions({ entity, missing }: { entity: number; missing: Table[] }) {
   );
 }
 
-function EntityDetails({ entity }: { entity: number }) {
+function EntityFields({ entity, lastChanges }: { entity: number; lastChanges: Change[] }) {
   const where = `entity = ${entity}`;
-  const lastChanges = useLastChanges(entity);
   const live = useLive(
     `SELECT ecs_alive(${entity}); SELECT component FROM ecs_entity_components WHERE ${where}`,
-    ([alive, components]) => ({ isAlive: alive?.rows[0]?.[0] === 1, names: components?.rows.map(([name]) => name) ?? [] }),
+    ([alive, components]) => ({
+      isAlive: alive?.rows[0]?.[0] === 1,
+      names: components?.rows.map(([name]) => name) ?? [],
+    }),
     { seconds: 0.25, part: 0.03 },
   );
   const has = (table: Table) => live.value?.names.includes(table.name);
@@ -80,17 +98,25 @@ function EntityDetails({ entity }: { entity: number }) {
   return (
     <section aria-label="Selection">
       <Title>
-        Entity {entity} <span class="quiet">{tablesOfKind("template").filter(has).map(({ name }) => name).join(", ")}</span>
+        Entity {entity}{" "}
+        <span class="quiet">
+          {tablesOfKind("template")
+            .filter(has)
+            .map(({ name }) => name)
+            .join(", ")}
+        </span>
       </Title>
       <Pending live={live} />
       {live.value?.isAlive === false && <p class="quiet">It is not alive at this tick.</p>}
       {live.value?.isAlive && (
         <>
-          <LiveRows rows={[...tablesOfKind("component").filter(has), entitiesTable].map((table) => ({ table, where }))} beside={beside} />
+          <LiveRows
+            rows={[...tablesOfKind("component").filter(has), entitiesTable].map((table) => ({ table, where }))}
+            beside={beside}
+          />
           <Actions entity={entity} missing={tablesOfKind("component").filter((table) => !has(table))} />
         </>
       )}
-      <Trace entity={entity} lastChanges={lastChanges} />
     </section>
   );
 }
@@ -106,14 +132,43 @@ function CellDetails({ grid, coordinates }: { grid: string; coordinates: number[
   );
 }
 
+function AboveSingletons({ children }: { children: ComponentChildren }) {
+  return (
+    <div class="scrolls">
+      {children}
+      <LiveRows rows={tablesOfKind("singleton").map((table) => ({ table, where: "1" }))} />
+    </div>
+  );
+}
+
+function EntityDetails({ entity }: { entity: number }) {
+  const lastChanges = useLastChanges(entity);
+  return (
+    <>
+      <AboveSingletons>
+        <EntityFields entity={entity} lastChanges={lastChanges} />
+      </AboveSingletons>
+      <Trace entity={entity} lastChanges={lastChanges} />
+    </>
+  );
+}
+
 export function Details() {
   const chosen = selection.value;
   const key = JSON.stringify(chosen);
   return (
-    <aside class="details scrolls" aria-label="Details">
-      {!chosen && <p class="quiet">Select an entity to edit it, and to see which systems change it.</p>}
-      {chosen && ("entity" in chosen ? <EntityDetails key={key} {...chosen} /> : <CellDetails key={key} {...chosen} />)}
-      <LiveRows rows={tablesOfKind("singleton").map((table) => ({ table, where: "1" }))} />
+    <aside class="details stack" aria-label="Details">
+      {chosen && "entity" in chosen ? (
+        <EntityDetails key={key} {...chosen} />
+      ) : (
+        <AboveSingletons>
+          {chosen ? (
+            <CellDetails key={key} {...chosen} />
+          ) : (
+            <p class="quiet">Select an entity to edit it, and to see which systems change it.</p>
+          )}
+        </AboveSingletons>
+      )}
     </aside>
   );
 }

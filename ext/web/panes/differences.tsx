@@ -36,7 +36,10 @@ function Comparison({ from }: { from: number }) {
       <div class="bar wraps">
         {!counts.isCurrent && <span class="spinner" />}
         {counts.value?.map(({ component, count }) => (
-          <button aria-pressed={component === table} onClick={() => (chosenTable.value = component === table ? undefined : component)}>
+          <button
+            aria-pressed={component === table}
+            onClick={() => (chosenTable.value = component === table ? undefined : component)}
+          >
             {component} <span class="quiet">{withCommas(count)}</span>
           </button>
         ))}
@@ -54,10 +57,13 @@ function Comparison({ from }: { from: number }) {
 }
 
 function PausedDifferences() {
-  const live = useLive(RECENT_TICKS, ([result]) => (result?.rows ?? []).map(([tick]) => tick as number).toSorted((a, b) => a - b));
+  const live = useLive(RECENT_TICKS, ([result]) =>
+    (result?.rows ?? []).map(([tick]) => tick as number).toSorted((a, b) => a - b),
+  );
   const ticks = live.value;
   if (!ticks) return <Pending live={live} />;
-  const from = ticks.find((tick) => tick === pinned.value) ?? ticks.findLast((tick) => tick < currentTick.value) ?? ticks[0];
+  const from =
+    ticks.find((tick) => tick === pinned.value) ?? ticks.findLast((tick) => tick < currentTick.value) ?? ticks[0];
   if (from === undefined) return <p class="quiet">No tick has been recorded yet.</p>;
   return (
     <div class="stack">

@@ -40,7 +40,9 @@ function sqlForMatches(search: string, limit: number): string {
   const wanted = search.toLowerCase();
   const named = `SELECT entity FROM ecs_entities WHERE name NOT NULL AND instr(lower(name), lower(${literal(search)}))`;
   const sources = [
-    ...(/^#?\d{1,16}$/.test(search) ? [`SELECT entity FROM ecs_entities WHERE entity = ${search.replace("#", "")}`] : []),
+    ...(/^#?\d{1,16}$/.test(search)
+      ? [`SELECT entity FROM ecs_entities WHERE entity = ${search.replace("#", "")}`]
+      : []),
     named,
     ...tablesOfKind("template", "component")
       .filter((table) => table.name.toLowerCase().includes(wanted))
@@ -79,11 +81,18 @@ function Tree({ search }: { search: string }) {
     { seconds: 1, part: 0.06 },
   );
   const lines = live.value ? linesUnder(TOP, live.value, limits) : [];
-  const place = Math.max(lines.findIndex((line) => line.id === cursor), 0);
+  const place = Math.max(
+    lines.findIndex((line) => line.id === cursor),
+    0,
+  );
   useEffect(() => document.getElementById(`entity${cursor}`)?.scrollIntoView({ block: "nearest" }), [cursor]);
 
   const setLimit = (parent: number, limit: number) =>
-    setLimits(new Map(limit ? [...limits, [parent, Math.min(limit, MAX_LISTED)]] : [...limits].filter(([other]) => other !== parent)));
+    setLimits(
+      new Map(
+        limit ? [...limits, [parent, Math.min(limit, MAX_LISTED)]] : [...limits].filter(([other]) => other !== parent),
+      ),
+    );
   const activate = (line: Line) => {
     setCursor(line.id);
     if (line.entity) selectEntity(line.entity.entity);
@@ -100,7 +109,9 @@ function Tree({ search }: { search: string }) {
       Home: moveTo(0),
       End: moveTo(lines.length - 1),
       ArrowRight: () => line.entity?.hasChildren && setLimit(id, limits.get(id) ?? PAGE),
-      ArrowLeft: limits.has(id) ? () => setLimit(id, 0) : moveTo(lines.findLastIndex((other, i) => i < place && other.depth < line.depth)),
+      ArrowLeft: limits.has(id)
+        ? () => setLimit(id, 0)
+        : moveTo(lines.findLastIndex((other, i) => i < place && other.depth < line.depth)),
       Enter: () => activate(line),
       " ": () => activate(line),
     }[event.key];
@@ -111,7 +122,9 @@ function Tree({ search }: { search: string }) {
   return (
     <>
       <Pending live={live} />
-      {live.value && !lines.length && <p class="quiet">{search ? "No entity matches." : "The world has no entities."}</p>}
+      {live.value && !lines.length && (
+        <p class="quiet">{search ? "No entity matches." : "The world has no entities."}</p>
+      )}
       <ul
         class="scrolls tree"
         role="tree"
@@ -143,7 +156,11 @@ function Tree({ search }: { search: string }) {
             >
               <span class="twisty" onClick={toggle} />
               <span class="label">
-                {entity ? (entity.name ?? kindOf(entity)) : limits.get(line.parent) === MAX_LISTED ? "Search for the others" : "Show more"}
+                {entity
+                  ? (entity.name ?? kindOf(entity))
+                  : limits.get(line.parent) === MAX_LISTED
+                    ? "Search for the others"
+                    : "Show more"}
               </span>{" "}
               <span class="quiet">{entity?.entity}</span>
             </li>
@@ -158,7 +175,13 @@ export function Entities() {
   const [search, setSearch] = useState("");
   return (
     <nav class="stack entities" aria-label="Entities">
-      <input type="search" aria-label="Search entities" placeholder="Search" title="A name, an id or a component" onInput={(event) => setSearch(event.currentTarget.value.trim())} />
+      <input
+        type="search"
+        aria-label="Search entities"
+        placeholder="Search"
+        title="A name, an id or a component"
+        onInput={(event) => setSearch(event.currentTarget.value.trim())}
+      />
       <Tree key={search} search={search} />
     </nav>
   );

@@ -50,7 +50,7 @@ function FieldInput({ row, field, cell, onFailure }: InputProps) {
       onFailure(messageOf(error));
     }
   };
-  const storeTyped = () => held?.isEdited ? void store(() => sqlForTyped(field, held.text)) : setHeld(undefined);
+  const storeTyped = () => (held?.isEdited ? void store(() => sqlForTyped(field, held.text)) : setHeld(undefined));
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLTextAreaElement>) => {
     if (event.key === "Escape") {
       setHeld(undefined);
@@ -62,7 +62,14 @@ function FieldInput({ row, field, cell, onFailure }: InputProps) {
   };
 
   if (field.type === "BOOL")
-    return <input type="checkbox" aria-label={label} checked={Boolean(cell)} onChange={() => void store(() => (cell ? "0" : "1"))} />;
+    return (
+      <input
+        type="checkbox"
+        aria-label={label}
+        checked={Boolean(cell)}
+        onChange={() => void store(() => (cell ? "0" : "1"))}
+      />
+    );
   return (
     <textarea
       rows={Math.min((held?.text ?? current).split("\n").length, 4)}

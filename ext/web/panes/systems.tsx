@@ -66,14 +66,19 @@ function useRecentMeans(): (key: string, profile: Profile) => string {
 }
 
 function Engine({ name }: { name: string | null }) {
-  return <span class="engine" data-engine={name ?? "broken"}>{name ?? "broken"}</span>;
+  return (
+    <span class="engine" data-engine={name ?? "broken"}>
+      {name ?? "broken"}
+    </span>
+  );
 }
 
 function Statements({ system }: { system: string }) {
   const meanTime = useRecentMeans();
   const live = useLive(
     `SELECT * FROM ecs_profile WHERE system = ${literal(system)}; SELECT detail FROM ecs_explain(${literal(system)})`,
-    ([profiles, plans]) => records<Statement>(profiles).map((row, i) => ({ ...row, plan: plans?.rows[i]?.[0] as string })),
+    ([profiles, plans]) =>
+      records<Statement>(profiles).map((row, i) => ({ ...row, plan: plans?.rows[i]?.[0] as string })),
     PACE,
   );
   return (
@@ -117,8 +122,13 @@ function Source({ name }: { name: string }) {
       (error: unknown) => setOutcome({ fault: faultIn(text, error, false) }),
     );
   const save = () =>
-    void tryTo("Saving the system", `UPDATE ecs_systems SET sql = ${literal(text)} WHERE name = ${literal(name)}`, () => "Saved");
-  const runOnce = () => void tryTo("Running the system", sqlToRun(name), (rows) => `${counted(numberOf(rows), "row")} changed`);
+    void tryTo(
+      "Saving the system",
+      `UPDATE ecs_systems SET sql = ${literal(text)} WHERE name = ${literal(name)}`,
+      () => "Saved",
+    );
+  const runOnce = () =>
+    void tryTo("Running the system", sqlToRun(name), (rows) => `${counted(numberOf(rows), "row")} changed`);
   const edit = (typed?: string) => {
     setDraft(name, typed);
     setOutcome({});
@@ -131,7 +141,13 @@ function Source({ name }: { name: string }) {
       <Pending live={live} />
       {live.value === null && <p class="quiet grows">This system is written in C.</p>}
       {typeof live.value === "string" && (
-        <Editor label={`SQL of ${name}`} text={text} fault={outcome.fault} onChange={edit} commands={{ "Mod-Enter": save, "Mod-s": save }} />
+        <Editor
+          label={`SQL of ${name}`}
+          text={text}
+          fault={outcome.fault}
+          onChange={edit}
+          commands={{ "Mod-Enter": save, "Mod-s": save }}
+        />
       )}
       <Failure message={outcome.fault?.message} />
       <div class="bar">
@@ -151,7 +167,10 @@ function Source({ name }: { name: string }) {
 }
 
 const setEnabled = (name: string, enabled: boolean) =>
-  attempt(`${enabled ? "Enabling" : "Disabling"} ${name}`, `UPDATE ecs_systems SET enabled = ${Number(enabled)} WHERE name = ${literal(name)}`);
+  attempt(
+    `${enabled ? "Enabling" : "Disabling"} ${name}`,
+    `UPDATE ecs_systems SET enabled = ${Number(enabled)} WHERE name = ${literal(name)}`,
+  );
 
 export function Systems() {
   const meanTime = useRecentMeans();
@@ -169,7 +188,12 @@ export function Systems() {
               checked={Boolean(system.enabled)}
               onChange={(event) => void setEnabled(system.name, event.currentTarget.checked)}
             />
-            <button class="plain" title={`Phase: ${system.phase}`} aria-current={system === current} onClick={() => (chosen.value = system.name)}>
+            <button
+              class="plain"
+              title={`Phase: ${system.phase}`}
+              aria-current={system === current}
+              onClick={() => (chosen.value = system.name)}
+            >
               {system.name}
             </button>
             <Engine name={system.engine} />

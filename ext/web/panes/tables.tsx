@@ -74,7 +74,9 @@ function Scroller({ table }: { table: Table }) {
     if (Math.abs(top - pixelOf(first)) > 1) setFirst(travel ? Math.min(Math.round((top / travel) * last), last) : 0);
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    const rows = { ArrowUp: -1, ArrowDown: 1, PageUp: -shownCount, PageDown: shownCount, Home: -total, End: total }[event.key];
+    const rows = { ArrowUp: -1, ArrowDown: 1, PageUp: -shownCount, PageDown: shownCount, Home: -total, End: total }[
+      event.key
+    ];
     if (rows === undefined) return;
     event.preventDefault();
     goTo(first + rows);
@@ -98,7 +100,16 @@ function Scroller({ table }: { table: Table }) {
             ? `Rows ${withCommas(shown.first + 1)} to ${withCommas(shown.first + shown.result.rows.length)} of ${withCommas(total)}`
             : "No rows")}
       </p>
-      <div class="scroller" ref={scroller} role="region" aria-label="Rows" tabIndex={0} onScroll={onScroll} onKeyDown={onKeyDown} onWheel={onWheel}>
+      <div
+        class="scroller"
+        ref={scroller}
+        role="region"
+        aria-label="Rows"
+        tabIndex={0}
+        onScroll={onScroll}
+        onKeyDown={onKeyDown}
+        onWheel={onWheel}
+      >
         <div class="window">
           <Pending live={live} />
           {shown && <Rows result={shown.result} label={table.name} typeOf={(column) => typeOf(table, column)} />}

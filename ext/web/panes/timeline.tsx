@@ -1,5 +1,14 @@
 import { useRef, useState } from "preact/hooks";
-import { currentTick, isInThePast, setPaused, setRecordsAll, status, step, travelBack, travelForward } from "../world/playback.ts";
+import {
+  currentTick,
+  isInThePast,
+  setPaused,
+  setRecordsAll,
+  status,
+  step,
+  travelBack,
+  travelForward,
+} from "../world/playback.ts";
 import { isPaused } from "../world/polling.ts";
 import { counted, numberOf, withCommas } from "../world/sql.ts";
 
@@ -9,7 +18,7 @@ function useJourney(): [number | undefined, (from: number, to: number) => void] 
   const pending = useRef<{ next?: () => Promise<void>; isTravelling: boolean }>({ isTravelling: false }).current;
   const travel = async () => {
     pending.isTravelling = true;
-    for (let next; (next = pending.next); ) {
+    for (let next; (next = pending.next);) {
       pending.next = undefined;
       await next();
     }
@@ -56,8 +65,15 @@ export function Timeline() {
         onPointerDown={() => !isPaused.value && void setPaused(true)}
         onInput={(event) => travelTo(shown, event.currentTarget.valueAsNumber)}
       />
-      <label title={`${counted(now?.kept ?? 0, "recent tick")} kept. Without this, ticks are left out when recording them would slow the game.`}>
-        <input type="checkbox" checked={Boolean(now?.records_all)} onChange={(event) => void setRecordsAll(event.currentTarget.checked)} /> Every tick
+      <label
+        title={`${counted(now?.kept ?? 0, "recent tick")} kept. Without this, ticks are left out when recording them would slow the game.`}
+      >
+        <input
+          type="checkbox"
+          checked={Boolean(now?.records_all)}
+          onChange={(event) => void setRecordsAll(event.currentTarget.checked)}
+        />{" "}
+        Every tick
       </label>
       <span class="clock">
         Tick <b data-testid="tick">{withCommas(tick)}</b>

@@ -42,7 +42,11 @@ export function Cause({ change }: { change: Change }) {
     <button
       class="link cause"
       aria-label={`${nameOf(change)} was ${change.change} by ${who} at tick ${change.tick}`}
-      title={isKept ? `Go to tick ${before}, just before ${who} ${change.change} it` : `Tick ${before} is not among the recent ticks`}
+      title={
+        isKept
+          ? `Go to tick ${before}, just before ${who} ${change.change} it`
+          : `Tick ${before} is not among the recent ticks`
+      }
       aria-disabled={!isKept}
       onClick={() => void travelExactly(before)}
     >
@@ -77,12 +81,17 @@ export function Trace({ entity, lastChanges }: { entity: number; lastChanges: Ch
           ))}
         </select>
         <label>
-          <input type="checkbox" checked={watchesSelection.value} onChange={() => (watchesSelection.value = !watchesSelection.value)} /> Watch
+          <input
+            type="checkbox"
+            checked={watchesSelection.value}
+            onChange={() => (watchesSelection.value = !watchesSelection.value)}
+          />{" "}
+          Watch
         </label>
       </header>
       <Pending live={live} />
-      {live.value?.length === 0 && <p class="quiet">No change since it has been watched.</p>}
       <ol>
+        {live.value?.length === 0 && <li class="quiet">No change since it has been watched.</li>}
         {live.value?.map((change) => (
           <li class={change.tick > currentTick.value && status.value?.paused ? "future" : ""}>
             <span class="label" title={`${nameOf(change)} ${describe(change)}`}>

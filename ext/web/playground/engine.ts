@@ -8,7 +8,9 @@ const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module
 const engine = wrap<Engine>(worker);
 
 const explain = (reason: string) =>
-  new Error(`The playground can't run (${reason}). It needs WebAssembly with SIMD, and must be served over HTTP. Reload to try again.`);
+  new Error(
+    `The playground can't run (${reason}). It needs WebAssembly with SIMD, and must be served over HTTP. Reload to try again.`,
+  );
 
 let breakdown: Error | undefined;
 const pending = new Set<(error: Error) => void>();
@@ -40,7 +42,8 @@ stop();
 document.addEventListener("visibilitychange", () => void engine.setHidden(document.hidden));
 
 export const playground: Backend = {
-  request: (action, body) => ask(() => engine.request(action, typeof body === "string" ? body : transfer(body, [body]))),
+  request: (action, body) =>
+    ask(() => engine.request(action, typeof body === "string" ? body : transfer(body, [body]))),
   share: 1,
   stop,
 };

@@ -22,16 +22,21 @@ const shipControls: Controls = {
   keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "Space"],
   onChange(held) {
     const is = (key: string) => Number(held.has(key));
-    run(`UPDATE input SET turn = ${is("ArrowRight") - is("ArrowLeft")}, thrust = ${is("ArrowUp")}, fire = ${is("Space")}`).catch(
-      (error: unknown) => (notice.value = `Steering failed: ${messageOf(error)}`),
-    );
+    run(
+      `UPDATE input SET turn = ${is("ArrowRight") - is("ArrowLeft")}, thrust = ${is("ArrowUp")}, fire = ${is("Space")}`,
+    ).catch((error: unknown) => (notice.value = `Steering failed: ${messageOf(error)}`));
   },
 };
 
 const bounds = { left: 0, top: 0, right: 960, bottom: 600 };
 
 export const examples: [Example, ...Example[]] = [
-  { id: "asteroids", name: "Asteroids", rules: asteroids, view: { bounds, arrows: ["ship", "new_ship"], controls: shipControls } },
+  {
+    id: "asteroids",
+    name: "Asteroids",
+    rules: asteroids,
+    view: { bounds, arrows: ["ship", "new_ship"], controls: shipControls },
+  },
   { id: "flocking", name: "Flocking", rules: flocking, view: { bounds } },
   { id: "life", name: "Life", rules: life, ticksPerSecond: 20 },
   { id: "rpg", name: "RPG", rules: rpg, level: arena, ticksPerSecond: 30 },

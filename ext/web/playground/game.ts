@@ -54,7 +54,9 @@ export async function restart(): Promise<boolean> {
 export async function applyRules(): Promise<void> {
   const text = rules.peek();
   try {
-    const [result] = await perform("Applying the rules", () => run(`SELECT ecs_define(${literal(text)}, 'drop_unknown')`));
+    const [result] = await perform("Applying the rules", () =>
+      run(`SELECT ecs_define(${literal(text)}, 'drop_unknown')`),
+    );
     outcome.value = { report: `${counted(numberOf(result?.rows[0]?.[0]), "definition")} changed` };
   } catch (error) {
     outcome.value = { fault: faultIn(text, error, false) };
@@ -83,7 +85,11 @@ export function chooseExample(id: string): void {
 /** The SQL is in the fragment, which a browser never sends to the server. */
 export async function copyLink(): Promise<void> {
   const { example } = origin.peek();
-  history.replaceState(null, "", `#${new URLSearchParams({ ...(example && { example: example.id }), sql: rules.peek() })}`);
+  history.replaceState(
+    null,
+    "",
+    `#${new URLSearchParams({ ...(example && { example: example.id }), sql: rules.peek() })}`,
+  );
   try {
     await navigator.clipboard.writeText(location.href);
     outcome.value = { report: "The link is copied" };

@@ -5,7 +5,19 @@ import { Editor } from "../widgets/editor.tsx";
 import { Failure } from "../widgets/feedback.tsx";
 import { playground } from "./engine.ts";
 import { examples } from "./examples.ts";
-import { applyRules, chooseExample, copyLink, editRules, noteLoaded, openLink, origin, outcome, restart, rules, worldCount } from "./game.ts";
+import {
+  applyRules,
+  chooseExample,
+  copyLink,
+  editRules,
+  noteLoaded,
+  openLink,
+  origin,
+  outcome,
+  restart,
+  rules,
+  worldCount,
+} from "./game.ts";
 
 const apply = () => void applyRules();
 
@@ -13,7 +25,13 @@ function Rules() {
   const { fault, report } = outcome.value;
   return (
     <div class="stack">
-      <Editor label="Rules" text={rules.value} fault={fault} onChange={editRules} commands={{ "Mod-Enter": apply, "Mod-s": apply }} />
+      <Editor
+        label="Rules"
+        text={rules.value}
+        fault={fault}
+        onChange={editRules}
+        commands={{ "Mod-Enter": apply, "Mod-s": apply }}
+      />
       <Failure message={fault?.message} />
       <div class="bar">
         <button class="primary" title="Ctrl+Enter. The world keeps its entities." onClick={apply}>
@@ -36,8 +54,18 @@ const rulesTab = { name: "Rules", render: () => <Rules /> };
 function Playground() {
   const { example, fileName } = origin.value;
   return (
-    <Page title="playground" firstTab={fileName === undefined ? rulesTab : undefined} view={example?.view} worldKey={worldCount.value} onLoaded={noteLoaded}>
-      <select aria-label="Example" value={example?.id ?? ""} onChange={(event) => chooseExample(event.currentTarget.value)}>
+    <Page
+      title="playground"
+      firstTab={fileName === undefined ? rulesTab : undefined}
+      view={example?.view}
+      worldKey={worldCount.value}
+      onLoaded={noteLoaded}
+    >
+      <select
+        aria-label="Example"
+        value={example?.id ?? ""}
+        onChange={(event) => chooseExample(event.currentTarget.value)}
+      >
         {!example && <option value="">{fileName ?? "From a link"}</option>}
         {examples.map(({ id, name }) => (
           <option value={id}>{name}</option>

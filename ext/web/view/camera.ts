@@ -9,7 +9,12 @@ const MARGIN = 0.94;
 
 export const unite = (a: Box | undefined, b: Box | undefined): Box | undefined =>
   a && b
-    ? { left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom) }
+    ? {
+        left: Math.min(a.left, b.left),
+        top: Math.min(a.top, b.top),
+        right: Math.max(a.right, b.right),
+        bottom: Math.max(a.bottom, b.bottom),
+      }
     : (a ?? b);
 
 /** Maps the world to the canvas, in CSS pixels. It fits all that it has seen, until the user moves it. */

@@ -1,4 +1,5 @@
 // The canvas of the world: what is on it, and how the pointer and the keys move it.
+import { attempt } from "../world/client.ts";
 import { type Selection, selection } from "../world/selection.ts";
 import { type Box, Camera, unite } from "./camera.ts";
 import type { Cells } from "./cells.ts";
@@ -24,6 +25,8 @@ export class Picture {
   /** The grid that the cells are of, and their coordinate on any third axis. */
   grid?: { name: string; dimensions: number; layer: number };
   hints: Hints = {};
+  /** Fetches the points again, with their ids. */
+  identify?: () => Promise<Points>;
 
   readonly #canvas: HTMLCanvasElement;
   readonly #pointRaster = new Raster();
@@ -82,14 +85,20 @@ export class Picture {
     const { origin, scale, scaleY } = this.camera;
     context.strokeStyle = colour;
     context.lineWidth = 1.5;
-    context.strokeRect(origin[0] + box.left * scale, origin[1] + box.top * scaleY, (box.right - box.left) * scale, (box.bottom - box.top) * scaleY);
+    context.strokeRect(
+      origin[0] + box.left * scale,
+      origin[1] + box.top * scaleY,
+      (box.right - box.left) * scale,
+      (box.bottom - box.top) * scaleY,
+    );
   }
 
   #drawSelection(context: CanvasRenderingContext2D, chosen: Selection): void {
     const colour = getComputedStyle(this.#canvas).color;
     if ("grid" in chosen) {
       const [left = 0, top = 0] = chosen.coordinates;
-      if (chosen.grid === this.grid?.name) this.#outline(context, { left, top, right: left + 1, bottom: top + 1 }, colour);
+      if (chosen.grid === this.grid?.name)
+        this.#outline(context, { left, top, right: left + 1, bottom: top + 1 }, colour);
       return;
     }
     const [x, y, radius = 0] = this.points?.locate(this.camera, chosen.entity) ?? [];
@@ -102,11 +111,20 @@ export class Picture {
   }
 
   #select(x: number, y: number, anywhere = false): void {
-    const entity = this.points?.entityAt(this.camera, x, y, anywhere);
+    const { identify } = this;
+    if (identify && !this.points?.layout.hasIds)
+      void attempt("Selecting", async () => this.#selectAmong(await identify(), x, y, anywhere));
+    else this.#selectAmong(this.points, x, y, anywhere);
+  }
+
+  #selectAmong(points: Points | undefined, x: number, y: number, anywhere: boolean): void {
+    const entity = points?.entityAt(this.camera, x, y, anywhere);
     const cell = this.cells?.cellAt(this.camera, x, y);
     const { grid } = this;
     if (entity !== undefined) selection.value = { entity };
-    else selection.value = cell && grid && { grid: grid.name, coordinates: [...cell, grid.layer].slice(0, grid.dimensions) };
+    else
+      selection.value = cell &&
+        grid && { grid: grid.name, coordinates: [...cell, grid.layer].slice(0, grid.dimensions) };
   }
 
   #resize(): void {

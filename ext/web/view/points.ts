@@ -1,7 +1,7 @@
 // One frame's points: finding them, and drawing them.
 import type { Box, Camera } from "./camera.ts";
 import type { Raster } from "./raster.ts";
-import { type PointLayout, X_WORD, Y_WORD } from "./scene.ts";
+import type { PointLayout } from "./scene.ts";
 
 /** These stand out from both a light and a dark page. */
 const COLOURS = ["#3b8bf0", "#e8772e", "#22a873", "#d9488f", "#9a6df0", "#c9a10a", "#17a9c4", "#e0504c", "#8792a2"];
@@ -20,9 +20,39 @@ function pixelOf(colour: string): number {
   return 0xff000000 | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16);
 }
 
+/** The hot loop, alone and on typed arrays only, so that it stays compiled. It counts by kind. */
+function plotPoints(
+  floats: Float32Array,
+  layout: PointLayout,
+  transform: Float64Array,
+  pixels: Int32Array,
+  width: number,
+  colours: Int32Array,
+  counts: Int32Array,
+): void {
+  const left = transform[0] as number;
+  const top = transform[1] as number;
+  const scaleX = transform[2] as number;
+  const scaleY = transform[3] as number;
+  const height = (pixels.length / width) | 0;
+  const stride = layout.stride | 0;
+  const toKind = (layout.kind - layout.x) | 0;
+  const end = floats.length | 0;
+  for (let at = layout.x | 0; at < end; at += stride) {
+    const x = left + (floats[at] as number) * scaleX;
+    const y = top + (floats[at + 1] as number) * scaleY;
+    if (!(x >= 0 && y >= 0 && x < width && y < height)) continue;
+    const kind = toKind > 0 ? (floats[at + toKind] as number) | 0 : 0;
+    pixels[Math.imul(y | 0, width) + (x | 0)] = colours[kind] as number;
+    counts[kind] = (counts[kind] as number) + 1;
+  }
+}
+
 export class Points {
   readonly count: number;
   readonly layout: PointLayout;
+  /** The numbers of the kinds that occur, as bits. Drawing finds them. */
+  kindsDrawn = 0;
   readonly #floats: Float32Array;
   readonly #words: Uint32Array;
 
@@ -35,24 +65,21 @@ export class Points {
 
   /** The member at `word` of a point, or NaN if it has none. */
   #member(point: number, word: number): number {
-    return word ? (this.#floats[point * this.layout.stride + word] ?? NaN) : NaN;
+    return word >= 0 ? (this.#floats[point * this.layout.stride + word] ?? NaN) : NaN;
   }
 
-  entityOf(point: number): number {
+  #entityOf(point: number): number {
     const at = point * this.layout.stride;
     return (this.#words[at] ?? 0) + (this.#words[at + 1] ?? 0) * 2 ** 32;
   }
 
-  /** The numbers of the kinds that occur, as bits. Drawing finds them. */
-  kindsDrawn = 0;
-
   bounds(): Box | undefined {
     const floats = this.#floats;
-    const { stride } = this.layout;
+    const { stride, x: xWord } = this.layout;
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
     for (let at = 0; at < floats.length; at += stride) {
-      const x = floats[at + X_WORD] as number;
-      const y = floats[at + Y_WORD] as number;
+      const x = floats[at + xWord] as number;
+      const y = floats[at + xWord + 1] as number;
       if (!Number.isFinite(x + y)) continue;
       if (x < left) left = x;
       if (x > right) right = x;
@@ -67,27 +94,28 @@ export class Points {
     const [x, y] = camera.toWorld(pixelX, pixelY);
     let [nearest, least] = [-1, Infinity];
     for (let point = 0; point < this.count; point++) {
-      const distance = Math.hypot(this.#member(point, X_WORD) - x, this.#member(point, Y_WORD) - y);
+      const distance = Math.hypot(this.#member(point, this.layout.x) - x, this.#member(point, this.layout.x + 1) - y);
       const reach = Math.max(this.#member(point, this.layout.radius) || 0, PICK_PIXELS / camera.scale);
       if (distance < least && (anywhere || distance <= reach)) [nearest, least] = [point, distance];
     }
-    return nearest < 0 ? undefined : this.entityOf(nearest) || undefined;
+    return nearest >= 0 && this.layout.hasIds ? this.#entityOf(nearest) : undefined;
   }
 
   /** Where an entity is on the canvas, with its radius there. */
   locate(camera: Camera, entity: number): [number, number, number] | undefined {
-    const { stride } = this.layout;
+    const { stride, hasIds } = this.layout;
     const index = entity >>> 0;
-    for (let at = 0; at < this.#words.length; at += stride)
-      if (this.#words[at] === index && this.entityOf(at / stride) === entity) return this.#onCanvas(camera, at / stride);
+    for (let at = 0; hasIds && at < this.#words.length; at += stride)
+      if (this.#words[at] === index && this.#entityOf(at / stride) === entity)
+        return this.#onCanvas(camera, at / stride);
     return undefined;
   }
 
   #onCanvas(camera: Camera, point: number): [number, number, number] {
     const [left, top] = camera.origin;
     return [
-      left + this.#member(point, X_WORD) * camera.scale,
-      top + this.#member(point, Y_WORD) * camera.scaleY,
+      left + this.#member(point, this.layout.x) * camera.scale,
+      top + this.#member(point, this.layout.x + 1) * camera.scaleY,
       Math.abs(this.#member(point, this.layout.radius) || 0) * camera.scale,
     ];
   }
@@ -104,7 +132,8 @@ export class Points {
       if (!(x > -reach && y > -reach && x < camera.width + reach && y < camera.height + reach)) continue;
       let path = paths.get(kind);
       if (!path) paths.set(kind, (path = { filled: new Path2D(), outlined: new Path2D() }));
-      const towards = (turn: number, length: number) => [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)] as const;
+      const towards = (turn: number, length: number) =>
+        [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)] as const;
       if (Number.isFinite(angle) && (!radius || arrows.includes(this.layout.kinds[kind] ?? ""))) {
         const length = Math.max(radius * 1.2, ARROW_PIXELS);
         path.filled.moveTo(...towards(0, length));
@@ -132,29 +161,27 @@ export class Points {
 
   /** Gives the number of points that are on the canvas. */
   #plot(image: ImageData, camera: Camera): number {
-    const floats = this.#floats;
-    const { stride, kind: kindWord, kinds } = this.layout;
-    const { width, height } = image;
-    const { scale, scaleY } = camera;
+    const { layout } = this;
     const [left, top] = camera.origin;
-    const pixels = new Uint32Array(image.data.buffer).fill(0);
-    const colours = Uint32Array.from({ length: kinds.length + 1 }, (_, kind) => pixelOf(colourOf(kind)));
-    let [shown, kindsDrawn] = [0, 0];
-    for (let at = 0; at < floats.length; at += stride) {
-      const x = left + (floats[at + X_WORD] as number) * scale;
-      const y = top + (floats[at + Y_WORD] as number) * scaleY;
-      if (!(x >= 0 && y >= 0 && x < width && y < height)) continue;
-      const kind = kindWord ? (floats[at + kindWord] as number) | 0 : 0;
-      pixels[(y | 0) * width + (x | 0)] = colours[kind] as number;
-      kindsDrawn |= 1 << kind;
-      shown++;
-    }
-    this.kindsDrawn = kindsDrawn;
-    return shown;
+    const pixels = new Int32Array(image.data.buffer).fill(0);
+    const colours = Int32Array.from({ length: layout.kinds.length + 1 }, (_, kind) => pixelOf(colourOf(kind)));
+    const counts = new Int32Array(colours.length);
+    plotPoints(
+      this.#floats,
+      layout,
+      Float64Array.of(left, top, camera.scale, camera.scaleY),
+      pixels,
+      image.width,
+      colours,
+      counts,
+    );
+    this.kindsDrawn = counts.reduce((bits, count, kind) => (count ? bits | (1 << kind) : bits), 0);
+    return counts.reduce((sum, count) => sum + count);
   }
 
   draw(context: CanvasRenderingContext2D, camera: Camera, arrows: readonly string[], raster: Raster): void {
-    const image = this.count > MAX_SHAPES ? raster.imageOf(Math.ceil(camera.width), Math.ceil(camera.height)) : undefined;
+    const image =
+      this.count > MAX_SHAPES ? raster.imageOf(Math.ceil(camera.width), Math.ceil(camera.height)) : undefined;
     if (image && this.#plot(image, camera) > MAX_SHAPES) context.drawImage(raster.canvas(), 0, 0);
     else this.#drawShapes(context, camera, arrows);
   }

@@ -1,5 +1,13 @@
 // What to draw of a world, and the SQL that fetches it as arrays.
-import { hasEntities, isNumeric, MANY_ROWS, schema, type Table, tableNamed, templatesBySpecificity } from "../world/schema.ts";
+import {
+  hasEntities,
+  isNumeric,
+  VAST_ROWS,
+  schema,
+  type Table,
+  tableNamed,
+  templatesBySpecificity,
+} from "../world/schema.ts";
 import { identifier, literal } from "../world/sql.ts";
 
 export type FieldName = readonly [table: string, field: string];
@@ -34,7 +42,12 @@ function guess(role: Role, fields: FieldName[], x?: FieldName | null): FieldName
   if (role === "x") {
     const ofEntities = named.filter(([table]) => tableNamed(table)?.kind === "component");
     const hasGrid = candidates("grid").length > 0;
-    return ofEntities.find(([table]) => /^(pos|loc|trans)/i.test(table)) ?? ofEntities[0] ?? named[0] ?? (hasGrid ? undefined : fields[0]);
+    return (
+      ofEntities.find(([table]) => /^(pos|loc|trans)/i.test(table)) ??
+      ofEntities[0] ??
+      named[0] ??
+      (hasGrid ? undefined : fields[0])
+    );
   }
   if (role !== "y") return named[0];
   const others = fields.filter((field) => !sameField(field, x));
@@ -47,23 +60,26 @@ export function completeScene(chosen: Scene): Scene {
   for (const role of roles) {
     const fields = candidates(role, scene.x);
     const choice = chosen[role];
-    scene[role] = choice === null ? null : (fields.find((field) => sameField(field, choice)) ?? guess(role, fields, scene.x) ?? null);
+    scene[role] =
+      choice === null
+        ? null
+        : (fields.find((field) => sameField(field, choice)) ?? guess(role, fields, scene.x) ?? null);
   }
   return scene;
 }
 
-/** A point is an id, and then FLOAT32s. The members are offsets in words of 4 bytes, or 0 for none. */
+/** A point is some FLOAT32s, perhaps after an id. Offsets are in words of 4 bytes, and -1 for none. */
 export interface PointLayout {
   stride: number;
+  hasIds: boolean;
+  /** y follows it. */
+  x: number;
   radius: number;
   angle: number;
   kind: number;
   /** The templates that `kind` counts through. Any other entity has the number after theirs. */
   kinds: string[];
 }
-
-export const X_WORD = 2;
-export const Y_WORD = 3;
 
 const pack = (select: string, types: string) => `SELECT ecs_pack(${literal(select)}, '${types}')`;
 
@@ -73,27 +89,39 @@ function kindsWith(table: Table): string[] {
   return kinds.length > 1 ? kinds.slice(0, MAX_KINDS).map(({ name }) => name) : [];
 }
 
-export function queryForPoints({ x, y, radius, angle }: Scene): { sql: string; layout: PointLayout } | undefined {
+/** Ids would double the bytes of a crowd, which therefore has them only if `needsIds`. */
+export function queryForPoints(
+  { x, y, radius, angle }: Scene,
+  needsIds: boolean,
+): { sql: string; layout: PointLayout } | undefined {
   const base = x && tableNamed(x[0]);
   if (!base || !y) return undefined;
+  const hasIds = hasEntities(base) && (needsIds || !base.isCrowded);
   const kinds = kindsWith(base);
-  const tables = [...new Set([base.name, ...[y, radius, angle].flatMap((field) => (field ? [field[0]] : [])), ...kinds])];
+  const tables = [
+    ...new Set([base.name, ...[y, radius, angle].flatMap((field) => (field ? [field[0]] : [])), ...kinds]),
+  ];
   const alias = (table: string) => `t${tables.indexOf(table)}`;
-  const columns = [hasEntities(base) ? "t0.entity" : "NULL"];
-  const add = (column: string) => columns.push(column);
-  const addField = (field?: FieldName | null) => (field ? add(`${alias(field[0])}.${identifier(field[1])}`) : 0);
-  addField(x);
-  addField(y);
-  const layout = { radius: addField(radius), angle: addField(angle), kind: 0, kinds };
-  if (kinds.length)
-    layout.kind = add(`CASE ${kinds.map((kind, i) => `WHEN ${alias(kind)}.entity NOT NULL THEN ${i}`).join(" ")} ELSE ${kinds.length} END`);
-  const joins = tables.slice(1).map((table) => ` LEFT JOIN ${identifier(table)} ${alias(table)} ON ${alias(table)}.entity = t0.entity`);
+  const floats: string[] = [];
+  const first = hasIds ? 2 : 0;
+  const add = (column: string) => first + floats.push(column) - 1;
+  const addField = (field?: FieldName | null) => (field ? add(`${alias(field[0])}.${identifier(field[1])}`) : -1);
+  const tests = kinds.map((kind, i) => `WHEN ${alias(kind)}.entity NOT NULL THEN ${i}`);
+  const offsets = {
+    x: Math.min(addField(x), addField(y)),
+    radius: addField(radius),
+    angle: addField(angle),
+    kind: kinds.length ? add(`CASE ${tests.join(" ")} ELSE ${kinds.length} END`) : -1,
+  };
+  const joins = tables
+    .slice(1)
+    .map((table) => ` LEFT JOIN ${identifier(table)} ${alias(table)} ON ${alias(table)}.entity = t0.entity`);
   // A LIMIT makes packing four times as slow, so only a table that needs one gets it.
-  const limit = base.isVast ? ` LIMIT ${MANY_ROWS}` : "";
-  const select = `SELECT ${columns.join(", ")} FROM ${identifier(base.name)} t0${joins.join("")}${limit}`;
+  const limit = base.isVast ? ` LIMIT ${VAST_ROWS}` : "";
+  const select = `SELECT ${hasIds ? "t0.entity, " : ""}${floats.join(", ")} FROM ${identifier(base.name)} t0${joins.join("")}${limit}`;
   return {
-    sql: pack(select, `ENTITY${", FLOAT32".repeat(columns.length - 1)}`),
-    layout: { ...layout, stride: 2 * Math.ceil((columns.length + 1) / 2) },
+    sql: pack(select, hasIds ? `ENTITY${", FLOAT32".repeat(floats.length)}` : "FLOAT32"),
+    layout: { ...offsets, hasIds, kinds, stride: first + floats.length + (hasIds ? floats.length % 2 : 0) },
   };
 }
 

@@ -1,16 +1,27 @@
 // The world, drawn from two numeric fields, from a grid, or from both.
 import { useSignalEffect } from "@preact/signals";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { bytesOf } from "../../wasm/reply.ts";
 import { Failure, Waiting } from "../widgets/feedback.tsx";
+import { request } from "../world/client.ts";
 import { poll } from "../world/polling.ts";
-import { MANY_ROWS, schema, tableNamed } from "../world/schema.ts";
-import { selection } from "../world/selection.ts";
+import { VAST_ROWS, schema, tableNamed } from "../world/schema.ts";
+import { selectedEntity, selection } from "../world/selection.ts";
 import { withCommas } from "../world/sql.ts";
 import { Cells } from "./cells.ts";
 import { type Hints, Picture } from "./picture.ts";
 import { colourOf, Points } from "./points.ts";
-import { candidates, completeScene, MAX_GRID_SIDE, queryForCells, queryForPoints, type Role, roles, sameField, type Scene } from "./scene.ts";
+import {
+  candidates,
+  completeScene,
+  MAX_GRID_SIDE,
+  queryForCells,
+  queryForPoints,
+  type Role,
+  roles,
+  sameField,
+  type Scene,
+} from "./scene.ts";
 
 /** The keys of a game that is played in the view. */
 export interface Controls {
@@ -46,13 +57,12 @@ function RolePicker({ role, scene, onChoose }: { role: Role; scene: Scene; onCho
   );
 }
 
-/** Follows the bytes that some SQL gives, and tells `take` when there are no more. Gives any failure. */
+/** Follows the bytes that some SQL gives, and tells `take` if there are none. Gives any failure. */
 function useFrames(sql: string | undefined, part: number, take: (bytes?: ArrayBuffer) => void): string | undefined {
   const [failure, setFailure] = useState<string>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     setFailure(undefined);
-    take();
-    if (!sql) return undefined;
+    if (!sql) return take();
     const takeFrame = (bytes: ArrayBuffer) => {
       take(bytes);
       setFailure(undefined);
@@ -91,7 +101,7 @@ export function View({ controls, ...hints }: ViewOptions) {
   const [cellRange, setCellRange] = useState<string>();
   const keys = useHeldKeys(controls);
   const scene = completeScene(chosen);
-  const pointQuery = queryForPoints(scene);
+  const pointQuery = queryForPoints(scene, selectedEntity.value !== undefined);
   const cellQuery = queryForCells(scene, layer);
   const axes = (scene.grid && tableNamed(scene.grid[0])?.axes) ?? [];
   const part = pointQuery && cellQuery ? 0.25 : 0.5;
@@ -105,10 +115,16 @@ export function View({ controls, ...hints }: ViewOptions) {
     if (!shown) return;
     shown.hints = chosen.x === undefined && chosen.y === undefined ? hints : { arrows: hints.arrows };
     shown.grid = scene.grid ? { name: scene.grid[0], dimensions: axes.length, layer } : undefined;
+    const identified = queryForPoints(scene, true);
+    shown.identify =
+      identified && (async () => new Points(bytesOf(await request("blob", identified.sql)), identified.layout));
     shown.camera.isYUp = isYUp;
     shown.draw();
   }, [chosen, layer, isYUp, schema.value]);
-  useEffect(() => picture.current?.camera.fit(), [JSON.stringify([scene.x, scene.y, scene.grid?.[0]])]);
+  useLayoutEffect(() => {
+    if (picture.current) picture.current.points = undefined;
+    picture.current?.camera.fit();
+  }, [JSON.stringify([scene.x, scene.y, scene.grid?.[0]])]);
   useSignalEffect(() => {
     void selection.value;
     picture.current?.draw();
@@ -117,7 +133,6 @@ export function View({ controls, ...hints }: ViewOptions) {
   const pointFailure = useFrames(pointQuery?.sql, part, (bytes) => {
     const points = bytes && pointQuery && new Points(bytes, pointQuery.layout);
     if (picture.current) picture.current.points = points;
-    if (!points) picture.current?.camera.fit();
     picture.current?.draw();
     setKindsDrawn(points?.kindsDrawn);
   });
@@ -126,7 +141,9 @@ export function View({ controls, ...hints }: ViewOptions) {
     if (!shown) return;
     shown.cells = bytes && cellQuery && new Cells(bytes, cellQuery.layout, shown.cellRaster);
     shown.draw();
-    setCellRange(shown.cells && `${Number(shown.cells.least.toPrecision(4))} to ${Number(shown.cells.most.toPrecision(4))}`);
+    setCellRange(
+      shown.cells && `${Number(shown.cells.least.toPrecision(4))} to ${Number(shown.cells.most.toPrecision(4))}`,
+    );
   });
 
   const failure = pointFailure ?? cellFailure;
@@ -175,16 +192,27 @@ export function View({ controls, ...hints }: ViewOptions) {
         <div class="overlay">
           <Failure message={failure} />
           {isWaiting && !failure && <Waiting label="Drawing" />}
-          {schema.value && !pointQuery && !cellQuery && <p class="quiet">There is nothing to draw: that takes two numeric fields, or a grid.</p>}
+          {schema.value && !pointQuery && !cellQuery && (
+            <p class="quiet">There is nothing to draw: that takes two numeric fields, or a grid.</p>
+          )}
           <ul class="legend" aria-label="Legend">
-            {pointQuery?.layout.kinds.map((name, kind) => Boolean((kindsDrawn ?? 0) & (1 << kind)) && (
+            {pointQuery?.layout.kinds.map(
+              (name, kind) =>
+                Boolean((kindsDrawn ?? 0) & (1 << kind)) && (
+                  <li>
+                    <span style={{ color: colourOf(kind) }}>●</span> {name}
+                  </li>
+                ),
+            )}
+            {cellRange && (
               <li>
-                <span style={{ color: colourOf(kind) }}>●</span> {name}
+                {scene.grid?.[1]}: {cellRange}
               </li>
-            ))}
-            {cellRange && <li>{scene.grid?.[1]}: {cellRange}</li>}
-            {scene.x && tableNamed(scene.x[0])?.isVast && <li>the first {withCommas(MANY_ROWS)} points</li>}
-            {axes.slice(0, 2).some((axis) => axis.size > MAX_GRID_SIDE) && <li>the first {withCommas(MAX_GRID_SIDE)} cells along each axis</li>}
+            )}
+            {scene.x && tableNamed(scene.x[0])?.isVast && <li>the first {withCommas(VAST_ROWS)} points</li>}
+            {axes.slice(0, 2).some((axis) => axis.size > MAX_GRID_SIDE) && (
+              <li>the first {withCommas(MAX_GRID_SIDE)} cells along each axis</li>
+            )}
           </ul>
         </div>
       </div>

@@ -73,14 +73,19 @@ export function Editor(props: Props) {
       });
   }, [props.text]);
 
-  useEffect(() => view.current?.dispatch({ effects: language.reconfigure(sqlLanguage(schema.value ?? [])) }), [schema.value]);
+  useEffect(
+    () => view.current?.dispatch({ effects: language.reconfigure(sqlLanguage(schema.value ?? [])) }),
+    [schema.value],
+  );
 
   useEffect(() => {
     const shown = view.current;
     const { fault } = props;
     if (!shown) return;
     const within = (place: number) => Math.min(place, shown.state.doc.length);
-    const marks = fault ? [{ message: fault.message, from: within(fault.from), to: within(fault.to), severity: "error" as const }] : [];
+    const marks = fault
+      ? [{ message: fault.message, from: within(fault.from), to: within(fault.to), severity: "error" as const }]
+      : [];
     shown.dispatch(setDiagnostics(shown.state, marks), {
       effects: marks.map((mark) => EditorView.scrollIntoView(mark.from, { y: "center" })),
     });

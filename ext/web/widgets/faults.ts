@@ -13,7 +13,8 @@ function startOfLine(text: string, line: number): number {
 }
 
 function characterAtByte(text: string, offset: number): number {
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(new TextEncoder().encode(text).subarray(0, offset)).length;
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(new TextEncoder().encode(text).subarray(0, offset))
+    .length;
 }
 
 /** `wasSent` says that the text was the whole request, and not a value within one. */

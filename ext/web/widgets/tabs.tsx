@@ -12,7 +12,10 @@ interface Props {
 }
 
 export function Tabs({ tabs, chosen, onChoose }: Props) {
-  const place = Math.max(tabs.findIndex((tab) => tab.name === chosen), 0);
+  const place = Math.max(
+    tabs.findIndex((tab) => tab.name === chosen),
+    0,
+  );
   const current = tabs[place];
   const onKeyDown = (event: KeyboardEvent) => {
     const last = tabs.length - 1;

@@ -26,9 +26,7 @@ export const outage = signal<string>();
 
 export const currentTick = computed(() => status.value?.tick ?? 0);
 
-export const isInThePast = computed(
-  () => isPaused.value && (status.value?.newest ?? 0) > currentTick.value,
-);
+export const isInThePast = computed(() => isPaused.value && (status.value?.newest ?? 0) > currentTick.value);
 
 const RECENT_PREFIX = "ecs_recent ";
 
@@ -75,7 +73,10 @@ export const travelExactly = (tick: number) =>
 
 /** Goes to the nearest recent tick that is not before `tick`. */
 export const travelForward = (tick: number) =>
-  attempt("Going forward", `SELECT ecs_travel(ifnull(min(tick), ${tick})) FROM (${RECENT_TICKS}) WHERE tick >= ${tick}`);
+  attempt(
+    "Going forward",
+    `SELECT ecs_travel(ifnull(min(tick), ${tick})) FROM (${RECENT_TICKS}) WHERE tick >= ${tick}`,
+  );
 
 /** From the past, it follows the recent ticks. Only from the present does the game run. */
 export const step = () =>

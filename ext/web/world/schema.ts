@@ -8,12 +8,14 @@ export interface Field {
   type: string;
 }
 
-export const MANY_ROWS = 1_000_000;
+const CROWDED_ROWS = 25_000;
+export const VAST_ROWS = 1_000_000;
 
 export interface Table {
   name: string;
   kind: "component" | "template" | "singleton" | "event" | "relation" | "grid" | "spatial";
-  /** It has more than MANY_ROWS. */
+  /** It has more than CROWDED_ROWS, or than VAST_ROWS. */
+  isCrowded?: boolean;
   isVast?: boolean;
   fields: Field[];
   axes: { name: string; size: number }[];
@@ -68,20 +70,23 @@ export const templatesBySpecificity = () =>
 
 // Each list is one value, since a reply has only the first rows of a statement.
 const CATALOG = `SELECT
-  (SELECT json_group_array(json_array(name, kind, rows > ${MANY_ROWS})) FROM ecs_components),
+  (SELECT json_group_array(json_array(name, kind, rows > ${CROWDED_ROWS}, rows > ${VAST_ROWS})) FROM ecs_components),
   (SELECT json_group_array(json_array(component, name, type)) FROM ecs_fields),
   (SELECT json_group_array(json_array(component, name, size)) FROM ecs_keys WHERE size),
   (SELECT json_group_array(json_array(template, component)) FROM ecs_template_components)`;
 
 function readCatalog(lists: string[]): Table[] {
   const [tables, fields, axes, parts] = lists.map((list) => JSON.parse(list) as unknown) as [
-    [string, Table["kind"], number][],
+    [string, Table["kind"], number, number][],
     [string, string, string][],
     [string, string, number][],
     [string, string][],
   ];
   const byName = new Map<string, Table>(
-    tables.map(([name, kind, isVast]) => [name, { name, kind, isVast: isVast === 1, fields: [], axes: [], parts: [] }]),
+    tables.map(([name, kind, crowded, vast]) => [
+      name,
+      { name, kind, isCrowded: crowded === 1, isVast: vast === 1, fields: [], axes: [], parts: [] },
+    ]),
   );
   for (const [table, name, type] of fields) byName.get(table)?.fields.push({ name, type });
   for (const [table, name, size] of axes) byName.get(table)?.axes.push({ name, size });

@@ -10,9 +10,7 @@ export function numberOf(cell: Cell | undefined): number {
 
 /** Gives the rows as objects. The caller vouches for their type. */
 export function records<T>(result: Result | undefined): T[] {
-  return (result?.rows ?? []).map(
-    (row) => Object.fromEntries(row.map((cell, i) => [result?.columns[i], cell])) as T,
-  );
+  return (result?.rows ?? []).map((row) => Object.fromEntries(row.map((cell, i) => [result?.columns[i], cell])) as T);
 }
 
 /** The fewest digits that give the same FLOAT32. */

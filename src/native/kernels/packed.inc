@@ -22,8 +22,10 @@ typedef float PACKED(floats) __attribute__((vector_size(PACK_LANES * 4), aligned
 #define MASK(comparison) BITS(comparison)
 #define LANE(pack, lane) (pack)[lane]
 #define WORDS_AT(address) ((PACK_WORDS) * (const PACK *)(address))
+#ifndef STORE_FLOATS
 #define STORE_FLOATS(address, pack) \
     (*(PACKED(floats) *)(address) = __builtin_convertvector(pack, PACKED(floats)) + 0.0F)
+#endif
 #else
 typedef double PACK;
 typedef int64_t PACK_BITS;

@@ -56,6 +56,15 @@ static inline uint64_t extract_bits(uint64_t bits, uint64_t slots)
 #define PACK_CEIL(pack) ((PACK)wasm_f64x2_ceil((v128_t)(pack)))
 #define PACK_TRUNC(pack) ((PACK)wasm_f64x2_trunc((v128_t)(pack)))
 #define PACK_WIDEN(floats) ((PACK)wasm_f64x2_promote_low_f32x4(wasm_v128_load64_zero(floats)))
+#define STORE_FLOATS(address, pack) store_wasm_floats(address, (v128_t)(pack))
+
+/* Clang would convert each lane by itself, if it saw that only two of the four floats are used. */
+static inline void store_wasm_floats(float *address, v128_t doubles)
+{
+    v128_t floats = wasm_f32x4_demote_f64x2_zero(doubles);
+    __asm__("" : "+r"(floats));
+    wasm_v128_store64_lane(address, wasm_f32x4_add(floats, wasm_f32x4_splat(0)), 0);
+}
 #else
 
 #if defined(__GNUC__)
