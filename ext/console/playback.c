@@ -10,14 +10,18 @@
 
 /* A browser lets a page that is long hidden ask only once a minute. */
 #define SECONDS_UNTIL_PAGE_IS_GONE 90.0
-/* Recording may take this share of all the time, and this of the time that the game waits. */
+/* Recording may take this share of all the time, and this of the game's spare time. */
 #define RECORDING_SHARE 0.02
-#define RECORDING_SHARE_OF_IDLE 0.25
+#define RECORDING_SHARE_OF_SPARE 0.33
+/* A busy game waits too, when other programs take its processor. Only what it waits beyond this
+ * share is spare. */
+#define INVOLUNTARY_IDLE_SHARE 0.25
+#define SECONDS_OF_IDLE_AVERAGE 0.5
 /* Frames that come faster than this would notice the bookkeeping. */
 #define SHORT_FRAME_SECONDS 1e-3
 #define MAX_CREDIT_SECONDS 0.005
 /* What it costs a game to write to fresh memory, as it must once a checkpoint keeps the old. */
-#define SECONDS_PER_KEPT_BYTE 4e-10
+#define SECONDS_PER_KEPT_BYTE 8e-10
 #define MAX_RECENT_BYTES ((size_t)128 << 20)
 
 typedef struct recent_name {
@@ -144,6 +148,11 @@ sqecs_status sqe_playback_record_present(sqe_playback *playback)
     return is_present_recorded(playback) ? SQECS_OK : record_current_tick(playback);
 }
 
+double sqe_playback_spare_share(const sqe_playback *playback)
+{
+    return SQE_MAX(playback->idle_share - INVOLUNTARY_IDLE_SHARE, 0);
+}
+
 /* WebAssembly has no clock of processor time, and then none of the time counts as idle. */
 static void earn_credit(sqe_playback *playback, double now)
 {
@@ -151,7 +160,11 @@ static void earn_credit(sqe_playback *playback, double now)
     double work = used == (clock_t)-1 ? now : (double)used / CLOCKS_PER_SEC;
     double passed = now - playback->credited_time;
     double idle = SQE_MAX(passed - (work - playback->credited_work), 0);
-    playback->credit += passed * RECORDING_SHARE + idle * RECORDING_SHARE_OF_IDLE;
+    if (playback->credited_time > 0)
+        playback->idle_share = (playback->idle_share * SECONDS_OF_IDLE_AVERAGE + idle) /
+                               (SECONDS_OF_IDLE_AVERAGE + passed);
+    playback->credit +=
+        passed * (RECORDING_SHARE + sqe_playback_spare_share(playback) * RECORDING_SHARE_OF_SPARE);
     playback->credit = SQE_MIN(playback->credit, MAX_CREDIT_SECONDS);
     playback->credited_time = now;
     playback->credited_work = work;

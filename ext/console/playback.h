@@ -37,6 +37,7 @@ typedef struct sqe_playback {
     double credit;      /* the seconds that recording may still take */
     /* The stopwatch, and the processor time of the process, when `credit` last grew. */
     double credited_time, credited_work;
+    double idle_share; /* of the recent time, in which the process did not run */
     double last_frame; /* the stopwatch */
 } sqe_playback;
 
@@ -44,6 +45,9 @@ typedef struct sqe_playback {
  * game may tick in this frame. */
 void sqe_playback_record(sqe_playback *playback, double now);
 bool sqe_playback_admits_frame(sqe_playback *playback);
+
+/* Returns the share of the time that the game has to spare, as when it waits for the screen. */
+double sqe_playback_spare_share(const sqe_playback *playback);
 
 /* `reason` may be NULL. */
 void sqe_playback_pause(sqe_playback *playback, const char *reason);

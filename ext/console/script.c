@@ -52,6 +52,8 @@ static sqecs_status prepare_and_step(console_script *script, sqe_excerpt sql, in
                          "a parameter has no value here: :dt, :tick and :time are for systems")
             : sqe_reply_add_result(&script->reply, statement, code);
     sqlite3_finalize(statement);
+    if (*code == SQLITE_ABORT)
+        return SQE_REFUSE(console->world, status, "it alters a table that it is still reading");
     return status;
 }
 

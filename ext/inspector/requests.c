@@ -97,14 +97,16 @@ static enum MHD_Result send_page_file(struct MHD_Connection *connection, const c
     return refuse_request(connection, MHD_HTTP_NOT_FOUND, "The inspector has no such page.");
 }
 
-/* The page paces its requests by the time that they took from the game. */
+/* The page paces its requests by the time that they took, and that the game has to spare. */
 static enum MHD_Result run_action(sqecs_inspector *inspector, struct MHD_Connection *connection,
                                   posted_body *body)
 {
     double start = sqe_stopwatch();
     sqe_reply reply = body->action->run(&inspector->console, body);
-    char timing[40];
-    sqlite3_snprintf(sizeof timing, timing, "game;dur=%.3f", (sqe_stopwatch() - start) * 1e3);
+    char timing[80];
+    sqlite3_snprintf(sizeof timing, timing, "game;dur=%.3f, spare;desc=%.2f",
+                     (sqe_stopwatch() - start) * 1e3,
+                     sqe_playback_spare_share(&inspector->console.playback));
     struct MHD_Response *response =
         MHD_create_response_from_buffer_with_free_callback(reply.size, reply.bytes, sqlite3_free);
     if (response)

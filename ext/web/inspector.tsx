@@ -2,10 +2,12 @@
 import { render } from "preact";
 import type { Action } from "../wasm/reply.ts";
 import { follow, Page } from "./page.tsx";
-import type { TimedReply } from "./world/client.ts";
+import type { Backend, TimedReply } from "./world/client.ts";
 import { sqlToStopWatching } from "./world/selection.ts";
 
 const SQL_FAILED = 422;
+const SHARE_OF_ALL_TIME = 0.02;
+const SHARE_OF_SPARE_TIME = 0.25;
 /** What the game spends on HTTP, which it does not time. */
 const SECONDS_PER_REQUEST = 1e-4;
 const SECONDS_PER_BYTE = 5e-10;
@@ -19,7 +21,9 @@ async function request(action: Action, body: string | ArrayBuffer): Promise<Time
   });
   if (!response.ok && response.status !== SQL_FAILED) throw new Error(await response.text());
   const bytes = await response.arrayBuffer();
-  const milliseconds = Number(/dur=([\d.]+)/.exec(response.headers.get("Server-Timing") ?? "")?.[1] ?? 0);
+  const timing = /dur=([\d.]+), spare;desc=([\d.]+)/.exec(response.headers.get("Server-Timing") ?? "") ?? [];
+  const [, milliseconds = 0, spare = 0] = timing.map(Number);
+  inspector.share = SHARE_OF_ALL_TIME + spare * SHARE_OF_SPARE_TIME;
   return {
     bytes,
     failed: !response.ok,
@@ -27,6 +31,8 @@ async function request(action: Action, body: string | ArrayBuffer): Promise<Time
   };
 }
 
-follow({ request, share: 0.03 });
+const inspector: Backend = { request, share: SHARE_OF_ALL_TIME };
+
+follow(inspector);
 addEventListener("pagehide", () => navigator.sendBeacon("rows", sqlToStopWatching()));
 render(<Page title="inspector" />, document.body);

@@ -183,7 +183,7 @@ Test(console, a_statement_may_change_the_tables_that_it_is_reading)
         char *sql = sqlite3_mprintf("SELECT hp, %s FROM health; UPDATE health SET hp = 5 + 0 * %s",
                                     changes[i], changes[i]);
         const char *json = page_json(sql);
-        cr_expect(json[0] == '[' || strstr(json, "health"), "%s: %s", sql, json);
+        cr_expect(json[0] == '[' || strstr(json, "still reading"), "%s: %s", sql, json);
         sqlite3_free(sql);
         expect_page_rows("[[4,\"ok\"]]", "SELECT count(*), ecs_check() FROM health");
     }

@@ -102,8 +102,9 @@ for (const [rules, ticks] of Object.entries(games))
       watching: [] as number[],
       everyTick: [] as number[],
     };
-    await measure();
     for (let round = 0; round < ROUNDS; round++) {
+      // Chromium is still busy with the last round's page.
+      await measure();
       times.alone.push(await measure());
       game.type("start");
       const address = await game.address();
