@@ -7,13 +7,6 @@ const ROUNDS = 21;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
-/** Compares each time with the baseline of its own round. Gives the median, and the quartiles. */
-function percentLonger(times: number[], baseline: number[]): string {
-  const percents = times.map((time, i) => 100 * (time / (baseline[i] ?? NaN) - 1)).toSorted((a, b) => a - b);
-  const quartile = (number: number) => percents[Math.round((number * (percents.length - 1)) / 4)]?.toFixed(1);
-  return `${quartile(2)}% (${quartile(1)} to ${quartile(3)})`;
-}
-
 test("the move system, against native code", async ({ page, module }) => {
   const [entities, ticks] = [100_000, 2000];
   const setup = `
@@ -89,44 +82,37 @@ test("a frame of 100,000 balls", async ({ app, browser, playground }) => {
   );
 });
 
-const games = { "sql/asteroids.sql": 100_000, "sql/playground/balls.sql": 1200, "sql/workloads/fleet.sql": 80 };
+/** The machine's speed drifts, so each short run is compared with the one just before it. */
+const PAIRS = 61;
+const games = { "sql/asteroids.sql": 35_000, "sql/playground/balls.sql": 500, "sql/workloads/fleet.sql": 25 };
+
+async function percentLonger(game: Program): Promise<string> {
+  const percents: number[] = [];
+  const alone: number[] = [];
+  game.type(Array(PAIRS).fill("measure").join("\n"));
+  while (percents.length < PAIRS) {
+    const [without = NaN, polling = NaN] = (await game.read(/^[\d.]+ [\d.]+$/)).split(" ").map(Number);
+    alone.push(without);
+    percents.push(100 * (polling / without - 1));
+  }
+  const quartile = (number: number) => percents.toSorted((a, b) => a - b)[(number * (PAIRS - 1)) / 4]?.toFixed(1);
+  return `${quartile(2)}% (${quartile(1)} to ${quartile(3)}) longer than ${median(alone).toFixed(3)} s`;
+}
 
 for (const [rules, ticks] of Object.entries(games))
   test(`what the inspector costs ${rules}`, async ({ app }) => {
     const game = new Program(`${build}/inspected-game`, [rules, String(ticks)]);
-    const measure = async () => (game.type("measure"), Number(await game.read(/^[\d.]+$/)));
-    const times = {
-      alone: [] as number[],
-      noPage: [] as number[],
-      page: [] as number[],
-      watching: [] as number[],
-      everyTick: [] as number[],
-    };
-    for (let round = 0; round < ROUNDS; round++) {
-      // Chromium is still busy with the last round's page.
-      await measure();
-      times.alone.push(await measure());
-      game.type("start");
-      const address = await game.address();
-      times.noPage.push(await measure());
-      await app.page.goto(address);
-      await expect.poll(async () => (await app.ink()).count).toBeGreaterThan(0);
-      await app.page.waitForTimeout(500);
-      times.page.push(await measure());
-      await app.page.getByRole("treeitem").first().click();
-      await app.page.waitForTimeout(500);
-      times.watching.push(await measure());
-      await app.field("Every tick").click();
-      await app.page.waitForTimeout(200);
-      if (round < 5) times.everyTick.push(await measure());
-      await app.page.goto("about:blank");
-      game.type("stop");
-      await app.page.waitForTimeout(500);
-    }
+    const report = async (state: string) =>
+      console.log(`${rules}, ${ticks} frames, ${state}: ${await percentLonger(game)}`);
+    game.type("start");
+    const address = await game.address();
+    await report("no page");
+    await app.page.goto(address);
+    await expect.poll(async () => (await app.ink()).count).toBeGreaterThan(0);
+    await report("a page");
+    await app.page.getByRole("treeitem").first().click();
+    await report("an entity selected");
+    await app.field("Every tick").click();
+    await report("every tick recorded");
     await game.stop();
-    console.log(
-      `${rules}: ${((1000 * median(times.alone)) / ticks).toFixed(3)} ms a frame; longer by ${percentLonger(times.noPage, times.alone)} with no page,`,
-      `${percentLonger(times.page, times.alone)} with one, ${percentLonger(times.watching, times.alone)} while watching,`,
-      `${percentLonger(times.everyTick, times.alone)} recording every tick`,
-    );
   });

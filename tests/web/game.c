@@ -2,8 +2,8 @@
  * It obeys these lines of its input:
  *
  *     start     starts the inspector, and prints its address
- *     stop      stops it
- *     measure   plays the same TICKS frames as ever, and prints the seconds that they took */
+ *     measure   plays the same TICKS frames twice, and prints the seconds that they took: first
+ *               with no call of the inspector, so that any page waits, and then with one a frame */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
 #include "base/stopwatch.h"
@@ -25,25 +25,24 @@ typedef struct timed_game {
     uint16_t port;
 } timed_game;
 
-static sqecs_status measure(const timed_game *game)
+static sqecs_status time_frames(const timed_game *game, sqecs_inspector *inspector, char after)
 {
     sqecs_status status = sqecs_rewind(game->world, "start");
     double start = sqe_stopwatch();
     for (long done = 0; status == SQECS_OK && done < game->ticks; done++)
-        if (sqecs_inspector_poll(game->inspector))
+        if (!inspector || sqecs_inspector_poll(inspector))
             status = sqecs_tick(game->world, DT, 1);
-    printf("%.6f\n", sqe_stopwatch() - start);
+    printf("%.6f%c", sqe_stopwatch() - start, after);
     return status;
 }
 
 static sqecs_status obey(timed_game *game, const char *line)
 {
-    if (strcmp(line, "measure\n") == 0)
-        return measure(game);
+    if (strcmp(line, "measure\n") == 0) {
+        sqecs_status status = time_frames(game, NULL, ' ');
+        return status == SQECS_OK ? time_frames(game, game->inspector, '\n') : status;
+    }
     sqecs_inspector_stop(game->inspector);
-    game->inspector = NULL;
-    if (strcmp(line, "start\n") != 0)
-        return SQECS_OK;
     sqecs_status status = sqecs_inspector_start(
         game->world, &(sqecs_inspector_desc){.port = game->port}, &game->inspector);
     puts(sqecs_inspector_address(game->inspector));

@@ -154,7 +154,7 @@ test("a port that is taken is reported, and the game goes on", async ({ address 
     `the inspector cannot listen on port ${address.port}: Address already in use`,
   );
   game.type("measure");
-  expect(Number(await game.read(/^[\d.]+$/))).toBeGreaterThan(0);
+  expect(Number(await game.read(/(?<= )[\d.]+$/))).toBeGreaterThan(0);
   await game.stop();
 });
 
