@@ -119,13 +119,12 @@ static void erase_abandoned_trace(const sqe_playback *playback)
             (void)sqe_table_erase(changes, (uint32_t)index);
 }
 
-/* A game that goes on from the past, or rewinds itself, abandons the ticks that came after. Returns
- * whether the world is at another tick than before. */
-static bool follow_world_tick(sqe_playback *playback)
+/* A game that goes on from the past, or rewinds itself, abandons the ticks that came after. */
+static void follow_world_tick(sqe_playback *playback)
 {
     int64_t tick = sqecs_world_tick(playback->world);
     if (tick == playback->tick)
-        return false;
+        return;
     if (is_in_the_past(playback))
         erase_abandoned_trace(playback);
     else
@@ -133,7 +132,6 @@ static bool follow_world_tick(sqe_playback *playback)
     forget_recent(playback, count_recent_up_to(playback, SQE_MIN(playback->tick, tick - 1)),
                   playback->recent_count);
     playback->tick = tick;
-    return true;
 }
 
 static bool is_present_recorded(const sqe_playback *playback)
@@ -142,10 +140,11 @@ static bool is_present_recorded(const sqe_playback *playback)
            playback->recent[playback->recent_count - 1].tick >= playback->tick;
 }
 
-sqecs_status sqe_playback_record_present(sqe_playback *playback)
+void sqe_playback_record_present(sqe_playback *playback)
 {
     follow_world_tick(playback);
-    return is_present_recorded(playback) ? SQECS_OK : record_current_tick(playback);
+    if (!is_present_recorded(playback) && record_current_tick(playback) != SQECS_OK)
+        sqe_playback_forget(playback);
 }
 
 double sqe_playback_spare_share(const sqe_playback *playback)
@@ -182,8 +181,7 @@ static void record_if_affordable(sqe_playback *playback, double now)
     if (playback->credit <= 0 || is_present_recorded(playback))
         return;
     double start = sqe_stopwatch();
-    if (record_current_tick(playback) != SQECS_OK)
-        sqe_playback_forget(playback);
+    sqe_playback_record_present(playback);
     playback->credit -= sqe_stopwatch() - start;
 }
 

@@ -56,8 +56,8 @@ void sqe_playback_pause(sqe_playback *playback, const char *reason);
  * out. */
 sqecs_status sqe_playback_travel(sqe_playback *playback, int64_t tick);
 
-/* Makes sure that the present is among the recent ticks. */
-sqecs_status sqe_playback_record_present(sqe_playback *playback);
+/* Adds the present to the recent ticks. If memory is short, it frees them instead. */
+void sqe_playback_record_present(sqe_playback *playback);
 
 /* Frees the recent ticks. */
 void sqe_playback_forget(sqe_playback *playback);

@@ -13,7 +13,7 @@ static sqecs_status call_pause(sqe_call *call)
     if (call->count)
         SQE_TRY(sqe_integer_argument(call->world, call->arguments[0], "the flag", &flag));
     if (flag)
-        SQE_TRY(sqe_playback_record_present(playback));
+        sqe_playback_record_present(playback);
     sqe_playback_pause(playback, NULL);
     playback->is_paused = flag;
     sqlite3_result_int64(call->context, sqecs_world_tick(call->world));
@@ -29,7 +29,7 @@ static sqecs_status call_step(sqe_call *call)
     if (count < 0 || count > INT32_MAX)
         return SQE_REFUSE(call->world, SQECS_INVALID, "count must be from 0 to %d", INT32_MAX);
     int64_t pending = playback->steps;
-    SQE_TRY(sqe_playback_record_present(playback));
+    sqe_playback_record_present(playback);
     sqe_playback_pause(playback, NULL);
     playback->steps = SQE_MIN(pending + count, INT32_MAX);
     sqlite3_result_int64(call->context, sqecs_world_tick(call->world));

@@ -99,7 +99,7 @@ sqecs_status sqe_reply_add_result(sqe_reply_writer *writer, sqlite3_stmt *statem
     if (has_rows)
         SQE_TRY(begin_result(writer, statement));
     for (; (*code = sqlite3_step(statement)) == SQLITE_ROW; rows++)
-        if (rows < MAX_ABRIDGED_ROWS || !writer->is_abridged)
+        if (rows < MAX_ABRIDGED_ROWS || !writer->is_abridged || !has_rows)
             SQE_TRY(has_rows ? append_reply_row(writer, statement, rows == 0)
                              : take_blob_of_row(writer, statement));
     SQE_TRY(sqe_status_of(&writer->host->world->error, db, *code));

@@ -175,11 +175,9 @@ static sqecs_status run_console_script(sqecs_world *world, void *script_pointer)
          lexer.token.kind != SQE_TOKEN_END;) {
         if (sqe_lexer_accept(&lexer, ";"))
             continue;
-        sqe_excerpt sql = {script->fault = lexer.token.text, 0};
-        while (lexer.token.kind != SQE_TOKEN_END && !sqe_token_is(lexer.token, ";")) {
-            sqe_token token = sqe_lexer_take(&lexer);
-            sql.length = (size_t)(token.text + token.length - sql.text);
-        }
+        sqe_excerpt sql;
+        sqe_lexer_take_statement(&lexer, &sql);
+        script->fault = sql.text;
         SQE_TRY(sqe_connection_check_page_request(script->console->host));
         SQE_TRY(run_console_statement(script, sql));
         SQE_TRY(sqe_trace_catch_up(world));

@@ -239,16 +239,14 @@ sqecs_status sqe_defining_read(sqe_defining *work)
     while (lexer.token.kind != SQE_TOKEN_END) {
         if (sqe_lexer_accept(&lexer, ";"))
             continue;
-        sqe_token last = lexer.token;
-        work->statement = last.text;
-        while (lexer.token.kind != SQE_TOKEN_END && !sqe_token_is(lexer.token, ";"))
-            last = sqe_lexer_take(&lexer);
+        sqe_excerpt statement;
+        sqe_token last = sqe_lexer_take_statement(&lexer, &statement);
+        work->statement = statement.text;
         if (last.kind == SQE_TOKEN_UNFINISHED) {
             work->fault = last.text;
             return SQE_REFUSE(work->world, SQECS_INVALID, "syntax error: a quote is never closed");
         }
-        size_t length = (size_t)(last.text + last.length - work->statement);
-        SQE_TRY(read_definition_statement(work, (sqe_excerpt){work->statement, length}));
+        SQE_TRY(read_definition_statement(work, statement));
     }
     work->statement = NULL;
     return SQECS_OK;

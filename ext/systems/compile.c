@@ -94,12 +94,10 @@ static sqecs_status prepare_statement(sqe_sql_program *program, sqe_sql_statemen
 static sqecs_status take_statement(sqe_sql_program *program, sqe_lexer *lexer)
 {
     sqecs_world *world = program->connection->world;
-    sqe_sql_statement statement = {.text = lexer->token.text};
+    sqe_excerpt sql;
     SQE_TRY(check_first_word(world, lexer->token));
-    while (lexer->token.kind != SQE_TOKEN_END && !sqe_token_is(lexer->token, ";")) {
-        sqe_token token = sqe_lexer_take(lexer);
-        statement.length = (size_t)(token.text + token.length - statement.text);
-    }
+    sqe_lexer_take_statement(lexer, &sql);
+    sqe_sql_statement statement = {.text = sql.text, .length = sql.length};
     if (program->profiles.count == program->statements.count &&
         !SQE_PUSH(&world->memory, &program->profiles, (sqe_statement_profile){0}))
         return SQECS_NOMEM;

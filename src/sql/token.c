@@ -201,6 +201,17 @@ bool sqe_lexer_take_balanced(sqe_lexer *lexer, sqe_excerpt *taken)
     return depth == 0;
 }
 
+sqe_token sqe_lexer_take_statement(sqe_lexer *lexer, sqe_excerpt *taken)
+{
+    sqe_token last = lexer->token;
+    *taken = (sqe_excerpt){last.text, 0};
+    while (lexer->token.kind != SQE_TOKEN_END && !sqe_token_is(lexer->token, ";")) {
+        last = sqe_lexer_take(lexer);
+        taken->length = (size_t)(last.text + last.length - taken->text);
+    }
+    return last;
+}
+
 bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function)
 {
     sqe_token word = sqe_lexer_take(&lexer);

@@ -67,6 +67,10 @@ bool sqe_lexer_accept(sqe_lexer *lexer, const char *text);
  * in between. Returns false at a semicolon, and if a bracket or a quote is left open. */
 bool sqe_lexer_take_balanced(sqe_lexer *lexer, sqe_excerpt *taken);
 
+/* Advances to the end or to the next semicolon, and sets `*taken` to the tokens before that.
+ * Returns the last of them. */
+sqe_token sqe_lexer_take_statement(sqe_lexer *lexer, sqe_excerpt *taken);
+
 /* Whether the lexer is at the name `function`, quoted or not, followed by "(". */
 bool sqe_lexer_is_at_call(sqe_lexer lexer, const char *function);
 

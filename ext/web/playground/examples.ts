@@ -18,7 +18,7 @@ export interface Example {
 }
 
 const shipControls: Controls = {
-  help: "Click the world, then: ← and → turn, ↑ thrusts, and Space fires. Shift and the arrows pan.",
+  help: "Click the world, then: ← and → turn, ↑ thrusts, and Space fires. Restart begins a new game.",
   keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "Space"],
   onChange(held) {
     const is = (key: string) => Number(held.has(key));
