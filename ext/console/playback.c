@@ -87,15 +87,18 @@ static void weigh_newest_recent(sqe_playback *playback)
     newest->bytes = bytes;
 }
 
-/* Under max_bytes, the recent ticks leave most of the room to the game. */
+/* Under max_bytes, the recent ticks leave most of the room to the game. The newest always stays. */
 static void make_room_for_recent(sqe_playback *playback)
 {
     size_t max_bytes = playback->world->memory.max_bytes;
     size_t room = max_bytes ? SQE_MIN(max_bytes / 8, MAX_RECENT_BYTES) : MAX_RECENT_BYTES;
+    size_t most = SQE_MIN(playback->recent_count, SQE_MAX_RECENT_TICKS - 1);
     size_t kept = 0;
-    for (size_t bytes = 0; kept < SQE_MIN(playback->recent_count, SQE_MAX_RECENT_TICKS - 1); kept++)
-        if ((bytes += playback->recent[playback->recent_count - 1 - kept].bytes) > room && kept)
+    for (size_t bytes = 0; kept < most; kept++) {
+        bytes += playback->recent[playback->recent_count - 1 - kept].bytes;
+        if (kept > 0 && bytes > room)
             break;
+    }
     forget_recent(playback, 0, playback->recent_count - kept);
 }
 

@@ -7,9 +7,9 @@
 
 #include "console/console.h"
 
-#include "host/host.h"
 #include "snapshot/files.h"
 #include "snapshot/snapshot.h"
+#include "sqecs_sqlite.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -83,9 +83,7 @@ sqe_reply sqe_console_save(sqe_console *console)
     sqe_reply reply = {0};
     sqecs_status status = write_temporary_snapshot(world, &file, NULL, 0);
     if (status == SQECS_OK)
-        status = sqe_host_refresh_unless_diverged(console->host);
-    if (status == SQECS_OK)
-        status = sqe_snapshot_save_world(console->host, file.path, NULL);
+        status = sqecs_save(world, file.path, NULL);
     if (status == SQECS_OK)
         status = read_saved_snapshot(world, file.path, &reply);
     return finish_with_file(console, &file, status, reply);

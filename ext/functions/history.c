@@ -2,8 +2,6 @@
 #include "history/history.h"
 #include "functions/functions.h"
 #include "world/counters.h"
-#include "world/host.h"
-#include "world/trace.h"
 
 static sqecs_status call_hash(sqe_call *call)
 {
@@ -67,14 +65,14 @@ static sqecs_status call_watch(sqe_call *call)
     sqecs_world *world = call->world;
     int64_t entity = 0;
     int64_t flag = 1;
+    size_t count = 0;
     SQE_TRY(sqe_integer_argument(world, call->arguments[0], "the entity", &entity));
     if (call->count > 1)
         SQE_TRY(sqe_integer_argument(world, call->arguments[1], "the flag", &flag));
     if (flag != 0 && flag != 1)
         return SQE_REFUSE(world, SQECS_INVALID, "the flag must be 1 or 0");
-    SQE_TRY(sqe_world_join(world));
-    SQE_TRY(sqe_watch_entity(world, (sqecs_entity)entity, flag));
-    sqlite3_result_int64(call->context, (sqlite3_int64)world->trace->watched.count);
+    SQE_TRY(sqecs_watch(world, (sqecs_entity)entity, flag, &count));
+    sqlite3_result_int64(call->context, (sqlite3_int64)count);
     return SQECS_OK;
 }
 

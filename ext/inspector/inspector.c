@@ -7,7 +7,6 @@
 
 #include "base/descriptor.h"
 #include "base/stopwatch.h"
-#include "world/running.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -128,8 +127,7 @@ bool sqecs_inspector_poll(sqecs_inspector *inspector)
     if (!inspector)
         return true;
     sqe_playback *playback = &inspector->console.playback;
-    const sqecs_world *world = playback->world;
-    if (world->running->name || world->deferring || inspector->console.host->page_request)
+    if (!sqe_world_is_idle(playback->world) || inspector->console.host->page_request)
         return !playback->is_paused;
     double now = sqe_stopwatch();
     sqe_playback_record(playback, now);

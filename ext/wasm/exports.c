@@ -63,7 +63,6 @@ bool sqe_wasm_add_value(wasm_world *opened, int type, int64_t integer, double re
 void sqe_wasm_clear_values(wasm_world *opened)
 {
     sqe_value_list_free(&opened->console.host->world->memory, &opened->values);
-    opened->values = (sqe_value_list){0};
 }
 
 static sqecs_status bind_and_step(const wasm_world *opened, sqlite3_stmt *statement,

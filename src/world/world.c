@@ -21,9 +21,14 @@ sqecs_status sqe_world_require_unborrowed(sqecs_world *world)
         "after the callback, or for a change use a C call that is deferred, such as sqecs_set");
 }
 
+bool sqe_world_is_idle(const sqecs_world *world)
+{
+    return !world->running->name && !world->deferring;
+}
+
 sqecs_status sqe_world_require_idle(sqecs_world *world, const char *what)
 {
-    if (!world->running->name && !world->deferring)
+    if (sqe_world_is_idle(world))
         return SQECS_OK;
     return SQE_REFUSE(world, SQECS_BUSY, "%s is not possible inside a system, query or observer",
                       what);

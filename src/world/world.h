@@ -83,8 +83,10 @@ sqecs_status sqe_world_require_not_guest(sqecs_world *world);
 /* Fails with SQECS_BUSY while a callback holds row pointers. */
 sqecs_status sqe_world_require_unborrowed(sqecs_world *world);
 
-/* Fails with SQECS_BUSY inside any system, query or observer. `what` names the operation in the
- * message. */
+/* Whether no system, query or observer is running. */
+bool sqe_world_is_idle(const sqecs_world *world);
+
+/* Fails with SQECS_BUSY unless the world is idle. `what` names the operation in the message. */
 sqecs_status sqe_world_require_idle(sqecs_world *world, const char *what);
 
 typedef sqecs_status (*sqe_task)(sqecs_world *world, void *argument);

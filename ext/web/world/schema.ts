@@ -48,20 +48,22 @@ export const hasEntities = (table: Table) => table.kind === "component" || table
 
 export const isNumeric = (field: Field) => !/^(TEXT|BLOB|BYTES|ENTITY)/.test(field.type);
 
-/** The type of a column, which for a template is that of a part's field. */
+/** A table's own fields, and then those of its parts, by the names of their columns. */
+const allFieldsOf = (table: Table): Field[] => [
+  ...table.fields,
+  ...table.parts.flatMap((part) =>
+    (tableNamed(part)?.fields ?? []).map(({ name, type }) => ({ name: `${part}_${name}`, type })),
+  ),
+];
+
 export function typeOf(table: Table | undefined, column: string | null): string | undefined {
   if (table && hasEntities(table) && column === "entity") return "ENTITY";
-  const own = table?.fields.find((field) => field.name === column);
-  const ofParts = table?.parts.flatMap((part) =>
-    (tableNamed(part)?.fields ?? []).filter((field) => `${part}_${field.name}` === column),
-  );
-  return (own ?? ofParts?.[0])?.type;
+  return table && allFieldsOf(table).find((field) => field.name === column)?.type;
 }
 
 export const columnsOf = (table: Table) => [
   ...(hasEntities(table) ? ["entity"] : table.axes.map((axis) => axis.name)),
-  ...table.fields.map((field) => field.name),
-  ...table.parts.flatMap((part) => (tableNamed(part)?.fields ?? []).map((field) => `${part}_${field.name}`)),
+  ...allFieldsOf(table).map((field) => field.name),
 ];
 
 /** The templates, with each before those that it includes. */
