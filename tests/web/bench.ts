@@ -67,12 +67,11 @@ test("a frame of 100,000 balls", async ({ app, browser, playground }) => {
     };
   });
   await page.goto(`${playground}#example=balls`);
-  const tick = async () => Number((await app.tick.textContent())?.replaceAll(",", ""));
-  await expect.poll(tick).toBeGreaterThan(300);
+  await expect.poll(() => app.readTick()).toBeGreaterThan(300);
   await browser.startTracing(page, { categories: ["devtools.timeline", "v8.execute"] });
-  const first = await tick();
+  const first = await app.readTick();
   await page.waitForTimeout(10_000);
-  const ticks = (await tick()) - first;
+  const ticks = (await app.readTick()) - first;
   const { traceEvents } = JSON.parse((await browser.stopTracing()).toString()) as { traceEvents: TraceEvent[] };
   const frames = traceEvents.filter(({ name }) => name === "TimeStamp").length;
   const times = scriptTimes(traceEvents).map((total) => total / Math.min(frames, ticks));

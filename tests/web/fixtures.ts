@@ -3,6 +3,8 @@ import { build, Program, shell } from "./programs.ts";
 
 export { expect };
 
+export const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n";
+
 export type Host = "playground" | "inspector";
 
 /** The page, as a user works it. */
@@ -37,6 +39,10 @@ export class App {
     return this.page.getByRole("treeitem", { name });
   }
 
+  async readTick(): Promise<number> {
+    return Number((await this.tick.textContent())?.replaceAll(",", ""));
+  }
+
   async showTab(name: string): Promise<void> {
     await this.page.getByRole("tab", { name }).click();
   }
@@ -62,7 +68,7 @@ export class App {
   }
 
   async step(count: number): Promise<void> {
-    const start = Number(await this.tick.textContent());
+    const start = await this.readTick();
     for (let done = 1; done <= count; done++) {
       await this.button("Step").click();
       await expect(this.tick).toHaveText(String(start + done));

@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, test as base } from "./fixtures.ts";
+import { ENDLESS, expect, test as base } from "./fixtures.ts";
 import { build, Program, shell } from "./programs.ts";
 
-const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n";
 const WORLD = "CREATE VIRTUAL TABLE game USING singleton(score INT DEFAULT 7);";
 
 interface Sent {

@@ -61,7 +61,7 @@ for (const host of ["playground", "inspector"] as const)
       await app.field("Recent ticks").press("ArrowLeft");
       await expect(app.field("game.score")).toHaveValue("7");
       await app.button("Resume").click();
-      await expect.poll(async () => Number(await app.tick.textContent())).toBeGreaterThan(20);
+      await expect.poll(() => app.readTick()).toBeGreaterThan(20);
     });
 
     test("the view pans, zooms and selects, and draws any fields or a grid", async ({ app, openWorld }) => {

@@ -1,12 +1,9 @@
 // What only the playground has: its games, its links, and stopping a request.
 import { readFileSync } from "node:fs";
-import { type App, expect, test } from "./fixtures.ts";
+import { type App, ENDLESS, expect, test } from "./fixtures.ts";
 import { projectFile, shell } from "./programs.ts";
 
-const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n";
-
-const expectTickPast = (app: App, tick: number) =>
-  expect.poll(async () => Number((await app.tick.textContent())?.replaceAll(",", ""))).toBeGreaterThan(tick);
+const expectTickPast = (app: App, tick: number) => expect.poll(() => app.readTick()).toBeGreaterThan(tick);
 
 test("Asteroids is played by its keys, and its rules change as it runs", async ({ app, playground }) => {
   const { page } = app;

@@ -9,7 +9,7 @@ test("the playground", async ({ app, playground }) => {
   await app.entity("Warrior").click();
   await app.showTab("Systems");
   await app.button("bleed").click();
-  await expect.poll(async () => Number(await app.tick.textContent())).toBeGreaterThan(200);
+  await expect.poll(() => app.readTick()).toBeGreaterThan(200);
   await app.button("Pause").click();
   await app.field("Field to trace").selectOption("health.hp");
   await app.page
